@@ -1,0 +1,118 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::model::Timestamp;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong and what to do about it, in whole sentences that hold no secret.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS, thiserror::Error)]
+#[error("{message} {next_step}")]
+#[ts(rename = "CreelError")]
+#[non_exhaustive]
+pub struct Error {
+    pub code: ErrorCode,
+    pub message: String,
+    pub next_step: String,
+}
+
+/// The kinds of error that a caller can react to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// What the user gave cannot be used.
+    Invalid,
+    NotFound,
+    /// It clashes with something that exists, or matches several things.
+    Conflict,
+    /// The event is held, so nothing may sign it.
+    Held,
+    Storage,
+    KeyStore,
+    /// The provider gave no page. Creel keeps trying.
+    ProviderAway,
+    RateLimited,
+    TokenRefused,
+    EndpointGone,
+    MessageTooLarge,
+    CursorRefused,
+    ClockOff,
+    HandlerAway,
+    RoutePaused,
+    NoSigningKey,
+    /// A fault in Creel itself.
+    Internal,
+}
+
+impl Error {
+    pub fn new(code: ErrorCode, message: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self { code, message: message.into(), next_step: next_step.into() }
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>, next_step: impl Into<String>) -> Self {
+        Self::new(ErrorCode::Invalid, message, next_step)
+    }
+
+    /// For something that was asked for by id, and so was there a moment ago.
+    pub(crate) fn gone(what: &str) -> Self {
+        let message = format!("That {what} no longer exists.");
+        Self::new(ErrorCode::NotFound, message, "Pick one from the current list.")
+    }
+
+    pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
+        let message = format!("Creel ran into a fault of its own: {cause}.");
+        Self::new(ErrorCode::Internal, message, "Try again, and report it if it comes back.")
+    }
+
+    pub(crate) fn storage(cause: impl std::fmt::Display) -> Self {
+        Self::new(
+            ErrorCode::Storage,
+            format!("Creel could not use its data folder: {cause}."),
+            "Check that the folder is writable and that the disk has room.",
+        )
+    }
+
+    pub(crate) fn since(self, since: Timestamp) -> Problem {
+        Problem { error: self, since }
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::storage(error)
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(error: tokio::task::JoinError) -> Self {
+        Self::internal(error)
+    }
+}
+
+/// An error that lasts, such as a refused token.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub struct Problem {
+    #[serde(flatten)]
+    pub error: Error,
+    pub since: Timestamp,
+}
+
+/// The innermost cause, which is the one that says what happened: "Connection reset by peer".
+pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    causes(error).last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// An error and all that lies under it, outermost first.
+pub(crate) fn causes<'a>(
+    error: &'a (dyn std::error::Error + 'static),
+) -> impl Iterator<Item = &'a (dyn std::error::Error + 'static)> {
+    std::iter::successors(Some(error), |error| {
+        // `io::Error::source` skips the error that it wraps.
+        match error.downcast_ref::<std::io::Error>().and_then(|io| io.get_ref()) {
+            Some(wrapped) => Some(wrapped),
+            None => error.source(),
+        }
+    })
+}

@@ -1,0 +1,106 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{AttemptId, Event, ForwardId, ForwardState, RouteId, Timestamp, words};
+
+/// Names and values, in order and with repeats.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Headers(pub Vec<(String, String)>);
+
+impl Headers {
+    /// The first value under `name`, in any case.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    pub(crate) fn remove(&mut self, name: &str) {
+        self.0.retain(|(key, _)| !key.eq_ignore_ascii_case(name));
+    }
+
+    /// Leaves `value` as the only one under `name`.
+    pub(crate) fn set(&mut self, name: &str, value: impl Into<String>) {
+        self.remove(name);
+        self.0.push((name.to_owned(), value.into()));
+    }
+}
+
+words! {
+    /// Why a forward was skipped.
+    pub enum Skip {
+        /// The user cleared the queue.
+        Cleared = "cleared",
+        /// The event was past the route's age limit.
+        TooOld = "too_old",
+        RouteRemoved = "route_removed",
+        /// The event failed a secret that was added while it was queued.
+        Held = "held",
+    }
+}
+
+/// One event's trip along one route.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Forward {
+    pub id: ForwardId,
+    pub route_id: RouteId,
+    pub target: String,
+    /// `queued`, `ok`, `dead` or `skipped`.
+    pub state: ForwardState,
+    pub skip: Option<Skip>,
+    /// False once a replay has made a newer forward on the same route.
+    pub latest: bool,
+    pub queued_at: Timestamp,
+    pub retry_at: Option<Timestamp>,
+    /// Oldest first.
+    pub attempts: Vec<Attempt>,
+}
+
+words! {
+    pub enum Outcome {
+        /// A 2xx answer.
+        Ok = "ok",
+        Failed = "failed",
+        /// A reset, 502 or 503 while the handler may still be starting. It uses up no attempt.
+        Starting = "starting",
+    }
+}
+
+/// One request to a handler, and what came of it.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Attempt {
+    pub id: AttemptId,
+    pub url: String,
+    pub started_at: Timestamp,
+    pub duration_ms: u64,
+    pub outcome: Outcome,
+    /// As sent, but for the values of a route's own headers that look like credentials.
+    pub request_headers: Headers,
+    /// `None` when no answer came.
+    pub status: Option<u16>,
+    /// Why no answer came, or no whole one.
+    pub error: Option<String>,
+    pub response_headers: Headers,
+    /// The reply's first 64 KB, as text.
+    pub response_body: String,
+    pub response_truncated: bool,
+}
+
+/// A forward that gave up.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct DeadLetter {
+    pub forward_id: ForwardId,
+    pub route_id: RouteId,
+    pub target: String,
+    pub event: Event,
+    pub dead_since: Timestamp,
+    /// A few words that dead letters of one cause share, such as "Handler answered 500".
+    pub reason: String,
+    /// One line of the last answer: its `Location`, the start of its body, or the error.
+    pub last_answer: Option<String>,
+}

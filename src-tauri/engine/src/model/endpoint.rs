@@ -1,0 +1,115 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{EndpointId, Signature, Timestamp, words};
+use crate::{Problem, Secret};
+
+words! {
+    /// A protocol that Creel can take events from.
+    pub enum ProviderKind {
+        Hookbase = "hookbase",
+    }
+}
+
+words! {
+    pub enum EndpointState {
+        /// The latest poll gave a valid page that was the last one, and the next is not overdue.
+        Live = "live",
+        /// More pages wait, or this run's first poll is on its way.
+        CatchingUp = "catching_up",
+        /// Polls fail or go unanswered, and Creel keeps trying.
+        Retrying = "retrying",
+        /// Polling has stopped until the user acts.
+        NeedsAttention = "needs_attention",
+        Paused = "paused",
+        /// No process is polling it.
+        Stopped = "stopped",
+    }
+}
+
+/// One place that events come from, as it stands at the moment of asking. Unknown is `None`.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Endpoint {
+    pub id: EndpointId,
+    pub name: String,
+    pub provider: ProviderKind,
+    pub url: String,
+    /// False when its credentials come from the environment: only such a run can poll it.
+    pub saved: bool,
+    pub sandbox: bool,
+    pub has_signing_secret: bool,
+    pub max_message_mb: u32,
+
+    pub state: EndpointState,
+    /// Why it is retrying or needs attention.
+    pub problem: Option<Problem>,
+    /// Something that Creel recovered from by itself. It stays until it is dismissed.
+    pub notice: Option<Problem>,
+    /// Set while this computer's clock and the provider's disagree.
+    pub clock_warning: Option<Problem>,
+
+    /// The age of the oldest unacknowledged message.
+    pub lag_seconds: Option<u64>,
+    /// Messages not acknowledged yet.
+    pub waiting: Option<u32>,
+    pub waiting_is_lower_bound: bool,
+    /// When a poll last ended, well or badly.
+    pub last_poll_at: Option<Timestamp>,
+    /// When a poll last gave a valid page.
+    pub last_page_at: Option<Timestamp>,
+    pub last_ack_at: Option<Timestamp>,
+    pub next_poll_at: Option<Timestamp>,
+    /// Polls in the last minute, of the `poll_budget` that the provider allows.
+    pub polls_used: u32,
+    pub poll_budget: u32,
+
+    pub held: u32,
+    pub dead_letters: u32,
+}
+
+/// What it takes to poll an endpoint.
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct Credentials {
+    pub provider: ProviderKind,
+    pub url: String,
+    pub token: Secret,
+    /// A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`.
+    pub signing_secret: Option<Secret>,
+}
+
+/// Changes to an endpoint. `None` leaves a setting as it is. The URL cannot change, because the
+/// endpoint's position belongs to it.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+pub struct EndpointEdit {
+    pub name: Option<String>,
+    pub token: Option<Secret>,
+    pub signing_secret: Option<Secret>,
+    pub max_message_mb: Option<u32>,
+}
+
+/// What came of judging an endpoint's events again under a new secret.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Rejudged {
+    pub released: u32,
+    pub still_held: u32,
+}
+
+/// What a poll that acknowledges nothing found.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct ConnectionReport {
+    /// The verdict on the oldest waiting message. With none waiting, the secret is untested.
+    pub signature: Option<Signature>,
+    pub clock_warning: Option<Problem>,
+}
+
+/// The credentials found in text that the user pasted, for filling in a form.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Pasted {
+    pub url: Option<String>,
+    pub token: Option<String>,
+    pub signing_secret: Option<String>,
+}

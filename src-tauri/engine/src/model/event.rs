@@ -1,0 +1,119 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{EndpointId, EventKey, Forward, Headers, Timestamp, words};
+use crate::Problem;
+
+words! {
+    /// The verdict on an event's signature, as of its arrival.
+    pub enum Signature {
+        Valid = "valid",
+        Invalid = "invalid",
+        /// Authentic, but its timestamp was outside the tolerance.
+        Stale = "stale",
+        /// The provider does not sign.
+        Unsigned = "unsigned",
+        /// No secret is known, or the message could not be read.
+        Unchecked = "unchecked",
+    }
+}
+
+words! {
+    /// How an event has fared: the first of these that holds for any route's latest forward.
+    pub enum ForwardState {
+        Dead = "dead",
+        Held = "held",
+        Queued = "queued",
+        Skipped = "skipped",
+        Ok = "ok",
+        None = "none",
+    }
+}
+
+words! {
+    /// Why an event is stored but not forwarded.
+    pub enum Hold {
+        MissingSignature = "missing_signature",
+        WrongSignature = "wrong_signature",
+        StaleSignature = "stale_signature",
+        /// The provider served an error in its place. The body is the message as it came.
+        ProviderError = "provider_error",
+        /// It was no message that Creel could read. The body is the message as it came.
+        Unreadable = "unreadable",
+        /// It passes now, but another copy with its id went ahead in the meantime.
+        Superseded = "superseded",
+    }
+}
+
+/// One line of the event log.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Event {
+    pub key: EventKey,
+    /// The provider's id.
+    pub id: Option<String>,
+    pub endpoint_id: EndpointId,
+    pub endpoint: String,
+    pub sandbox: bool,
+    pub event_type: Option<String>,
+    pub occurred_at: Option<Timestamp>,
+    pub received_at: Timestamp,
+    /// Of the body, in bytes.
+    pub size: u64,
+    pub signature: Signature,
+    pub hold: Option<Hold>,
+    pub forward: ForwardState,
+    /// The latest attempt of the forward that `forward` speaks of.
+    pub answer: Option<Answer>,
+    /// When that forward is tried again, after a failed attempt.
+    pub retry_at: Option<Timestamp>,
+}
+
+/// An attempt in brief.
+#[derive(Debug, Clone, Copy, Serialize, TS)]
+#[non_exhaustive]
+pub struct Answer {
+    /// `None` when the handler gave no answer.
+    pub status: Option<u16>,
+    pub duration_ms: u64,
+}
+
+/// Everything about an event but its body.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct EventDetail {
+    pub event: Event,
+    pub content_type: Option<String>,
+    /// As received.
+    pub headers: Headers,
+    /// The time in its signature's headers.
+    pub signed_at: Option<Timestamp>,
+    /// The provider's clock when it served the event.
+    pub provider_time: Option<Timestamp>,
+    /// Why it is held, and the way forward.
+    pub explanation: Option<Problem>,
+    /// Whether it is held and has a body that the user may release.
+    pub releasable: bool,
+    /// When the user released it in spite of its verdict.
+    pub released_at: Option<Timestamp>,
+    /// Oldest first.
+    pub forwards: Vec<Forward>,
+}
+
+/// Which events to count or list. The default is all.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+pub struct EventFilter {
+    pub endpoint: Option<EndpointId>,
+    pub held_only: bool,
+}
+
+/// Where a page of events begins. Pages come newest first, whichever way they were sought.
+#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Seek {
+    Newest,
+    /// Those that arrived just before this one.
+    Before(EventKey),
+    /// Those that arrived just after this one.
+    After(EventKey),
+}

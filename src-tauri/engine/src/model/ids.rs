@@ -1,0 +1,71 @@
+use std::{fmt, str::FromStr};
+
+use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use ts_rs::TS;
+
+use crate::{Error, Result};
+
+/// Declares a row id that the outside sees as a prefixed string. Ids grow and are never reused.
+macro_rules! id {
+    ($(#[$meta:meta])* $name:ident, $prefix:literal) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, TS)]
+        #[ts(type = "string")]
+        pub struct $name(pub(crate) i64);
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, concat!($prefix, "{}"), self.0)
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                let number = text.strip_prefix($prefix).and_then(|digits| digits.parse().ok());
+                number.map(Self).ok_or_else(|| {
+                    Error::invalid(
+                        format!("\"{text}\" is not an id that Creel gave out."),
+                        concat!("Such an id looks like ", $prefix, "12."),
+                    )
+                })
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+            }
+        }
+
+        impl ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                Ok(self.0.into())
+            }
+        }
+
+        impl FromSql for $name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                value.as_i64().map(Self)
+            }
+        }
+    };
+}
+
+id!(EndpointId, "endpoint_");
+id!(RouteId, "route_");
+id!(ForwardId, "forward_");
+id!(AttemptId, "attempt_");
+id!(
+    /// Creel's own name for an event. The provider's id may be missing or shared; this never is.
+    EventKey,
+    "cr_"
+);

@@ -1,0 +1,39 @@
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{Endpoint, Route, words};
+
+/// The state of everything, from one snapshot of the database.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Overview {
+    pub endpoints: Vec<Endpoint>,
+    pub routes: Vec<Route>,
+    pub events: u64,
+    pub stored_bytes: u64,
+    /// `None` until the first secret is saved.
+    pub key_store: Option<KeyStore>,
+}
+
+words! {
+    /// Where the key that seals the secrets lives.
+    pub enum KeyStore {
+        Keychain = "keychain",
+        /// `master.key` in the data folder, readable by its user alone.
+        File = "file",
+    }
+}
+
+/// Which kinds of thing have changed, in this process or another. A hint to ask again.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Change {
+    /// Endpoints or routes were added, edited, paused or removed.
+    pub settings: bool,
+    /// The state or the figures of an endpoint or a route.
+    pub status: bool,
+    /// Events arrived, were judged again or were deleted.
+    pub events: bool,
+    /// Forwards were queued, tried or skipped.
+    pub forwards: bool,
+}

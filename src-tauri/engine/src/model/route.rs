@@ -1,0 +1,106 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{EndpointId, Headers, RouteId, Timestamp, words};
+use crate::{Problem, Secret};
+
+words! {
+    pub enum RouteState {
+        /// Nothing is queued.
+        UpToDate = "up_to_date",
+        Sending = "sending",
+        /// The handler is not running. The queue waits and uses up no attempts.
+        Waiting = "waiting",
+        /// By the user or, when there is a `problem`, by dead letters in a row.
+        Paused = "paused",
+        /// No process is sending on it.
+        Stopped = "stopped",
+    }
+}
+
+/// Which events go to which target, and how.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct RouteSettings {
+    /// `3000`, `localhost:3000/hook` or a URL. The engine gives it back as a full URL.
+    pub target: String,
+    /// `None` is every endpoint but the sandbox.
+    pub endpoints: Option<Vec<EndpointId>>,
+    /// Types, where `*` stands for any text. Empty means all.
+    pub event_types: Vec<String>,
+    /// Accepts any TLS certificate from the handler.
+    pub skip_verify: bool,
+    /// Allows a target that is not on this computer.
+    pub allow_remote: bool,
+    /// `None` waits for ever, for a handler that sits at a breakpoint.
+    pub timeout_ms: Option<u64>,
+    pub max_attempts: u32,
+    pub concurrency: u32,
+    /// Events that happened longer ago than this when their turn comes are skipped.
+    pub max_age_ms: Option<u64>,
+}
+
+impl RouteSettings {
+    /// Every event to `target`, one at a time, with three attempts of 30 seconds.
+    pub fn new(target: impl Into<String>) -> Self {
+        Self {
+            target: target.into(),
+            endpoints: None,
+            event_types: Vec::new(),
+            skip_verify: false,
+            allow_remote: false,
+            timeout_ms: Some(30_000),
+            max_attempts: 3,
+            concurrency: 1,
+            max_age_ms: None,
+        }
+    }
+}
+
+/// A route as the user writes it. Its headers and secret are sealed when it is saved.
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct RouteDraft {
+    pub settings: RouteSettings,
+    /// Added to every request, in place of the event's own headers of the same names.
+    pub headers: Headers,
+    pub secret: RouteSecret,
+}
+
+impl From<RouteSettings> for RouteDraft {
+    fn from(settings: RouteSettings) -> Self {
+        Self { settings, headers: Headers::default(), secret: RouteSecret::Endpoint }
+    }
+}
+
+/// The secret that signs a route's requests.
+#[derive(Debug, Clone, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RouteSecret {
+    /// That of each event's endpoint.
+    Endpoint,
+    Own(Secret),
+    /// When editing: whatever the route has now.
+    Unchanged,
+}
+
+/// A route as it stands at the moment of asking.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Route {
+    pub id: RouteId,
+    pub settings: RouteSettings,
+    /// False for a route of `creel listen -f`, which is listed while that runs or has work left.
+    pub saved: bool,
+    pub has_own_secret: bool,
+
+    pub state: RouteState,
+    /// Why it waits, or paused itself.
+    pub problem: Option<Problem>,
+    /// Set while requests go out with a signature that has expired, for want of a key.
+    pub warning: Option<Problem>,
+    pub queued: u32,
+    /// When the event that has waited longest joined the queue.
+    pub oldest_queued_at: Option<Timestamp>,
+    /// Events that the handler accepted.
+    pub forwarded: u64,
+    pub dead_letters: u32,
+}

@@ -1,0 +1,64 @@
+use secrecy::{ExposeSecret, SecretString};
+use serde::{Deserialize, Deserializer};
+use ts_rs::TS;
+
+use crate::{Error, Result};
+
+/// A token or a key. It cannot be printed or serialised by accident.
+#[derive(Debug, Clone, TS)]
+#[ts(type = "string")]
+pub struct Secret(SecretString);
+
+impl Secret {
+    /// Takes a secret as people paste it: the white space and quotes around it are dropped.
+    pub fn new(text: &str) -> Self {
+        Self(unquote(text).into())
+    }
+
+    pub fn expose(&self) -> &str {
+        self.0.expose_secret()
+    }
+
+    /// What this is by its prefix, to name a secret that was put in the wrong field.
+    pub(crate) fn kind(&self) -> Option<&'static str> {
+        const KINDS: [(&str, &str); 9] = [
+            ("whpoll_", "a poll token"),
+            ("whsec_", "a signing secret"),
+            ("whpk_", "a public key"),
+            ("whr_", "an API key"),
+            ("whpt_", "a portal token"),
+            ("v1,", "a signature, or a secret with \"v1,\" in front"),
+            ("v1a,", "a signature, or a key with \"v1a,\" in front"),
+            ("http://", "a URL"),
+            ("https://", "a URL"),
+        ];
+        KINDS.iter().find(|(prefix, _)| self.expose().starts_with(prefix)).map(|(_, kind)| *kind)
+    }
+
+    /// Refuses what cannot be sent as a bearer token.
+    pub(crate) fn check_sendable(&self, name: &str) -> Result<()> {
+        let problem = match self.expose() {
+            "" => "is empty",
+            text if text.bytes().all(|byte| byte.is_ascii_graphic()) => return Ok(()),
+            _ => "holds a space or a character that no token has",
+        };
+        Err(Error::invalid(format!("The {name} {problem}."), "Copy it again, whole and by itself."))
+    }
+}
+
+impl PartialEq for Secret {
+    fn eq(&self, other: &Self) -> bool {
+        self.expose() == other.expose()
+    }
+}
+
+impl<'de> Deserialize<'de> for Secret {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|text| Self::new(&text))
+    }
+}
+
+/// Drops the white space and the quotes, straight or curly, that come along with a paste.
+pub(crate) fn unquote(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\u{feff}\u{200b}".contains(c))
+}
