@@ -1,0 +1,66 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Process } from "./process.js";
+import { CREEL_BIN, cleanEnvironment } from "./programs.js";
+
+/** The program `creel`, with a data folder of its own. */
+export class Creel {
+  /** For files that a test makes. The data folder is inside it. */
+  folder = mkdtempSync(join(tmpdir(), "creel-test-"));
+  dataDir = join(this.folder, "data");
+  /** Also what `creel-desktop` needs to work on the same data. */
+  env = { ...cleanEnvironment(), CREEL_DATA_DIR: this.dataDir, CREEL_KEY_STORE: "file" };
+  /** Every process started so far. */
+  processes = [];
+
+  /** Starts any command in this environment, plus `env`. */
+  spawn(command, args, env = {}) {
+    const process = new Process(command, args, { ...this.env, ...env });
+    this.processes.push(process);
+    return process;
+  }
+
+  /** Starts `creel`, with no terminal and nothing to read. */
+  start(args, env) {
+    const process = this.spawn(CREEL_BIN, args, env);
+    process.child.stdin.end();
+    return process;
+  }
+
+  /** Runs `creel` to its end, whatever its status. */
+  run(args, env) {
+    return this.start(args, env).exited;
+  }
+
+  /** Runs a command that must succeed, and gives its JSON lines. */
+  async json(args, env) {
+    const { status, stderr, rows } = await this.run(["--json", ...args], env);
+    if (status !== 0) throw new Error(`creel ${args.join(" ")} ended with ${status}:\n${stderr}`);
+    return rows;
+  }
+
+  /** Starts `creel listen --json`, polling briskly, and waits until it is ready. */
+  async listen(args, env) {
+    const process = this.start(["listen", "--json", "--interval", "100ms", ...args], env);
+    await process.row({ kind: "ready" });
+    return process;
+  }
+
+  /** Runs `creel listen --json --drain` to its end, whatever its status. */
+  drain(args, env) {
+    return this.run(["listen", "--json", "--interval", "100ms", "--drain", ...args], env);
+  }
+
+  /** Saves one of the sandbox's endpoints under `name`. */
+  async addEndpoint(name, { url, token, signingSecret }) {
+    const args = ["endpoints", "add", name, "--provider", "hookbase", "--url", url];
+    const [row] = await this.json(args, { CREEL_TOKEN: token, CREEL_SIGNING_SECRET: signingSecret });
+    return row;
+  }
+
+  async close() {
+    await Promise.allSettled(this.processes.map((process) => process.stop("SIGKILL")));
+    rmSync(this.folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,81 @@
+import { once } from "node:events";
+import http from "node:http";
+import https from "node:https";
+import { Webhook } from "standardwebhooks";
+import { waitFor } from "./wait.js";
+
+/** A developer's webhook handler on loopback, which records what it gets. */
+export class Handler {
+  /** `{ id, path, headers, rawHeaders, body, verified }` for each request, in order of arrival. */
+  requests = [];
+  /** A status, `{ status, headers, body }`, or a function of the request that gives or promises one. */
+  answer = 200;
+  #server;
+
+  /** With a `secret`, each request is verified as it arrives. `tls` is `{ key, cert }`. */
+  static async start(options) {
+    const handler = new Handler(options);
+    await handler.open();
+    return handler;
+  }
+
+  constructor({ secret, host = "127.0.0.1", port = 0, tls } = {}) {
+    Object.assign(this, { secret, host, port, scheme: tls ? "https" : "http" });
+    const serve = (request, response) => this.#serve(request, response);
+    this.#server = tls ? https.createServer(tls, serve) : http.createServer(serve);
+  }
+
+  get url() {
+    return `${this.scheme}://localhost:${this.port}/hook`;
+  }
+
+  /** The `webhook-id` of each request. */
+  get ids() {
+    return this.requests.map((request) => request.id);
+  }
+
+  /** Waits for at least `count` requests, and gives them all. */
+  async received(count, options) {
+    const what = () => `${count} requests at the handler, which has ${this.requests.length}`;
+    await waitFor(what, () => this.requests.length >= count, options);
+    return this.requests;
+  }
+
+  /** Starts listening: after `close`, on the same port. */
+  async open() {
+    await once(this.#server.listen(this.port, this.host), "listening");
+    this.port = this.#server.address().port;
+  }
+
+  close() {
+    const closed = new Promise((resolve) => this.#server.close(resolve));
+    this.#server.closeAllConnections();
+    return closed;
+  }
+
+  #serve(incoming, response) {
+    const chunks = [];
+    incoming.on("data", (chunk) => chunks.push(chunk));
+    incoming.on("end", async () => {
+      const { url: path, headers, rawHeaders } = incoming;
+      const body = Buffer.concat(chunks);
+      const verified = this.secret && verifies(this.secret, { body, headers });
+      const request = { id: headers["webhook-id"], path, headers, rawHeaders, body, verified };
+      this.requests.push(request);
+
+      const answer = typeof this.answer === "function" ? await this.answer(request) : this.answer;
+      const reply = typeof answer === "number" ? { status: answer } : answer;
+      response.writeHead(reply.status, reply.headers).end(reply.body);
+    });
+  }
+}
+
+/** The verdict of the official Standard Webhooks library, five-minute check included. */
+export function verifies(secret, { body, headers }) {
+  try {
+    new Webhook(secret).verify(body, headers, { jsonParse: false });
+    return true;
+  } catch {
+    return false;
+  }
+}

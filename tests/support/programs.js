@@ -1,0 +1,15 @@
+import { fileURLToPath } from "node:url";
+
+function program(variable, name) {
+  const debugBuild = new URL(`../../target/debug/${name}`, import.meta.url);
+  return process.env[variable] ?? fileURLToPath(debugBuild);
+}
+
+export const CREEL_BIN = program("CREEL_BIN", "creel");
+export const CREEL_DESKTOP_BIN = program("CREEL_DESKTOP_BIN", "creel-desktop");
+
+/** This process's environment, less the developer's own credentials, proxy and colour settings. */
+export function cleanEnvironment() {
+  const personal = /^(CREEL_|HOOKBASE_|CLICOLOR|NO_COLOR$|(HTTPS?|ALL|NO)_PROXY$)/i;
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !personal.test(name)));
+}

@@ -1,0 +1,93 @@
+import { Process } from "./process.js";
+import { CREEL_BIN, cleanEnvironment } from "./programs.js";
+
+/** A running `creel sandbox`, with no traffic of its own. */
+export class Sandbox {
+  static async start() {
+    const process = new Process(CREEL_BIN, ["sandbox", "--no-traffic", "--json"], cleanEnvironment());
+    return new Sandbox(process, await process.row({ provider: "hookbase" }));
+  }
+
+  constructor(process, printed) {
+    this.process = process;
+    this.origin = new URL(printed.url).origin;
+    /** The endpoint that it starts with. */
+    this.endpoint = new Endpoint(this.origin, { ...printed, id: "default" });
+  }
+
+  async addEndpoint() {
+    return new Endpoint(this.origin, await call("POST", `${this.origin}/sandbox/endpoints`));
+  }
+
+  close() {
+    return this.process.stop("SIGKILL");
+  }
+}
+
+/** A polling endpoint of the sandbox, and its switches. */
+class Endpoint {
+  #switches;
+
+  constructor(origin, { id, url, token, signing_secret }) {
+    this.#switches = `${origin}/sandbox/endpoints/${id}`;
+    this.url = url;
+    this.token = token;
+    this.signingSecret = signing_secret;
+  }
+
+  /** The variables that give `creel` this endpoint. */
+  get env() {
+    return {
+      HOOKBASE_POLL_URL: this.url,
+      HOOKBASE_POLL_TOKEN: this.token,
+      HOOKBASE_SIGNING_SECRET: this.signingSecret,
+    };
+  }
+
+  /** Takes `{ event_type, body, id?, content_type?, headers?, occurred_at?, flaw? }`, or many. */
+  async publish(messages) {
+    const all = [messages].flat();
+    for (let start = 0; start < all.length; start += 100) {
+      await call("POST", `${this.#switches}/messages`, all.slice(start, start + 100));
+    }
+  }
+
+  /** Spoils the next polls: `"reset"`, `"stall"`, `"cut"` or `{ status: { status: 503 } }`. */
+  fail(fault, times = 1) {
+    return call("POST", `${this.#switches}/faults`, { fault, times });
+  }
+
+  /** Takes any of `retry_after`, `rate_limit`, `clock_offset` and `signing`. */
+  configure(settings) {
+    return call("PATCH", this.#switches, settings);
+  }
+
+  async rotateToken() {
+    ({ token: this.token } = await call("POST", `${this.#switches}/rotate-token`));
+  }
+
+  forgetCursors() {
+    return call("POST", `${this.#switches}/forget-cursors`);
+  }
+
+  /** What the provider knows: `{ unacknowledged, polls }`. */
+  inspect() {
+    return call("GET", this.#switches);
+  }
+}
+
+/** Messages whose ids and bodies count up: `m0` holds `{"n":0}`. */
+export function numbered(count, { from = 0, type = "order.created" } = {}) {
+  return Array.from({ length: count }, (_, index) => {
+    const n = from + index;
+    return { id: `m${n}`, event_type: type, body: JSON.stringify({ n }) };
+  });
+}
+
+async function call(method, url, body) {
+  const json = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const reply = await fetch(url, { method, ...json });
+  const text = await reply.text();
+  if (!reply.ok) throw new Error(`${method} ${url} answered ${reply.status}: ${text}`);
+  return text ? JSON.parse(text) : undefined;
+}
