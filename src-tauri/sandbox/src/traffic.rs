@@ -1,0 +1,49 @@
+use std::sync::Arc;
+
+use tokio::sync::watch;
+
+use crate::{Endpoint, Error, context::Context, shop::Shop};
+
+/// The shop waits at this backlog, so that a sandbox which nobody polls stops growing.
+const MAX_BACKLOG: i64 = 10_000;
+
+/// Publishes the shop's events while it is switched on.
+pub(crate) struct Traffic {
+    context: Arc<Context>,
+    on: watch::Sender<bool>,
+}
+
+impl Traffic {
+    pub(crate) fn new(context: Arc<Context>, on: bool) -> Self {
+        Self { context, on: watch::Sender::new(on) }
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        *self.on.borrow()
+    }
+
+    pub(crate) fn set(&self, on: bool) -> Result<(), Error> {
+        self.context.store.save_traffic(on)?;
+        self.on.send_replace(on);
+        Ok(())
+    }
+
+    pub(crate) async fn run(self: Arc<Self>, mut shop: Shop, endpoint: Endpoint) {
+        let mut switch = self.on.subscribe();
+        while switch.wait_for(|&on| on).await.is_ok() {
+            self.context.clock.sleep(shop.pause()).await;
+            if let Err(error) = self.publish_next(&mut shop, &endpoint) {
+                tracing::warn!(%error, "the sandbox could not publish a shop event");
+            }
+        }
+    }
+
+    fn publish_next(&self, shop: &mut Shop, endpoint: &Endpoint) -> Result<(), Error> {
+        // Held to the end, so that no event appears after `set(false)` has returned.
+        let on = self.on.borrow();
+        if *on && endpoint.backlog()? < MAX_BACKLOG {
+            endpoint.try_publish_all(vec![shop.next_event(self.context.clock.now())])?;
+        }
+        Ok(())
+    }
+}
