@@ -44,12 +44,25 @@ pub struct Poll {
 }
 
 struct Request {
-    at: DateTime<Utc>,
-    /// The time that the endpoint claims it is.
-    shown_time: DateTime<Utc>,
     token: Option<String>,
     cursor: Option<String>,
     limit: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+struct Now {
+    actual: DateTime<Utc>,
+    /// Shifted by the endpoint's clock offset.
+    shown: DateTime<Utc>,
+}
+
+impl Now {
+    fn at(endpoint: &Endpoint) -> Self {
+        let actual = endpoint.context().clock.now();
+        let offset = TimeDelta::try_seconds(endpoint.switches().clock_offset);
+        let shown = offset.and_then(|offset| actual.checked_add_signed(offset)).unwrap_or(actual);
+        Self { actual, shown }
+    }
 }
 
 pub(super) async fn route(
@@ -59,11 +72,7 @@ pub(super) async fn route(
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     let endpoint = account.endpoint(&id).ok_or_else(Refusal::unknown_endpoint)?;
-    let at = endpoint.context().clock.now();
-    let offset = TimeDelta::try_seconds(endpoint.switches().clock_offset);
     let request = Request {
-        at,
-        shown_time: offset.and_then(|offset| at.checked_add_signed(offset)).unwrap_or(at),
         token: bearer_token(&headers),
         cursor: query.remove("cursor").filter(|cursor| !cursor.is_empty()),
         limit: query.remove("limit"),
@@ -77,14 +86,16 @@ fn bearer_token(headers: &HeaderMap) -> Option<String> {
 }
 
 fn answer_and_record(endpoint: &Endpoint, request: Request) -> Response {
-    // Held throughout, so that a test which sees a poll's effect also finds it in the log.
+    // Held throughout, so that polls are timed in the order they are answered, and a test which
+    // sees a poll's effect also finds it in the log.
     let mut log = endpoint.log();
+    let now = Now::at(endpoint);
     let (mut response, served) =
-        answer(endpoint, &request).unwrap_or_else(|refusal| (refusal.into_response(), 0));
-    response.headers_mut().entry(DATE).or_insert_with(|| http_date(request.shown_time));
+        answer(endpoint, &request, now).unwrap_or_else(|refusal| (refusal.into_response(), 0));
+    response.headers_mut().entry(DATE).or_insert_with(|| http_date(now.shown));
     let unanswered = response.extensions().get::<HangUp>().is_some();
     log.record(Poll {
-        at: request.at,
+        at: now.actual,
         cursor: request.cursor,
         limit: request.limit.and_then(|limit| limit.parse().ok()),
         status: if unanswered { 0 } else { response.status().as_u16() },
@@ -94,7 +105,7 @@ fn answer_and_record(endpoint: &Endpoint, request: Request) -> Response {
 }
 
 /// The response, and how many messages it delivers.
-fn answer(endpoint: &Endpoint, request: &Request) -> Result<(Response, usize), Refusal> {
+fn answer(endpoint: &Endpoint, request: &Request, now: Now) -> Result<(Response, usize), Refusal> {
     if request.token != Some(endpoint.token()) {
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, "The poll token is missing or wrong"));
     }
@@ -104,11 +115,11 @@ fn answer(endpoint: &Endpoint, request: &Request) -> Result<(Response, usize), R
         Some(Mishap::HalfReply(ending)) => Some(ending),
         None => None,
     };
-    if let Err(seconds) = endpoint.switches().rate_limit.admit(request.at) {
+    if let Err(seconds) = endpoint.switches().rate_limit.admit(now.actual) {
         let refusal = Refusal::new(StatusCode::TOO_MANY_REQUESTS, "Too many polls in one minute");
         return Ok((([(RETRY_AFTER, HeaderValue::from(seconds))], refusal).into_response(), 0));
     }
-    let (reply, served) = serve_page(endpoint, request)?;
+    let (reply, served) = serve_page(endpoint, request, now)?;
     Ok(match ending {
         Some(ending) => (fault::halve(reply, ending), 0),
         None => (reply.map(Body::from), served),
@@ -118,6 +129,7 @@ fn answer(endpoint: &Endpoint, request: &Request) -> Result<(Response, usize), R
 fn serve_page(
     endpoint: &Endpoint,
     request: &Request,
+    now: Now,
 ) -> Result<(http::Response<Bytes>, usize), Refusal> {
     let limit = request.limit.as_deref().map_or(Ok(DEFAULT_LIMIT), parse_limit)?;
     let cursor = request.cursor.as_deref().map(parse_cursor).transpose()?;
@@ -127,7 +139,7 @@ fn serve_page(
         .transact(|db| queue::take_page(db, &credentials.endpoint_id, cursor, limit))?
         .ok_or_else(|| Refusal::bad_request("This endpoint has not served that cursor"))?;
 
-    let timestamp = request.shown_time.timestamp();
+    let timestamp = now.shown.timestamp();
     let stamp = Stamp { seed: &context.seed, credentials: &credentials, timestamp };
     let mut reply = http::Response::new(Bytes::from(page::render(&page, &stamp)));
     reply.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));

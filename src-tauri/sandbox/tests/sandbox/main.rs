@@ -1,0 +1,12 @@
+//! The sandbox as its users meet it: over HTTP on loopback.
+
+// Clippy's exemption for tests does not reach the functions that they share.
+#![allow(clippy::unwrap_used)]
+
+mod control;
+mod faults;
+mod polling;
+mod restart;
+mod signing;
+mod support;
+mod traffic;

@@ -1,0 +1,113 @@
+use std::{fs, net::TcpListener, path::Path};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use creel_sandbox::{Error, Options, Sandbox, Signing};
+use tempfile::tempdir;
+
+use crate::support::*;
+
+fn in_folder(folder: &Path) -> Options {
+    Options { folder: Some(folder.join("sandbox")), ..options(&ManualClock::new()) }
+}
+
+fn port(sandbox: &Sandbox) -> u16 {
+    sandbox.base_url().rsplit_once(':').unwrap().1.parse().unwrap()
+}
+
+#[tokio::test]
+async fn a_restart_keeps_the_address_credentials_and_position_but_repeats_no_id() {
+    let folder = tempdir().unwrap();
+    let (sandbox, before) = start_with(in_folder(folder.path())).await;
+    let ids = publish(&before, 3);
+    let served = page(&before, &after(&page(&before, "limit=1").await)).await;
+    before.rotate_token();
+    before.set_signing(Signing::Ed25519);
+    let second = sandbox.add_endpoint();
+    sandbox.stop().await;
+
+    let (_sandbox, endpoint) = start_with(in_folder(folder.path())).await;
+    assert_eq!(endpoint.poll_url(), before.poll_url());
+    assert_eq!(endpoint.token(), before.token());
+    assert_eq!(endpoint.signing_secret(), before.signing_secret());
+    assert_eq!(poll(&second, "").await.status(), 200);
+    assert_eq!(page(&endpoint, "").await.ids(), ids[1..]);
+
+    let new = publish(&endpoint, 3);
+    assert!(new.iter().all(|id| !ids.contains(id)));
+    assert_eq!(page(&endpoint, &after(&served)).await.ids(), new);
+}
+
+#[tokio::test]
+async fn a_saved_traffic_setting_wins_over_the_option() {
+    let folder = tempdir().unwrap();
+    let with_traffic = Options { traffic: true, ..in_folder(folder.path()) };
+    let (sandbox, endpoint) = start_with(with_traffic.clone()).await;
+    let waiting = endpoint.unacknowledged();
+    sandbox.stop().await;
+
+    let (sandbox, endpoint) = start_with(in_folder(folder.path())).await;
+    assert!(sandbox.traffic());
+    assert_eq!(endpoint.unacknowledged(), waiting);
+    sandbox.set_traffic(false).unwrap();
+    sandbox.stop().await;
+
+    assert!(!start_with(with_traffic).await.0.traffic());
+}
+
+#[tokio::test]
+async fn one_sandbox_serves_a_folder_until_it_is_dropped() {
+    let folder = tempdir().unwrap();
+    let (first, _handle) = start_with(in_folder(folder.path())).await;
+    assert!(matches!(Sandbox::start(in_folder(folder.path())).await, Err(Error::AlreadyRunning)));
+    drop(first);
+    assert!(Sandbox::start(in_folder(folder.path())).await.is_ok());
+}
+
+#[tokio::test]
+async fn a_busy_port_is_an_error_only_when_it_was_asked_for() {
+    let folder = tempdir().unwrap();
+    let (sandbox, _) = start_with(in_folder(folder.path())).await;
+    let busy = port(&sandbox);
+    sandbox.stop().await;
+    let _squatter = TcpListener::bind(("127.0.0.1", busy)).unwrap();
+
+    let insisting = Sandbox::start(Options { port: Some(busy), ..in_folder(folder.path()) }).await;
+    assert!(matches!(insisting, Err(Error::Listen { port, .. }) if port == busy));
+    assert_ne!(port(&start_with(in_folder(folder.path())).await.0), busy);
+}
+
+#[tokio::test]
+async fn the_folder_holds_no_secret() {
+    let folder = tempdir().unwrap();
+    let (_sandbox, endpoint) = start_with(in_folder(folder.path())).await;
+    let (old_token, token) = (endpoint.token(), endpoint.rotate_token());
+    let id = publish(&endpoint, 1).remove(0);
+    page(&endpoint, &after(&page(&endpoint, "").await)).await;
+
+    let files = fs::read_dir(folder.path().join("sandbox")).unwrap();
+    let saved: Vec<u8> = files.flat_map(|file| fs::read(file.unwrap().path()).unwrap()).collect();
+    let holds = |bytes: &[u8]| saved.windows(bytes.len()).any(|window| window == bytes);
+    assert!(holds(id.as_bytes()), "the search must be able to find what is stored");
+
+    let key = BASE64_STANDARD.decode(&endpoint.signing_secret()["whsec_".len()..]).unwrap();
+    let [old_token, token] =
+        [old_token, token].map(|t| hex::decode(&t["whpoll_".len()..]).unwrap());
+    for secret in [SEED.to_vec(), key, old_token, token] {
+        assert!(!holds(&secret));
+        assert!(!holds(hex::encode(&secret).as_bytes()));
+        assert!(!holds(BASE64_STANDARD.encode(&secret).as_bytes()));
+    }
+}
+
+#[tokio::test]
+async fn another_seed_gives_other_secrets_for_the_same_endpoint() {
+    let folder = tempdir().unwrap();
+    let (sandbox, before) = start_with(in_folder(folder.path())).await;
+    sandbox.stop().await;
+
+    let (_sandbox, endpoint) =
+        start_with(Options { seed: [9; 32], ..in_folder(folder.path()) }).await;
+    assert_eq!(endpoint.id(), before.id());
+    assert_ne!(endpoint.token(), before.token());
+    assert_ne!(endpoint.signing_secret(), before.signing_secret());
+}
