@@ -1,0 +1,70 @@
+use creel_engine::{Activity, Endpoint, Route};
+
+use crate::{
+    exit::{Exit, Result},
+    json::ListenLine,
+    output::{self, Output},
+    text::{self, Table, units::count},
+};
+
+/// Prints what a run does, and counts what its exit status has to own up to.
+pub(super) struct Log {
+    output: Output,
+    table: Table<7>,
+    held: u64,
+    dead_letters: u64,
+}
+
+impl Log {
+    pub(super) fn new(output: Output) -> Self {
+        Self { output, table: text::activity::table(), held: 0, dead_letters: 0 }
+    }
+
+    pub(super) fn ready(&self, endpoints: &[Endpoint], routes: &[Route]) -> Result {
+        let endpoints: Vec<_> = endpoints.iter().map(|endpoint| endpoint.name.as_str()).collect();
+        let targets: Vec<_> = routes.iter().map(|route| route.settings.target.as_str()).collect();
+        let forwarding = match targets.as_slice() {
+            [] => "Events are stored only: -f 3000 forwards them to that port".to_owned(),
+            targets => format!("Forwarding to {}", targets.join(", ")),
+        };
+        output::note(&format!(
+            "Listening to {}. {forwarding}. Ctrl-C stops.",
+            endpoints.join(", ")
+        ));
+        self.output
+            .print([ListenLine::Ready { endpoints: &endpoints, targets: &targets }], Vec::new)
+    }
+
+    pub(super) fn print(&mut self, activities: &[Activity]) -> Result {
+        for activity in activities {
+            match activity {
+                Activity::Event(event) => self.held += u64::from(event.hold.is_some()),
+                Activity::Attempt { dead, .. } => self.dead_letters += u64::from(*dead),
+                Activity::Problem { .. } => {}
+            }
+        }
+        self.output.print(activities.iter().map(ListenLine::from), || {
+            self.table.lines(activities.iter().filter_map(text::activity::row))
+        })?;
+        for activity in activities {
+            if let Activity::Problem { subject, problem } = activity {
+                self.output.problem(subject, problem);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn verdict(&self) -> Result {
+        let what = match (self.held, self.dead_letters) {
+            (0, 0) => return Ok(()),
+            (held, 0) => format!("held {}", count(held, "event")),
+            (0, dead) => format!("made {}", count(dead, "dead letter")),
+            (held, dead) => {
+                format!("held {} and made {}", count(held, "event"), count(dead, "dead letter"))
+            }
+        };
+        Err(Exit::Undelivered(format!(
+            "This run {what}. `creel events list` finds them, and `creel events show ID` says why."
+        )))
+    }
+}

@@ -1,0 +1,201 @@
+//! `creel listen`: from its flags to a plan, and from the run to an exit status.
+
+mod log;
+
+use std::{pin::pin, time::Duration};
+
+use clap::{Args, value_parser};
+use creel_engine::{
+    ACKNOWLEDGEMENT_WARNING, Endpoint, EndpointEdit, EndpointState, Feed, Route, RouteState, Run,
+    RunPlan,
+};
+
+use self::log::Log;
+use super::endpoints::{HOW_TO_ADD, warn_if_unchecked};
+use crate::{
+    context::Context,
+    exit::{Exit, Result},
+    input::{RouteFlags, Variable},
+    json, output, signals,
+    text::{Span, Table},
+};
+
+#[derive(Args)]
+pub(crate) struct Listen {
+    /// A route for this run, to 3000, localhost:3000/hook or a URL; repeatable
+    /// [default: the saved routes]
+    #[arg(short, long, value_name = "TARGET")]
+    forward_to: Vec<String>,
+    /// Poll this saved endpoint; repeatable [default: the one in the environment, or else all]
+    #[arg(long, value_name = "NAME")]
+    endpoint: Vec<String>,
+    /// Print the secret that the handler should verify with, and exit
+    #[arg(long, conflicts_with = "drain")]
+    print_secret: bool,
+    /// Idle time between polls, instead of the provider's suggestion. Its rate limit still holds
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    interval: Option<Duration>,
+    /// Exit once everything waiting is acknowledged and forwarded
+    #[arg(long)]
+    drain: bool,
+    /// How long --drain waits for a provider or a handler that is away
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(default_value = "60s", requires = "drain")]
+    patience: Duration,
+    /// The largest single message to accept from the endpoint in the environment
+    #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
+    max_message_mb: Option<u32>,
+    #[command(flatten)]
+    route: RouteFlags,
+}
+
+impl Listen {
+    pub(super) async fn run(self, context: &Context) -> Result {
+        self.check_usage(context)?;
+        let endpoints = self.endpoints(context).await?;
+        let plan = self.plan(context, &endpoints)?;
+        if self.print_secret {
+            return print_secrets(context, &plan).await;
+        }
+        if let (Some(endpoint), Some(_)) = (&context.borrowed, self.max_message_mb) {
+            let edit = EndpointEdit { max_message_mb: self.max_message_mb, ..Default::default() };
+            context.engine.edit_endpoint(endpoint.id, edit).await?;
+        }
+        if endpoints.iter().any(|endpoint| endpoint.last_poll_at.is_none() && !endpoint.sandbox) {
+            output::warn(ACKNOWLEDGEMENT_WARNING);
+        }
+
+        let stop_requested = signals::stop_requested()?;
+        let run = context.engine.start(plan).await?;
+        let mut feed = run.feed();
+        let mut log = Log::new(context.output);
+        let ending = self.watch(context, &run, &mut feed, &mut log, stop_requested).await;
+
+        run.stop().await;
+        let last_lines = log.print(&feed.rest().await?);
+        match ending.and_then(|ending| last_lines.map(|()| ending)) {
+            Ok(Ending::Drained) => log.verdict(),
+            Ok(Ending::Stopped) | Err(Exit::PipeClosed) if self.drain => Err(Exit::failed(
+                "Stopped before everything was drained. Run it again to go on from here.",
+            )),
+            Ok(Ending::Stopped) | Err(Exit::PipeClosed) => log.verdict(),
+            Err(exit) => Err(exit),
+        }
+    }
+
+    /// A flag that would do nothing is refused, lest the user believe that it holds.
+    fn check_usage(&self, context: &Context) -> Result {
+        if self.route.any_given() && self.forward_to.is_empty() {
+            return Err(Exit::usage(
+                "Route options describe the route that -f makes. Add -f TARGET, or leave them out \
+                 to use the saved routes as they are.",
+            ));
+        }
+        if self.max_message_mb.is_some() && context.borrowed.is_none() {
+            return Err(Exit::usage(
+                "--max-message-mb is for an endpoint in the environment. For a saved one, use \
+                 `creel endpoints edit NAME --max-message-mb MB`.",
+            ));
+        }
+        Ok(())
+    }
+
+    async fn endpoints(&self, context: &Context) -> Result<Vec<Endpoint>> {
+        if let Some(endpoint) = &context.borrowed {
+            if !self.endpoint.is_empty() {
+                output::warn("--endpoint is ignored, as HOOKBASE_POLL_URL is set.");
+            }
+            return Ok(vec![endpoint.clone()]);
+        }
+        if !self.endpoint.is_empty() {
+            return context.endpoints_named(&self.endpoint).await;
+        }
+        let mut saved = context.engine.endpoints().await?;
+        saved.retain(|endpoint| endpoint.saved);
+        if saved.is_empty() {
+            return Err(Exit::failed(format!("There is no endpoint to listen to. {HOW_TO_ADD}")));
+        }
+        Ok(saved)
+    }
+
+    fn plan(&self, context: &Context, endpoints: &[Endpoint]) -> Result<RunPlan> {
+        let chosen = context.borrowed.is_some() || !self.endpoint.is_empty();
+        let drafts = self.forward_to.iter().map(|to| self.route.draft(to, &context.environment));
+        Ok(RunPlan {
+            endpoints: chosen.then(|| endpoints.iter().map(|endpoint| endpoint.id).collect()),
+            forward_to: drafts.collect::<Result<_>>()?,
+            interval: self.interval,
+            notify: false,
+        })
+    }
+
+    /// Prints what the run does, until there is a reason to end it.
+    async fn watch(
+        &self,
+        context: &Context,
+        run: &Run,
+        feed: &mut Feed,
+        log: &mut Log,
+        stop_requested: impl Future<Output = ()>,
+    ) -> Result<Ending> {
+        let (endpoints, routes) = (run.endpoints().await?, run.routes().await?);
+        self.warn_of_surprises(context, &endpoints, &routes);
+        log.ready(&endpoints, &routes)?;
+
+        let mut stop_requested = pin!(stop_requested);
+        let mut drained = pin!(run.drain(self.patience));
+        loop {
+            tokio::select! {
+                activities = feed.next() => log.print(&activities?)?,
+                result = &mut drained, if self.drain => return Ok(result.map(|()| Ending::Drained)?),
+                () = &mut stop_requested => return Ok(Ending::Stopped),
+            }
+        }
+    }
+
+    fn warn_of_surprises(&self, context: &Context, endpoints: &[Endpoint], routes: &[Route]) {
+        for endpoint in endpoints {
+            warn_if_unchecked(endpoint);
+            if endpoint.state == EndpointState::Paused {
+                let name = &endpoint.name;
+                output::warn(&format!(
+                    "{name} is paused. `creel endpoints resume` polls it again."
+                ));
+            }
+        }
+        let own_secret = context.environment.secret(Variable::ForwardSecret).is_some();
+        let customised = !self.forward_to.is_empty() && (self.route.any_given() || own_secret);
+        for route in routes {
+            let target = &route.settings.target;
+            if route.saved && customised {
+                output::warn(&format!(
+                    "{target} is a saved route, so its own settings and secret hold, not those \
+                     given for this run. To change them, edit it in the window, or remove it."
+                ));
+            }
+            if route.state == RouteState::Paused {
+                output::warn(&format!(
+                    "{target} is paused. `creel routes resume` sends to it again."
+                ));
+            }
+        }
+    }
+}
+
+enum Ending {
+    Drained,
+    Stopped,
+}
+
+async fn print_secrets(context: &Context, plan: &RunPlan) -> Result {
+    let secrets = context.engine.plan_secrets(plan).await?;
+    context.output.print(secrets.iter().map(json::HandlerSecret::from), || match &secrets[..] {
+        // Bare, for `SECRET=$(creel listen --print-secret)`.
+        [only] => vec![Span::plain(only.secret.expose()).into()],
+        several => {
+            Table::with_headings(["ENDPOINT", "SECRET"]).lines(several.iter().map(|each| {
+                [Span::known(each.endpoint.as_ref()), Span::plain(each.secret.expose())]
+            }))
+        }
+    })
+}

@@ -1,0 +1,43 @@
+//! One module a command: its arguments, and the calls to the engine that they stand for.
+
+mod endpoints;
+mod events;
+mod listen;
+mod routes;
+mod sandbox;
+
+use clap::Subcommand;
+
+use crate::{
+    context::{Context, GlobalFlags},
+    exit::Result,
+};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Poll and forward, printing a line for each event and attempt
+    Listen(listen::Listen),
+    /// Where events come from
+    #[command(subcommand)]
+    Endpoints(endpoints::Endpoints),
+    /// Which events go to which handler
+    #[command(subcommand)]
+    Routes(routes::Routes),
+    /// What has arrived, and how it fared
+    #[command(subcommand)]
+    Events(events::Events),
+    /// Run a stand-in provider on this computer, to try Creel without an account
+    Sandbox(sandbox::Sandbox),
+}
+
+impl Command {
+    pub(crate) async fn run(self, flags: GlobalFlags) -> Result {
+        match self {
+            Self::Listen(command) => command.run(&Context::open(flags).await?).await,
+            Self::Endpoints(command) => command.run(&Context::open(flags).await?).await,
+            Self::Routes(command) => command.run(&Context::open(flags).await?).await,
+            Self::Events(command) => command.run(&Context::open(flags).await?).await,
+            Self::Sandbox(command) => command.run(flags.output()).await,
+        }
+    }
+}

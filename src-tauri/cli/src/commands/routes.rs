@@ -1,0 +1,153 @@
+use clap::{Args, Subcommand};
+use creel_engine::{Endpoint, EndpointId, Route};
+
+use crate::{
+    context::Context,
+    exit::{Exit, Result},
+    input::RouteFlags,
+    json, output,
+    text::{self, units::count},
+};
+
+/// A target names every route that leads to it.
+#[derive(Subcommand)]
+pub(crate) enum Routes {
+    /// Save a route; CREEL_FORWARD_SECRET gives it a signing secret of its own
+    Add(Add),
+    /// Show each route's state and queue
+    List,
+    /// Stop sending to a target; its events keep queueing
+    Pause { target: String },
+    /// Send to a paused target again
+    Resume { target: String },
+    /// Skip what is queued for a target; the events stay stored
+    Clear { target: String },
+    /// Delete the routes to a target; the events stay stored
+    Remove { target: String },
+}
+
+impl Routes {
+    pub(super) async fn run(self, context: &Context) -> Result {
+        let engine = &context.engine;
+        match self {
+            Self::Add(add) => add.run(context).await,
+            Self::List => list(context).await,
+            Self::Pause { target } => {
+                for route in engine.routes_to(&target).await? {
+                    engine.pause_route(route.id).await?;
+                }
+                report(context, &engine.routes_to(&target).await?, "Paused").await
+            }
+            Self::Resume { target } => {
+                for route in engine.routes_to(&target).await? {
+                    engine.resume_route(route.id).await?;
+                }
+                report(context, &engine.routes_to(&target).await?, "Resumed").await
+            }
+            Self::Clear { target } => clear(context, &target).await,
+            Self::Remove { target } => remove(context, &target).await,
+        }
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Add {
+    /// The handler: 3000, localhost:3000/hook or a URL
+    target: String,
+    /// Take this endpoint's events; repeatable
+    #[arg(long, value_name = "NAME")]
+    endpoint: Vec<String>,
+    /// Take the events of every endpoint but the sandbox, later ones included
+    #[arg(long, conflicts_with = "endpoint")]
+    all_endpoints: bool,
+    #[command(flatten)]
+    route: RouteFlags,
+}
+
+impl Add {
+    async fn run(self, context: &Context) -> Result {
+        let mut draft = self.route.draft(&self.target, &context.environment)?;
+        draft.settings.endpoints = self.endpoints(context).await?;
+        let route = context.engine.add_route(draft).await?;
+        report(context, &[route], "Added").await
+    }
+
+    async fn endpoints(&self, context: &Context) -> Result<Option<Vec<EndpointId>>> {
+        if self.all_endpoints {
+            return Ok(None);
+        }
+        if !self.endpoint.is_empty() {
+            let named = context.endpoints_named(&self.endpoint).await?;
+            return Ok(Some(named.iter().map(|endpoint| endpoint.id).collect()));
+        }
+        match context.engine.endpoints().await?.as_slice() {
+            [] => Ok(None),
+            [only] => Ok(Some(vec![only.id])),
+            several => {
+                let names: Vec<_> = several.iter().map(|endpoint| endpoint.name.as_str()).collect();
+                Err(Exit::usage(format!(
+                    "There are several endpoints: {}. Pass --endpoint NAME or --all-endpoints.",
+                    names.join(", ")
+                )))
+            }
+        }
+    }
+}
+
+async fn list(context: &Context) -> Result {
+    let overview = context.engine.overview().await?;
+    if overview.routes.is_empty() {
+        output::note("There are no routes. Save one with `creel routes add 3000`.");
+    }
+    let routes =
+        || overview.routes.iter().map(|route| (route, sources(route, &overview.endpoints)));
+    let rows = routes().map(|(route, sources)| json::Route::new(route, sources));
+    context.output.print(rows, || text::routes::table(routes()))?;
+    for route in &overview.routes {
+        for problem in route.problem.iter().chain(&route.warning) {
+            context.output.problem(&route.settings.target, problem);
+        }
+    }
+    Ok(())
+}
+
+async fn clear(context: &Context, target: &str) -> Result {
+    for route in context.engine.routes_to(target).await? {
+        let target = &route.settings.target;
+        let skipped = context.engine.clear_route(route.id).await?;
+        let sentence =
+            format!("Skipped {} for {target}. None was deleted.", count(skipped, "event"));
+        context.output.done(json::ClearedRoute { target, skipped }, &sentence)?;
+    }
+    Ok(())
+}
+
+async fn remove(context: &Context, target: &str) -> Result {
+    let routes = context.engine.routes_to(target).await?;
+    let these = count(routes.len() as u64, "route");
+    let queued = count(routes.iter().map(|route| u64::from(route.queued)).sum::<u64>(), "event");
+    context.confirm(&format!("Delete {these} to {target}, with {queued} queued?"))?;
+    for route in &routes {
+        context.engine.remove_route(route.id).await?;
+    }
+    output::note(&format!("Removed {these} to {target}."));
+    Ok(())
+}
+
+async fn report(context: &Context, routes: &[Route], verb: &str) -> Result {
+    let endpoints = context.engine.endpoints().await?;
+    for route in routes {
+        let sources = sources(route, &endpoints);
+        let from = sources.as_ref().map_or("all endpoints".to_owned(), |names| names.join(", "));
+        let sentence = format!("{verb} the route from {from} to {}.", route.settings.target);
+        context.output.done(json::Route::new(route, sources), &sentence)?;
+    }
+    Ok(())
+}
+
+/// The names of a route's endpoints, or `None` for all.
+fn sources<'a>(route: &Route, endpoints: &'a [Endpoint]) -> Option<Vec<&'a str>> {
+    let ids = route.settings.endpoints.as_ref()?;
+    let sources = endpoints.iter().filter(|endpoint| ids.contains(&endpoint.id));
+    Some(sources.map(|endpoint| endpoint.name.as_str()).collect())
+}

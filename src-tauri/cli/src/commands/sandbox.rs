@@ -1,0 +1,80 @@
+use clap::Args;
+use creel_engine::ProviderKind;
+use creel_sandbox::{Error, Options};
+
+use crate::{
+    exit::{Exit, Result},
+    json,
+    output::{self, Output},
+    signals,
+    text::{Span, Table},
+};
+
+#[derive(Args)]
+pub(crate) struct Sandbox {
+    /// The port on 127.0.0.1 [default: any free one]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Make up no shop events: serve only those that you publish
+    #[arg(long)]
+    no_traffic: bool,
+}
+
+impl Sandbox {
+    pub(super) async fn run(self, output: Output) -> Result {
+        let stop_requested = signals::stop_requested()?;
+        let options =
+            Options { port: self.port, traffic: !self.no_traffic, ..Options::new(rand::random()) };
+        let sandbox = creel_sandbox::Sandbox::start(options).await.map_err(not_started)?;
+
+        let endpoint = sandbox.hookbase();
+        let row = json::SandboxProvider {
+            provider: ProviderKind::Hookbase.as_str(),
+            url: &endpoint.poll_url(),
+            token: &endpoint.token(),
+            signing_secret: &endpoint.signing_secret(),
+        };
+        output.print([&row], || {
+            let fields = [
+                ("provider", row.provider),
+                ("url", row.url),
+                ("token", row.token),
+                ("signing_secret", row.signing_secret),
+            ];
+            let fields = fields.map(|(name, value)| [Span::faint(name), Span::plain(value)]);
+            Table::with_widths([0, 0]).lines(fields)
+        })?;
+        instructions(&sandbox, &row).lines().for_each(output::note);
+
+        stop_requested.await;
+        sandbox.stop().await;
+        Ok(())
+    }
+}
+
+/// Ready to paste, which is why it repeats the credentials: they are made up, and end with this run.
+fn instructions(sandbox: &creel_sandbox::Sandbox, row: &json::SandboxProvider) -> String {
+    let json::SandboxProvider { url, token, signing_secret, .. } = row;
+    let (handler, publish) = (sandbox.handler_url(), sandbox.publish_url());
+    format!(
+        r#"
+The sandbox keeps its messages in memory. Ctrl-C stops it.
+
+Listen in another terminal, with its sample handler or your own:
+  HOOKBASE_POLL_URL={url} \
+  HOOKBASE_POLL_TOKEN={token} \
+  HOOKBASE_SIGNING_SECRET={signing_secret} \
+  creel listen -f {handler}
+
+Publish an event:
+  curl '{publish}?type=order.created' --data-binary '{{"orderId":"ord_1"}}'"#
+    )
+}
+
+fn not_started(error: Error) -> Exit {
+    let next_step = match error {
+        Error::Listen { .. } => "Pick another port, or leave out --port for any free one.",
+        _ => "Try again.",
+    };
+    Exit::failed(format!("Creel could not start: {error}. {next_step}"))
+}

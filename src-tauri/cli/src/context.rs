@@ -1,0 +1,80 @@
+//! What every command that works on a data folder starts from.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use creel_engine::{Endpoint, Engine, Options};
+
+use crate::{
+    exit::Result,
+    input::{Environment, Variable, prompt},
+    output::Output,
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub(crate) struct GlobalFlags {
+    /// Where Creel keeps its data [default: CREEL_DATA_DIR, or the platform's data folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Read variables from this file, ahead of the environment
+    #[arg(long, global = true, value_name = "FILE")]
+    env_file: Option<PathBuf>,
+    /// Print one JSON object a line
+    #[arg(long, global = true)]
+    json: bool,
+    /// Answer yes to every question
+    #[arg(long, short, global = true)]
+    yes: bool,
+}
+
+impl GlobalFlags {
+    pub(crate) fn output(&self) -> Output {
+        if self.json { Output::Json } else { Output::Text }
+    }
+}
+
+pub(crate) struct Context {
+    pub(crate) engine: Engine,
+    pub(crate) environment: Environment,
+    /// The endpoint that the environment names, whose credentials the engine now holds.
+    pub(crate) borrowed: Option<Endpoint>,
+    pub(crate) output: Output,
+    yes: bool,
+}
+
+impl Context {
+    pub(crate) async fn open(flags: GlobalFlags) -> Result<Self> {
+        let output = flags.output();
+        let environment = Environment::load(flags.env_file.as_deref())?;
+        let credentials = environment.credentials()?;
+
+        let data_dir = flags.data_dir.or_else(|| environment.path(Variable::DataDir));
+        let mut options = Options::new(data_dir)?;
+        if let Some(key_store) = environment.text(Variable::KeyStore) {
+            options.key_store = Some(key_store.parse()?);
+        }
+        let engine = Engine::open(options).await?;
+
+        let borrowed = match credentials {
+            Some(credentials) => Some(engine.borrow_endpoint(credentials).await?),
+            None => None,
+        };
+        Ok(Self { engine, environment, borrowed, output, yes: flags.yes })
+    }
+
+    pub(crate) async fn endpoints_named(&self, names: &[String]) -> Result<Vec<Endpoint>> {
+        let mut endpoints = Vec::new();
+        for name in names {
+            endpoints.push(self.engine.endpoint_named(name).await?);
+        }
+        endpoints.sort_by_key(|endpoint| endpoint.id);
+        endpoints.dedup_by_key(|endpoint| endpoint.id);
+        Ok(endpoints)
+    }
+
+    /// Returns only if the user agrees, now or with `--yes`.
+    pub(crate) fn confirm(&self, question: &str) -> Result {
+        if self.yes { Ok(()) } else { prompt::confirm(question) }
+    }
+}

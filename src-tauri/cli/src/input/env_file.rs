@@ -1,0 +1,46 @@
+//! Reads `--env-file`. No message here quotes the file, because any line may hold a secret.
+
+use std::{collections::HashMap, path::Path};
+
+use crate::exit::{Exit, Result};
+
+/// The values that the file gives to `names`. Of two for one name the later wins, as in a shell.
+pub(super) fn read(path: &Path, names: &[&str]) -> Result<HashMap<String, String>> {
+    let file = path.display();
+    let bytes = std::fs::read(path).map_err(|error| {
+        Exit::usage(format!("{file} cannot be read: {error}. Check the path after --env-file."))
+    })?;
+    // A byte order mark overrides UTF-8, which covers the UTF-16 that PowerShell writes.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+
+    let variables = parse(&text, names).map_err(|line| {
+        Exit::usage(format!(
+            "Line {line} of {file} cannot be read. Write it as NAME=value, on one line, with any \
+             quotes closed."
+        ))
+    })?;
+    if variables.is_empty() {
+        return Err(Exit::usage(format!(
+            "{file} sets none of the variables that Creel reads. Save it as UTF-8, with a \
+             NAME=value line for any of {}.",
+            names.join(", ")
+        )));
+    }
+    Ok(variables)
+}
+
+/// The file is often the application's own, in a dialect that dotenvy refuses. So a line that
+/// cannot be read is passed over unless it mentions one of `names`; then its number is the error.
+fn parse(text: &str, names: &[&str]) -> std::result::Result<HashMap<String, String>, usize> {
+    let mut readable = String::new();
+    for (line, number) in text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..) {
+        if dotenvy::from_read_iter(line.as_bytes()).all(|entry| entry.is_ok()) {
+            readable.extend([line, "\n"]);
+        } else if names.iter().any(|name| line.contains(name)) {
+            return Err(number);
+        }
+    }
+    // Read as a whole, so that `${NAME}` finds an earlier line.
+    let entries = dotenvy::from_read_iter(readable.as_bytes()).flatten();
+    Ok(entries.filter(|(name, _)| names.contains(&name.as_str())).collect())
+}

@@ -1,0 +1,103 @@
+//! The variables that Creel reads, from `--env-file` or else from the process.
+
+use std::{
+    collections::HashMap,
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
+
+use creel_engine::{Credentials, ProviderKind, Secret};
+
+use super::env_file;
+use crate::{
+    exit::{Exit, Result},
+    output,
+};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Variable {
+    PollUrl,
+    PollToken,
+    PollSigningSecret,
+    Token,
+    SigningSecret,
+    ForwardSecret,
+    DataDir,
+    KeyStore,
+}
+
+impl Variable {
+    const ALL: [Self; 8] = [
+        Self::PollUrl,
+        Self::PollToken,
+        Self::PollSigningSecret,
+        Self::Token,
+        Self::SigningSecret,
+        Self::ForwardSecret,
+        Self::DataDir,
+        Self::KeyStore,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::PollUrl => "HOOKBASE_POLL_URL",
+            Self::PollToken => "HOOKBASE_POLL_TOKEN",
+            Self::PollSigningSecret => "HOOKBASE_SIGNING_SECRET",
+            Self::Token => "CREEL_TOKEN",
+            Self::SigningSecret => "CREEL_SIGNING_SECRET",
+            Self::ForwardSecret => "CREEL_FORWARD_SECRET",
+            Self::DataDir => "CREEL_DATA_DIR",
+            Self::KeyStore => "CREEL_KEY_STORE",
+        }
+    }
+}
+
+/// An empty variable counts as unset, which is how CI systems pass a secret that they lack.
+pub(crate) struct Environment {
+    file: HashMap<String, String>,
+}
+
+impl Environment {
+    pub(crate) fn load(file: Option<&Path>) -> Result<Self> {
+        let names = Variable::ALL.map(Variable::name);
+        let file = file.map(|path| env_file::read(path, &names)).transpose()?;
+        Ok(Self { file: file.unwrap_or_default() })
+    }
+
+    /// Those of the endpoint that the `HOOKBASE_` variables name, if they name one.
+    pub(crate) fn credentials(&self) -> Result<Option<Credentials>> {
+        match (self.text(Variable::PollUrl), self.secret(Variable::PollToken)) {
+            (Some(url), Some(token)) => Ok(Some(Credentials {
+                provider: ProviderKind::Hookbase,
+                url,
+                token,
+                signing_secret: self.secret(Variable::PollSigningSecret),
+            })),
+            (Some(_), None) => Err(Exit::usage(
+                "HOOKBASE_POLL_URL is set, but HOOKBASE_POLL_TOKEN is not. Set both, or neither.",
+            )),
+            (None, Some(_)) => {
+                output::warn("HOOKBASE_POLL_TOKEN is ignored, as HOOKBASE_POLL_URL is not set.");
+                Ok(None)
+            }
+            (None, None) => Ok(None),
+        }
+    }
+
+    pub(crate) fn secret(&self, variable: Variable) -> Option<Secret> {
+        self.text(variable).map(|text| Secret::new(&text))
+    }
+
+    pub(crate) fn text(&self, variable: Variable) -> Option<String> {
+        self.get(variable).map(|value| value.to_string_lossy().into_owned())
+    }
+
+    pub(crate) fn path(&self, variable: Variable) -> Option<PathBuf> {
+        self.get(variable).map(PathBuf::from)
+    }
+
+    fn get(&self, variable: Variable) -> Option<OsString> {
+        let in_file = self.file.get(variable.name()).map(OsString::from);
+        in_file.into_iter().chain(std::env::var_os(variable.name())).find(|value| !value.is_empty())
+    }
+}

@@ -1,0 +1,41 @@
+//! Questions for the person at the terminal. A script is never left waiting on one.
+
+use std::io::{self, IsTerminal};
+
+use creel_engine::Secret;
+
+use crate::{
+    exit::{Exit, Result},
+    output,
+};
+
+pub(crate) fn is_possible() -> bool {
+    io::stdin().is_terminal()
+}
+
+/// Returns only if the answer is yes.
+pub(crate) fn confirm(question: &str) -> Result {
+    if !is_possible() {
+        return Err(Exit::usage(format!(
+            "{question} There is no terminal to answer on, so nothing was changed. Pass --yes to \
+             agree."
+        )));
+    }
+    output::ask(&format!("{question} [y/N]"));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).map_err(unanswered)?;
+    match answer.trim().to_lowercase().as_str() {
+        "y" | "yes" => Ok(()),
+        _ => Err(Exit::failed("Nothing was changed. Answer y to go ahead.")),
+    }
+}
+
+/// Reads a line without showing it. `None` is an empty answer.
+pub(crate) fn secret(label: &str) -> Result<Option<Secret>> {
+    let answer = rpassword::prompt_password(format!("{label}: ")).map_err(unanswered)?;
+    Ok(Some(Secret::new(&answer)).filter(|secret| !secret.expose().is_empty()))
+}
+
+fn unanswered(error: io::Error) -> Exit {
+    Exit::failed(format!("Creel could not read the answer: {error}. Run the command again."))
+}

@@ -1,0 +1,140 @@
+use creel_engine::{self as engine, EventKey, Timestamp};
+use serde::Serialize;
+
+use super::Problem;
+
+/// `[name, value]` pairs, because headers have an order and may repeat.
+type Headers<'a> = &'a [(String, String)];
+
+#[derive(Serialize)]
+pub(crate) struct Event<'a> {
+    key: EventKey,
+    id: Option<&'a str>,
+    endpoint: &'a str,
+    r#type: Option<&'a str>,
+    occurred_at: Option<Timestamp>,
+    received_at: Timestamp,
+    size: u64,
+    signature: &'static str,
+    forward: &'static str,
+    hold: Option<&'static str>,
+}
+
+impl<'a> From<&'a engine::Event> for Event<'a> {
+    fn from(event: &'a engine::Event) -> Self {
+        Self {
+            key: event.key,
+            id: event.id.as_deref(),
+            endpoint: &event.endpoint,
+            r#type: event.event_type.as_deref(),
+            occurred_at: event.occurred_at,
+            received_at: event.received_at,
+            size: event.size,
+            signature: event.signature.as_str(),
+            forward: event.forward.as_str(),
+            hold: event.hold.map(engine::Hold::as_str),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct EventDetail<'a> {
+    #[serde(flatten)]
+    event: Event<'a>,
+    content_type: Option<&'a str>,
+    headers: Headers<'a>,
+    problem: Option<Problem<'a>>,
+    released_at: Option<Timestamp>,
+    forwards: Vec<Forward<'a>>,
+}
+
+impl<'a> From<&'a engine::EventDetail> for EventDetail<'a> {
+    fn from(detail: &'a engine::EventDetail) -> Self {
+        Self {
+            event: Event::from(&detail.event),
+            content_type: detail.content_type.as_deref(),
+            headers: &detail.headers.0,
+            problem: detail.explanation.as_ref().map(Problem::from),
+            released_at: detail.released_at,
+            forwards: detail.forwards.iter().map(Forward::from).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Forward<'a> {
+    target: &'a str,
+    state: &'static str,
+    skip: Option<&'static str>,
+    queued_at: Timestamp,
+    retry_at: Option<Timestamp>,
+    attempts: Vec<Exchange<'a>>,
+}
+
+impl<'a> From<&'a engine::Forward> for Forward<'a> {
+    fn from(forward: &'a engine::Forward) -> Self {
+        Self {
+            target: &forward.target,
+            state: forward.state.as_str(),
+            skip: forward.skip.map(engine::Skip::as_str),
+            queued_at: forward.queued_at,
+            retry_at: forward.retry_at,
+            attempts: forward.attempts.iter().map(Exchange::from).collect(),
+        }
+    }
+}
+
+/// An attempt in brief.
+#[derive(Serialize)]
+pub(crate) struct Attempt<'a> {
+    target: &'a str,
+    started_at: Timestamp,
+    duration_ms: u64,
+    outcome: &'static str,
+    status: Option<u16>,
+    error: Option<&'a str>,
+}
+
+impl<'a> From<&'a engine::Attempt> for Attempt<'a> {
+    fn from(attempt: &'a engine::Attempt) -> Self {
+        Self {
+            target: &attempt.url,
+            started_at: attempt.started_at,
+            duration_ms: attempt.duration_ms,
+            outcome: attempt.outcome.as_str(),
+            status: attempt.status,
+            error: attempt.error.as_deref(),
+        }
+    }
+}
+
+/// An attempt with what was sent and what came back.
+#[derive(Serialize)]
+struct Exchange<'a> {
+    #[serde(flatten)]
+    attempt: Attempt<'a>,
+    request_headers: Headers<'a>,
+    response_headers: Headers<'a>,
+    response_body: &'a str,
+    response_truncated: bool,
+}
+
+impl<'a> From<&'a engine::Attempt> for Exchange<'a> {
+    fn from(attempt: &'a engine::Attempt) -> Self {
+        Self {
+            attempt: attempt.into(),
+            request_headers: &attempt.request_headers.0,
+            response_headers: &attempt.response_headers.0,
+            response_body: &attempt.response_body,
+            response_truncated: attempt.response_truncated,
+        }
+    }
+}
+
+/// What came of a release or a replay.
+#[derive(Serialize)]
+pub(crate) struct Queued {
+    pub(crate) key: EventKey,
+    /// The number of routes that it was queued on.
+    pub(crate) queued: u32,
+}

@@ -1,0 +1,62 @@
+use creel_engine::{self as engine, Activity, EventKey};
+use serde::Serialize;
+
+use super::{Event, Problem, event::Attempt};
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum ListenLine<'a> {
+    Ready {
+        endpoints: &'a [&'a str],
+        targets: &'a [&'a str],
+    },
+    Event(Event<'a>),
+    Attempt {
+        key: EventKey,
+        id: Option<&'a str>,
+        endpoint: &'a str,
+        r#type: Option<&'a str>,
+        #[serde(flatten)]
+        attempt: Attempt<'a>,
+        /// Whether this attempt made a dead letter.
+        dead: bool,
+    },
+    Problem {
+        /// An endpoint's name or a target.
+        subject: &'a str,
+        #[serde(flatten)]
+        problem: Problem<'a>,
+    },
+}
+
+impl<'a> From<&'a Activity> for ListenLine<'a> {
+    fn from(activity: &'a Activity) -> Self {
+        match activity {
+            Activity::Event(event) => Self::Event(event.into()),
+            Activity::Attempt { event, attempt, dead } => Self::Attempt {
+                key: event.key,
+                id: event.id.as_deref(),
+                endpoint: &event.endpoint,
+                r#type: event.event_type.as_deref(),
+                attempt: attempt.into(),
+                dead: *dead,
+            },
+            Activity::Problem { subject, problem } => {
+                Self::Problem { subject, problem: problem.into() }
+            }
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct HandlerSecret<'a> {
+    /// `None` for a route's own secret.
+    endpoint: Option<&'a str>,
+    secret: &'a str,
+}
+
+impl<'a> From<&'a engine::HandlerSecret> for HandlerSecret<'a> {
+    fn from(secret: &'a engine::HandlerSecret) -> Self {
+        Self { endpoint: secret.endpoint.as_deref(), secret: secret.secret.expose() }
+    }
+}

@@ -1,0 +1,36 @@
+//! The lines that `--json` prints.
+//!
+//! Scripts rely on every field, so none is ever renamed or removed. That is why these are not the
+//! engine's own types, which are free to change.
+
+mod endpoint;
+mod event;
+mod listen;
+mod route;
+
+pub(crate) use endpoint::{ConnectionTest, EditedEndpoint, Endpoint, SandboxProvider};
+pub(crate) use event::{Event, EventDetail, Queued};
+pub(crate) use listen::{HandlerSecret, ListenLine};
+pub(crate) use route::{ClearedRoute, Route};
+
+use creel_engine::{self as engine, ErrorCode, Timestamp};
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub(crate) struct Problem<'a> {
+    code: ErrorCode,
+    message: &'a str,
+    next_step: &'a str,
+    since: Timestamp,
+}
+
+impl<'a> From<&'a engine::Problem> for Problem<'a> {
+    fn from(engine::Problem { error, since, .. }: &'a engine::Problem) -> Self {
+        Self {
+            code: error.code,
+            message: &error.message,
+            next_step: &error.next_step,
+            since: *since,
+        }
+    }
+}

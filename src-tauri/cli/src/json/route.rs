@@ -1,0 +1,57 @@
+use creel_engine as engine;
+use serde::Serialize;
+
+use super::Problem;
+
+#[derive(Serialize)]
+pub(crate) struct Route<'a> {
+    target: &'a str,
+    /// `None` is all but the sandbox.
+    endpoints: Option<Vec<&'a str>>,
+    events: &'a [String],
+    saved: bool,
+    state: &'static str,
+    queued: u32,
+    forwarded: u64,
+    dead_letters: u32,
+    timeout_ms: Option<u64>,
+    max_attempts: u32,
+    concurrency: u32,
+    max_age_ms: Option<u64>,
+    skip_verify: bool,
+    allow_remote: bool,
+    has_own_secret: bool,
+    problem: Option<Problem<'a>>,
+    warnings: Vec<Problem<'a>>,
+}
+
+impl<'a> Route<'a> {
+    pub(crate) fn new(route: &'a engine::Route, endpoints: Option<Vec<&'a str>>) -> Self {
+        let settings = &route.settings;
+        Self {
+            target: &settings.target,
+            endpoints,
+            events: &settings.event_types,
+            saved: route.saved,
+            state: route.state.as_str(),
+            queued: route.queued,
+            forwarded: route.forwarded,
+            dead_letters: route.dead_letters,
+            timeout_ms: settings.timeout_ms,
+            max_attempts: settings.max_attempts,
+            concurrency: settings.concurrency,
+            max_age_ms: settings.max_age_ms,
+            skip_verify: settings.skip_verify,
+            allow_remote: settings.allow_remote,
+            has_own_secret: route.has_own_secret,
+            problem: route.problem.as_ref().map(Problem::from),
+            warnings: route.warning.iter().map(Problem::from).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct ClearedRoute<'a> {
+    pub(crate) target: &'a str,
+    pub(crate) skipped: u64,
+}

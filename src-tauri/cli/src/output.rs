@@ -1,0 +1,103 @@
+//! The only writer of stdout and stderr. Results go to the first, all else to the second.
+
+use std::io::{self, Write};
+
+use creel_engine::Problem;
+use serde::Serialize;
+
+use crate::{
+    exit::{Exit, Result},
+    text::{Line, Span, is_unsafe},
+};
+
+/// The form in which results are printed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Output {
+    Text,
+    Json,
+}
+
+impl Output {
+    /// Prints `rows` for a script, or else `lines` for a person.
+    pub(crate) fn print(
+        self,
+        rows: impl IntoIterator<Item = impl Serialize>,
+        lines: impl FnOnce() -> Vec<Line>,
+    ) -> Result {
+        match self {
+            Self::Json => {
+                let rows = rows.into_iter().map(|row| json_line(&row));
+                bytes(rows.collect::<Result<String>>()?.as_bytes())
+            }
+            Self::Text => {
+                let text: String = lines().iter().map(|line| format!("{line}\n")).collect();
+                // This stream drops the colours unless it is a terminal that wants them.
+                write(anstream::stdout(), text.as_bytes())
+            }
+        }
+    }
+
+    /// Prints what came of a change.
+    pub(crate) fn done(self, row: impl Serialize, sentence: &str) -> Result {
+        self.print([row], || vec![Span::plain(sentence).into()])
+    }
+
+    /// Warns a person. A script finds the problem in its rows.
+    pub(crate) fn problem(self, subject: &str, problem: &Problem) {
+        if self == Self::Text {
+            warn(&format!("{subject}: {}", problem.error));
+        }
+    }
+}
+
+/// Writes to stdout exactly.
+pub(crate) fn bytes(bytes: &[u8]) -> Result {
+    write(io::stdout(), bytes)
+}
+
+pub(crate) fn note(message: &str) {
+    tell(&Span::plain(message).into(), "\n");
+}
+
+pub(crate) fn warn(message: &str) {
+    tell(&Line::from([Span::caution("warning: "), Span::plain(message)]), "\n");
+}
+
+pub(crate) fn error(message: &str) {
+    tell(&Line::from([Span::bad("error: "), Span::plain(message)]), "\n");
+}
+
+/// Leaves the cursor after the question.
+pub(crate) fn ask(question: &str) {
+    tell(&Span::plain(question).into(), " ");
+}
+
+fn tell(line: &Line, end: &str) {
+    // With stderr gone there is nowhere to report that, and the work can go on.
+    let _ = write(anstream::stderr(), format!("{line}{end}").as_bytes());
+}
+
+fn write(mut stream: impl Write, bytes: &[u8]) -> Result {
+    stream.write_all(bytes).and_then(|()| stream.flush()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Exit::PipeClosed,
+        _ => unprintable(error),
+    })
+}
+
+/// JSON lets DEL, the C1 controls and the bidirectional ones stand bare in a string, where a
+/// terminal would obey them. Their escapes mean the same to a parser.
+fn json_line(row: &impl Serialize) -> Result<String> {
+    let mut line = String::new();
+    for character in serde_json::to_string(row).map_err(unprintable)?.chars() {
+        if is_unsafe(character) {
+            line += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            line.push(character);
+        }
+    }
+    Ok(line + "\n")
+}
+
+fn unprintable(cause: impl std::fmt::Display) -> Exit {
+    Exit::failed(format!("Creel could not write its output: {cause}. Check where it is sent."))
+}

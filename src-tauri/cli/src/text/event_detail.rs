@@ -1,0 +1,70 @@
+//! The page that `creel events show` prints.
+
+use creel_engine::{Attempt, EventDetail, Forward, Headers};
+
+use super::{Line, Span, Table, events, units};
+
+pub(crate) fn page(detail: &EventDetail) -> Vec<Line> {
+    let mut lines = summary(detail);
+    lines.extend([Line::default(), Span::strong("Headers").into()]);
+    lines.extend(headers(&detail.headers).map(Line::indented));
+    for forward in &detail.forwards {
+        lines.push(Line::default());
+        lines.extend(trip(forward));
+    }
+    lines
+}
+
+fn summary(detail: &EventDetail) -> Vec<Line> {
+    let event = &detail.event;
+    let mut fields = vec![
+        ("Key", Span::plain(event.key)),
+        ("Id", Span::known(event.id.as_ref())),
+        ("Endpoint", Span::plain(&event.endpoint)),
+        ("Type", Span::known(event.event_type.as_ref())),
+        ("Occurred", Span::known(event.occurred_at.map(units::date_and_time))),
+        ("Received", Span::plain(units::date_and_time(event.received_at))),
+        ("Content type", Span::known(detail.content_type.as_ref())),
+        ("Size", Span::plain(units::count(event.size, "byte"))),
+        ("Signature", events::signature(event.signature)),
+        ("Forward", events::forward(event.forward)),
+    ];
+    fields.extend(detail.explanation.iter().map(|why| ("Why", Span::caution(&why.error))));
+    fields.extend(detail.released_at.map(|at| ("Released", Span::plain(units::date_and_time(at)))));
+    Table::with_widths([0, 0])
+        .lines(fields.into_iter().map(|(name, value)| [Span::faint(name), value]))
+}
+
+fn trip(forward: &Forward) -> Vec<Line> {
+    let skip = forward.skip.map(|skip| format!(" ({skip})"));
+    let retry = forward.retry_at.map(|at| format!(", next attempt at {}", units::time_of_day(at)));
+    let mut lines = vec![Line::from([
+        Span::strong(format!("Forward to {}: ", forward.target)),
+        events::forward(forward.state),
+        Span::plain(skip.or(retry).unwrap_or_default()),
+    ])];
+    lines.extend(forward.attempts.iter().flat_map(exchange).map(Line::indented));
+    lines
+}
+
+fn exchange(attempt: &Attempt) -> Vec<Line> {
+    let mut reply: Vec<Line> = attempt.error.iter().map(|error| Span::bad(error).into()).collect();
+    reply.extend(headers(&attempt.response_headers));
+    // Stack traces are indented with tabs, which would read badly as escapes.
+    let body = attempt.response_body.lines().map(|line| line.replace('\t', "    "));
+    reply.extend(body.map(|line| Line::from([Span::faint("| "), Span::plain(line)])));
+    if attempt.response_truncated {
+        reply.push(Span::faint("(the rest of the reply was not kept)").into());
+    }
+
+    let started = Span::plain(format!("{}  ", units::date_and_time(attempt.started_at)));
+    let mut lines = vec![Line::from([started, events::answer(attempt)])];
+    lines.extend(reply.into_iter().map(Line::indented));
+    lines
+}
+
+fn headers(headers: &Headers) -> impl Iterator<Item = Line> {
+    headers
+        .iter()
+        .map(|(name, value)| [Span::faint(format!("{name}: ")), Span::plain(value)].into())
+}

@@ -1,0 +1,26 @@
+//! Times, sizes and counts in words. Times are local.
+
+use std::time::Duration;
+
+use chrono::Local;
+use creel_engine::Timestamp;
+
+pub(crate) fn date_and_time(time: Timestamp) -> String {
+    time.to_utc().with_timezone(&Local).format("%F %T").to_string()
+}
+
+pub(crate) fn time_of_day(time: Timestamp) -> String {
+    time.to_utc().with_timezone(&Local).format("%T").to_string()
+}
+
+pub(crate) fn seconds(seconds: u64) -> String {
+    humantime::format_duration(Duration::from_secs(seconds)).to_string()
+}
+
+/// "1 event", "2 events".
+pub(crate) fn count(number: impl Into<u64>, noun: &str) -> String {
+    match number.into() {
+        1 => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
