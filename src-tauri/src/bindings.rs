@@ -1,0 +1,88 @@
+//! Writes the window's TypeScript types from the Rust ones, and checks the committed copy.
+
+use std::{collections::BTreeMap, env, fs};
+
+use creel_engine::{ACKNOWLEDGEMENT_WARNING, Change, Error, RouteSettings};
+use serde::Serialize;
+use ts_rs::{Config, TS, TypeVisitor};
+
+use crate::{backend::CHANGE_EVENT, commands};
+
+const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/backend/types.ts");
+const REWRITE: &str = "UPDATE_TYPES=1 cargo test --workspace --bin creel-desktop";
+
+#[test]
+fn the_windows_types_are_up_to_date() {
+    let mut bindings = Bindings::new();
+    commands::describe(&mut bindings);
+    bindings.visit::<Change>();
+    bindings.visit::<Error>();
+    bindings.constant("CHANGE_EVENT", "string", CHANGE_EVENT);
+    bindings.constant("ACKNOWLEDGEMENT_WARNING", "string", ACKNOWLEDGEMENT_WARNING);
+    bindings.constant("DEFAULT_ROUTE", "RouteSettings", RouteSettings::new(""));
+    let expected = bindings.render();
+
+    if env::var_os("UPDATE_TYPES").is_some() {
+        fs::write(FILE, &expected).unwrap();
+    }
+    let committed = fs::read_to_string(FILE).unwrap();
+    assert!(committed.lines().eq(expected.lines()), "{FILE} is out of date. Run: {REWRITE}");
+}
+
+pub(crate) struct Bindings {
+    config: Config,
+    types: BTreeMap<String, String>,
+    commands: Vec<String>,
+    constants: Vec<String>,
+}
+
+impl Bindings {
+    fn new() -> Self {
+        // Counts and sizes stay far below 2^53, and JSON carries them as plain numbers.
+        let config = Config::new().with_large_int("number");
+        Self { config, types: BTreeMap::new(), commands: Vec::new(), constants: Vec::new() }
+    }
+
+    /// Declares `T` with all that it refers to, and gives its name in TypeScript.
+    pub(crate) fn name<T: TS + 'static>(&mut self) -> String {
+        self.visit::<T>();
+        T::name(&self.config)
+    }
+
+    pub(crate) fn command<Reply: TS + 'static>(&mut self, name: &str, args: &[(&str, String)]) {
+        let fields: Vec<_> = args.iter().map(|(arg, kind)| format!("{arg}: {kind}")).collect();
+        let args =
+            if args.is_empty() { String::new() } else { format!("{{ {} }}", fields.join(", ")) };
+        let reply = self.name::<Reply>();
+        self.commands.push(format!("  {name}: {{ args: [{args}], reply: {reply} }},"));
+    }
+
+    fn constant(&mut self, name: &str, kind: &str, value: impl Serialize) {
+        let value = serde_json::to_string(&value).unwrap();
+        self.constants.push(format!("export const {name}: {kind} = {value};"));
+    }
+
+    fn render(self) -> String {
+        let mut parts = vec![
+            format!("// Generated from the Rust types. To rewrite it: {REWRITE}"),
+            format!("export type Commands = {{\n{}\n}};", self.commands.join("\n")),
+        ];
+        parts.extend(self.types.into_values().chain(self.constants));
+        parts.join("\n\n").lines().map(|line| format!("{}\n", line.trim_end())).collect()
+    }
+}
+
+impl TypeVisitor for Bindings {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        T::visit_generics(self);
+        // Only derived types have a path. The rest are built into TypeScript.
+        if T::output_path().is_none() {
+            return;
+        }
+        let declaration =
+            format!("{}export {}", T::docs().unwrap_or_default(), T::decl(&self.config));
+        if self.types.insert(T::ident(&self.config), declaration).is_none() {
+            T::visit_dependencies(self);
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! All that the window can ask for. The table below also gives the window its types.
+
+use creel_engine::{
+    ConnectionReport, Credentials, DeadLetter, Endpoint, EndpointEdit, EndpointId, Event,
+    EventDetail, EventFilter, EventKey, ForwardId, Headers, Overview, Pasted, Rejudged, Result,
+    Route, RouteDraft, RouteId, Seek,
+};
+use serde::Serialize;
+use tauri::ipc::{Invoke, InvokeResponseBody, IpcResponse, Response};
+use ts_rs::TS;
+
+use crate::{backend::LazyBackend, sandbox::SandboxStatus};
+
+/// Makes each row an async Tauri command, registers it, and describes it for `bindings`.
+macro_rules! commands {
+    (|$backend:ident| $($name:ident($($arg:ident: $type:ty),*) -> $reply:ty { $body:expr })*) => {
+        $(
+            #[tauri::command(rename_all = "snake_case")]
+            async fn $name(lazy: tauri::State<'_, LazyBackend>, $($arg: $type),*) -> Result<$reply> {
+                #[allow(unused_variables, reason = "not every command needs the backend")]
+                let $backend = lazy.get().await?;
+                $body
+            }
+        )*
+
+        pub(crate) fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
+            tauri::generate_handler![$($name),*]
+        }
+
+        #[cfg(test)]
+        pub(crate) fn describe(bindings: &mut crate::bindings::Bindings) {
+            $(
+                let args = [$((stringify!($arg), bindings.name::<$type>())),*];
+                bindings.command::<$reply>(stringify!($name), &args);
+            )*
+        }
+    };
+}
+
+commands! { |app|
+    overview() -> Overview { app.engine.overview().await }
+
+    read_paste(text: String) -> Pasted { creel_engine::read_paste(&text) }
+    add_endpoint(name: String, credentials: Credentials) -> Endpoint {
+        app.engine.add_endpoint(&name, credentials).await
+    }
+    add_endpoint_with_route(name: String, credentials: Credentials, route: RouteDraft) -> Endpoint {
+        app.engine.add_endpoint_with_route(&name, credentials, route).await
+    }
+    edit_endpoint(id: EndpointId, edit: EndpointEdit) -> Rejudged {
+        app.engine.edit_endpoint(id, edit).await
+    }
+    test_connection(credentials: Credentials) -> ConnectionReport {
+        app.engine.test_connection(credentials).await
+    }
+    test_endpoint(id: EndpointId, edit: EndpointEdit) -> ConnectionReport {
+        app.engine.test_endpoint(id, edit).await
+    }
+    pause_endpoint(id: EndpointId) -> () { app.engine.pause_endpoint(id).await }
+    resume_endpoint(id: EndpointId) -> () { app.engine.resume_endpoint(id).await }
+    poll_now(id: EndpointId) -> () { app.engine.poll_now(id).await }
+    dismiss_notice(id: EndpointId) -> () { app.engine.dismiss_notice(id).await }
+    remove_endpoint(id: EndpointId) -> () { app.engine.remove_endpoint(id).await }
+
+    add_route(draft: RouteDraft) -> Route { app.engine.add_route(draft).await }
+    edit_route(id: RouteId, draft: RouteDraft) -> Route { app.engine.edit_route(id, draft).await }
+    route_headers(id: RouteId) -> Headers { app.engine.route_headers(id).await }
+    pause_route(id: RouteId) -> () { app.engine.pause_route(id).await }
+    resume_route(id: RouteId) -> () { app.engine.resume_route(id).await }
+    clear_route(id: RouteId) -> u64 { app.engine.clear_route(id).await }
+    remove_route(id: RouteId) -> () { app.engine.remove_route(id).await }
+    handler_secrets(id: RouteId) -> Vec<HandlerSecret> {
+        Ok(app.engine.handler_secrets(id).await?.into_iter().map(HandlerSecret::expose).collect())
+    }
+
+    events(filter: EventFilter, seek: Seek, limit: u32) -> Vec<Event> {
+        app.engine.events(filter, seek, limit).await
+    }
+    count_events(filter: EventFilter) -> u64 { app.engine.count_events(filter).await }
+    count_events_after(filter: EventFilter, key: EventKey) -> u64 {
+        app.engine.count_events_after(filter, key).await
+    }
+    event(key: EventKey) -> EventDetail { app.engine.event(key).await }
+    event_body(key: EventKey) -> Body { Ok(Body(Response::new(app.engine.event_body(key).await?))) }
+    replay(key: EventKey) -> u32 { app.engine.replay(key).await }
+    release(key: EventKey) -> u32 { app.engine.release(key).await }
+    dead_letters() -> Vec<DeadLetter> { app.engine.dead_letters().await }
+    retry_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.retry_dead_letters(ids).await }
+
+    sandbox_status() -> SandboxStatus { Ok(app.sandbox.status().await) }
+    start_sandbox() -> () { app.sandbox.start().await }
+    set_sandbox_traffic(on: bool) -> () { app.sandbox.set_traffic(on).await }
+    remove_sandbox() -> () { app.sandbox.remove().await }
+}
+
+/// An event's body, which crosses to the window as bytes and not as JSON.
+#[derive(TS)]
+#[ts(type = "ArrayBuffer")]
+struct Body(Response);
+
+impl IpcResponse for Body {
+    fn body(self) -> tauri::Result<InvokeResponseBody> {
+        self.0.body()
+    }
+}
+
+/// A secret on its way to the clipboard.
+#[derive(Serialize, TS)]
+struct HandlerSecret {
+    /// Whose secret it is, unless it is the route's own.
+    endpoint: Option<String>,
+    secret: String,
+}
+
+impl HandlerSecret {
+    fn expose(sealed: creel_engine::HandlerSecret) -> Self {
+        Self { endpoint: sealed.endpoint, secret: sealed.secret.expose().to_owned() }
+    }
+}

@@ -1,0 +1,201 @@
+//! Serves the sandbox from this process. The engine reaches it over HTTP, like any provider.
+
+use std::{fmt::Display, io, path::PathBuf};
+
+use creel_engine::{
+    Credentials, Endpoint, Engine, Error, ErrorCode, ProviderKind, Result, RouteDraft, RouteSecret,
+    RouteSettings, Secret,
+};
+use creel_sandbox::{Options, Sandbox};
+use serde::Serialize;
+use tauri::Url;
+use tokio::sync::Mutex;
+use ts_rs::TS;
+
+pub(crate) struct SandboxHost {
+    engine: Engine,
+    state: Mutex<State>,
+}
+
+enum State {
+    Off,
+    Serving(Sandbox),
+    Failed(Error),
+}
+
+/// Whether this window serves the sandbox.
+#[derive(Serialize, TS)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub(crate) enum SandboxStatus {
+    Off,
+    Serving { traffic: bool, publish_url: String },
+    Failed { error: Error },
+}
+
+impl SandboxHost {
+    /// Serves the sandbox again if the user had it last time.
+    pub(crate) async fn restore(engine: Engine) -> Result<Self> {
+        let host = Self { engine, state: Mutex::new(State::Off) };
+        // A sandbox that fails must not keep the real endpoints from being polled.
+        if host.endpoint().await?.is_some()
+            && let Err(error) = host.start().await
+        {
+            tracing::warn!("{error}");
+        }
+        Ok(host)
+    }
+
+    pub(crate) async fn status(&self) -> SandboxStatus {
+        match &*self.state.lock().await {
+            State::Off => SandboxStatus::Off,
+            State::Serving(sandbox) => SandboxStatus::Serving {
+                traffic: sandbox.traffic(),
+                publish_url: sandbox.publish_url(),
+            },
+            State::Failed(error) => SandboxStatus::Failed { error: error.clone() },
+        }
+    }
+
+    /// Serves the sandbox, and sees to it that the engine polls it.
+    pub(crate) async fn start(&self) -> Result<()> {
+        let mut state = self.state.lock().await;
+        state.stop().await;
+        match self.serve_and_connect().await {
+            Ok(sandbox) => {
+                *state = State::Serving(sandbox);
+                Ok(())
+            }
+            Err(error) => {
+                *state = State::Failed(error.clone());
+                Err(error)
+            }
+        }
+    }
+
+    pub(crate) async fn set_traffic(&self, on: bool) -> Result<()> {
+        match &*self.state.lock().await {
+            State::Serving(sandbox) => sandbox.set_traffic(on).map_err(explain),
+            _ => Err(explain(creel_sandbox::Error::Stopped)),
+        }
+    }
+
+    /// Removes its endpoint, events, route and folder.
+    pub(crate) async fn remove(&self) -> Result<()> {
+        let mut state = self.state.lock().await;
+        // Starting is how to learn that no other process is using the folder.
+        if !matches!(*state, State::Serving(_))
+            && let Err(error) = self.serve().await
+            && error.code == ErrorCode::Conflict
+        {
+            return Err(error);
+        }
+        if let Some(endpoint) = self.endpoint().await? {
+            self.engine.remove_endpoint(endpoint.id).await?;
+        }
+        state.stop().await;
+        match std::fs::remove_dir_all(self.folder()) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure(error)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) async fn stop(&self) {
+        self.state.lock().await.stop().await;
+    }
+
+    async fn serve(&self) -> Result<Sandbox> {
+        let defaults = Options::new(self.engine.sandbox_seed().await?);
+        let options = Options { folder: Some(self.folder()), traffic: true, ..defaults };
+        Sandbox::start(options).await.map_err(explain)
+    }
+
+    async fn serve_and_connect(&self) -> Result<Sandbox> {
+        let sandbox = self.serve().await?;
+        if let Some(known) = self.endpoint().await? {
+            // The routes go first: the endpoint's old URL is the only record of the old port.
+            self.follow_port(&known.url, &sandbox).await?;
+            self.engine.connect_sandbox(credentials(&sandbox)).await?;
+        } else {
+            // A new endpoint comes paused, so that its route is there for the very first page.
+            let id = self.engine.connect_sandbox(credentials(&sandbox)).await?.id;
+            let sample = RouteSettings::new(sandbox.handler_url());
+            self.engine
+                .add_route(RouteSettings { endpoints: Some(vec![id]), ..sample }.into())
+                .await?;
+            self.engine.resume_endpoint(id).await?;
+        }
+        Ok(sandbox)
+    }
+
+    /// Points the routes to the sample handler at its new port, if it had to take another.
+    async fn follow_port(&self, old_poll_url: &str, sandbox: &Sandbox) -> Result<()> {
+        let target = sandbox.handler_url();
+        let Some(old_target) = on_port_of(old_poll_url, &target).filter(|old| *old != target)
+        else {
+            return Ok(());
+        };
+        for route in self.engine.routes().await? {
+            if route.saved && route.settings.target == old_target {
+                let draft = RouteDraft {
+                    settings: RouteSettings { target: target.clone(), ..route.settings },
+                    headers: self.engine.route_headers(route.id).await?,
+                    secret: RouteSecret::Unchanged,
+                };
+                self.engine.edit_route(route.id, draft).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn endpoint(&self) -> Result<Option<Endpoint>> {
+        Ok(self.engine.endpoints().await?.into_iter().find(|endpoint| endpoint.sandbox))
+    }
+
+    fn folder(&self) -> PathBuf {
+        self.engine.data_dir().join("sandbox")
+    }
+}
+
+impl State {
+    async fn stop(&mut self) {
+        if let Self::Serving(sandbox) = std::mem::replace(self, Self::Off) {
+            sandbox.stop().await;
+        }
+    }
+}
+
+fn credentials(sandbox: &Sandbox) -> Credentials {
+    let endpoint = sandbox.hookbase();
+    Credentials {
+        provider: ProviderKind::Hookbase,
+        url: endpoint.poll_url(),
+        token: Secret::new(&endpoint.token()),
+        signing_secret: Some(Secret::new(&endpoint.signing_secret())),
+    }
+}
+
+/// `url`, moved to the port that `other` has.
+fn on_port_of(other: &str, url: &str) -> Option<String> {
+    let mut url = Url::parse(url).ok()?;
+    url.set_port(Url::parse(other).ok()?.port()).ok()?;
+    Some(url.into())
+}
+
+fn explain(error: creel_sandbox::Error) -> Error {
+    match error {
+        creel_sandbox::Error::AlreadyRunning => Error::new(
+            ErrorCode::Conflict,
+            "Another Creel process was serving the sandbox.",
+            "Use it there, or close that one and try again.",
+        ),
+        other => failure(other),
+    }
+}
+
+fn failure(cause: impl Display) -> Error {
+    Error::new(
+        ErrorCode::Storage,
+        format!("The sandbox failed: {cause}."),
+        "Check that the data folder is writable, then try again.",
+    )
+}

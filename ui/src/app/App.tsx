@@ -1,0 +1,88 @@
+import { TriangleAlert } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useOverview } from "../backend/queries";
+import type { CreelError, EventFilter, Overview } from "../backend/types";
+import { Button } from "../components/Button";
+import { ErrorCallout } from "../components/Callout";
+import { Empty } from "../components/Empty";
+import { Toasts } from "../components/Toasts";
+import { DeadLettersScreen } from "../dead-letters/DeadLettersScreen";
+import { EndpointsScreen } from "../endpoints/EndpointsScreen";
+import { EventsScreen } from "../events/EventsScreen";
+import { RoutesScreen } from "../routes/RoutesScreen";
+import { Welcome } from "../welcome/Welcome";
+import { Sidebar } from "./Sidebar";
+import { StatusBar } from "./StatusBar";
+import { ThemeSwitch, useTheme } from "./theme";
+import { ALL_EVENTS, type ScreenName, WorkspaceContext } from "./workspace";
+import "./app.css";
+
+export function App() {
+  const [theme, setTheme] = useTheme();
+  const { data, error, refetch } = useOverview();
+  if (data) {
+    const themeSwitch = <ThemeSwitch value={theme} onChange={setTheme} />;
+    return <Frame overview={data} error={error} themeSwitch={themeSwitch} />;
+  }
+  return (
+    <main className="launch">
+      {error ? (
+        <Empty
+          icon={TriangleAlert}
+          title="Creel could not start"
+          action={
+            <Button kind="primary" onClick={refetch}>
+              Try again
+            </Button>
+          }
+        >
+          {error.message} {error.next_step}
+        </Empty>
+      ) : (
+        <p className="slow dim">Opening your events…</p>
+      )}
+    </main>
+  );
+}
+
+interface FrameProps {
+  overview: Overview;
+  /** Set while `overview` cannot be renewed, and so is out of date. */
+  error: CreelError | null;
+  themeSwitch: ReactNode;
+}
+
+function Frame({ overview, error, themeSwitch }: FrameProps) {
+  const [screen, show] = useState<ScreenName>("events");
+  const [wanted, setFilter] = useState(ALL_EVENTS);
+  // An endpoint can be removed, here or from the command line, while the filter names it.
+  const known = overview.endpoints.some(({ id }) => id === wanted.endpoint);
+  const filter = known ? wanted : { ...wanted, endpoint: null };
+
+  function showEvents(next: EventFilter) {
+    setFilter(next);
+    show("events");
+  }
+
+  const firstRun = overview.endpoints.length === 0;
+  const screens = {
+    endpoints: firstRun ? <Welcome /> : <EndpointsScreen />,
+    events: firstRun ? <Welcome /> : <EventsScreen filter={filter} />,
+    deadLetters: <DeadLettersScreen />,
+    routes: <RoutesScreen />,
+  };
+
+  return (
+    <WorkspaceContext value={{ overview, show, showEvents }}>
+      <div className="frame">
+        <Sidebar current={screen} themeSwitch={themeSwitch} />
+        <main>
+          {error && <ErrorCallout error={error} />}
+          {screens[screen]}
+        </main>
+        <StatusBar outdated={error !== null} />
+      </div>
+      <Toasts />
+    </WorkspaceContext>
+  );
+}

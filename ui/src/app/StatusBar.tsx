@@ -1,0 +1,57 @@
+import type { Endpoint, Route } from "../backend/types";
+import { Status } from "../components/Status";
+import { useNow } from "../components/useNow";
+import { ENDPOINT_LOOKS } from "../endpoints/looks";
+import { count, size } from "../format/amount";
+import { shortTarget } from "../format/target";
+import { age } from "../format/time";
+import { useWorkspace } from "./workspace";
+
+export function StatusBar({ outdated }: { outdated: boolean }) {
+  const { overview, show } = useWorkspace();
+  const now = useNow();
+  if (outdated) {
+    return (
+      <footer className="status-bar">Status unknown. The figures shown are out of date.</footer>
+    );
+  }
+
+  const queue = describeQueues(overview.routes);
+  return (
+    <footer className="status-bar">
+      {Object.entries(ENDPOINT_LOOKS).map(([state, look]) => {
+        const amount = overview.endpoints.filter((endpoint) => endpoint.state === state).length;
+        return (
+          amount > 0 && (
+            <button key={state} type="button" onClick={() => show("endpoints")}>
+              <Status {...look} label={`${amount} ${look.label.toLowerCase()}`} />
+            </button>
+          )
+        );
+      })}
+      <span className="grow clip">{describePolling(overview.endpoints, now)}</span>
+      {queue && (
+        <button type="button" className="clip" onClick={() => show("routes")}>
+          {queue}
+        </button>
+      )}
+      <span>{size(overview.stored_bytes)} stored</span>
+    </footer>
+  );
+}
+
+function describePolling(endpoints: Endpoint[], now: number): string {
+  if (endpoints.length === 0) return "No endpoints yet";
+  const pages = endpoints.flatMap((endpoint) => endpoint.last_page_at ?? []);
+  const latest = pages.sort().at(-1);
+  return latest ? `Last good poll ${age(latest, now)} ago` : "No good poll yet";
+}
+
+function describeQueues(routes: Route[]): string | null {
+  const busy = routes.filter((route) => route.queued > 0);
+  const [first] = busy;
+  if (!first) return null;
+  const total = busy.reduce((sum, route) => sum + route.queued, 0);
+  const whom = busy.length === 1 ? shortTarget(first.settings.target) : `${busy.length} routes`;
+  return `${count(total)} queued for ${whom}`;
+}

@@ -1,0 +1,21 @@
+import { createContext, use } from "react";
+import type { EventFilter, Overview } from "../backend/types";
+
+export type ScreenName = "endpoints" | "events" | "deadLetters" | "routes";
+
+export const ALL_EVENTS: EventFilter = { endpoint: null, held_only: false };
+
+/** What every screen can see and do. */
+export interface Workspace {
+  overview: Overview;
+  show: (screen: ScreenName) => void;
+  showEvents: (filter: EventFilter) => void;
+}
+
+export const WorkspaceContext = createContext<Workspace | null>(null);
+
+export function useWorkspace(): Workspace {
+  const workspace = use(WorkspaceContext);
+  if (!workspace) throw new Error("useWorkspace was called outside the App");
+  return workspace;
+}

@@ -1,0 +1,63 @@
+// The engine sends hints, never data. A query's first key is the topic whose hints refresh it.
+import { QueryClient, useQuery } from "@tanstack/react-query";
+import { call, onChange } from "./tauri";
+import type { CreelError } from "./types";
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    defaultError: CreelError;
+  }
+}
+
+type Topic = "overview" | "events" | "dead-letters" | "sandbox";
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // Nothing is kept for a view that has closed: on its return it would show the past as present.
+    queries: { networkMode: "always", retry: false, gcTime: 0, refetchOnWindowFocus: false },
+    mutations: { networkMode: "always", gcTime: 0 },
+  },
+});
+
+export function useOverview() {
+  return useQuery({
+    queryKey: ["overview"],
+    queryFn: () => call("overview"),
+    // States age, and a process that dies sends no hint. An engine that did not open is left to
+    // the user, because each try may bring up the keychain's prompt.
+    refetchInterval: (query) => (query.state.data ? 1000 : false),
+    refetchIntervalInBackground: true,
+  });
+}
+
+export function followChanges(): Promise<void> {
+  return onChange((change) => {
+    refresh("overview");
+    if (change.settings || change.events || change.forwards) {
+      refresh("events");
+      refresh("dead-letters");
+    }
+  });
+}
+
+const refreshing = new Set<Topic>();
+const outdated = new Set<Topic>();
+
+/**
+ * Asks again for what is shown of a topic: one round at a time, resting as long as each took, so
+ * that a flood of hints can neither starve a slow query nor take over the window.
+ */
+export async function refresh(topic: Topic): Promise<void> {
+  outdated.add(topic);
+  if (refreshing.has(topic)) return;
+  refreshing.add(topic);
+  const filter = { queryKey: [topic] };
+  while (outdated.delete(topic)) {
+    // A question that is already on its way may be older than the change.
+    if (queryClient.isFetching(filter) > 0) outdated.add(topic);
+    const started = performance.now();
+    await queryClient.invalidateQueries(filter, { cancelRefetch: false });
+    await new Promise((resolve) => setTimeout(resolve, performance.now() - started));
+  }
+  refreshing.delete(topic);
+}

@@ -1,0 +1,94 @@
+import { Dialog } from "@base-ui/react/dialog";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useEffect, useRef } from "react";
+import { asCreelError } from "../backend/errors";
+import { Button } from "./Button";
+import { ErrorCallout } from "./Callout";
+import "./overlays.css";
+
+interface Props {
+  title: string;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+/** Open for as long as it is mounted. A stray click outside does not throw away what was typed. */
+export function Modal({ title, onClose, children }: Props) {
+  return (
+    <Dialog.Root open disablePointerDismissal onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Backdrop className="backdrop" />
+        <Dialog.Popup className="modal">
+          <Dialog.Title>{title}</Dialog.Title>
+          {children}
+        </Dialog.Popup>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+interface FormProps extends Props {
+  submitLabel: string;
+  /** The dialog closes when this succeeds, and shows its error when it does not. */
+  onSubmit: () => Promise<unknown>;
+  danger?: boolean;
+  /** A button for the near end of the footer. */
+  aside?: ReactNode;
+}
+
+/** A form, or with text alone a confirmation, where the focus starts on Cancel. */
+export function FormModal(props: FormProps) {
+  const { title, onClose, children, submitLabel, onSubmit, danger, aside } = props;
+  const submit = useMutation({ mutationFn: onSubmit, onSuccess: onClose });
+  return (
+    <Modal title={title} onClose={onClose}>
+      <form
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!submit.isPending) submit.mutate();
+        }}
+      >
+        <div className="modal-body">
+          {children}
+          {submit.error && (
+            <Reveal>
+              <ErrorCallout error={asCreelError(submit.error)} />
+            </Reveal>
+          )}
+        </div>
+        <footer className="modal-footer">
+          <div className="grow">{aside}</div>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" kind={danger ? "danger" : "primary"} busy={submit.isPending}>
+            {submitLabel}
+          </Button>
+        </footer>
+      </form>
+    </Modal>
+  );
+}
+
+/** A dialog with nothing to decide. */
+export function InfoModal({ title, onClose, children }: Props) {
+  return (
+    <Modal title={title} onClose={onClose}>
+      <div className="modal-body">{children}</div>
+      <footer className="modal-footer">
+        <Button onClick={onClose}>Close</Button>
+      </footer>
+    </Modal>
+  );
+}
+
+/** Scrolls to its content when that appears: in a small window it may be below the fold. */
+export function Reveal({ children }: { children: ReactNode }) {
+  const element = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    element.current?.scrollIntoView({ block: "nearest" });
+  }, []);
+  return (
+    <div ref={element} className="stack reveal" role="status">
+      {children}
+    </div>
+  );
+}

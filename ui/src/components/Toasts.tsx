@@ -1,0 +1,54 @@
+import { Toast } from "@base-ui/react/toast";
+import { Check, TriangleAlert, X } from "lucide-react";
+import { asCreelError } from "../backend/errors";
+import { writeClipboard } from "../backend/tauri";
+import "./overlays.css";
+
+const manager = Toast.createToastManager();
+
+/** Says what an action did. */
+export function announce(title: string, description?: string): void {
+  manager.add({ title, description });
+}
+
+/** Runs something that the user asked for. If it fails, the reason stays until it is dismissed. */
+export async function perform(action: () => unknown): Promise<void> {
+  try {
+    await action();
+  } catch (thrown) {
+    const { message, next_step } = asCreelError(thrown);
+    manager.add({ type: "error", title: message, description: next_step, timeout: 0 });
+  }
+}
+
+export async function copy(what: string, text: string): Promise<void> {
+  await writeClipboard(text);
+  announce(`Copied ${what}`);
+}
+
+export function Toasts() {
+  return (
+    <Toast.Provider toastManager={manager} timeout={4000}>
+      <Toast.Portal>
+        <Toast.Viewport className="toasts">
+          <ToastList />
+        </Toast.Viewport>
+      </Toast.Portal>
+    </Toast.Provider>
+  );
+}
+
+function ToastList() {
+  return Toast.useToastManager().toasts.map((toast) => (
+    <Toast.Root key={toast.id} toast={toast} className="toast" swipeDirection={[]}>
+      {toast.type === "error" ? <TriangleAlert className="bad" /> : <Check className="good" />}
+      <div className="grow">
+        <Toast.Title className="toast-title" />
+        <Toast.Description className="dim" />
+      </div>
+      <Toast.Close className="icon-button" aria-label="Dismiss">
+        <X />
+      </Toast.Close>
+    </Toast.Root>
+  ));
+}

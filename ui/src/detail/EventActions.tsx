@@ -1,0 +1,83 @@
+import { useState } from "react";
+import { call } from "../backend/tauri";
+import type { CreelError, Event, EventDetail, EventKey } from "../backend/types";
+import { ActionMenu } from "../components/ActionMenu";
+import { Button } from "../components/Button";
+import { FormModal } from "../components/Modal";
+import { useShortcut } from "../components/shortcuts";
+import { announce, copy, perform } from "../components/Toasts";
+import { eventTitle } from "../events/looks";
+import { plural } from "../format/amount";
+import { decode } from "./body/reading";
+
+interface Props {
+  detail: EventDetail;
+  /** Ahead of `detail` while that loads, so that j and then r at once replays the right event. */
+  selected: EventKey;
+  onRetry: (() => Promise<void>) | undefined;
+}
+
+export function EventActions({ detail, selected, onRetry }: Props) {
+  const { key, id, hold } = detail.event;
+  const [releasing, setReleasing] = useState<Event | null>(null);
+  const send = onRetry ?? (() => replay(selected));
+  useShortcut("replay", () => perform(send));
+
+  return (
+    <div className="cluster">
+      {hold === null && (
+        <Button kind="primary" onClick={send}>
+          {onRetry ? "Retry" : "Replay"}
+        </Button>
+      )}
+      {detail.releasable && <Button onClick={() => setReleasing(detail.event)}>Release…</Button>}
+      <ActionMenu
+        label="Copy"
+        actions={[
+          { label: "Body", run: () => copyBody(key) },
+          { label: "Id", run: () => copy("the id", id ?? key) },
+        ]}
+      />
+      {releasing && <Release event={releasing} onClose={() => setReleasing(null)} />}
+    </div>
+  );
+}
+
+async function replay(key: EventKey) {
+  announce(`Queued on ${plural(await call("replay", { key }), "route")}`);
+}
+
+async function copyBody(key: EventKey) {
+  const { text, exact } = decode(await call("event_body", { key }));
+  if (exact) return copy("the body, as it came", text);
+  throw {
+    code: "invalid",
+    message: "This body is not UTF-8 text, so the clipboard would alter it.",
+    next_step: "Get its bytes with the creel events command.",
+  } satisfies CreelError;
+}
+
+function Release({ event, onClose }: { event: Event; onClose: () => void }) {
+  async function release() {
+    const routes = await call("release", { key: event.key });
+    announce(
+      "Released",
+      routes > 0 ? `Queued on ${plural(routes, "route")}.` : "No route takes it.",
+    );
+  }
+  return (
+    <FormModal
+      danger
+      title="Release this event?"
+      submitLabel="Release and forward"
+      onSubmit={release}
+      onClose={onClose}
+    >
+      <p>
+        Creel is holding this <code>{eventTitle(event)}</code> from {event.endpoint}. Once released
+        it goes out with a fresh, valid signature, and your handler will take it for authentic.
+      </p>
+      <p>Release it only if you know where it came from.</p>
+    </FormModal>
+  );
+}

@@ -1,0 +1,97 @@
+import { useState } from "react";
+import { useWorkspace } from "../app/workspace";
+import type { Event, EventDetail, Forward, Problem } from "../backend/types";
+import { Button } from "../components/Button";
+import { Callout, ErrorCallout } from "../components/Callout";
+import { EditEndpoint } from "../endpoints/EditEndpoint";
+import { shortTarget } from "../format/target";
+import { serves } from "../routes/describe";
+import { AddRoute } from "../routes/RouteForm";
+import { describeFailure, lastWords, SKIP_REASONS } from "./forwards";
+
+/** Why the event has not reached a handler, and the next step. */
+export function EventCallouts({ detail }: { detail: EventDetail }) {
+  const { event, explanation, forwards } = detail;
+  if (explanation) return <Held event={event} explanation={explanation} />;
+  if (event.forward === "none") return <Unrouted event={event} />;
+  return forwards
+    .filter((forward) => forward.latest)
+    .map((forward) => <ForwardCallout key={forward.id} forward={forward} />);
+}
+
+function useEndpoint(event: Event) {
+  return useWorkspace().overview.endpoints.find(({ id }) => id === event.endpoint_id);
+}
+
+function Held({ event, explanation }: { event: Event; explanation: Problem }) {
+  const endpoint = useEndpoint(event);
+  const [editing, setEditing] = useState(false);
+  const curable = event.hold === "wrong_signature" && endpoint?.saved && !endpoint.sandbox;
+  return (
+    <>
+      <ErrorCallout
+        tone="warning"
+        error={explanation}
+        action={curable && <Button onClick={() => setEditing(true)}>Correct the secret</Button>}
+      />
+      {editing && endpoint && (
+        <EditEndpoint endpoint={endpoint} focus="secret" onClose={() => setEditing(false)} />
+      )}
+    </>
+  );
+}
+
+function Unrouted({ event }: { event: Event }) {
+  const { routes } = useWorkspace().overview;
+  const endpoint = useEndpoint(event);
+  const [adding, setAdding] = useState(false);
+  // With routes in place, an event that none takes was left out on purpose.
+  if (!endpoint || routes.some((route) => serves(route, endpoint))) return null;
+  return (
+    <>
+      <Callout
+        tone="dim"
+        title={`${endpoint.name} has no route`}
+        action={<Button onClick={() => setAdding(true)}>Add a route</Button>}
+      >
+        Add one to your handler, then replay this event.
+      </Callout>
+      {adding && <AddRoute endpoints={[endpoint.id]} onClose={() => setAdding(false)} />}
+    </>
+  );
+}
+
+function ForwardCallout({ forward }: { forward: Forward }) {
+  const { overview, show } = useWorkspace();
+  const route = overview.routes.find(({ id }) => id === forward.route_id);
+  const target = shortTarget(forward.target);
+
+  if (forward.state === "dead") {
+    const said = lastWords(forward);
+    return (
+      <Callout tone="bad" title={`${target} ${describeFailure(forward)}`}>
+        Creel moved this event to dead letters. Fix the handler, then send it again: it is signed
+        afresh.
+        {said && <code className="clip">{said}</code>}
+      </Callout>
+    );
+  }
+  if (forward.skip) {
+    return (
+      <Callout tone="dim" title={`Not sent to ${target}`}>
+        {SKIP_REASONS[forward.skip]}
+      </Callout>
+    );
+  }
+  if (forward.state !== "queued" || !route) return null;
+
+  const openRoute = <Button onClick={() => show("routes")}>Open route</Button>;
+  if (route.problem)
+    return <ErrorCallout tone="warning" error={route.problem} action={openRoute} />;
+  if (route.state !== "paused" && route.state !== "stopped") return null;
+  return (
+    <Callout tone="warning" title={`The route to ${target} is ${route.state}`} action={openRoute}>
+      This event is kept, and goes out in its turn when the route runs again.
+    </Callout>
+  );
+}

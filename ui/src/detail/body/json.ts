@@ -1,0 +1,48 @@
+// JSON is only ever re-spaced, as text. Parsing it would round numbers, drop repeated keys and
+// rewrite escapes.
+import { createScanner, type ParseErrorCode, printParseErrorCode, visit } from "jsonc-parser";
+
+/** Indentation stops growing here, or a deeply nested body would be mostly spaces. */
+const DEEPEST_INDENT = 40;
+const BREAKS = Array.from({ length: DEEPEST_INDENT + 1 }, (_, depth) => `\n${"  ".repeat(depth)}`);
+
+/** The first thing wrong with `text` as JSON, or null. */
+export function findJsonError(text: string): string | null {
+  let first: string | null = null;
+  function onError(
+    code: ParseErrorCode,
+    _at: number,
+    _length: number,
+    line: number,
+    column: number,
+  ) {
+    const words = printParseErrorCode(code)
+      .replace(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    first ??= `${words} at line ${line + 1}, column ${column + 1}`;
+  }
+  visit(text, { onError }, { disallowComments: true });
+  return first;
+}
+
+/** Valid JSON with one value a line. Every token is copied from `text` as it stands. */
+export function indentJson(text: string): string {
+  const scanner = createScanner(text, true);
+  const parts: string[] = [];
+  let depth = 0;
+  let justOpened = false;
+  const breakLine = () => parts.push(BREAKS[Math.min(depth, DEEPEST_INDENT)] ?? "\n");
+
+  for (scanner.scan(); scanner.getTokenOffset() < text.length; scanner.scan()) {
+    const token = text.slice(scanner.getTokenOffset(), scanner.getPosition());
+    const closes = token === "}" || token === "]";
+    if (closes) depth -= 1;
+    // Both at once is an empty pair, which stays on its line.
+    if (closes !== justOpened) breakLine();
+    parts.push(token === ":" ? ": " : token);
+    if (token === ",") breakLine();
+    justOpened = token === "{" || token === "[";
+    if (justOpened) depth += 1;
+  }
+  return parts.join("");
+}

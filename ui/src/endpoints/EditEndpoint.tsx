@@ -1,0 +1,80 @@
+import { call } from "../backend/tauri";
+import type { Endpoint, EndpointEdit } from "../backend/types";
+import { TextField, useFields } from "../components/fields";
+import { FormModal } from "../components/Modal";
+import { announce } from "../components/Toasts";
+import { count, plural } from "../format/amount";
+import { useConnectionTest } from "./useConnectionTest";
+
+/** The field that the user came for. */
+export type EditFocus = "name" | "token" | "secret" | "limit";
+
+interface Props {
+  endpoint: Endpoint;
+  focus: EditFocus;
+  onClose: () => void;
+}
+
+export function EditEndpoint({ endpoint, focus, onClose }: Props) {
+  const { id, name } = endpoint;
+  const { fields, bind } = useFields({
+    name,
+    token: "",
+    secret: "",
+    limit: String(endpoint.max_message_mb),
+  });
+  const edit: EndpointEdit = {
+    name: fields.name.trim(),
+    token: fields.token.trim() || null,
+    signing_secret: fields.secret.trim() || null,
+    max_message_mb: Number(fields.limit),
+  };
+  const test = useConnectionTest(edit, () => call("test_endpoint", { id, edit }));
+  const field = (which: EditFocus) => ({ ...bind(which), autoFocus: which === focus });
+
+  async function save() {
+    const { released, still_held } = await call("edit_endpoint", { id, edit });
+    const rejudged = `${plural(released, "held event")} released, ${count(still_held)} still held.`;
+    announce(`Saved ${edit.name}`, released + still_held > 0 ? rejudged : undefined);
+  }
+
+  return (
+    <FormModal
+      title={`Edit ${name}`}
+      submitLabel="Save"
+      onSubmit={save}
+      onClose={onClose}
+      aside={test.button}
+    >
+      <TextField label="Name" required {...field("name")} />
+      <TextField
+        label="Poll URL"
+        readOnly
+        value={endpoint.url}
+        hint="Creel's position belongs to this URL. For another, add an endpoint."
+      />
+      <TextField
+        label="New poll token"
+        type="password"
+        placeholder="Unchanged"
+        {...field("token")}
+      />
+      <TextField
+        label="New signing secret"
+        type="password"
+        placeholder={endpoint.has_signing_secret ? "Unchanged" : "whsec_… or whpk_…"}
+        hint="Held events are judged again, as of their arrival. Those that pass are forwarded."
+        {...field("secret")}
+      />
+      <TextField
+        label="Size limit for one message, in MB"
+        type="number"
+        min={1}
+        required
+        hint="A larger message stops the endpoint, and stays unacknowledged."
+        {...field("limit")}
+      />
+      {test.result}
+    </FormModal>
+  );
+}

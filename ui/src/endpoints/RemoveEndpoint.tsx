@@ -1,0 +1,42 @@
+import { useQuery } from "@tanstack/react-query";
+import { useWorkspace } from "../app/workspace";
+import { call } from "../backend/tauri";
+import type { Endpoint } from "../backend/types";
+import { FormModal } from "../components/Modal";
+import { plural } from "../format/amount";
+import { shortTarget } from "../format/target";
+
+export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onClose: () => void }) {
+  const { id, name, sandbox } = endpoint;
+  const filter = { endpoint: id, held_only: false };
+  const { data: events } = useQuery({
+    queryKey: ["events", "count", filter],
+    queryFn: () => call("count_events", { filter }),
+  });
+  const ownRoutes = useWorkspace().overview.routes.filter(
+    ({ settings }) => settings.endpoints?.length === 1 && settings.endpoints[0] === id,
+  );
+
+  return (
+    <FormModal
+      danger
+      title={sandbox ? "Remove the sandbox?" : `Remove ${name}?`}
+      submitLabel={sandbox ? "Remove sandbox" : "Remove endpoint"}
+      onSubmit={() => (sandbox ? call("remove_sandbox") : call("remove_endpoint", { id }))}
+      onClose={onClose}
+    >
+      <p>
+        This deletes its {events === undefined ? "events" : plural(events, "stored event")} too.{" "}
+        {sandbox
+          ? "You can try the sandbox again at any time."
+          : "Creel cannot get them back. The endpoint itself stays at its provider."}
+      </p>
+      {ownRoutes.map((route) => (
+        <p key={route.id}>
+          The route to <code>{shortTarget(route.settings.target)}</code> has no other endpoint, and
+          goes with it.
+        </p>
+      ))}
+    </FormModal>
+  );
+}

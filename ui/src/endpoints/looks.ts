@@ -1,0 +1,26 @@
+import { Circle, CircleSlash, Contrast, Pause, RotateCw, X } from "lucide-react";
+import type { Endpoint, EndpointState, ErrorCode, ProviderKind } from "../backend/types";
+import type { Look } from "../components/Status";
+
+export const PROVIDER_NAMES: Record<ProviderKind, string> = { hookbase: "Hookbase" };
+
+export const ENDPOINT_LOOKS: Record<EndpointState, Look> = {
+  live: { tone: "good", icon: Circle, label: "Live" },
+  catching_up: { tone: "warning", icon: Contrast, label: "Catching up" },
+  retrying: { tone: "warning", icon: RotateCw, label: "Retrying" },
+  needs_attention: { tone: "bad", icon: X, label: "Needs attention" },
+  paused: { tone: "dim", icon: Pause, label: "Paused" },
+  stopped: { tone: "dim", icon: CircleSlash, label: "Stopped" },
+};
+
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  token_refused: "Token refused",
+  endpoint_gone: "Endpoint gone",
+  message_too_large: "Message too large",
+};
+
+/** The state, named by its cause when the user has to act. */
+export function endpointLook({ state, problem }: Endpoint): Look {
+  const cause = state === "needs_attention" && problem && CAUSES[problem.code];
+  return cause ? { ...ENDPOINT_LOOKS[state], label: cause } : ENDPOINT_LOOKS[state];
+}

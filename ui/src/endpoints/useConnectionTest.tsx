@@ -1,0 +1,55 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import type { ConnectionReport, Signature } from "../backend/types";
+import { Button } from "../components/Button";
+import { Callout, ErrorCallout } from "../components/Callout";
+import { Reveal } from "../components/Modal";
+import type { Tone } from "../components/Status";
+
+const FINDINGS: Record<Signature | "none", [Tone, string]> = {
+  valid: ["good", "The oldest waiting message has a valid signature."],
+  invalid: [
+    "warning",
+    "But the oldest waiting message fails the signing secret, and would be held.",
+  ],
+  stale: ["warning", "But the oldest waiting message has a stale timestamp, and would be held."],
+  unsigned: ["good", "The provider does not sign its messages."],
+  unchecked: ["good", "A message is waiting. Its signature was not checked."],
+  none: ["good", "No message is waiting, so no signature could be checked."],
+};
+
+/** "Test connection" and its result, which shows only while the form still holds what was tested. */
+export function useConnectionTest(input: object, run: () => Promise<ConnectionReport>) {
+  const test = useMutation({ mutationFn: run });
+  const [tested, setTested] = useState("");
+  const current = JSON.stringify(input);
+
+  function start() {
+    setTested(current);
+    test.mutate();
+  }
+
+  const button = (
+    <Button busy={test.isPending} onClick={start}>
+      {test.isPending ? "Testing…" : "Test connection"}
+    </Button>
+  );
+  const result = tested === current && (test.data || test.error) && (
+    <Reveal>
+      {test.error ? <ErrorCallout error={test.error} /> : test.data && <Report {...test.data} />}
+    </Reveal>
+  );
+  return { button, result };
+}
+
+function Report({ signature, clock_warning }: ConnectionReport) {
+  const [tone, finding] = FINDINGS[signature ?? "none"];
+  return (
+    <>
+      <Callout tone={tone} title="Connected, and nothing was acknowledged">
+        {finding}
+      </Callout>
+      {clock_warning && <ErrorCallout tone="warning" error={clock_warning} />}
+    </>
+  );
+}

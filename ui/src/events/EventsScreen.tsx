@@ -1,0 +1,67 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useWorkspace } from "../app/workspace";
+import { call } from "../backend/tauri";
+import type { EventFilter, EventKey } from "../backend/types";
+import { CheckField, Select } from "../components/fields";
+import { Screen } from "../components/Screen";
+import { SplitPane } from "../components/SplitPane";
+import { Tag } from "../components/Status";
+import { EventPane } from "../detail/EventPane";
+import { count, plural } from "../format/amount";
+import { EventLog } from "./EventLog";
+
+export function EventsScreen({ filter }: { filter: EventFilter }) {
+  const { overview, showEvents } = useWorkspace();
+  const [selected, select] = useState<EventKey | null>(null);
+  const filtered = filter.endpoint !== null || filter.held_only;
+  const { data: matching } = useQuery({
+    queryKey: ["events", "count", filter],
+    queryFn: () => call("count_events", { filter }),
+    enabled: filtered,
+  });
+
+  const shown = overview.endpoints.filter(({ id }) => (filter.endpoint ?? id) === id);
+  const total = plural(overview.events, "event");
+  const note = (
+    <>
+      {shown.every(({ sandbox }) => sandbox) && <Tag>Sandbox</Tag>}
+      {filtered ? matching !== undefined && `${count(matching)} of ${total}` : total}
+    </>
+  );
+  const tools = (
+    <>
+      <CheckField
+        label="Held only"
+        value={filter.held_only}
+        onChange={(held_only) => showEvents({ ...filter, held_only })}
+      />
+      <Select
+        label="Endpoint"
+        value={filter.endpoint ?? ""}
+        options={[
+          { value: "", label: "All endpoints" },
+          ...overview.endpoints.map(({ id, name }) => ({ value: id, label: name })),
+        ]}
+        onChange={(id) => showEvents({ ...filter, endpoint: id || null })}
+      />
+    </>
+  );
+
+  return (
+    <Screen title="Events" note={note} tools={tools}>
+      <SplitPane
+        list={
+          // Another filter is another list, which starts at its top.
+          <EventLog
+            key={JSON.stringify(filter)}
+            filter={filter}
+            selected={selected}
+            onSelect={select}
+          />
+        }
+        detail={selected && <EventPane eventKey={selected} onClose={() => select(null)} />}
+      />
+    </Screen>
+  );
+}

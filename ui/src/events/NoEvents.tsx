@@ -1,0 +1,63 @@
+import { FunnelX, Inbox, Pause, TriangleAlert } from "lucide-react";
+import { ALL_EVENTS, useWorkspace } from "../app/workspace";
+import { call } from "../backend/tauri";
+import type { EventFilter } from "../backend/types";
+import { Button } from "../components/Button";
+import { Empty } from "../components/Empty";
+
+export function NoEvents({ filter }: { filter: EventFilter }) {
+  const { overview, show, showEvents } = useWorkspace();
+  const endpoints = overview.endpoints.filter(({ id }) => (filter.endpoint ?? id) === id);
+  const showEndpoints = <Button onClick={() => show("endpoints")}>Show endpoints</Button>;
+  const forEach = (command: "resume_endpoint" | "poll_now") =>
+    Promise.all(endpoints.map(({ id }) => call(command, { id })));
+
+  if (filter.held_only) {
+    const showAll = <Button onClick={() => showEvents(ALL_EVENTS)}>Show all events</Button>;
+    return (
+      <Empty icon={FunnelX} title="No events match" action={showAll}>
+        Nothing here is held. Creel holds an event when its signature fails or it cannot be read.
+      </Empty>
+    );
+  }
+  if (endpoints.every(({ state }) => state === "paused")) {
+    const resume = (
+      <Button kind="primary" onClick={() => forEach("resume_endpoint")}>
+        Resume polling
+      </Button>
+    );
+    return (
+      <Empty icon={Pause} title="Polling is paused" action={resume}>
+        New messages wait at their provider until you resume.
+      </Empty>
+    );
+  }
+  const failing = endpoints.find(({ problem }) => problem);
+  if (failing?.problem) {
+    return (
+      <Empty
+        icon={TriangleAlert}
+        title={`Creel cannot poll ${failing.name}`}
+        action={showEndpoints}
+      >
+        {failing.problem.message} {failing.problem.next_step}
+      </Empty>
+    );
+  }
+  if (endpoints.every(({ state }) => state === "stopped" || state === "paused")) {
+    return (
+      <Empty icon={Inbox} title="No events yet" action={showEndpoints}>
+        Nothing is being polled at the moment.
+      </Empty>
+    );
+  }
+  return (
+    <Empty
+      icon={Inbox}
+      title="No events yet"
+      action={<Button onClick={() => forEach("poll_now")}>Poll now</Button>}
+    >
+      Creel is polling. Send an event from your provider, and it will appear here.
+    </Empty>
+  );
+}

@@ -1,0 +1,39 @@
+import { Check, Clock, Minus, Pause, RotateCw, SkipForward, X } from "lucide-react";
+import type { Event, Signature } from "../backend/types";
+import type { Look } from "../components/Status";
+import { until } from "../format/time";
+
+export const SIGNATURE_LOOKS: Record<Signature, Look> = {
+  valid: { tone: "good", icon: Check, label: "Valid" },
+  invalid: { tone: "bad", icon: X, label: "Invalid" },
+  stale: { tone: "warning", icon: Clock, label: "Stale" },
+  unsigned: { tone: "dim", icon: Minus, label: "Unsigned" },
+  unchecked: { tone: "dim", icon: Minus, label: "Unchecked" },
+};
+
+export function forwardLook({ forward, answer, retry_at }: Event, now: number): Look {
+  switch (forward) {
+    case "ok":
+      return { tone: "good", icon: Check, label: String(answer?.status ?? "Accepted") };
+    case "dead":
+      return {
+        tone: "bad",
+        icon: X,
+        label: answer?.status ? `${answer.status} · gave up` : "Gave up",
+      };
+    case "held":
+      return { tone: "warning", icon: Pause, label: "Held" };
+    case "queued":
+      return retry_at && Date.parse(retry_at) > now
+        ? { tone: "warning", icon: RotateCw, label: `Retry in ${until(retry_at, now)}` }
+        : { tone: "dim", icon: Clock, label: "Queued" };
+    case "skipped":
+      return { tone: "dim", icon: SkipForward, label: "Skipped" };
+    case "none":
+      return { tone: "dim", icon: Minus, label: "No route" };
+  }
+}
+
+export function eventTitle(event: Event): string {
+  return event.event_type ?? "(no type)";
+}

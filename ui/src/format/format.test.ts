@@ -1,0 +1,36 @@
+import { expect, test } from "vitest";
+import { size } from "./amount";
+import { shortTarget } from "./target";
+import { moment, span, until } from "./time";
+
+test.each([
+  [-5000, "0 s"],
+  [59_999, "59 s"],
+  [28 * 60_000 + 5000, "28 m"],
+  [134 * 60_000, "2 h 14 m"],
+  [48 * 3_600_000, "2 d"],
+])("%i ms is %s", (ms, text) => expect(span(ms)).toBe(text));
+
+test.each([
+  [412, "412 B"],
+  [1536, "1.5 KB"],
+  [1024 * 1024 - 1, "1 MB"],
+  [31 * 1024 * 1024, "31 MB"],
+])("%i bytes are %s", (bytes, text) => expect(size(bytes)).toBe(text));
+
+test("a countdown does not reach zero early", () => {
+  expect(until(new Date(10_200).toISOString(), 10_000)).toBe("1 s");
+});
+
+test("a time from another day or year says so", () => {
+  const now = new Date(2026, 2, 5, 15).getTime();
+  const at = (year: number, day: number) => new Date(year, 2, day, 14, 9, 55).toISOString();
+  expect(moment(at(2026, 5), now)).toBe("14:09:55");
+  expect(moment(at(2026, 4), now)).toBe("4 Mar 14:09:55");
+  expect(moment(at(2025, 5), now)).toBe("5 Mar 2025 14:09:55");
+});
+
+test("a short target keeps what tells it from another", () => {
+  expect(shortTarget("http://localhost:3000/")).toBe("localhost:3000");
+  expect(shortTarget("https://localhost:3000/hook/")).toBe("https://localhost:3000/hook/");
+});

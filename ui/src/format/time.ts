@@ -1,0 +1,47 @@
+import type { Timestamp } from "../backend/types";
+
+const UNITS = [
+  ["d", 86_400],
+  ["h", 3600],
+  ["m", 60],
+  ["s", 1],
+] as const;
+
+/** "4 s", "28 m", "2 h 14 m". A second unit is worth its room only from an hour up. */
+export function span(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const index = UNITS.findIndex(([, length]) => seconds >= length);
+  const [unit, length] = UNITS[index] ?? ["s", 1];
+  const whole = `${Math.floor(seconds / length)} ${unit}`;
+  const finer = UNITS[index + 1];
+  if (!finer || seconds < 3600) return whole;
+  const rest = Math.floor((seconds % length) / finer[1]);
+  return rest > 0 ? `${whole} ${rest} ${finer[0]}` : whole;
+}
+
+/** For what was measured: "26 ms", "2.1 s". */
+export function elapsed(ms: number): string {
+  if (ms < 1000) return `${Math.round(ms)} ms`;
+  return ms < 10_000 ? `${(ms / 1000).toFixed(1)} s` : span(ms);
+}
+
+export function age(time: Timestamp, now: number): string {
+  return span(now - Date.parse(time));
+}
+
+/** Rounded up, so that a countdown reads 0 only once it is over. */
+export function until(time: Timestamp, now: number): string {
+  return span(Date.parse(time) - now + 999);
+}
+
+const timeOfDay = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
+const dayOfYear = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
+
+/** Local time, with as much of the date as it takes to tell it from today. */
+export function moment(time: Timestamp, now: number): string {
+  const [then, today] = [new Date(time), new Date(now)];
+  if (Number.isNaN(then.getTime())) return time;
+  if (then.toDateString() === today.toDateString()) return timeOfDay.format(then);
+  const year = then.getFullYear() === today.getFullYear() ? "" : ` ${then.getFullYear()}`;
+  return `${dayOfYear.format(then)}${year} ${timeOfDay.format(then)}`;
+}

@@ -1,0 +1,107 @@
+import { useState } from "react";
+import { useWorkspace } from "../app/workspace";
+import { call } from "../backend/tauri";
+import type { HandlerSecret, Headers, Route } from "../backend/types";
+import { ActionMenu } from "../components/ActionMenu";
+import { Button } from "../components/Button";
+import { ErrorCallout } from "../components/Callout";
+import { Figure, TroubleFigure } from "../components/Figure";
+import { Pill, Tag } from "../components/Status";
+import { copy } from "../components/Toasts";
+import { useNow } from "../components/useNow";
+import { count } from "../format/amount";
+import { age } from "../format/time";
+import { ROUTE_LOOKS, routeTerms, routeTitle } from "./describe";
+import { ChooseSecret, ClearQueue, RemoveRoute } from "./dialogs";
+import { EditRoute } from "./RouteForm";
+
+type Dialog =
+  | { kind: "edit"; headers: Headers }
+  | { kind: "secrets"; secrets: HandlerSecret[] }
+  | { kind: "clear" | "remove" };
+
+export function RouteCard({ route }: { route: Route }) {
+  const { id, saved, problem, warning, queued, oldest_queued_at } = route;
+  const { overview, show } = useWorkspace();
+  const now = useNow();
+  const [dialog, open] = useState<Dialog | null>(null);
+  const close = () => open(null);
+  const title = routeTitle(route);
+  const paused = route.state === "paused";
+
+  const resume = () => call("resume_route", { id });
+  const edit = async () => open({ kind: "edit", headers: await call("route_headers", { id }) });
+  const editButton = saved && <Button onClick={edit}>Edit route</Button>;
+
+  async function copySecret() {
+    const secrets = await call("handler_secrets", { id });
+    const [first] = secrets;
+    if (first && secrets.length === 1) await copy("the handler secret", first.secret);
+    else open({ kind: "secrets", secrets });
+  }
+
+  return (
+    <section className="card" aria-label={title}>
+      <header>
+        <h2 className="clip" title={title}>
+          <code>{title}</code>
+        </h2>
+        {!saved && <Tag>From creel listen -f</Tag>}
+        <Pill {...ROUTE_LOOKS[route.state]} />
+        <span className="grow" />
+        {saved && <Button onClick={copySecret}>Copy handler secret</Button>}
+        <Button onClick={paused ? resume : () => call("pause_route", { id })}>
+          {paused ? "Resume" : "Pause"}
+        </Button>
+        <ActionMenu
+          compact
+          label={`More for ${title}`}
+          actions={[
+            saved && { label: "Edit…", run: edit },
+            queued > 0 && { label: "Clear queue…", run: () => open({ kind: "clear" }) },
+            { label: "Remove…", danger: true, run: () => open({ kind: "remove" }) },
+          ]}
+        />
+      </header>
+      {problem && (
+        <ErrorCallout
+          error={problem}
+          tone={paused ? "bad" : "warning"}
+          action={
+            paused ? (
+              <Button kind="primary" onClick={resume}>
+                Resume and retry
+              </Button>
+            ) : (
+              editButton
+            )
+          }
+        />
+      )}
+      {warning && <ErrorCallout error={warning} tone="warning" action={editButton} />}
+      <dl className="figures">
+        <Figure
+          label="Queued"
+          value={count(queued)}
+          note={oldest_queued_at ? `oldest for ${age(oldest_queued_at, now)}` : "nothing waits"}
+        />
+        <Figure label="Forwarded" value={count(route.forwarded)} note="accepted by the handler" />
+        <TroubleFigure
+          label="Dead letters"
+          amount={route.dead_letters}
+          note="gave up"
+          tone="bad"
+          onShow={() => show("deadLetters")}
+        />
+      </dl>
+      <p className="card-strip dim">{routeTerms(route, overview.endpoints)}</p>
+
+      {dialog?.kind === "edit" && (
+        <EditRoute route={route} headers={dialog.headers} onClose={close} />
+      )}
+      {dialog?.kind === "secrets" && <ChooseSecret secrets={dialog.secrets} onClose={close} />}
+      {dialog?.kind === "clear" && <ClearQueue route={route} onClose={close} />}
+      {dialog?.kind === "remove" && <RemoveRoute route={route} onClose={close} />}
+    </section>
+  );
+}

@@ -1,0 +1,163 @@
+import { useWorkspace } from "../app/workspace";
+import { call } from "../backend/tauri";
+import {
+  DEFAULT_ROUTE,
+  type EndpointId,
+  type Headers,
+  type Route,
+  type RouteDraft,
+} from "../backend/types";
+import { CheckField, TextField, useFields } from "../components/fields";
+import { FormModal } from "../components/Modal";
+import { type RouteFields, toDraft, toFields } from "./draft";
+import "./routes.css";
+
+interface AddProps {
+  endpoints: EndpointId[] | null;
+  onClose: () => void;
+}
+
+export function AddRoute({ endpoints, onClose }: AddProps) {
+  return (
+    <RouteForm
+      title="Add a route"
+      initial={toFields({ ...DEFAULT_ROUTE, endpoints }, [], false)}
+      onSave={(draft) => call("add_route", { draft })}
+      onClose={onClose}
+    />
+  );
+}
+
+interface EditProps {
+  route: Route;
+  headers: Headers;
+  onClose: () => void;
+}
+
+export function EditRoute({ route, headers, onClose }: EditProps) {
+  return (
+    <RouteForm
+      title="Edit route"
+      initial={toFields(route.settings, headers, route.has_own_secret)}
+      onSave={(draft) => call("edit_route", { id: route.id, draft })}
+      onClose={onClose}
+    />
+  );
+}
+
+interface FormProps {
+  title: string;
+  initial: RouteFields;
+  onSave: (draft: RouteDraft) => Promise<Route>;
+  onClose: () => void;
+}
+
+function RouteForm({ title, initial, onSave, onClose }: FormProps) {
+  const { fields, bind } = useFields(initial);
+  const whole = { type: "number", min: 1, required: true };
+  const duration = { type: "number", min: 0, step: "any" };
+  return (
+    <FormModal
+      title={title}
+      submitLabel="Save route"
+      onSubmit={async () => onSave(toDraft(fields))}
+      onClose={onClose}
+    >
+      <div className="field-row">
+        <TextField
+          label="Target"
+          required
+          placeholder="localhost:3000/webhooks"
+          hint="A port, a host and path, or a URL."
+          {...bind("target")}
+        />
+        <TextField
+          label="Event types"
+          placeholder="All"
+          hint="Such as order.*, invoice.paid"
+          {...bind("eventTypes")}
+        />
+      </div>
+      <EndpointChoice {...bind("endpoints")} />
+      <div className="field-row">
+        <TextField
+          label="Timeout"
+          placeholder="None"
+          hint="In seconds. Empty waits for ever."
+          {...duration}
+          {...bind("timeoutSeconds")}
+        />
+        <TextField
+          label="Attempts"
+          hint="Then it is a dead letter."
+          {...whole}
+          {...bind("maxAttempts")}
+        />
+        <TextField
+          label="At a time"
+          hint="Only 1 keeps the order."
+          {...whole}
+          {...bind("concurrency")}
+        />
+        <TextField
+          label="Skip older than"
+          placeholder="Never"
+          hint="In minutes. They stay stored."
+          {...duration}
+          {...bind("maxAgeMinutes")}
+        />
+      </div>
+      <TextField label="Extra headers" lines={2} placeholder="Name: value" {...bind("headers")} />
+      <div className="field">
+        <CheckField label="Allow a target that is not on this computer" {...bind("allowRemote")} />
+        <CheckField label="Accept any TLS certificate from the handler" {...bind("skipVerify")} />
+        <CheckField
+          label="Sign with a secret of its own, not the endpoint's"
+          {...bind("ownSecret")}
+        />
+      </div>
+      {fields.ownSecret && (
+        <TextField
+          label="The route's secret"
+          type="password"
+          required={!initial.ownSecret}
+          placeholder={initial.ownSecret ? "Unchanged" : "whsec_…"}
+          {...bind("secret")}
+        />
+      )}
+    </FormModal>
+  );
+}
+
+interface ChoiceProps {
+  value: EndpointId[] | null;
+  onChange: (value: EndpointId[] | null) => void;
+}
+
+function EndpointChoice({ value, onChange }: ChoiceProps) {
+  const { endpoints } = useWorkspace().overview;
+  // Ticking one while "every" is ticked means that one alone.
+  const chosen = value ?? [];
+  return (
+    <fieldset className="field">
+      <legend>From</legend>
+      <div className="endpoint-choice">
+        <CheckField
+          label="Every endpoint but the sandbox"
+          value={value === null}
+          onChange={(every) => onChange(every ? null : [])}
+        />
+        {endpoints.map(({ id, name }) => (
+          <CheckField
+            key={id}
+            label={name}
+            value={chosen.includes(id)}
+            onChange={(on) =>
+              onChange(on ? [...chosen, id] : chosen.filter((other) => other !== id))
+            }
+          />
+        ))}
+      </div>
+    </fieldset>
+  );
+}

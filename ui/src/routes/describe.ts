@@ -1,0 +1,40 @@
+import { ArrowRight, Check, CircleSlash, Clock, Pause } from "lucide-react";
+import type { Endpoint, Route, RouteState } from "../backend/types";
+import type { Look } from "../components/Status";
+import { plural } from "../format/amount";
+import { shortTarget } from "../format/target";
+import { elapsed, span } from "../format/time";
+
+export const ROUTE_LOOKS: Record<RouteState, Look> = {
+  up_to_date: { tone: "good", icon: Check, label: "Up to date" },
+  sending: { tone: "good", icon: ArrowRight, label: "Sending" },
+  waiting: { tone: "warning", icon: Clock, label: "Waiting for the handler" },
+  paused: { tone: "warning", icon: Pause, label: "Paused" },
+  stopped: { tone: "dim", icon: CircleSlash, label: "Stopped" },
+};
+
+export function routeTitle({ settings }: Route): string {
+  return `${settings.event_types.join(", ") || "*"} → ${shortTarget(settings.target)}`;
+}
+
+export function serves({ settings }: Route, endpoint: Endpoint): boolean {
+  return settings.endpoints?.includes(endpoint.id) ?? !endpoint.sandbox;
+}
+
+/** Where a route's events come from and how it sends them, in one line. */
+export function routeTerms(route: Route, endpoints: Endpoint[]): string {
+  const { settings } = route;
+  const names = endpoints.filter((endpoint) => serves(route, endpoint)).map(({ name }) => name);
+  return [
+    settings.endpoints ? `From ${names.join(", ")}` : "From every endpoint but the sandbox",
+    settings.concurrency === 1 ? "in order" : `${settings.concurrency} at a time`,
+    plural(settings.max_attempts, "attempt"),
+    settings.timeout_ms === null ? "no timeout" : `${elapsed(settings.timeout_ms)} timeout`,
+    settings.max_age_ms !== null && `skips events older than ${span(settings.max_age_ms)}`,
+    route.has_own_secret && "own secret",
+    settings.allow_remote && "other hosts allowed",
+    settings.skip_verify && "certificate not checked",
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

@@ -1,0 +1,16 @@
+import { ALL_EVENTS, useWorkspace } from "../app/workspace";
+import { call } from "../backend/tauri";
+import { Button } from "../components/Button";
+
+export function TrySandbox({ kind }: { kind: "primary" | "plain" }) {
+  const { showEvents } = useWorkspace();
+  async function start() {
+    await call("start_sandbox");
+    showEvents(ALL_EVENTS);
+  }
+  return (
+    <Button kind={kind} onClick={start}>
+      Try the sandbox
+    </Button>
+  );
+}
