@@ -76,6 +76,13 @@ impl Error {
     pub(crate) fn since(self, since: Timestamp) -> Problem {
         Problem { error: self, since }
     }
+
+    /// A problem that dates from `before`, if that was one of the same kind, or else from `now`.
+    pub(crate) fn lasting(self, before: &Option<Problem>, now: Timestamp) -> Problem {
+        let same = before.as_ref().filter(|problem| problem.error.code == self.code);
+        let since = same.map_or(now, |problem| problem.since);
+        self.since(since)
+    }
 }
 
 impl From<rusqlite::Error> for Error {

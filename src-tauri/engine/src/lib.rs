@@ -1,6 +1,33 @@
+//! Everything that Creel does: pull, verify, store, forward, notify.
+//!
+//! [`Engine`] is the one API behind the window, the command line and the tests. It keeps no state
+//! but the data folder, so any number of engines, in any processes, can share one.
+//! `docs/architecture.md` follows an event through the modules.
+
+mod api;
+mod clock;
+mod core;
 mod error;
+mod forward;
+mod http;
+mod locks;
 mod model;
+mod notify;
+mod paste;
+mod poll;
+mod provider;
+mod run;
 mod secret;
+mod signature;
+mod store;
+mod text;
+mod vault;
+mod view;
+
+pub use api::{ACKNOWLEDGEMENT_WARNING, Changes, Engine, HandlerSecret, Options};
+pub use clock::{Clock, SystemClock};
 pub use error::{Error, ErrorCode, Problem, Result};
 pub use model::*;
+pub use paste::read_paste;
+pub use run::{Activity, Feed, Run, RunPlan};
 pub use secret::Secret;

@@ -66,10 +66,7 @@ pub(crate) async fn start_with(options: Options) -> (Sandbox, Endpoint) {
     (sandbox, endpoint)
 }
 
-#[allow(deprecated, reason = "reqwest needs a TLS provider, though nothing here uses TLS")]
 pub(crate) fn client() -> Client {
-    // Fails only if another test has installed it already.
-    rustls::crypto::ring::default_provider().install_default().ok();
     Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
 

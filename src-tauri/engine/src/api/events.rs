@@ -1,0 +1,121 @@
+use super::Engine;
+use crate::{
+    DeadLetter, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, ForwardId, Result,
+    Seek,
+    core::Core,
+    store::{
+        Tx, dead_letters, endpoints, events,
+        queue::{self, Cause},
+        routes, verdicts,
+    },
+    text::excerpt,
+    view,
+};
+
+impl Engine {
+    /// Newest first.
+    pub async fn events(&self, filter: EventFilter, seek: Seek, limit: u32) -> Result<Vec<Event>> {
+        self.read(move |_, db| events::page(db, &filter, seek, limit)).await
+    }
+
+    pub async fn count_events(&self, filter: EventFilter) -> Result<u64> {
+        self.read(move |_, db| events::count(db, &filter, Seek::Newest)).await
+    }
+
+    /// How many arrived after `key`.
+    pub async fn count_events_after(&self, filter: EventFilter, key: EventKey) -> Result<u64> {
+        self.read(move |_, db| events::count(db, &filter, Seek::After(key))).await
+    }
+
+    /// By its key or by its provider's id. A key wins, so that there is always a way to say which.
+    pub async fn find_event(&self, id: &str) -> Result<EventKey> {
+        let id = id.to_owned();
+        self.read(move |_, db| {
+            if let Ok(event) = id.parse().and_then(|key| events::get(db, key)) {
+                return Ok(event.key);
+            }
+            match events::with_provider_id(db, &id)?.as_slice() {
+                [key] => Ok(*key),
+                [] => Err(Error::new(
+                    ErrorCode::NotFound,
+                    format!("No event has the key or the id \"{}\".", excerpt(&id)),
+                    "List the events to see theirs.",
+                )),
+                keys => {
+                    let keys: Vec<_> = keys.iter().map(EventKey::to_string).collect();
+                    Err(Error::new(
+                        ErrorCode::Conflict,
+                        format!("Several events have that id: {}.", keys.join(", ")),
+                        "Name one of them by its key.",
+                    ))
+                }
+            }
+        })
+        .await
+    }
+
+    pub async fn event(&self, key: EventKey) -> Result<EventDetail> {
+        self.read(move |_, db| view::event(db, key)).await
+    }
+
+    /// The stored bytes, exactly.
+    pub async fn event_body(&self, key: EventKey) -> Result<Vec<u8>> {
+        self.read(move |_, db| events::body(db, key)).await
+    }
+
+    /// Queues the event again on each route that takes it, and says on how many.
+    pub async fn replay(&self, key: EventKey) -> Result<u32> {
+        self.write(move |core, tx| {
+            let detail = view::event(tx, key)?;
+            if let Some(held) = detail.explanation {
+                return Err(held.error);
+            }
+            match queue_on_its_routes(core, tx, &detail.event)? {
+                0 => Err(Error::new(
+                    ErrorCode::NotFound,
+                    "No route takes this event.",
+                    "Add a route for its endpoint and its type, then replay it.",
+                )),
+                routes => Ok(routes),
+            }
+        })
+        .await
+    }
+
+    /// The user's word that a held event may be signed and sent. Says on how many routes it is queued.
+    pub async fn release(&self, key: EventKey) -> Result<u32> {
+        self.write(move |core, tx| {
+            let detail = view::event(tx, key)?;
+            match detail.explanation {
+                None => {
+                    Err(Error::invalid("That event is not held.", "Replay it to send it again."))
+                }
+                Some(held) if !detail.releasable => Err(held.error),
+                Some(_) => {
+                    verdicts::release(tx, key, core.now())?;
+                    queue_on_its_routes(core, tx, &detail.event)
+                }
+            }
+        })
+        .await
+    }
+
+    /// Newest first.
+    pub async fn dead_letters(&self) -> Result<Vec<DeadLetter>> {
+        self.read(|_, db| dead_letters::all(db)).await
+    }
+
+    /// Puts them at the tail of their queues, and says how many were still dead.
+    pub async fn retry_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
+        self.write(move |core, tx| dead_letters::retry(tx, ids, core.now())).await
+    }
+}
+
+fn queue_on_its_routes(core: &Core, tx: &Tx, event: &Event) -> Result<u32> {
+    let mut routes = routes::open_for(tx, &core.locks, &endpoints::get(tx, event.endpoint_id)?)?;
+    routes.retain(|route| route.takes_type(event.event_type.as_deref()));
+    for route in &routes {
+        queue::push(tx, route.id, event.key, Cause::Request, core.now())?;
+    }
+    Ok(routes.len() as u32)
+}

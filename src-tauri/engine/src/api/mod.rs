@@ -1,0 +1,181 @@
+//! The engine's API. Its methods are grouped by subject in the files beside this one.
+
+mod endpoints;
+mod events;
+mod routes;
+mod secrets;
+
+use std::{
+    fs::DirBuilder,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, Weak},
+    time::Duration,
+};
+
+pub use endpoints::ACKNOWLEDGEMENT_WARNING;
+use rand::{SeedableRng, rngs::StdRng};
+use rusqlite::Connection;
+pub use secrets::HandlerSecret;
+
+use crate::{
+    Change, Clock, Error, EventFilter, KeyStore, Overview, Result, Run, RunPlan, Seek, SystemClock,
+    core::Core,
+    locks::{Duty, Locks},
+    store::{self, Store, Topic, Tx, Watch, facts},
+    vault::Vault,
+    view,
+};
+
+/// How often to look for the writes of other processes.
+const GLANCE: Duration = Duration::from_millis(200);
+/// The least time between two change hints.
+const HINT_GAP: Duration = Duration::from_millis(100);
+
+#[non_exhaustive]
+pub struct Options {
+    pub data_dir: PathBuf,
+    /// Where to put the master key if there is none yet. `None` prefers the keychain, and takes
+    /// a file where there is no keychain.
+    pub key_store: Option<KeyStore>,
+    pub clock: Arc<dyn Clock>,
+    /// Makes the engine's chance, but never its keys, repeatable.
+    pub seed: Option<u64>,
+}
+
+impl Options {
+    /// `None` is the platform's data folder. The key store comes from `CREEL_KEY_STORE`.
+    pub fn new(data_dir: Option<PathBuf>) -> Result<Self> {
+        let usual = || Some(directories::BaseDirs::new()?.data_local_dir().join("creel"));
+        let data_dir = data_dir.or_else(usual).ok_or_else(|| {
+            Error::invalid("This user has no home folder.", "Name a folder with --data-dir.")
+        })?;
+        let key_store = std::env::var("CREEL_KEY_STORE").ok().filter(|word| !word.is_empty());
+        let key_store =
+            key_store.map(|word| word.parse()).transpose().map_err(|error: Error| {
+                Error::invalid("CREEL_KEY_STORE names no key store.", error.next_step)
+            })?;
+        Ok(Self { data_dir, key_store, clock: Arc::new(SystemClock), seed: None })
+    }
+}
+
+/// A handle on one data folder. It polls and sends nothing until [`Engine::start`].
+#[derive(Clone)]
+pub struct Engine {
+    core: Arc<Core>,
+}
+
+impl Engine {
+    pub async fn open(options: Options) -> Result<Self> {
+        let Options { data_dir, key_store, clock, seed } = options;
+        let folder = data_dir.clone();
+        let (locks, store) = tokio::task::spawn_blocking(move || open_folder(&folder)).await??;
+        let core = Arc::new(Core {
+            vault: Vault::new(data_dir.clone(), key_store, store.clone(), locks.clone()),
+            random: Mutex::new(StdRng::seed_from_u64(seed.unwrap_or_else(rand::random))),
+            data_dir,
+            store,
+            locks,
+            clock,
+            poll_clients: Default::default(),
+            borrowed: Default::default(),
+            unstored: Default::default(),
+            hosts_sandbox: Default::default(),
+        });
+        tokio::spawn(watch_other_processes(Arc::downgrade(&core), core.clock.clone()));
+        Ok(Self { core })
+    }
+
+    pub fn data_dir(&self) -> &Path {
+        &self.core.data_dir
+    }
+
+    pub async fn start(&self, plan: RunPlan) -> Result<Run> {
+        Run::start(self.core.clone(), plan).await
+    }
+
+    /// States also change by ageing, and when a process dies. Neither gives a hint, so whoever
+    /// shows this asks again every second or so.
+    pub async fn overview(&self) -> Result<Overview> {
+        self.read(|core, db| {
+            Ok(Overview {
+                endpoints: view::endpoints(core, db)?,
+                routes: view::routes(core, db)?,
+                events: store::events::count(db, &EventFilter::default(), Seek::Newest)?,
+                stored_bytes: store::stored_bytes(db)?,
+                key_store: facts::key_home(db)?.map(|home| home.store()),
+            })
+        })
+        .await
+    }
+
+    /// Hints of what changes from now on.
+    pub fn changes(&self) -> Changes {
+        Changes { watch: self.core.store.watch(), clock: self.core.clock.clone(), gap: None }
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Core, &Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let core = self.core.clone();
+        self.core.store.read(move |db| query(&core, db)).await
+    }
+
+    async fn write<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Core, &Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let core = self.core.clone();
+        self.core.store.write(move |tx| change(&core, tx)).await
+    }
+}
+
+pub struct Changes {
+    watch: Watch,
+    clock: Arc<dyn Clock>,
+    gap: Option<futures_util::future::BoxFuture<'static, ()>>,
+}
+
+impl Changes {
+    /// Waits for a change, and merges all since the last call. At most ten a second.
+    pub async fn next(&mut self) -> Change {
+        if let Some(gap) = &mut self.gap {
+            gap.await;
+            self.gap = None;
+        }
+        self.watch.pending(&[Topic::Settings, Topic::Status, Topic::Events, Topic::Forwards]).await;
+        self.gap = Some(self.clock.sleep(HINT_GAP));
+        Change {
+            settings: self.watch.take(Topic::Settings),
+            status: self.watch.take(Topic::Status),
+            events: self.watch.take(Topic::Events),
+            forwards: self.watch.take(Topic::Forwards),
+        }
+    }
+}
+
+fn open_folder(folder: &Path) -> Result<(Locks, Store)> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(folder)
+        .map_err(|error| Error::storage(format_args!("{}: {error}", folder.display())))?;
+
+    let locks = Locks::open(folder.join("locks"))?;
+    let _only_migrator = locks.take_blocking(Duty::Migrate)?;
+    let store = Store::open(folder.join("creel.db"))?;
+    Ok((locks, store))
+}
+
+/// Ends with the engine.
+async fn watch_other_processes(core: Weak<Core>, clock: Arc<dyn Clock>) {
+    loop {
+        clock.sleep(GLANCE).await;
+        let Some(core) = core.upgrade() else { return };
+        if let Err(error) = core.store.notice_other_processes().await {
+            tracing::debug!("cannot look for changes: {error}");
+        }
+    }
+}

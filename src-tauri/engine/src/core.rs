@@ -1,0 +1,97 @@
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Arc, Mutex, atomic::AtomicBool},
+};
+
+use rand::rngs::StdRng;
+
+use crate::{
+    Clock, EndpointId, Error, Result, Secret, Timestamp,
+    locks::Locks,
+    poll::{Clients, PollStatus},
+    signature::Keys,
+    store::{Store, endpoints, endpoints::EndpointRow, lock, verdicts},
+    vault::Vault,
+};
+
+/// What the API and the running tasks of one engine share.
+pub(crate) struct Core {
+    pub(crate) data_dir: PathBuf,
+    pub(crate) store: Store,
+    pub(crate) locks: Locks,
+    pub(crate) vault: Vault,
+    pub(crate) clock: Arc<dyn Clock>,
+    pub(crate) random: Mutex<StdRng>,
+    pub(crate) poll_clients: Clients,
+    /// Credentials from the environment. They go before saved ones, and are never written down.
+    pub(crate) borrowed: Mutex<HashMap<EndpointId, Borrowed>>,
+    /// Statuses that the database refused, so that a full disk can still be reported.
+    pub(crate) unstored: Mutex<HashMap<EndpointId, PollStatus>>,
+    /// Whether this process serves the sandbox, and so is the one to poll it.
+    pub(crate) hosts_sandbox: AtomicBool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Borrowed {
+    pub(crate) token: Secret,
+    pub(crate) signing_secret: Option<Secret>,
+}
+
+impl Core {
+    pub(crate) fn now(&self) -> Timestamp {
+        self.clock.now()
+    }
+
+    pub(crate) async fn endpoint(&self, id: EndpointId) -> Result<EndpointRow> {
+        self.store.read(move |db| endpoints::get(db, id)).await
+    }
+
+    pub(crate) async fn token(&self, endpoint: &EndpointRow) -> Result<Secret> {
+        match (self.borrowed(endpoint.id), &endpoint.token) {
+            (Some(borrowed), _) => Ok(borrowed.token),
+            (None, Some(sealed)) => self.vault.unseal_secret(sealed).await,
+            (None, None) => Err(Error::invalid(
+                format!(
+                    "The token of {} came from the environment and was not saved.",
+                    endpoint.name
+                ),
+                "Set its variables again, or add the endpoint to save them.",
+            )),
+        }
+    }
+
+    /// Oldest first.
+    pub(crate) async fn signing_secrets(&self, id: EndpointId) -> Result<Vec<Secret>> {
+        if let Some(secret) = self.borrowed(id).and_then(|borrowed| borrowed.signing_secret) {
+            return Ok(vec![secret]);
+        }
+        let mut secrets = Vec::new();
+        for sealed in self.store.read(move |db| endpoints::signing_secrets(db, id)).await? {
+            secrets.push(self.vault.unseal_secret(&sealed).await?);
+        }
+        Ok(secrets)
+    }
+
+    pub(crate) async fn keys(&self, id: EndpointId) -> Result<Keys> {
+        Keys::parse(&self.signing_secrets(id).await?)
+    }
+
+    /// A secret in the environment can be a correction, as much as one that is saved.
+    pub(crate) async fn judge_under_borrowed_secrets(&self) -> Result<()> {
+        let borrowed = lock(&self.borrowed).clone();
+        for (id, secret) in borrowed.into_iter().filter_map(|(id, b)| Some((id, b.signing_secret?)))
+        {
+            let (keys, locks, now) = (Keys::parse([&secret])?, self.locks.clone(), self.now());
+            let judge = self.store.write(move |tx| {
+                verdicts::judge_again(tx, &locks, &endpoints::get(tx, id)?, &keys, now)
+            });
+            judge.await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn borrowed(&self, id: EndpointId) -> Option<Borrowed> {
+        lock(&self.borrowed).get(&id).cloned()
+    }
+}

@@ -1,0 +1,45 @@
+//! What an answer means for a forward.
+
+use std::time::Duration;
+
+use super::{Exchange, Fault};
+use crate::{
+    Outcome,
+    store::queue::{Queued, Step},
+};
+
+/// For this long after an event's first try, a reset, 502 or 503 is taken for a handler that is
+/// starting behind Docker or a proxy.
+const STARTING_GRACE: Duration = Duration::from_secs(60);
+const STARTING_RETRY: Duration = Duration::from_secs(1);
+const LONGEST_RETRY: Duration = Duration::from_secs(60);
+
+/// So many dead letters in a row mean a broken handler rather than bad events.
+pub(super) const DEAD_STREAK_LIMIT: usize = 5;
+
+pub(super) fn judge(forward: &Queued, exchange: &Exchange, max_attempts: u32) -> (Outcome, Step) {
+    let now = exchange.ended_at;
+    // `min`, in case the clock was set back since.
+    let first_tried_at = forward.first_tried_at.unwrap_or(exchange.started_at).min(now);
+    let may_be_starting = now.since(first_tried_at) < STARTING_GRACE;
+    let again = |wait, failures| Step::Again { at: now + wait, failures, first_tried_at };
+
+    match (exchange.status, &exchange.fault) {
+        (Some(200..300), _) => (Outcome::Ok, Step::Done),
+        (Some(502 | 503), _) | (None, Some((Fault::Reset, _))) if may_be_starting => {
+            (Outcome::Starting, again(STARTING_RETRY, forward.failures))
+        }
+        _ if forward.failures + 1 >= max_attempts => (Outcome::Failed, Step::Dead),
+        _ => (Outcome::Failed, again(retry_wait(forward.failures + 1), forward.failures + 1)),
+    }
+}
+
+/// 1 s after the first failure, 4 s after the second, then 16 s, then a minute each time.
+pub(super) fn retry_wait(failures: u32) -> Duration {
+    Duration::from_secs(4_u64.saturating_pow(failures.saturating_sub(1))).min(LONGEST_RETRY)
+}
+
+pub(super) fn is_too_old(forward: &Queued, max_age_ms: Option<u64>, now: crate::Timestamp) -> bool {
+    let is_past = |limit| now.since(forward.happened_at) > Duration::from_millis(limit);
+    !forward.requested && max_age_ms.is_some_and(is_past)
+}

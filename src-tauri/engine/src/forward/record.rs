@@ -1,0 +1,62 @@
+//! Writes down what a sender did.
+
+use super::{Exchange, policy::DEAD_STREAK_LIMIT};
+use crate::{
+    Error, ErrorCode, ForwardId, Outcome, Result, RouteId, Timestamp,
+    store::{
+        Tx, attempts,
+        queue::{self, Step},
+        routes,
+    },
+};
+
+/// One forward's turn at the head of its queue.
+pub(super) struct Turn {
+    pub(super) forward: ForwardId,
+    pub(super) attempt: Option<(Outcome, Exchange)>,
+    pub(super) step: Step,
+    pub(super) at: Timestamp,
+}
+
+/// Records `turns`, and pauses the route if they complete a streak of dead letters.
+pub(super) fn record(tx: &Tx, id: RouteId, turns: &[Turn]) -> Result<()> {
+    let route = match routes::get(tx, id) {
+        Err(error) if error.code == ErrorCode::NotFound => None,
+        route => Some(route?),
+    };
+    let mut streak = route.map(|route| route.dead_streak).unwrap_or_default();
+    let (mut forwarded, mut last_death) = (0, None);
+
+    for turn in turns {
+        let advanced = queue::advance(tx, turn.forward, turn.step, turn.at)?;
+        let died = advanced && turn.step == Step::Dead;
+        if let Some((outcome, exchange)) = &turn.attempt {
+            attempts::insert(tx, turn.forward, exchange, *outcome, died)?;
+        }
+        if died {
+            // One event that is retried and dies again is still one dead letter.
+            streak.retain(|&earlier| earlier != turn.forward);
+            streak.push(turn.forward);
+            last_death = Some(turn.at);
+        } else if turn.step == Step::Done {
+            streak.clear();
+            forwarded += 1;
+        }
+    }
+    routes::tally(tx, id, forwarded, &streak)?;
+
+    if let Some(at) = last_death.filter(|_| streak.len() >= DEAD_STREAK_LIMIT) {
+        let error = Error::new(
+            ErrorCode::RoutePaused,
+            format!(
+                "{} events in a row became dead letters, so Creel paused this route. New events \
+                 wait in its queue.",
+                streak.len()
+            ),
+            "Fix the handler, then resume the route: those events go first.",
+        );
+        routes::set_paused(tx, id, true)?;
+        routes::set_problem(tx, id, Some(&error.since(at)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,118 @@
+//! The headers of a request to a handler. The body needs no code: it is the stored bytes.
+
+use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::{
+    Error, Headers, Result, Timestamp, http,
+    signature::{self, Keys},
+    store::queue::Queued,
+    text::excerpt,
+};
+
+/// These describe one connection or one framing, not the message, so they never carry over.
+const OF_THE_CONNECTION: [&str; 11] = [
+    "connection",
+    "content-length",
+    "expect",
+    "keep-alive",
+    "proxy-authenticate",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+];
+
+/// A route's header whose name holds one of these is recorded without its value.
+const CREDENTIAL_WORDS: [&str; 7] = ["auth", "cookie", "key", "pass", "secret", "session", "token"];
+
+pub(super) struct Prepared {
+    pub(super) wire: HeaderMap,
+    pub(super) recorded: Headers,
+    /// There was no key to sign with, and the signature that came with the event has expired.
+    pub(super) is_expired: bool,
+}
+
+pub(super) fn prepare(
+    forward: &Queued,
+    host: &str,
+    route_headers: &Headers,
+    keys: &Keys,
+    now: Timestamp,
+) -> Prepared {
+    let mut headers = forward.headers.clone();
+    let listed = forward.headers.get("connection").unwrap_or("").split(',').map(str::trim);
+    for name in listed.chain(OF_THE_CONNECTION) {
+        headers.remove(name);
+    }
+    for (name, fallback) in [
+        ("content-type", forward.content_type.as_deref()),
+        ("user-agent", Some(http::USER_AGENT)),
+        ("accept", Some("*/*")),
+    ] {
+        if let (None, Some(value)) = (headers.get(name), fallback) {
+            headers.set(name, value);
+        }
+    }
+    headers.set("host", host);
+    headers.set("content-length", forward.body.len().to_string());
+    if keys.can_sign() {
+        let id = forward.headers.get(signature::ID).unwrap_or(&forward.provider_id);
+        keys.sign(&mut headers, id, &forward.body, forward.reading, now);
+    }
+    let is_expired =
+        signature::signed_at(&headers).is_some() && !signature::is_fresh(&headers, now);
+
+    for (name, _) in route_headers.iter() {
+        headers.remove(name);
+    }
+    let mut prepared =
+        Prepared { wire: HeaderMap::new(), recorded: Headers::default(), is_expired };
+    for (name, value) in headers.iter() {
+        prepared.add(name, value, value);
+    }
+    for (name, value) in route_headers.iter() {
+        let lower = name.to_ascii_lowercase();
+        let is_credential = CREDENTIAL_WORDS.iter().any(|word| lower.contains(word));
+        prepared.add(name, value, if is_credential { "[hidden]" } else { value });
+    }
+    prepared
+}
+
+impl Prepared {
+    /// Leaves out what HTTP cannot carry, so that a line break in an event starts no new header.
+    fn add(&mut self, name: &str, value: &str, on_record: &str) {
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value))
+            && self.wire.try_append(&name, value).is_ok()
+        {
+            self.recorded.0.push((name.to_string(), on_record.to_owned()));
+        }
+    }
+}
+
+/// Refuses headers that a route could not send as written.
+pub(crate) fn check_route_headers(headers: &Headers) -> Result<()> {
+    for (name, value) in headers.iter() {
+        let Ok(name) = HeaderName::try_from(name) else {
+            return Err(Error::invalid(
+                format!("\"{}\" is not a header name.", excerpt(name)),
+                "Write a header as Name: value.",
+            ));
+        };
+        if HeaderValue::try_from(value).is_err() {
+            return Err(Error::invalid(
+                format!("The value of {name} has a line break or a control character in it."),
+                "Take that out.",
+            ));
+        }
+        if OF_THE_CONNECTION.contains(&name.as_str()) {
+            let message = format!("A route cannot set {name}, which belongs to the connection.");
+            return Err(Error::invalid(message, "Leave that header out."));
+        }
+    }
+    if headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("host")).count() > 1 {
+        return Err(Error::invalid("A request can have only one Host header.", "Keep one."));
+    }
+    Ok(())
+}

@@ -1,0 +1,300 @@
+//! Works through one route's queue.
+//!
+//! The queue is the table. The sender reads a little ahead of it and records a little behind it,
+//! and goes back to it whenever anything but a success has happened.
+
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Exchange, Private, policy,
+    record::{Turn, record},
+    request,
+    setup::Setup,
+    target,
+};
+use crate::{
+    Error, ErrorCode, ForwardId, Outcome, Problem, Result, RouteId, Timestamp,
+    core::Core,
+    store::{
+        Durability, Topic, Watch,
+        queue::{self, Queued, Step},
+        routes,
+    },
+};
+
+const READ_AHEAD: usize = 64;
+/// A kill repeats the requests that were not recorded yet, so these two bound the repeats.
+const RECORD_BATCH: usize = 16;
+const RECORD_DELAY: Duration = Duration::from_millis(25);
+/// How often to knock while the handler is away.
+const KNOCK: Duration = Duration::from_millis(500);
+/// How long a stop waits for requests in flight.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+type Sent = (Queued, Result<Exchange>);
+
+pub(super) struct Sender {
+    core: Arc<Core>,
+    unsaved: Option<Private>,
+    setup: Setup,
+    watch: Watch,
+    ahead: VecDeque<Queued>,
+    /// The table may have forwards beyond `ahead`.
+    has_more: bool,
+    requests: JoinSet<Sent>,
+    in_flight: Vec<ForwardId>,
+    unrecorded: Vec<Turn>,
+    /// Set while the handler is away: when to knock next.
+    knock_at: Option<Timestamp>,
+}
+
+impl Sender {
+    pub(super) async fn new(
+        core: Arc<Core>,
+        id: RouteId,
+        unsaved: Option<Private>,
+    ) -> Result<Self> {
+        let watch = core.store.watch();
+        let setup = Setup::load(&core, id, unsaved.as_ref(), None).await?;
+        Ok(Self {
+            core,
+            unsaved,
+            setup,
+            watch,
+            ahead: VecDeque::new(),
+            has_more: true,
+            requests: JoinSet::new(),
+            in_flight: Vec::new(),
+            unrecorded: Vec::new(),
+            knock_at: None,
+        })
+    }
+
+    pub(super) async fn run(mut self, stop: &CancellationToken) -> Result<()> {
+        // What an earlier sender saw says nothing of the present.
+        self.show(None).await?;
+        let result = self.send_until(stop).await;
+        let clock = self.core.clock.clone();
+        let finish = async {
+            while let Some(Ok(sent)) = self.requests.join_next().await {
+                self.settle(sent);
+            }
+        };
+        clock.within(FAREWELL, finish).await;
+        self.record().await.and(result)
+    }
+
+    async fn send_until(&mut self, stop: &CancellationToken) -> Result<()> {
+        while !stop.is_cancelled() {
+            self.catch_up().await?;
+            let due = self.start_those_due().await?;
+            if self.needs_reading() {
+                continue;
+            }
+            let record_at = self.unrecorded.first().map(|turn| turn.at + RECORD_DELAY);
+            let wake_at = due.into_iter().chain(record_at).min();
+            let alarm = wake_at.map(|at| self.core.clock.sleep_until(at));
+            tokio::select! {
+                biased;
+                Some(sent) = self.requests.join_next() => {
+                    let problem = self.settle(sent?);
+                    self.show(problem).await?;
+                }
+                () = stop.cancelled() => {}
+                () = self.watch.pending(&[Topic::Settings, Topic::Queue]) => {}
+                Some(()) = futures_util::future::OptionFuture::from(alarm) => {
+                    self.knock_at = self.knock_at.filter(|&at| Some(at) != wake_at);
+                    self.record().await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Brings the table up to date with the sender, and the sender with the table.
+    async fn catch_up(&mut self) -> Result<()> {
+        let all_went_well =
+            self.unrecorded.iter().all(|turn| matches!(turn.step, Step::Done | Step::TooOld));
+        if !all_went_well || self.unrecorded.len() + self.in_flight.len() >= RECORD_BATCH {
+            self.record().await?;
+        }
+        self.has_more |= self.watch.take(Topic::Queue);
+        if self.watch.take(Topic::Settings) {
+            let (id, unsaved) = (self.setup.route.id, self.unsaved.as_ref());
+            self.setup = Setup::load(&self.core, id, unsaved, Some(&self.setup)).await?;
+            self.knock_at = None;
+            self.forget_read_ahead();
+        }
+        if self.needs_reading() {
+            self.read_ahead().await?;
+        }
+        Ok(())
+    }
+
+    fn needs_reading(&self) -> bool {
+        self.has_more && self.ahead.len() < self.free_slots()
+    }
+
+    fn free_slots(&self) -> usize {
+        let slots = match &self.setup.route {
+            route if route.paused => 0,
+            // One knock at a time is enough.
+            _ if self.is_handler_away() => 1,
+            route => route.settings.concurrency as usize,
+        };
+        slots.saturating_sub(self.in_flight.len())
+    }
+
+    fn is_handler_away(&self) -> bool {
+        self.setup.route.problem.as_ref().is_some_and(|p| p.error.code == ErrorCode::HandlerAway)
+    }
+
+    async fn read_ahead(&mut self) -> Result<()> {
+        self.record().await?;
+        let (id, except, slots) = (self.setup.route.id, self.in_flight.clone(), self.free_slots());
+        let count = if self.is_handler_away() { slots } else { READ_AHEAD };
+        let head =
+            self.core.store.read(move |db| queue::head(db, id, &except, slots, count)).await?;
+        for forward in &head {
+            self.setup.load_keys(&self.core, forward.endpoint).await?;
+        }
+        self.has_more = head.len() >= slots;
+        self.ahead = head.into();
+        if self.ahead.is_empty() && self.in_flight.is_empty() {
+            self.show(None).await?;
+        }
+        Ok(())
+    }
+
+    fn forget_read_ahead(&mut self) {
+        self.ahead.clear();
+        self.has_more = true;
+    }
+
+    /// Starts those at the head whose time has come, and says when the next one's does. A forward
+    /// that waits for its retry keeps its slot, which is what keeps the order.
+    async fn start_those_due(&mut self) -> Result<Option<Timestamp>> {
+        let now = self.core.now();
+        if let Some(at) = self.knock_at.filter(|&at| now < at) {
+            return Ok(Some(at));
+        }
+        let (mut waiting, mut next_due) = (0, None);
+        while waiting < self.free_slots() {
+            let Some(forward) = self.ahead.remove(waiting) else { break };
+            // A retry further off than any wait dates from before the clock was set back.
+            let is_pending =
+                |&at: &Timestamp| now < at && at <= now + policy::retry_wait(forward.failures);
+            if policy::is_too_old(&forward, self.setup.route.settings.max_age_ms, now) {
+                self.unrecorded.push(Turn {
+                    forward: forward.id,
+                    attempt: None,
+                    step: Step::TooOld,
+                    at: now,
+                });
+            } else if let Some(at) = forward.retry_at.filter(is_pending) {
+                next_due = next_due.into_iter().chain([at]).min();
+                self.ahead.insert(waiting, forward);
+                waiting += 1;
+            } else {
+                self.start(forward, now).await?;
+            }
+        }
+        Ok(next_due)
+    }
+
+    async fn start(&mut self, forward: Queued, now: Timestamp) -> Result<()> {
+        let Setup { handler, headers, .. } = &self.setup;
+        let keys =
+            self.setup.keys(forward.endpoint).ok_or_else(|| Error::internal("no keys loaded"))?;
+        let request =
+            request::prepare(&forward, target::authority(&handler.url), headers, keys, now);
+        let (handler, is_expired) = (handler.clone(), request.is_expired);
+        self.in_flight.push(forward.id);
+        self.requests.spawn(async move {
+            let exchange = handler.send(request, forward.body.clone()).await;
+            (forward, exchange)
+        });
+
+        if is_expired != self.setup.route.warning.is_some() {
+            let (id, warning) = (self.setup.route.id, is_expired.then(|| expired().since(now)));
+            self.setup.route.warning = warning.clone();
+            let write = move |tx: &crate::store::Tx| routes::set_warning(tx, id, warning.as_ref());
+            self.core.store.write_as(Durability::Unsynced, write).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes in an answer. Gives the reason if the handler is not ready for events.
+    fn settle(&mut self, (forward, result): Sent) -> Option<Error> {
+        self.in_flight.retain(|&id| id != forward.id);
+        let exchange = match result {
+            Ok(exchange) => exchange,
+            Err(away) => {
+                self.knock_at = Some(self.core.now() + KNOCK);
+                self.forget_read_ahead();
+                return Some(away);
+            }
+        };
+        let (outcome, step) =
+            policy::judge(&forward, &exchange, self.setup.route.settings.max_attempts);
+        if matches!(step, Step::Again { .. }) {
+            self.forget_read_ahead();
+        }
+        let problem = (outcome == Outcome::Starting).then(|| starting(&self.setup, &exchange));
+        let at = exchange.ended_at;
+        self.unrecorded.push(Turn {
+            forward: forward.id,
+            attempt: Some((outcome, exchange)),
+            step,
+            at,
+        });
+        problem
+    }
+
+    /// Stores why the route waits, when that changes. A pause keeps its own explanation.
+    async fn show(&mut self, error: Option<Error>) -> Result<()> {
+        let route = &mut self.setup.route;
+        let problem: Option<Problem> =
+            error.map(|error| error.lasting(&route.problem, self.core.now()));
+        if route.paused || problem == route.problem {
+            return Ok(());
+        }
+        let id = route.id;
+        route.problem = problem.clone();
+        let write = move |tx: &crate::store::Tx| routes::set_problem(tx, id, problem.as_ref());
+        self.core.store.write_as(Durability::Unsynced, write).await
+    }
+
+    /// Losing these to a power cut repeats some requests and loses no event, so they are not synced.
+    async fn record(&mut self) -> Result<()> {
+        if self.unrecorded.is_empty() {
+            return Ok(());
+        }
+        let (id, turns) = (self.setup.route.id, std::mem::take(&mut self.unrecorded));
+        self.core.store.write_as(Durability::Unsynced, move |tx| record(tx, id, &turns)).await
+    }
+}
+
+fn starting(setup: &Setup, exchange: &Exchange) -> Error {
+    let answer = exchange.status.map_or("closes the connection".into(), |s| format!("answers {s}"));
+    Error::new(
+        ErrorCode::HandlerAway,
+        format!(
+            "{} {answer}, as if it were still starting.",
+            target::authority(&setup.handler.url)
+        ),
+        "Creel tries each second. After a minute, such answers count as failed attempts.",
+    )
+}
+
+fn expired() -> Error {
+    Error::new(
+        ErrorCode::NoSigningKey,
+        "Creel has no key to sign with, so events go out with their original signatures. Those \
+         have expired, and a handler that checks them will refuse them.",
+        "Give the endpoint its signing secret, or the route a secret of its own.",
+    )
+}

@@ -1,0 +1,56 @@
+//! What polling and forwarding agree on about HTTP.
+
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use reqwest::{Client, ClientBuilder, header::HeaderMap, redirect};
+use url::{Host, Url};
+
+use crate::{Error, Headers, Result, error::root_cause};
+
+pub(crate) const USER_AGENT: &str = concat!("creel/", env!("CARGO_PKG_VERSION"));
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+/// A client for `url`'s origin alone: it follows no redirect, and reaches loopback with neither
+/// proxy nor DNS.
+pub(crate) fn client_for(
+    url: &Url,
+    customise: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client> {
+    let mut builder = Client::builder().redirect(redirect::Policy::none());
+    if url.scheme() == "http" {
+        // Spares reading the system's root certificates.
+        builder = builder.tls_certs_only([]);
+    }
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+        if let Some(name) = url.domain() {
+            // A handler may listen on either, whatever /etc/hosts says.
+            let both: [SocketAddr; 2] =
+                [(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()];
+            builder = builder.resolve_to_addrs(name, &both);
+        }
+    }
+    customise(builder).build().map_err(|error| {
+        Error::invalid(
+            format!("Creel could not set up a connection: {}.", root_cause(&error)),
+            "Check the proxy settings, and that the system's root certificates are installed.",
+        )
+    })
+}
+
+impl From<&HeaderMap> for Headers {
+    fn from(map: &HeaderMap) -> Self {
+        let pairs = map.iter().map(|(name, value)| {
+            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
+        });
+        Self(pairs.collect())
+    }
+}

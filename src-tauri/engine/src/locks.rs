@@ -1,0 +1,94 @@
+//! Who does what among the processes that share a data folder. The system frees a file lock when
+//! its process dies, so no lock is ever stale.
+
+use std::{
+    fs::{File, TryLockError},
+    path::PathBuf,
+    time::Duration,
+};
+
+use crate::{Clock, EndpointId, Error, Result, RouteId};
+
+/// How soon another process takes over a freed lock.
+const TAKEOVER: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Duty {
+    Poll(EndpointId),
+    Send(RouteId),
+    /// Shared by the runs that named a route with `-f`. It takes events while any of them lives.
+    Listen(RouteId),
+    Migrate,
+    /// Looking for the master key, and making it if there is none.
+    MasterKey,
+}
+
+/// Held until dropped.
+pub(crate) struct Lock {
+    _file: File,
+}
+
+#[derive(Clone)]
+pub(crate) struct Locks {
+    folder: PathBuf,
+}
+
+impl Locks {
+    pub(crate) fn open(folder: PathBuf) -> Result<Self> {
+        std::fs::create_dir_all(&folder).map_err(Error::storage)?;
+        Ok(Self { folder })
+    }
+
+    /// Waits for the duty to be free, and takes it.
+    pub(crate) async fn take(&self, duty: Duty, clock: &dyn Clock) -> Result<Lock> {
+        let file = self.file(duty)?;
+        while !acquired(file.try_lock())? {
+            clock.sleep(TAKEOVER).await;
+        }
+        Ok(Lock { _file: file })
+    }
+
+    pub(crate) fn take_blocking(&self, duty: Duty) -> Result<Lock> {
+        let file = self.file(duty)?;
+        file.lock().map_err(Error::storage)?;
+        Ok(Lock { _file: file })
+    }
+
+    pub(crate) fn join_listeners(&self, route: RouteId) -> Result<Lock> {
+        let file = self.file(Duty::Listen(route))?;
+        file.lock_shared().map_err(Error::storage)?;
+        Ok(Lock { _file: file })
+    }
+
+    pub(crate) fn is_taken(&self, duty: Duty) -> Result<bool> {
+        let file = self.file(duty)?;
+        // Asking with a shared lock keeps two who ask at once from seeing each other. A lock
+        // that is itself shared can only be seen with an exclusive one.
+        let attempt = match duty {
+            Duty::Listen(_) => file.try_lock(),
+            _ => file.try_lock_shared(),
+        };
+        Ok(!acquired(attempt)?)
+    }
+
+    fn file(&self, duty: Duty) -> Result<File> {
+        let name = match duty {
+            Duty::Poll(endpoint) => format!("{endpoint}.poll"),
+            Duty::Send(route) => format!("{route}.send"),
+            Duty::Listen(route) => format!("{route}.listen"),
+            Duty::Migrate => "migrate".to_owned(),
+            Duty::MasterKey => "master-key".to_owned(),
+        };
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        options.open(self.folder.join(name)).map_err(Error::storage)
+    }
+}
+
+fn acquired(attempt: Result<(), TryLockError>) -> Result<bool> {
+    match attempt {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(Error::storage(error)),
+    }
+}

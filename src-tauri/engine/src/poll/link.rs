@@ -1,0 +1,195 @@
+//! A provider's only way to the network: within the rate budget, the deadlines and the size limit.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use bytes::BytesMut;
+use reqwest::{Client, Response};
+use url::{Origin, Url};
+
+use super::{Failure, Remedy, Reply};
+use crate::{
+    Error, ErrorCode, Result, Secret, Timestamp,
+    core::Core,
+    error::root_cause,
+    http,
+    provider::Provider,
+    store::{
+        Durability, lock,
+        polls::{self, PollId, Reservation},
+    },
+    text::span,
+};
+
+/// The longest that a reply may stay silent, and the time that a page of several messages has.
+pub(super) const DEADLINE: Duration = Duration::from_secs(30);
+
+/// One client for each origin, shared by its endpoints.
+#[derive(Default)]
+pub(crate) struct Clients(Mutex<HashMap<Origin, Client>>);
+
+impl Clients {
+    fn for_url(&self, url: &Url) -> Result<Client> {
+        if let Some(client) = lock(&self.0).get(&url.origin()) {
+            return Ok(client.clone());
+        }
+        let client = http::client_for(url, |builder| builder.user_agent(http::USER_AGENT))?;
+        lock(&self.0).insert(url.origin(), client.clone());
+        Ok(client)
+    }
+}
+
+/// What one reply may cost.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Allowance {
+    pub(crate) megabytes: u32,
+    pub(crate) time: Duration,
+}
+
+impl Allowance {
+    pub(crate) fn new(megabytes: u32, messages: u32) -> Self {
+        // A lone message cannot be split, so on a slow line it gets long, while it keeps coming.
+        Self { megabytes, time: if messages == 1 { DEADLINE * 30 } else { DEADLINE } }
+    }
+
+    pub(super) fn bytes(self) -> u64 {
+        u64::from(self.megabytes) << 20
+    }
+}
+
+pub(crate) struct Link {
+    core: Arc<Core>,
+    provider: &'static dyn Provider,
+    identity: String,
+    origin: Origin,
+    pub(super) allowance: Allowance,
+    /// The latest request, and when it ended.
+    latest: Option<(PollId, Timestamp)>,
+    /// The size of the latest reply's body.
+    pub(super) received: u64,
+}
+
+impl Link {
+    pub(crate) fn new(
+        core: Arc<Core>,
+        provider: &'static dyn Provider,
+        identity: String,
+        url: &Url,
+        allowance: Allowance,
+    ) -> Self {
+        Self {
+            core,
+            provider,
+            identity,
+            origin: url.origin(),
+            allowance,
+            latest: None,
+            received: 0,
+        }
+    }
+
+    pub(super) fn aim_at(&mut self, url: &Url, allowance: Allowance) {
+        (self.origin, self.allowance) = (url.origin(), allowance);
+    }
+
+    /// Waits for room in the rate budget, then gets `url` with `token`. Any status is a reply.
+    pub(crate) async fn get(&mut self, url: Url, token: &Secret) -> Result<Reply, Failure> {
+        if url.origin() != self.origin {
+            return Err(
+                Error::internal("a request was about to leave its endpoint's origin").into()
+            );
+        }
+        let client = self.core.poll_clients.for_url(&url)?;
+        let poll = self.reserve().await?;
+        let exchange = self.exchange(client, url, token);
+        let reply = self.core.clock.within(self.allowance.time, exchange).await;
+        self.latest = Some((poll, self.core.now()));
+
+        let reply = reply.unwrap_or_else(|| Err(self.too_slow(self.allowance.time)))?;
+        self.received = reply.body.len() as u64;
+        Ok(reply)
+    }
+
+    async fn reserve(&self) -> Result<PollId> {
+        // A process that was killed in the middle of a commit can leave a checkpoint that is
+        // readable but not yet on the disk. A synced write before the first request puts it there.
+        let durability =
+            if self.latest.is_none() { Durability::Synced } else { Durability::Unsynced };
+        loop {
+            let (identity, limit) = (self.identity.clone(), self.provider.rate_limit());
+            let (latest, clock) = (self.latest, self.core.clock.clone());
+            let reservation = self.core.store.write_as(durability, move |tx| {
+                if let Some((poll, ended_at)) = latest {
+                    polls::answered(tx, poll, ended_at)?;
+                }
+                polls::reserve(tx, &identity, limit, clock.now())
+            });
+            match reservation.await? {
+                Reservation::Granted(poll) => return Ok(poll),
+                Reservation::NotBefore(free_at) => self.core.clock.sleep_until(free_at).await,
+            }
+        }
+    }
+
+    async fn exchange(&self, client: Client, url: Url, token: &Secret) -> Result<Reply, Failure> {
+        let name = self.provider.name();
+        let request =
+            client.get(url).bearer_auth(token.expose()).header("accept", "application/json");
+        let mut response = self.unless_silent(request.send()).await?.map_err(|error| {
+            let message = format!("Creel could not reach {name}: {}.", root_cause(&error));
+            Failure::away(message, Remedy::BackOff)
+        })?;
+        // Messages are signed when they are served, so this is the moment that they arrive.
+        let received_at = self.core.now();
+        let body = self.read_body(&mut response).await?;
+        let (status, headers) = (response.status().as_u16(), response.headers().into());
+        Ok(Reply::new(name, status, headers, body.freeze(), received_at, token.clone()))
+    }
+
+    async fn read_body(&self, response: &mut Response) -> Result<BytesMut, Failure> {
+        let announced = response.content_length().unwrap_or(0);
+        self.check_size(announced)?;
+        let mut body = BytesMut::with_capacity(announced as usize);
+        loop {
+            match self.unless_silent(response.chunk()).await? {
+                Ok(Some(chunk)) => body.extend_from_slice(&chunk),
+                Ok(None) => return Ok(body),
+                Err(error) => {
+                    let (name, cause) = (self.provider.name(), root_cause(&error));
+                    let message = format!("The reply from {name} broke off: {cause}.");
+                    return Err(Failure::away(message, Remedy::SmallerPage));
+                }
+            }
+            self.check_size(body.len() as u64)?;
+        }
+    }
+
+    async fn unless_silent<T>(&self, step: impl Future<Output = T>) -> Result<T, Failure> {
+        self.core.clock.within(DEADLINE, step).await.ok_or_else(|| self.too_slow(DEADLINE))
+    }
+
+    fn too_slow(&self, limit: Duration) -> Failure {
+        let (name, limit) = (self.provider.name(), span(limit));
+        Failure::away(format!("{name} gave no whole reply within {limit}."), Remedy::SmallerPage)
+    }
+
+    fn check_size(&self, bytes: u64) -> Result<(), Failure> {
+        if bytes <= self.allowance.bytes() {
+            return Ok(());
+        }
+        let error = Error::new(
+            ErrorCode::MessageTooLarge,
+            format!(
+                "The next message is larger than this endpoint's limit of {} MB. It stays at {}, \
+                 unacknowledged, and so do those behind it.",
+                self.allowance.megabytes,
+                self.provider.name(),
+            ),
+            "Raise the endpoint's size limit.",
+        );
+        Err(Failure { error, remedy: Remedy::TooLarge })
+    }
+}

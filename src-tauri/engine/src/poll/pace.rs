@@ -1,0 +1,50 @@
+//! How much to ask for, and how long to wait.
+
+use std::time::Duration;
+
+use super::Allowance;
+use crate::provider::RateLimit;
+
+const FIRST_BACKOFF: Duration = Duration::from_secs(1);
+const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+
+pub(super) struct Pace {
+    max_page: u32,
+    pub(super) page: u32,
+    failures: u32,
+}
+
+impl Pace {
+    pub(super) fn new(max_page: u32) -> Self {
+        Self { max_page, page: max_page, failures: 0 }
+    }
+
+    /// Ends the backoff, and doubles the page if twice this reply would have been allowed.
+    pub(super) fn succeeded(&mut self, bytes: u64, took: Duration, megabytes: u32) {
+        self.failures = 0;
+        let doubled = Allowance::new(megabytes, self.page * 2);
+        if bytes * 2 <= doubled.bytes() && took * 2 <= doubled.time {
+            self.page = self.max_page.min(self.page * 2);
+        }
+    }
+
+    /// Says whether there was anything left to halve.
+    pub(super) fn halve(&mut self) -> bool {
+        let halved = (self.page / 2).max(1);
+        std::mem::replace(&mut self.page, halved) != halved
+    }
+
+    /// `jitter`, from 0 to 1, keeps endpoints that failed together from returning together.
+    pub(super) fn back_off(&mut self, jitter: f64) -> Duration {
+        let wait = FIRST_BACKOFF.saturating_mul(2_u32.saturating_pow(self.failures));
+        self.failures = self.failures.saturating_add(1);
+        wait.min(LONGEST_BACKOFF).mul_f64(1.0 - jitter / 4.0)
+    }
+}
+
+/// Stretches a short rest once half the budget is used. Otherwise idle polls would spend all of
+/// it within seconds, and nothing could be fetched for the rest of the minute.
+pub(super) fn affordable(rest: Duration, used: u32, limit: RateLimit) -> Duration {
+    let half = limit.requests / 2;
+    if used < half { rest } else { rest.max(limit.window / half) }
+}

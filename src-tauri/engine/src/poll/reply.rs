@@ -1,0 +1,109 @@
+use std::time::Duration;
+
+use bytes::Bytes;
+use chrono::{DateTime, Utc};
+
+use super::{Failure, Remedy};
+use crate::{Error, ErrorCode, Headers, Secret, Timestamp, signature::Arrival, text::excerpt};
+
+/// So that a wild `Retry-After` cannot silence an endpoint for good.
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+
+/// A provider's whole answer to one request.
+pub(crate) struct Reply {
+    pub(crate) status: u16,
+    pub(crate) body: Bytes,
+    pub(crate) arrival: Arrival,
+    provider: &'static str,
+    headers: Headers,
+    /// To keep it out of messages, should the provider echo it.
+    token: Secret,
+}
+
+impl Reply {
+    pub(super) fn new(
+        provider: &'static str,
+        status: u16,
+        headers: Headers,
+        body: Bytes,
+        received_at: Timestamp,
+        token: Secret,
+    ) -> Self {
+        let arrival =
+            Arrival { received_at, provider_time: headers.get("date").and_then(http_date) };
+        Self { status, body, arrival, provider, headers, token }
+    }
+
+    pub(crate) fn retry_after(&self) -> Option<Duration> {
+        let value = self.headers.get("retry-after")?.trim();
+        let wait = match value.parse() {
+            Ok(seconds) => Duration::try_from_secs_f64(seconds).ok()?,
+            // A date is by the provider's clock.
+            Err(_) => {
+                let now = self.arrival.provider_time.unwrap_or(self.arrival.received_at);
+                http_date(value)?.since(now)
+            }
+        };
+        Some(wait.min(LONGEST_WAIT))
+    }
+
+    /// The status, and the provider's own words if it gave any: "401: Invalid poll token".
+    pub(crate) fn in_brief(&self) -> String {
+        #[derive(serde::Deserialize)]
+        struct Refusal {
+            error: String,
+        }
+        match serde_json::from_slice::<Refusal>(&self.body) {
+            Ok(refusal) => format!("{}: {}", self.status, self.quote(&refusal.error)),
+            Err(_) => self.status.to_string(),
+        }
+    }
+
+    /// For a 200 whose body is not what the protocol says.
+    pub(crate) fn is_no_page(&self, why: &str) -> Failure {
+        let kind = self.headers.get("content-type").map(|kind| self.quote(kind));
+        let kind = kind.map(|kind| format!(" ({kind})")).unwrap_or_default();
+        let error = Error::new(
+            ErrorCode::ProviderAway,
+            format!("The reply from {} is no page: {why}{kind}.", self.provider),
+            "Check the poll URL, and whether this network wants you to sign in.",
+        );
+        Failure { error, remedy: Remedy::BackOff }
+    }
+
+    /// For a status that has no meaning of its own in the provider's protocol.
+    pub(crate) fn unwelcome(&self) -> Failure {
+        let (provider, answer) = (self.provider, self.in_brief());
+        let remedy = match (self.status, self.retry_after()) {
+            (429 | 500.., Some(wait)) => Remedy::Wait(wait),
+            (408 | 413 | 504 | 524, _) => Remedy::SmallerPage,
+            _ => Remedy::BackOff,
+        };
+        let error = match (self.status, self.headers.get("location")) {
+            (429, _) => Error::new(
+                ErrorCode::RateLimited,
+                format!("{provider} asked Creel to slow down ({answer})."),
+                "If this comes back, check whether another consumer polls this endpoint.",
+            ),
+            (300..400, Some(to)) => Error::new(
+                ErrorCode::ProviderAway,
+                format!("The poll was redirected to {}. The token did not follow.", self.quote(to)),
+                "Check the poll URL, and whether this network wants you to sign in.",
+            ),
+            _ => Error::new(
+                ErrorCode::ProviderAway,
+                format!("{provider} gave no page ({answer})."),
+                "Messages wait at the provider. If this lasts, check its status page.",
+            ),
+        };
+        Failure { error, remedy }
+    }
+
+    fn quote(&self, text: &str) -> String {
+        excerpt(&text.replace(self.token.expose(), "[token]"))
+    }
+}
+
+fn http_date(text: &str) -> Option<Timestamp> {
+    httpdate::parse_http_date(text).ok().map(|time| DateTime::<Utc>::from(time).into())
+}

@@ -1,0 +1,136 @@
+//! What the process that polls an endpoint knows about it, and what that means to a reader.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::link::DEADLINE;
+use crate::{
+    EndpointState, Error, ErrorCode, Problem, Timestamp, provider::Page, signature::Arrival,
+    text::span,
+};
+
+/// How late a poll's answer may be before the endpoint stops counting as live.
+const LIVE_GRACE: Duration = Duration::from_secs(2);
+/// `Date` has whole seconds and a reply takes time, so a small difference means nothing.
+const CLOCK_SLACK: Duration = Duration::from_secs(60);
+
+/// Stored as JSON with the endpoint, so fields can only be added.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct PollStatus {
+    pub(crate) phase: Phase,
+    pub(crate) problem: Option<Problem>,
+    pub(crate) clock_warning: Option<Problem>,
+    pub(crate) last_poll_at: Option<Timestamp>,
+    pub(crate) last_page_at: Option<Timestamp>,
+    pub(crate) last_ack_at: Option<Timestamp>,
+    pub(crate) next_poll_at: Option<Timestamp>,
+    /// The provider's `Retry-After` on a refusal. Neither a restart nor "Poll now" cuts it short.
+    pub(crate) not_before: Option<Timestamp>,
+    /// The latest page's messages, which the next poll acknowledges.
+    pub(crate) unacknowledged: u32,
+    pub(crate) oldest_unacknowledged_at: Option<Timestamp>,
+    /// When the poll began that gave the latest page, if that page was the last one.
+    last_page_asked_at: Option<Timestamp>,
+    /// All that was waiting at this moment is stored and acknowledged.
+    pub(crate) caught_up_to: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Phase {
+    #[default]
+    Starting,
+    MoreWaiting,
+    LastPage,
+    Failing,
+    Halted,
+}
+
+impl PollStatus {
+    /// Whatever an earlier poller saw says nothing of the present.
+    pub(super) fn starting(&mut self, first_poll_at: Timestamp) {
+        (self.phase, self.problem) = (Phase::Starting, None);
+        self.next_poll_at = Some(first_poll_at);
+    }
+
+    pub(super) fn got(&mut self, page: &Page, asked: Asked, now: Timestamp) {
+        if asked.with_checkpoint && self.unacknowledged > 0 {
+            self.last_ack_at = Some(page.arrival.received_at);
+        }
+        let this_asked_at = page.rest.map(|_| asked.at);
+        let previous_asked_at = std::mem::replace(&mut self.last_page_asked_at, this_asked_at);
+        let caught_up_to = match page.messages.is_empty() {
+            true => this_asked_at,
+            false => previous_asked_at.filter(|_| asked.with_checkpoint),
+        };
+        self.caught_up_to = caught_up_to.or(self.caught_up_to);
+
+        self.phase = if page.rest.is_some() { Phase::LastPage } else { Phase::MoreWaiting };
+        (self.problem, self.not_before) = (None, None);
+        (self.last_poll_at, self.last_page_at) = (Some(now), Some(now));
+        self.unacknowledged = page.messages.len() as u32;
+        self.oldest_unacknowledged_at = page.messages.iter().filter_map(|m| m.occurred_at).min();
+        self.clock_warning =
+            clock_warning(page.arrival).map(|e| e.lasting(&self.clock_warning, now));
+    }
+
+    pub(super) fn failed(&mut self, phase: Phase, error: Error, now: Timestamp) {
+        // One outage, however its cause changes from poll to poll.
+        let outage = self.problem.as_ref().filter(|_| phase == self.phase);
+        self.problem = Some(error.since(outage.map_or(now, |problem| problem.since)));
+        (self.phase, self.last_poll_at) = (phase, Some(now));
+    }
+
+    /// A state is earned: it holds only while a process is at work and its answers come on time.
+    pub(crate) fn state(
+        &self,
+        is_polled: bool,
+        now: Timestamp,
+    ) -> (EndpointState, Option<Problem>) {
+        let (state, grace) = match self.phase {
+            Phase::Halted => return (EndpointState::NeedsAttention, self.problem.clone()),
+            _ if !is_polled => return (EndpointState::Stopped, None),
+            Phase::Failing => return (EndpointState::Retrying, self.problem.clone()),
+            Phase::LastPage => (EndpointState::Live, LIVE_GRACE),
+            // Full pages take longer.
+            Phase::Starting | Phase::MoreWaiting => (EndpointState::CatchingUp, DEADLINE / 3),
+        };
+        match self.next_poll_at {
+            Some(due) if now > due + grace => {
+                let error = Error::new(
+                    ErrorCode::ProviderAway,
+                    "A poll is overdue: no answer has come yet.",
+                    "Creel gives it a little longer, then tries again from the same position.",
+                );
+                (EndpointState::Retrying, Some(error.since(due)))
+            }
+            _ => (state, None),
+        }
+    }
+}
+
+/// How a page was asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Asked {
+    pub(super) at: Timestamp,
+    pub(super) with_checkpoint: bool,
+}
+
+pub(crate) fn clock_warning(arrival: Arrival) -> Option<Error> {
+    let (here, there) = (arrival.received_at, arrival.provider_time?);
+    let (difference, direction) = match here > there {
+        true => (here.since(there), "ahead of"),
+        false => (there.since(here), "behind"),
+    };
+    (difference > CLOCK_SLACK).then(|| {
+        // To the minute, so that the words stay the same from poll to poll.
+        let difference = span(Duration::from_mins((difference.as_secs() + 30) / 60));
+        Error::new(
+            ErrorCode::ClockOff,
+            format!("This computer's clock is about {difference} {direction} the provider's."),
+            "Signatures are judged by both clocks, but times and lag are off: set the clock.",
+        )
+    })
+}

@@ -1,0 +1,81 @@
+use std::{sync::Arc, time::Duration};
+
+use rusqlite::Connection;
+
+use super::Scope;
+use crate::{
+    EndpointState, Error, ErrorCode, Problem, Result, RouteState, poll::Phase, text::span, view,
+};
+
+const LOOK_AGAIN: Duration = Duration::from_millis(50);
+
+pub(super) async fn drain(scope: &Arc<Scope>, patience: Duration) -> Result<()> {
+    loop {
+        let reader = scope.clone();
+        let is_drained = scope.core.store.read(move |db| {
+            // Both, so that a failure on either side is seen while the other is still busy.
+            Ok(is_caught_up(&reader, db, patience)? & is_delivered(&reader, db, patience)?)
+        });
+        if is_drained.await? {
+            return Ok(());
+        }
+        scope.core.clock.sleep(LOOK_AGAIN).await;
+    }
+}
+
+fn is_caught_up(scope: &Scope, db: &Connection, patience: Duration) -> Result<bool> {
+    let mut all = true;
+    for row in scope.endpoints(db)? {
+        let is_done = row.status.phase == Phase::LastPage
+            && row.status.caught_up_to.is_some_and(|moment| moment >= scope.started_at);
+        let endpoint = view::endpoint(&scope.core, db, row)?;
+        match (endpoint.state, endpoint.problem) {
+            (EndpointState::Paused, _) if scope.named_endpoints.is_none() => continue,
+            (EndpointState::Paused, _) => return Err(paused(&endpoint.name)),
+            // A problem from before the run is one that this run has yet to try for itself.
+            (EndpointState::NeedsAttention, Some(problem)) if problem.since >= scope.started_at => {
+                return Err(about(&endpoint.name, problem.error));
+            }
+            (_, Some(problem)) => bear_with(scope, &endpoint.name, problem, patience)?,
+            _ => {}
+        }
+        all &= is_done;
+    }
+    Ok(all)
+}
+
+fn is_delivered(scope: &Scope, db: &Connection, patience: Duration) -> Result<bool> {
+    let mut all = true;
+    for row in scope.routes(db)? {
+        let route = view::route(&scope.core, db, row)?;
+        let target = &route.settings.target;
+        match (route.state, route.problem) {
+            (RouteState::Paused, Some(problem)) => return Err(about(target, problem.error)),
+            (RouteState::Paused, None) if route.queued > 0 => return Err(paused(target)),
+            (_, Some(problem)) => bear_with(scope, target, problem, patience)?,
+            _ => {}
+        }
+        all &= route.queued == 0;
+    }
+    Ok(all)
+}
+
+fn bear_with(scope: &Scope, subject: &str, problem: Problem, patience: Duration) -> Result<()> {
+    let lasted = scope.core.now().since(problem.since.max(scope.started_at));
+    if lasted < patience || !scope.is_current(&problem) {
+        return Ok(());
+    }
+    Err(about(&format!("Gave up on {subject} after {}", span(patience)), problem.error))
+}
+
+fn about(subject: &str, error: Error) -> Error {
+    Error { message: format!("{subject}: {}", error.message), ..error }
+}
+
+fn paused(subject: &str) -> Error {
+    Error::new(
+        ErrorCode::Conflict,
+        format!("{subject} is paused, so it cannot drain."),
+        "Resume it.",
+    )
+}

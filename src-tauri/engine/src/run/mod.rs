@@ -1,0 +1,101 @@
+//! A run: the polling, sending and notifying that one process has taken on.
+
+mod drain;
+mod feed;
+mod scope;
+mod supervisor;
+
+use std::{sync::Arc, time::Duration};
+
+pub use feed::{Activity, Feed};
+pub(crate) use scope::{KeySource, Scope, intended_secrets};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
+
+use crate::{
+    Endpoint, EndpointId, Result, Route, RouteDraft,
+    core::Core,
+    notify::keep_notifying,
+    store::{attempts, events},
+    view,
+};
+
+/// What a run does. The default polls every saved endpoint and sends on the saved routes.
+#[derive(Debug, Clone, Default)]
+pub struct RunPlan {
+    /// `None` is all saved endpoints, now and later.
+    pub endpoints: Option<Vec<EndpointId>>,
+    /// Routes for this run, in place of the saved ones; a saved route's target means that route.
+    /// They cover the run's endpoints, whatever their own settings name.
+    pub forward_to: Vec<RouteDraft>,
+    /// The idle time between polls, in place of the provider's suggestion.
+    pub interval: Option<Duration>,
+    /// Raises desktop notifications.
+    pub notify: bool,
+}
+
+/// Work in the background, until it is stopped or dropped.
+pub struct Run {
+    scope: Arc<Scope>,
+    start: feed::Position,
+    tasks: TaskTracker,
+    stop: DropGuard,
+}
+
+impl Run {
+    pub(crate) async fn start(core: Arc<Core>, plan: RunPlan) -> Result<Self> {
+        let newest = core.store.read(|db| Ok((events::newest(db)?, attempts::newest(db)?)));
+        let (event, attempt) = newest.await?;
+        let (interval, notify) = (plan.interval, plan.notify);
+        let scope = Arc::new(Scope::open(core, plan).await?);
+        // Now that the run's routes are open, they get what a corrected secret releases.
+        scope.core.judge_under_borrowed_secrets().await?;
+
+        let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
+        tasks.spawn(supervisor::supervise(scope.clone(), interval, tasks.clone(), stop.clone()));
+        if notify {
+            tasks.spawn(
+                stop.clone().run_until_cancelled_owned(keep_notifying(scope.clone(), event)),
+            );
+        }
+        Ok(Self { scope, start: feed::Position { event, attempt }, tasks, stop: stop.drop_guard() })
+    }
+
+    pub async fn endpoints(&self) -> Result<Vec<Endpoint>> {
+        let scope = self.scope.clone();
+        let read = self.scope.core.store.read(move |db| {
+            let rows = scope.endpoints(db)?.into_iter();
+            rows.map(|row| view::endpoint(&scope.core, db, row)).collect()
+        });
+        read.await
+    }
+
+    pub async fn routes(&self) -> Result<Vec<Route>> {
+        let scope = self.scope.clone();
+        let read = self.scope.core.store.read(move |db| {
+            scope.routes(db)?.into_iter().map(|row| view::route(&scope.core, db, row)).collect()
+        });
+        read.await
+    }
+
+    /// What has happened on this run's endpoints and routes since it started, in any process.
+    pub fn feed(&self) -> Feed {
+        Feed::new(self.scope.clone(), self.start)
+    }
+
+    /// Waits until the run's endpoints are caught up and acknowledged and its queues are empty.
+    /// Fails when that needs the user, or a provider or a handler stays away for `patience`.
+    pub async fn drain(&self, patience: Duration) -> Result<()> {
+        drain::drain(&self.scope, patience).await
+    }
+
+    /// Gives requests in flight a moment to finish, and records them.
+    pub async fn stop(self) {
+        drop(self.stop);
+        self.tasks.close();
+        self.tasks.wait().await;
+        self.scope.close();
+    }
+}

@@ -1,0 +1,100 @@
+//! Keeps one task going for each of a run's endpoints and routes, as those come and go.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
+
+use super::Scope;
+use crate::{
+    EndpointId, Error, ErrorCode, Result, RouteId, forward::keep_sending, poll::keep_polling,
+    store::Topic,
+};
+
+/// After an error that a task could not deal with, or a panic.
+const RESTART: Duration = Duration::from_secs(5);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Job {
+    Poll(EndpointId),
+    Send(RouteId),
+}
+
+pub(super) async fn supervise(
+    scope: Arc<Scope>,
+    interval: Option<Duration>,
+    tasks: TaskTracker,
+    stop: CancellationToken,
+) {
+    let core = &scope.core;
+    let mut watch = core.store.watch();
+    let mut running: HashMap<Job, DropGuard> = HashMap::new();
+    while !stop.is_cancelled() {
+        let jobs = match jobs(scope.clone()).await {
+            Ok(jobs) => jobs,
+            Err(error) => {
+                tracing::warn!("cannot read the endpoints and routes: {error}");
+                stop.run_until_cancelled(core.clock.sleep(RESTART)).await;
+                continue;
+            }
+        };
+        running.retain(|job, _| jobs.contains(job));
+        for job in jobs {
+            running.entry(job).or_insert_with(|| {
+                let stop = stop.child_token();
+                tasks.spawn(keep_going(scope.clone(), job, interval, stop.clone()));
+                stop.drop_guard()
+            });
+        }
+        stop.run_until_cancelled(watch.changed(&[Topic::Settings])).await;
+    }
+}
+
+async fn jobs(scope: Arc<Scope>) -> Result<Vec<Job>> {
+    let store = scope.core.store.clone();
+    let read = store.read(move |db| {
+        let endpoints = scope.endpoints(db)?.into_iter().filter(|endpoint| !endpoint.paused);
+        // A paused route keeps its sender, which may have a request in flight.
+        let routes = scope.routes(db)?.into_iter().map(|route| Job::Send(route.id));
+        Ok(endpoints.map(|endpoint| Job::Poll(endpoint.id)).chain(routes).collect())
+    });
+    read.await
+}
+
+async fn keep_going(
+    scope: Arc<Scope>,
+    job: Job,
+    interval: Option<Duration>,
+    stop: CancellationToken,
+) {
+    while !stop.is_cancelled() {
+        // A task of its own, so that a panic ends here.
+        let ended = tokio::spawn(work(scope.clone(), job, interval, stop.clone())).await;
+        match ended.unwrap_or_else(|panic| Err(Error::from(panic))) {
+            Err(error) if error.code != ErrorCode::NotFound => {
+                tracing::warn!("{job:?} restarts: {error}")
+            }
+            _ => {}
+        }
+        stop.run_until_cancelled(scope.core.clock.sleep(RESTART)).await;
+    }
+}
+
+async fn work(
+    scope: Arc<Scope>,
+    job: Job,
+    interval: Option<Duration>,
+    stop: CancellationToken,
+) -> Result<()> {
+    let core = scope.core.clone();
+    match job {
+        Job::Poll(id) => {
+            stop.run_until_cancelled(keep_polling(core, id, interval)).await.unwrap_or(Ok(()))
+        }
+        Job::Send(id) => {
+            keep_sending(core, id, scope.named_routes.get(&id).cloned().flatten(), stop).await
+        }
+    }
+}

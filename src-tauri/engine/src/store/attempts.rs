@@ -1,0 +1,114 @@
+use rusqlite::{Connection, Row, params};
+
+use super::{
+    Queries, Topic, Tx,
+    columns::{Json, json},
+};
+use crate::{
+    Attempt, AttemptId, EventKey, Forward, ForwardId, Outcome, Result, RouteId, forward::Exchange,
+};
+
+/// Does nothing if the event was deleted while the request was in flight.
+pub(crate) fn insert(
+    tx: &Tx,
+    forward: ForwardId,
+    exchange: &Exchange,
+    outcome: Outcome,
+    gave_up: bool,
+) -> Result<()> {
+    tx.touch(Topic::Forwards);
+    let (fault, error) = exchange.fault.as_ref().map(|(kind, words)| (kind, words)).unzip();
+    tx.run(
+        "INSERT INTO attempts (forward_id, url, started_at, duration_ms, outcome, gave_up, status,
+             fault, error, request_headers, response_headers, response_truncated, response_body)
+         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13 FROM forwards WHERE id = ?1",
+        params![
+            forward,
+            exchange.url,
+            exchange.started_at,
+            crate::model::millis(exchange.ended_at.since(exchange.started_at)),
+            outcome,
+            gave_up,
+            exchange.status,
+            fault,
+            error,
+            Json(&exchange.request_headers),
+            Json(&exchange.response_headers),
+            exchange.response_truncated,
+            exchange.response_body,
+        ],
+    )?;
+    Ok(())
+}
+
+/// An event's forwards with their attempts, oldest first.
+pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> {
+    let mut forwards = db.all(
+        "SELECT f.id, f.route_id, r.target, f.state, f.skip, f.latest, f.queued_at, f.retry_at
+         FROM forwards f JOIN routes r ON r.id = f.route_id WHERE f.event_key = ? ORDER BY f.id",
+        [event],
+        |row| {
+            Ok(Forward {
+                id: row.get(0)?,
+                route_id: row.get(1)?,
+                target: row.get(2)?,
+                state: row.get(3)?,
+                skip: row.get(4)?,
+                latest: row.get(5)?,
+                queued_at: row.get(6)?,
+                retry_at: row.get(7)?,
+                attempts: Vec::new(),
+            })
+        },
+    )?;
+    for forward in &mut forwards {
+        let sql = "SELECT * FROM attempts WHERE forward_id = ? ORDER BY id";
+        forward.attempts = db.all(sql, [forward.id], attempt)?;
+    }
+    Ok(forwards)
+}
+
+pub(crate) struct Recorded {
+    pub(crate) attempt: Attempt,
+    pub(crate) route: RouteId,
+    pub(crate) event: EventKey,
+    pub(crate) gave_up: bool,
+}
+
+/// Oldest first.
+pub(crate) fn after(db: &Connection, id: AttemptId, limit: u32) -> Result<Vec<Recorded>> {
+    db.all(
+        "SELECT a.*, f.route_id, f.event_key FROM attempts a JOIN forwards f ON f.id = a.forward_id
+         WHERE a.id > ? ORDER BY a.id LIMIT ?",
+        params![id, limit],
+        |row| {
+            Ok(Recorded {
+                attempt: attempt(row)?,
+                route: row.get("route_id")?,
+                event: row.get("event_key")?,
+                gave_up: row.get("gave_up")?,
+            })
+        },
+    )
+}
+
+pub(crate) fn newest(db: &Connection) -> Result<AttemptId> {
+    db.value("SELECT coalesce(max(id), 0) FROM attempts", [])
+}
+
+fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
+    let body: Vec<u8> = row.get("response_body")?;
+    Ok(Attempt {
+        id: row.get("id")?,
+        url: row.get("url")?,
+        started_at: row.get("started_at")?,
+        duration_ms: row.get("duration_ms")?,
+        outcome: row.get("outcome")?,
+        request_headers: json(row, "request_headers")?,
+        status: row.get("status")?,
+        error: row.get("error")?,
+        response_headers: json(row, "response_headers")?,
+        response_body: String::from_utf8_lossy(&body).into_owned(),
+        response_truncated: row.get("response_truncated")?,
+    })
+}

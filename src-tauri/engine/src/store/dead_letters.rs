@@ -1,0 +1,92 @@
+use rusqlite::{Connection, Row, params};
+
+use super::{Queries, Topic, Tx, columns::json, events, queue};
+use crate::{
+    DeadLetter, EndpointId, EventKey, ForwardId, Headers, Result, RouteId, Timestamp,
+    forward::Fault, text::excerpt,
+};
+
+/// Newest first.
+pub(crate) fn all(db: &Connection) -> Result<Vec<DeadLetter>> {
+    let mut statement = db.prepare_cached(
+        "SELECT f.id, f.route_id, r.target, f.event_key, f.finished_at, a.status, a.fault, a.error,
+                a.response_headers, substr(a.response_body, 1, 2048) AS body
+         FROM forwards f INDEXED BY forwards_dead JOIN routes r ON r.id = f.route_id
+         JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)
+         WHERE f.state = 'dead' AND f.latest ORDER BY f.finished_at DESC, f.id DESC",
+    )?;
+    let rows = statement.query_and_then([], |row| {
+        let (reason, last_answer) = last_words(row)?;
+        Ok(DeadLetter {
+            forward_id: row.get("id")?,
+            route_id: row.get("route_id")?,
+            target: row.get("target")?,
+            event: events::get(db, row.get::<_, EventKey>("event_key")?)?,
+            dead_since: row.get("finished_at")?,
+            reason,
+            last_answer: Some(excerpt(&last_answer)).filter(|line| !line.is_empty()),
+        })
+    })?;
+    rows.collect()
+}
+
+fn last_words(row: &Row) -> rusqlite::Result<(String, String)> {
+    let headers: Headers = json(row, "response_headers")?;
+    let body: Option<Vec<u8>> = row.get("body")?;
+    Ok(match (row.get::<_, Option<u16>>("status")?, headers.get("location")) {
+        (Some(300..400), Some(to)) => ("Handler redirected".into(), format!("Location: {to}")),
+        (Some(status), _) => (
+            format!("Handler answered {status}"),
+            String::from_utf8_lossy(&body.unwrap_or_default()).into_owned(),
+        ),
+        (None, _) => (row.get::<_, Fault>("fault")?.reason().into(), row.get("error")?),
+    })
+}
+
+pub(crate) fn count_on_route(db: &Connection, route: RouteId) -> Result<u32> {
+    let sql = "SELECT count(*) FROM forwards WHERE route_id = ? AND state = 'dead' AND latest";
+    db.value(sql, [route])
+}
+
+pub(crate) fn count_of_endpoint(db: &Connection, endpoint: EndpointId) -> Result<u32> {
+    db.value(
+        "SELECT count(*) FROM forwards f INDEXED BY forwards_dead
+         CROSS JOIN events e ON e.key = f.event_key
+         WHERE f.state = 'dead' AND f.latest AND e.endpoint_id = ?",
+        [endpoint],
+    )
+}
+
+/// Puts dead letters at the tail of their queues, in the order that they were first queued.
+pub(crate) fn retry(tx: &Tx, mut ids: Vec<ForwardId>, now: Timestamp) -> Result<u64> {
+    ids.sort_unstable();
+    ids.into_iter().map(|id| revive(tx, id, queue::next_position(tx)?, now)).sum()
+}
+
+/// Puts dead letters back at the head of their route's queue, in the order given.
+pub(crate) fn retry_first(
+    tx: &Tx,
+    route: RouteId,
+    ids: &[ForwardId],
+    now: Timestamp,
+) -> Result<()> {
+    let head: i64 = tx.value(
+        "SELECT coalesce(min(position), 0) FROM forwards WHERE route_id = ? AND state = 'queued'",
+        [route],
+    )?;
+    for (&id, ahead) in ids.iter().rev().zip(1..) {
+        revive(tx, id, head - ahead, now)?;
+    }
+    tx.touch(Topic::Settings);
+    tx.touch(Topic::Forwards);
+    Ok(())
+}
+
+fn revive(tx: &Tx, id: ForwardId, position: i64, now: Timestamp) -> Result<u64> {
+    tx.run(
+        "UPDATE forwards SET state = 'queued', requested = 1, position = ?, queued_at = ?,
+             failures = 0, first_tried_at = NULL, finished_at = NULL
+         WHERE id = ? AND state = 'dead' AND latest",
+        params![position, now, id],
+    )
+}

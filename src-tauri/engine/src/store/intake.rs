@@ -1,0 +1,120 @@
+//! The one way that events get in: each is stored once, together with its forwards.
+
+use rusqlite::params;
+use sha2::{Digest, Sha256};
+
+use super::{
+    Queries, Topic, Tx,
+    columns::Json,
+    endpoints::EndpointRow,
+    queue::{self, Cause},
+    routes,
+};
+use crate::{
+    EndpointId, EventKey, Result,
+    locks::Locks,
+    provider::Message,
+    signature::{Arrival, Verdict},
+};
+
+/// The `copy` of the receipt for the one event of an id that may be forwarded.
+const FORWARDABLE: &[u8] = &[];
+
+pub(crate) fn store(
+    tx: &Tx,
+    locks: &Locks,
+    endpoint: &EndpointRow,
+    messages: &[(&Message, Verdict)],
+    arrival: Arrival,
+) -> Result<()> {
+    if messages.is_empty() {
+        return Ok(());
+    }
+    let routes = routes::open_for(tx, locks, endpoint)?;
+    for &(message, verdict) in messages {
+        let id = message.id.as_deref().unwrap_or("");
+        let copy = copy_of(message, verdict);
+        let is_repeat: bool = tx.value(
+            "SELECT EXISTS (SELECT 1 FROM receipts
+                            WHERE endpoint_id = ? AND provider_id = ? AND copy IN (?, ?))",
+            params![endpoint.id, id, FORWARDABLE, copy],
+        )?;
+        if is_repeat {
+            continue;
+        }
+
+        let key = insert(tx, endpoint.id, message, verdict, arrival)?;
+        tx.run("INSERT INTO receipts VALUES (?, ?, ?, ?)", params![endpoint.id, id, copy, key])?;
+        if verdict.hold.is_none() {
+            for route in routes.iter().filter(|r| r.takes_type(message.event_type.as_deref())) {
+                queue::push(tx, route.id, key, Cause::Arrival, arrival.received_at)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// What tells this copy of a message from other copies with its id. A held copy is known by its
+/// content, so it stands in the way of its own repeats and of nothing else.
+fn copy_of(message: &Message, verdict: Verdict) -> Vec<u8> {
+    match (verdict.hold, &message.flaw, &message.id) {
+        (None, ..) => FORWARDABLE.to_vec(),
+        // These bodies hold headers that are signed anew at each serving, so repeats differ.
+        (Some(hold), Some(_), Some(_)) => hold.as_str().into(),
+        (Some(_), ..) => Sha256::digest(&message.body).to_vec(),
+    }
+}
+
+/// Makes `key` the copy of its id that may be forwarded, unless another is. Says whether it is.
+pub(super) fn claim(tx: &Tx, key: EventKey) -> Result<bool> {
+    tx.value(
+        "INSERT INTO receipts SELECT endpoint_id, provider_id, ?, key FROM events WHERE key = ?2
+         ON CONFLICT DO UPDATE SET event_key = event_key RETURNING event_key = ?2",
+        params![FORWARDABLE, key],
+    )
+}
+
+/// Lets a good copy in after all, when `key` turns out to be one to hold.
+pub(super) fn disclaim(tx: &Tx, key: EventKey, body: &[u8]) -> Result<()> {
+    tx.run(
+        "UPDATE OR REPLACE receipts SET copy = ?1 WHERE copy = ?2 AND event_key = ?3
+             AND (endpoint_id, provider_id) = (SELECT endpoint_id, provider_id FROM events
+                                               WHERE key = ?3)",
+        params![Sha256::digest(body).as_slice(), FORWARDABLE, key],
+    )?;
+    Ok(())
+}
+
+fn insert(
+    tx: &Tx,
+    endpoint: EndpointId,
+    message: &Message,
+    verdict: Verdict,
+    arrival: Arrival,
+) -> Result<EventKey> {
+    tx.run(
+        "INSERT INTO events (endpoint_id, provider_id, type, occurred_at, received_at,
+             provider_time, size, signature, key_reading, hold, hold_detail)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            endpoint,
+            message.id,
+            message.event_type,
+            message.occurred_at,
+            arrival.received_at,
+            arrival.provider_time,
+            message.body.len(),
+            verdict.signature,
+            verdict.reading,
+            verdict.hold,
+            message.flaw.as_ref().map(|flaw| &flaw.detail),
+        ],
+    )?;
+    let key = EventKey(tx.last_insert_rowid());
+    tx.run(
+        "INSERT INTO contents VALUES (?, ?, ?, ?)",
+        params![key, message.content_type, Json(&message.headers), &*message.body],
+    )?;
+    tx.touch(Topic::Events);
+    Ok(key)
+}

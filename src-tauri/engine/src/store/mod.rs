@@ -1,0 +1,225 @@
+//! SQLite, the only truth. This file holds the connections; each of the others holds the queries
+//! for one kind of row.
+
+pub(crate) mod attempts;
+mod columns;
+pub(crate) mod dead_letters;
+pub(crate) mod endpoints;
+pub(crate) mod events;
+pub(crate) mod facts;
+pub(crate) mod intake;
+pub(crate) mod polls;
+pub(crate) mod queue;
+pub(crate) mod routes;
+mod topics;
+pub(crate) mod verdicts;
+
+use std::{
+    cell::Cell,
+    ops::Deref,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+use rusqlite_migration::{M, MigrationDefinitionError, Migrations};
+use tokio::{
+    sync::{Semaphore, watch},
+    task::spawn_blocking,
+};
+use topics::Revisions;
+pub(crate) use topics::{Topic, Watch};
+
+use crate::{Error, ErrorCode, Result};
+
+const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/001_inbox.sql"))];
+const READERS: usize = 4;
+
+#[derive(Clone)]
+pub(crate) struct Store(Arc<Connections>);
+
+struct Connections {
+    path: PathBuf,
+    /// An async lock, so that waiting writers queue fairly and take up no threads.
+    writer: Arc<tokio::sync::Mutex<Connection>>,
+    idle_readers: Mutex<Vec<Connection>>,
+    reader_slots: Arc<Semaphore>,
+    revisions: watch::Sender<Revisions>,
+}
+
+impl Store {
+    /// Blocks, and must not race another process that opens the same file for the first time.
+    pub(crate) fn open(path: PathBuf) -> Result<Self> {
+        // The folder may be one that others can read. SQLite's side files take this one's mode.
+        #[cfg(unix)]
+        if !path.exists() {
+            use std::os::unix::fs::OpenOptionsExt;
+            let mut private = std::fs::File::options();
+            private.write(true).create_new(true).mode(0o600).open(&path).map_err(Error::storage)?;
+        }
+        let mut writer = connect(&path)?;
+        // `auto_vacuum` counts only before the first table. macOS is not durable without `fullfsync`.
+        writer.execute_batch(
+            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON;
+             PRAGMA journal_size_limit = 16777216; PRAGMA foreign_keys = ON;",
+        )?;
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut writer).map_err(migration_error)?;
+        let revisions = watch::Sender::new(Revisions::read(&writer)?);
+        Ok(Self(Arc::new(Connections {
+            path,
+            writer: Arc::new(writer.into()),
+            idle_readers: Mutex::default(),
+            reader_slots: Arc::new(Semaphore::new(READERS)),
+            revisions,
+        })))
+    }
+
+    /// Runs `query` on one snapshot.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = self.0.clone();
+        let slot = shared.reader_slots.clone().acquire_owned().await.map_err(Error::internal)?;
+        spawn_blocking(move || {
+            let idle = lock(&shared.idle_readers).pop();
+            let mut reader = idle.map_or_else(|| connect(&shared.path), Ok)?;
+            let result = query(&*reader.transaction()?);
+            lock(&shared.idle_readers).push(reader);
+            drop(slot);
+            result
+        })
+        .await?
+    }
+
+    /// Runs `change` as one transaction, which is on the disk when this returns.
+    pub(crate) async fn write<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.write_as(Durability::Synced, change).await
+    }
+
+    pub(crate) async fn write_as<T: Send + 'static>(
+        &self,
+        durability: Durability,
+        change: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = self.0.clone();
+        let mut writer = shared.writer.clone().lock_owned().await;
+        spawn_blocking(move || {
+            writer.execute_batch(match durability {
+                Durability::Synced => "PRAGMA synchronous = FULL",
+                Durability::Unsynced => "PRAGMA synchronous = NORMAL",
+            })?;
+            // A deferred transaction would fail at once if another process wrote first.
+            let inner = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let tx = Tx { inner, touched: Cell::default() };
+            let output = change(&tx)?;
+            let revisions = Revisions::add(&tx, tx.touched.get())?;
+            tx.inner.commit()?;
+            shared.revisions.send_if_modified(|known| known.advance_to(revisions));
+            Ok(output)
+        })
+        .await?
+    }
+
+    /// Reports changes from now on.
+    pub(crate) fn watch(&self) -> Watch {
+        Watch::new(self.0.revisions.subscribe())
+    }
+
+    /// Tells the watchers what other processes have written since the last call.
+    pub(crate) async fn notice_other_processes(&self) -> Result<()> {
+        let revisions = self.read(Revisions::read).await?;
+        self.0.revisions.send_if_modified(|known| known.advance_to(revisions));
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Durability {
+    Synced,
+    /// Survives the process, but perhaps not a power cut. For what is safe to do again.
+    Unsynced,
+}
+
+/// A write in progress.
+pub(crate) struct Tx<'a> {
+    inner: Transaction<'a>,
+    touched: Cell<Revisions>,
+}
+
+impl Tx<'_> {
+    /// Wakes those who watch `topic`, in every process, once this commits.
+    fn touch(&self, topic: Topic) {
+        self.touched.update(|touched| touched.with(topic));
+    }
+}
+
+impl Deref for Tx<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.inner
+    }
+}
+
+/// Statements through the connection's cache.
+trait Queries {
+    fn run(&self, sql: &str, params: impl Params) -> Result<u64>;
+    fn all<T>(&self, sql: &str, params: impl Params, map: impl MapRow<T>) -> Result<Vec<T>>;
+    fn first<T>(&self, sql: &str, params: impl Params, map: impl MapRow<T>) -> Result<Option<T>>;
+    fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<T>;
+}
+
+trait MapRow<T>: FnMut(&Row) -> rusqlite::Result<T> {}
+impl<T, F: FnMut(&Row) -> rusqlite::Result<T>> MapRow<T> for F {}
+
+impl Queries for Connection {
+    fn run(&self, sql: &str, params: impl Params) -> Result<u64> {
+        Ok(self.prepare_cached(sql)?.execute(params)? as u64)
+    }
+
+    fn all<T>(&self, sql: &str, params: impl Params, map: impl MapRow<T>) -> Result<Vec<T>> {
+        Ok(self.prepare_cached(sql)?.query_map(params, map)?.collect::<Result<_, _>>()?)
+    }
+
+    fn first<T>(&self, sql: &str, params: impl Params, map: impl MapRow<T>) -> Result<Option<T>> {
+        Ok(self.prepare_cached(sql)?.query_row(params, map).optional()?)
+    }
+
+    fn value<T: rusqlite::types::FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        Ok(self.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
+    }
+}
+
+pub(crate) fn stored_bytes(db: &Connection) -> Result<u64> {
+    db.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])
+}
+
+/// Takes a lock whose data stays whole even if a holder panicked.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(10))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    Ok(connection)
+}
+
+fn migration_error(error: rusqlite_migration::Error) -> Error {
+    use rusqlite_migration::Error::{MigrationDefinition, RusqliteError};
+    match error {
+        MigrationDefinition(MigrationDefinitionError::DatabaseTooFarAhead) => Error::new(
+            ErrorCode::Storage,
+            "This data folder was written by a newer Creel, and has been left untouched.",
+            "Update Creel, or choose another folder with --data-dir.",
+        ),
+        RusqliteError { err, .. } => err.into(),
+        other => Error::storage(other),
+    }
+}

@@ -1,0 +1,209 @@
+//! Forwards on their way: joining a route's queue, waiting in it and leaving it.
+
+use bytes::Bytes;
+use rusqlite::{Connection, params};
+
+use super::{Queries, Topic, Tx, columns::json};
+use crate::{
+    EndpointId, EventKey, ForwardId, Headers, Result, RouteId, Skip, Timestamp, signature::Reading,
+};
+
+/// Why an event joins a queue.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// It was stored a moment ago, so it has no other forward on the route.
+    Arrival,
+    /// A corrected secret let it through.
+    Verdict,
+    /// The user picked this very event, so the route's age limit does not apply.
+    Request,
+}
+
+/// A forward with all that it takes to send it.
+pub(crate) struct Queued {
+    pub(crate) id: ForwardId,
+    pub(crate) endpoint: EndpointId,
+    pub(crate) provider_id: String,
+    pub(crate) happened_at: Timestamp,
+    pub(crate) requested: bool,
+    pub(crate) failures: u32,
+    pub(crate) first_tried_at: Option<Timestamp>,
+    pub(crate) retry_at: Option<Timestamp>,
+    pub(crate) reading: Option<Reading>,
+    pub(crate) content_type: Option<String>,
+    pub(crate) headers: Headers,
+    pub(crate) body: Bytes,
+}
+
+/// Where a forward goes after its turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Step {
+    Done,
+    Again { at: Timestamp, failures: u32, first_tried_at: Timestamp },
+    Dead,
+    TooOld,
+}
+
+pub(crate) fn push(
+    tx: &Tx,
+    route: RouteId,
+    event: EventKey,
+    cause: Cause,
+    now: Timestamp,
+) -> Result<()> {
+    if cause != Cause::Arrival {
+        tx.run(
+            "UPDATE forwards SET latest = 0 WHERE event_key = ? AND latest
+                 AND (route_id = ? OR route_id IN (SELECT id FROM routes WHERE removed))",
+            params![event, route],
+        )?;
+    }
+    tx.run(
+        "INSERT INTO forwards (route_id, event_key, state, requested, position, queued_at)
+         VALUES (?, ?, 'queued', ?, ?, ?)",
+        params![route, event, cause == Cause::Request, next_position(tx)?, now],
+    )?;
+    Ok(())
+}
+
+/// Takes the place at the tail.
+pub(super) fn next_position(tx: &Tx) -> Result<i64> {
+    tx.touch(Topic::Queue);
+    tx.touch(Topic::Forwards);
+    tx.run("UPDATE counters SET queue_position = queue_position + 1", [])?;
+    tx.value("SELECT queue_position FROM counters", [])
+}
+
+/// The head of a route's queue, without those in `except`: `count` forwards, or fewer if their
+/// bodies are large, but at least `at_least` if there are so many.
+pub(crate) fn head(
+    db: &Connection,
+    route: RouteId,
+    except: &[ForwardId],
+    at_least: usize,
+    count: usize,
+) -> Result<Vec<Queued>> {
+    const READ_AHEAD_BYTES: usize = 1 << 20;
+
+    // Holding an event takes it out of every queue. `hold IS NULL` is the second line of defence.
+    let mut statement = db.prepare_cached(
+        "SELECT f.id, e.endpoint_id, coalesce(e.provider_id, ''),
+                coalesce(e.occurred_at, e.received_at), f.requested, f.failures, f.first_tried_at,
+                f.retry_at, e.key_reading, c.content_type, c.headers, c.body
+         FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key)
+         WHERE f.route_id = ? AND f.state = 'queued' AND e.hold IS NULL ORDER BY f.position",
+    )?;
+    let mut rows = statement.query([route])?;
+    let (mut head, mut bytes) = (Vec::new(), 0);
+    while head.len() < at_least || (head.len() < count && bytes < READ_AHEAD_BYTES) {
+        let Some(row) = rows.next()? else { break };
+        let id = row.get(0)?;
+        if except.contains(&id) {
+            continue;
+        }
+        let body: Vec<u8> = row.get(11)?;
+        bytes += body.len();
+        head.push(Queued {
+            id,
+            endpoint: row.get(1)?,
+            provider_id: row.get(2)?,
+            happened_at: row.get(3)?,
+            requested: row.get(4)?,
+            failures: row.get(5)?,
+            first_tried_at: row.get(6)?,
+            retry_at: row.get(7)?,
+            reading: row.get(8)?,
+            content_type: row.get(9)?,
+            headers: json(row, 10)?,
+            body: body.into(),
+        });
+    }
+    Ok(head)
+}
+
+/// Whether the step was taken. A forward that was cleared while in flight stays skipped, unless
+/// the handler did accept it.
+pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Result<bool> {
+    tx.touch(Topic::Forwards);
+    let finish = "UPDATE forwards SET state = ?1, skip = ?2, retry_at = NULL, finished_at = ?3
+                  WHERE id = ?4 AND (state = 'queued' OR ?1 = 'ok')";
+    let changed = match step {
+        Step::Done => tx.run(finish, params!["ok", None::<Skip>, now, id])?,
+        Step::Dead => tx.run(finish, params!["dead", None::<Skip>, now, id])?,
+        Step::TooOld => tx.run(finish, params!["skipped", Skip::TooOld, now, id])?,
+        Step::Again { at, failures, first_tried_at } => tx.run(
+            "UPDATE forwards SET retry_at = ?, failures = ?, first_tried_at = ?
+             WHERE id = ? AND state = 'queued'",
+            params![at, failures, first_tried_at, id],
+        )?,
+    };
+    Ok(changed > 0)
+}
+
+/// How many wait, and since when the one at the head has.
+pub(crate) fn depth(db: &Connection, route: RouteId) -> Result<(u32, Option<Timestamp>)> {
+    let count =
+        db.value("SELECT count(*) FROM forwards WHERE route_id = ? AND state = 'queued'", [route])?;
+    let oldest = db.first(
+        "SELECT queued_at FROM forwards WHERE route_id = ? AND state = 'queued'
+         ORDER BY position LIMIT 1",
+        [route],
+        |row| row.get(0),
+    )?;
+    Ok((count, oldest))
+}
+
+pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<u64> {
+    skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::Cleared, now)
+}
+
+pub(super) fn abandon(tx: &Tx, route: RouteId, now: Timestamp) -> Result<()> {
+    skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::RouteRemoved, now)?;
+    skip_where(tx, "route_id = ? AND state = 'dead' AND latest", route, Skip::RouteRemoved, now)?;
+    Ok(())
+}
+
+/// Takes an event that is now held out of every queue, and out of the dead letters.
+pub(super) fn withdraw(tx: &Tx, event: EventKey, now: Timestamp) -> Result<()> {
+    let unfinished = "event_key = ? AND (state = 'queued' OR (state = 'dead' AND latest))";
+    skip_where(tx, unfinished, event, Skip::Held, now).map(drop)
+}
+
+fn skip_where(
+    tx: &Tx,
+    condition: &'static str,
+    value: impl rusqlite::ToSql,
+    why: Skip,
+    now: Timestamp,
+) -> Result<u64> {
+    tx.touch(Topic::Settings);
+    tx.touch(Topic::Forwards);
+    let sql = format!(
+        "UPDATE forwards SET state = 'skipped', skip = ?, retry_at = NULL, finished_at = ?
+         WHERE {condition}"
+    );
+    tx.run(&sql, params![why, now, value])
+}
+
+/// Whether the route has dealt with the event, or will, other than by withdrawing it.
+pub(super) fn has_had(db: &Connection, route: RouteId, event: EventKey) -> Result<bool> {
+    db.value(
+        "SELECT EXISTS (SELECT 1 FROM forwards
+                        WHERE event_key = ? AND route_id = ? AND latest AND skip IS NOT 'held')",
+        params![event, route],
+    )
+}
+
+/// Gives one endpoint's queued forwards and dead letters to another route, in their order.
+pub(crate) fn hand_over(tx: &Tx, from: RouteId, to: RouteId, endpoint: EndpointId) -> Result<()> {
+    for unfinished in ["state = 'queued'", "state = 'dead' AND latest"] {
+        let sql = format!(
+            "UPDATE forwards SET route_id = ? WHERE route_id = ? AND {unfinished}
+                 AND (SELECT endpoint_id FROM events WHERE key = event_key) = ?"
+        );
+        tx.run(&sql, params![to, from, endpoint])?;
+    }
+    tx.touch(Topic::Settings);
+    tx.touch(Topic::Forwards);
+    Ok(())
+}

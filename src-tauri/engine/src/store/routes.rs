@@ -1,0 +1,178 @@
+use rusqlite::{Connection, Row, params};
+use wildmatch::WildMatch;
+
+use super::{
+    Queries, Topic, Tx,
+    columns::{Json, json},
+    endpoints::EndpointRow,
+};
+use crate::{
+    Error, ForwardId, Problem, Result, RouteId, RouteSettings,
+    locks::{Duty, Locks},
+    vault::Sealed,
+};
+
+const SELECT: &str = "SELECT *, (SELECT json_group_array(endpoint_id) FROM route_endpoints
+                                 WHERE route_id = routes.id) AS endpoints
+                      FROM routes WHERE NOT removed";
+
+#[derive(Debug, Clone)]
+pub(crate) struct RouteRow {
+    pub(crate) id: RouteId,
+    pub(crate) settings: RouteSettings,
+    pub(crate) saved: bool,
+    pub(crate) sealed: SealedParts,
+    pub(crate) paused: bool,
+    pub(crate) dead_streak: Vec<ForwardId>,
+    pub(crate) forwarded: u64,
+    pub(crate) problem: Option<Problem>,
+    pub(crate) warning: Option<Problem>,
+}
+
+/// A run's route has none: that run keeps its headers and secret in memory.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct SealedParts {
+    pub(crate) headers: Option<Sealed>,
+    pub(crate) secret: Option<Sealed>,
+}
+
+impl RouteRow {
+    pub(crate) fn covers(&self, endpoint: &EndpointRow) -> bool {
+        match &self.settings.endpoints {
+            Some(ids) => ids.contains(&endpoint.id),
+            // A run over all saved endpoints must not take the events of another run's own.
+            None => !endpoint.sandbox && (self.saved || endpoint.is_saved()),
+        }
+    }
+
+    pub(crate) fn takes_type(&self, event_type: Option<&str>) -> bool {
+        let patterns = &self.settings.event_types;
+        let matches = |pattern: &String| WildMatch::new(pattern).matches(event_type.unwrap_or(""));
+        patterns.is_empty() || patterns.iter().any(matches)
+    }
+
+    /// Whether it takes new events: a run's route does so only while that run lasts.
+    pub(crate) fn is_open(&self, locks: &Locks) -> Result<bool> {
+        Ok(self.saved || locks.is_taken(Duty::Listen(self.id))?)
+    }
+
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        let endpoints: Vec<i64> = json(row, "endpoints")?;
+        let all_endpoints: bool = row.get("all_endpoints")?;
+        Ok(Self {
+            id: row.get("id")?,
+            settings: RouteSettings {
+                target: row.get("target")?,
+                endpoints: (!all_endpoints)
+                    .then(|| endpoints.into_iter().map(crate::EndpointId).collect()),
+                event_types: json(row, "event_types")?,
+                skip_verify: row.get("skip_verify")?,
+                allow_remote: row.get("allow_remote")?,
+                timeout_ms: row.get("timeout_ms")?,
+                max_attempts: row.get("max_attempts")?,
+                concurrency: row.get("concurrency")?,
+                max_age_ms: row.get("max_age_ms")?,
+            },
+            saved: row.get("saved")?,
+            sealed: SealedParts { headers: row.get("headers")?, secret: row.get("secret")? },
+            paused: row.get("paused")?,
+            dead_streak: json(row, "dead_streak")?,
+            forwarded: row.get("forwarded")?,
+            problem: json(row, "problem")?,
+            warning: json(row, "warning")?,
+        })
+    }
+}
+
+pub(crate) fn all(db: &Connection) -> Result<Vec<RouteRow>> {
+    db.all(&format!("{SELECT} ORDER BY id"), [], RouteRow::from_row)
+}
+
+pub(crate) fn get(db: &Connection, id: RouteId) -> Result<RouteRow> {
+    db.first(&format!("{SELECT} AND id = ?"), [id], RouteRow::from_row)?
+        .ok_or_else(|| Error::gone("route"))
+}
+
+/// The routes that take `endpoint`'s events just now.
+pub(crate) fn open_for(
+    db: &Connection,
+    locks: &Locks,
+    endpoint: &EndpointRow,
+) -> Result<Vec<RouteRow>> {
+    let mut open = Vec::new();
+    for route in all(db)? {
+        if route.covers(endpoint) && route.is_open(locks)? {
+            open.push(route);
+        }
+    }
+    Ok(open)
+}
+
+/// Writes the route `id`, or a new one.
+pub(crate) fn put(
+    tx: &Tx,
+    id: Option<RouteId>,
+    saved: bool,
+    settings: &RouteSettings,
+    sealed: &SealedParts,
+) -> Result<RouteId> {
+    let id = tx.value(
+        "INSERT INTO routes (id, saved, target, all_endpoints, event_types, skip_verify,
+             allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+         ON CONFLICT (id) DO UPDATE SET (target, all_endpoints, event_types, skip_verify,
+             allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret)
+             = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+         RETURNING id",
+        params![
+            id,
+            saved,
+            settings.target,
+            settings.endpoints.is_none(),
+            Json(&settings.event_types),
+            settings.skip_verify,
+            settings.allow_remote,
+            settings.timeout_ms,
+            settings.max_attempts,
+            settings.concurrency,
+            settings.max_age_ms,
+            sealed.headers,
+            sealed.secret,
+        ],
+    )?;
+    tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;
+    for &endpoint in settings.endpoints.iter().flatten() {
+        super::endpoints::get(tx, endpoint)?;
+        tx.run("INSERT INTO route_endpoints VALUES (?, ?)", params![id, endpoint])?;
+    }
+    tx.touch(Topic::Settings);
+    Ok(id)
+}
+
+pub(crate) fn set_paused(tx: &Tx, id: RouteId, paused: bool) -> Result<()> {
+    tx.touch(Topic::Settings);
+    tx.run("UPDATE routes SET paused = ? WHERE id = ?", params![paused, id]).map(drop)
+}
+
+pub(crate) fn set_problem(tx: &Tx, id: RouteId, problem: Option<&Problem>) -> Result<()> {
+    tx.touch(Topic::Status);
+    tx.run("UPDATE routes SET problem = ? WHERE id = ?", params![problem.map(Json), id]).map(drop)
+}
+
+pub(crate) fn set_warning(tx: &Tx, id: RouteId, warning: Option<&Problem>) -> Result<()> {
+    tx.touch(Topic::Status);
+    tx.run("UPDATE routes SET warning = ? WHERE id = ?", params![warning.map(Json), id]).map(drop)
+}
+
+pub(crate) fn tally(tx: &Tx, id: RouteId, forwarded: u64, dead_streak: &[ForwardId]) -> Result<()> {
+    tx.touch(Topic::Status);
+    let sql = "UPDATE routes SET forwarded = forwarded + ?, dead_streak = ? WHERE id = ?";
+    tx.run(sql, params![forwarded, Json(dead_streak), id]).map(drop)
+}
+
+/// Its history stays, and what it had yet to deliver counts as skipped.
+pub(crate) fn remove(tx: &Tx, id: RouteId, now: crate::Timestamp) -> Result<()> {
+    tx.run("UPDATE routes SET removed = 1, headers = NULL, secret = NULL WHERE id = ?", [id])?;
+    tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;
+    super::queue::abandon(tx, id, now)
+}

@@ -1,0 +1,82 @@
+//! The two ways out of a hold: a corrected secret, and the user's word.
+
+use rusqlite::params;
+
+use super::{
+    Queries, Topic, Tx,
+    endpoints::EndpointRow,
+    events, intake,
+    queue::{self, Cause},
+    routes,
+};
+use crate::{
+    EventKey, Hold, Rejudged, Result, Signature, Timestamp,
+    locks::Locks,
+    signature::{Arrival, Keys},
+};
+
+/// Judges every event that has not passed yet under `keys`, as of its arrival. Those that pass
+/// join their queues. Unchecked ones that fail are held, before anything can sign them.
+pub(crate) fn judge_again(
+    tx: &Tx,
+    locks: &Locks,
+    endpoint: &EndpointRow,
+    keys: &Keys,
+    now: Timestamp,
+) -> Result<Rejudged> {
+    let candidates: Vec<EventKey> = tx.all(
+        "SELECT key FROM events INDEXED BY events_to_judge_again
+         WHERE endpoint_id = ? AND signature IN ('invalid', 'stale', 'unchecked')
+             AND coalesce(hold, '') NOT IN ('provider_error', 'unreadable') ORDER BY key",
+        [endpoint.id],
+        |row| row.get(0),
+    )?;
+    let routes = routes::open_for(tx, locks, endpoint)?;
+    let mut released = 0;
+
+    for key in candidates {
+        let (event, particulars) = (events::get(tx, key)?, events::particulars(tx, key)?);
+        let body = events::body(tx, key)?;
+        let arrival =
+            Arrival { received_at: event.received_at, provider_time: particulars.provider_time };
+        let verdict = keys.judge(&particulars.headers, &body, arrival);
+        // A stale event is known to be authentic. Another secret takes nothing away from that.
+        if verdict.signature == event.signature || event.signature == Signature::Stale {
+            continue;
+        }
+
+        let hold = match (event.hold, verdict.hold) {
+            _ if particulars.released_at.is_some() => None,
+            (Some(_), None) if intake::claim(tx, key)? => {
+                for route in routes.iter().filter(|r| r.takes_type(event.event_type.as_deref())) {
+                    if !queue::has_had(tx, route.id, key)? {
+                        queue::push(tx, route.id, key, Cause::Verdict, now)?;
+                    }
+                }
+                released += 1;
+                None
+            }
+            (Some(_), None) => Some(Hold::Superseded),
+            (None, Some(hold)) => {
+                queue::withdraw(tx, key, now)?;
+                intake::disclaim(tx, key, &body)?;
+                Some(hold)
+            }
+            (_, hold) => hold,
+        };
+        tx.run(
+            "UPDATE events SET signature = ?, key_reading = ?, hold = ? WHERE key = ?",
+            params![verdict.signature, verdict.reading, hold, key],
+        )?;
+        tx.touch(Topic::Events);
+    }
+    Ok(Rejudged { released, still_held: events::count_held(tx, endpoint.id)? })
+}
+
+/// Lifts the hold. The verdict stays what it was.
+pub(crate) fn release(tx: &Tx, key: EventKey, now: Timestamp) -> Result<()> {
+    intake::claim(tx, key)?;
+    tx.run("UPDATE events SET hold = NULL, released_at = ? WHERE key = ?", params![now, key])?;
+    tx.touch(Topic::Events);
+    Ok(())
+}

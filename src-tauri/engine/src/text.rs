@@ -1,0 +1,37 @@
+//! Figures and outside text as they appear in messages.
+
+use std::time::Duration;
+
+/// A duration in its largest whole unit: "40 s", "5 min", "3 h", "2 d".
+pub(crate) fn span(duration: Duration) -> String {
+    match duration.as_secs() {
+        0 => format!("{} ms", duration.as_millis()),
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds @ ..172_800 => format!("{} h", seconds / 3600),
+        seconds => format!("{} d", seconds / 86_400),
+    }
+}
+
+/// The start of outside text, on one line and without control characters.
+pub(crate) fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 160;
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let mut chars =
+        words.filter(|word| !word.is_empty()).flat_map(|word| word.chars().chain([' ']));
+    let start: String = chars.by_ref().take(LENGTH).collect();
+    let ellipsis = if chars.nth(1).is_some() { "…" } else { "" };
+    format!("{}{ellipsis}", start.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_is_one_short_inert_line() {
+        assert_eq!(excerpt("  a\r\n\tb \u{1b}[31mc\n"), "a b [31mc");
+        assert_eq!(excerpt(&"é".repeat(160)), "é".repeat(160));
+        assert_eq!(excerpt(&"é".repeat(161)), "é".repeat(160) + "…");
+    }
+}
