@@ -6,7 +6,9 @@ const patience = { testTimeout: 120_000, hookTimeout: 60_000 };
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "terminal", include: ["terminal/**/*.test.js"], maxWorkers: 3, ...patience } },
+      {
+        test: { name: "terminal", include: ["terminal/**/*.test.js"], maxWorkers: 3, ...patience },
+      },
       {
         test: {
           name: "window",

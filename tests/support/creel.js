@@ -3,6 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Process } from "./process.js";
 import { CREEL_BIN, cleanEnvironment } from "./programs.js";
+import { Terminal } from "./terminal.js";
+
+/** Instead of the 5 seconds that the sandbox suggests. */
+const BRISKLY = ["--interval", "100ms"];
 
 /** The program `creel`, with a data folder of its own. */
 export class Creel {
@@ -28,6 +32,12 @@ export class Creel {
     return process;
   }
 
+  startOnTerminal(args, env) {
+    const terminal = new Terminal(CREEL_BIN, args, { ...this.env, ...env });
+    this.processes.push(terminal);
+    return terminal;
+  }
+
   /** Runs `creel` to its end, whatever its status. */
   run(args, env) {
     return this.start(args, env).exited;
@@ -42,21 +52,30 @@ export class Creel {
 
   /** Starts `creel listen --json`, polling briskly, and waits until it is ready. */
   async listen(args, env) {
-    const process = this.start(["listen", "--json", "--interval", "100ms", ...args], env);
+    const process = this.start(["listen", "--json", ...BRISKLY, ...args], env);
     await process.row({ kind: "ready" });
     return process;
   }
 
   /** Runs `creel listen --json --drain` to its end, whatever its status. */
   drain(args, env) {
-    return this.run(["listen", "--json", "--interval", "100ms", "--drain", ...args], env);
+    return this.run(["listen", "--json", ...BRISKLY, "--drain", ...args], env);
   }
 
   /** Saves one of the sandbox's endpoints under `name`. */
   async addEndpoint(name, { url, token, signingSecret }) {
     const args = ["endpoints", "add", name, "--provider", "hookbase", "--url", url];
-    const [row] = await this.json(args, { CREEL_TOKEN: token, CREEL_SIGNING_SECRET: signingSecret });
+    const [row] = await this.json(args, {
+      CREEL_TOKEN: token,
+      CREEL_SIGNING_SECRET: signingSecret,
+    });
     return row;
+  }
+
+  /** The `state` of the only endpoint, as another process sees it. */
+  async state() {
+    const [endpoint] = await this.json(["endpoints", "list"]);
+    return endpoint.state;
   }
 
   async close() {

@@ -37,9 +37,15 @@ export class Process {
     return lines.map((line) => JSON.parse(line));
   }
 
+  /** Those lines of `creel listen --json` that are of one kind. */
+  lines(kind) {
+    return this.rows.filter((row) => row.kind === kind);
+  }
+
   /** Waits until `condition` holds, and fails at once if the program ends first. */
   until(what, condition, options) {
-    const described = () => `${what}. The program printed:\n${this.stdout.slice(-2000)}${this.stderr}`;
+    const described = () =>
+      `${what}. The program printed:\n${this.stdout.slice(-2000)}${this.stderr}`;
     const check = async () => {
       const ended = this.status !== undefined;
       const found = await condition();
@@ -52,7 +58,11 @@ export class Process {
   /** The first JSON line that has all of `fields`, once there is one. */
   row(fields, options) {
     const matches = (row) => Object.entries(fields).every(([name, value]) => row[name] === value);
-    return this.until(`a line with ${JSON.stringify(fields)}`, () => this.rows.find(matches), options);
+    return this.until(
+      `a line with ${JSON.stringify(fields)}`,
+      () => this.rows.find(matches),
+      options,
+    );
   }
 
   signal(name) {

@@ -4,7 +4,11 @@ import { CREEL_BIN, cleanEnvironment } from "./programs.js";
 /** A running `creel sandbox`, with no traffic of its own. */
 export class Sandbox {
   static async start() {
-    const process = new Process(CREEL_BIN, ["sandbox", "--no-traffic", "--json"], cleanEnvironment());
+    const process = new Process(
+      CREEL_BIN,
+      ["sandbox", "--no-traffic", "--json"],
+      cleanEnvironment(),
+    );
     return new Sandbox(process, await process.row({ provider: "hookbase" }));
   }
 
@@ -70,6 +74,11 @@ class Endpoint {
     return call("POST", `${this.#switches}/forget-cursors`);
   }
 
+  /** `{ at, cursor, limit, status, served }` for each poll so far. */
+  async polls() {
+    return (await this.inspect()).polls;
+  }
+
   /** What the provider knows: `{ unacknowledged, polls }`. */
   inspect() {
     return call("GET", this.#switches);
@@ -84,8 +93,15 @@ export function numbered(count, { from = 0, type = "order.created" } = {}) {
   });
 }
 
+export function idsOf(rows) {
+  return rows.map((row) => row.id);
+}
+
 async function call(method, url, body) {
-  const json = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
+  const json = body && {
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const reply = await fetch(url, { method, ...json });
   const text = await reply.text();
   if (!reply.ok) throw new Error(`${method} ${url} answered ${reply.status}: ${text}`);

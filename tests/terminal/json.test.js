@@ -1,0 +1,138 @@
+import { expect } from "vitest";
+import { test } from "../support/fixtures.js";
+import { numbered } from "../support/sandbox.js";
+
+const TIME = expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/);
+const TEXT = expect.stringMatching(/./);
+
+test("sandbox", ({ sandbox }) => {
+  expect(sandbox.process.rows).toEqual([
+    {
+      provider: "hookbase",
+      url: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+\//),
+      token: expect.stringMatching(/^whpoll_/),
+      signing_secret: expect.stringMatching(/^whsec_/),
+    },
+  ]);
+});
+
+test("endpoints list, where unknown is null", async ({ creel, endpoint }) => {
+  await creel.addEndpoint("shop", endpoint);
+  expect(await creel.json(["endpoints", "list"])).toEqual([
+    {
+      name: "shop",
+      provider: "hookbase",
+      url: endpoint.url,
+      saved: true,
+      sandbox: false,
+      state: "stopped",
+      lag_seconds: null,
+      waiting: null,
+      waiting_is_lower_bound: false,
+      last_poll_at: null,
+      last_ack_at: null,
+      held: 0,
+      dead_letters: 0,
+      problem: null,
+      warnings: [],
+    },
+  ]);
+
+  await endpoint.publish(numbered(1));
+  await creel.drain([]);
+  expect(await creel.json(["endpoints", "list"])).toMatchObject([
+    { state: "stopped", last_poll_at: TIME, last_ack_at: TIME },
+  ]);
+});
+
+test("routes list", async ({ creel }) => {
+  const flags = "-e a,b.* --timeout none --max-attempts 5 --concurrency 2 --max-age 1h";
+  await creel.json(["routes", "add", "3000", "--skip-verify", ...flags.split(" ")]);
+  expect(await creel.json(["routes", "list"])).toEqual([
+    {
+      target: "http://localhost:3000/",
+      endpoints: null,
+      events: ["a", "b.*"],
+      saved: true,
+      state: "stopped",
+      queued: 0,
+      forwarded: 0,
+      dead_letters: 0,
+      timeout_ms: null,
+      max_attempts: 5,
+      concurrency: 2,
+      max_age_ms: 3_600_000,
+      skip_verify: true,
+      allow_remote: false,
+      has_own_secret: false,
+      problem: null,
+      warnings: [],
+    },
+  ]);
+});
+
+test("listen, events list and events show", async ({ creel, endpoint, handler }) => {
+  await creel.addEndpoint("shop", endpoint);
+  await endpoint.publish({ ...numbered(1)[0], occurred_at: "2026-10-18T16:03:11.204+02:00" });
+  handler.answer = { status: 201, headers: { "x-order": "7" }, body: "thanks" };
+  const names = { key: TEXT, id: "m0", endpoint: "shop", type: "order.created" };
+  const event = {
+    ...names,
+    occurred_at: "2026-10-18T14:03:11.204Z",
+    received_at: TIME,
+    size: 7,
+    signature: "valid",
+    forward: "ok",
+    hold: null,
+  };
+  const attempt = {
+    target: handler.url,
+    started_at: TIME,
+    duration_ms: expect.any(Number),
+    outcome: "ok",
+    status: 201,
+    error: null,
+  };
+
+  expect((await creel.drain(["-f", handler.url])).rows).toEqual([
+    { kind: "ready", endpoints: ["shop"], targets: [handler.url] },
+    { kind: "event", ...event, forward: expect.stringMatching(/^(queued|ok)$/) },
+    { kind: "attempt", ...names, ...attempt, dead: false },
+  ]);
+  expect(await creel.json(["events", "list"])).toEqual([event]);
+
+  const exchange = {
+    ...attempt,
+    request_headers: expect.arrayContaining([["webhook-id", "m0"]]),
+    response_headers: expect.arrayContaining([["x-order", "7"]]),
+    response_body: "thanks",
+    response_truncated: false,
+  };
+  const forward = { target: handler.url, state: "ok", skip: null, queued_at: TIME, retry_at: null };
+  expect(await creel.json(["events", "show", "m0"])).toEqual([
+    {
+      ...event,
+      content_type: "application/json",
+      headers: expect.arrayContaining([["webhook-id", "m0"]]),
+      problem: null,
+      released_at: null,
+      forwards: [{ ...forward, attempts: [exchange] }],
+    },
+  ]);
+});
+
+test("a problem", async ({ creel, endpoint }) => {
+  await creel.addEndpoint("shop", endpoint);
+  await endpoint.rotateToken();
+  const problem = { code: "token_refused", message: TEXT, next_step: TEXT, since: TIME };
+
+  const listen = await creel.listen([]);
+  expect(await listen.row({ kind: "problem" })).toEqual({
+    kind: "problem",
+    subject: "shop",
+    ...problem,
+  });
+  expect(await creel.json(["endpoints", "list"])).toMatchObject([
+    { state: "needs_attention", problem },
+  ]);
+});
