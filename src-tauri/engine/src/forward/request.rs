@@ -83,7 +83,8 @@ pub(super) fn prepare(
 impl Prepared {
     /// Leaves out what HTTP cannot carry, so that a line break in an event starts no new header.
     fn add(&mut self, name: &str, value: &str, on_record: &str) {
-        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value))
+        if let (Ok(name), Ok(value)) =
+            (HeaderName::try_from(name), HeaderValue::from_bytes(value.as_bytes()))
             && self.wire.try_append(&name, value).is_ok()
         {
             self.recorded.0.push((name.to_string(), on_record.to_owned()));
@@ -100,7 +101,7 @@ pub(crate) fn check_route_headers(headers: &Headers) -> Result<()> {
                 "Write a header as Name: value.",
             ));
         };
-        if HeaderValue::try_from(value).is_err() {
+        if HeaderValue::from_bytes(value.as_bytes()).is_err() {
             return Err(Error::invalid(
                 format!("The value of {name} has a line break or a control character in it."),
                 "Take that out.",

@@ -24,13 +24,15 @@ pub(super) async fn drain(scope: &Arc<Scope>, patience: Duration) -> Result<()> 
 }
 
 fn is_caught_up(scope: &Scope, db: &Connection, patience: Duration) -> Result<bool> {
-    let mut all = true;
-    for row in scope.endpoints(db)? {
+    let (mut all, endpoints) = (true, scope.endpoints(db)?);
+    // Among all saved endpoints a paused one is left out, unless that leaves nothing to drain.
+    let may_skip = scope.named_endpoints.is_none() && endpoints.iter().any(|row| !row.paused);
+    for row in endpoints {
         let is_done = row.status.phase == Phase::LastPage
             && row.status.caught_up_to.is_some_and(|moment| moment >= scope.started_at);
         let endpoint = view::endpoint(&scope.core, db, row)?;
         match (endpoint.state, endpoint.problem) {
-            (EndpointState::Paused, _) if scope.named_endpoints.is_none() => continue,
+            (EndpointState::Paused, _) if may_skip => continue,
             (EndpointState::Paused, _) => return Err(paused(&endpoint.name)),
             // A problem from before the run is one that this run has yet to try for itself.
             (EndpointState::NeedsAttention, Some(problem)) if problem.since >= scope.started_at => {

@@ -113,7 +113,8 @@ proptest! {
         let (keys, mut headers) = (keys(AS_BASE64), Headers::default());
         keys.sign(&mut headers, "m1", &body, None, after(0));
         prop_assert_eq!(keys.judge(&headers, &body, on_time()).signature, Signature::Valid);
-        *at.get_mut(&mut body) ^= 1 << bit;
+        let at = at.index(body.len());
+        body[at] ^= 1_u8 << bit;
         prop_assert_eq!(keys.judge(&headers, &body, on_time()).signature, Signature::Invalid);
     }
 }

@@ -1,0 +1,101 @@
+use std::fs;
+
+use creel_engine::{EndpointState, ErrorCode, Headers, RouteSecret, Secret};
+use rusqlite::Connection;
+
+use crate::support::*;
+
+fn database(world: &World) -> Connection {
+    Connection::open(world.folder.path().join("creel.db")).unwrap()
+}
+
+#[tokio::test]
+async fn when_any_part_of_a_pages_write_fails_none_of_it_stays_and_its_cursor_is_never_sent() {
+    for write in ["INSERT ON contents", "INSERT ON forwards", "UPDATE OF checkpoint ON endpoints"] {
+        let world = World::new().await;
+        let trigger = format!(
+            "CREATE TRIGGER broken BEFORE {write} BEGIN SELECT raise(FAIL, 'no room'); END"
+        );
+        database(&world).execute_batch(&trigger).unwrap();
+        world.publish(0..3);
+        world.route(|_| {}).await;
+        let _run = world.run().await;
+
+        world.clock.skip_to(world.after_poll(1).await.next_poll_at.unwrap());
+        let endpoint = world.after_poll(2).await;
+        assert_eq!(
+            (endpoint.state, endpoint.problem.unwrap().error.code),
+            (EndpointState::Retrying, ErrorCode::Storage)
+        );
+        assert!(world.provider.polls().iter().all(|poll| poll.cursor.is_none()), "{write}");
+        assert_eq!((world.events().await.len(), world.handler.requests().len()), (0, 0));
+
+        database(&world).execute_batch("DROP TRIGGER broken").unwrap();
+        world.pull().await;
+        world.handler.gets(3).await;
+        assert_eq!(world.handler.bodies(), numbers(0..3));
+    }
+}
+
+#[tokio::test]
+async fn no_secret_is_in_the_data_folder_and_its_files_are_private() {
+    let world = World::new().await;
+    world
+        .route(|draft| {
+            draft.secret = RouteSecret::Own(Secret::new(OTHER_SECRET));
+            draft.headers = Headers(vec![("X-Api-Key".into(), "sesame-open-up".into())]);
+        })
+        .await;
+    world.publish(["findable-body"]);
+    let run = world.run().await;
+    world.handler.gets(1).await;
+    run.stop().await;
+
+    let files: Vec<_> = fs::read_dir(world.folder.path())
+        .unwrap()
+        .map(|e| e.unwrap().path())
+        .filter(|p| p.is_file())
+        .collect();
+    let everything: String = files
+        .iter()
+        .map(|file| String::from_utf8_lossy(&fs::read(file).unwrap()).into_owned())
+        .collect();
+    assert!(everything.contains("findable-body"));
+    for secret in
+        [&world.provider.token(), &world.provider.signing_secret(), OTHER_SECRET, "sesame-open-up"]
+    {
+        assert!(!everything.contains(&secret[7..]));
+    }
+    #[cfg(unix)]
+    for file in files {
+        use std::os::unix::fs::PermissionsExt;
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o077, 0, "{file:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_missing_master_key_is_reported_and_never_replaced() {
+    let world = World::new().await;
+    let key = world.folder.path().join("master.key");
+    fs::remove_file(&key).unwrap();
+    let engine = world.second_engine().await;
+
+    let refused = engine.add_endpoint("other", credentials(&world.sandbox.add_endpoint())).await;
+    assert_eq!(refused.unwrap_err().code, ErrorCode::KeyStore);
+    let _run = engine.start(Default::default()).await.unwrap();
+    let problem = world.endpoint_when(|e| e.problem.is_some()).await.problem.unwrap();
+    assert_eq!((problem.error.code, key.exists()), (ErrorCode::KeyStore, false));
+}
+
+#[tokio::test]
+async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
+    let world = World::new().await;
+    database(&world).pragma_update(None, "user_version", 999).unwrap();
+    assert!(open(&world.folder, &world.clock).await.err().unwrap().message.contains("newer Creel"));
+
+    let folder = tempfile::TempDir::new().unwrap();
+    let (file, junk) = (folder.path().join("creel.db"), "not a database ".repeat(100));
+    fs::write(&file, &junk).unwrap();
+    assert_eq!(open(&folder, &world.clock).await.err().unwrap().code, ErrorCode::Storage);
+    assert_eq!(fs::read_to_string(file).unwrap(), junk);
+}
