@@ -30,5 +30,5 @@ export function Pill({ tone, icon: Icon, label }: Look) {
 
 /** A fact about a thing that is not a state, such as "Sandbox". */
 export function Tag({ children }: { children: string }) {
-  return <span className="tag">{children}</span>;
+  return <span className="pill dim">{children}</span>;
 }

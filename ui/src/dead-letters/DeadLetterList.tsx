@@ -108,7 +108,7 @@ export function DeadLetterList({ letters, selected, ticked, onSelect, onTick, on
                   onClick={() => onSelect(letter)}
                 >
                   <code className="clip">{eventTitle(letter.event)}</code>
-                  <span className="clip">{letter.event.endpoint}</span>
+                  <span className="name clip">{letter.event.endpoint}</span>
                   <span>{age(letter.dead_since, now)}</span>
                   <code className="letter-answer clip dim">{letter.last_answer}</code>
                 </button>

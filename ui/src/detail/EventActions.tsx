@@ -53,7 +53,7 @@ async function copyBody(key: EventKey) {
   throw {
     code: "invalid",
     message: "This body is not UTF-8 text, so the clipboard would alter it.",
-    next_step: "Get its bytes with the creel events command.",
+    next_step: `To get its exact bytes, run: creel events body ${key}`,
   } satisfies CreelError;
 }
 

@@ -40,6 +40,8 @@ export function EventLog({ filter, selected, onSelect }: Props) {
     if (!event) return;
     onSelect(event.key);
     virtualizer.scrollToIndex(index);
+    // A screen reader announces the active row only while the list has the focus.
+    scroller.current?.focus();
   }
   useShortcut("next", () => move(1));
   useShortcut("previous", () => move(-1));

@@ -26,7 +26,7 @@ export function EventRow({ event, top, now, selected, onSelect }: Props) {
     >
       <span className="dim">{moment(event.received_at, now)}</span>
       <code className="clip">{eventTitle(event)}</code>
-      <span className="clip">{event.endpoint}</span>
+      <span className="name clip">{event.endpoint}</span>
       <span className="event-signature" title={`Signature: ${signature.label}`}>
         {/* Valid is the rule, so it stays quiet and the exceptions stand out. */}
         <Status {...signature} tone={event.signature === "valid" ? "dim" : signature.tone} />

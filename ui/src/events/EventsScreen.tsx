@@ -8,7 +8,7 @@ import { Screen } from "../components/Screen";
 import { SplitPane } from "../components/SplitPane";
 import { Tag } from "../components/Status";
 import { EventPane } from "../detail/EventPane";
-import { count, plural } from "../format/amount";
+import { count } from "../format/amount";
 import { EventLog } from "./EventLog";
 
 export function EventsScreen({ filter }: { filter: EventFilter }) {
@@ -22,7 +22,7 @@ export function EventsScreen({ filter }: { filter: EventFilter }) {
   });
 
   const shown = overview.endpoints.filter(({ id }) => (filter.endpoint ?? id) === id);
-  const total = plural(overview.events, "event");
+  const total = `${count(overview.events)} stored`;
   const note = (
     <>
       {shown.every(({ sandbox }) => sandbox) && <Tag>Sandbox</Tag>}

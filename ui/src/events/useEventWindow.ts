@@ -29,22 +29,18 @@ export function useEventWindow(filter: EventFilter, scroller: RefObject<HTMLElem
     queryFn: () => (newestSeen ? call("count_events_after", { filter, key: newestSeen }) : 0),
   });
 
-  // Kept apart from the element, which forgets its offset when the rows become fewer.
-  const offset = useRef(0);
+  // Read before the new rows are drawn: if they are fewer, the browser cuts the offset short.
+  const offset = scroller.current?.scrollTop ?? 0;
   const drawn = useRef(rows);
   useLayoutEffect(() => {
     const shift = rowsGained(drawn.current, rows);
     drawn.current = rows;
-    if (head && shift !== 0 && scroller.current) {
-      offset.current += shift * ROW_HEIGHT;
-      scroller.current.scrollTop = offset.current;
-    }
-  }, [rows, head, scroller]);
+    if (head && shift !== 0) scroller.current?.scrollTo({ top: offset + shift * ROW_HEIGHT });
+  });
 
   function onScroll() {
     if (!scroller.current) return;
     const { scrollTop, clientHeight } = scroller.current;
-    offset.current = scrollTop;
     const [first, last] = [scrollTop / ROW_HEIGHT, (scrollTop + clientHeight) / ROW_HEIGHT];
     const nextHead = rows[SLIDE_ROWS];
 

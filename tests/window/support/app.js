@@ -1,0 +1,137 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { Key, remote } from "webdriverio";
+import { CREEL_DESKTOP_BIN } from "../../support/programs.js";
+import { waitFor } from "../../support/wait.js";
+
+const POLLING = { interval: 50 };
+
+/** The real window, on the data folder of a `Creel`. Things are found as a user would: by name. */
+export class App {
+  browser;
+  #port;
+
+  static async start(creel) {
+    const app = new App();
+    app.#port = await freePort();
+    const driver = creel.spawn("WebKitWebDriver", [`--port=${app.#port}`], {
+      TAURI_WEBVIEW_AUTOMATION: "true",
+      // Or the window would open on the developer's own desktop and use their preferences.
+      GDK_BACKEND: "x11",
+      XDG_DATA_HOME: join(creel.folder, "xdg-data"),
+      XDG_CACHE_HOME: join(creel.folder, "xdg-cache"),
+    });
+    const answers = () => fetch(`http://127.0.0.1:${app.#port}/status`).catch(() => false);
+    await driver.until("WebKitWebDriver to listen", answers);
+    return app;
+  }
+
+  async open() {
+    this.browser = await remote({
+      hostname: "127.0.0.1",
+      port: this.#port,
+      logLevel: "silent",
+      waitforTimeout: 30_000,
+      waitforInterval: POLLING.interval,
+      capabilities: {
+        "webkitgtk:browserOptions": { binary: CREEL_DESKTOP_BIN },
+        "wdio:enforceWebDriverClassic": true,
+      },
+    });
+    await this.find("main").waitForExist();
+  }
+
+  async close() {
+    await this.browser?.deleteSession();
+    this.browser = undefined;
+  }
+
+  find(selector) {
+    return this.browser.$(selector);
+  }
+
+  /** The visible text of each element that matches, with its white space tidied. */
+  texts(selector) {
+    const read = (all) =>
+      // biome-ignore lint/performance/useDomNodeTextContent: what is rendered is the point.
+      [...document.querySelectorAll(all)].map((one) => one.innerText.replace(/\s+/g, " ").trim());
+    return this.browser.execute(read, selector);
+  }
+
+  /** Waits for an element whose text holds or matches `wanted`, and gives that text. */
+  sees(wanted, selector = "body") {
+    let texts = [];
+    const matches = (text) =>
+      wanted instanceof RegExp ? wanted.test(text) : text.includes(wanted);
+    const look = async () => {
+      texts = await this.texts(selector);
+      return texts.find(matches);
+    };
+    return waitFor(
+      () => `${wanted} in ${selector}, which has:\n${texts.join("\n")}`,
+      look,
+      POLLING,
+    );
+  }
+
+  /** Clicks the button, tab or menu item whose name starts with `name`: in the dialog, if one is open. */
+  async click(name) {
+    const named = `starts-with(normalize-space(), "${name}") or starts-with(@aria-label, "${name}")`;
+    await this.#click(`${await this.#scope()}//*[self::button or @role="menuitem"][${named}]`);
+  }
+
+  async tick(label) {
+    const box = `//input[@aria-label="${label}" or parent::label[normalize-space()="${label}"]]`;
+    await this.#click(box);
+  }
+
+  openEvent(type) {
+    return this.#click(`//*[@role="option"][code="${type}"]`);
+  }
+
+  field(label) {
+    return this.find(`//*[@id=//label[starts-with(., "${label}")]/@for]`);
+  }
+
+  /** Types into the fields with these labels, in place of what they held. */
+  async fill(values) {
+    for (const [label, value] of Object.entries(values)) {
+      await this.field(label).click();
+      await this.browser.keys(["Control", "a"]);
+      await this.field(label).addValue(value.replaceAll("\n", Key.Enter));
+    }
+  }
+
+  /** Clicks a dialog's button and waits for the dialog to close. */
+  async submit(name) {
+    await this.click(name);
+    let texts = [];
+    const closed = async () => {
+      texts = await this.texts(".modal");
+      return texts.length === 0;
+    };
+    await waitFor(() => `this dialog to close: ${texts}`, closed, POLLING);
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.browser.keys(key);
+  }
+
+  async #scope() {
+    return (await this.find(".modal").isExisting()) ? '//*[@class="modal"]' : "";
+  }
+
+  async #click(xpath) {
+    await this.find(xpath).waitForDisplayed();
+    await this.find(xpath).click();
+  }
+}
+
+async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}

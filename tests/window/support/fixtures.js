@@ -1,0 +1,23 @@
+import { test as base } from "../../support/fixtures.js";
+import { App } from "./app.js";
+import { Notifications } from "./notifications.js";
+
+export const test = base.extend({
+  notifications: async ({ creel }, use) => use(await Notifications.start(creel)),
+
+  /** The window, not yet open. It always has a daemon, or the bus would start one of its own. */
+  app: async ({ creel, notifications: _ }, use) => {
+    const app = await App.start(creel);
+    await use(app);
+    await app.close();
+  },
+});
+
+/** Saves `endpoint` as "shop" with a route to `handler`, from the command line. */
+export async function connect(creel, endpoint, handler) {
+  await creel.addEndpoint("shop", endpoint);
+  await creel.json(["routes", "add", handler.url]);
+}
+
+export const ROWS = "[role=option]";
+export const DETAIL = ".detail";

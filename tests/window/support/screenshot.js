@@ -1,0 +1,47 @@
+// Takes the README's picture: the real window, on events that went the whole way.
+import { Creel } from "../../support/creel.js";
+import { Handler } from "../../support/handler.js";
+import { Sandbox } from "../../support/sandbox.js";
+import { App } from "./app.js";
+import { Notifications } from "./notifications.js";
+
+const TYPES = ["order.created", "order.paid", "invoice.sent", "order.shipped", "customer.updated"];
+
+const REFUND = `{"orderId":"ord_4817","customer":{"id":"cus_31f","name":"Zoë Example"},\
+"ledgerId":9007199254740993,"refund":{"amount":42.10,"currency":"EUR","reason":null},\
+"items":[{"sku":"TEA-250","quantity":2}]}`;
+
+function messages() {
+  const all = Array.from({ length: 48 }, (_, n) => ({
+    event_type: TYPES[(n * 7 + (n >> 2)) % TYPES.length],
+    body: JSON.stringify({ orderId: `ord_${4775 + n}` }),
+  }));
+  all[42] = { event_type: "order.refunded", body: REFUND };
+  return all;
+}
+
+const [file] = process.argv.slice(2);
+const creel = new Creel();
+const sandbox = await Sandbox.start();
+const handler = await Handler.start();
+let app;
+try {
+  handler.answer = ({ body }) =>
+    body.includes("refund") ? { status: 500, body: "TypeError: refund.reason is null" } : 200;
+  await creel.addEndpoint("orders-dev", sandbox.endpoint);
+  await creel.json(["routes", "add", handler.url]);
+  await sandbox.endpoint.publish(messages());
+
+  await Notifications.start(creel);
+  app = await App.start(creel);
+  await app.open();
+  await app.click("Dark theme");
+  await app.sees("Valid 200", "[role=option]:first-child");
+  await app.openEvent("order.refunded");
+  await app.sees(/three times.*ledgerId/, ".detail");
+  await app.sees(/1 live Last good poll \d+ s ago [\d.]+ .B stored/, ".status-bar");
+  await app.browser.saveScreenshot(file);
+} finally {
+  await app?.close();
+  await Promise.all([handler.close(), sandbox.close(), creel.close()]);
+}

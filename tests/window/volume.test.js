@@ -1,0 +1,127 @@
+import { expect } from "vitest";
+import { numbered } from "../support/sandbox.js";
+import { waitFor } from "../support/wait.js";
+import { connect, DETAIL, ROWS, test } from "./support/fixtures.js";
+
+/** Messages whose types count up, so that a row says which it is. */
+const counting = (count, from = 0) =>
+  numbered(count, { from }).map((message) => ({ ...message, event_type: message.id }));
+
+/** The numbers of the rows that are in view, from the top. */
+function inView(app) {
+  return app.browser.execute((rows) => {
+    const { top, bottom } = document.querySelector("[role=listbox]").getBoundingClientRect();
+    const shows = (box) => box.bottom > top + 1 && box.top < bottom;
+    return [...document.querySelectorAll(rows)]
+      .filter((row) => shows(row.getBoundingClientRect()))
+      .map((row) => Number(row.querySelector("code").textContent.slice(1)));
+  }, ROWS);
+}
+
+/** Scrolls by that many rows, once the log has loaded so far. */
+function scrollBy(app, rows) {
+  const scroll = (pixels) => {
+    const list = document.querySelector("[role=listbox]");
+    const top = list.scrollTop + pixels;
+    if (top < 0 || top + list.clientHeight > list.scrollHeight) return false;
+    list.scrollTop = top;
+    return true;
+  };
+  return waitFor(`room for ${rows} more rows`, () => app.browser.execute(scroll, rows * 28));
+}
+
+test("a backlog of 5,000 gives one notification and a list that still answers", async ({
+  app,
+  creel,
+  endpoint,
+  handler,
+  notifications,
+}) => {
+  await connect(creel, endpoint, handler);
+  await endpoint.publish(counting(5000));
+  await app.open();
+  await app.sees("shop Valid", ROWS);
+  await app.press("j");
+  const opened = await app.sees(/^m\d+$/, `${DETAIL} h2`);
+
+  await handler.received(5000, { timeout: 100_000 });
+  await app.sees("m4999 shop Valid 200", ROWS);
+  expect(await app.texts(`${DETAIL} h2`)).toEqual([opened]);
+  expect((await app.texts(ROWS)).length).toBeLessThan(60);
+  await notifications.find(/5,?000/);
+  expect(await notifications.all()).toHaveLength(1);
+});
+
+test("the log scrolls through every row, and holds still while new ones arrive", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  await creel.addEndpoint("shop", endpoint);
+  await endpoint.publish(counting(700));
+  await app.open();
+  await app.sees("m699", ROWS);
+  const startsAt = (n) => waitFor(`m${n} at the top`, async () => (await inView(app))[0] === n);
+
+  let top = 699;
+  const step = async (rows) => {
+    await scrollBy(app, rows);
+    top -= rows;
+    await startsAt(top);
+  };
+  while (top > 49) await step(25);
+
+  await endpoint.publish(counting(300, 700));
+  await app.sees("300 new");
+  expect((await inView(app))[0]).toBe(top);
+  while (top < 649) await step(-25);
+
+  await app.click("300 new");
+  await startsAt(999);
+  await endpoint.publish(counting(1, 1000));
+  await startsAt(1000);
+});
+
+test("a 5 MB body opens, pretty and raw, with only its first lines drawn", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  const body = `[${Array(160_000).fill('{"id":9007199254740993,"p":1.10}').join(",")}]`;
+  await creel.addEndpoint("shop", endpoint);
+  await endpoint.publish({ event_type: "export.ready", body });
+  await app.open();
+  await app.openEvent("export.ready");
+  const drawn = await app.sees('[ { "id": 9007199254740993, "p": 1.10 },', ".cm-content");
+  expect(drawn.length).toBeLessThan(20_000);
+
+  await app.find("[aria-label='Body view']").selectByVisibleText("Raw");
+  await app.sees(/^\[\{"id":9007199254740993,"p":1\.10\},/, ".cm-content");
+  await app.find(".cm-scroller").execute((scroller) => scroller.scrollTo(0, scroller.scrollHeight));
+  await app.sees(/… 5,2\d\d,\d\d\d more characters/, ".cm-content");
+});
+
+test("2,000 dead letters are grouped, drawn a screenful at a time, and retried at once", async ({
+  app,
+  creel,
+  endpoint,
+  handler,
+}) => {
+  // Every fifth succeeds, or the route would pause itself.
+  handler.answer = ({ id }) => (Number(id.slice(1)) % 5 === 0 ? 200 : 500);
+  await creel.addEndpoint("shop", endpoint);
+  await creel.json(["routes", "add", handler.url, "--max-attempts", "1"]);
+  await endpoint.publish(counting(2500));
+  await app.open();
+  await app.click("Dead letters");
+  await handler.received(2500, { timeout: 100_000 });
+  await app.sees("2,000 events", ".letter-group");
+  expect((await app.texts(".letter-row")).length).toBeLessThan(60);
+  await app.press("j", "j");
+  await app.sees("m2498", `${DETAIL} h2`);
+
+  handler.answer = 200;
+  await app.click("Retry 2,000");
+  await app.sees("No dead letters");
+  await handler.received(2501);
+});
