@@ -25,6 +25,8 @@ struct Args {
 }
 
 fn main() -> tauri::Result<()> {
+    #[cfg(target_os = "linux")]
+    avoid_white_window_on_nvidia();
     let Args { data_dir } = Args::parse();
     tracing_subscriber::fmt()
         .with_max_level(tracing::Level::WARN)
@@ -50,4 +52,15 @@ fn main() -> tauri::Result<()> {
         }
     });
     Ok(())
+}
+
+/// WebKitGTK draws nothing under Wayland while NVIDIA's driver uses explicit sync.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the driver takes this setting only from the environment")]
+fn avoid_white_window_on_nvidia() {
+    const SETTING: &str = "__NV_DISABLE_EXPLICIT_SYNC";
+    if std::env::var_os(SETTING).is_none() {
+        // SAFETY: `main` calls this first, when no other thread can be reading the environment.
+        unsafe { std::env::set_var(SETTING, "1") };
+    }
 }

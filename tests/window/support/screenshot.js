@@ -1,7 +1,9 @@
 // Takes the README's picture: the real window, on events that went the whole way.
+import { writeFileSync } from "node:fs";
 import { Creel } from "../../support/creel.js";
 import { Handler } from "../../support/handler.js";
 import { Sandbox } from "../../support/sandbox.js";
+import { waitFor } from "../../support/wait.js";
 import { App } from "./app.js";
 import { Notifications } from "./notifications.js";
 
@@ -18,6 +20,17 @@ function messages() {
   }));
   all[42] = { event_type: "order.refunded", body: REFUND };
   return all;
+}
+
+/** Painting lags behind the page, so this waits for two pictures in a row to agree. */
+function settledPicture(app) {
+  let latest;
+  const settled = async () => {
+    const before = latest;
+    latest = await app.browser.takeScreenshot();
+    return latest === before && latest;
+  };
+  return waitFor("the window to hold still", settled, { interval: 200 });
 }
 
 const [file] = process.argv.slice(2);
@@ -40,7 +53,7 @@ try {
   await app.openEvent("order.refunded");
   await app.sees(/three times.*ledgerId/, ".detail");
   await app.sees(/1 live Last good poll \d+ s ago [\d.]+ .B stored/, ".status-bar");
-  await app.browser.saveScreenshot(file);
+  writeFileSync(file, await settledPicture(app), "base64");
 } finally {
   await app?.close();
   await Promise.all([handler.close(), sandbox.close(), creel.close()]);

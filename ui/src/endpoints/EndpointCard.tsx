@@ -62,15 +62,15 @@ export function EndpointCard({ endpoint }: { endpoint: Endpoint }) {
   );
 }
 
-/** The age of the last good poll is always here, because it is what earns the state. */
+/** The age of the last good poll comes first, where it cannot be clipped: it earns the state. */
 function summarise(endpoint: Endpoint, now: number): string {
   const { state, last_page_at, next_poll_at, problem } = endpoint;
   const due = (state === "live" || state === "retrying") && next_poll_at;
   return [
-    !endpoint.sandbox && PROVIDER_NAMES[endpoint.provider],
+    last_page_at ? `Last good poll ${age(last_page_at, now)} ago` : "No good poll yet",
     problem && `failing for ${age(problem.since, now)}`,
-    last_page_at ? `last good poll ${age(last_page_at, now)} ago` : "no good poll yet",
     due && Date.parse(due) > now && `next in ${until(due, now)}`,
+    !endpoint.sandbox && PROVIDER_NAMES[endpoint.provider],
   ]
     .filter(Boolean)
     .join(" · ");

@@ -26,10 +26,10 @@ export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onCl
       onClose={onClose}
     >
       <p>
-        This deletes its {events === undefined ? "events" : plural(events, "stored event")} too.{" "}
+        {describeLoss(events)}{" "}
         {sandbox
           ? "You can try the sandbox again at any time."
-          : "Creel cannot get them back. The endpoint itself stays at its provider."}
+          : "The endpoint itself stays at its provider."}
       </p>
       {ownRoutes.map((route) => (
         <p key={route.id}>
@@ -39,4 +39,10 @@ export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onCl
       ))}
     </FormModal>
   );
+}
+
+function describeLoss(events: number | undefined): string {
+  if (events === 0) return "It has no stored events.";
+  const what = events === undefined ? "stored events" : plural(events, "stored event");
+  return `This deletes its ${what} too, for good.`;
 }
