@@ -75,8 +75,7 @@ CREATE TABLE events (
 CREATE INDEX events_of_endpoint ON events (endpoint_id);
 CREATE INDEX events_by_provider_id ON events (provider_id);
 CREATE INDEX events_held ON events (endpoint_id) WHERE hold IS NOT NULL;
-CREATE INDEX events_to_judge_again ON events (endpoint_id)
-    WHERE signature IN ('invalid', 'stale', 'unchecked');
+CREATE INDEX events_to_judge_again ON events (endpoint_id) WHERE signature IN ('invalid', 'unchecked');
 
 -- Apart from `events`, so that lists never read a body.
 CREATE TABLE contents (
@@ -113,6 +112,8 @@ CREATE TABLE routes (
     -- Both sealed: a header may well be a credential.
     headers       BLOB,
     secret        BLOB,
+    -- Stands for those two on a run's route, which does not store them.
+    fingerprint   INTEGER,
     paused        INTEGER NOT NULL DEFAULT 0,
     -- JSON: the forwards that have died since the last one that got through.
     dead_streak   TEXT NOT NULL DEFAULT '[]',

@@ -77,18 +77,19 @@ impl Core {
         Keys::parse(&self.signing_secrets(id).await?)
     }
 
-    /// A secret in the environment can be a correction, as much as one that is saved.
-    pub(crate) async fn judge_under_borrowed_secrets(&self) -> Result<()> {
-        let borrowed = lock(&self.borrowed).clone();
-        for (id, secret) in borrowed.into_iter().filter_map(|(id, b)| Some((id, b.signing_secret?)))
-        {
-            let (keys, locks, now) = (Keys::parse([&secret])?, self.locks.clone(), self.now());
-            let judge = self.store.write(move |tx| {
-                verdicts::judge_again(tx, &locks, &endpoints::get(tx, id)?, &keys, now)
-            });
-            judge.await?;
-        }
-        Ok(())
+    /// Judges the events that have not passed under the secret that this process has. Another
+    /// process may have judged them with none, or with an outdated one from its environment.
+    pub(crate) async fn judge_again(&self, id: EndpointId) -> Result<()> {
+        let (endpoint, keys) = (self.endpoint(id).await?, self.keys(id).await?);
+        let (locks, now) = (self.locks.clone(), self.now());
+        let judge = self.store.write(move |tx| {
+            // An edit in the meantime may have brought a newer secret, and its own verdicts.
+            if endpoints::get(tx, id)?.revision == endpoint.revision {
+                verdicts::judge_again(tx, &locks, &endpoint, &keys, now)?;
+            }
+            Ok(())
+        });
+        judge.await
     }
 
     pub(crate) fn borrowed(&self, id: EndpointId) -> Option<Borrowed> {

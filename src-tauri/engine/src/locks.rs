@@ -18,6 +18,8 @@ pub(crate) enum Duty {
     Send(RouteId),
     /// Shared by the runs that named a route with `-f`. It takes events while any of them lives.
     Listen(RouteId),
+    /// Asking whether a route has listeners.
+    Ask,
     Migrate,
     /// Looking for the master key, and making it if there is none.
     MasterKey,
@@ -62,12 +64,16 @@ impl Locks {
 
     pub(crate) fn is_taken(&self, duty: Duty) -> Result<bool> {
         let file = self.file(duty)?;
-        // Asking with a shared lock keeps two who ask at once from seeing each other. A lock
-        // that is itself shared can only be seen with an exclusive one.
-        let attempt = match duty {
-            Duty::Listen(_) => file.try_lock(),
-            _ => file.try_lock_shared(),
+        // Two who ask at once must not see each other. A shared lock can only be seen with an
+        // exclusive one, so there they take turns.
+        let (attempt, _turn) = match duty {
+            Duty::Listen(_) => {
+                let turn = self.take_blocking(Duty::Ask)?;
+                (file.try_lock(), Some(turn))
+            }
+            _ => (file.try_lock_shared(), None),
         };
+        drop(file);
         Ok(!acquired(attempt)?)
     }
 
@@ -76,6 +82,7 @@ impl Locks {
             Duty::Poll(endpoint) => format!("{endpoint}.poll"),
             Duty::Send(route) => format!("{route}.send"),
             Duty::Listen(route) => format!("{route}.listen"),
+            Duty::Ask => "ask".to_owned(),
             Duty::Migrate => "migrate".to_owned(),
             Duty::MasterKey => "master-key".to_owned(),
         };

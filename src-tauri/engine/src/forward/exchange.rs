@@ -4,6 +4,7 @@ use std::{io::ErrorKind, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use reqwest::{Client, Response};
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use super::{request::Prepared, target};
@@ -15,6 +16,7 @@ use crate::{
     text::span,
 };
 
+const CONNECT: Duration = Duration::from_secs(5);
 const RECORDED_REPLY_BYTES: usize = 64 * 1024;
 /// Shorter than any server's keep-alive, and an idle Creel holds no connection that could keep a
 /// development server from restarting.
@@ -27,6 +29,7 @@ words! {
         Timeout = "timeout",
         Tls = "tls",
         NotHttp = "not_http",
+        Interrupted = "interrupted",
     }
 }
 
@@ -37,6 +40,7 @@ impl Fault {
             Self::Timeout => "Handler did not answer in time",
             Self::Tls => "TLS with the handler failed",
             Self::NotHttp => "Handler did not answer in HTTP",
+            Self::Interrupted => "Creel stopped",
         }
     }
 }
@@ -67,18 +71,27 @@ pub(super) struct Handler {
 impl Handler {
     pub(super) fn new(settings: &RouteSettings, clock: Arc<dyn Clock>) -> Result<Self> {
         let url = target::parse(&settings.target)?;
+        let timeout = settings.timeout_ms.map(Duration::from_millis);
+        // Ends first, so that a connection which never opens is a handler that is away.
+        let connect_timeout = timeout.map_or(CONNECT, |timeout| CONNECT.min(timeout / 2));
         let client = http::client_for(&url, |builder| {
             builder
                 .no_proxy()
                 .http1_only()
+                .connect_timeout(connect_timeout)
                 .pool_idle_timeout(IDLE_CONNECTION)
                 .tls_danger_accept_invalid_certs(settings.skip_verify)
         })?;
-        Ok(Self { url, client, timeout: settings.timeout_ms.map(Duration::from_millis), clock })
+        Ok(Self { url, client, timeout, clock })
     }
 
     /// An error means that the handler is not there: nothing was sent, so it is no attempt.
-    pub(super) async fn send(&self, headers: Prepared, body: Bytes) -> Result<Exchange> {
+    pub(super) async fn send(
+        &self,
+        headers: Prepared,
+        body: Bytes,
+        interrupt: &CancellationToken,
+    ) -> Result<Exchange> {
         let started_at = self.clock.now();
         let mut exchange = Exchange {
             url: self.url.to_string(),
@@ -93,13 +106,17 @@ impl Handler {
         };
         let request = self.client.post(self.url.clone()).headers(headers.wire).body(body);
         let talk = async { read_reply(request.send().await?, &mut exchange).await };
+        let talk = interrupt.run_until_cancelled(talk);
         let result = match self.timeout {
             Some(limit) => self.clock.within(limit, talk).await.ok_or(limit),
             None => Ok(talk.await),
         };
         exchange.fault = match result {
-            Ok(Ok(())) => None,
-            Ok(Err(error)) => Some(self.explain(&error)?),
+            Ok(Some(Ok(()))) => None,
+            Ok(Some(Err(error))) => Some(self.explain(&error)?),
+            Ok(None) => {
+                Some((Fault::Interrupted, "Creel stopped before a whole answer came.".into()))
+            }
             Err(limit) => {
                 Some((Fault::Timeout, format!("No whole answer within {}.", span(limit))))
             }
@@ -128,13 +145,16 @@ impl Handler {
             }
             _ if is_garbled => Ok((Fault::NotHttp, format!("The answer was not HTTP: {cause}."))),
             (_, Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof)) => Ok(reset(&cause)),
-            _ if error.is_connect() => Err(self.away(&cause)),
+            _ if error.is_connect() => Err(self.away(error, &cause)),
             _ => Ok(reset(&cause)),
         }
     }
 
-    fn away(&self, cause: &str) -> Error {
+    fn away(&self, error: &reqwest::Error, cause: &str) -> Error {
         let message = match self.url.port_or_known_default() {
+            _ if error.is_timeout() => {
+                format!("{} takes no connection.", target::authority(&self.url))
+            }
             Some(port) if http::is_loopback(&self.url) => {
                 format!("Nothing listens on port {port}.")
             }

@@ -2,6 +2,7 @@
 
 mod exchange;
 mod policy;
+mod problems;
 mod record;
 mod request;
 mod sender;

@@ -19,13 +19,20 @@ pub(super) const DEAD_STREAK_LIMIT: usize = 5;
 
 pub(super) fn judge(forward: &Queued, exchange: &Exchange, max_attempts: u32) -> (Outcome, Step) {
     let now = exchange.ended_at;
-    // `min`, in case the clock was set back since.
-    let first_tried_at = forward.first_tried_at.unwrap_or(exchange.started_at).min(now);
+    // After a long break the minute starts over, since the handler may be starting anew. After a
+    // short one it does not, or an event that crashes the handler would block its queue for ever.
+    let was_broken_off =
+        forward.retry_at.is_some_and(|due| exchange.started_at.since(due) > STARTING_GRACE);
+    let first_tried_at = forward.first_tried_at.filter(|&at| at <= now && !was_broken_off);
+    let first_tried_at = first_tried_at.unwrap_or(exchange.started_at);
     let may_be_starting = now.since(first_tried_at) < STARTING_GRACE;
     let again = |wait, failures| Step::Again { at: now + wait, failures, first_tried_at };
 
     match (exchange.status, &exchange.fault) {
         (Some(200..300), _) => (Outcome::Ok, Step::Done),
+        (None, Some((Fault::Interrupted, _))) => {
+            (Outcome::Failed, again(Duration::ZERO, forward.failures))
+        }
         (Some(502 | 503), _) | (None, Some((Fault::Reset, _))) if may_be_starting => {
             (Outcome::Starting, again(STARTING_RETRY, forward.failures))
         }

@@ -1,8 +1,10 @@
 //! Writes down what a sender did.
 
-use super::{Exchange, policy::DEAD_STREAK_LIMIT};
+use std::sync::Arc;
+
+use super::{Exchange, policy::DEAD_STREAK_LIMIT, problems};
 use crate::{
-    Error, ErrorCode, ForwardId, Outcome, Result, RouteId, Timestamp,
+    ErrorCode, ForwardId, Outcome, Result, RouteId, Timestamp,
     store::{
         Tx, attempts,
         queue::{self, Step},
@@ -11,9 +13,10 @@ use crate::{
 };
 
 /// One forward's turn at the head of its queue.
+#[derive(Clone)]
 pub(super) struct Turn {
     pub(super) forward: ForwardId,
-    pub(super) attempt: Option<(Outcome, Exchange)>,
+    pub(super) attempt: Option<(Outcome, Arc<Exchange>)>,
     pub(super) step: Step,
     pub(super) at: Timestamp,
 }
@@ -46,15 +49,7 @@ pub(super) fn record(tx: &Tx, id: RouteId, turns: &[Turn]) -> Result<()> {
     routes::tally(tx, id, forwarded, &streak)?;
 
     if let Some(at) = last_death.filter(|_| streak.len() >= DEAD_STREAK_LIMIT) {
-        let error = Error::new(
-            ErrorCode::RoutePaused,
-            format!(
-                "{} events in a row became dead letters, so Creel paused this route. New events \
-                 wait in its queue.",
-                streak.len()
-            ),
-            "Fix the handler, then resume the route: those events go first.",
-        );
+        let error = problems::paused_itself(streak.len());
         routes::set_paused(tx, id, true)?;
         routes::set_problem(tx, id, Some(&error.since(at)))?;
     }

@@ -4,7 +4,7 @@ use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{
     Error, Headers, Result, Timestamp, http,
-    signature::{self, Keys},
+    signature::{self, Keys, Reading},
     store::queue::Queued,
     text::excerpt,
 };
@@ -38,7 +38,7 @@ pub(super) fn prepare(
     forward: &Queued,
     host: &str,
     route_headers: &Headers,
-    keys: &Keys,
+    (keys, reading): (&Keys, Option<Reading>),
     now: Timestamp,
 ) -> Prepared {
     let mut headers = forward.headers.clone();
@@ -59,7 +59,7 @@ pub(super) fn prepare(
     headers.set("content-length", forward.body.len().to_string());
     if keys.can_sign() {
         let id = forward.headers.get(signature::ID).unwrap_or(&forward.provider_id);
-        keys.sign(&mut headers, id, &forward.body, forward.reading, now);
+        keys.sign(&mut headers, id, &forward.body, reading, now);
     }
     let is_expired =
         signature::signed_at(&headers).is_some() && !signature::is_fresh(&headers, now);

@@ -9,11 +9,9 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Exchange, Private, policy,
+    Exchange, Private, policy, problems,
     record::{Turn, record},
-    request,
     setup::Setup,
-    target,
 };
 use crate::{
     Error, ErrorCode, ForwardId, Outcome, Problem, Result, RouteId, Timestamp,
@@ -29,6 +27,7 @@ const READ_AHEAD: usize = 64;
 /// A kill repeats the requests that were not recorded yet, so these two bound the repeats.
 const RECORD_BATCH: usize = 16;
 const RECORD_DELAY: Duration = Duration::from_millis(25);
+const RECORD_AGAIN: Duration = Duration::from_secs(1);
 /// How often to knock while the handler is away.
 const KNOCK: Duration = Duration::from_millis(500);
 /// How long a stop waits for requests in flight.
@@ -46,6 +45,8 @@ pub(super) struct Sender {
     has_more: bool,
     requests: JoinSet<Sent>,
     in_flight: Vec<ForwardId>,
+    /// Cuts off the requests in flight.
+    interrupt: CancellationToken,
     unrecorded: Vec<Turn>,
     /// Set while the handler is away: when to knock next.
     knock_at: Option<Timestamp>,
@@ -68,6 +69,7 @@ impl Sender {
             has_more: true,
             requests: JoinSet::new(),
             in_flight: Vec::new(),
+            interrupt: CancellationToken::new(),
             unrecorded: Vec::new(),
             knock_at: None,
         })
@@ -77,14 +79,22 @@ impl Sender {
         // What an earlier sender saw says nothing of the present.
         self.show(None).await?;
         let result = self.send_until(stop).await;
-        let clock = self.core.clock.clone();
-        let finish = async {
-            while let Some(Ok(sent)) = self.requests.join_next().await {
-                self.settle(sent);
-            }
-        };
-        clock.within(FAREWELL, finish).await;
-        self.record().await.and(result)
+
+        let (clock, interrupt) = (self.core.clock.clone(), self.interrupt.clone());
+        clock.within(FAREWELL, self.settle_all()).await;
+        interrupt.cancel();
+        self.settle_all().await;
+        // Whoever sends next would repeat what is not on record, at each restart.
+        while let Err(error) = self.record().await {
+            stop.run_until_cancelled(clock.sleep(RECORD_AGAIN)).await.ok_or(error)?;
+        }
+        result
+    }
+
+    async fn settle_all(&mut self) {
+        while let Some(sent) = self.requests.join_next().await {
+            sent.map(|sent| self.settle(sent)).ok();
+        }
     }
 
     async fn send_until(&mut self, stop: &CancellationToken) -> Result<()> {
@@ -159,7 +169,12 @@ impl Sender {
         let head =
             self.core.store.read(move |db| queue::head(db, id, &except, slots, count)).await?;
         for forward in &head {
-            self.setup.load_keys(&self.core, forward.endpoint).await?;
+            let keys = self.setup.load_keys(&self.core, forward.endpoint).await?;
+            // Stored by a process with no secret. One that has it must not vouch for it unseen.
+            if forward.is_unchecked && !keys.is_empty() {
+                self.forget_read_ahead();
+                return self.core.judge_again(forward.endpoint).await;
+            }
         }
         self.has_more = head.len() >= slots;
         self.ahead = head.into();
@@ -206,20 +221,18 @@ impl Sender {
     }
 
     async fn start(&mut self, forward: Queued, now: Timestamp) -> Result<()> {
-        let Setup { handler, headers, .. } = &self.setup;
-        let keys =
-            self.setup.keys(forward.endpoint).ok_or_else(|| Error::internal("no keys loaded"))?;
-        let request =
-            request::prepare(&forward, target::authority(&handler.url), headers, keys, now);
-        let (handler, is_expired) = (handler.clone(), request.is_expired);
+        let request = self.setup.prepare(&forward, now)?;
+        let (handler, interrupt) = (self.setup.handler.clone(), self.interrupt.clone());
+        let is_expired = request.is_expired;
         self.in_flight.push(forward.id);
         self.requests.spawn(async move {
-            let exchange = handler.send(request, forward.body.clone()).await;
+            let exchange = handler.send(request, forward.body.clone(), &interrupt).await;
             (forward, exchange)
         });
 
         if is_expired != self.setup.route.warning.is_some() {
-            let (id, warning) = (self.setup.route.id, is_expired.then(|| expired().since(now)));
+            let (id, warning) =
+                (self.setup.route.id, is_expired.then(|| problems::expired().since(now)));
             self.setup.route.warning = warning.clone();
             let write = move |tx: &crate::store::Tx| routes::set_warning(tx, id, warning.as_ref());
             self.core.store.write_as(Durability::Unsynced, write).await?;
@@ -243,11 +256,12 @@ impl Sender {
         if matches!(step, Step::Again { .. }) {
             self.forget_read_ahead();
         }
-        let problem = (outcome == Outcome::Starting).then(|| starting(&self.setup, &exchange));
+        let problem = (outcome == Outcome::Starting)
+            .then(|| problems::starting(&self.setup.handler.url, &exchange));
         let at = exchange.ended_at;
         self.unrecorded.push(Turn {
             forward: forward.id,
-            attempt: Some((outcome, exchange)),
+            attempt: Some((outcome, exchange.into())),
             step,
             at,
         });
@@ -273,28 +287,9 @@ impl Sender {
         if self.unrecorded.is_empty() {
             return Ok(());
         }
-        let (id, turns) = (self.setup.route.id, std::mem::take(&mut self.unrecorded));
-        self.core.store.write_as(Durability::Unsynced, move |tx| record(tx, id, &turns)).await
+        let (id, turns) = (self.setup.route.id, self.unrecorded.clone());
+        self.core.store.write_as(Durability::Unsynced, move |tx| record(tx, id, &turns)).await?;
+        self.unrecorded.clear();
+        Ok(())
     }
-}
-
-fn starting(setup: &Setup, exchange: &Exchange) -> Error {
-    let answer = exchange.status.map_or("closes the connection".into(), |s| format!("answers {s}"));
-    Error::new(
-        ErrorCode::HandlerAway,
-        format!(
-            "{} {answer}, as if it were still starting.",
-            target::authority(&setup.handler.url)
-        ),
-        "Creel tries each second. After a minute, such answers count as failed attempts.",
-    )
-}
-
-fn expired() -> Error {
-    Error::new(
-        ErrorCode::NoSigningKey,
-        "Creel has no key to sign with, so events go out with their original signatures. Those \
-         have expired, and a handler that checks them will refuse them.",
-        "Give the endpoint its signing secret, or the route a secret of its own.",
-    )
 }

@@ -2,12 +2,21 @@
 
 use std::collections::{HashMap, hash_map::Entry};
 
-use super::exchange::Handler;
+use sha2::{Digest, Sha256};
+
+use super::{
+    exchange::Handler,
+    request::{self, Prepared},
+    target,
+};
 use crate::{
-    EndpointId, Error, Headers, Result, RouteId, Secret,
+    EndpointId, Error, Headers, Result, RouteId, Secret, Timestamp,
     core::Core,
     signature::Keys,
-    store::routes::{self, RouteRow, SealedParts},
+    store::{
+        queue::Queued,
+        routes::{self, RouteRow, SealedParts},
+    },
     vault::Vault,
 };
 
@@ -19,6 +28,16 @@ pub(crate) struct Private {
 }
 
 impl Private {
+    /// Lets two runs see that they agree, though neither writes these down.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        let headers = self.headers.iter().flat_map(|(name, value)| [name, value]);
+        let parts = headers.chain(self.secret.as_ref().map(Secret::expose));
+        let digest = parts
+            .fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update("\n"))
+            .finalize();
+        u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
+    }
+
     pub(crate) async fn seal(&self, vault: &Vault) -> Result<SealedParts> {
         let mut sealed = SealedParts::default();
         if !self.headers.0.is_empty() {
@@ -47,7 +66,7 @@ impl Private {
 pub(super) struct Setup {
     pub(super) route: RouteRow,
     pub(super) handler: Handler,
-    pub(super) headers: Headers,
+    headers: Headers,
     own_keys: Option<Keys>,
     endpoint_keys: HashMap<EndpointId, Keys>,
 }
@@ -79,16 +98,23 @@ impl Setup {
         })
     }
 
-    /// An error when a key exists but cannot be had: then nothing may go out.
-    pub(super) async fn load_keys(&mut self, core: &Core, endpoint: EndpointId) -> Result<()> {
-        if let (None, Entry::Vacant(entry)) = (&self.own_keys, self.endpoint_keys.entry(endpoint)) {
-            entry.insert(core.keys(endpoint).await?);
-        }
-        Ok(())
+    /// The keys that verify the endpoint's events. An error when they exist but cannot be had:
+    /// then nothing may go out.
+    pub(super) async fn load_keys(&mut self, core: &Core, endpoint: EndpointId) -> Result<&Keys> {
+        Ok(match self.endpoint_keys.entry(endpoint) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(core.keys(endpoint).await?),
+        })
     }
 
-    /// `None` until [`Self::load_keys`] has been called for the endpoint.
-    pub(super) fn keys(&self, endpoint: EndpointId) -> Option<&Keys> {
-        self.own_keys.as_ref().or(self.endpoint_keys.get(&endpoint))
+    /// The headers for a forward whose endpoint's keys are loaded, signed as of `now`.
+    pub(super) fn prepare(&self, forward: &Queued, now: Timestamp) -> Result<Prepared> {
+        let key = match (&self.own_keys, self.endpoint_keys.get(&forward.endpoint)) {
+            // How the endpoint's secret was read says nothing of the route's.
+            (Some(own), _) => (own, None),
+            (None, Some(keys)) => (keys, forward.reading),
+            (None, None) => return Err(Error::internal("an endpoint's keys were not loaded")),
+        };
+        Ok(request::prepare(forward, target::authority(&self.handler.url), &self.headers, key, now))
     }
 }

@@ -3,9 +3,11 @@
 //! Its one rule: the checkpoint that goes out is always read back from the database, where it
 //! was committed together with its page. So nothing is acknowledged that is not stored.
 
+mod commit;
 mod failure;
 mod link;
 mod pace;
+mod recover;
 mod reply;
 mod status;
 
@@ -14,18 +16,17 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use failure::{Failure, Remedy};
 pub(crate) use link::{Allowance, Clients, Link};
 use pace::Pace;
-use rand::RngExt;
 pub(crate) use reply::Reply;
 use status::Asked;
 pub(crate) use status::{Phase, PollStatus, clock_warning};
 use url::Url;
 
 use crate::{
-    EndpointId, Error, ErrorCode, Result, Timestamp,
+    EndpointId, Error, Result, Timestamp,
     core::Core,
     locks::Duty,
-    provider::{Page, Request},
-    store::{Durability, Topic, Watch, endpoints, endpoints::EndpointRow, intake, lock, polls},
+    provider::Request,
+    store::{Durability, Topic, Watch, endpoints, endpoints::EndpointRow, lock, polls},
 };
 
 /// Polls the endpoint whenever no other process does, until the future is dropped. It may be
@@ -37,11 +38,13 @@ pub(crate) async fn keep_polling(
 ) -> Result<()> {
     loop {
         let duty = core.locks.take(Duty::Poll(id), &*core.clock).await?;
+        // If the secret is out of reach, the first page with a message says so.
+        core.judge_again(id).await.ok();
         let mut poller = Poller::new(core.clone(), id, interval).await?;
         poller.poll_until_halted().await?;
         // Another process may have a token that works.
         drop(duty);
-        poller.asked_by_user().await?;
+        poller.worth_another_try().await?;
     }
 }
 
@@ -53,6 +56,8 @@ struct Poller {
     interval: Option<Duration>,
     link: Link,
     pace: Pace,
+    /// Why checkpoints have been refused, and how many, since one was last accepted.
+    refused: Option<(Error, u32)>,
     watch: Watch,
 }
 
@@ -70,19 +75,24 @@ impl Poller {
             core,
             endpoint,
             interval,
+            refused: None,
             watch,
         })
     }
 
     async fn poll_until_halted(&mut self) -> Result<()> {
-        self.status.starting(self.earliest());
-        self.report().await;
+        // While a pause that the provider asked for is running, its reason still holds.
+        if self.earliest() <= self.core.now() {
+            self.status.starting();
+        }
+        self.poll_soon().await;
         while let Some(due) = self.status.next_poll_at {
             tokio::select! {
                 biased;
                 () = self.core.clock.sleep_until(due) => {}
                 asked = self.asked_by_user() => {
                     asked?;
+                    self.poll_soon().await;
                     self.core.clock.sleep_until(self.earliest()).await;
                 }
             }
@@ -104,96 +114,16 @@ impl Poller {
         let request = Request { url: &url, token: &token, checkpoint, limit };
         let page = self.endpoint.provider.protocol().fetch(&mut self.link, request).await?;
         let took = self.core.now().since(asked.at);
+        self.refused.take_if(|_| asked.with_checkpoint);
 
-        let (page, mut revision) = (Arc::new(page), self.endpoint.revision);
-        while let Commit::SecretsMayHaveChanged(newer) = self.commit(&page, asked, revision).await?
-        {
-            revision = newer;
-        }
+        self.store(page, asked).await?;
         self.pace.succeeded(self.link.received, took, megabytes);
         Ok(())
     }
 
-    /// Stores the page, its forwards and its checkpoint as one transaction, provided that the
-    /// endpoint is still at `revision`: a verdict under a replaced secret must not be stored.
-    async fn commit(&mut self, page: &Arc<Page>, asked: Asked, revision: i64) -> Result<Commit> {
-        let id = self.endpoint.id;
-        let is_news = !page.messages.is_empty();
-        let keys = if is_news { self.core.keys(id).await? } else { Default::default() };
-        let verdicts: Vec<_> =
-            page.messages.iter().map(|m| m.verdict(&keys, page.arrival)).collect();
-
-        let now = self.core.now();
-        let mut status = self.status.clone();
-        status.got(page, asked, now);
-        let rest = page.rest.map(|suggested| self.interval.unwrap_or(suggested));
-
-        let (page, locks) = (page.clone(), self.core.locks.clone());
-        let durability = if is_news { Durability::Synced } else { Durability::Unsynced };
-        let stored = self.core.store.write_as(durability, move |tx| {
-            let endpoint = endpoints::get(tx, id)?;
-            if endpoint.revision != revision {
-                return Ok(Err(endpoint.revision));
-            }
-            let messages: Vec<_> = page.messages.iter().zip(verdicts).collect();
-            intake::store(tx, &locks, &endpoint, &messages, page.arrival)?;
-            if let Some(checkpoint) = &page.checkpoint {
-                endpoints::set_checkpoint(tx, id, Some(checkpoint))?;
-            }
-
-            let limit = endpoint.provider.protocol().rate_limit();
-            let used = polls::used(tx, &endpoint.identity, limit, now)?;
-            let rest = rest.map_or(Duration::ZERO, |rest| pace::affordable(rest, used, limit));
-            let free_at = polls::free_at(tx, &endpoint.identity, limit, now)?;
-            status.next_poll_at = Some(free_at.max(now + rest));
-            endpoints::set_status(tx, id, &status)?;
-            Ok(Ok(status))
-        });
-        match stored.await? {
-            Ok(status) => self.status = status,
-            Err(newer) => return Ok(Commit::SecretsMayHaveChanged(newer)),
-        }
-        lock(&self.core.unstored).remove(&id);
-        Ok(Commit::Stored)
-    }
-
-    async fn recover(&mut self, Failure { error, remedy }: Failure) -> Result<()> {
-        let (id, now) = (self.endpoint.id, self.core.now());
-        let jitter = lock(&self.core.random).random();
-        let wait = match remedy {
-            _ if error.code == ErrorCode::NotFound => return Err(error),
-            Remedy::ForgetCheckpoint => {
-                let notice = error.since(now);
-                let forget = self.core.store.write(move |tx| {
-                    endpoints::set_notice(tx, id, Some(&notice))?;
-                    endpoints::set_checkpoint(tx, id, None)
-                });
-                forget.await?;
-                return self.again_at_once().await;
-            }
-            Remedy::TooLarge if self.pace.halve() => return self.again_at_once().await,
-            Remedy::TooLarge | Remedy::Halt => None,
-            Remedy::Wait(wait) => {
-                self.status.not_before = Some(now + wait);
-                Some(wait.max(Duration::from_secs(1)))
-            }
-            Remedy::SmallerPage => {
-                self.pace.halve();
-                Some(self.pace.back_off(jitter))
-            }
-            Remedy::BackOff => Some(self.pace.back_off(jitter)),
-        };
-        self.status.failed(if wait.is_some() { Phase::Failing } else { Phase::Halted }, error, now);
-        self.status.next_poll_at = wait.map(|wait| now + wait);
+    async fn poll_soon(&mut self) {
+        self.status.next_poll_at = Some(self.earliest());
         self.report().await;
-        Ok(())
-    }
-
-    /// For a failure that Creel has dealt with, and that is no problem of the user's.
-    async fn again_at_once(&mut self) -> Result<()> {
-        self.status.starting(self.core.now());
-        self.report().await;
-        Ok(())
     }
 
     async fn report(&mut self) {
@@ -224,6 +154,19 @@ impl Poller {
         }
     }
 
+    /// Waits for the user, or for another process to show that polling works again.
+    async fn worth_another_try(&mut self) -> Result<()> {
+        loop {
+            let now = self.core.endpoint(self.endpoint.id).await?;
+            if now.revision != self.endpoint.revision
+                || now.status.last_page_at != self.status.last_page_at
+            {
+                return Ok(());
+            }
+            self.watch.changed(&[Topic::Settings, Topic::Status]).await;
+        }
+    }
+
     /// Now, unless the provider asked for a pause that is still running.
     fn earliest(&self) -> Timestamp {
         let now = self.core.now();
@@ -231,11 +174,6 @@ impl Poller {
         let is_current = self.status.last_poll_at.is_some_and(|began| began <= now);
         self.status.not_before.filter(|_| is_current).map_or(now, |end| end.max(now))
     }
-}
-
-enum Commit {
-    Stored,
-    SecretsMayHaveChanged(i64),
 }
 
 fn url_of(endpoint: &EndpointRow) -> Result<Url> {

@@ -59,7 +59,11 @@ impl Reply {
         }
     }
 
-    /// For a 200 whose body is not what the protocol says.
+    pub(crate) fn is_web_page(&self) -> bool {
+        self.headers.get("content-type").is_some_and(|kind| kind.starts_with("text/html"))
+    }
+
+    /// For a body that is not what the protocol says.
     pub(crate) fn is_no_page(&self, why: &str) -> Failure {
         let kind = self.headers.get("content-type").map(|kind| self.quote(kind));
         let kind = kind.map(|kind| format!(" ({kind})")).unwrap_or_default();

@@ -50,9 +50,8 @@ pub(crate) enum Phase {
 
 impl PollStatus {
     /// Whatever an earlier poller saw says nothing of the present.
-    pub(super) fn starting(&mut self, first_poll_at: Timestamp) {
+    pub(crate) fn starting(&mut self) {
         (self.phase, self.problem) = (Phase::Starting, None);
-        self.next_poll_at = Some(first_poll_at);
     }
 
     pub(super) fn got(&mut self, page: &Page, asked: Asked, now: Timestamp) {
@@ -74,6 +73,12 @@ impl PollStatus {
         self.oldest_unacknowledged_at = page.messages.iter().filter_map(|m| m.occurred_at).min();
         self.clock_warning =
             clock_warning(page.arrival).map(|e| e.lasting(&self.clock_warning, now));
+    }
+
+    /// For a page that is stored, but that the next poll will not acknowledge.
+    pub(super) fn got_in_vain(&mut self, error: Error, now: Timestamp) {
+        (self.unacknowledged, self.last_page_asked_at, self.last_page_at) = (0, None, Some(now));
+        self.failed(Phase::Failing, error, now);
     }
 
     pub(super) fn failed(&mut self, phase: Phase, error: Error, now: Timestamp) {

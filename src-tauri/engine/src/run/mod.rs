@@ -18,7 +18,7 @@ use crate::{
     Endpoint, EndpointId, Result, Route, RouteDraft,
     core::Core,
     notify::keep_notifying,
-    store::{attempts, events},
+    store::{attempts, events, lock},
     view,
 };
 
@@ -50,8 +50,11 @@ impl Run {
         let (event, attempt) = newest.await?;
         let (interval, notify) = (plan.interval, plan.notify);
         let scope = Arc::new(Scope::open(core, plan).await?);
-        // Now that the run's routes are open, they get what a corrected secret releases.
-        scope.core.judge_under_borrowed_secrets().await?;
+        // Now that the run's routes are open, they get what a secret in the environment releases.
+        let borrowed: Vec<_> = lock(&scope.core.borrowed).keys().copied().collect();
+        for id in borrowed {
+            scope.core.judge_again(id).await?;
+        }
 
         let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
         tasks.spawn(supervisor::supervise(scope.clone(), interval, tasks.clone(), stop.clone()));

@@ -110,7 +110,11 @@ impl Scope {
                 && route_of.is_empty()
                 && !rest.iter().any(|e| e.sandbox);
             settings.endpoints = (!takes_later_ones).then(|| rest.iter().map(|e| e.id).collect());
-            let id = self.own_route(tx, &settings, &open, &left_behind)?;
+            open.retain(|route| {
+                rest.iter().any(|e| route.covers(e))
+                    && route.shares_a_type_with(&settings.event_types)
+            });
+            let id = self.own_route(tx, &settings, &private, &open, &left_behind)?;
             self.named_routes.insert(id, Some(private));
             route_of.extend(rest.iter().map(|endpoint| (endpoint.id, id)));
         }
@@ -124,29 +128,40 @@ impl Scope {
     }
 
     /// Shares the route of a run that asks for just the same, or takes up one that an earlier
-    /// run left, or else makes one.
+    /// run left, or else makes one. `rivals` send some of the same events to the same target.
     fn own_route(
         &self,
         tx: &Tx,
         settings: &RouteSettings,
-        open: &[RouteRow],
+        private: &Private,
+        rivals: &[RouteRow],
         left_behind: &[RouteRow],
     ) -> Result<RouteId> {
-        let id = match open.iter().find(|route| route.settings == *settings) {
-            Some(shared) => shared.id,
-            None => {
+        let sealed = SealedParts { fingerprint: Some(private.fingerprint()), ..Default::default() };
+        let id = match rivals {
+            [] => {
                 let earlier =
                     left_behind.iter().find(|r| r.settings.endpoints == settings.endpoints);
-                let id = routes::put(
-                    tx,
-                    earlier.map(|r| r.id),
-                    false,
-                    settings,
-                    &SealedParts::default(),
-                )?;
+                let id = routes::put(tx, earlier.map(|r| r.id), false, settings, &sealed)?;
                 routes::set_warning(tx, id, None)?;
                 forward::resume(tx, id, self.started_at)?;
                 id
+            }
+            [twin]
+                if twin.settings == *settings && twin.sealed.fingerprint == sealed.fingerprint =>
+            {
+                twin.id
+            }
+            _ => {
+                return Err(Error::new(
+                    ErrorCode::Conflict,
+                    format!(
+                        "Another run forwards some of these events to {}, with other settings. \
+                         The handler would get them twice.",
+                        settings.target
+                    ),
+                    "Stop that run, or give this one the same flags and secret.",
+                ));
             }
         };
         // Inside the transaction, so that no other run takes the route for one left behind.

@@ -54,13 +54,17 @@ impl Keys {
         Ok(Self(keys.concat()))
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// A public key can only verify.
     pub(crate) fn can_sign(&self) -> bool {
         self.0.iter().any(|key| matches!(key, Key::Hmac { .. }))
     }
 
     pub(crate) fn judge(&self, headers: &Headers, body: &[u8], arrival: Arrival) -> Verdict {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return Verdict::unchecked(None);
         }
         let [Some(id), Some(timestamp), Some(entries)] =

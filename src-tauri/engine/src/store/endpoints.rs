@@ -5,7 +5,8 @@ use super::{
     columns::{Json, json},
 };
 use crate::{
-    EndpointId, Error, ErrorCode, Problem, ProviderKind, Result, Timestamp, poll::PollStatus,
+    EndpointId, Error, ErrorCode, Problem, ProviderKind, Result, Timestamp,
+    poll::{Phase, PollStatus},
     vault::Sealed,
 };
 
@@ -114,7 +115,7 @@ pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
         check_name_is_free(tx, name, Some(id))?;
     }
     let Update { name, url, token, paused, max_message_mb } = update;
-    let changed = tx.run(
+    tx.run(
         "UPDATE endpoints SET name = coalesce(?, name), url = coalesce(?, url),
              token = coalesce(?, token), paused = coalesce(?, paused),
              max_message_mb = coalesce(?, max_message_mb), revision = revision + 1
@@ -122,7 +123,14 @@ pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
         params![name, url, token, paused, max_message_mb, id],
     )?;
     tx.touch(Topic::Settings);
-    if changed == 0 { Err(Error::gone("endpoint")) } else { Ok(()) }
+
+    // What halted it has been changed, even if no process is there to try again.
+    let mut status = get(tx, id)?.status;
+    if status.phase == Phase::Halted && (token.is_some() || max_message_mb.is_some()) {
+        status.starting();
+        set_status(tx, id, &status)?;
+    }
+    Ok(())
 }
 
 /// Oldest first.

@@ -11,10 +11,10 @@ use super::{
     routes,
 };
 use crate::{
-    EndpointId, EventKey, Result,
+    EndpointId, EventKey, Headers, Hold, Result,
     locks::Locks,
     provider::Message,
-    signature::{Arrival, Verdict},
+    signature::{self, Arrival, Verdict},
 };
 
 /// The `copy` of the receipt for the one event of an id that may be forwarded.
@@ -61,8 +61,18 @@ fn copy_of(message: &Message, verdict: Verdict) -> Vec<u8> {
         (None, ..) => FORWARDABLE.to_vec(),
         // These bodies hold headers that are signed anew at each serving, so repeats differ.
         (Some(hold), Some(_), Some(_)) => hold.as_str().into(),
-        (Some(_), ..) => Sha256::digest(&message.body).to_vec(),
+        // No secret can make these pass, so their signatures make no difference.
+        (Some(Hold::StaleSignature), ..) | (_, Some(_), None) => {
+            Sha256::digest(&message.body).to_vec()
+        }
+        (Some(_), None, _) => signed_copy(&message.headers, &message.body),
     }
+}
+
+/// Of two copies that fail now, only one may pass under the corrected secret.
+fn signed_copy(headers: &Headers, body: &[u8]) -> Vec<u8> {
+    let signature = headers.get(signature::SIGNATURE).unwrap_or("");
+    Sha256::new().chain_update(signature).chain_update("\n").chain_update(body).finalize().to_vec()
 }
 
 /// Makes `key` the copy of its id that may be forwarded, unless another is. Says whether it is.
@@ -75,12 +85,12 @@ pub(super) fn claim(tx: &Tx, key: EventKey) -> Result<bool> {
 }
 
 /// Lets a good copy in after all, when `key` turns out to be one to hold.
-pub(super) fn disclaim(tx: &Tx, key: EventKey, body: &[u8]) -> Result<()> {
+pub(super) fn disclaim(tx: &Tx, key: EventKey, headers: &Headers, body: &[u8]) -> Result<()> {
     tx.run(
         "UPDATE OR REPLACE receipts SET copy = ?1 WHERE copy = ?2 AND event_key = ?3
              AND (endpoint_id, provider_id) = (SELECT endpoint_id, provider_id FROM events
                                                WHERE key = ?3)",
-        params![Sha256::digest(body).as_slice(), FORWARDABLE, key],
+        params![signed_copy(headers, body), FORWARDABLE, key],
     )?;
     Ok(())
 }

@@ -59,12 +59,16 @@ impl Store {
             private.write(true).create_new(true).mode(0o600).open(&path).map_err(Error::storage)?;
         }
         let mut writer = connect(&path)?;
-        // `auto_vacuum` counts only before the first table. macOS is not durable without `fullfsync`.
+        // macOS is not durable without `fullfsync`.
         writer.execute_batch(
-            "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL; PRAGMA fullfsync = ON;
-             PRAGMA journal_size_limit = 16777216; PRAGMA foreign_keys = ON;",
+            "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216; PRAGMA foreign_keys = ON",
         )?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut writer).map_err(migration_error)?;
+        // Skipped when it can be, so that opening never waits for another process's write.
+        if writer.value::<usize>("PRAGMA user_version", [])? != MIGRATIONS.len() {
+            // `auto_vacuum` counts only before the first table.
+            writer.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
+            Migrations::from_slice(MIGRATIONS).to_latest(&mut writer).map_err(migration_error)?;
+        }
         let revisions = watch::Sender::new(Revisions::read(&writer)?);
         Ok(Self(Arc::new(Connections {
             path,

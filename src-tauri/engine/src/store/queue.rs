@@ -29,6 +29,7 @@ pub(crate) struct Queued {
     pub(crate) failures: u32,
     pub(crate) first_tried_at: Option<Timestamp>,
     pub(crate) retry_at: Option<Timestamp>,
+    pub(crate) is_unchecked: bool,
     pub(crate) reading: Option<Reading>,
     pub(crate) content_type: Option<String>,
     pub(crate) headers: Headers,
@@ -89,7 +90,8 @@ pub(crate) fn head(
     let mut statement = db.prepare_cached(
         "SELECT f.id, e.endpoint_id, coalesce(e.provider_id, ''),
                 coalesce(e.occurred_at, e.received_at), f.requested, f.failures, f.first_tried_at,
-                f.retry_at, e.key_reading, c.content_type, c.headers, c.body
+                f.retry_at, e.key_reading, c.content_type, c.headers, c.body,
+                e.signature = 'unchecked'
          FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key)
          WHERE f.route_id = ? AND f.state = 'queued' AND e.hold IS NULL ORDER BY f.position",
     )?;
@@ -112,6 +114,7 @@ pub(crate) fn head(
             failures: row.get(5)?,
             first_tried_at: row.get(6)?,
             retry_at: row.get(7)?,
+            is_unchecked: row.get(12)?,
             reading: row.get(8)?,
             content_type: row.get(9)?,
             headers: json(row, 10)?,

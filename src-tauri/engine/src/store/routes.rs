@@ -29,11 +29,12 @@ pub(crate) struct RouteRow {
     pub(crate) warning: Option<Problem>,
 }
 
-/// A run's route has none: that run keeps its headers and secret in memory.
+/// A run's route has only the fingerprint: that run keeps its headers and secret in memory.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct SealedParts {
     pub(crate) headers: Option<Sealed>,
     pub(crate) secret: Option<Sealed>,
+    pub(crate) fingerprint: Option<u32>,
 }
 
 impl RouteRow {
@@ -49,6 +50,15 @@ impl RouteRow {
         let patterns = &self.settings.event_types;
         let matches = |pattern: &String| WildMatch::new(pattern).matches(event_type.unwrap_or(""));
         patterns.is_empty() || patterns.iter().any(matches)
+    }
+
+    /// Whether some type plainly matches both this route and `patterns`.
+    pub(crate) fn shares_a_type_with(&self, patterns: &[String]) -> bool {
+        let covers_ours = |theirs| {
+            self.settings.event_types.iter().any(|ours| WildMatch::new(theirs).matches(ours))
+        };
+        patterns.is_empty()
+            || patterns.iter().any(|theirs| self.takes_type(Some(theirs)) || covers_ours(theirs))
     }
 
     /// Whether it takes new events: a run's route does so only while that run lasts.
@@ -74,7 +84,11 @@ impl RouteRow {
                 max_age_ms: row.get("max_age_ms")?,
             },
             saved: row.get("saved")?,
-            sealed: SealedParts { headers: row.get("headers")?, secret: row.get("secret")? },
+            sealed: SealedParts {
+                headers: row.get("headers")?,
+                secret: row.get("secret")?,
+                fingerprint: row.get("fingerprint")?,
+            },
             paused: row.get("paused")?,
             dead_streak: json(row, "dead_streak")?,
             forwarded: row.get("forwarded")?,
@@ -118,11 +132,12 @@ pub(crate) fn put(
 ) -> Result<RouteId> {
     let id = tx.value(
         "INSERT INTO routes (id, saved, target, all_endpoints, event_types, skip_verify,
-             allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+             allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
+             fingerprint)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
          ON CONFLICT (id) DO UPDATE SET (target, all_endpoints, event_types, skip_verify,
-             allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret)
-             = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+             allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
+             fingerprint) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
          RETURNING id",
         params![
             id,
@@ -138,6 +153,7 @@ pub(crate) fn put(
             settings.max_age_ms,
             sealed.headers,
             sealed.secret,
+            sealed.fingerprint,
         ],
     )?;
     tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;

@@ -10,7 +10,7 @@ use super::{
     routes,
 };
 use crate::{
-    EventKey, Hold, Rejudged, Result, Signature, Timestamp,
+    EventKey, Hold, Rejudged, Result, Timestamp,
     locks::Locks,
     signature::{Arrival, Keys},
 };
@@ -24,9 +24,13 @@ pub(crate) fn judge_again(
     keys: &Keys,
     now: Timestamp,
 ) -> Result<Rejudged> {
+    if keys.is_empty() {
+        return Ok(Rejudged::default());
+    }
+    // A stale event is known to be authentic, and no other secret changes that.
     let candidates: Vec<EventKey> = tx.all(
         "SELECT key FROM events INDEXED BY events_to_judge_again
-         WHERE endpoint_id = ? AND signature IN ('invalid', 'stale', 'unchecked')
+         WHERE endpoint_id = ? AND signature IN ('invalid', 'unchecked')
              AND coalesce(hold, '') NOT IN ('provider_error', 'unreadable') ORDER BY key",
         [endpoint.id],
         |row| row.get(0),
@@ -40,8 +44,7 @@ pub(crate) fn judge_again(
         let arrival =
             Arrival { received_at: event.received_at, provider_time: particulars.provider_time };
         let verdict = keys.judge(&particulars.headers, &body, arrival);
-        // A stale event is known to be authentic. Another secret takes nothing away from that.
-        if verdict.signature == event.signature || event.signature == Signature::Stale {
+        if verdict.signature == event.signature {
             continue;
         }
 
@@ -59,7 +62,7 @@ pub(crate) fn judge_again(
             (Some(_), None) => Some(Hold::Superseded),
             (None, Some(hold)) => {
                 queue::withdraw(tx, key, now)?;
-                intake::disclaim(tx, key, &body)?;
+                intake::disclaim(tx, key, &particulars.headers, &body)?;
                 Some(hold)
             }
             (_, hold) => hold,

@@ -292,3 +292,20 @@ async fn a_target_off_this_computer_must_be_allowed_and_other_bad_settings_are_n
     let route = world.engine.add_route(allowed.into()).await.unwrap();
     assert_eq!(route.settings.target, "http://app.invalid:3000/");
 }
+
+#[tokio::test]
+async fn a_request_cut_off_by_a_stop_is_recorded_and_a_later_start_has_a_new_first_minute() {
+    let world = World::new().await;
+    world.handler.answer([Answer::After(Arc::default()), Answer::Status(502), Answer::Status(200)]);
+    world.publish(["body"]);
+    world.route(|draft| draft.settings.max_attempts = 1).await;
+    let run = world.run().await;
+    world.handler.gets(1).await;
+    run.stop().await;
+
+    world.clock.skip(secs(3600));
+    let _run = world.run().await;
+    let expected =
+        [(Outcome::Failed, None), (Outcome::Starting, Some(502)), (Outcome::Ok, Some(200))];
+    assert_eq!(outcomes(&hurry(&world, 0).await), expected);
+}

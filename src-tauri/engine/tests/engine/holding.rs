@@ -96,7 +96,7 @@ async fn one_id_served_twice_with_other_signatures_is_one_event_and_one_forward(
 async fn a_held_copy_never_suppresses_a_good_one() {
     let world = World::new().await;
     let error = || Some(Flaw::Error("later".into()));
-    let flaws = [error(), error(), Some(Flaw::WrongSignature), Some(Flaw::WrongSignature), None];
+    let flaws = [error(), error(), Some(Flaw::WrongSignature), None];
     world.provider.publish_all(flaws.map(|flaw| copy("m1", "body", flaw)).into());
     world.route(|_| {}).await;
     let _run = world.run().await;
@@ -251,4 +251,59 @@ async fn a_clock_that_is_off_gets_a_warning_and_holds_nothing() {
     world.provider.set_clock_offset(0);
     world.pull().await;
     assert_eq!(world.endpoint().await.clock_warning, None);
+}
+
+#[tokio::test]
+async fn of_two_copies_under_a_wrong_secret_the_well_signed_one_is_kept() {
+    let world = with_wrong_secret().await;
+    let copies = [Some(Flaw::WrongSignature), None].map(|flaw| copy("m1", "same", flaw));
+    world.provider.publish_all(copies.into());
+    let _run = world.run().await;
+    world.pull().await;
+    assert_eq!(world.set_secret(&world.provider.signing_secret()).await.released, 1);
+}
+
+#[tokio::test]
+async fn a_sender_that_has_the_secret_signs_nothing_that_a_poller_without_it_let_through() {
+    let world = World::with(|_, credentials| credentials.signing_secret = None).await;
+    let _window = world.run().await;
+    world.endpoint_in(creel_engine::EndpointState::Live).await;
+    let other = world.second_engine().await;
+    other.borrow_endpoint(credentials(&world.provider)).await.unwrap();
+    let _listen = other.start(world.listen(None)).await.unwrap();
+
+    world.provider.publish(copy("forged", "forged", Some(Flaw::WrongSignature)));
+    world.publish(["good"]);
+    world.pull().await;
+    world.handler.gets(1).await;
+    assert_eq!((world.handler.bodies(), world.endpoint().await.held), (vec!["good".into()], 1));
+}
+
+#[tokio::test]
+async fn what_an_outdated_secret_in_the_environment_held_passes_under_the_saved_one() {
+    let world = World::new().await;
+    world.publish(["body"]);
+    world.route(|_| {}).await;
+    let other = world.second_engine().await;
+    let outdated = Some(Secret::new(OTHER_SECRET));
+    let outdated =
+        creel_engine::Credentials { signing_secret: outdated, ..credentials(&world.provider) };
+    other.borrow_endpoint(outdated).await.unwrap();
+    let run = other.start(Default::default()).await.unwrap();
+    world.endpoint_when(|endpoint| endpoint.held == 1).await;
+    run.stop().await;
+
+    let _run = world.run().await;
+    world.handler.gets(1).await;
+}
+
+#[tokio::test]
+async fn a_routes_own_hex_secret_is_not_bound_to_the_endpoints_reading() {
+    let world = signed_as(Signing::HexSecret).await;
+    let own = format!("whsec_{}", "ab".repeat(32));
+    world.publish(["body"]);
+    world.route(|draft| draft.secret = RouteSecret::Own(Secret::new(&own))).await;
+    let _run = world.run().await;
+    let request = world.handler.gets(1).await.remove(0);
+    assert!(request.verifies_with(&own) && request.verifies_with_key(&[0xab; 32]));
 }

@@ -133,6 +133,7 @@ async fn a_reply_that_is_no_page_shows_its_cause_and_leaves_the_cursor_alone() {
         (reply(200, &[], r#"{"nextCursor":"x","done":true}"#), "JSON of another shape"),
         (reply(307, &[("location", &elsewhere)], ""), "redirected"),
         (reply(500, &[], &echo), "500: bad [token]"),
+        (reply(403, &[("content-type", "text/html")], "<h1>Blocked</h1>"), "it is a 403"),
         (Fault::Cut, "broke off"),
     ] {
         world.provider.inject(fault, 1);
@@ -157,6 +158,7 @@ async fn a_stalled_reply_is_never_live_and_is_asked_for_again_smaller() {
 
     until("the poll", async || world.provider.polls().into_iter().nth(2)).await;
     let stalled = world.endpoint_in(Retrying).await;
+    assert!(stalled.problem.unwrap().error.message.contains("overdue"));
     assert_eq!((stalled.lag_seconds, stalled.waiting), (None, None));
     world.clock.skip(secs(30));
     world.endpoint_in(Live).await;
@@ -308,4 +310,64 @@ async fn a_paused_endpoint_is_not_polled_until_it_is_resumed() {
 
     world.engine.resume_endpoint(world.id).await.unwrap();
     world.endpoint_in(Live).await;
+}
+
+#[tokio::test]
+async fn a_restart_during_retry_after_keeps_the_pause_and_its_reason() {
+    let world = World::new().await;
+    world.provider.inject(status(503, Some("900")), 1);
+    let run = world.run().await;
+    let before = world.endpoint_in(Retrying).await;
+    run.stop().await;
+
+    let run = world.run().await;
+    assert_eq!(run.drain(secs(0)).await.unwrap_err().code, ErrorCode::ProviderAway);
+    let after = world.endpoint().await;
+    assert_eq!((after.problem, after.next_poll_at), (before.problem, before.next_poll_at));
+    assert_eq!(world.provider.polls().len(), 1);
+}
+
+#[tokio::test]
+async fn pages_that_cannot_be_acknowledged_are_a_problem_and_no_hot_loop() {
+    let page =
+        |cursor| reply(200, &[], &format!(r#"{{"data":[7],"nextCursor":{cursor},"done":false}}"#));
+    let always_refused =
+        vec![page("\"a\""), status(400, None), page("\"b\""), status(400, None), page("\"c\"")];
+    for (faults, words) in
+        [(always_refused, "refused Creel's cursor"), (vec![page("null")], "without a cursor")]
+    {
+        let world = World::new().await;
+        let polls = faults.len();
+        faults.into_iter().for_each(|fault| world.provider.inject(fault, 1));
+        let _run = world.run().await;
+
+        world.after_poll(polls).await;
+        let stuck =
+            world.endpoint_when(|e| e.next_poll_at > e.last_poll_at.map(|at| at + secs(1))).await;
+        assert_eq!(
+            (stuck.state, stuck.last_ack_at, world.events().await.len()),
+            (Retrying, None, 1)
+        );
+        assert!(stuck.problem.unwrap().error.message.contains(words));
+    }
+}
+
+#[tokio::test]
+async fn a_halt_ends_with_its_cause_whoever_mends_it() {
+    let world = World::new().await;
+    let token = world.provider.rotate_token();
+    let window = world.run().await;
+    world.endpoint_in(NeedsAttention).await;
+
+    let other = world.second_engine().await;
+    other.borrow_endpoint(credentials(&world.provider)).await.unwrap();
+    let run = other.start(Default::default()).await.unwrap();
+    world.endpoint_in(Live).await;
+    run.stop().await;
+    world.endpoint_in(NeedsAttention).await;
+
+    window.stop().await;
+    let edit = EndpointEdit { token: Some(Secret::new(&token)), ..Default::default() };
+    world.engine.edit_endpoint(world.id, edit).await.unwrap();
+    assert_eq!(world.endpoint().await.state, Stopped);
 }

@@ -1,22 +1,11 @@
 //! Runs, and several engines on one data folder.
 
 use creel_engine::{
-    Activity, EndpointId, EndpointState, ErrorCode, ForwardState, RouteSettings, RouteState,
-    RunPlan,
+    Activity, EndpointState, ErrorCode, ForwardState, RouteSettings, RouteState, RunPlan,
 };
 use creel_sandbox::{Fault, Message};
 
 use crate::support::*;
-
-fn listen(world: &World, endpoints: Option<Vec<EndpointId>>) -> RunPlan {
-    let forward_to = vec![RouteSettings::new(world.handler.target()).into()];
-    RunPlan {
-        endpoints,
-        forward_to,
-        interval: Some(std::time::Duration::from_millis(20)),
-        notify: false,
-    }
-}
 
 #[tokio::test]
 async fn two_engines_send_each_event_once_and_one_takes_over_from_the_other() {
@@ -44,7 +33,7 @@ async fn a_runs_route_takes_events_while_it_lasts_and_a_later_run_sends_what_it_
     world.endpoint_in(EndpointState::Live).await;
     let other = world.second_engine().await;
 
-    let run = other.start(listen(&world, None)).await.unwrap();
+    let run = other.start(world.listen(None)).await.unwrap();
     world.publish(["during"]);
     world.pull().await;
     run.stop().await;
@@ -54,7 +43,7 @@ async fn a_runs_route_takes_events_while_it_lasts_and_a_later_run_sends_what_it_
     assert_eq!((left.saved, left.queued, left.state), (false, 1, RouteState::Stopped));
 
     world.handler.start();
-    let run = other.start(listen(&world, Some(vec![world.id]))).await.unwrap();
+    let run = other.start(world.listen(Some(vec![world.id]))).await.unwrap();
     world.event_when(0, |detail| detail.event.forward == ForwardState::Ok).await;
     run.stop().await;
     assert_eq!(
@@ -74,7 +63,7 @@ async fn a_saved_routes_target_means_that_route_and_other_saved_routes_only_queu
         world.engine.add_route(RouteSettings::new(bystander.target()).into()).await.unwrap().id;
     world.publish(0..3);
 
-    let run = world.engine.start(listen(&world, None)).await.unwrap();
+    let run = world.engine.start(world.listen(None)).await.unwrap();
     run.drain(secs(60)).await.unwrap();
     assert_eq!(
         run.routes().await.unwrap().iter().map(|route| route.id).collect::<Vec<_>>(),
@@ -119,7 +108,7 @@ async fn a_borrowed_endpoint_keeps_its_position_and_a_corrected_secret_releases_
         let mut credentials = credentials(&provider);
         credentials.signing_secret = Some(creel_engine::Secret::new(&secret));
         let endpoint = engine.borrow_endpoint(credentials).await.unwrap();
-        let run = engine.start(listen(&world, Some(vec![endpoint.id]))).await.unwrap();
+        let run = engine.start(world.listen(Some(vec![endpoint.id]))).await.unwrap();
         run.drain(secs(60)).await.unwrap();
         run.stop().await;
         assert_eq!(
@@ -138,7 +127,7 @@ async fn a_drain_fails_when_patience_runs_out_and_the_feed_tells_each_thing_once
     let mut world = World::new().await;
     world.handler = Handler::stopped(world.clock.clone());
     world.publish(["body"]);
-    let run = world.engine.start(listen(&world, None)).await.unwrap();
+    let run = world.engine.start(world.listen(None)).await.unwrap();
     let mut feed = run.feed();
     assert_eq!(run.drain(secs(0)).await.unwrap_err().code, ErrorCode::HandlerAway);
     let mut told = feed.rest().await.unwrap();
@@ -166,4 +155,30 @@ async fn one_engine_hears_of_anothers_changes() {
     world.second_engine().await.pause_endpoint(world.id).await.unwrap();
     let change = changes.next().await;
     assert!(change.settings && !change.events);
+}
+
+#[tokio::test]
+async fn two_runs_share_a_target_only_if_they_agree_or_take_other_types() {
+    let world = World::new().await;
+    let start = async |endpoints, adjust: fn(&mut creel_engine::RouteDraft)| {
+        let mut plan = world.listen(endpoints);
+        plan.forward_to[0].settings.event_types = vec!["order.*".into()];
+        adjust(&mut plan.forward_to[0]);
+        world.second_engine().await.start(plan).await
+    };
+    let _first = start(None, |_| {}).await.unwrap();
+    let _twin = start(None, |_| {}).await.unwrap();
+    let _apart = start(None, |d| d.settings.event_types = vec!["invoice.*".into()]).await.unwrap();
+    assert_eq!(world.engine.routes().await.unwrap().len(), 2);
+
+    for rival in [
+        start(Some(vec![world.id]), |_| {}).await,
+        start(None, |d| d.settings.event_types = vec!["order.paid".into()]).await,
+        start(None, |d| {
+            d.secret = creel_engine::RouteSecret::Own(creel_engine::Secret::new(OTHER_SECRET))
+        })
+        .await,
+    ] {
+        assert_eq!(rival.err().unwrap().code, ErrorCode::Conflict);
+    }
 }

@@ -99,3 +99,32 @@ async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
     assert_eq!(open(&folder, &world.clock).await.err().unwrap().code, ErrorCode::Storage);
     assert_eq!(fs::read_to_string(file).unwrap(), junk);
 }
+
+#[tokio::test]
+async fn an_answer_that_cannot_be_recorded_is_kept_and_its_request_not_repeated() {
+    let world = World::new().await;
+    let trigger =
+        "CREATE TRIGGER broken BEFORE INSERT ON attempts BEGIN SELECT raise(FAIL, 'no room'); END";
+    database(&world).execute_batch(trigger).unwrap();
+    world.publish(["body"]);
+    let route = world.route(|_| {}).await;
+    let _run = world.run().await;
+    world.handler.gets(1).await;
+    for _ in 0..5 {
+        world.publish(["later"]);
+        world.pull().await;
+        world.clock.skip(secs(6));
+    }
+
+    database(&world).execute_batch("DROP TRIGGER broken").unwrap();
+    world.route_when(route, |route| route.forwarded == 6).await;
+    assert_eq!(world.handler.requests().len(), 6);
+}
+
+#[tokio::test]
+async fn opening_and_reading_do_not_wait_for_another_process_that_is_writing() {
+    let world = World::new().await;
+    let writer = database(&world);
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_eq!(world.second_engine().await.endpoints().await.unwrap().len(), 1);
+}

@@ -94,6 +94,10 @@ fn refusal(reply: &Reply, request: Request) -> Failure {
             ),
             "If events are missing, check whether another consumer polls this endpoint.",
         ),
+        // A web page comes from a proxy or a network's sign-in, not from Hookbase.
+        403 | 404 | 410 if reply.is_web_page() => {
+            return reply.is_no_page(&format!("it is a {answer}"));
+        }
         401 | 403 => (
             Remedy::Halt,
             ErrorCode::TokenRefused,

@@ -78,6 +78,12 @@ impl World {
         self.engine.start(RunPlan::default()).await.unwrap()
     }
 
+    /// As `creel listen -f` to the handler.
+    pub fn listen(&self, endpoints: Option<Vec<EndpointId>>) -> RunPlan {
+        let forward_to = vec![RouteSettings::new(self.handler.target()).into()];
+        RunPlan { endpoints, forward_to, interval: Some(Duration::from_millis(20)), notify: false }
+    }
+
     pub async fn route(&self, adjust: impl FnOnce(&mut RouteDraft)) -> RouteId {
         let mut draft = RouteSettings::new(self.handler.target()).into();
         adjust(&mut draft);

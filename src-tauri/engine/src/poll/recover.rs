@@ -1,0 +1,57 @@
+//! What a poller does when a poll gives no page.
+
+use std::time::Duration;
+
+use rand::RngExt;
+
+use super::{Failure, Phase, Poller, Remedy};
+use crate::{
+    ErrorCode, Result,
+    store::{endpoints, lock},
+};
+
+impl Poller {
+    pub(super) async fn recover(&mut self, Failure { error, remedy }: Failure) -> Result<()> {
+        let (id, now) = (self.endpoint.id, self.core.now());
+        let jitter = lock(&self.core.random).random();
+        let wait = match remedy {
+            _ if error.code == ErrorCode::NotFound => return Err(error),
+            Remedy::ForgetCheckpoint => {
+                let notice = error.clone().since(now);
+                let forget = self.core.store.write(move |tx| {
+                    endpoints::set_notice(tx, id, Some(&notice))?;
+                    endpoints::set_checkpoint(tx, id, None)
+                });
+                forget.await?;
+                let times = self.refused.take().map_or(1, |(_, times)| times.saturating_add(1));
+                self.refused = Some((error.clone(), times));
+                if times == 1 {
+                    return self.again_at_once().await;
+                }
+                Some(Duration::ZERO)
+            }
+            Remedy::TooLarge if self.pace.halve() => return self.again_at_once().await,
+            Remedy::TooLarge | Remedy::Halt => None,
+            Remedy::Wait(wait) => {
+                self.status.not_before = Some(now + wait);
+                Some(wait.max(Duration::from_secs(1)))
+            }
+            Remedy::SmallerPage => {
+                self.pace.halve();
+                Some(self.pace.back_off(jitter))
+            }
+            Remedy::BackOff => Some(self.pace.back_off(jitter)),
+        };
+        self.status.failed(if wait.is_some() { Phase::Failing } else { Phase::Halted }, error, now);
+        self.status.next_poll_at = wait.map(|wait| now + wait);
+        self.report().await;
+        Ok(())
+    }
+
+    /// For a failure that Creel has dealt with, and that is no problem of the user's.
+    async fn again_at_once(&mut self) -> Result<()> {
+        self.status.starting();
+        self.poll_soon().await;
+        Ok(())
+    }
+}
