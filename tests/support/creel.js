@@ -72,6 +72,12 @@ export class Creel {
     return row;
   }
 
+  /** Connects the sandbox's account. */
+  async connect({ url, key }) {
+    const [row] = await this.json(["account", "connect", "--url", url], { HOOKBASE_API_KEY: key });
+    return row;
+  }
+
   /** The `state` of the only endpoint, as another process sees it. */
   async state() {
     const [endpoint] = await this.json(["endpoints", "list"]);

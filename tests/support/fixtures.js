@@ -20,6 +20,8 @@ export const test = base.extend({
 
   endpoint: ({ sandbox }, use) => use(sandbox.endpoint),
 
+  account: ({ sandbox }, use) => use(sandbox.account),
+
   /** Starts a handler that verifies with `endpoint`'s secret. It takes `Handler.start`'s options. */
   startHandler: async ({ endpoint }, use) => {
     const handlers = [];

@@ -16,15 +16,72 @@ export class Sandbox {
     this.process = process;
     this.origin = new URL(printed.url).origin;
     /** The endpoint that it starts with. */
-    this.endpoint = new Endpoint(this.origin, { ...printed, id: "default" });
+    this.endpoint = new Endpoint(this.origin, { ...printed, id: idIn(printed.url) });
+    this.account = new Account(this.origin, printed);
   }
 
   async addEndpoint() {
     return new Endpoint(this.origin, await call("POST", `${this.origin}/sandbox/endpoints`));
   }
 
+  /** The switches of an endpoint that was created through the API, whose secrets Creel has. */
+  endpointAt(url) {
+    return new Endpoint(this.origin, { id: idIn(url), url });
+  }
+
   close() {
     return this.process.stop("SIGKILL");
+  }
+}
+
+/** The account that holds the sandbox's endpoints, and the switches of its management API. */
+export class Account {
+  #switches;
+
+  /** Of the sandbox at `origin`, whichever program serves it. */
+  static async at(origin) {
+    return new Account(origin, await call("GET", `${origin}/sandbox/account`));
+  }
+
+  constructor(origin, { api_url, api_key }) {
+    this.#switches = `${origin}/sandbox`;
+    this.url = api_url;
+    this.key = api_key;
+  }
+
+  /** Calls a route under `/api/`, as the account's owner does from elsewhere. */
+  api(method, route, body) {
+    return call(method, `${this.url}/api/${route}`, body, { authorization: `Bearer ${this.key}` });
+  }
+
+  /** Takes any of `rate_limit` (`null` for none), `retention`, `keeps_retried` and `odd_shapes`. */
+  configure(settings) {
+    return call("PATCH", `${this.#switches}/account`, settings);
+  }
+
+  /** Spoils the next calls with that method and `part` in their path. See `Endpoint.fail`. */
+  fail(method, part, fault, times = 1) {
+    return this.#spoil({ method, path_contains: part, fault, times });
+  }
+
+  /** The next such calls take effect, but get no answer. */
+  loseReply(method, part, times = 1) {
+    return this.#spoil({ method, path_contains: part, lose_reply: true, times });
+  }
+
+  /** `{ at, method, path, status }` for each call so far, or for those that match. */
+  async calls(method, part = "") {
+    const { calls } = await this.inspect();
+    return calls.filter((made) => made.path.includes(part) && (!method || made.method === method));
+  }
+
+  /** `{ api_url, api_key, application_id, calls }`. */
+  inspect() {
+    return call("GET", `${this.#switches}/account`);
+  }
+
+  #spoil(fault) {
+    return call("POST", `${this.#switches}/api-faults`, fault);
   }
 }
 
@@ -34,6 +91,7 @@ class Endpoint {
 
   constructor(origin, { id, url, token, signing_secret }) {
     this.#switches = `${origin}/sandbox/endpoints/${id}`;
+    this.id = id;
     this.url = url;
     this.token = token;
     this.signingSecret = signing_secret;
@@ -74,6 +132,11 @@ class Endpoint {
     return call("POST", `${this.#switches}/forget-cursors`);
   }
 
+  /** Moves its unacknowledged messages to the account's DLQ, as if their time had run out. */
+  expire() {
+    return call("POST", `${this.#switches}/expire`);
+  }
+
   /** `{ at, cursor, limit, status, served }` for each poll so far. */
   async polls() {
     return (await this.inspect()).polls;
@@ -97,12 +160,16 @@ export function idsOf(rows) {
   return rows.map((row) => row.id);
 }
 
-async function call(method, url, body) {
+function idIn(pollUrl) {
+  return new URL(pollUrl).pathname.split("/").at(-1);
+}
+
+async function call(method, url, body, headers = {}) {
   const json = body && {
-    headers: { "content-type": "application/json" },
+    headers: { ...headers, "content-type": "application/json" },
     body: JSON.stringify(body),
   };
-  const reply = await fetch(url, { method, ...json });
+  const reply = await fetch(url, { method, headers, ...json });
   const text = await reply.text();
   if (!reply.ok) throw new Error(`${method} ${url} answered ${reply.status}: ${text}`);
   return text ? JSON.parse(text) : undefined;
