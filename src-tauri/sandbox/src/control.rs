@@ -1,12 +1,14 @@
 //! The routes under `/sandbox/`, which no real provider has: publishing, and the test switches.
 
+mod account;
+
 use std::sync::Arc;
 
 use axum::{
     Json, Router,
     extract::{DefaultBodyLimit, FromRequest, FromRequestParts, Path, Query, Request, State},
     http::{
-        HeaderMap, StatusCode,
+        self, HeaderMap, StatusCode,
         header::{CONTENT_TYPE, HOST, ORIGIN},
         request::Parts,
         uri::Authority,
@@ -23,7 +25,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Endpoint, Fault, Message, Signing,
-    hookbase::Account,
+    hookbase::{Account, Api},
     refusal::{Refusal, off_runtime},
     traffic::Traffic,
 };
@@ -37,11 +39,7 @@ const CURL_DEFAULT_TYPE: &str = "application/x-www-form-urlencoded";
 
 type Reply = Result<Json<Value>, Refusal>;
 
-pub(crate) fn router(
-    account: Arc<Account>,
-    traffic: Arc<Traffic>,
-    handler: MethodRouter,
-) -> Router {
+pub(crate) fn router(api: Arc<Api>, traffic: Arc<Traffic>, handler: MethodRouter) -> Router {
     Router::new()
         .route(PUBLISH_PATH, post(publish))
         .route("/sandbox/endpoints", post(add_endpoint))
@@ -50,7 +48,9 @@ pub(crate) fn router(
         .route("/sandbox/endpoints/{id}/faults", post(inject))
         .route("/sandbox/endpoints/{id}/rotate-token", post(rotate_token))
         .route("/sandbox/endpoints/{id}/forget-cursors", post(forget_cursors))
-        .with_state(account)
+        .route("/sandbox/endpoints/{id}/expire", post(expire))
+        .with_state(api.account.clone())
+        .merge(account::router(api))
         .route("/sandbox/traffic", put(set_traffic).with_state(traffic))
         .route(HANDLER_PATH, handler)
         .route_layer(middleware::map_request(refuse_web_pages))
@@ -92,7 +92,8 @@ async fn publish(
         })?;
         let content_type = Some(content_type(&headers, &body).to_owned());
         let message = Message { event_type, body, content_type, ..Message::default() };
-        let ids = account.default_endpoint().try_publish_all(vec![message])?;
+        let endpoint = account.endpoint(&account.default_endpoint().id());
+        let ids = endpoint.ok_or_else(Refusal::unknown_endpoint)?.try_publish_all(vec![message])?;
         Ok(Json(json!({ "id": ids[0] })))
     })
     .await
@@ -121,6 +122,7 @@ async fn inspect(Named(endpoint): Named) -> Reply {
     Ok(Json(json!({
         "unacknowledged": endpoint.backlog()?,
         "polls": endpoint.polls(),
+        "token": endpoint.token(),
         "signing_secret": endpoint.signing_secret(),
     })))
 }
@@ -169,9 +171,16 @@ struct Injection {
 }
 
 async fn inject(Named(endpoint): Named, Parsed(injection): Parsed<Injection>) -> Reply {
-    endpoint
-        .try_inject(injection.fault, injection.times.unwrap_or(1))
-        .map_err(|error| Refusal::bad_request(format!("HTTP cannot carry that fault: {error}")))?;
+    endpoint.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(uncarriable)?;
+    Ok(Json(json!({})))
+}
+
+fn uncarriable(error: http::Error) -> Refusal {
+    Refusal::bad_request(format!("HTTP cannot carry that fault: {error}"))
+}
+
+async fn expire(Named(endpoint): Named) -> Reply {
+    endpoint.try_expire()?;
     Ok(Json(json!({})))
 }
 
@@ -206,7 +215,7 @@ impl FromRequestParts<Arc<Account>> for Named {
         account: &Arc<Account>,
     ) -> Result<Self, Refusal> {
         let endpoint = match Path::<String>::from_request_parts(parts, account).await {
-            Ok(Path(id)) if id == "default" => Some(account.default_endpoint()),
+            Ok(Path(id)) if id == "default" => account.endpoint(&account.default_endpoint().id()),
             Ok(Path(id)) => account.endpoint(&id),
             Err(_) => None,
         };

@@ -17,10 +17,10 @@ use serde::{Deserialize, Deserializer};
 
 use crate::server::HangUp;
 
-/// What happens to a poll instead of its proper reply.
+/// What happens to a request instead of its proper reply.
 ///
 /// `Stall` and `Cut` spoil a real reply, so the poll's cursor is acknowledged. With the others the
-/// poll has no effect.
+/// poll has no effect. A call to the management API has none with any of them.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Fault {

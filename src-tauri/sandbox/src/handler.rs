@@ -1,4 +1,4 @@
-//! The sample handler. It knows only the secret's text, as a user's handler would, and shares no
+//! The sample handler. It knows only the secrets' text, as a user's handler would, and shares no
 //! code with the sandbox's signer.
 
 use std::sync::Arc;
@@ -20,18 +20,19 @@ use sha2::Sha256;
 
 use crate::{
     Clock, Endpoint,
+    hookbase::Account,
     refusal::{Refusal, off_runtime},
 };
 
 const TOLERANCE_SECONDS: u64 = 300;
 
-pub(crate) fn routes(endpoint: Endpoint, clock: Arc<dyn Clock>) -> MethodRouter {
-    let handler = Handler { endpoint, clock, counts: Mutex::default() };
+pub(crate) fn routes(account: Arc<Account>, clock: Arc<dyn Clock>) -> MethodRouter {
+    let handler = Handler { account, clock, counts: Mutex::default() };
     get(counts).post(receive).with_state(Arc::new(handler))
 }
 
 struct Handler {
-    endpoint: Endpoint,
+    account: Arc<Account>,
     clock: Arc<dyn Clock>,
     counts: Mutex<Counts>,
 }
@@ -50,7 +51,7 @@ enum Rejection {
     UnreadableTimestamp,
     #[error("webhook-timestamp is {0} seconds from now, and at most {TOLERANCE_SECONDS} pass")]
     Stale(u64),
-    #[error("No entry of webhook-signature matches the sandbox's signing secret")]
+    #[error("No entry of webhook-signature matches a signing secret of the sandbox")]
     NoMatch,
 }
 
@@ -64,8 +65,9 @@ async fn receive(
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
     off_runtime(move || {
-        let secret = handler.endpoint.signing_secret();
-        match verify(&secret, &headers, &body, handler.clock.now().timestamp()) {
+        let secrets: Vec<_> =
+            handler.account.endpoints().iter().map(Endpoint::signing_secret).collect();
+        match verify(&secrets, &headers, &body, handler.clock.now().timestamp()) {
             Ok(()) => {
                 handler.counts.lock().accepted += 1;
                 Ok(Json(json!({ "verified": true })))
@@ -79,7 +81,7 @@ async fn receive(
     .await
 }
 
-fn verify(secret: &str, headers: &HeaderMap, body: &[u8], now: i64) -> Result<(), Rejection> {
+fn verify(secrets: &[String], headers: &HeaderMap, body: &[u8], now: i64) -> Result<(), Rejection> {
     let header = |name| {
         let value = headers.get(name).and_then(|value| str::from_utf8(value.as_bytes()).ok());
         value.ok_or(Rejection::MissingHeader(name))
@@ -95,10 +97,12 @@ fn verify(secret: &str, headers: &HeaderMap, body: &[u8], now: i64) -> Result<()
     let content = [id.as_bytes(), timestamp.as_bytes(), body].join(&b'.');
     let matches = |entry: &str| {
         let Some((version, encoded)) = entry.split_once(',') else { return false };
-        BASE64_STANDARD.decode(encoded).is_ok_and(|signature| match version {
-            "v1" => hmac_matches(secret, &content, &signature),
-            "v1a" => ed25519_matches(secret, &content, &signature),
-            _ => false,
+        BASE64_STANDARD.decode(encoded).is_ok_and(|signature| {
+            secrets.iter().any(|secret| match version {
+                "v1" => hmac_matches(secret, &content, &signature),
+                "v1a" => ed25519_matches(secret, &content, &signature),
+                _ => false,
+            })
         })
     };
     if entries.split(' ').any(matches) { Ok(()) } else { Err(Rejection::NoMatch) }

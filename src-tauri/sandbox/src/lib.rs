@@ -22,5 +22,5 @@ mod traffic;
 pub use clock::{Clock, SystemClock};
 pub use error::Error;
 pub use fault::Fault;
-pub use hookbase::{Endpoint, Flaw, Message, Poll, Signing};
+pub use hookbase::{ApiCall, Endpoint, Flaw, Message, Poll, Signing};
 pub use sandbox::{Options, Sandbox};

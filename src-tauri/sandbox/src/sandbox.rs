@@ -1,14 +1,14 @@
-use std::{path::PathBuf, sync::Arc};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    Clock, Endpoint, Error, SystemClock,
+    ApiCall, Clock, Endpoint, Error, Fault, SystemClock,
     context::Context,
     control,
     error::or_panic,
     handler,
-    hookbase::{self, Account},
+    hookbase::{self, Account, Api, demo},
     seed::Seed,
     server,
     shop::Shop,
@@ -20,6 +20,7 @@ use crate::{
 pub struct Sandbox {
     context: Arc<Context>,
     account: Arc<Account>,
+    api: Arc<Api>,
     traffic: Arc<Traffic>,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -35,13 +36,22 @@ pub struct Options {
     pub port: Option<u16>,
     /// Whether a new state has shop traffic. An existing state keeps its own setting.
     pub traffic: bool,
+    /// Whether a new state has the demo account: more endpoints, a backlog and dead letters.
+    pub demo: bool,
     pub clock: Arc<dyn Clock>,
 }
 
 impl Options {
-    /// In memory, on any port, with no traffic and the system clock.
+    /// In memory, on any port, with no traffic, no demo and the system clock.
     pub fn new(seed: [u8; 32]) -> Self {
-        Self { seed, folder: None, port: None, traffic: false, clock: Arc::new(SystemClock) }
+        Self {
+            seed,
+            folder: None,
+            port: None,
+            traffic: false,
+            demo: false,
+            clock: Arc::new(SystemClock),
+        }
     }
 }
 
@@ -57,25 +67,29 @@ impl Sandbox {
         let context =
             Arc::new(Context::new(Seed(options.seed), options.clock, store, port, start.count));
         let account = Arc::new(Account::open(context.clone())?);
-        let endpoint = account.default_endpoint();
+        let api = Arc::new(Api::new(account.clone()));
 
         let traffic = Arc::new(Traffic::new(context.clone(), start.traffic));
         let mut shop = Shop::new(context.new_rng());
+        if start.count == 1 && options.demo {
+            demo::furnish(&account, &mut shop)?;
+        }
         if start.count == 1 && start.traffic {
-            endpoint.try_publish_all(shop.recent_events(context.clock.now()))?;
+            account.broadcast(&shop.recent_events(context.clock.now()))?;
         }
 
-        let router = hookbase::router(account.clone()).merge(control::router(
-            account.clone(),
+        let router = hookbase::router(api.clone()).merge(control::router(
+            api.clone(),
             traffic.clone(),
-            handler::routes(endpoint.clone(), context.clock.clone()),
+            handler::routes(account.clone(), context.clock.clone()),
         ));
         let (stopping, tasks) = (CancellationToken::new(), TaskTracker::new());
         tasks.spawn(server::serve(listener, router, context.clock.clone(), stopping.clone()));
-        tasks
-            .spawn(stopping.clone().run_until_cancelled_owned(traffic.clone().run(shop, endpoint)));
+        tasks.spawn(
+            stopping.clone().run_until_cancelled_owned(traffic.clone().run(shop, account.clone())),
+        );
         tasks.close();
-        Ok(Self { context, account, traffic, stopping, tasks })
+        Ok(Self { context, account, api, traffic, stopping, tasks })
     }
 
     /// Closes every connection, and returns once the port and the folder are free.
@@ -84,12 +98,12 @@ impl Sandbox {
         self.tasks.wait().await;
     }
 
-    /// `http://127.0.0.1:PORT`
+    /// `http://127.0.0.1:PORT`, which is also the management API's base.
     pub fn base_url(&self) -> String {
         self.context.base_url.clone()
     }
 
-    /// The sample handler, which checks requests against the default endpoint's secret.
+    /// The sample handler, which checks requests against every endpoint's current secret.
     pub fn handler_url(&self) -> String {
         format!("{}{}", self.context.base_url, control::HANDLER_PATH)
     }
@@ -99,18 +113,35 @@ impl Sandbox {
         format!("{}{}", self.context.base_url, control::PUBLISH_PATH)
     }
 
-    /// The default Hookbase endpoint, which receives the shop's traffic.
+    /// The default Hookbase endpoint, which is subscribed to all the shop's event types.
+    ///
+    /// If it is deleted through the API, its polls get 404, and the next start makes a new one.
     pub fn hookbase(&self) -> Endpoint {
         self.account.default_endpoint()
     }
 
-    /// One more Hookbase endpoint, with no traffic.
+    /// One more Hookbase endpoint, with no subscriptions.
     ///
     /// # Panics
     /// If the database fails. This is a switch for tests.
     #[track_caller]
     pub fn add_endpoint(&self) -> Endpoint {
         or_panic(self.account.add_endpoint())
+    }
+
+    /// Any endpoint of the account, such as one created through the API.
+    pub fn endpoint(&self, id: &str) -> Option<Endpoint> {
+        self.account.endpoint(id)
+    }
+
+    /// The key to the management API, `whr_…`.
+    pub fn api_key(&self) -> String {
+        self.account.api_key()
+    }
+
+    /// The account's one application, which holds every endpoint.
+    pub fn application_id(&self) -> String {
+        self.account.application_id()
     }
 
     pub fn traffic(&self) -> bool {
@@ -120,6 +151,52 @@ impl Sandbox {
     /// Starts or stops the shop, for later runs too. Once stopped, it publishes nothing more.
     pub fn set_traffic(&self, on: bool) -> Result<(), Error> {
         self.traffic.set(on)
+    }
+}
+
+/// Switches for tests of the management API. They last until the sandbox stops.
+impl Sandbox {
+    /// Answers the next `times` matching calls with the fault, instead of carrying them out.
+    ///
+    /// # Panics
+    /// If the fault's status or headers are not valid HTTP.
+    #[track_caller]
+    pub fn inject_api(&self, method: &str, path_contains: &str, fault: Fault, times: usize) {
+        or_panic(self.api.inject(method, path_contains, fault, times));
+    }
+
+    /// Carries out the next `times` matching calls, then drops their connections unanswered.
+    pub fn lose_api_reply(&self, method: &str, path_contains: &str, times: usize) {
+        self.api.lose_reply(method, path_contains, times);
+    }
+
+    /// The latest 10,000 calls, oldest first, refused ones included.
+    pub fn api_calls(&self) -> Vec<ApiCall> {
+        self.api.calls()
+    }
+
+    /// `None` lifts the limit.
+    pub fn set_api_rate_limit(&self, calls_a_minute: Option<u32>) {
+        self.api.set_rate_limit(calls_a_minute);
+    }
+
+    /// How long a message waits to be pulled, and then how long it stays in the DLQ.
+    ///
+    /// # Panics
+    /// If the database fails.
+    #[track_caller]
+    pub fn set_retention(&self, period: Duration) {
+        or_panic(self.account.set_retention(period));
+    }
+
+    /// Whether a retried message stays in the DLQ.
+    pub fn set_keeps_retried(&self, on: bool) {
+        self.api.set_keeps_retried(on);
+    }
+
+    /// Booleans as 0 and 1, `examplePayload` and `schema` in strings, and a bare `pollToken`.
+    pub fn set_odd_shapes(&self, on: bool) {
+        self.api.set_odd_shapes(on);
     }
 }
 

@@ -3,10 +3,23 @@
 use std::{collections::VecDeque, time::Duration};
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
-use rand::{RngExt, distr::Alphanumeric, rngs::StdRng};
-use serde::Serialize;
+use rand::{RngExt, SeedableRng, distr::Alphanumeric, rngs::StdRng};
+use serde::{Deserialize, Serialize};
 
-use crate::Message;
+use crate::{Message, hookbase::Labels};
+
+/// Name, display name and description.
+pub(crate) const EVENT_TYPES: [(&str, &str, &str); 6] = [
+    ("customer.created", "Customer created", "A buyer opened an account."),
+    ("order.created", "Order created", "A customer placed an order."),
+    ("order.paid", "Order paid", "The payment for an order arrived."),
+    ("invoice.issued", "Invoice issued", "A paid order was invoiced."),
+    ("order.shipped", "Order shipped", "An order was handed to its carrier."),
+    ("order.refunded", "Order refunded", "A shipped order was paid back."),
+];
+pub(crate) const SIZE_LABEL: &str = "size";
+pub(crate) const LARGE: &str = "large";
+const LARGE_FROM_CENTS: u32 = 10_000;
 
 const FIRST_NAMES: &[&str] =
     &["Amara", "Björn", "Chloé", "Dev", "Elena", "Farid", "Hana", "Isla", "Mateo", "Zoë"];
@@ -28,7 +41,8 @@ const PRODUCTS: &[(&str, &str, u32)] = &[
 
 const OPEN_ORDERS: usize = 4;
 const REMEMBERED_CUSTOMERS: usize = 50;
-const RECENT_EVENTS: i64 = 8;
+const RECENT_EVENTS: i32 = 8;
+pub(crate) const RECENT_TRADE: TimeDelta = TimeDelta::seconds(184);
 
 pub(crate) struct Shop {
     rng: StdRng,
@@ -106,7 +120,7 @@ impl Shop {
 
     /// The last few minutes of trade, so that a first poll has something to show.
     pub(crate) fn recent_events(&mut self, now: DateTime<Utc>) -> Vec<Message> {
-        let ages = (0..RECENT_EVENTS).rev().map(|step| TimeDelta::seconds(step * 23));
+        let ages = (0..RECENT_EVENTS).rev().map(|step| RECENT_TRADE / RECENT_EVENTS * step);
         ages.map(|age| self.next_event(now - age)).collect()
     }
 
@@ -217,6 +231,29 @@ impl Shop {
         let random: String = (0..12).map(|_| char::from(self.rng.sample(Alphanumeric))).collect();
         format!("{prefix}_{random}")
     }
+}
+
+/// The body of an event of one of the [`EVENT_TYPES`], the same in every sandbox.
+pub(crate) fn example(event_type: &str) -> String {
+    let mut shop = Shop::new(StdRng::seed_from_u64(1));
+    let at = DateTime::from_timestamp(1_790_000_000, 0).unwrap_or_default();
+    loop {
+        let event = shop.next_event(at);
+        if event.event_type == event_type {
+            return event.body;
+        }
+    }
+}
+
+/// What a subscription's label filter can choose by. Only events with a total have a size.
+pub(crate) fn labels(event: &Message) -> Labels {
+    #[derive(Deserialize)]
+    struct Priced {
+        total: u32,
+    }
+    let Ok(Priced { total }) = serde_json::from_str(&event.body) else { return Labels::new() };
+    let size = if total < LARGE_FROM_CENTS { "small" } else { LARGE };
+    [(SIZE_LABEL.to_owned(), size.to_owned())].into()
 }
 
 #[derive(Serialize)]

@@ -15,7 +15,10 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::Error;
 
-const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/001_polling.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("../migrations/001_polling.sql")),
+    M::up(include_str!("../migrations/002_management.sql")),
+];
 
 /// Empty once closed: handles may outlive their sandbox, and must not keep its folder busy.
 pub(crate) struct Store(Mutex<Option<Database>>);

@@ -2,10 +2,7 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use crate::{Endpoint, Error, context::Context, shop::Shop};
-
-/// The shop waits at this backlog, so that a sandbox which nobody polls stops growing.
-const MAX_BACKLOG: i64 = 10_000;
+use crate::{Error, context::Context, hookbase::Account, shop::Shop};
 
 /// Publishes the shop's events while it is switched on.
 pub(crate) struct Traffic {
@@ -28,21 +25,21 @@ impl Traffic {
         Ok(())
     }
 
-    pub(crate) async fn run(self: Arc<Self>, mut shop: Shop, endpoint: Endpoint) {
+    pub(crate) async fn run(self: Arc<Self>, mut shop: Shop, account: Arc<Account>) {
         let mut switch = self.on.subscribe();
         while switch.wait_for(|&on| on).await.is_ok() {
             self.context.clock.sleep(shop.pause()).await;
-            if let Err(error) = self.publish_next(&mut shop, &endpoint) {
+            if let Err(error) = self.publish_next(&mut shop, &account) {
                 tracing::warn!(%error, "the sandbox could not publish a shop event");
             }
         }
     }
 
-    fn publish_next(&self, shop: &mut Shop, endpoint: &Endpoint) -> Result<(), Error> {
+    fn publish_next(&self, shop: &mut Shop, account: &Account) -> Result<(), Error> {
         // Held to the end, so that no event appears after `set(false)` has returned.
         let on = self.on.borrow();
-        if *on && endpoint.backlog()? < MAX_BACKLOG {
-            endpoint.try_publish_all(vec![shop.next_event(self.context.clock.now())])?;
+        if *on {
+            account.broadcast(&[shop.next_event(self.context.clock.now())])?;
         }
         Ok(())
     }

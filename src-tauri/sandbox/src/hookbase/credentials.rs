@@ -1,6 +1,7 @@
 //! An endpoint's token and keys, and the signatures that they make.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use chrono::{DateTime, Utc};
 use ed25519_dalek::{Signer, SigningKey};
 use rusqlite::{Connection, Row};
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,10 @@ pub(super) struct Credentials {
     pub(super) token_version: i64,
     pub(super) secret_version: i64,
     pub(super) signing: Signing,
+    /// Until this time, in milliseconds, the previous key signs too.
+    pub(super) grace_ends_at: i64,
+    /// Only then is the token of any use.
+    pub(super) is_polled: bool,
 }
 
 impl Credentials {
@@ -43,14 +48,23 @@ impl Credentials {
             token_version: row.get("token_version")?,
             secret_version: row.get("secret_version")?,
             signing: row.get::<_, JsonColumn<_>>("signing")?.0,
+            grace_ends_at: row.get("grace_ends_at")?,
+            is_polled: row.get::<_, String>("endpoint_type")? == "polling",
         })
     }
 
     pub(super) fn save(&self, db: &Connection) -> rusqlite::Result<()> {
         db.execute(
-            "UPDATE hookbase_endpoints SET token_version = ?2, secret_version = ?3, signing = ?4
+            "UPDATE hookbase_endpoints
+             SET token_version = ?2, secret_version = ?3, signing = ?4, grace_ends_at = ?5
              WHERE id = ?1",
-            (&self.endpoint_id, self.token_version, self.secret_version, JsonColumn(self.signing)),
+            (
+                &self.endpoint_id,
+                self.token_version,
+                self.secret_version,
+                JsonColumn(self.signing),
+                self.grace_ends_at,
+            ),
         )
         .map(drop)
     }
@@ -75,20 +89,24 @@ impl Credentials {
     }
 
     /// The value of `webhook-signature`.
-    pub(super) fn sign(&self, seed: &Seed, id: &str, timestamp: i64, body: &str) -> String {
-        let content = format!("{id}.{timestamp}.{body}").into_bytes();
-        let v1 = |key: &[u8]| format!("v1,{}", BASE64_STANDARD.encode(hmac_sha256(key, &content)));
-        let key = self.key(seed, self.secret_version);
+    pub(super) fn sign(&self, seed: &Seed, content: &str, now: DateTime<Utc>) -> String {
+        let entry = |version| self.entry(self.key(seed, version), content.as_bytes());
+        if self.signing == Signing::Rotating || now.timestamp_millis() < self.grace_ends_at {
+            format!("{} {}", entry(self.secret_version - 1), entry(self.secret_version))
+        } else {
+            entry(self.secret_version)
+        }
+    }
+
+    fn entry(&self, key: [u8; 32], content: &[u8]) -> String {
+        let v1 = |key: &[u8]| format!("v1,{}", BASE64_STANDARD.encode(hmac_sha256(key, content)));
         match self.signing {
-            Signing::Hmac | Signing::HexSecret => v1(&key),
+            Signing::Hmac | Signing::HexSecret | Signing::Rotating => v1(&key),
             Signing::HexSecretReadAsBase64 => {
                 v1(&BASE64_STANDARD.decode(hex::encode(key)).expect("64 hex digits are base64"))
             }
-            Signing::Rotating => {
-                format!("{} {}", v1(&self.key(seed, self.secret_version - 1)), v1(&key))
-            }
             Signing::Ed25519 => {
-                let signature = SigningKey::from_bytes(&key).sign(&content);
+                let signature = SigningKey::from_bytes(&key).sign(content);
                 format!("v1a,{}", BASE64_STANDARD.encode(signature.to_bytes()))
             }
         }

@@ -1,9 +1,14 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use axum::http;
+use chrono::{DateTime, TimeDelta, Utc};
 use parking_lot::{Mutex, MutexGuard};
+use rusqlite::Connection;
 
-use super::{Message, Poll, Signing, credentials::Credentials, message::Queued, queue};
+use super::{
+    Message, Poll, Signing, credentials::Credentials, fan_out, ledger::Ledger, message::Queued,
+    queue,
+};
 use crate::{
     Error, Fault, context::Context, error::or_panic, fault::Mishaps, rate_limit::RateLimit,
 };
@@ -12,7 +17,7 @@ const POLLS_A_MINUTE: u32 = 120;
 const RETRY_AFTER_SECONDS: u32 = 5;
 const LOGGED_POLLS: usize = 10_000;
 
-/// A handle to one polling endpoint.
+/// A handle to one endpoint.
 ///
 /// Its messages, position, token and signing are saved. Its faults, its log of polls and its other
 /// switches last until the sandbox stops.
@@ -24,7 +29,7 @@ const LOGGED_POLLS: usize = 10_000;
 pub struct Endpoint(Arc<Shared>);
 
 struct Shared {
-    context: Arc<Context>,
+    ledger: Arc<Ledger>,
     credentials: Mutex<Credentials>,
     switches: Mutex<Switches>,
     log: Mutex<PollLog>,
@@ -55,7 +60,7 @@ impl Endpoint {
     }
 
     pub fn poll_url(&self) -> String {
-        format!("{}/v1/poll/{}", self.context().base_url, self.id())
+        fan_out::address(self.context(), &self.id(), None)
     }
 
     pub fn token(&self) -> String {
@@ -120,6 +125,12 @@ impl Endpoint {
         or_panic(self.try_forget_cursors());
     }
 
+    /// Moves all its unacknowledged messages to the DLQ, as if their retention had just ended.
+    #[track_caller]
+    pub fn expire(&self) {
+        or_panic(self.try_expire());
+    }
+
     /// The latest 10,000 polls, oldest first, refused ones included.
     pub fn polls(&self) -> Vec<Poll> {
         self.log().0.iter().cloned().collect()
@@ -134,13 +145,13 @@ impl Endpoint {
 /// The same switches for the HTTP routes and the shop, which must outlive a failure.
 impl Endpoint {
     pub(crate) fn try_publish_all(&self, messages: Vec<Message>) -> Result<Vec<String>, Error> {
-        let (context, id) = (self.context(), self.id());
+        let context = self.context();
         let now = context.clock.now();
         let queued: Vec<_> = messages
             .into_iter()
             .map(|message| Queued::new(message, now, || context.new_id()))
             .collect();
-        context.store.transact(|db| queue::append(db, &id, &queued))?;
+        self.transact(|db, id, now| queue::append(db, id, &queued, now))?;
         Ok(queued.into_iter().map(|message| message.id).collect())
     }
 
@@ -159,18 +170,20 @@ impl Endpoint {
     }
 
     pub(crate) fn try_forget_cursors(&self) -> Result<(), Error> {
-        let id = self.id();
-        self.context().store.transact(|db| queue::forget_cursors(db, &id))
+        self.transact(|db, id, _| queue::forget_cursors(db, id))
+    }
+
+    pub(crate) fn try_expire(&self) -> Result<(), Error> {
+        self.transact(queue::expire)
     }
 
     pub(crate) fn backlog(&self) -> Result<i64, Error> {
-        let id = self.id();
-        self.context().store.transact(|db| queue::backlog(db, &id))
+        self.transact(|db, id, _| queue::backlog(db, id))
     }
 }
 
 impl Endpoint {
-    pub(super) fn new(context: Arc<Context>, credentials: Credentials) -> Self {
+    pub(super) fn new(ledger: Arc<Ledger>, credentials: Credentials) -> Self {
         let switches = Switches {
             mishaps: Mishaps::default(),
             rate_limit: RateLimit::new(POLLS_A_MINUTE),
@@ -178,7 +191,7 @@ impl Endpoint {
             clock_offset: 0,
         };
         Self(Arc::new(Shared {
-            context,
+            ledger,
             credentials: Mutex::new(credentials),
             switches: Mutex::new(switches),
             log: Mutex::default(),
@@ -186,7 +199,33 @@ impl Endpoint {
     }
 
     pub(super) fn context(&self) -> &Context {
-        &self.0.context
+        &self.0.ledger.context
+    }
+
+    /// The work is given the endpoint's id and the time.
+    pub(super) fn transact<T>(
+        &self,
+        work: impl FnOnce(&Connection, &str, DateTime<Utc>) -> rusqlite::Result<T>,
+    ) -> Result<T, Error> {
+        let id = self.id();
+        self.0.ledger.transact(|db, now| work(db, &id, now))
+    }
+
+    pub(super) fn is_polled(&self) -> bool {
+        self.credentials().is_polled
+    }
+
+    pub(super) fn is_disabled(&self) -> Result<bool, Error> {
+        let sql = "SELECT 1 FROM hookbase_endpoints WHERE id = ?1 AND is_disabled";
+        self.transact(|db, id, _| db.prepare(sql)?.exists([id]))
+    }
+
+    pub(super) fn rotate_secret(&self, grace: TimeDelta) -> Result<(), Error> {
+        let grace_ends_at = (self.context().clock.now() + grace).timestamp_millis();
+        self.change_credentials(|credentials| {
+            credentials.secret_version += 1;
+            credentials.grace_ends_at = grace_ends_at;
+        })
     }
 
     pub(super) fn credentials(&self) -> Credentials {

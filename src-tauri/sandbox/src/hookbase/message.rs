@@ -41,9 +41,19 @@ pub enum Flaw {
     Raw(String),
 }
 
+/// An answer from an HTTP endpoint that did not accept a message.
+#[derive(Serialize, Deserialize)]
+pub(super) struct FailedAttempt {
+    pub(super) at: i64,
+    pub(super) response_status: u16,
+    pub(super) response_body: String,
+    pub(super) response_time_ms: i32,
+}
+
 /// A published message, with its defaults filled in.
 pub(super) struct Queued {
     pub(super) id: String,
+    pub(super) event_id: String,
     pub(super) event_type: String,
     pub(super) occurred_at: DateTime<Utc>,
     pub(super) content_type: String,
@@ -53,13 +63,10 @@ pub(super) struct Queued {
 }
 
 impl Queued {
-    pub(super) fn new(
-        message: Message,
-        now: DateTime<Utc>,
-        new_id: impl FnOnce() -> String,
-    ) -> Self {
+    pub(super) fn new(message: Message, now: DateTime<Utc>, new_id: impl Fn() -> String) -> Self {
         Self {
-            id: message.id.unwrap_or_else(new_id),
+            id: message.id.unwrap_or_else(&new_id),
+            event_id: new_id(),
             event_type: message.event_type,
             occurred_at: message.occurred_at.unwrap_or(now),
             content_type: message.content_type.unwrap_or_else(|| "application/json".to_owned()),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use chrono::SecondsFormat;
+use chrono::{DateTime, SecondsFormat, Utc};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -14,6 +14,8 @@ pub(super) struct Stamp<'a> {
     pub(super) seed: &'a Seed,
     pub(super) credentials: &'a Credentials,
     pub(super) timestamp: i64,
+    /// Unlike `timestamp`, never shifted by a clock offset.
+    pub(super) now: DateTime<Utc>,
 }
 
 #[derive(Serialize)]
@@ -59,7 +61,10 @@ fn headers<'a>(message: &'a Queued, stamp: &Stamp) -> BTreeMap<&'a str, String> 
         Some(Flaw::SignedAgo(seconds)) => stamp.timestamp.saturating_sub(seconds),
         _ => stamp.timestamp,
     };
-    let sign = |body: &str| stamp.credentials.sign(stamp.seed, &message.id, timestamp, body);
+    let sign = |body: &str| {
+        let content = format!("{}.{timestamp}.{body}", message.id);
+        stamp.credentials.sign(stamp.seed, &content, stamp.now)
+    };
     let signature = match message.flaw {
         Some(Flaw::NoSignature) => None,
         Some(Flaw::WrongSignature) => Some(sign(&format!("not {}", message.body))),

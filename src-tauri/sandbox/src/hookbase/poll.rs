@@ -71,7 +71,8 @@ pub(super) async fn route(
     Query(mut query): Query<HashMap<String, String>>,
     headers: HeaderMap,
 ) -> Result<Response, Refusal> {
-    let endpoint = account.endpoint(&id).ok_or_else(Refusal::unknown_endpoint)?;
+    let endpoint =
+        account.endpoint(&id).filter(Endpoint::is_polled).ok_or_else(Refusal::unknown_endpoint)?;
     let request = Request {
         token: bearer_token(&headers),
         cursor: query.remove("cursor").filter(|cursor| !cursor.is_empty()),
@@ -80,7 +81,7 @@ pub(super) async fn route(
     off_runtime(move || Ok(answer_and_record(&endpoint, request))).await
 }
 
-fn bearer_token(headers: &HeaderMap) -> Option<String> {
+pub(super) fn bearer_token(headers: &HeaderMap) -> Option<String> {
     let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| token.to_owned())
 }
@@ -109,6 +110,9 @@ fn answer(endpoint: &Endpoint, request: &Request, now: Now) -> Result<(Response,
     if request.token != Some(endpoint.token()) {
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, "The poll token is missing or wrong"));
     }
+    if endpoint.is_disabled()? {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "The endpoint is disabled"));
+    }
     let ending = match endpoint.switches().mishaps.pop() {
         Some(Mishap::Reply(reply)) => return Ok((reply.map(Body::from), 0)),
         Some(Mishap::HangUp) => return Ok((fault::hang_up(), 0)),
@@ -134,13 +138,13 @@ fn serve_page(
     let limit = request.limit.as_deref().map_or(Ok(DEFAULT_LIMIT), parse_limit)?;
     let cursor = request.cursor.as_deref().map(parse_cursor).transpose()?;
     let (context, credentials) = (endpoint.context(), endpoint.credentials());
-    let page = context
-        .store
-        .transact(|db| queue::take_page(db, &credentials.endpoint_id, cursor, limit))?
+    let page = endpoint
+        .transact(|db, id, now| queue::take_page(db, id, cursor, limit, now))?
         .ok_or_else(|| Refusal::bad_request("This endpoint has not served that cursor"))?;
 
     let timestamp = now.shown.timestamp();
-    let stamp = Stamp { seed: &context.seed, credentials: &credentials, timestamp };
+    let stamp =
+        Stamp { seed: &context.seed, credentials: &credentials, timestamp, now: now.actual };
     let mut reply = http::Response::new(Bytes::from(page::render(&page, &stamp)));
     reply.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
     if page.done {

@@ -3,13 +3,13 @@
 //! Hookbase numbers a message when a poll first reaches it. With a single writer, numbering it
 //! when it is published gives the same stable order.
 
-use chrono::DateTime;
+use chrono::{DateTime, Utc};
 use rusqlite::{Connection, Result, Row};
 
 use super::{cursor::Cursor, message::Queued};
 use crate::store::JsonColumn;
 
-/// Acknowledged messages are dropped once they are not among this many newest.
+/// Delivered messages are dropped once they are not among this many newest.
 const KEPT_MESSAGES: i64 = 50_000;
 
 pub(super) struct Page {
@@ -25,12 +25,18 @@ struct Marks {
     acknowledged: i64,
 }
 
-pub(super) fn append(db: &Connection, endpoint_id: &str, messages: &[Queued]) -> Result<()> {
+pub(super) fn append(
+    db: &Connection,
+    endpoint_id: &str,
+    messages: &[Queued],
+    now: DateTime<Utc>,
+) -> Result<()> {
     let mut position = marks(db, endpoint_id)?.published;
     let mut insert = db.prepare(
         "INSERT INTO hookbase_messages
-             (endpoint_id, position, id, event_type, occurred_at, content_type, headers, flaw, body)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)",
+             (endpoint_id, position, id, event_type, occurred_at, content_type, headers, flaw, body,
+              event_id, queued_at)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
     )?;
     for message in messages {
         position += 1;
@@ -44,6 +50,8 @@ pub(super) fn append(db: &Connection, endpoint_id: &str, messages: &[Queued]) ->
             JsonColumn(&message.headers),
             JsonColumn(&message.flaw),
             &message.body,
+            &message.event_id,
+            now.timestamp_millis(),
         ))?;
     }
     db.execute(
@@ -59,6 +67,7 @@ pub(super) fn take_page(
     endpoint_id: &str,
     cursor: Option<Cursor>,
     limit: u32,
+    now: DateTime<Utc>,
 ) -> Result<Option<Page>> {
     let marks = marks(db, endpoint_id)?;
     let after = match cursor {
@@ -71,13 +80,16 @@ pub(super) fn take_page(
         Some(_) => return Ok(None),
     };
 
-    let rows: Vec<(i64, Queued)> = db
+    let mut rows: Vec<(i64, Queued)> = db
         .prepare(
-            "SELECT * FROM hookbase_messages WHERE endpoint_id = ?1 AND position > ?2
-             ORDER BY position LIMIT ?3",
+            "SELECT * FROM hookbase_messages
+             WHERE endpoint_id = ?1 AND position > ?2 AND dlq_reason IS NULL
+             ORDER BY position LIMIT ?3 + 1",
         )?
         .query_map((endpoint_id, after, limit), |row| Ok((row.get("position")?, queued(row)?)))?
         .collect::<Result<_>>()?;
+    let done = rows.len() <= limit as usize;
+    rows.truncate(limit as usize);
     let last = rows.last().map_or(after, |&(position, _)| position);
 
     // Neither mark ever moves back, which is what makes a rewind harmless.
@@ -87,19 +99,45 @@ pub(super) fn take_page(
         (endpoint_id, after, last),
     )?;
     db.execute(
-        "DELETE FROM hookbase_messages WHERE endpoint_id = ?1 AND position <= ?2",
-        (endpoint_id, after.min(marks.published - KEPT_MESSAGES)),
+        "UPDATE hookbase_messages SET status = 'success', completed_at = ?3
+         WHERE endpoint_id = ?1 AND status = 'pending' AND position <= ?2",
+        (endpoint_id, after, now.timestamp_millis()),
     )?;
+    drop_old_deliveries(db, endpoint_id, marks.published)?;
 
     Ok(Some(Page {
         messages: rows.into_iter().map(|(_, message)| message).collect(),
         next_cursor: Cursor { epoch: marks.cursor_epoch, position: last },
-        done: last == marks.published,
+        done,
     }))
 }
 
 pub(super) fn backlog(db: &Connection, endpoint_id: &str) -> Result<i64> {
-    marks(db, endpoint_id).map(|marks| marks.published - marks.acknowledged)
+    let sql =
+        "SELECT count(*) FROM hookbase_messages WHERE endpoint_id = ?1 AND status = 'pending'";
+    db.query_row(sql, [endpoint_id], |row| row.get(0))
+}
+
+pub(super) fn drop_old_deliveries(
+    db: &Connection,
+    endpoint_id: &str,
+    published: i64,
+) -> Result<()> {
+    db.execute(
+        "DELETE FROM hookbase_messages
+         WHERE endpoint_id = ?1 AND status = 'success' AND position <= ?2",
+        (endpoint_id, published - KEPT_MESSAGES),
+    )
+    .map(drop)
+}
+
+pub(super) fn expire(db: &Connection, endpoint_id: &str, now: DateTime<Utc>) -> Result<()> {
+    db.execute(
+        "UPDATE hookbase_messages SET status = 'dlq', dlq_reason = 'poll_expired', completed_at = ?2
+         WHERE endpoint_id = ?1 AND status = 'pending'",
+        (endpoint_id, now.timestamp_millis()),
+    )
+    .map(drop)
 }
 
 pub(super) fn forget_cursors(db: &Connection, endpoint_id: &str) -> Result<()> {
@@ -118,9 +156,10 @@ fn marks(db: &Connection, endpoint_id: &str) -> Result<Marks> {
     })
 }
 
-fn queued(row: &Row) -> Result<Queued> {
+pub(super) fn queued(row: &Row) -> Result<Queued> {
     Ok(Queued {
         id: row.get("id")?,
+        event_id: row.get("event_id")?,
         event_type: row.get("event_type")?,
         occurred_at: DateTime::from_timestamp_millis(row.get("occurred_at")?).unwrap_or_default(),
         content_type: row.get("content_type")?,
