@@ -5,11 +5,13 @@ use std::{
 };
 
 use rand::rngs::StdRng;
+use tokio::sync::watch;
 
 use crate::{
-    Clock, EndpointId, Error, Result, Secret, Timestamp,
+    Attention, Clock, EndpointId, Error, Result, Secret, Timestamp,
+    http::Clients,
     locks::Locks,
-    poll::{Clients, PollStatus},
+    poll::PollStatus,
     signature::Keys,
     store::{Store, endpoints, endpoints::EndpointRow, lock, verdicts},
     vault::Vault,
@@ -24,6 +26,8 @@ pub(crate) struct Core {
     pub(crate) clock: Arc<dyn Clock>,
     pub(crate) random: Mutex<StdRng>,
     pub(crate) poll_clients: Clients,
+    pub(crate) account_clients: Clients,
+    pub(crate) attention: watch::Sender<Attention>,
     /// Credentials from the environment. They go before saved ones, and are never written down.
     pub(crate) borrowed: Mutex<HashMap<EndpointId, Borrowed>>,
     /// Statuses that the database refused, so that a full disk can still be reported.

@@ -41,6 +41,18 @@ pub enum ErrorCode {
     HandlerAway,
     RoutePaused,
     NoSigningKey,
+    /// No connected account has it.
+    NoAccount,
+    /// The provider refused the API key.
+    KeyRefused,
+    /// The API key or the plan does not allow this one call.
+    Forbidden,
+    /// The provider refused the call for what it asked.
+    Refused,
+    /// No fault: a rewind has come to its end.
+    Rewound,
+    /// A call that changes something got no answer, so it may or may not have happened.
+    OutcomeUnknown,
     /// A fault in Creel itself.
     Internal,
 }

@@ -1,11 +1,15 @@
-//! What polling and forwarding agree on about HTTP.
+//! What all of Creel's requests have in common.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::{
+    collections::HashMap,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Mutex,
+};
 
 use reqwest::{Client, ClientBuilder, header::HeaderMap, redirect};
-use url::{Host, Url};
+use url::{Host, Origin, Url};
 
-use crate::{Error, Headers, Result, error::root_cause};
+use crate::{Error, Headers, Result, error::root_cause, store::lock};
 
 pub(crate) const USER_AGENT: &str = concat!("creel/", env!("CARGO_PKG_VERSION"));
 
@@ -44,6 +48,35 @@ pub(crate) fn client_for(
             "Check the proxy settings, and that the system's root certificates are installed.",
         )
     })
+}
+
+/// One client for each of the providers' origins.
+pub(crate) struct Clients {
+    idle_connections: usize,
+    by_origin: Mutex<HashMap<Origin, Client>>,
+}
+
+impl Clients {
+    pub(crate) fn pooled() -> Self {
+        Self { idle_connections: usize::MAX, by_origin: Mutex::default() }
+    }
+
+    /// A kept connection can have died unnoticed, which leaves a request's outcome unknown. A new
+    /// one fails before anything is sent.
+    pub(crate) fn unpooled() -> Self {
+        Self { idle_connections: 0, ..Self::pooled() }
+    }
+
+    pub(crate) fn for_url(&self, url: &Url) -> Result<Client> {
+        if let Some(client) = lock(&self.by_origin).get(&url.origin()) {
+            return Ok(client.clone());
+        }
+        let client = client_for(url, |builder| {
+            builder.user_agent(USER_AGENT).pool_max_idle_per_host(self.idle_connections)
+        })?;
+        lock(&self.by_origin).insert(url.origin(), client.clone());
+        Ok(client)
+    }
 }
 
 impl From<&HeaderMap> for Headers {

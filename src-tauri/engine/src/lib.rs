@@ -4,9 +4,11 @@
 //! but the data folder, so any number of engines, in any processes, can share one.
 //! `docs/architecture.md` follows an event through the modules.
 
+mod account;
 mod api;
 mod clock;
 mod core;
+mod credentials;
 mod error;
 mod forward;
 mod http;
@@ -24,7 +26,7 @@ mod text;
 mod vault;
 mod view;
 
-pub use api::{ACKNOWLEDGEMENT_WARNING, Changes, Engine, HandlerSecret, Options};
+pub use api::{ACKNOWLEDGEMENT_WARNING, Changes, Engine, HOOKBASE_API, HandlerSecret, Options};
 pub use clock::{Clock, SystemClock};
 pub use error::{Error, ErrorCode, Problem, Result};
 pub use model::*;

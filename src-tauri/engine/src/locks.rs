@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Clock, EndpointId, Error, Result, RouteId};
+use crate::{Clock, EndpointId, Error, Result, RouteId, SetupId};
 
 /// How soon another process takes over a freed lock.
 const TAKEOVER: Duration = Duration::from_millis(500);
@@ -18,6 +18,9 @@ pub(crate) enum Duty {
     Send(RouteId),
     /// Shared by the runs that named a route with `-f`. It takes events while any of them lives.
     Listen(RouteId),
+    /// Between asking for new credentials and saving them.
+    Rotate(EndpointId),
+    SetUp(SetupId),
     /// Asking whether a route has listeners.
     Ask,
     Migrate,
@@ -82,6 +85,8 @@ impl Locks {
             Duty::Poll(endpoint) => format!("{endpoint}.poll"),
             Duty::Send(route) => format!("{route}.send"),
             Duty::Listen(route) => format!("{route}.listen"),
+            Duty::Rotate(endpoint) => format!("{endpoint}.rotate"),
+            Duty::SetUp(setup) => setup.to_string(),
             Duty::Ask => "ask".to_owned(),
             Duty::Migrate => "migrate".to_owned(),
             Duty::MasterKey => "master-key".to_owned(),

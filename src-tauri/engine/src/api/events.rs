@@ -1,10 +1,9 @@
 use super::Engine;
 use crate::{
-    DeadLetter, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, ForwardId, Result,
-    Seek,
+    Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Result, Seek,
     core::Core,
     store::{
-        Tx, dead_letters, endpoints, events,
+        Tx, endpoints, events,
         queue::{self, Cause},
         routes, verdicts,
     },
@@ -100,14 +99,10 @@ impl Engine {
         .await
     }
 
-    /// Newest first.
-    pub async fn dead_letters(&self) -> Result<Vec<DeadLetter>> {
-        self.read(|_, db| dead_letters::all(db)).await
-    }
-
-    /// Puts them at the tail of their queues, and says how many were still dead.
-    pub async fn retry_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
-        self.write(move |core, tx| dead_letters::retry(tx, ids, core.now())).await
+    /// With their forwards and attempts. They stay deleted if they are served again, unless the
+    /// endpoint is rewound. Says how many there were.
+    pub async fn delete_events(&self, keys: Vec<EventKey>) -> Result<u64> {
+        self.write(move |_, tx| keys.into_iter().map(|key| events::delete(tx, key)).sum()).await
     }
 }
 

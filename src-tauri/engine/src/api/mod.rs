@@ -1,8 +1,13 @@
 //! The engine's API. Its methods are grouped by subject in the files beside this one.
 
+mod accounts;
+mod dead_letters;
 mod endpoints;
 mod events;
+mod polling;
+mod remote;
 mod routes;
+mod sandbox;
 mod secrets;
 
 use std::{
@@ -12,14 +17,17 @@ use std::{
     time::Duration,
 };
 
+pub use accounts::HOOKBASE_API;
 pub use endpoints::ACKNOWLEDGEMENT_WARNING;
 use rand::{SeedableRng, rngs::StdRng};
 use rusqlite::Connection;
 pub use secrets::HandlerSecret;
 
 use crate::{
-    Change, Clock, Error, EventFilter, KeyStore, Overview, Result, Run, RunPlan, Seek, SystemClock,
+    Attention, Change, Clock, Error, EventFilter, KeyStore, Overview, Result, Run, RunPlan, Seek,
+    SystemClock,
     core::Core,
+    http::Clients,
     locks::{Duty, Locks},
     store::{self, Store, Topic, Tx, Watch, facts},
     vault::Vault,
@@ -76,7 +84,9 @@ impl Engine {
             store,
             locks,
             clock,
-            poll_clients: Default::default(),
+            poll_clients: Clients::pooled(),
+            account_clients: Clients::unpooled(),
+            attention: tokio::sync::watch::Sender::new(Attention::Elsewhere),
             borrowed: Default::default(),
             unstored: Default::default(),
             hosts_sandbox: Default::default(),
@@ -100,6 +110,8 @@ impl Engine {
             Ok(Overview {
                 endpoints: view::endpoints(core, db)?,
                 routes: view::routes(core, db)?,
+                accounts: view::accounts(db)?,
+                setups: view::setups(core, db)?,
                 events: store::events::count(db, &EventFilter::default(), Seek::Newest)?,
                 stored_bytes: store::stored_bytes(db)?,
                 key_store: facts::key_home(db)?.map(|home| home.store()),
@@ -143,13 +155,22 @@ impl Changes {
             gap.await;
             self.gap = None;
         }
-        self.watch.pending(&[Topic::Settings, Topic::Status, Topic::Events, Topic::Forwards]).await;
+        self.watch
+            .pending(&[
+                Topic::Settings,
+                Topic::Status,
+                Topic::Events,
+                Topic::Forwards,
+                Topic::Accounts,
+            ])
+            .await;
         self.gap = Some(self.clock.sleep(HINT_GAP));
         Change {
             settings: self.watch.take(Topic::Settings),
             status: self.watch.take(Topic::Status),
             events: self.watch.take(Topic::Events),
             forwards: self.watch.take(Topic::Forwards),
+            accounts: self.watch.take(Topic::Accounts),
         }
     }
 }

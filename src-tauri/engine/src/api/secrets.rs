@@ -5,7 +5,7 @@ use crate::{
     EndpointId, Error, ErrorCode, Result, RouteId, RunPlan, Secret,
     run::{KeySource, intended_secrets},
     signature::Keys,
-    store::{endpoints, facts, routes},
+    store::{endpoints, routes},
 };
 
 /// A secret that a handler should verify with.
@@ -71,13 +71,5 @@ impl Engine {
             ));
         }
         Ok(found)
-    }
-
-    /// What the sandbox derives its credentials from, so that it need store none. Made once.
-    pub async fn sandbox_seed(&self) -> Result<[u8; 32]> {
-        let fresh = self.core.vault.seal(&rand::random::<[u8; 32]>()).await?;
-        let kept = self.write(move |_, tx| facts::sandbox_seed(tx, &fresh)).await?;
-        let seed = self.core.vault.unseal(&kept).await?;
-        seed.try_into().map_err(|_| Error::internal("the sandbox's seed has the wrong length"))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::{Exchange, policy::DEAD_STREAK_LIMIT, problems};
+use super::{Exchange, Fault, policy::DEAD_STREAK_LIMIT, problems};
 use crate::{
-    ErrorCode, ForwardId, Outcome, Result, RouteId, Timestamp,
+    EndpointId, ErrorCode, ForwardId, Outcome, Result, RouteId, Sample, Timestamp,
     store::{
         Tx, attempts,
         queue::{self, Step},
-        routes,
+        routes, samples,
     },
 };
 
@@ -16,6 +16,7 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct Turn {
     pub(super) forward: ForwardId,
+    pub(super) endpoint: EndpointId,
     pub(super) attempt: Option<(Outcome, Arc<Exchange>)>,
     pub(super) step: Step,
     pub(super) at: Timestamp,
@@ -34,7 +35,17 @@ pub(super) fn record(tx: &Tx, id: RouteId, turns: &[Turn]) -> Result<()> {
         let advanced = queue::advance(tx, turn.forward, turn.step, turn.at)?;
         let died = advanced && turn.step == Step::Dead;
         if let Some((outcome, exchange)) = &turn.attempt {
-            attempts::insert(tx, turn.forward, exchange, *outcome, died)?;
+            attempts::insert(tx, id, turn.forward, exchange, *outcome, died)?;
+            if *outcome == Outcome::Failed
+                && !matches!(exchange.fault, Some((Fault::Interrupted, _)))
+            {
+                samples::add(
+                    tx,
+                    turn.endpoint,
+                    turn.at,
+                    Sample { failed_attempts: 1, ..Sample::default() },
+                )?;
+            }
         }
         if died {
             // One event that is retried and dies again is still one dead letter.

@@ -205,6 +205,7 @@ impl Sender {
             if policy::is_too_old(&forward, self.setup.route.settings.max_age_ms, now) {
                 self.unrecorded.push(Turn {
                     forward: forward.id,
+                    endpoint: forward.endpoint,
                     attempt: None,
                     step: Step::TooOld,
                     at: now,
@@ -261,6 +262,7 @@ impl Sender {
         let at = exchange.ended_at;
         self.unrecorded.push(Turn {
             forward: forward.id,
+            endpoint: forward.endpoint,
             attempt: Some((outcome, exchange.into())),
             step,
             at,

@@ -36,6 +36,8 @@ words! {
         /// The event was past the route's age limit.
         TooOld = "too_old",
         RouteRemoved = "route_removed",
+        /// It was a dead letter that the user did not want.
+        Discarded = "discarded",
         /// The event failed a secret that was added while it was queued.
         Held = "held",
     }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{EndpointId, Signature, Timestamp, words};
+use super::{AccountEndpoint, Backlog, EndpointId, Signature, Timestamp, words};
 use crate::{Problem, Secret};
 
 words! {
@@ -39,7 +39,11 @@ pub struct Endpoint {
     pub saved: bool,
     pub sandbox: bool,
     pub has_signing_secret: bool,
+    /// Secrets that a rotation has replaced. Forwards carry their signatures too.
+    pub old_secrets: u32,
     pub max_message_mb: u32,
+    /// The same endpoint, as a connected account last listed it.
+    pub remote: Option<AccountEndpoint>,
 
     pub state: EndpointState,
     /// Why it is retrying or needs attention.
@@ -54,6 +58,12 @@ pub struct Endpoint {
     /// Messages not acknowledged yet.
     pub waiting: Option<u32>,
     pub waiting_is_lower_bound: bool,
+    /// The latest check or estimate, for when the pages say nothing or give only a lower bound.
+    pub backlog: Option<Backlog>,
+    /// It is reading old messages again, which says nothing of lag or of what is waiting.
+    pub rewinding: bool,
+    /// Until when it is polled every second.
+    pub fast_until: Option<Timestamp>,
     /// When a poll last ended, well or badly.
     pub last_poll_at: Option<Timestamp>,
     /// When a poll last gave a valid page.

@@ -61,6 +61,9 @@ macro_rules! id {
 }
 
 id!(EndpointId, "endpoint_");
+id!(AccountId, "account_");
+id!(SetupId, "setup_");
+id!(RewindPointId, "point_");
 id!(RouteId, "route_");
 id!(ForwardId, "forward_");
 id!(AttemptId, "attempt_");

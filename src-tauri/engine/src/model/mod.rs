@@ -1,16 +1,22 @@
 //! The words that the engine, the window and the command line share. Data only.
 
+mod account;
 mod attempt;
+mod dlq;
 mod endpoint;
 mod event;
+mod figures;
 mod ids;
 mod overview;
 mod route;
 mod time;
 
+pub use account::*;
 pub use attempt::*;
+pub use dlq::*;
 pub use endpoint::*;
 pub use event::*;
+pub use figures::*;
 pub use ids::*;
 pub use overview::*;
 pub use route::*;

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Endpoint, Route, words};
+use super::{Account, Endpoint, Route, Setup, words};
 
 /// The state of everything, from one snapshot of the database.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -9,6 +9,8 @@ use super::{Endpoint, Route, words};
 pub struct Overview {
     pub endpoints: Vec<Endpoint>,
     pub routes: Vec<Route>,
+    pub accounts: Vec<Account>,
+    pub setups: Vec<Setup>,
     pub events: u64,
     pub stored_bytes: u64,
     /// `None` until the first secret is saved.
@@ -36,4 +38,6 @@ pub struct Change {
     pub events: bool,
     /// Forwards were queued, tried or skipped.
     pub forwards: bool,
+    /// Accounts, or what has been read from them.
+    pub accounts: bool,
 }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{EndpointId, Headers, RouteId, Timestamp, words};
+use super::{EndpointId, Event, HandlerFigures, Headers, RouteId, Timestamp, words};
 use crate::{Problem, Secret};
 
 words! {
@@ -100,6 +100,10 @@ pub struct Route {
     pub queued: u32,
     /// When the event that has waited longest joined the queue.
     pub oldest_queued_at: Option<Timestamp>,
+    /// The event at the head of the queue.
+    pub current: Option<Event>,
+    /// `None` before the first attempt.
+    pub recent: Option<HandlerFigures>,
     /// Events that the handler accepted.
     pub forwarded: u64,
     pub dead_letters: u32,

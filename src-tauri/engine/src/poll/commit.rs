@@ -2,80 +2,89 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Asked, Poller, pace};
+use super::{Asked, PollStatus, Poller, pace};
 use crate::{
-    Error, ErrorCode, Result,
+    Error, ErrorCode, Result, Sample, Timestamp,
+    locks::Locks,
     provider::Page,
-    store::{Durability, endpoints, intake, lock, polls},
+    signature::{Keys, Verdict},
+    store::{
+        Durability, Tx, endpoints, endpoints::EndpointRow, intake, lock, polls, rewind, samples,
+    },
 };
 
 /// Between polls whose pages cannot be acknowledged.
 const STUCK_REST: Duration = Duration::from_secs(5);
-
-enum Commit {
-    Stored,
-    SecretsMayHaveChanged(i64),
-}
+/// The rest between polls while the user has asked for fast ones.
+const FAST_REST: Duration = Duration::from_secs(1);
 
 impl Poller {
+    /// Stores the page, its forwards and its checkpoint as one transaction.
     pub(super) async fn store(&mut self, page: Page, asked: Asked) -> Result<()> {
-        let (page, mut revision) = (Arc::new(page), self.endpoint.revision);
-        while let Commit::SecretsMayHaveChanged(newer) = self.commit(&page, asked, revision).await?
-        {
-            revision = newer;
+        let (id, page, now) = (self.endpoint.id, Arc::new(page), self.core.now());
+        let (status, rest) = self.status_after(&page, asked, now);
+        let is_news = !page.messages.is_empty();
+        let durability = if is_news { Durability::Synced } else { Durability::Unsynced };
+
+        let mut known = self.endpoint.clone();
+        loop {
+            let keys = if is_news { self.core.keys(id).await? } else { Keys::default() };
+            let verdicts = page.messages.iter().map(|m| m.verdict(&keys, page.arrival)).collect();
+            let (page, locks, mut status) = (page.clone(), self.core.locks.clone(), status.clone());
+            let revision = known.revision;
+            let commit = self.core.store.write_as(durability, move |tx| {
+                let endpoint = endpoints::get(tx, id)?;
+                // A verdict under a secret that has since been replaced must not be stored.
+                if endpoint.revision != revision {
+                    return Ok(Err(endpoint));
+                }
+                write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
+                status.next_poll_at = Some(next_poll_at(tx, &endpoint, rest, now)?);
+                endpoints::set_status(tx, id, &status).map(|()| Ok(status))
+            });
+            match commit.await? {
+                Ok(status) => {
+                    self.status = status;
+                    lock(&self.core.unstored).remove(&id);
+                    return Ok(());
+                }
+                // Rewound meanwhile. The page is not acknowledged, so it will come again.
+                Err(edited)
+                    if (&edited.checkpoint, edited.rewound)
+                        != (&known.checkpoint, known.rewound) =>
+                {
+                    return self.again_at_once().await;
+                }
+                Err(edited) => known = edited,
+            }
         }
-        Ok(())
     }
 
-    /// Stores the page, its forwards and its checkpoint as one transaction, provided that the
-    /// endpoint is still at `revision`: a verdict under a replaced secret must not be stored.
-    async fn commit(&mut self, page: &Arc<Page>, asked: Asked, revision: i64) -> Result<Commit> {
-        let id = self.endpoint.id;
-        let is_news = !page.messages.is_empty();
-        let keys = if is_news { self.core.keys(id).await? } else { Default::default() };
-        let verdicts: Vec<_> =
-            page.messages.iter().map(|m| m.verdict(&keys, page.arrival)).collect();
-
-        let now = self.core.now();
+    /// And how long to rest, if at all.
+    fn status_after(
+        &self,
+        page: &Page,
+        asked: Asked,
+        now: Timestamp,
+    ) -> (PollStatus, Option<Duration>) {
         let mut status = self.status.clone();
         let rest = match self.why_not_acknowledged(page) {
             Some(error) => {
                 status.got_in_vain(error, now);
                 Some(STUCK_REST)
             }
+            None if self.endpoint.rewound.is_some() => {
+                status.got_again(now);
+                None
+            }
             None => {
                 status.got(page, asked, now);
-                page.rest.map(|suggested| self.interval.unwrap_or(suggested))
+                let is_fast = self.endpoint.fast_until.is_some_and(|end| end > now);
+                let rest = page.rest.map(|suggested| self.interval.unwrap_or(suggested));
+                rest.map(|rest| if is_fast { rest.min(FAST_REST) } else { rest })
             }
         };
-
-        let (page, locks) = (page.clone(), self.core.locks.clone());
-        let durability = if is_news { Durability::Synced } else { Durability::Unsynced };
-        let stored = self.core.store.write_as(durability, move |tx| {
-            let endpoint = endpoints::get(tx, id)?;
-            if endpoint.revision != revision {
-                return Ok(Err(endpoint.revision));
-            }
-            let messages: Vec<_> = page.messages.iter().zip(verdicts).collect();
-            intake::store(tx, &locks, &endpoint, &messages, page.arrival)?;
-            if let Some(checkpoint) = &page.checkpoint {
-                endpoints::set_checkpoint(tx, id, Some(checkpoint))?;
-            }
-
-            let limit = endpoint.provider.protocol().rate_limit();
-            let used = polls::used(tx, &endpoint.identity, limit, now)?;
-            let rest = rest.map_or(Duration::ZERO, |rest| pace::affordable(rest, used, limit));
-            let free_at = polls::free_at(tx, &endpoint.identity, limit, now)?;
-            status.next_poll_at = Some(free_at.max(now + rest));
-            endpoints::set_status(tx, id, &status)?;
-            Ok(Ok(status))
-        });
-        match stored.await? {
-            Ok(status) => self.status = status,
-            Err(newer) => return Ok(Commit::SecretsMayHaveChanged(newer)),
-        }
-        lock(&self.core.unstored).remove(&id);
-        Ok(Commit::Stored)
+        (status, rest)
     }
 
     /// Without a checkpoint that the provider takes, the same page would come for ever.
@@ -90,4 +99,60 @@ impl Poller {
             )),
         }
     }
+}
+
+fn write_page(
+    tx: &Tx,
+    locks: &Locks,
+    endpoint: &EndpointRow,
+    page: &Page,
+    verdicts: Vec<Verdict>,
+    now: Timestamp,
+) -> Result<()> {
+    let messages: Vec<_> = page.messages.iter().zip(verdicts).collect();
+    let stored = intake::store(tx, locks, endpoint, &messages, page.arrival)?;
+    if let Some(checkpoint) = &page.checkpoint {
+        endpoints::set_checkpoint(tx, endpoint.id, Some(checkpoint))?;
+    }
+
+    let mut sample = Sample { events: stored.new, held: stored.held, ..Sample::default() };
+    match endpoint.rewound.map(|so_far| so_far + stored.restored) {
+        Some(restored) if page.rest.is_some() => {
+            rewind::set_progress(tx, endpoint.id, None)?;
+            endpoints::set_notice(tx, endpoint.id, Some(&rewound(restored).since(now)))?;
+        }
+        Some(restored) => rewind::set_progress(tx, endpoint.id, Some(restored))?,
+        None => {
+            sample.lag_seconds = page.lag_seconds(now);
+            if let Some(before) = endpoint.checkpoint.as_ref().filter(|_| stored.new > 0) {
+                rewind::keep_point(tx, endpoint.id, before, page.arrival.received_at)?;
+            }
+        }
+    }
+    samples::add(tx, endpoint.id, now, sample)
+}
+
+fn next_poll_at(
+    tx: &Tx,
+    endpoint: &EndpointRow,
+    rest: Option<Duration>,
+    now: Timestamp,
+) -> Result<Timestamp> {
+    let limit = endpoint.provider.protocol().rate_limit();
+    let used = polls::used(tx, &endpoint.identity, limit, now)?;
+    let rest = rest.map_or(Duration::ZERO, |rest| pace::affordable(rest, used, limit));
+    Ok(polls::free_at(tx, &endpoint.identity, limit, now)?.max(now + rest))
+}
+
+fn rewound(restored: u64) -> Error {
+    let message = match restored {
+        0 => "The rewind is done. It found no deleted event that the provider still has.".into(),
+        1 => "The rewind is done, and restored 1 event.".into(),
+        _ => format!("The rewind is done, and restored {restored} events."),
+    };
+    Error::new(
+        ErrorCode::Rewound,
+        message,
+        "Restored events are not forwarded unless you replay them.",
+    )
 }

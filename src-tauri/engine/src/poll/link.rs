@@ -1,10 +1,6 @@
 //! A provider's only way to the network: within the rate budget, the deadlines and the size limit.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use bytes::BytesMut;
 use reqwest::{Client, Response};
@@ -15,10 +11,9 @@ use crate::{
     Error, ErrorCode, Result, Secret, Timestamp,
     core::Core,
     error::root_cause,
-    http,
     provider::Provider,
     store::{
-        Durability, lock,
+        Durability,
         polls::{self, PollId, Reservation},
     },
     text::span,
@@ -26,21 +21,6 @@ use crate::{
 
 /// The longest that a reply may stay silent, and the time that a page of several messages has.
 pub(super) const DEADLINE: Duration = Duration::from_secs(30);
-
-/// One client for each origin, shared by its endpoints.
-#[derive(Default)]
-pub(crate) struct Clients(Mutex<HashMap<Origin, Client>>);
-
-impl Clients {
-    fn for_url(&self, url: &Url) -> Result<Client> {
-        if let Some(client) = lock(&self.0).get(&url.origin()) {
-            return Ok(client.clone());
-        }
-        let client = http::client_for(url, |builder| builder.user_agent(http::USER_AGENT))?;
-        lock(&self.0).insert(url.origin(), client.clone());
-        Ok(client)
-    }
-}
 
 /// What one reply may cost.
 #[derive(Debug, Clone, Copy)]

@@ -14,7 +14,7 @@ mod status;
 use std::{sync::Arc, time::Duration};
 
 pub(crate) use failure::{Failure, Remedy};
-pub(crate) use link::{Allowance, Clients, Link};
+pub(crate) use link::{Allowance, Link};
 use pace::Pace;
 pub(crate) use reply::Reply;
 use status::Asked;
@@ -112,8 +112,13 @@ impl Poller {
         let (limit, megabytes) = (self.pace.page, self.endpoint.max_message_mb);
         self.link.aim_at(&url, Allowance::new(megabytes, limit));
         let request = Request { url: &url, token: &token, checkpoint, limit };
-        let page = self.endpoint.provider.protocol().fetch(&mut self.link, request).await?;
+        let page = self.endpoint.provider.protocol().fetch(&mut self.link, request).await;
         let took = self.core.now().since(asked.at);
+        // Its new token or secret is not saved yet, and without that the reply would be misread.
+        while self.core.locks.is_taken(Duty::Rotate(self.endpoint.id))? {
+            self.core.clock.sleep(Duration::from_millis(50)).await;
+        }
+        let page = page?;
         self.refused.take_if(|_| asked.with_checkpoint);
 
         self.store(page, asked).await?;

@@ -6,20 +6,28 @@ use rand::RngExt;
 
 use super::{Failure, Phase, Poller, Remedy};
 use crate::{
-    ErrorCode, Result,
-    store::{endpoints, lock},
+    ErrorCode, Result, Sample,
+    store::{Durability, endpoints, lock, rewind, samples},
 };
 
 impl Poller {
     pub(super) async fn recover(&mut self, Failure { error, remedy }: Failure) -> Result<()> {
         let (id, now) = (self.endpoint.id, self.core.now());
+        // An edit in the meantime, such as a rotation, may be the very cause or its cure.
+        let is_final = matches!(remedy, Remedy::Halt | Remedy::ForgetCheckpoint);
+        if is_final && self.core.endpoint(id).await?.revision != self.endpoint.revision {
+            return self.again_at_once().await;
+        }
         let jitter = lock(&self.core.random).random();
         let wait = match remedy {
             _ if error.code == ErrorCode::NotFound => return Err(error),
             Remedy::ForgetCheckpoint => {
-                let notice = error.clone().since(now);
+                let (notice, refused) =
+                    (error.clone().since(now), self.endpoint.checkpoint.clone());
                 let forget = self.core.store.write(move |tx| {
                     endpoints::set_notice(tx, id, Some(&notice))?;
+                    rewind::forget_point(tx, id, &refused.unwrap_or_default())?;
+                    rewind::set_progress(tx, id, None)?;
                     endpoints::set_checkpoint(tx, id, None)
                 });
                 forget.await?;
@@ -45,11 +53,19 @@ impl Poller {
         self.status.failed(if wait.is_some() { Phase::Failing } else { Phase::Halted }, error, now);
         self.status.next_poll_at = wait.map(|wait| now + wait);
         self.report().await;
+
+        let sample = Sample { failed_polls: 1, ..Sample::default() };
+        // The failure may be the disk's own, and the status has said so.
+        self.core
+            .store
+            .write_as(Durability::Unsynced, move |tx| samples::add(tx, id, now, sample))
+            .await
+            .ok();
         Ok(())
     }
 
     /// For a failure that Creel has dealt with, and that is no problem of the user's.
-    async fn again_at_once(&mut self) -> Result<()> {
+    pub(super) async fn again_at_once(&mut self) -> Result<()> {
         self.status.starting();
         self.poll_soon().await;
         Ok(())

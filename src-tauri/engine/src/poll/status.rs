@@ -70,9 +70,16 @@ impl PollStatus {
         (self.problem, self.not_before) = (None, None);
         (self.last_poll_at, self.last_page_at) = (Some(now), Some(now));
         self.unacknowledged = page.messages.len() as u32;
-        self.oldest_unacknowledged_at = page.messages.iter().filter_map(|m| m.occurred_at).min();
+        self.oldest_unacknowledged_at = page.oldest();
         self.clock_warning =
             clock_warning(page.arrival).map(|e| e.lasting(&self.clock_warning, now));
+    }
+
+    /// For a page of a rewind, whose messages may or may not have been acknowledged long ago.
+    pub(super) fn got_again(&mut self, now: Timestamp) {
+        self.starting();
+        (self.unacknowledged, self.last_page_asked_at) = (0, None);
+        (self.last_poll_at, self.last_page_at) = (Some(now), Some(now));
     }
 
     /// For a page that is stored, but that the next poll will not acknowledge.

@@ -73,6 +73,20 @@ pub(crate) struct Page {
     pub(crate) arrival: Arrival,
 }
 
+impl Page {
+    /// The age of its oldest message, which is the oldest that is not acknowledged.
+    pub(crate) fn lag_seconds(&self, now: Timestamp) -> Option<u64> {
+        match self.oldest() {
+            None if self.messages.is_empty() => self.rest.map(|_| 0),
+            oldest => oldest.map(|oldest| now.since(oldest).as_secs()),
+        }
+    }
+
+    pub(crate) fn oldest(&self) -> Option<Timestamp> {
+        self.messages.iter().filter_map(|message| message.occurred_at).min()
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Message {
     pub(crate) id: Option<String>,
@@ -101,10 +115,14 @@ impl Message {
     }
 }
 
-/// Reads a URL that a token may be sent to. No error repeats it: it could be a misplaced secret.
 pub(crate) fn parse_url(text: &str) -> Result<Url> {
+    parse_named_url("poll URL", text)
+}
+
+/// Reads a URL that a token may be sent to. No error repeats it: it could be a misplaced secret.
+pub(crate) fn parse_named_url(name: &str, text: &str) -> Result<Url> {
     let refuse =
-        |why: &str, next_step| Err(Error::invalid(format!("The poll URL {why}."), next_step));
+        |why: &str, next_step| Err(Error::invalid(format!("The {name} {why}."), next_step));
     let text = unquote(text);
     let Ok(url) = Url::parse(text) else {
         return refuse("is not a URL", "Copy it whole, starting with https://.");

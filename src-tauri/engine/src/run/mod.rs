@@ -2,6 +2,7 @@
 
 mod drain;
 mod feed;
+mod heartbeat;
 mod scope;
 mod supervisor;
 
@@ -34,6 +35,8 @@ pub struct RunPlan {
     pub interval: Option<Duration>,
     /// Raises desktop notifications.
     pub notify: bool,
+    /// Keeps what [`Engine::attend`](crate::Engine::attend) names fresh, for every account.
+    pub read_accounts: bool,
 }
 
 /// Work in the background, until it is stopped or dropped.
@@ -48,7 +51,7 @@ impl Run {
     pub(crate) async fn start(core: Arc<Core>, plan: RunPlan) -> Result<Self> {
         let newest = core.store.read(|db| Ok((events::newest(db)?, attempts::newest(db)?)));
         let (event, attempt) = newest.await?;
-        let (interval, notify) = (plan.interval, plan.notify);
+        let RunPlan { interval, notify, .. } = plan;
         let scope = Arc::new(Scope::open(core, plan).await?);
         // Now that the run's routes are open, they get what a secret in the environment releases.
         let borrowed: Vec<_> = lock(&scope.core.borrowed).keys().copied().collect();
@@ -58,6 +61,7 @@ impl Run {
 
         let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
         tasks.spawn(supervisor::supervise(scope.clone(), interval, tasks.clone(), stop.clone()));
+        tasks.spawn(stop.clone().run_until_cancelled_owned(heartbeat::beat(scope.clone())));
         if notify {
             tasks.spawn(
                 stop.clone().run_until_cancelled_owned(keep_notifying(scope.clone(), event)),

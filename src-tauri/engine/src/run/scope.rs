@@ -29,6 +29,7 @@ pub(crate) struct Scope {
     /// The routes that `-f` named, with what stays in memory of those that are not saved. If
     /// there are none, the run sends on the saved routes.
     pub(super) named_routes: HashMap<RouteId, Option<Private>>,
+    pub(super) reads_accounts: bool,
     /// They keep the run's own routes open for events.
     presence: Mutex<Vec<Lock>>,
 }
@@ -37,6 +38,7 @@ impl Scope {
     pub(super) async fn open(core: Arc<Core>, plan: RunPlan) -> Result<Self> {
         let drafts = plan.forward_to.into_iter().map(check).collect::<Result<Vec<_>>>()?;
         let mut scope = Self::without_routes(core.clone(), plan.endpoints);
+        scope.reads_accounts = plan.read_accounts;
         if drafts.is_empty() {
             return Ok(scope);
         }
@@ -51,7 +53,14 @@ impl Scope {
 
     fn without_routes(core: Arc<Core>, named_endpoints: Option<Vec<EndpointId>>) -> Self {
         let (named_routes, presence) = Default::default();
-        Self { started_at: core.now(), core, named_endpoints, named_routes, presence }
+        Self {
+            started_at: core.now(),
+            core,
+            named_endpoints,
+            named_routes,
+            reads_accounts: false,
+            presence,
+        }
     }
 
     pub(super) fn close(&self) {
@@ -65,7 +74,9 @@ impl Scope {
             None => {
                 rows.retain(EndpointRow::is_saved);
                 // The sandbox is up only while the window is, and is no part of real work.
-                if rows.len() > 1 && !self.core.hosts_sandbox.load(Ordering::Relaxed) {
+                if rows.iter().any(|row| !row.sandbox)
+                    && !self.core.hosts_sandbox.load(Ordering::Relaxed)
+                {
                     rows.retain(|row| !row.sandbox);
                 }
             }

@@ -1,4 +1,4 @@
-//! Keeps one task going for each of a run's endpoints and routes, as those come and go.
+//! Keeps one task going for each of a run's endpoints, routes and accounts, as those come and go.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
@@ -9,8 +9,11 @@ use tokio_util::{
 
 use super::Scope;
 use crate::{
-    EndpointId, Error, ErrorCode, Result, RouteId, forward::keep_sending, poll::keep_polling,
-    store::Topic,
+    AccountId, EndpointId, Error, ErrorCode, Result, RouteId,
+    account::keep_reading,
+    forward::keep_sending,
+    poll::keep_polling,
+    store::{Topic, accounts},
 };
 
 /// After an error that a task could not deal with, or a panic.
@@ -20,6 +23,7 @@ const RESTART: Duration = Duration::from_secs(5);
 enum Job {
     Poll(EndpointId),
     Send(RouteId),
+    Read(AccountId),
 }
 
 pub(super) async fn supervise(
@@ -58,7 +62,9 @@ async fn jobs(scope: Arc<Scope>) -> Result<Vec<Job>> {
         let endpoints = scope.endpoints(db)?.into_iter().filter(|endpoint| !endpoint.paused);
         // A paused route keeps its sender, which may have a request in flight.
         let routes = scope.routes(db)?.into_iter().map(|route| Job::Send(route.id));
-        Ok(endpoints.map(|endpoint| Job::Poll(endpoint.id)).chain(routes).collect())
+        let accounts = accounts::all(db)?.into_iter().filter(|_| scope.reads_accounts);
+        let accounts = accounts.map(|account| Job::Read(account.id));
+        Ok(endpoints.map(|endpoint| Job::Poll(endpoint.id)).chain(routes).chain(accounts).collect())
     });
     read.await
 }
@@ -93,6 +99,7 @@ async fn work(
         Job::Poll(id) => {
             stop.run_until_cancelled(keep_polling(core, id, interval)).await.unwrap_or(Ok(()))
         }
+        Job::Read(id) => stop.run_until_cancelled(keep_reading(core, id)).await.unwrap_or(Ok(())),
         Job::Send(id) => {
             keep_sending(core, id, scope.named_routes.get(&id).cloned().flatten(), stop).await
         }

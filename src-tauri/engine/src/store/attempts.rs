@@ -5,12 +5,14 @@ use super::{
     columns::{Json, json},
 };
 use crate::{
-    Attempt, AttemptId, EventKey, Forward, ForwardId, Outcome, Result, RouteId, forward::Exchange,
+    Attempt, AttemptId, EventKey, Forward, ForwardId, HandlerFigures, Outcome, Result, RouteId,
+    forward::Exchange,
 };
 
 /// Does nothing if the event was deleted while the request was in flight.
 pub(crate) fn insert(
     tx: &Tx,
+    route: RouteId,
     forward: ForwardId,
     exchange: &Exchange,
     outcome: Outcome,
@@ -20,8 +22,10 @@ pub(crate) fn insert(
     let (fault, error) = exchange.fault.as_ref().map(|(kind, words)| (kind, words)).unzip();
     tx.run(
         "INSERT INTO attempts (forward_id, url, started_at, duration_ms, outcome, gave_up, status,
-             fault, error, request_headers, response_headers, response_truncated, response_body)
-         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13 FROM forwards WHERE id = ?1",
+             fault, error, request_headers, response_headers, response_truncated, response_body,
+             route_id)
+         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14
+         FROM forwards WHERE id = ?1",
         params![
             forward,
             exchange.url,
@@ -36,6 +40,7 @@ pub(crate) fn insert(
             Json(&exchange.response_headers),
             exchange.response_truncated,
             exchange.response_body,
+            route,
         ],
     )?;
     Ok(())
@@ -78,7 +83,7 @@ pub(crate) struct Recorded {
 /// Oldest first.
 pub(crate) fn after(db: &Connection, id: AttemptId, limit: u32) -> Result<Vec<Recorded>> {
     db.all(
-        "SELECT a.*, f.route_id, f.event_key FROM attempts a JOIN forwards f ON f.id = a.forward_id
+        "SELECT a.*, f.event_key FROM attempts a JOIN forwards f ON f.id = a.forward_id
          WHERE a.id > ? ORDER BY a.id LIMIT ?",
         params![id, limit],
         |row| {
@@ -90,6 +95,27 @@ pub(crate) fn after(db: &Connection, id: AttemptId, limit: u32) -> Result<Vec<Re
             })
         },
     )
+}
+
+/// Leaves out the tries that met a handler which was starting, or that Creel cut off itself.
+pub(crate) fn figures(db: &Connection, route: RouteId) -> Result<Option<HandlerFigures>> {
+    let latest: Vec<(Outcome, Option<u64>)> = db.all(
+        "SELECT outcome, iif(status IS NULL, NULL, duration_ms) FROM attempts
+         WHERE route_id = ? AND outcome <> 'starting' AND fault IS NOT 'interrupted'
+         ORDER BY id DESC LIMIT 200",
+        [route],
+        |row| Ok((row.get(0)?, row.get(1)?)),
+    )?;
+    let mut times: Vec<u64> = latest.iter().filter_map(|&(_, time)| time).collect();
+    times.sort_unstable();
+    let percentile =
+        |share: usize| times.get((times.len() * share).div_ceil(100).checked_sub(1)?).copied();
+    Ok((!latest.is_empty()).then(|| HandlerFigures {
+        attempts: latest.len() as u32,
+        succeeded: latest.iter().filter(|(outcome, _)| *outcome == Outcome::Ok).count() as u32,
+        median_ms: percentile(50),
+        p95_ms: percentile(95),
+    }))
 }
 
 pub(crate) fn newest(db: &Connection) -> Result<AttemptId> {

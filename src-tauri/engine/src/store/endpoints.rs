@@ -1,11 +1,15 @@
+use std::time::Duration;
+
 use rusqlite::{Connection, Row, params};
 
 use super::{
     Queries, Topic, Tx,
     columns::{Json, json},
+    routes,
 };
 use crate::{
-    EndpointId, Error, ErrorCode, Problem, ProviderKind, Result, Timestamp,
+    Backlog, EndpointId, Error, ErrorCode, Problem, ProviderKind, Result, Timestamp,
+    credentials::Address,
     poll::{Phase, PollStatus},
     vault::Sealed,
 };
@@ -25,11 +29,20 @@ pub(crate) struct EndpointRow {
     pub(crate) checkpoint: Option<String>,
     pub(crate) status: PollStatus,
     pub(crate) notice: Option<Problem>,
+    pub(crate) checked_backlog: Option<Backlog>,
+    pub(crate) fast_until: Option<Timestamp>,
+    /// While it is rewinding: the events restored so far.
+    pub(crate) rewound: Option<u64>,
 }
 
 impl EndpointRow {
     pub(crate) fn is_saved(&self) -> bool {
         self.token.is_some()
+    }
+
+    pub(crate) fn address(&self) -> Address {
+        let (url, identity) = (self.url.clone(), self.identity.clone());
+        Address { provider: self.provider, url, identity, sandbox: self.sandbox }
     }
 
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
@@ -47,17 +60,11 @@ impl EndpointRow {
             checkpoint: row.get("checkpoint")?,
             status: json(row, "status")?,
             notice: json(row, "notice")?,
+            checked_backlog: json(row, "checked_backlog")?,
+            fast_until: row.get("fast_until")?,
+            rewound: row.get("rewound")?,
         })
     }
-}
-
-/// Where an endpoint is, and what its checkpoint belongs to.
-#[derive(Debug, Clone)]
-pub(crate) struct Address {
-    pub(crate) provider: ProviderKind,
-    pub(crate) url: String,
-    pub(crate) identity: String,
-    pub(crate) sandbox: bool,
 }
 
 pub(crate) fn all(db: &Connection) -> Result<Vec<EndpointRow>> {
@@ -87,6 +94,8 @@ pub(crate) fn insert(tx: &Tx, name: &str, address: &Address, now: Timestamp) -> 
         params![name, address.provider, address.url, address.identity, address.sandbox, now],
     )?;
     tx.touch(Topic::Settings);
+    // An account's list says which of its endpoints are pulled.
+    tx.touch(Topic::Accounts);
     Ok(EndpointId(tx.last_insert_rowid()))
 }
 
@@ -108,19 +117,21 @@ pub(crate) struct Update {
     pub(crate) token: Option<Sealed>,
     pub(crate) paused: Option<bool>,
     pub(crate) max_message_mb: Option<u32>,
+    pub(crate) fast_until: Option<Timestamp>,
 }
 
 pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
     if let Some(name) = &update.name {
         check_name_is_free(tx, name, Some(id))?;
     }
-    let Update { name, url, token, paused, max_message_mb } = update;
+    let Update { name, url, token, paused, max_message_mb, fast_until } = update;
     tx.run(
         "UPDATE endpoints SET name = coalesce(?, name), url = coalesce(?, url),
              token = coalesce(?, token), paused = coalesce(?, paused),
-             max_message_mb = coalesce(?, max_message_mb), revision = revision + 1
+             max_message_mb = coalesce(?, max_message_mb), fast_until = coalesce(?, fast_until),
+             revision = revision + 1
          WHERE id = ?",
-        params![name, url, token, paused, max_message_mb, id],
+        params![name, url, token, paused, max_message_mb, fast_until, id],
     )?;
     tx.touch(Topic::Settings);
 
@@ -133,22 +144,42 @@ pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
     Ok(())
 }
 
+/// Polls at once and fast for a moment, since the provider may take one to queue a new message.
+pub(crate) fn expect_messages(tx: &Tx, id: EndpointId, now: Timestamp) -> Result<()> {
+    let fast_until = get(tx, id)?.fast_until.max(Some(now + Duration::from_secs(5)));
+    update(tx, id, &Update { fast_until, ..Update::default() })
+}
+
 /// Oldest first.
 pub(crate) fn signing_secrets(db: &Connection, id: EndpointId) -> Result<Vec<Sealed>> {
     let sql = "SELECT sealed FROM signing_secrets WHERE endpoint_id = ? ORDER BY id";
     db.all(sql, [id], |row| row.get(0))
 }
 
-pub(crate) fn replace_signing_secret(
+pub(crate) fn add_signing_secret(
     tx: &Tx,
     id: EndpointId,
     secret: &Sealed,
     now: Timestamp,
 ) -> Result<()> {
-    update(tx, id, &Update::default())?;
-    tx.run("DELETE FROM signing_secrets WHERE endpoint_id = ?", [id])?;
     let sql = "INSERT INTO signing_secrets (endpoint_id, sealed, added_at) VALUES (?, ?, ?)";
     tx.run(sql, params![id, secret, now]).map(drop)
+}
+
+/// Keeps the newest alone.
+pub(crate) fn retire_old_secrets(tx: &Tx, id: EndpointId) -> Result<()> {
+    tx.run(
+        "DELETE FROM signing_secrets WHERE endpoint_id = ?1
+             AND id < (SELECT max(id) FROM signing_secrets WHERE endpoint_id = ?1)",
+        [id],
+    )?;
+    update(tx, id, &Update::default())
+}
+
+pub(crate) fn set_checked_backlog(tx: &Tx, id: EndpointId, backlog: &Backlog) -> Result<()> {
+    tx.touch(Topic::Status);
+    tx.run("UPDATE endpoints SET checked_backlog = ? WHERE id = ?", params![Json(backlog), id])
+        .map(drop)
 }
 
 pub(crate) fn set_checkpoint(tx: &Tx, id: EndpointId, checkpoint: Option<&str>) -> Result<()> {
@@ -165,18 +196,25 @@ pub(crate) fn set_notice(tx: &Tx, id: EndpointId, notice: Option<&Problem>) -> R
     tx.run("UPDATE endpoints SET notice = ? WHERE id = ?", params![notice.map(Json), id]).map(drop)
 }
 
-/// Deletes the endpoint with its events and all that hangs on them.
-pub(crate) fn delete(tx: &Tx, id: EndpointId) -> Result<()> {
-    for topic in [Topic::Settings, Topic::Events, Topic::Forwards] {
+/// Deletes the endpoint with its events, and removes the routes that had no other.
+pub(crate) fn delete(tx: &Tx, id: EndpointId, now: Timestamp) -> Result<()> {
+    for topic in [Topic::Settings, Topic::Events, Topic::Forwards, Topic::Accounts] {
         tx.touch(topic);
     }
-    match tx.run("DELETE FROM endpoints WHERE id = ?", [id])? {
-        0 => Err(Error::gone("endpoint")),
-        _ => Ok(()),
+    tx.run("DELETE FROM endpoints WHERE id = ?", [get(tx, id)?.id])?;
+    for route in routes::all(tx)? {
+        if route.settings.endpoints.is_some_and(|endpoints| endpoints.is_empty()) {
+            routes::remove(tx, route.id, now)?;
+        }
     }
+    Ok(())
 }
 
-fn check_name_is_free(db: &Connection, name: &str, owner: Option<EndpointId>) -> Result<()> {
+pub(super) fn check_name_is_free(
+    db: &Connection,
+    name: &str,
+    owner: Option<EndpointId>,
+) -> Result<()> {
     match named(db, name)? {
         Some(other) if Some(other.id) != owner => Err(Error::new(
             ErrorCode::Conflict,

@@ -1,8 +1,8 @@
-//! Reading the event log.
+//! The event log.
 
 use rusqlite::{Connection, Row, ToSql, params_from_iter};
 
-use super::{Queries, columns::json};
+use super::{Queries, Topic, Tx, columns::json};
 use crate::{
     Answer, EndpointId, Error, Event, EventFilter, EventKey, ForwardState, Headers, Hold, Result,
     Seek, Timestamp,
@@ -99,6 +99,14 @@ pub(crate) fn particulars(db: &Connection, key: EventKey) -> Result<Particulars>
 pub(crate) fn body(db: &Connection, key: EventKey) -> Result<Vec<u8>> {
     let sql = "SELECT body FROM contents WHERE event_key = ?";
     db.first(sql, [key], |row| row.get(0))?.ok_or_else(gone)
+}
+
+/// Its receipt stays, so it is not stored again if it is served again.
+pub(crate) fn delete(tx: &Tx, key: EventKey) -> Result<u64> {
+    for topic in [Topic::Settings, Topic::Events, Topic::Forwards] {
+        tx.touch(topic);
+    }
+    tx.run("DELETE FROM events WHERE key = ?", [key])
 }
 
 fn event(row: &Row) -> rusqlite::Result<Event> {

@@ -20,38 +20,70 @@ use crate::{
 /// The `copy` of the receipt for the one event of an id that may be forwarded.
 const FORWARDABLE: &[u8] = &[];
 
+/// What became of a page's messages, apart from the repeats.
+#[derive(Default)]
+pub(crate) struct Stored {
+    pub(crate) new: u64,
+    /// Of the new ones.
+    pub(crate) held: u64,
+    pub(crate) restored: u64,
+}
+
 pub(crate) fn store(
     tx: &Tx,
     locks: &Locks,
     endpoint: &EndpointRow,
     messages: &[(&Message, Verdict)],
     arrival: Arrival,
-) -> Result<()> {
+) -> Result<Stored> {
+    let mut stored = Stored::default();
     if messages.is_empty() {
-        return Ok(());
+        return Ok(stored);
     }
     let routes = routes::open_for(tx, locks, endpoint)?;
+    let is_rewinding = endpoint.rewound.is_some();
     for &(message, verdict) in messages {
         let id = message.id.as_deref().unwrap_or("");
         let copy = copy_of(message, verdict);
-        let is_repeat: bool = tx.value(
-            "SELECT EXISTS (SELECT 1 FROM receipts
-                            WHERE endpoint_id = ? AND provider_id = ? AND copy IN (?, ?))",
-            params![endpoint.id, id, FORWARDABLE, copy],
+        // A message that is read again has a new signature, which must not make it a new copy.
+        let is_any_copy = is_rewinding && verdict.hold.is_some() && message.id.is_some();
+        let earlier: Option<(EventKey, bool)> = tx.first(
+            "SELECT event_key, EXISTS (SELECT 1 FROM events WHERE key = event_key) AS kept
+             FROM receipts WHERE endpoint_id = ? AND provider_id = ? AND (copy IN (?, ?) OR ?)
+             ORDER BY kept DESC",
+            params![endpoint.id, id, FORWARDABLE, copy, is_any_copy],
+            |row| Ok((row.get(0)?, row.get(1)?)),
         )?;
-        if is_repeat {
-            continue;
-        }
 
-        let key = insert(tx, endpoint.id, message, verdict, arrival)?;
-        tx.run("INSERT INTO receipts VALUES (?, ?, ?, ?)", params![endpoint.id, id, copy, key])?;
-        if verdict.hold.is_none() {
-            for route in routes.iter().filter(|r| r.takes_type(message.event_type.as_deref())) {
-                queue::push(tx, route.id, key, Cause::Arrival, arrival.received_at)?;
+        match earlier {
+            Some((deleted, false)) if is_rewinding => {
+                let key = insert(tx, endpoint.id, message, verdict, arrival)?;
+                tx.run(
+                    "UPDATE receipts SET event_key = ?
+                     WHERE endpoint_id = ? AND provider_id = ? AND event_key = ?",
+                    params![key, endpoint.id, id, deleted],
+                )?;
+                stored.restored += 1;
+            }
+            Some(_) => {}
+            None => {
+                let key = insert(tx, endpoint.id, message, verdict, arrival)?;
+                tx.run(
+                    "INSERT INTO receipts VALUES (?, ?, ?, ?)",
+                    params![endpoint.id, id, copy, key],
+                )?;
+                stored.new += 1;
+                if verdict.hold.is_some() {
+                    stored.held += 1;
+                    continue;
+                }
+                for route in routes.iter().filter(|r| r.takes_type(message.event_type.as_deref())) {
+                    queue::push(tx, route.id, key, Cause::Arrival, arrival.received_at)?;
+                }
             }
         }
     }
-    Ok(())
+    Ok(stored)
 }
 
 /// What tells this copy of a message from other copies with its id. A held copy is known by its

@@ -1,7 +1,9 @@
 //! SQLite, the only truth. This file holds the connections; each of the others holds the queries
 //! for one kind of row.
 
+pub(crate) mod accounts;
 pub(crate) mod attempts;
+pub(crate) mod catalog;
 mod columns;
 pub(crate) mod dead_letters;
 pub(crate) mod endpoints;
@@ -9,8 +11,13 @@ pub(crate) mod events;
 pub(crate) mod facts;
 pub(crate) mod intake;
 pub(crate) mod polls;
+pub(crate) mod provider_dlq;
 pub(crate) mod queue;
+pub(crate) mod readings;
+pub(crate) mod rewind;
 pub(crate) mod routes;
+pub(crate) mod samples;
+pub(crate) mod setups;
 mod topics;
 pub(crate) mod verdicts;
 
@@ -33,7 +40,10 @@ pub(crate) use topics::{Topic, Watch};
 
 use crate::{Error, ErrorCode, Result};
 
-const MIGRATIONS: &[M] = &[M::up(include_str!("../../migrations/001_inbox.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("../../migrations/001_inbox.sql")),
+    M::up(include_str!("../../migrations/002_dashboard.sql")),
+];
 const READERS: usize = 4;
 
 #[derive(Clone)]
@@ -211,7 +221,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(10))?;
-    connection.set_prepared_statement_cache_capacity(64);
+    connection.set_prepared_statement_cache_capacity(128);
     Ok(connection)
 }
 

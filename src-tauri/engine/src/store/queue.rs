@@ -143,21 +143,28 @@ pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Res
     Ok(changed > 0)
 }
 
-/// How many wait, and since when the one at the head has.
-pub(crate) fn depth(db: &Connection, route: RouteId) -> Result<(u32, Option<Timestamp>)> {
+/// How many wait, and which event is at the head, since when.
+pub(crate) fn depth(
+    db: &Connection,
+    route: RouteId,
+) -> Result<(u32, Option<(EventKey, Timestamp)>)> {
     let count =
         db.value("SELECT count(*) FROM forwards WHERE route_id = ? AND state = 'queued'", [route])?;
-    let oldest = db.first(
-        "SELECT queued_at FROM forwards WHERE route_id = ? AND state = 'queued'
+    let first = db.first(
+        "SELECT event_key, queued_at FROM forwards WHERE route_id = ? AND state = 'queued'
          ORDER BY position LIMIT 1",
         [route],
-        |row| row.get(0),
+        |row| Ok((row.get(0)?, row.get(1)?)),
     )?;
-    Ok((count, oldest))
+    Ok((count, first))
 }
 
 pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<u64> {
     skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::Cleared, now)
+}
+
+pub(crate) fn discard(tx: &Tx, id: ForwardId, now: Timestamp) -> Result<u64> {
+    skip_where(tx, "id = ? AND state = 'dead' AND latest", id, Skip::Discarded, now)
 }
 
 pub(super) fn abandon(tx: &Tx, route: RouteId, now: Timestamp) -> Result<()> {

@@ -16,15 +16,17 @@ pub(crate) enum Topic {
     Forwards,
     /// A forward joined the tail of a queue.
     Queue,
+    /// Accounts, and what has been read from them.
+    Accounts,
 }
 
 /// How many writes have touched each topic.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Revisions([i64; 5]);
+pub(super) struct Revisions([i64; 6]);
 
 impl Revisions {
     pub(super) fn read(db: &Connection) -> Result<Self> {
-        let sql = "SELECT settings, status, events, forwards, queue FROM counters";
+        let sql = "SELECT settings, status, events, forwards, queue, accounts FROM counters";
         Ok(db.first(sql, [], Self::from_row)?.unwrap_or_default())
     }
 
@@ -34,8 +36,9 @@ impl Revisions {
             return Ok(touched);
         }
         let sql = "UPDATE counters SET settings = settings + ?, status = status + ?,
-                       events = events + ?, forwards = forwards + ?, queue = queue + ?
-                   RETURNING settings, status, events, forwards, queue";
+                       events = events + ?, forwards = forwards + ?, queue = queue + ?,
+                       accounts = accounts + ?
+                   RETURNING settings, status, events, forwards, queue, accounts";
         Ok(db.first(sql, touched.0, Self::from_row)?.unwrap_or_default())
     }
 
@@ -52,7 +55,7 @@ impl Revisions {
     }
 
     fn from_row(row: &rusqlite::Row) -> rusqlite::Result<Self> {
-        Ok(Self([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?]))
+        Ok(Self([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?, row.get(5)?]))
     }
 }
 

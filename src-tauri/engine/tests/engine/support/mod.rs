@@ -81,7 +81,12 @@ impl World {
     /// As `creel listen -f` to the handler.
     pub fn listen(&self, endpoints: Option<Vec<EndpointId>>) -> RunPlan {
         let forward_to = vec![RouteSettings::new(self.handler.target()).into()];
-        RunPlan { endpoints, forward_to, interval: Some(Duration::from_millis(20)), notify: false }
+        RunPlan {
+            endpoints,
+            forward_to,
+            interval: Some(Duration::from_millis(20)),
+            ..RunPlan::default()
+        }
     }
 
     pub async fn route(&self, adjust: impl FnOnce(&mut RouteDraft)) -> RouteId {

@@ -1,0 +1,275 @@
+//! One call to the management API, and what its answer means.
+
+use std::{marker::PhantomData, sync::Arc, time::Duration};
+
+use bytes::{Bytes, BytesMut};
+use reqwest::Method;
+use serde::{Serialize, de::DeserializeOwned};
+use url::Url;
+
+use super::wire;
+use crate::{
+    AccountId, Error, ErrorCode, Result, Secret,
+    core::Core,
+    error::root_cause,
+    poll::Reply,
+    provider::RateLimit,
+    store::{
+        Durability, accounts,
+        accounts::AccountRow,
+        polls::{self, Reservation},
+    },
+    text::span,
+};
+
+const DEADLINE: Duration = Duration::from_secs(30);
+const MAX_REPLY_BYTES: usize = 64 << 20;
+/// For a 429 that does not say.
+const USUAL_PAUSE: Duration = Duration::from_secs(10);
+/// A call that the user waits for sits out one window of the provider's rate limit, and no more.
+const LONGEST_PAUSE: Duration = Duration::from_secs(70);
+
+/// A route under `/api`, as its segments.
+pub(crate) type Path<'a> = &'a [&'a str];
+
+#[derive(Clone)]
+pub(crate) struct Client {
+    pub(super) core: Arc<Core>,
+    pub(crate) account: AccountRow,
+    key: Secret,
+    /// Set in the background, where the user's own services must keep most of the provider's.
+    budget: Option<RateLimit>,
+}
+
+impl Client {
+    /// For an account that need not be saved yet.
+    pub(crate) fn new(core: Arc<Core>, account: AccountRow, key: Secret) -> Self {
+        Self { core, account, key, budget: None }
+    }
+
+    pub(crate) async fn of(core: &Arc<Core>, id: AccountId) -> Result<Self> {
+        let account = core.store.read(move |db| accounts::get(db, id)).await?;
+        let key = core.vault.unseal_secret(&account.key).await?;
+        Ok(Self::new(core.clone(), account, key))
+    }
+
+    pub(super) fn within(self, budget: RateLimit) -> Self {
+        Self { budget: Some(budget), ..self }
+    }
+
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: Path<'_>) -> Result<T> {
+        let reply = self.call(Method::GET, self.url(path)?, None).await?;
+        wire::unwrapped(&reply).map_err(|_| self.unanswered(&Method::GET, UNREADABLE))
+    }
+
+    /// With the code `OutcomeUnknown`, the change may have happened.
+    pub(crate) async fn send<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        path: Path<'_>,
+        body: &impl Serialize,
+    ) -> Result<T> {
+        let body = serde_json::to_vec(body).map_err(Error::internal)?;
+        let reply = self.call(method.clone(), self.url(path)?, Some(body.into())).await?;
+        wire::unwrapped(&reply).map_err(|_| self.unanswered(&method, UNREADABLE))
+    }
+
+    /// What is gone already counts as deleted.
+    pub(crate) async fn delete(&self, path: Path<'_>) -> Result<()> {
+        match self.call(Method::DELETE, self.url(path)?, None).await {
+            Err(error) if error.code != ErrorCode::NotFound => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn pages<T>(&self, path: Path<'_>, query: &[(&str, &str)]) -> Result<Pages<'_, T>> {
+        let mut first = self.url(path)?;
+        first.query_pairs_mut().extend_pairs(query).append_pair("limit", "100");
+        Ok(Pages { client: self, next: Some(first.clone()), first, row: PhantomData })
+    }
+
+    /// Every page of a list.
+    pub(crate) async fn list<T: DeserializeOwned>(
+        &self,
+        path: Path<'_>,
+        query: &[(&str, &str)],
+    ) -> Result<Vec<T>> {
+        let (mut pages, mut rows) = (self.pages(path, query)?, Vec::new());
+        while let Some(mut page) = pages.next().await? {
+            rows.append(&mut page);
+        }
+        Ok(rows)
+    }
+
+    fn url(&self, path: Path<'_>) -> Result<Url> {
+        // These would name the route above, and a DELETE there is another matter.
+        if path.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
+            return Err(Error::invalid("That is not an id.", "Copy it from the list."));
+        }
+        let mut url = Url::parse(&self.account.url).map_err(Error::internal)?;
+        let segments =
+            url.path_segments_mut().map_err(|()| Error::internal("a URL without a path"));
+        segments?.pop_if_empty().push("api").extend(path);
+        Ok(url)
+    }
+
+    async fn call(&self, method: Method, url: Url, body: Option<Bytes>) -> Result<Bytes> {
+        let began = self.core.now();
+        loop {
+            self.wait_for_turn(began).await?;
+            let exchange = self.exchange(&method, url.clone(), body.clone());
+            let timed_out = || {
+                Err(self.unanswered(&method, &format!("no answer came within {}", span(DEADLINE))))
+            };
+            let reply =
+                self.core.clock.within(DEADLINE, exchange).await.unwrap_or_else(timed_out)?;
+
+            let (id, now) = (self.account.id, self.core.now());
+            match reply.status {
+                200..300 => return Ok(reply.body),
+                // Nothing was carried out, so this alone may be repeated.
+                429 => {
+                    let end = now
+                        + reply.retry_after().unwrap_or(USUAL_PAUSE).max(Duration::from_secs(1));
+                    self.core.store.write(move |tx| accounts::set_not_before(tx, id, end)).await?;
+                    self.pause_until(end, began).await?;
+                }
+                401 => {
+                    let error = self.refusal(&method, &reply);
+                    let problem = error.clone().since(now);
+                    self.core
+                        .store
+                        .write(move |tx| accounts::set_problem(tx, id, Some(&problem)))
+                        .await?;
+                    return Err(error);
+                }
+                _ => return Err(self.refusal(&method, &reply)),
+            }
+        }
+    }
+
+    async fn wait_for_turn(&self, began: crate::Timestamp) -> Result<()> {
+        if let Some(end) = self.account.not_before {
+            self.pause_until(end, began).await?;
+        }
+        let Some(budget) = self.budget else { return Ok(()) };
+        loop {
+            let (identity, clock) = (self.account.id.to_string(), self.core.clock.clone());
+            let reserve =
+                move |tx: &crate::store::Tx| polls::reserve(tx, &identity, budget, clock.now());
+            match self.core.store.write_as(Durability::Unsynced, reserve).await? {
+                Reservation::Granted(_) => return Ok(()),
+                Reservation::NotBefore(free_at) => self.core.clock.sleep_until(free_at).await,
+            }
+        }
+    }
+
+    async fn pause_until(&self, end: crate::Timestamp, began: crate::Timestamp) -> Result<()> {
+        if self.budget.is_none() && end.since(began) > LONGEST_PAUSE {
+            return Err(Error::new(
+                ErrorCode::RateLimited,
+                "Hookbase asked Creel to slow down. Your own services share that limit.",
+                format!("Try again in {}.", span(end.since(self.core.now()))),
+            ));
+        }
+        self.core.clock.sleep_until(end).await;
+        Ok(())
+    }
+
+    async fn exchange(&self, method: &Method, url: Url, body: Option<Bytes>) -> Result<Reply> {
+        let client = self.core.account_clients.for_url(&url)?;
+        let mut request = client.request(method.clone(), url).bearer_auth(self.key.expose());
+        if let Some(body) = body {
+            request = request.header("content-type", "application/json").body(body);
+        }
+        let failed = |error: reqwest::Error| match error.is_connect() {
+            // The request never left, whatever it would have done.
+            true => self.unanswered(&Method::GET, &root_cause(&error)),
+            false => self.unanswered(method, &root_cause(&error)),
+        };
+        let mut response =
+            request.header("accept", "application/json").send().await.map_err(failed)?;
+        let (received_at, mut bytes) = (self.core.now(), BytesMut::new());
+        while let Some(chunk) = response.chunk().await.map_err(failed)? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() > MAX_REPLY_BYTES {
+                return Err(self.unanswered(method, "its reply is larger than 64 MB"));
+            }
+        }
+        let (status, headers) = (response.status().as_u16(), response.headers().into());
+        Ok(Reply::new("Hookbase", status, headers, bytes.freeze(), received_at, self.key.clone()))
+    }
+
+    fn refusal(&self, method: &Method, reply: &Reply) -> Error {
+        let answer = reply.in_brief();
+        let (code, what, next_step) = match reply.status {
+            500.. => return self.unanswered(method, &format!("it answered {answer}")),
+            300..=399 => return self.unanswered(&Method::GET, "it answered with a redirect"),
+            401 => (
+                ErrorCode::KeyRefused,
+                "refused the API key",
+                "Connect the account again with a current key.",
+            ),
+            _ if reply.is_web_page() => {
+                return self.unanswered(&Method::GET, &format!("a web page answered {answer}"));
+            }
+            403 => (
+                ErrorCode::Forbidden,
+                "does not allow this",
+                "It takes an API key with that scope, or a plan with that feature.",
+            ),
+            404 => (
+                ErrorCode::NotFound,
+                "does not know this",
+                "Refresh, and check that it still exists.",
+            ),
+            _ => (ErrorCode::Refused, "refused this", "Nothing was changed."),
+        };
+        Error::new(code, format!("Hookbase {what} ({answer})."), next_step)
+    }
+
+    fn unanswered(&self, method: &Method, cause: &str) -> Error {
+        match *method {
+            Method::GET => Error::new(
+                ErrorCode::ProviderAway,
+                format!("Creel could not use Hookbase's API: {cause}."),
+                "Check your connection, and try again.",
+            ),
+            _ => Error::new(
+                ErrorCode::OutcomeUnknown,
+                format!("Creel cannot tell whether Hookbase carried this out: {cause}."),
+                "Refresh to see what happened before you try again.",
+            ),
+        }
+    }
+}
+
+const UNREADABLE: &str = "its reply is not what Hookbase documents";
+
+pub(super) struct Pages<'a, T> {
+    client: &'a Client,
+    first: Url,
+    next: Option<Url>,
+    row: PhantomData<fn() -> T>,
+}
+
+impl<T: DeserializeOwned> Pages<'_, T> {
+    pub(super) fn has_more(&self) -> bool {
+        self.next.is_some()
+    }
+
+    pub(super) async fn next(&mut self) -> Result<Option<Vec<T>>> {
+        let Some(url) = self.next.take() else { return Ok(None) };
+        let reply = self.client.call(Method::GET, url.clone(), None).await?;
+        let unreadable = || self.client.unanswered(&Method::GET, UNREADABLE);
+        let page: wire::List<T> = serde_json::from_slice(&reply).map_err(|_| unreadable())?;
+
+        if let Some(more) = page.pagination.filter(|pagination| pagination.has_more.or(false)) {
+            let mut next = self.first.clone();
+            next.query_pairs_mut().append_pair("cursor", &more.next_cursor.ok_or_else(unreadable)?);
+            // A cursor that stands still would never end.
+            self.next = Some(Some(next).filter(|next| *next != url).ok_or_else(unreadable)?);
+        }
+        Ok(Some(page.data))
+    }
+}

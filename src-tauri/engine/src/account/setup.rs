@@ -1,0 +1,186 @@
+//! Creates a polling endpoint. That takes several calls, any of which can go unanswered, so a row
+//! stands for the work from before the first until after the last.
+
+use reqwest::Method;
+use serde_json::json;
+
+use super::{Client, wire};
+use crate::{
+    Created, EndpointId, Error, ErrorCode, NewEndpoint, Result, RouteSettings, SetupId,
+    credentials::{NewSecrets, check_name},
+    forward,
+    locks::Duty,
+    store::{
+        Tx, catalog,
+        endpoints::{self, Update},
+        readings::Subject,
+        routes::{self, SealedParts},
+        setups::{self, SetupRow},
+    },
+    view,
+};
+
+const FINISH_OR_UNDO: &str = "Finish it or undo it: Creel looks at what exists first.";
+
+impl Client {
+    pub(crate) async fn create(&self, new: NewEndpoint) -> Result<Created> {
+        let name = check_name(&new.name)?;
+        let route = new.forward_to.map(|target| forward::check(RouteSettings::new(target).into()));
+        let target = route.transpose()?.map(|(settings, _)| settings.target);
+        let plan = self.plan(&name, new.events, target).await?;
+
+        // The token and the secret are shown once. This synced write, and the unsealing of the
+        // API key before it, show that both the disk and the master key are there to keep them.
+        let (account, locks) = (self.account.id, self.core.locks.clone());
+        let cut_short = "Creel stopped while it was creating this endpoint.";
+        let cut_short =
+            Error::new(ErrorCode::OutcomeUnknown, cut_short, FINISH_OR_UNDO).since(self.core.now());
+        let begin = self.core.store.write(move |tx| {
+            let id = setups::insert(tx, account, &name, &plan, &cut_short)?;
+            Ok((setups::get(tx, id)?, locks.take_blocking(Duty::SetUp(id))?))
+        });
+        let (row, _at_work) = begin.await?;
+
+        let id = row.setup.id;
+        let made = match self.make(&row).await {
+            // Known not to have happened, so there is nothing to finish.
+            Err(error) if error.code != ErrorCode::OutcomeUnknown => {
+                self.core.store.write(move |tx| setups::delete(tx, id)).await?;
+                return Err(error);
+            }
+            made => made,
+        };
+        let rest = async {
+            let made = made?;
+            let endpoint = self.save(&row, &made).await?;
+            self.complete(&row, &made.id, endpoint, &[]).await
+        };
+        self.recording_failure(id, rest.await).await
+    }
+
+    pub(crate) async fn finish(&self, id: SetupId) -> Result<Created> {
+        let _at_work = self.core.locks.take(Duty::SetUp(id), &*self.core.clock).await?;
+        let row = self.core.store.read(move |db| setups::get(db, id)).await?;
+        let rest = async {
+            let (remote, endpoint) = match row.remote_id.clone().zip(row.setup.endpoint) {
+                Some(saved) => saved,
+                None => {
+                    let made = match self.look_for(&row).await? {
+                        Some(found) => found,
+                        None => self.make(&row).await?,
+                    };
+                    (made.id.clone(), self.save(&row, &made).await?)
+                }
+            };
+            self.complete(&row, &remote, endpoint, &self.subscriptions(&remote).await?).await
+        };
+        self.recording_failure(id, rest.await).await
+    }
+
+    pub(crate) async fn undo(&self, id: SetupId) -> Result<()> {
+        let _at_work = self.core.locks.take(Duty::SetUp(id), &*self.core.clock).await?;
+        let row = self.core.store.read(move |db| setups::get(db, id)).await?;
+        let remote = match &row.remote_id {
+            Some(known) => Some(known.clone()),
+            None => self.look_for(&row).await?.map(|found| found.id),
+        };
+        if let Some(remote) = &remote {
+            self.delete(&["webhook-endpoints", remote]).await?;
+        }
+        let now = self.core.now();
+        let forget = self.core.store.write(move |tx| {
+            remote
+                .map(|remote| catalog::delete_endpoint(tx, row.setup.account, &remote))
+                .transpose()?;
+            row.setup.endpoint.map(|endpoint| endpoints::delete(tx, endpoint, now)).transpose()?;
+            setups::delete(tx, id)
+        });
+        forget.await
+    }
+
+    async fn make(&self, row: &SetupRow) -> Result<wire::Endpoint> {
+        let body = json!({
+            "applicationId": row.plan.application_id,
+            "endpointType": "polling",
+            "description": row.plan.description,
+        });
+        self.send(Method::POST, &["webhook-endpoints"], &body).await
+    }
+
+    async fn look_for(&self, row: &SetupRow) -> Result<Option<wire::Endpoint>> {
+        let query = [("applicationId", row.plan.application_id.as_str())];
+        let listed: Vec<wire::Endpoint> = self.list(&["webhook-endpoints"], &query).await?;
+        Ok(listed
+            .into_iter()
+            .find(|endpoint| endpoint.description.as_ref() == Some(&row.plan.description)))
+    }
+
+    /// Saves the endpoint here. Credentials that were lost with a reply can only be replaced,
+    /// which harms nobody, as nobody has ever seen them.
+    async fn save(&self, row: &SetupRow, made: &wire::Endpoint) -> Result<EndpointId> {
+        let address = made.address(self.account.sandbox)?;
+        let token = match made.poll_token.clone() {
+            Some(token) => token,
+            None => self.new_token(&made.id, &made.application_id).await?,
+        };
+        let given =
+            [&made.secret, &made.public_key].into_iter().flatten().find(|s| !s.expose().is_empty());
+        let secret = match given {
+            Some(secret) => secret.clone(),
+            None => self.new_secret(&made.id, 0).await?,
+        };
+        let secrets = NewSecrets::seal(&self.core.vault, Some(token), Some(secret)).await?;
+
+        let (core, account, row, made) =
+            (self.core.clone(), self.account.clone(), row.clone(), made.clone());
+        let save = move |tx: &Tx| {
+            let id = match endpoints::at(tx, &address)? {
+                Some(known) => known.id,
+                None => endpoints::insert(
+                    tx,
+                    &endpoints::free_name(tx, &row.setup.name)?,
+                    &address,
+                    core.now(),
+                )?,
+            };
+            secrets.replace(&core, tx, id, Update::default())?;
+            if let Some(target) = &row.plan.forward_to {
+                let settings =
+                    RouteSettings { endpoints: Some(vec![id]), ..RouteSettings::new(target) };
+                routes::put(tx, None, true, &settings, &SealedParts::default())?;
+            }
+            catalog::put_endpoint(tx, &account, &made)?;
+            setups::saved_as(tx, row.setup.id, &made.id, id).map(|()| id)
+        };
+        self.keep_secret(save).await
+    }
+
+    async fn complete(
+        &self,
+        row: &SetupRow,
+        remote: &str,
+        endpoint: EndpointId,
+        present: &[wire::Subscription],
+    ) -> Result<Created> {
+        let refused = self.subscribe(remote, &row.plan.subscriptions, present).await?;
+        let left_out = [row.plan.left_out.clone(), refused].concat();
+        // For its count of subscriptions. The endpoint is whole without that.
+        self.read(Subject::Endpoints).await.ok();
+
+        let (core, id) = (self.core.clone(), row.setup.id);
+        let done = self.core.store.write(move |tx| {
+            setups::delete(tx, id)?;
+            view::endpoint(&core, tx, endpoints::get(tx, endpoint)?)
+        });
+        Ok(Created { endpoint: done.await?, left_out })
+    }
+
+    async fn recording_failure(&self, id: SetupId, result: Result<Created>) -> Result<Created> {
+        let Err(cause) = result else { return result };
+        let error = Error { next_step: FINISH_OR_UNDO.into(), ..cause };
+        let problem = error.clone().since(self.core.now());
+        // If this fails too, the row still says that it was cut short.
+        self.core.store.write(move |tx| setups::set_problem(tx, id, &problem)).await.ok();
+        Err(error)
+    }
+}

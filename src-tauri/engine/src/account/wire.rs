@@ -1,0 +1,236 @@
+//! The API's shapes. Little of them is promised, so nearly every field is optional, and every
+//! status and reason is an open set.
+
+use chrono::NaiveDateTime;
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, value::RawValue};
+use url::Url;
+
+use crate::{ProviderKind, Result, Secret, Timestamp, credentials::Address, text::excerpt};
+
+/// A reply of one object, which some routes wrap in `data` and others do not.
+pub(super) fn unwrapped<T: serde::de::DeserializeOwned>(reply: &[u8]) -> serde_json::Result<T> {
+    #[derive(Deserialize)]
+    struct Wrapper<'a> {
+        #[serde(borrow)]
+        data: Option<&'a RawValue>,
+    }
+    let data = serde_json::from_slice::<Wrapper>(reply)?.data;
+    serde_json::from_slice(data.map_or(reply, |raw| raw.get().as_bytes()))
+}
+
+#[derive(Deserialize)]
+pub(super) struct List<T> {
+    pub(super) data: Vec<T>,
+    pub(super) pagination: Option<Pagination>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Pagination {
+    #[serde(default)]
+    pub(super) has_more: Flag,
+    pub(super) next_cursor: Option<String>,
+}
+
+/// A boolean, which may be written as 0 or 1, or be missing.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Flag(Option<bool>);
+
+impl Flag {
+    pub(crate) fn or(self, missing: bool) -> bool {
+        self.0.unwrap_or(missing)
+    }
+}
+
+impl<'de> Deserialize<'de> for Flag {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        Ok(Self(value.as_bool().or(value.as_u64().map(|number| number != 0))))
+    }
+}
+
+/// A time in RFC 3339, or in UTC as a database writes it. Anything else is unknown.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Time(pub(crate) Option<Timestamp>);
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let bare =
+            |text| NaiveDateTime::parse_from_str(text, "%F %T%.f").ok().map(|t| t.and_utc().into());
+        Ok(Self(value.as_str().and_then(|text| Timestamp::parse(text).or_else(|| bare(text)))))
+    }
+}
+
+/// JSON text, from a field that holds either JSON or JSON in a string.
+pub(crate) fn json_text(raw: &RawValue) -> String {
+    let inner = serde_json::from_str::<String>(raw.get()).ok();
+    inner
+        .filter(|text| serde_json::from_str::<&RawValue>(text).is_ok())
+        .unwrap_or_else(|| raw.get().into())
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Me {
+    #[serde(default)]
+    pub(crate) organizations: Vec<Organization>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Organization {
+    pub(crate) id: String,
+    pub(crate) name: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Application {
+    pub(crate) id: String,
+    pub(crate) name: Option<String>,
+    pub(crate) organization_id: Option<String>,
+    #[serde(default)]
+    pub(crate) is_disabled: Flag,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct EventType {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) description: Option<String>,
+    pub(crate) category: Option<String>,
+    pub(crate) example_payload: Option<Box<RawValue>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Subscription {
+    pub(crate) id: String,
+    pub(crate) event_type_id: String,
+    pub(crate) event_type_name: Option<String>,
+    pub(crate) filter_expression: Option<String>,
+    pub(crate) label_filters: Option<Box<RawValue>>,
+    pub(crate) label_filter_mode: Option<String>,
+    pub(crate) transform_id: Option<String>,
+    #[serde(default)]
+    pub(crate) is_enabled: Flag,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Endpoint {
+    pub(crate) id: String,
+    pub(crate) application_id: String,
+    endpoint_type: Option<String>,
+    url: Option<String>,
+    poll_url: Option<String>,
+    pub(super) description: Option<String>,
+    #[serde(default)]
+    pub(crate) is_disabled: Flag,
+    pub(crate) disabled_reason: Option<String>,
+    pub(crate) circuit_state: Option<String>,
+    pub(crate) subscription_count: Option<u32>,
+    pub(super) signature_scheme: Option<String>,
+    pub(super) headers: Option<Value>,
+    pub(super) public_key: Option<Secret>,
+    /// These two come only in the reply that creates it.
+    pub(super) poll_token: Option<Secret>,
+    pub(super) secret: Option<Secret>,
+}
+
+impl Endpoint {
+    pub(crate) fn kind(&self) -> &str {
+        self.endpoint_type.as_deref().unwrap_or("http")
+    }
+
+    pub(crate) fn label(&self) -> String {
+        let description = self.description.as_deref().map(excerpt).filter(|text| !text.is_empty());
+        description
+            .or(self.url.as_deref().map(without_credentials))
+            .unwrap_or_else(|| self.id.clone())
+    }
+
+    /// Where it is polled. An error for any other kind.
+    pub(crate) fn address(&self, sandbox: bool) -> Result<Address> {
+        let url = self.poll_url.as_ref().or(self.url.as_ref()).filter(|_| self.kind() == "polling");
+        Address::new(ProviderKind::Hookbase, url.map_or("", String::as_str), sandbox)
+    }
+}
+
+/// An address as it may be stored and shown: a password or a query could be someone's secret.
+pub(crate) fn without_credentials(address: &str) -> String {
+    match Url::parse(address) {
+        Ok(url) if url.has_host() => {
+            let shown = &url[url::Position::BeforeHost..url::Position::AfterPath];
+            excerpt(shown.trim_end_matches('/'))
+        }
+        _ => excerpt(address),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct PendingMessage {
+    #[serde(default)]
+    pub(super) created_at: Time,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct DlqMessage {
+    pub(crate) id: String,
+    pub(crate) endpoint_id: Option<String>,
+    pub(crate) endpoint_url: Option<String>,
+    pub(crate) event_type: Option<String>,
+    pub(crate) dlq_reason: Option<String>,
+    #[serde(default)]
+    pub(crate) dlq_moved_at: Time,
+    last_response_status: Option<u16>,
+    last_error_message: Option<String>,
+}
+
+impl DlqMessage {
+    pub(crate) fn last_answer(&self) -> Option<String> {
+        let words = self.last_error_message.as_deref().map(excerpt).filter(|text| !text.is_empty());
+        words.or(self.last_response_status.map(|status| format!("Answered {status}")))
+    }
+}
+
+pub(crate) fn dlq_reason(code: Option<&str>) -> String {
+    match code {
+        Some("poll_expired") => "Not pulled before expiry".into(),
+        Some("max_retries_exceeded" | "exhausted") => "Every delivery attempt failed".into(),
+        Some("circuit_open") => "The endpoint's circuit was open".into(),
+        Some("endpoint_disabled") => "The endpoint was disabled".into(),
+        Some(other) => excerpt(other),
+        None => "No reason given".into(),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct DlqStats {
+    pub(super) total: u64,
+    #[serde(default)]
+    pub(super) by_endpoint: Vec<EndpointCount>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct EndpointCount {
+    pub(super) endpoint_id: String,
+    pub(super) count: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Attempt {
+    #[serde(default)]
+    pub(crate) created_at: Time,
+    pub(crate) status: Option<String>,
+    pub(crate) response_status: Option<u16>,
+    pub(crate) response_time_ms: Option<f64>,
+    pub(crate) error_message: Option<String>,
+    pub(crate) response_body: Option<String>,
+}

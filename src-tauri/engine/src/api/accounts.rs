@@ -1,0 +1,214 @@
+//! Connecting accounts, and reading them.
+
+use url::Position;
+
+use super::Engine;
+use crate::{
+    Account, AccountContents, AccountEndpoint, AccountId, Attention, Backlog, EndpointId, Error,
+    ErrorCode, EventType, Result, Secret, Subscription,
+    account::{Client, wire},
+    provider::parse_named_url,
+    store::{
+        accounts::{self, AccountRow},
+        catalog,
+        readings::{self, Subject},
+    },
+    text::excerpt,
+    view,
+};
+
+pub const HOOKBASE_API: &str = "https://api.hookbase.app";
+
+impl Engine {
+    pub async fn accounts(&self) -> Result<Vec<Account>> {
+        self.read(|_, db| view::accounts(db)).await
+    }
+
+    /// Checks the key and saves it. There is one account for each URL, so connecting again
+    /// replaces the key. `None` is [`HOOKBASE_API`].
+    pub async fn connect_account(&self, url: Option<&str>, key: Secret) -> Result<Account> {
+        self.connect(url.unwrap_or(HOOKBASE_API), key, false).await
+    }
+
+    pub(super) async fn connect(&self, url: &str, key: Secret, sandbox: bool) -> Result<Account> {
+        let url = parse_named_url("API's URL", url)?;
+        match key.kind() {
+            Some(kind) if !key.expose().starts_with("whr_") => {
+                let message = format!("What was given as the API key is {kind}.");
+                return Err(Error::invalid(message, "Copy the value that starts with whr_."));
+            }
+            _ => key.check_sendable("API key")?,
+        }
+        let mut account = AccountRow {
+            id: AccountId::default(),
+            // Every route begins with /api, which people copy along with the host.
+            url: format!(
+                "{}{}",
+                &url[..Position::BeforePath],
+                url.path().trim_end_matches('/').trim_end_matches("/api")
+            ),
+            sandbox,
+            name: url[Position::BeforeHost..Position::AfterPort].to_owned(),
+            organization_id: None,
+            key: self.core.vault.seal_secret(&key).await?,
+            problem: None,
+            not_before: None,
+        };
+
+        let organizations =
+            match Client::new(self.core.clone(), account.clone(), key).get(&["auth", "me"]).await {
+                Ok(wire::Me { organizations }) => organizations,
+                // The key is good, and other routes may well be allowed.
+                Err(error) if error.code == ErrorCode::Forbidden => Vec::new(),
+                Err(error) if error.code == ErrorCode::NotFound => {
+                    return Err(Error { next_step: "Check the API's URL.".into(), ..error });
+                }
+                Err(error) => return Err(error),
+            };
+        if let [only] = organizations.as_slice() {
+            account.name = only.name.as_deref().map_or(account.name, excerpt);
+            account.organization_id = Some(only.id.clone());
+        }
+        self.write(move |_, tx| view::account(tx, accounts::get(tx, accounts::put(tx, &account)?)?))
+            .await
+    }
+
+    /// Forgets the key. Nothing changes at the provider, and its endpoints go on being polled.
+    pub async fn disconnect_account(&self, id: AccountId) -> Result<()> {
+        self.write(move |_, tx| accounts::delete(tx, accounts::get(tx, id)?.id)).await
+    }
+
+    /// Says what the user has open, which is what a run with `read_accounts` reads.
+    pub fn attend(&self, screen: Attention) {
+        self.core.attention.send_if_modified(|open| std::mem::replace(open, screen) != screen);
+    }
+
+    /// Reads a screen's lists afresh, even with a key that was refused. A 403 is no error here:
+    /// it stays with the one list that it is about.
+    pub async fn refresh_account(&self, id: AccountId, screen: Attention) -> Result<()> {
+        let client = self.client(id).await?;
+        let subjects = match screen {
+            Attention::Elsewhere => vec![Subject::DlqCounts],
+            Attention::Endpoints => {
+                vec![Subject::Endpoints, Subject::Applications, Subject::DlqCounts]
+            }
+            Attention::DeadLetters => vec![Subject::DlqCounts, Subject::Endpoints, Subject::Dlq],
+        };
+        for subject in subjects {
+            unless_forbidden(client.read(subject).await)?;
+        }
+        match client.account.problem {
+            Some(_) => self.write(move |_, tx| accounts::set_problem(tx, id, None)).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Counts an account endpoint's pending messages, up to 500.
+    pub async fn estimate_backlog(&self, id: AccountId, endpoint: &str) -> Result<Backlog> {
+        let subject = Subject::Backlog(endpoint.to_owned());
+        self.client(id).await?.read(subject.clone()).await?;
+        let read = self.read(move |_, db| readings::get(db, id, &subject)).await?;
+        read.value.ok_or_else(|| Error::gone("endpoint"))
+    }
+
+    /// As last read. It makes no request.
+    pub async fn account_contents(&self, id: AccountId) -> Result<AccountContents> {
+        self.read(move |_, db| {
+            accounts::get(db, id)?;
+            Ok(AccountContents {
+                applications: readings::dating(
+                    db,
+                    id,
+                    &Subject::Applications,
+                    catalog::applications(db, id)?,
+                )?,
+                endpoints: readings::dating(
+                    db,
+                    id,
+                    &Subject::Endpoints,
+                    catalog::endpoints(db, id)?,
+                )?,
+            })
+        })
+        .await
+    }
+
+    /// The enabled ones, by name.
+    pub async fn event_types(&self, id: AccountId) -> Result<Vec<EventType>> {
+        let mut listed: Vec<wire::EventType> =
+            self.client(id).await?.list(&["event-types"], &[("isEnabled", "true")]).await?;
+        listed.sort_by(|a, b| a.name.cmp(&b.name));
+        let types = listed.into_iter().map(
+            |wire::EventType { id, name, description, category, example_payload }| EventType {
+                id,
+                name,
+                description,
+                category,
+                example: example_payload.as_deref().map(wire::json_text),
+            },
+        );
+        Ok(types.collect())
+    }
+
+    pub async fn subscriptions(&self, id: AccountId, endpoint: &str) -> Result<Vec<Subscription>> {
+        Ok(self
+            .client(id)
+            .await?
+            .subscriptions(endpoint)
+            .await?
+            .iter()
+            .map(Subscription::from)
+            .collect())
+    }
+
+    /// The account endpoint with the provider's `id`, in whichever account has it.
+    pub async fn find_account_endpoint(&self, id: &str) -> Result<AccountEndpoint> {
+        let missing =
+            format!("No connected account has an endpoint with the id \"{}\".", excerpt(id));
+        let id = id.trim().to_owned();
+        self.look_up(missing, move |db| catalog::endpoint_with_id(db, &id)).await
+    }
+
+    /// The account endpoint that `id` pulls.
+    pub async fn remote_of(&self, id: EndpointId) -> Result<AccountEndpoint> {
+        let endpoint = self.core.endpoint(id).await?;
+        let missing = format!("No connected account has the endpoint {}.", endpoint.name);
+        self.look_up(missing, move |db| catalog::endpoint_pulled_by(db, &endpoint.identity)).await
+    }
+
+    /// Finds it in what has been read, or else in what each account has now.
+    async fn look_up(
+        &self,
+        missing: String,
+        query: impl Fn(&rusqlite::Connection) -> Result<Option<AccountEndpoint>>
+        + Clone
+        + Send
+        + 'static,
+    ) -> Result<AccountEndpoint> {
+        let find = || self.core.store.read(query.clone());
+        let mut failure = None;
+        for account in self.core.store.read(accounts::all).await? {
+            if find().await?.is_none() {
+                // Another account may have it, so a failure counts only if none does.
+                failure =
+                    self.client(account.id).await?.read(Subject::Endpoints).await.err().or(failure);
+            }
+        }
+        let not_found =
+            || Error::new(ErrorCode::NoAccount, missing, "Connect its account with an API key.");
+        let found = find().await?.ok_or_else(|| failure.unwrap_or_else(not_found))?;
+        if found.application.is_some() {
+            return Ok(found);
+        }
+        unless_forbidden(self.client(found.account).await?.read(Subject::Applications).await)?;
+        Ok(find().await?.unwrap_or(found))
+    }
+
+    pub(super) async fn client(&self, id: AccountId) -> Result<Client> {
+        Client::of(&self.core, id).await
+    }
+}
+
+fn unless_forbidden(result: Result<()>) -> Result<()> {
+    result.or_else(|error| if error.code == ErrorCode::Forbidden { Ok(()) } else { Err(error) })
+}

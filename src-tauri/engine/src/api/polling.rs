@@ -1,0 +1,152 @@
+//! Steering an endpoint's polls, and polls that only look.
+
+use std::time::Duration;
+
+use super::{Engine, endpoints::MAX_MESSAGE_MB};
+use crate::{
+    Backlog, BacklogSource, ConnectionReport, Credentials, EndpointEdit, EndpointId, Error,
+    ErrorCode, History, Period, Result, RewindPoint, RewindPointId, Secret,
+    credentials::Address,
+    poll::{self, Allowance, Link, Remedy},
+    provider::{self, Page, Request},
+    signature::Keys,
+    store::{
+        endpoints::{self, Update},
+        polls, rewind, samples,
+    },
+    text::span,
+};
+
+const USUAL_MESSAGE_MB: u32 = 64;
+/// Long enough for a debugging run, and short enough to be forgotten safely.
+const FASTER_FOR: Duration = Duration::from_mins(10);
+
+impl Engine {
+    pub async fn pause_endpoint(&self, id: EndpointId) -> Result<()> {
+        self.update(id, Update { paused: Some(true), ..Update::default() }).await
+    }
+
+    pub async fn resume_endpoint(&self, id: EndpointId) -> Result<()> {
+        self.update(id, Update { paused: Some(false), ..Update::default() }).await
+    }
+
+    /// Asks whoever polls the endpoint to do so at once, even with a token that was refused.
+    pub async fn poll_now(&self, id: EndpointId) -> Result<()> {
+        self.update(id, Update::default()).await
+    }
+
+    /// Every second, for ten minutes or until it is switched off.
+    pub async fn poll_faster(&self, id: EndpointId, on: bool) -> Result<()> {
+        let fast_until = self.core.now() + if on { FASTER_FOR } else { Duration::ZERO };
+        self.update(id, Update { fast_until: Some(fast_until), ..Update::default() }).await
+    }
+
+    /// Newest first.
+    pub async fn rewind_points(&self, id: EndpointId) -> Result<Vec<RewindPoint>> {
+        self.read(move |_, db| rewind::points(db, endpoints::get(db, id)?.id)).await
+    }
+
+    /// Has whoever polls the endpoint read again from `point` on. That restores the events that
+    /// were deleted here and that the provider still has, without forwarding them.
+    pub async fn rewind(&self, id: EndpointId, point: RewindPointId) -> Result<()> {
+        self.write(move |_, tx| rewind::begin(tx, id, point)).await
+    }
+
+    pub async fn history(&self, id: EndpointId, period: Period) -> Result<History> {
+        self.read(move |core, db| samples::history(db, id, period, core.now())).await
+    }
+
+    /// What is waiting, by a poll that acknowledges nothing and stores no event.
+    pub async fn check_backlog(&self, id: EndpointId) -> Result<Backlog> {
+        let row = self.core.endpoint(id).await?;
+        let (token, limit) = (self.core.token(&row).await?, row.provider.protocol().max_page());
+        let page = self.peek(row.address(), row.max_message_mb, &token, limit).await?;
+        let at = page.arrival.received_at;
+        let backlog = Backlog {
+            at,
+            source: BacklogSource::Check,
+            waiting: page.messages.len() as u32,
+            waiting_is_lower_bound: page.rest.is_none(),
+            lag_seconds: page.lag_seconds(at),
+            lag_is_lower_bound: false,
+        };
+        self.write(move |_, tx| endpoints::set_checked_backlog(tx, id, &backlog))
+            .await
+            .map(|()| backlog)
+    }
+
+    /// One poll without a cursor, which acknowledges nothing.
+    pub async fn test_connection(&self, credentials: Credentials) -> Result<ConnectionReport> {
+        let (address, keys) =
+            (Address::of(&credentials, false)?, Keys::parse(&credentials.signing_secret)?);
+        Ok(report(&self.peek(address, USUAL_MESSAGE_MB, &credentials.token, 1).await?, &keys))
+    }
+
+    /// Tests an endpoint as it would be after `edit`.
+    pub async fn test_endpoint(
+        &self,
+        id: EndpointId,
+        edit: EndpointEdit,
+    ) -> Result<ConnectionReport> {
+        let row = self.core.endpoint(id).await?;
+        let token = match edit.token {
+            Some(token) => row.provider.protocol().check_token(&token).map(|()| token)?,
+            None => self.core.token(&row).await?,
+        };
+        let keys = match &edit.signing_secret {
+            Some(secret) => Keys::parse([secret])?,
+            None => self.core.keys(id).await?,
+        };
+        let megabytes = edit.max_message_mb.unwrap_or(row.max_message_mb).min(MAX_MESSAGE_MB);
+        Ok(report(&self.peek(row.address(), megabytes, &token, 1).await?, &keys))
+    }
+
+    /// The first unacknowledged page, of `limit` messages or as many as fit.
+    async fn peek(
+        &self,
+        address: Address,
+        megabytes: u32,
+        token: &Secret,
+        limit: u32,
+    ) -> Result<Page> {
+        let (provider, url) = (address.provider.protocol(), provider::parse_url(&address.url)?);
+        let (identity, now) = (address.identity.clone(), self.core.now());
+        let free_at = self
+            .read(move |_, db| polls::free_at(db, &identity, provider.rate_limit(), now))
+            .await?;
+        if free_at > now {
+            return Err(Error::new(
+                ErrorCode::RateLimited,
+                "This endpoint has used all the polls that it is allowed just now.",
+                format!("Try again in {}.", span(free_at.since(now))),
+            ));
+        }
+
+        let allowance = Allowance::new(megabytes, limit);
+        let mut link = Link::new(self.core.clone(), provider, address.identity, &url, allowance);
+        let mut request = Request { url: &url, token, checkpoint: None, limit };
+        loop {
+            match provider.fetch(&mut link, request).await {
+                Err(failure) if failure.remedy == Remedy::TooLarge && request.limit > 1 => {
+                    request.limit /= 2
+                }
+                result => return result.map_err(|failure| failure.error),
+            }
+        }
+    }
+
+    async fn update(&self, id: EndpointId, update: Update) -> Result<()> {
+        self.write(move |_, tx| endpoints::update(tx, id, &update)).await
+    }
+}
+
+fn report(page: &Page, keys: &Keys) -> ConnectionReport {
+    ConnectionReport {
+        signature: page
+            .messages
+            .first()
+            .map(|message| message.verdict(keys, page.arrival).signature),
+        clock_warning: poll::clock_warning(page.arrival)
+            .map(|error| error.since(page.arrival.received_at)),
+    }
+}

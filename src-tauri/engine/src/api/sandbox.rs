@@ -1,0 +1,88 @@
+//! For the process that serves the sandbox. To the engine it is a provider like any other, but
+//! for its label and a port that may change.
+
+use std::sync::atomic::Ordering;
+
+use super::Engine;
+use crate::{
+    Account, Credentials, Endpoint, Error, Result, Secret,
+    credentials::{Address, NewSecrets},
+    provider::parse_url,
+    store::{
+        accounts,
+        endpoints::{self, Update},
+        facts,
+    },
+    view,
+};
+
+impl Engine {
+    /// What the sandbox derives its credentials from, so that it need store none. Made once.
+    pub async fn sandbox_seed(&self) -> Result<[u8; 32]> {
+        let fresh = self.core.vault.seal(&rand::random::<[u8; 32]>()).await?;
+        let kept = self.write(move |_, tx| facts::sandbox_seed(tx, &fresh)).await?;
+        let seed = self.core.vault.unseal(&kept).await?;
+        seed.try_into().map_err(|_| Error::internal("the sandbox's seed has the wrong length"))
+    }
+
+    /// Adds the sandbox's own endpoint, paused so that it can be given a route first, or brings
+    /// its credentials up to date. Every sandbox endpoint moves to the port that it has now.
+    pub async fn connect_sandbox(&self, credentials: Credentials) -> Result<Endpoint> {
+        let address = Address::of(&credentials, true)?;
+        let Credentials { token, signing_secret, .. } = credentials;
+        let known = self.read({
+            let address = address.clone();
+            move |_, db| endpoints::at(db, &address)
+        });
+        // Saving the same secret again would retire those that a rotation has kept.
+        let current = match known.await? {
+            Some(known) => self.endpoint_secret(known.id).await?,
+            None => None,
+        };
+        let signing_secret = signing_secret.filter(|secret| Some(secret) != current.as_ref());
+        let secrets = NewSecrets::seal(&self.core.vault, Some(token), signing_secret).await?;
+        self.core.hosts_sandbox.store(true, Ordering::Relaxed);
+
+        self.write(move |core, tx| {
+            let (id, paused) = match endpoints::at(tx, &address)? {
+                Some(known) => (known.id, None),
+                None => {
+                    let name = endpoints::free_name(tx, "sandbox")?;
+                    (endpoints::insert(tx, &name, &address, core.now())?, Some(true))
+                }
+            };
+            secrets.replace(core, tx, id, Update { paused, ..Update::default() })?;
+            let mut url = parse_url(&address.url)?;
+            for row in endpoints::all(tx)?.into_iter().filter(|row| row.sandbox) {
+                url.set_path(parse_url(&row.url)?.path());
+                endpoints::update(
+                    tx,
+                    row.id,
+                    &Update { url: Some(url.to_string()), ..Update::default() },
+                )?;
+            }
+            view::endpoint(core, tx, endpoints::get(tx, id)?)
+        })
+        .await
+    }
+
+    /// The endpoints that are created in this account are sandbox endpoints.
+    pub async fn connect_sandbox_account(&self, url: &str, key: Secret) -> Result<Account> {
+        self.core.hosts_sandbox.store(true, Ordering::Relaxed);
+        self.connect(url, key, true).await
+    }
+
+    /// Removes its account and its endpoints, with their events and routes.
+    pub async fn remove_sandbox(&self) -> Result<()> {
+        self.write(|core, tx| {
+            for endpoint in endpoints::all(tx)?.into_iter().filter(|row| row.sandbox) {
+                endpoints::delete(tx, endpoint.id, core.now())?;
+            }
+            accounts::all(tx)?
+                .into_iter()
+                .filter(|row| row.sandbox)
+                .try_for_each(|row| accounts::delete(tx, row.id))
+        })
+        .await
+    }
+}

@@ -1,0 +1,76 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{RewindPointId, Timestamp, words};
+
+/// What was waiting at the provider at one moment, learnt other than by pulling it.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub struct Backlog {
+    pub at: Timestamp,
+    pub source: BacklogSource,
+    pub waiting: u32,
+    pub waiting_is_lower_bound: bool,
+    /// The age that the oldest had then.
+    pub lag_seconds: Option<u64>,
+    pub lag_is_lower_bound: bool,
+}
+
+words! {
+    pub enum BacklogSource {
+        /// A poll that acknowledged nothing.
+        Check = "check",
+        /// The account's pending messages. The provider offers no figure, so this is an estimate.
+        Account = "account",
+    }
+}
+
+/// How a handler did in a route's latest attempts, 200 at most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct HandlerFigures {
+    pub attempts: u32,
+    pub succeeded: u32,
+    /// Of those that got an answer.
+    pub median_ms: Option<u64>,
+    pub p95_ms: Option<u64>,
+}
+
+words! {
+    pub enum Period {
+        Hour = "hour",
+        Day = "day",
+        Week = "week",
+    }
+}
+
+/// An endpoint's past in equal steps, oldest first. The last step is still going on.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct History {
+    pub start: Timestamp,
+    pub step_seconds: u32,
+    /// `None` where Creel was not running.
+    pub steps: Vec<Option<Sample>>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The highest. `None` when Creel ran but could not know.
+    pub lag_seconds: Option<u64>,
+    /// Stored, the held ones too.
+    pub events: u64,
+    pub held: u64,
+    pub failed_polls: u64,
+    pub failed_attempts: u64,
+}
+
+/// A position that Creel has a cursor for.
+#[derive(Debug, Clone, Copy, Serialize, TS)]
+#[non_exhaustive]
+pub struct RewindPoint {
+    pub id: RewindPointId,
+    /// Rewinding here reads again what arrived from this moment on.
+    pub at: Timestamp,
+}

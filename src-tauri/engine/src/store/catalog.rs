@@ -1,0 +1,146 @@
+//! A copy of an account's applications and endpoints.
+
+use rusqlite::{Connection, ToSql, params};
+
+use super::{
+    Queries, Topic, Tx, provider_dlq,
+    readings::{self, DlqCounts, Subject},
+};
+use crate::{
+    AccountEndpoint, AccountId, Application, Result, account::wire, store::accounts::AccountRow,
+};
+
+pub(crate) fn replace_applications(
+    tx: &Tx,
+    account: AccountId,
+    listed: &[wire::Application],
+) -> Result<()> {
+    tx.run("DELETE FROM applications WHERE account_id = ?", [account])?;
+    for application in listed {
+        let wire::Application { id, name, organization_id, is_disabled } = application;
+        tx.run(
+            "INSERT OR REPLACE INTO applications VALUES (?, ?, ?, ?, ?)",
+            params![
+                account,
+                id,
+                name.as_ref().unwrap_or(id),
+                organization_id,
+                is_disabled.or(false)
+            ],
+        )?;
+    }
+    Ok(())
+}
+
+pub(crate) fn applications(db: &Connection, account: AccountId) -> Result<Vec<Application>> {
+    let sql = "SELECT id, name, disabled FROM applications WHERE account_id = ? ORDER BY name COLLATE NOCASE";
+    db.all(sql, [account], |row| {
+        Ok(Application { id: row.get(0)?, name: row.get(1)?, disabled: row.get(2)? })
+    })
+}
+
+pub(crate) fn organization_of(
+    db: &Connection,
+    account: AccountId,
+    application: &str,
+) -> Result<Option<String>> {
+    let sql = "SELECT organization_id FROM applications WHERE account_id = ? AND id = ?";
+    Ok(db.first(sql, params![account, application], |row| row.get(0))?.flatten())
+}
+
+pub(crate) fn replace_endpoints(
+    tx: &Tx,
+    account: &AccountRow,
+    listed: &[wire::Endpoint],
+) -> Result<()> {
+    tx.run("DELETE FROM account_endpoints WHERE account_id = ?", [account.id])?;
+    listed.iter().try_for_each(|endpoint| put_endpoint(tx, account, endpoint))?;
+    tx.run(
+        "DELETE FROM readings WHERE account_id = ?1 AND subject LIKE 'backlog %'
+             AND subject NOT IN (SELECT 'backlog ' || id FROM account_endpoints WHERE account_id = ?1)",
+        [account.id],
+    )?;
+    Ok(())
+}
+
+pub(crate) fn put_endpoint(tx: &Tx, account: &AccountRow, endpoint: &wire::Endpoint) -> Result<()> {
+    tx.touch(Topic::Accounts);
+    // Only the list gives the number of subscriptions.
+    tx.run(
+        "INSERT INTO account_endpoints VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+         ON CONFLICT DO UPDATE SET (label, identity, disabled, disabled_reason, circuit_open,
+             subscriptions) = (?5, ?6, ?7, ?8, ?9, coalesce(?10, subscriptions))",
+        params![
+            account.id,
+            endpoint.id,
+            endpoint.application_id,
+            endpoint.kind(),
+            endpoint.label(),
+            endpoint.address(account.sandbox).ok().map(|address| address.identity),
+            endpoint.is_disabled.or(false),
+            endpoint.disabled_reason,
+            endpoint.circuit_state.as_deref() == Some("open"),
+            endpoint.subscription_count,
+        ],
+    )?;
+    Ok(())
+}
+
+pub(crate) fn delete_endpoint(tx: &Tx, account: AccountId, id: &str) -> Result<()> {
+    tx.touch(Topic::Accounts);
+    tx.run("DELETE FROM account_endpoints WHERE account_id = ? AND id = ?", params![account, id])
+        .map(drop)
+}
+
+pub(crate) fn endpoints(db: &Connection, account: AccountId) -> Result<Vec<AccountEndpoint>> {
+    endpoints_where(db, "r.account_id = ?", &account)
+}
+
+/// In any account.
+pub(crate) fn endpoint_with_id(db: &Connection, id: &str) -> Result<Option<AccountEndpoint>> {
+    Ok(endpoints_where(db, "r.id = ?", &id)?.pop())
+}
+
+/// The one that an endpoint with this identity pulls.
+pub(crate) fn endpoint_pulled_by(
+    db: &Connection,
+    identity: &str,
+) -> Result<Option<AccountEndpoint>> {
+    Ok(endpoints_where(db, "r.identity = ?", &identity)?.pop())
+}
+
+fn endpoints_where(
+    db: &Connection,
+    condition: &'static str,
+    value: &dyn ToSql,
+) -> Result<Vec<AccountEndpoint>> {
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT r.*, a.name AS application, e.id AS pulled_as FROM account_endpoints r
+         LEFT JOIN applications a ON (a.account_id, a.id) = (r.account_id, r.application_id)
+         LEFT JOIN endpoints e ON e.identity = r.identity
+         WHERE {condition} ORDER BY a.name COLLATE NOCASE, r.label COLLATE NOCASE, r.id"
+    ))?;
+    let rows = statement.query_and_then([value], |row| {
+        let (account, id): (AccountId, String) = (row.get("account_id")?, row.get("id")?);
+        let counts = readings::get::<DlqCounts>(db, account, &Subject::DlqCounts)?.value;
+        let requeued = provider_dlq::count_requeued(db, account, Some(&id))?;
+        Ok(AccountEndpoint {
+            application_id: row.get("application_id")?,
+            application: row.get("application")?,
+            kind: row.get("kind")?,
+            label: row.get("label")?,
+            disabled: row.get("disabled")?,
+            disabled_reason: row.get("disabled_reason")?,
+            circuit_open: row.get("circuit_open")?,
+            subscriptions: row.get("subscriptions")?,
+            backlog: readings::get(db, account, &Subject::Backlog(id.clone()))?,
+            dead_letters: counts
+                .and_then(|counts| counts.of(&id))
+                .map(|n| n.saturating_sub(requeued)),
+            pulled_as: row.get("pulled_as")?,
+            account,
+            id,
+        })
+    })?;
+    rows.collect()
+}

@@ -1,0 +1,143 @@
+//! A copy of an account's DLQ, and the record of each requeue.
+
+use std::time::Duration;
+
+use rusqlite::{Connection, params};
+
+use super::{Queries, Topic, Tx};
+use crate::{AccountId, EndpointId, ProviderDeadLetter, Requeue, Result, Timestamp, account::wire};
+
+/// How long a requeued message stays listed, as the link to its new id.
+const LINK_KEPT: Duration = Duration::from_hours(24);
+
+/// Stores one page of the reading that began at `began`.
+pub(crate) fn put(
+    tx: &Tx,
+    account: AccountId,
+    page: &[wire::DlqMessage],
+    began: Timestamp,
+) -> Result<()> {
+    tx.touch(Topic::Accounts);
+    for message in page {
+        tx.run(
+            "INSERT OR REPLACE INTO provider_dead_letters VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                account,
+                message.id,
+                message.endpoint_id,
+                message.endpoint_url.as_deref().map(wire::without_credentials),
+                message.event_type,
+                message.dlq_reason,
+                message.dlq_moved_at.0,
+                message.last_answer(),
+                began,
+            ],
+        )?;
+    }
+    Ok(())
+}
+
+/// Drops those that the whole reading which began at `began` did not have.
+pub(crate) fn sweep(tx: &Tx, account: AccountId, began: Timestamp) -> Result<()> {
+    let sql =
+        "UPDATE provider_dead_letters SET listed_at = NULL WHERE account_id = ? AND listed_at < ?";
+    tx.run(sql, params![account, began])?;
+    tx.run(
+        "DELETE FROM provider_dead_letters WHERE account_id = ? AND listed_at IS NULL
+             AND id NOT IN (SELECT message_id FROM requeues WHERE at > ?)",
+        params![account, began - LINK_KEPT],
+    )?;
+    Ok(())
+}
+
+/// Newest first.
+pub(crate) fn all(db: &Connection, account: AccountId) -> Result<Vec<ProviderDeadLetter>> {
+    db.all(
+        "SELECT d.id, coalesce(e.name, r.label, d.endpoint_url, d.endpoint_id, 'unknown'), e.id,
+                d.event_type, d.reason, d.dead_since, d.last_answer, q.at, q.new_id,
+                (SELECT max(key) FROM events WHERE provider_id = q.new_id)
+         FROM provider_dead_letters d
+         LEFT JOIN account_endpoints r ON (r.account_id, r.id) = (d.account_id, d.endpoint_id)
+         LEFT JOIN endpoints e ON e.identity = r.identity
+         LEFT JOIN requeues q ON q.message_id = d.id
+         WHERE d.account_id = ? ORDER BY d.dead_since DESC, d.id",
+        [account],
+        |row| {
+            let code: Option<String> = row.get(4)?;
+            let (new_id, event) = (row.get(8)?, row.get(9)?);
+            Ok(ProviderDeadLetter {
+                account,
+                id: row.get(0)?,
+                endpoint: row.get(1)?,
+                pulled_as: row.get(2)?,
+                event_type: row.get(3)?,
+                reason: wire::dlq_reason(code.as_deref()),
+                code,
+                dead_since: row.get(5)?,
+                last_answer: row.get(6)?,
+                requeue: row.get::<_, Option<_>>(7)?.map(|at| Requeue { at, new_id, event }),
+            })
+        },
+    )
+}
+
+pub(crate) fn count_listed(db: &Connection, account: AccountId) -> Result<u64> {
+    db.value("SELECT count(listed_at) FROM provider_dead_letters WHERE account_id = ?", [account])
+}
+
+/// Those that the provider still lists, and counts, although they have been requeued.
+pub(crate) fn count_requeued(
+    db: &Connection,
+    account: AccountId,
+    endpoint: Option<&str>,
+) -> Result<u64> {
+    db.value(
+        "SELECT count(d.listed_at) FROM requeues q
+         CROSS JOIN provider_dead_letters d ON (d.account_id, d.id) = (?1, q.message_id)
+         WHERE q.new_id IS NOT NULL AND (?2 IS NULL OR d.endpoint_id = ?2)",
+        params![account, endpoint],
+    )
+}
+
+/// Records a requeue that is about to be sent. False if one has been recorded before.
+pub(crate) fn claim(tx: &Tx, id: &str, now: Timestamp) -> Result<bool> {
+    tx.touch(Topic::Accounts);
+    Ok(tx.run("INSERT OR IGNORE INTO requeues (message_id, at) VALUES (?, ?)", params![id, now])?
+        > 0)
+}
+
+/// Takes back a requeue that is known not to have happened, or that the user wants repeated.
+pub(crate) fn unclaim(tx: &Tx, id: &str) -> Result<()> {
+    tx.touch(Topic::Accounts);
+    tx.run("DELETE FROM requeues WHERE message_id = ? AND new_id IS NULL", [id]).map(drop)
+}
+
+/// Gives the endpoint that will pull it, if Creel has one.
+pub(crate) fn requeued(
+    tx: &Tx,
+    account: AccountId,
+    id: &str,
+    new_id: &str,
+) -> Result<Option<EndpointId>> {
+    tx.touch(Topic::Accounts);
+    tx.run("UPDATE requeues SET new_id = ? WHERE message_id = ?", [new_id, id])?;
+    // If the provider keeps listing it, the next reading will say so.
+    let sql = "UPDATE provider_dead_letters SET listed_at = NULL WHERE account_id = ? AND id = ?";
+    tx.run(sql, params![account, id])?;
+    tx.first(
+        "SELECT e.id FROM provider_dead_letters d
+         JOIN account_endpoints r ON (r.account_id, r.id) = (d.account_id, d.endpoint_id)
+         JOIN endpoints e ON e.identity = r.identity WHERE d.account_id = ? AND d.id = ?",
+        params![account, id],
+        |row| row.get(0),
+    )
+}
+
+pub(crate) fn delete(tx: &Tx, account: AccountId, id: &str) -> Result<()> {
+    tx.touch(Topic::Accounts);
+    tx.run(
+        "DELETE FROM provider_dead_letters WHERE account_id = ? AND id = ?",
+        params![account, id],
+    )
+    .map(drop)
+}

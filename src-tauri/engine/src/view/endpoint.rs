@@ -1,0 +1,80 @@
+use std::time::Duration;
+
+use rusqlite::Connection;
+
+use crate::{
+    Backlog, Endpoint, EndpointState, Result,
+    core::Core,
+    locks::Duty,
+    poll::Phase,
+    store::{catalog, dead_letters, endpoints, endpoints::EndpointRow, events, lock, polls},
+};
+
+/// How long a count of waiting messages is worth showing while they are being acknowledged.
+const BACKLOG_KEEPS: Duration = Duration::from_secs(60);
+
+pub(crate) fn endpoints(core: &Core, db: &Connection) -> Result<Vec<Endpoint>> {
+    endpoints::all(db)?.into_iter().map(|row| endpoint(core, db, row)).collect()
+}
+
+pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result<Endpoint> {
+    let now = core.now();
+    let status = lock(&core.unstored).get(&row.id).cloned().unwrap_or(row.status);
+    let (state, problem) = match row.paused {
+        true => (EndpointState::Paused, None),
+        false => status.state(core.locks.is_taken(Duty::Poll(row.id))?, now),
+    };
+    let is_current = matches!(state, EndpointState::Live | EndpointState::CatchingUp)
+        && status.phase != Phase::Starting
+        && row.rewound.is_none();
+    let lag = match status.unacknowledged {
+        0 if status.phase == Phase::LastPage => Some(0),
+        _ => status.oldest_unacknowledged_at.map(|oldest| now.since(oldest).as_secs()),
+    };
+    let limit = row.provider.protocol().rate_limit();
+    let is_borrowed_secret = core.borrowed(row.id).is_some_and(|b| b.signing_secret.is_some());
+    let secrets = endpoints::signing_secrets(db, row.id)?.len() as u32;
+
+    let remote = catalog::endpoint_pulled_by(db, &row.identity)?;
+    let estimate = remote.as_ref().and_then(|remote| remote.backlog.value);
+    let still_holds = |backlog: &Backlog| match state {
+        EndpointState::Live => false,
+        EndpointState::CatchingUp if now.since(backlog.at) < BACKLOG_KEEPS => true,
+        _ => Some(backlog.at) >= status.last_ack_at,
+    };
+    let backlogs = [row.checked_backlog, estimate].into_iter().flatten();
+    let backlog = backlogs.filter(still_holds).max_by_key(|backlog| backlog.at);
+
+    Ok(Endpoint {
+        id: row.id,
+        name: row.name,
+        provider: row.provider,
+        url: row.url,
+        saved: row.token.is_some(),
+        sandbox: row.sandbox,
+        has_signing_secret: is_borrowed_secret || secrets > 0,
+        old_secrets: secrets.saturating_sub(1),
+        remote,
+        max_message_mb: row.max_message_mb,
+        state,
+        problem,
+        notice: row.notice,
+        clock_warning: status.clock_warning.filter(|_| is_current),
+        lag_seconds: lag.filter(|_| is_current),
+        waiting: is_current.then_some(status.unacknowledged),
+        waiting_is_lower_bound: is_current && status.phase == Phase::MoreWaiting,
+        backlog,
+        rewinding: row.rewound.is_some(),
+        fast_until: row.fast_until.filter(|&end| end > now),
+        last_poll_at: status.last_poll_at,
+        last_page_at: status.last_page_at,
+        last_ack_at: status.last_ack_at,
+        next_poll_at: status
+            .next_poll_at
+            .filter(|_| !matches!(state, EndpointState::Paused | EndpointState::Stopped)),
+        polls_used: polls::used(db, &row.identity, limit, now)?,
+        poll_budget: limit.requests,
+        held: events::count_held(db, row.id)?,
+        dead_letters: dead_letters::count_of_endpoint(db, row.id)?,
+    })
+}
