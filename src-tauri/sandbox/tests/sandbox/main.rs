@@ -3,6 +3,7 @@
 // Clippy's exemption for tests does not reach the functions that they share.
 #![allow(clippy::unwrap_used)]
 
+mod api;
 mod control;
 mod faults;
 mod polling;

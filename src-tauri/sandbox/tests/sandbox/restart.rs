@@ -79,7 +79,7 @@ async fn a_busy_port_is_an_error_only_when_it_was_asked_for() {
 #[tokio::test]
 async fn the_folder_holds_no_secret() {
     let folder = tempdir().unwrap();
-    let (_sandbox, endpoint) = start_with(in_folder(folder.path())).await;
+    let (sandbox, endpoint) = start_with(in_folder(folder.path())).await;
     let (old_token, token) = (endpoint.token(), endpoint.rotate_token());
     let id = publish(&endpoint, 1).remove(0);
     page(&endpoint, &after(&page(&endpoint, "").await)).await;
@@ -92,7 +92,8 @@ async fn the_folder_holds_no_secret() {
     let key = BASE64_STANDARD.decode(&endpoint.signing_secret()["whsec_".len()..]).unwrap();
     let [old_token, token] =
         [old_token, token].map(|t| hex::decode(&t["whpoll_".len()..]).unwrap());
-    for secret in [SEED.to_vec(), key, old_token, token] {
+    let api_key = hex::decode(&sandbox.api_key()["whr_".len()..]).unwrap();
+    for secret in [SEED.to_vec(), api_key, key, old_token, token] {
         assert!(!holds(&secret));
         assert!(!holds(hex::encode(&secret).as_bytes()));
         assert!(!holds(BASE64_STANDARD.encode(&secret).as_bytes()));
