@@ -13,6 +13,8 @@ has() { command -v "$1" >/dev/null; }
 
 has_library() { has pkg-config && pkg-config --exists "$1"; }
 
+has_python_module() { has python3 && python3 -c "import $1" 2>/dev/null; }
+
 # Whether version $1 is $2 or later.
 at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -V | head -n 1)" = "$2" ]; }
 
@@ -42,6 +44,7 @@ test_needs=(
   'dunst has dunst'
   'openssl has openssl'
   'bsdutils has script'
+  'python3-venv has_python_module ensurepip'
 )
 
 install_system_packages() {
@@ -155,6 +158,17 @@ install_npm_packages() {
   say "Installing the npm packages of $1"
   # The only install scripts fetch drivers for browsers that the tests do not use.
   (cd "$1" && npm ci --include=dev --ignore-scripts --no-audit --no-fund)
+}
+
+# Makes the environment $2 hold the packages that the file $1 lists.
+install_python_packages() {
+  # Copied last, so it stands for a whole installation.
+  local stamp="$2/requirements.txt"
+  cmp -s "$1" "$stamp" && "$2/bin/python" -c '' 2>/dev/null && return
+  say "Installing the Python packages of $1"
+  python3 -m venv --clear "$2"
+  "$2/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$1"
+  cp "$1" "$stamp"
 }
 
 # The folder of the debug programs, wherever the user's Cargo is set to put it.
