@@ -49,7 +49,8 @@ impl Backend {
         let changes = engine.changes();
         // Before the run, so that the first poll finds the sandbox listening.
         let sandbox = SandboxHost::restore(engine.clone()).await?;
-        let run = engine.start(RunPlan { notify: true, ..RunPlan::default() }).await?;
+        let plan = RunPlan { notify: true, read_accounts: true, ..RunPlan::default() };
+        let run = engine.start(plan).await?;
         tauri::async_runtime::spawn(relay(changes, app));
         Ok(Self { engine, sandbox, run: Mutex::new(Some(run)) })
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, env, fs};
 
-use creel_engine::{ACKNOWLEDGEMENT_WARNING, Change, Error, RouteSettings};
+use creel_engine::{ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, RouteSettings};
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -19,6 +19,7 @@ fn the_windows_types_are_up_to_date() {
     bindings.visit::<Error>();
     bindings.constant("CHANGE_EVENT", "string", CHANGE_EVENT);
     bindings.constant("ACKNOWLEDGEMENT_WARNING", "string", ACKNOWLEDGEMENT_WARNING);
+    bindings.constant("HOOKBASE_API", "string", HOOKBASE_API);
     bindings.constant("DEFAULT_ROUTE", "RouteSettings", RouteSettings::new(""));
     let expected = bindings.render();
 

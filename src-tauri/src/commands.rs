@@ -1,9 +1,11 @@
 //! All that the window can ask for. The table below also gives the window its types.
 
 use creel_engine::{
-    ConnectionReport, Credentials, DeadLetter, Endpoint, EndpointEdit, EndpointId, Event,
-    EventDetail, EventFilter, EventKey, ForwardId, Headers, Overview, Pasted, Rejudged, Result,
-    Route, RouteDraft, RouteId, Seek,
+    Account, AccountContents, AccountId, Attention, Backlog, ConnectionReport, Created,
+    Credentials, Dated, DeadLetter, Endpoint, EndpointEdit, EndpointId, Event, EventDetail,
+    EventFilter, EventKey, EventType, ForwardId, Headers, History, NewEndpoint, Overview, Pasted,
+    Period, ProviderAttempt, ProviderDeadLetter, Rejudged, Result, RewindPoint, RewindPointId,
+    Route, RouteDraft, RouteId, Secret, Seek, SetupId, Subscription, Tally, TestEvent,
 };
 use serde::Serialize;
 use tauri::ipc::{Invoke, InvokeResponseBody, IpcResponse, Response};
@@ -13,13 +15,13 @@ use crate::{backend::LazyBackend, sandbox::SandboxStatus};
 
 /// Makes each row an async Tauri command, registers it, and describes it for `bindings`.
 macro_rules! commands {
-    (|$backend:ident| $($name:ident($($arg:ident: $type:ty),*) -> $reply:ty { $body:expr })*) => {
+    (|$backend:ident| $($name:ident($($arg:ident: $type:ty),*) -> $reply:ty { $($body:tt)* })*) => {
         $(
             #[tauri::command(rename_all = "snake_case")]
             async fn $name(lazy: tauri::State<'_, LazyBackend>, $($arg: $type),*) -> Result<$reply> {
                 #[allow(unused_variables, reason = "not every command needs the backend")]
                 let $backend = lazy.get().await?;
-                $body
+                $($body)*
             }
         )*
 
@@ -61,6 +63,15 @@ commands! { |app|
     poll_now(id: EndpointId) -> () { app.engine.poll_now(id).await }
     dismiss_notice(id: EndpointId) -> () { app.engine.dismiss_notice(id).await }
     remove_endpoint(id: EndpointId) -> () { app.engine.remove_endpoint(id).await }
+    history(id: EndpointId, period: Period) -> History { app.engine.history(id, period).await }
+    check_backlog(id: EndpointId) -> Backlog { app.engine.check_backlog(id).await }
+    poll_faster(id: EndpointId, on: bool) -> () { app.engine.poll_faster(id, on).await }
+    rewind_points(id: EndpointId) -> Vec<RewindPoint> { app.engine.rewind_points(id).await }
+    rewind(id: EndpointId, point: RewindPointId) -> () { app.engine.rewind(id, point).await }
+    endpoint_secret(id: EndpointId) -> Option<String> {
+        Ok(app.engine.endpoint_secret(id).await?.map(|secret| secret.expose().to_owned()))
+    }
+    retire_old_secrets(id: EndpointId) -> () { app.engine.retire_old_secrets(id).await }
 
     add_route(draft: RouteDraft) -> Route { app.engine.add_route(draft).await }
     edit_route(id: RouteId, draft: RouteDraft) -> Route { app.engine.edit_route(id, draft).await }
@@ -86,6 +97,62 @@ commands! { |app|
     release(key: EventKey) -> u32 { app.engine.release(key).await }
     dead_letters() -> Vec<DeadLetter> { app.engine.dead_letters().await }
     retry_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.retry_dead_letters(ids).await }
+    discard_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.discard_dead_letters(ids).await }
+    delete_events(keys: Vec<EventKey>) -> u64 { app.engine.delete_events(keys).await }
+
+    connect_account(url: Option<String>, key: Secret) -> Account {
+        app.engine.connect_account(url.as_deref(), key).await
+    }
+    disconnect_account(account: AccountId) -> () { app.engine.disconnect_account(account).await }
+    attend(attention: Attention) -> () {
+        app.engine.attend(attention);
+        Ok(())
+    }
+    refresh_account(account: AccountId, attention: Attention) -> () {
+        app.engine.refresh_account(account, attention).await
+    }
+    account_contents(account: AccountId) -> AccountContents {
+        app.engine.account_contents(account).await
+    }
+    event_types(account: AccountId) -> Vec<EventType> { app.engine.event_types(account).await }
+    subscriptions(account: AccountId, id: String) -> Vec<Subscription> {
+        app.engine.subscriptions(account, &id).await
+    }
+
+    create_endpoint(endpoint: NewEndpoint) -> Created { app.engine.create_endpoint(endpoint).await }
+    finish_setup(id: SetupId) -> Created { app.engine.finish_setup(id).await }
+    undo_setup(id: SetupId) -> () { app.engine.undo_setup(id).await }
+    set_subscriptions(id: EndpointId, event_type_ids: Vec<String>) -> () {
+        app.engine.set_subscriptions(id, event_type_ids).await
+    }
+    set_disabled(id: EndpointId, disabled: bool) -> () {
+        app.engine.set_disabled(id, disabled).await
+    }
+    delete_at_provider(id: EndpointId) -> () { app.engine.delete_at_provider(id).await }
+    rotate_token(id: EndpointId) -> () { app.engine.rotate_token(id).await }
+    rotate_secret(id: EndpointId) -> () { app.engine.rotate_secret(id).await }
+    send_test_event(id: EndpointId, event_type: String, payload: Option<String>) -> TestEvent {
+        app.engine.send_test_event(id, &event_type, payload).await
+    }
+
+    provider_dead_letters(account: AccountId) -> Dated<Vec<ProviderDeadLetter>> {
+        app.engine.provider_dead_letters(account).await
+    }
+    provider_payload(account: AccountId, id: String) -> String {
+        app.engine.provider_payload(account, &id).await
+    }
+    provider_attempts(account: AccountId, id: String) -> Vec<ProviderAttempt> {
+        app.engine.provider_attempts(account, &id).await
+    }
+    requeue(account: AccountId, ids: Vec<String>) -> Tally {
+        app.engine.requeue(account, ids).await
+    }
+    requeue_again(account: AccountId, id: String) -> Tally {
+        app.engine.requeue_again(account, &id).await
+    }
+    delete_provider_dead_letters(account: AccountId, ids: Vec<String>) -> Tally {
+        app.engine.delete_provider_dead_letters(account, ids).await
+    }
 
     sandbox_status() -> SandboxStatus { Ok(app.sandbox.status().await) }
     start_sandbox() -> () { app.sandbox.start().await }

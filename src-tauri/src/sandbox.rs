@@ -3,7 +3,7 @@
 use std::{fmt::Display, io, path::PathBuf};
 
 use creel_engine::{
-    Credentials, Endpoint, Engine, Error, ErrorCode, ProviderKind, Result, RouteDraft, RouteSecret,
+    Credentials, Engine, Error, ErrorCode, ProviderKind, Result, RouteDraft, RouteSecret,
     RouteSettings, Secret,
 };
 use creel_sandbox::{Options, Sandbox};
@@ -37,7 +37,7 @@ impl SandboxHost {
     pub(crate) async fn restore(engine: Engine) -> Result<Self> {
         let host = Self { engine, state: Mutex::new(State::Off) };
         // A sandbox that fails must not keep the real endpoints from being polled.
-        if host.endpoint().await?.is_some()
+        if host.last_url().await?.is_some()
             && let Err(error) = host.start().await
         {
             tracing::warn!("{error}");
@@ -79,7 +79,7 @@ impl SandboxHost {
         }
     }
 
-    /// Removes its endpoint, events, route and folder.
+    /// Removes its account, endpoints, events, routes and folder.
     pub(crate) async fn remove(&self) -> Result<()> {
         let mut state = self.state.lock().await;
         // Starting is how to learn that no other process is using the folder.
@@ -89,9 +89,7 @@ impl SandboxHost {
         {
             return Err(error);
         }
-        if let Some(endpoint) = self.endpoint().await? {
-            self.engine.remove_endpoint(endpoint.id).await?;
-        }
+        self.engine.remove_sandbox().await?;
         state.stop().await;
         match std::fs::remove_dir_all(self.folder()) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(failure(error)),
@@ -105,33 +103,47 @@ impl SandboxHost {
 
     async fn serve(&self) -> Result<Sandbox> {
         let defaults = Options::new(self.engine.sandbox_seed().await?);
-        let options = Options { folder: Some(self.folder()), traffic: true, ..defaults };
+        let options =
+            Options { folder: Some(self.folder()), traffic: true, demo: true, ..defaults };
         Sandbox::start(options).await.map_err(explain)
     }
 
     async fn serve_and_connect(&self) -> Result<Sandbox> {
         let sandbox = self.serve().await?;
-        if let Some(known) = self.endpoint().await? {
-            // The routes go first: the endpoint's old URL is the only record of the old port.
-            self.follow_port(&known.url, &sandbox).await?;
-            self.engine.connect_sandbox(credentials(&sandbox)).await?;
-        } else {
-            // A new endpoint comes paused, so that its route is there for the very first page.
-            let id = self.engine.connect_sandbox(credentials(&sandbox)).await?.id;
-            let sample = RouteSettings::new(sandbox.handler_url());
-            self.engine
-                .add_route(RouteSettings { endpoints: Some(vec![id]), ..sample }.into())
-                .await?;
-            self.engine.resume_endpoint(id).await?;
+        match self.last_url().await? {
+            None => self.add_endpoint(&sandbox).await?,
+            Some(old_url) => {
+                // The routes go first: that URL is the only record of the old port.
+                self.follow_port(&old_url, &sandbox).await?;
+                if self.pulls_default_endpoint(&sandbox).await? {
+                    self.engine.connect_sandbox(credentials(&sandbox)).await?;
+                }
+            }
         }
+        let key = Secret::new(&sandbox.api_key());
+        self.engine.connect_sandbox_account(&sandbox.base_url(), key).await?;
         Ok(sandbox)
     }
 
+    async fn add_endpoint(&self, sandbox: &Sandbox) -> Result<()> {
+        // A new endpoint comes paused, so that its route is there for the very first page.
+        let id = self.engine.connect_sandbox(credentials(sandbox)).await?.id;
+        let sample = RouteSettings::new(sandbox.handler_url());
+        self.engine.add_route(RouteSettings { endpoints: Some(vec![id]), ..sample }.into()).await?;
+        self.engine.resume_endpoint(id).await
+    }
+
+    /// False once the user has removed it, and then it must not come back.
+    async fn pulls_default_endpoint(&self, sandbox: &Sandbox) -> Result<bool> {
+        let default = sandbox.hookbase().poll_url();
+        let is_default = |url: &str| on_port_of(&default, url).as_ref() == Some(&default);
+        Ok(self.engine.endpoints().await?.iter().any(|one| one.sandbox && is_default(&one.url)))
+    }
+
     /// Points the routes to the sample handler at its new port, if it had to take another.
-    async fn follow_port(&self, old_poll_url: &str, sandbox: &Sandbox) -> Result<()> {
+    async fn follow_port(&self, old_url: &str, sandbox: &Sandbox) -> Result<()> {
         let target = sandbox.handler_url();
-        let Some(old_target) = on_port_of(old_poll_url, &target).filter(|old| *old != target)
-        else {
+        let Some(old_target) = on_port_of(old_url, &target).filter(|old| *old != target) else {
             return Ok(());
         };
         for route in self.engine.routes().await? {
@@ -147,8 +159,11 @@ impl SandboxHost {
         Ok(())
     }
 
-    async fn endpoint(&self) -> Result<Option<Endpoint>> {
-        Ok(self.engine.endpoints().await?.into_iter().find(|endpoint| endpoint.sandbox))
+    /// Any URL of the sandbox as it was last served. `None` if the user has no sandbox.
+    async fn last_url(&self) -> Result<Option<String>> {
+        let endpoint = self.engine.endpoints().await?.into_iter().find(|one| one.sandbox);
+        let account = self.engine.accounts().await?.into_iter().find(|one| one.sandbox);
+        Ok(endpoint.map(|one| one.url).or(account.map(|one| one.url)))
     }
 
     fn folder(&self) -> PathBuf {

@@ -1,10 +1,9 @@
-import { once } from "node:events";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { waitFor } from "../support/wait.js";
 import { DETAIL, ROWS, test } from "./support/fixtures.js";
+import { occupy } from "./support/ports.js";
 
 test("an endpoint added through the form gives an event, a request and a notification", async ({
   app,
@@ -74,8 +73,7 @@ test("the sandbox takes one click, survives a restart on another port, and goes 
   await app.sees("hello.world sandbox Valid 200", ROWS);
 
   await app.click("Endpoints");
-  await app.click("More for sandbox");
-  await app.click("Remove");
+  await app.click("Remove the sandbox");
   await app.sees(/deletes its \d+ stored events/, ".modal");
   await app.submit("Remove sandbox");
   await app.sees("Try the sandbox");
@@ -95,11 +93,3 @@ test("a data folder that cannot be used is explained, and can be tried again", a
   await app.click("Try again");
   await app.sees("Try the sandbox");
 });
-
-/** Takes a port as soon as the closing window lets go of it, until the test ends. */
-async function occupy(port) {
-  const server = createServer((socket) => socket.destroy());
-  onTestFinished(() => server.close());
-  const listens = () => once(server.listen(port, "127.0.0.1"), "listening").catch(() => false);
-  await waitFor(`port ${port} to be free`, listens);
-}

@@ -6,6 +6,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { FaultBoundary } from "./app/FaultBoundary";
 import { followChanges, queryClient } from "./backend/queries";
 
 const root = document.getElementById("root");
@@ -16,7 +17,9 @@ followChanges().then(() =>
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>
-        <App />
+        <FaultBoundary>
+          <App />
+        </FaultBoundary>
       </QueryClientProvider>
     </StrictMode>,
   ),

@@ -81,6 +81,16 @@ export class App {
     await this.#click(`${await this.#scope()}//*[self::button or @role="menuitem"][${named}]`);
   }
 
+  /** Picks an action from the "⋯" menu of the card with that name. */
+  async choose(card, action) {
+    await this.click(`More for ${card}`);
+    await this.#click(`//*[@role="menuitem"][starts-with(., "${action}")]`);
+  }
+
+  async select(label, option) {
+    await this.find(`select[aria-label="${label}"]`).selectByVisibleText(option);
+  }
+
   async tick(label) {
     const box = `//input[@aria-label="${label}" or parent::label[normalize-space()="${label}"]]`;
     await this.#click(box);
@@ -124,6 +134,7 @@ export class App {
 
   async #click(xpath) {
     await this.find(xpath).waitForDisplayed();
+    await this.find(xpath).waitForEnabled();
     await this.find(xpath).click();
   }
 }

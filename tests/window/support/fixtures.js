@@ -19,5 +19,14 @@ export async function connect(creel, endpoint, handler) {
   await creel.json(["routes", "add", handler.url]);
 }
 
+/** Opens the window on a screen, with `endpoint` saved as "shop" and its account connected. */
+export async function openWithAccount({ app, creel, account, endpoint, handler }, screen) {
+  await connect(creel, endpoint, handler);
+  await creel.connect(account);
+  await app.open();
+  await app.click(screen);
+}
+
+export const card = (name) => `.card[aria-label="${name}"]`;
 export const ROWS = "[role=option]";
 export const DETAIL = ".detail";

@@ -1,8 +1,9 @@
-// Takes the README's picture: the real window, on events that went the whole way.
+// Takes the manual's pictures: the real window, on events that went the whole way.
 import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Creel } from "../../support/creel.js";
 import { Handler } from "../../support/handler.js";
-import { Sandbox } from "../../support/sandbox.js";
+import { numbered, Sandbox } from "../../support/sandbox.js";
 import { waitFor } from "../../support/wait.js";
 import { App } from "./app.js";
 import { Notifications } from "./notifications.js";
@@ -33,28 +34,54 @@ function settledPicture(app) {
   return waitFor("the window to hold still", settled, { interval: 200 });
 }
 
-const [file] = process.argv.slice(2);
-const creel = new Creel();
-const sandbox = await Sandbox.start();
-const handler = await Handler.start();
-let app;
-try {
+async function events({ app, creel, sandbox, handler }) {
   handler.answer = ({ body }) =>
     body.includes("refund") ? { status: 500, body: "TypeError: refund.reason is null" } : 200;
   await creel.addEndpoint("orders-dev", sandbox.endpoint);
   await creel.json(["routes", "add", handler.url]);
   await sandbox.endpoint.publish(messages());
 
-  await Notifications.start(creel);
-  app = await App.start(creel);
   await app.open();
   await app.click("Dark theme");
   await app.sees("Valid 200", "[role=option]:first-child");
   await app.openEvent("order.refunded");
   await app.sees(/three times.*ledgerId/, ".detail");
   await app.sees(/1 live Last good poll \d+ s ago [\d.]+ .B stored/, ".status-bar");
-  writeFileSync(file, await settledPicture(app), "base64");
-} finally {
-  await app?.close();
-  await Promise.all([handler.close(), sandbox.close(), creel.close()]);
 }
+
+/** The sandbox and its demo account, beside an endpoint whose handler is not running. */
+async function endpoints({ app, creel, sandbox, handler }) {
+  await handler.close();
+  await app.open();
+  await app.click("Light theme");
+  await app.click("Try the sandbox");
+  await app.sees("sandbox Valid 200", "[role=option]");
+
+  const occurred_at = new Date(Date.now() - 134 * 60_000).toISOString();
+  await sandbox.endpoint.publish(numbered(214).map((message) => ({ ...message, occurred_at })));
+  await creel.json(["routes", "add", handler.url]);
+  await creel.addEndpoint("orders-dev", sandbox.endpoint);
+  await app.click("Endpoints");
+  await app.sees(/caught up.*peak 2 h.*214 not handled yet/, ".card");
+  await app.sees(/^(?!.*Unknown).*Warehouse sync/, ".account-table");
+}
+
+async function shoot(scene, file) {
+  const creel = new Creel();
+  const sandbox = await Sandbox.start();
+  const handler = await Handler.start();
+  let app;
+  try {
+    await Notifications.start(creel);
+    app = await App.start(creel);
+    await scene({ app, creel, sandbox, handler });
+    writeFileSync(file, await settledPicture(app), "base64");
+  } finally {
+    await app?.close();
+    await Promise.all([handler.close(), sandbox.close(), creel.close()]);
+  }
+}
+
+const [folder] = process.argv.slice(2);
+await shoot(events, join(folder, "events.png"));
+await shoot(endpoints, join(folder, "endpoints.png"));

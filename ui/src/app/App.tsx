@@ -1,7 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useOverview } from "../backend/queries";
-import type { CreelError, EventFilter, Overview } from "../backend/types";
+import type { CreelError, EventFilter, EventKey, Overview } from "../backend/types";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
@@ -11,9 +11,11 @@ import { EndpointsScreen } from "../endpoints/EndpointsScreen";
 import { EventsScreen } from "../events/EventsScreen";
 import { RoutesScreen } from "../routes/RoutesScreen";
 import { Welcome } from "../welcome/Welcome";
+import { FaultBoundary } from "./FaultBoundary";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 import { ThemeSwitch, useTheme } from "./theme";
+import { useAttention } from "./useAttention";
 import { ALL_EVENTS, type ScreenName, WorkspaceContext } from "./workspace";
 import "./app.css";
 
@@ -52,33 +54,48 @@ interface FrameProps {
   themeSwitch: ReactNode;
 }
 
+interface Place {
+  screen: ScreenName;
+  /** The event that the Events screen opens with. */
+  event?: EventKey;
+}
+
 function Frame({ overview, error, themeSwitch }: FrameProps) {
-  const [screen, show] = useState<ScreenName>("events");
+  const [{ screen, event }, go] = useState<Place>({ screen: "events" });
   const [wanted, setFilter] = useState(ALL_EVENTS);
   // An endpoint can be removed, here or from the command line, while the filter names it.
   const known = overview.endpoints.some(({ id }) => id === wanted.endpoint);
   const filter = known ? wanted : { ...wanted, endpoint: null };
+
+  const show = (screen: ScreenName) => go({ screen });
+  useAttention(screen);
 
   function showEvents(next: EventFilter) {
     setFilter(next);
     show("events");
   }
 
-  const firstRun = overview.endpoints.length === 0;
+  function showEvent(event: EventKey) {
+    setFilter(ALL_EVENTS);
+    go({ screen: "events", event });
+  }
+
+  const noEndpoints = overview.endpoints.length === 0;
+  const firstRun = noEndpoints && overview.accounts.length === 0;
   const screens = {
     endpoints: firstRun ? <Welcome /> : <EndpointsScreen />,
-    events: firstRun ? <Welcome /> : <EventsScreen filter={filter} />,
+    events: noEndpoints ? <Welcome /> : <EventsScreen filter={filter} opensWith={event} />,
     deadLetters: <DeadLettersScreen />,
     routes: <RoutesScreen />,
   };
 
   return (
-    <WorkspaceContext value={{ overview, show, showEvents }}>
+    <WorkspaceContext value={{ overview, show, showEvents, showEvent }}>
       <div className="frame">
         <Sidebar current={screen} themeSwitch={themeSwitch} />
         <main>
           {error && <ErrorCallout error={error} />}
-          {screens[screen]}
+          <FaultBoundary key={screen}>{screens[screen]}</FaultBoundary>
         </main>
         <StatusBar outdated={error !== null} />
       </div>

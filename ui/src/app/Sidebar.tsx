@@ -7,8 +7,11 @@ import { ShortcutHelp } from "./ShortcutHelp";
 import { type ScreenName, useWorkspace } from "./workspace";
 
 export function Sidebar({ current, themeSwitch }: { current: ScreenName; themeSwitch: ReactNode }) {
-  const { endpoints, events, routes } = useWorkspace().overview;
-  const deadLetters = endpoints.reduce((sum, endpoint) => sum + endpoint.dead_letters, 0);
+  const { endpoints, events, routes, accounts } = useWorkspace().overview;
+  const deadLetters = [
+    ...endpoints.map((endpoint) => endpoint.dead_letters),
+    ...accounts.map((account) => account.dead_letters.value),
+  ];
   const [helping, setHelping] = useState(false);
   useShortcut("help", () => setHelping(true));
 
@@ -19,7 +22,8 @@ export function Sidebar({ current, themeSwitch }: { current: ScreenName; themeSw
       screen: "deadLetters",
       label: "Dead letters",
       icon: TriangleAlert,
-      amount: deadLetters,
+      amount: deadLetters.reduce((sum: number, amount) => sum + (amount ?? 0), 0),
+      partial: deadLetters.includes(null),
       bad: true,
     },
     { screen: "routes", label: "Routes", icon: Split, amount: routes.length },
@@ -51,11 +55,14 @@ interface Entry {
   label: string;
   icon: LucideIcon;
   amount: number;
+  /** Whether some of what it counts is unknown. */
+  partial?: boolean;
   /** Whether any amount at all is bad news. */
   bad?: boolean;
 }
 
-function Link({ screen, label, icon: Icon, amount, bad, current }: Entry & { current: boolean }) {
+function Link(props: Entry & { current: boolean }) {
+  const { screen, label, icon: Icon, amount, partial, bad, current } = props;
   const { show } = useWorkspace();
   useShortcut(screen, () => show(screen));
   return (
@@ -67,7 +74,12 @@ function Link({ screen, label, icon: Icon, amount, bad, current }: Entry & { cur
     >
       <Icon />
       <span className="grow">{label}</span>
-      {amount > 0 && <span className={bad ? "pill bad" : "dim"}>{count(amount)}</span>}
+      {amount > 0 && (
+        <span className={bad ? "pill bad" : "dim"}>
+          {count(amount)}
+          {partial && "+"}
+        </span>
+      )}
     </button>
   );
 }

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { EventFilter, Overview } from "../backend/types";
+import type { EventFilter, EventKey, Overview } from "../backend/types";
 
 export type ScreenName = "endpoints" | "events" | "deadLetters" | "routes";
 
@@ -10,6 +10,7 @@ export interface Workspace {
   overview: Overview;
   show: (screen: ScreenName) => void;
   showEvents: (filter: EventFilter) => void;
+  showEvent: (key: EventKey) => void;
 }
 
 export const WorkspaceContext = createContext<Workspace | null>(null);

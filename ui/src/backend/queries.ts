@@ -9,7 +9,7 @@ declare module "@tanstack/react-query" {
   }
 }
 
-type Topic = "overview" | "events" | "dead-letters" | "sandbox";
+type Topic = "overview" | "events" | "dead-letters" | "accounts" | "sandbox";
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -37,6 +37,8 @@ export function followChanges(): Promise<void> {
       refresh("events");
       refresh("dead-letters");
     }
+    // An account's lists also say which endpoints Creel pulls, and which requeues have arrived.
+    if (change.accounts || change.settings || change.events) refresh("accounts");
   });
 }
 

@@ -13,6 +13,13 @@ export type Commands = {
   poll_now: { args: [{ id: EndpointId }], reply: null },
   dismiss_notice: { args: [{ id: EndpointId }], reply: null },
   remove_endpoint: { args: [{ id: EndpointId }], reply: null },
+  history: { args: [{ id: EndpointId, period: Period }], reply: History },
+  check_backlog: { args: [{ id: EndpointId }], reply: Backlog },
+  poll_faster: { args: [{ id: EndpointId, on: boolean }], reply: null },
+  rewind_points: { args: [{ id: EndpointId }], reply: Array<RewindPoint> },
+  rewind: { args: [{ id: EndpointId, point: RewindPointId }], reply: null },
+  endpoint_secret: { args: [{ id: EndpointId }], reply: string | null },
+  retire_old_secrets: { args: [{ id: EndpointId }], reply: null },
   add_route: { args: [{ draft: RouteDraft }], reply: Route },
   edit_route: { args: [{ id: RouteId, draft: RouteDraft }], reply: Route },
   route_headers: { args: [{ id: RouteId }], reply: Headers },
@@ -30,11 +37,92 @@ export type Commands = {
   release: { args: [{ key: EventKey }], reply: number },
   dead_letters: { args: [], reply: Array<DeadLetter> },
   retry_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
+  discard_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
+  delete_events: { args: [{ keys: Array<EventKey> }], reply: number },
+  connect_account: { args: [{ url: string | null, key: Secret }], reply: Account },
+  disconnect_account: { args: [{ account: AccountId }], reply: null },
+  attend: { args: [{ attention: Attention }], reply: null },
+  refresh_account: { args: [{ account: AccountId, attention: Attention }], reply: null },
+  account_contents: { args: [{ account: AccountId }], reply: AccountContents },
+  event_types: { args: [{ account: AccountId }], reply: Array<EventType> },
+  subscriptions: { args: [{ account: AccountId, id: string }], reply: Array<Subscription> },
+  create_endpoint: { args: [{ endpoint: NewEndpoint }], reply: Created },
+  finish_setup: { args: [{ id: SetupId }], reply: Created },
+  undo_setup: { args: [{ id: SetupId }], reply: null },
+  set_subscriptions: { args: [{ id: EndpointId, event_type_ids: Array<string> }], reply: null },
+  set_disabled: { args: [{ id: EndpointId, disabled: boolean }], reply: null },
+  delete_at_provider: { args: [{ id: EndpointId }], reply: null },
+  rotate_token: { args: [{ id: EndpointId }], reply: null },
+  rotate_secret: { args: [{ id: EndpointId }], reply: null },
+  send_test_event: { args: [{ id: EndpointId, event_type: string, payload: string | null }], reply: TestEvent },
+  provider_dead_letters: { args: [{ account: AccountId }], reply: Dated<Array<ProviderDeadLetter>> },
+  provider_payload: { args: [{ account: AccountId, id: string }], reply: string },
+  provider_attempts: { args: [{ account: AccountId, id: string }], reply: Array<ProviderAttempt> },
+  requeue: { args: [{ account: AccountId, ids: Array<string> }], reply: Tally },
+  requeue_again: { args: [{ account: AccountId, id: string }], reply: Tally },
+  delete_provider_dead_letters: { args: [{ account: AccountId, ids: Array<string> }], reply: Tally },
   sandbox_status: { args: [], reply: SandboxStatus },
   start_sandbox: { args: [], reply: null },
   set_sandbox_traffic: { args: [{ on: boolean }], reply: null },
   remove_sandbox: { args: [], reply: null },
 };
+
+/**
+ * A Hookbase account that Creel has an API key for.
+ */
+export type Account = { id: AccountId,
+/**
+ * Its organisation's, or else its host's.
+ */
+name: string, url: string, sandbox: boolean,
+/**
+ * The key was refused. Nothing is read until the account is connected again, or refreshed.
+ */
+problem: Problem | null,
+/**
+ * In the provider's DLQ, less those that Creel has requeued.
+ */
+dead_letters: Dated<number>, };
+
+/**
+ * What an account holds, as last read.
+ */
+export type AccountContents = { applications: Dated<Array<Application>>, endpoints: Dated<Array<AccountEndpoint>>, };
+
+/**
+ * An endpoint at the provider, pulled or not.
+ */
+export type AccountEndpoint = { account: AccountId,
+/**
+ * The provider's id.
+ */
+id: string, application_id: string, application: string | null,
+/**
+ * `http`, `polling`, `sqs` and so on: an open set.
+ */
+kind: string,
+/**
+ * Its description, or else its address. It has no name.
+ */
+label: string, disabled: boolean, disabled_reason: string | null,
+/**
+ * The provider has stopped delivering to it for now, after failures.
+ */
+circuit_open: boolean, subscriptions: number | null,
+/**
+ * An estimate, from its pending messages.
+ */
+backlog: Dated<Backlog>,
+/**
+ * `None` when it is not among the ten that the provider counts for.
+ */
+dead_letters: number | null,
+/**
+ * The endpoint that Creel pulls it as. Without one, it is read-only.
+ */
+pulled_as: EndpointId | null, };
+
+export type AccountId = string;
 
 /**
  * An attempt in brief.
@@ -44,6 +132,8 @@ export type Answer = {
  * `None` when the handler gave no answer.
  */
 status: number | null, duration_ms: number, };
+
+export type Application = { id: string, name: string, disabled: boolean, };
 
 /**
  * One request to a handler, and what came of it.
@@ -69,6 +159,22 @@ response_body: string, response_truncated: boolean, };
 export type AttemptId = string;
 
 /**
+ * What the user has open, and so what may be read in the background.
+ */
+export type Attention = "elsewhere" | "endpoints" | "dead_letters";
+
+/**
+ * What was waiting at the provider at one moment, learnt other than by pulling it.
+ */
+export type Backlog = { at: Timestamp, source: BacklogSource, waiting: number, waiting_is_lower_bound: boolean,
+/**
+ * The age that the oldest had then.
+ */
+lag_seconds: number | null, lag_is_lower_bound: boolean, };
+
+export type BacklogSource = "check" | "account";
+
+/**
  * An event's body, which crosses to the window as bytes and not as JSON.
  */
 export type Body = ArrayBuffer;
@@ -92,7 +198,11 @@ events: boolean,
 /**
  * Forwards were queued, tried or skipped.
  */
-forwards: boolean, };
+forwards: boolean,
+/**
+ * Accounts, or what has been read from them.
+ */
+accounts: boolean, };
 
 /**
  * What a poll that acknowledges nothing found.
@@ -102,6 +212,12 @@ export type ConnectionReport = {
  * The verdict on the oldest waiting message. With none waiting, the secret is untested.
  */
 signature: Signature | null, clock_warning: Problem | null, };
+
+export type Created = { endpoint: Endpoint,
+/**
+ * A sentence for each thing that the new endpoint should have had, and does not.
+ */
+left_out: Array<string>, };
 
 /**
  * What it takes to poll an endpoint.
@@ -116,6 +232,19 @@ signing_secret: Secret | null, };
  * What went wrong and what to do about it, in whole sentences that hold no secret.
  */
 export type CreelError = { code: ErrorCode, message: string, next_step: string, };
+
+/**
+ * Something read from an account: the latest value, its age, and why there is no newer one.
+ */
+export type Dated<T> = {
+/**
+ * `None` until it has been read.
+ */
+value: T | null, read_at: Timestamp | null,
+/**
+ * With the code `forbidden`, the API key or the plan does not allow this one feature.
+ */
+problem: Problem | null, };
 
 /**
  * A forward that gave up.
@@ -137,7 +266,15 @@ export type Endpoint = { id: EndpointId, name: string, provider: ProviderKind, u
 /**
  * False when its credentials come from the environment: only such a run can poll it.
  */
-saved: boolean, sandbox: boolean, has_signing_secret: boolean, max_message_mb: number, state: EndpointState,
+saved: boolean, sandbox: boolean, has_signing_secret: boolean,
+/**
+ * Secrets that a rotation has replaced. Forwards carry their signatures too.
+ */
+old_secrets: number, max_message_mb: number,
+/**
+ * The same endpoint, as a connected account last listed it.
+ */
+remote: AccountEndpoint | null, state: EndpointState,
 /**
  * Why it is retrying or needs attention.
  */
@@ -158,6 +295,18 @@ lag_seconds: number | null,
  * Messages not acknowledged yet.
  */
 waiting: number | null, waiting_is_lower_bound: boolean,
+/**
+ * The latest check or estimate, for when the pages say nothing or give only a lower bound.
+ */
+backlog: Backlog | null,
+/**
+ * It is reading old messages again, which says nothing of lag or of what is waiting.
+ */
+rewinding: boolean,
+/**
+ * Until when it is polled every second.
+ */
+fast_until: Timestamp | null,
 /**
  * When a poll last ended, well or badly.
  */
@@ -184,7 +333,7 @@ export type EndpointState = "live" | "catching_up" | "retrying" | "needs_attenti
 /**
  * The kinds of error that a caller can react to.
  */
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
 
 /**
  * One line of the event log.
@@ -250,6 +399,14 @@ export type EventFilter = { endpoint: EndpointId | null, held_only: boolean, };
  */
 export type EventKey = string;
 
+export type EventSource = { "types": { application_id: string, event_type_ids: Array<string>, } } | { "copy_of": string };
+
+export type EventType = { id: string, name: string, description: string | null, category: string | null,
+/**
+ * JSON text.
+ */
+example: string | null, };
+
 /**
  * One event's trip along one route.
  */
@@ -275,6 +432,15 @@ export type ForwardId = string;
 export type ForwardState = "dead" | "held" | "queued" | "skipped" | "ok" | "none";
 
 /**
+ * How a handler did in a route's latest attempts, 200 at most.
+ */
+export type HandlerFigures = { attempts: number, succeeded: number,
+/**
+ * Of those that got an answer.
+ */
+median_ms: number | null, p95_ms: number | null, };
+
+/**
  * A secret on its way to the clipboard.
  */
 export type HandlerSecret = {
@@ -289,6 +455,15 @@ endpoint: string | null, secret: string, };
 export type Headers = Array<[string, string]>;
 
 /**
+ * An endpoint's past in equal steps, oldest first. The last step is still going on.
+ */
+export type History = { start: Timestamp, step_seconds: number,
+/**
+ * `None` where Creel was not running.
+ */
+steps: Array<Sample | null>, };
+
+/**
  * Why an event is stored but not forwarded.
  */
 export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" | "provider_error" | "unreadable" | "superseded";
@@ -298,12 +473,21 @@ export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" |
  */
 export type KeyStore = "keychain" | "file";
 
+/**
+ * A polling endpoint to create at the provider, and to pull.
+ */
+export type NewEndpoint = { account: AccountId, name: string, events: EventSource,
+/**
+ * The target of a route that is there from its first event.
+ */
+forward_to: string | null, };
+
 export type Outcome = "ok" | "failed" | "starting";
 
 /**
  * The state of everything, from one snapshot of the database.
  */
-export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, events: number, stored_bytes: number,
+export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, accounts: Array<Account>, setups: Array<Setup>, events: number, stored_bytes: number,
 /**
  * `None` until the first secret is saved.
  */
@@ -314,10 +498,51 @@ key_store: KeyStore | null, };
  */
 export type Pasted = { url: string | null, token: string | null, signing_secret: string | null, };
 
+export type Period = "hour" | "day" | "week";
+
 /**
  * An error that lasts, such as a refused token.
  */
 export type Problem = { since: Timestamp, code: ErrorCode, message: string, next_step: string, };
+
+/**
+ * One try of the provider's at delivering a message.
+ */
+export type ProviderAttempt = { at: Timestamp | null,
+/**
+ * The provider's word.
+ */
+outcome: string | null, status: number | null, duration_ms: number | null, error: string | null, response_body: string | null, };
+
+/**
+ * A message that the provider gave up on.
+ */
+export type ProviderDeadLetter = { account: AccountId,
+/**
+ * The provider's id of the message.
+ */
+id: string,
+/**
+ * Creel's name for its endpoint, or else the provider's description or address.
+ */
+endpoint: string,
+/**
+ * Without one, requeuing it sends to a service that is not this computer.
+ */
+pulled_as: EndpointId | null, event_type: string | null,
+/**
+ * The provider's word, such as `poll_expired`: an open set.
+ */
+code: string | null,
+/**
+ * That in words, such as "Not pulled before expiry".
+ */
+reason: string, dead_since: Timestamp | null, last_answer: string | null,
+/**
+ * Set once Creel has asked for a requeue. It then counts as dead no longer, unless the
+ * outcome is unknown, and stays listed for a day.
+ */
+requeue: Requeue | null, };
 
 /**
  * A protocol that Creel can take events from.
@@ -328,6 +553,27 @@ export type ProviderKind = "hookbase";
  * What came of judging an endpoint's events again under a new secret.
  */
 export type Rejudged = { released: number, still_held: number, };
+
+export type Requeue = { at: Timestamp,
+/**
+ * The id that the message has now. `None` when no answer came, so the outcome is unknown.
+ */
+new_id: string | null,
+/**
+ * The event that Creel has pulled under that id.
+ */
+event: EventKey | null, };
+
+/**
+ * A position that Creel has a cursor for.
+ */
+export type RewindPoint = { id: RewindPointId,
+/**
+ * Rewinding here reads again what arrived from this moment on.
+ */
+at: Timestamp, };
+
+export type RewindPointId = string;
 
 /**
  * A route as it stands at the moment of asking.
@@ -349,6 +595,14 @@ warning: Problem | null, queued: number,
  * When the event that has waited longest joined the queue.
  */
 oldest_queued_at: Timestamp | null,
+/**
+ * The event at the head of the queue.
+ */
+current: Event | null,
+/**
+ * `None` before the first attempt.
+ */
+recent: HandlerFigures | null,
 /**
  * Events that the handler accepted.
  */
@@ -405,6 +659,16 @@ max_age_ms: number | null, };
 
 export type RouteState = "up_to_date" | "sending" | "waiting" | "paused" | "stopped";
 
+export type Sample = {
+/**
+ * The highest. `None` when Creel ran but could not know.
+ */
+lag_seconds: number | null,
+/**
+ * Stored, the held ones too.
+ */
+events: number, held: number, failed_polls: number, failed_attempts: number, };
+
 /**
  * Whether this window serves the sandbox.
  */
@@ -421,6 +685,17 @@ export type Secret = string;
 export type Seek = "newest" | { "before": EventKey } | { "after": EventKey };
 
 /**
+ * The creation of an endpoint that did not get to its end. The user finishes it or undoes it.
+ */
+export type Setup = { id: SetupId, account: AccountId, name: string,
+/**
+ * Set if it got as far as being saved here.
+ */
+endpoint: EndpointId | null, problem: Problem, };
+
+export type SetupId = string;
+
+/**
  * The verdict on an event's signature, as of its arrival.
  */
 export type Signature = "valid" | "invalid" | "stale" | "unsigned" | "unchecked";
@@ -428,7 +703,51 @@ export type Signature = "valid" | "invalid" | "stale" | "unsigned" | "unchecked"
 /**
  * Why a forward was skipped.
  */
-export type Skip = "cleared" | "too_old" | "route_removed" | "held";
+export type Skip = "cleared" | "too_old" | "route_removed" | "discarded" | "held";
+
+export type Subscription = { event_type_id: string, event_type: string,
+/**
+ * It has a filter or a transform, which unsubscribing loses.
+ */
+customised: boolean, enabled: boolean, };
+
+/**
+ * What came of requeuing or deleting many dead letters. The counts add up to those asked for.
+ */
+export type Tally = { done: number,
+/**
+ * Left alone, because Creel has asked to requeue them before.
+ */
+already_sent: number,
+/**
+ * The provider no longer had them in its DLQ.
+ */
+gone: number,
+/**
+ * Sent, but no answer came.
+ */
+unknown: number,
+/**
+ * Refused, or not sent after `error`. They are as they were.
+ */
+untouched: number,
+/**
+ * Why it stopped early.
+ */
+error: CreelError | null, };
+
+/**
+ * What the provider made of a test event.
+ */
+export type TestEvent = { event_id: string | null,
+/**
+ * False when the provider says that it queued nothing for this endpoint.
+ */
+queued: boolean,
+/**
+ * Other endpoints that the provider says it queued the event for. There should be none.
+ */
+others: Array<string>, };
 
 /**
  * A moment on the wall clock, to the millisecond. RFC 3339 in UTC when written out.
@@ -438,5 +757,7 @@ export type Timestamp = string;
 export const CHANGE_EVENT: string = "change";
 
 export const ACKNOWLEDGEMENT_WARNING: string = "Polling acknowledges messages. If another consumer, such as your production service, polls this endpoint, Creel takes messages away from it. Give Creel an endpoint of its own.";
+
+export const HOOKBASE_API: string = "https://api.hookbase.app";
 
 export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null};

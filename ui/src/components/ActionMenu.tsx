@@ -14,8 +14,8 @@ interface Props {
   label: string;
   /** Shows "⋯", and keeps the label for screen readers. */
   compact?: boolean;
-  /** `false` stands for an action that does not apply now. */
-  actions: (Action | false)[];
+  /** `false` stands for an action that does not apply now, and text is a heading. */
+  actions: (Action | string | false)[];
 }
 
 export function ActionMenu({ label, compact = false, actions }: Props) {
@@ -28,20 +28,29 @@ export function ActionMenu({ label, compact = false, actions }: Props) {
       <Menu.Portal>
         <Menu.Positioner sideOffset={4} align={compact ? "end" : "start"}>
           <Menu.Popup className="menu">
-            {actions
-              .filter((action) => action !== false)
-              .map(({ label, run, danger }) => (
-                <Menu.Item
-                  key={label}
-                  className={danger ? "menu-item bad" : "menu-item"}
-                  onClick={() => perform(run)}
-                >
-                  {label}
-                </Menu.Item>
-              ))}
+            {actions.filter((action) => action !== false).map(entry)}
           </Menu.Popup>
         </Menu.Positioner>
       </Menu.Portal>
     </Menu.Root>
+  );
+}
+
+function entry(action: Action | string) {
+  if (typeof action === "string") {
+    return (
+      <div key={action} className="menu-heading hint">
+        {action}
+      </div>
+    );
+  }
+  return (
+    <Menu.Item
+      key={action.label}
+      className={action.danger ? "menu-item bad" : "menu-item"}
+      onClick={() => perform(action.run)}
+    >
+      {action.label}
+    </Menu.Item>
   );
 }

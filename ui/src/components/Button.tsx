@@ -3,7 +3,7 @@ import { perform } from "./Toasts";
 import "./controls.css";
 
 interface Props extends Omit<ComponentProps<"button">, "onClick" | "className"> {
-  kind?: "plain" | "primary" | "danger" | "link";
+  kind?: "plain" | "primary" | "danger" | "risky" | "link";
   busy?: boolean;
   /** While a promise from this is pending the button takes no click, and a failure is reported. */
   onClick?: () => unknown;

@@ -7,16 +7,19 @@ interface Props {
   label: string;
   /** `null` is unknown, which must never pass for 0. */
   value: ReactNode;
+  /** Goes before a value that is not exact, such as "at least". */
+  qualifier?: string | undefined;
   note: string;
   tone?: Tone | undefined;
 }
 
 /** One entry of a card's `<dl className="figures">`. */
-export function Figure({ label, value, note, tone }: Props) {
+export function Figure({ label, value, qualifier, note, tone }: Props) {
   return (
     <div>
       <dt className="hint">{label}</dt>
       <dd className={`figure-value ${value === null ? "dim" : (tone ?? "")}`}>
+        {qualifier && <small>{qualifier} </small>}
         {value ?? <small>Unknown</small>}
       </dd>
       <dd className="hint">{note}</dd>

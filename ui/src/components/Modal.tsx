@@ -32,34 +32,48 @@ interface FormProps extends Props {
   /** The dialog closes when this succeeds, and shows its error when it does not. */
   onSubmit: () => Promise<unknown>;
   danger?: boolean;
+  /** While something that the form needs is missing, which the form then explains. */
+  blocked?: boolean;
   /** A button for the near end of the footer. */
   aside?: ReactNode;
 }
 
 /** A form, or with text alone a confirmation, where the focus starts on Cancel. */
 export function FormModal(props: FormProps) {
-  const { title, onClose, children, submitLabel, onSubmit, danger, aside } = props;
+  const { title, onClose, children, submitLabel, onSubmit, danger, blocked, aside } = props;
   const submit = useMutation({ mutationFn: onSubmit, onSuccess: onClose });
+  const error = submit.error && asCreelError(submit.error);
+  // Asking again would only be refused again.
+  const disabled = blocked || error?.code === "forbidden";
+  // What is on its way cannot be called back, and its outcome has to be seen.
+  const cancel = () => submit.isPending || onClose();
   return (
-    <Modal title={title} onClose={onClose}>
+    <Modal title={title} onClose={cancel}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          if (!submit.isPending) submit.mutate();
+          if (!submit.isPending && !disabled) submit.mutate();
         }}
       >
         <div className="modal-body">
           {children}
-          {submit.error && (
+          {error && (
             <Reveal>
-              <ErrorCallout error={asCreelError(submit.error)} />
+              <ErrorCallout error={error} />
             </Reveal>
           )}
         </div>
         <footer className="modal-footer">
           <div className="grow">{aside}</div>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" kind={danger ? "danger" : "primary"} busy={submit.isPending}>
+          <Button busy={submit.isPending} onClick={onClose}>
+            Cancel
+          </Button>
+          <Button
+            type="submit"
+            kind={danger ? "danger" : "primary"}
+            busy={submit.isPending}
+            disabled={disabled}
+          >
             {submitLabel}
           </Button>
         </footer>

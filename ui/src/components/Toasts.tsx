@@ -11,13 +11,18 @@ export function announce(title: string, description?: string): void {
   manager.add({ title, description });
 }
 
+/** Says something that the user must not miss, so it stays until it is dismissed. */
+export function warn(title: string, description: string): void {
+  manager.add({ type: "warning", title, description, timeout: 0 });
+}
+
 /** Runs something that the user asked for. If it fails, the reason stays until it is dismissed. */
 export async function perform(action: () => unknown): Promise<void> {
   try {
     await action();
   } catch (thrown) {
     const { message, next_step } = asCreelError(thrown);
-    manager.add({ type: "error", title: message, description: next_step, timeout: 0 });
+    manager.add({ type: "bad", title: message, description: next_step, timeout: 0 });
   }
 }
 
@@ -41,7 +46,7 @@ export function Toasts() {
 function ToastList() {
   return Toast.useToastManager().toasts.map((toast) => (
     <Toast.Root key={toast.id} toast={toast} className="toast" swipeDirection={[]}>
-      {toast.type === "error" ? <TriangleAlert className="bad" /> : <Check className="good" />}
+      {toast.type ? <TriangleAlert className={toast.type} /> : <Check className="good" />}
       <div className="grow">
         <Toast.Title className="toast-title" />
         <Toast.Description className="dim" />

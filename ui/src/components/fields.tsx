@@ -72,6 +72,18 @@ export function Select<Value extends string>(props: SelectProps<Value>) {
   );
 }
 
+/** A `Select` in a form, where its label shows. */
+export function SelectField<Value extends string>(props: SelectProps<Value>) {
+  return (
+    <div className="field">
+      <span className="field-label" aria-hidden="true">
+        {props.label}
+      </span>
+      <Select {...props} />
+    </div>
+  );
+}
+
 /** A form's values. `bind` gives a field its `value` and `onChange`. */
 export function useFields<Fields extends object>(initial: Fields) {
   const [fields, setFields] = useState(initial);

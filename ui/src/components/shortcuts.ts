@@ -5,7 +5,7 @@ export const SHORTCUTS = {
   next: { keys: ["j", "ArrowDown"], does: "Select the next row" },
   previous: { keys: ["k", "ArrowUp"], does: "Select the previous row" },
   newest: { keys: ["g"], does: "Go to the newest events" },
-  replay: { keys: ["r"], does: "Replay the event, or retry the dead letter" },
+  replay: { keys: ["r"], does: "Replay the event, or retry or requeue the dead letter" },
   mark: { keys: ["x"], does: "Tick or untick the dead letter" },
   close: { keys: ["Escape"], does: "Close the detail pane" },
   endpoints: { keys: ["1"], does: "Go to Endpoints" },

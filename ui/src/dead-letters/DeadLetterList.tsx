@@ -1,28 +1,29 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useCallback, useMemo, useRef } from "react";
-import type { DeadLetter, ForwardId } from "../backend/types";
 import { Button } from "../components/Button";
 import { useShortcut } from "../components/shortcuts";
 import { useNow } from "../components/useNow";
-import { eventTitle } from "../events/looks";
 import { count, plural } from "../format/amount";
-import { shortTarget } from "../format/target";
 import { age } from "../format/time";
-import { groupedLines } from "./groups";
+import type { Question } from "./Confirm";
+import { type Group, groupedLines } from "./groups";
+import { isDead, isLocal, type Letter, type LocalLetter, requeueable } from "./letters";
 import "./dead-letters.css";
 
 const [GROUP_HEIGHT, LETTER_HEIGHT] = [42, 28];
 
 interface Props {
-  letters: DeadLetter[];
-  selected: ForwardId | undefined;
-  ticked: ReadonlySet<ForwardId>;
-  onSelect: (letter: DeadLetter) => void;
-  onTick: (letters: DeadLetter[], on: boolean) => void;
-  onRetry: (letters: DeadLetter[]) => Promise<void>;
+  letters: Letter[];
+  selected: string | undefined;
+  ticked: ReadonlySet<string>;
+  onSelect: (letter: Letter) => void;
+  onTick: (letters: Letter[], on: boolean) => void;
+  onRetry: (letters: LocalLetter[]) => Promise<void>;
+  onAsk: (question: Question) => void;
 }
 
-export function DeadLetterList({ letters, selected, ticked, onSelect, onTick, onRetry }: Props) {
+export function DeadLetterList(props: Props) {
+  const { letters, selected, ticked, onSelect, onTick, onRetry, onAsk } = props;
   const now = useNow();
   const scroller = useRef<HTMLDivElement>(null);
   const lines = useMemo(() => groupedLines(letters), [letters]);
@@ -51,23 +52,26 @@ export function DeadLetterList({ letters, selected, ticked, onSelect, onTick, on
   useShortcut("next", () => move(1));
   useShortcut("previous", () => move(-1));
   useShortcut("mark", () => {
-    const letter = letters.find(({ forward_id }) => forward_id === selected);
-    if (letter) onTick([letter], !ticked.has(letter.forward_id));
+    const letter = letters.find(({ key }) => key === selected);
+    if (letter) onTick([letter], !ticked.has(letter.key));
   });
 
-  const tickBox = (label: string, some: DeadLetter[]) => (
-    <input
-      type="checkbox"
-      aria-label={label}
-      checked={some.every(({ forward_id }) => ticked.has(forward_id))}
-      onChange={(event) => onTick(some, event.target.checked)}
-    />
-  );
+  const tickBox = (label: string, some: Letter[]) =>
+    some.length === 0 ? (
+      <span />
+    ) : (
+      <input
+        type="checkbox"
+        aria-label={label}
+        checked={some.every(({ key }) => ticked.has(key))}
+        onChange={(event) => onTick(some, event.target.checked)}
+      />
+    );
 
   return (
     <>
       <div className="row row-heading letter-row">
-        {tickBox("Select all", letters)}
+        {tickBox("Select all", letters.filter(isDead))}
         <div className="letter-cells">
           <span>Type</span>
           <span>Endpoint</span>
@@ -81,14 +85,14 @@ export function DeadLetterList({ letters, selected, ticked, onSelect, onTick, on
             const line = lines[index];
             if (!line) return null;
             if ("group" in line) {
-              const { reason, target, letters } = line.group;
+              const { reason, place, letters } = line.group;
               return (
                 <div key={line.key} className="letter-group" style={{ top, height }}>
                   <h3 className="clip">{reason}</h3>
                   <span className="grow clip dim">
-                    {shortTarget(target)} · {plural(letters.length, "event")}
+                    {place} · {plural(letters.length, "event")}
                   </span>
-                  <Button onClick={() => onRetry(letters)}>Retry {count(letters.length)}</Button>
+                  <GroupAction group={line.group} onRetry={onRetry} onAsk={onAsk} />
                 </div>
               );
             }
@@ -100,17 +104,17 @@ export function DeadLetterList({ letters, selected, ticked, onSelect, onTick, on
                 className={current ? "row letter-row selected" : "row letter-row"}
                 style={{ top }}
               >
-                {tickBox(`Select ${eventTitle(letter.event)}`, [letter])}
+                {tickBox(`Select ${letter.type}`, [letter].filter(isDead))}
                 <button
                   type="button"
                   className="letter-cells"
                   aria-current={current}
                   onClick={() => onSelect(letter)}
                 >
-                  <code className="clip">{eventTitle(letter.event)}</code>
-                  <span className="name clip">{letter.event.endpoint}</span>
-                  <span>{age(letter.dead_since, now)}</span>
-                  <code className="letter-answer clip dim">{letter.last_answer}</code>
+                  <code className="clip">{letter.type}</code>
+                  <span className="name clip">{letter.endpoint}</span>
+                  <span>{letter.deadSince ? age(letter.deadSince, now) : "Unknown"}</span>
+                  <code className="letter-answer clip dim">{letter.lastAnswer}</code>
                 </button>
               </div>
             );
@@ -118,5 +122,24 @@ export function DeadLetterList({ letters, selected, ticked, onSelect, onTick, on
         </div>
       </div>
     </>
+  );
+}
+
+function GroupAction({
+  group,
+  onRetry,
+  onAsk,
+}: { group: Group } & Pick<Props, "onRetry" | "onAsk">) {
+  const local = group.letters.filter(isLocal);
+  if (local.length > 0) {
+    return <Button onClick={() => onRetry(local)}>Retry {count(local.length)}</Button>;
+  }
+  const letters = requeueable(group.letters);
+  return (
+    letters.length > 0 && (
+      <Button onClick={() => onAsk({ action: "requeue", letters })}>
+        Requeue {count(letters.length)}…
+      </Button>
+    )
   );
 }

@@ -1,96 +1,142 @@
-import { useQuery } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
-import { useState } from "react";
-import { call } from "../backend/tauri";
-import type { DeadLetter, ForwardId } from "../backend/types";
-import { Button } from "../components/Button";
+import { useMemo, useState } from "react";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
 import { Screen } from "../components/Screen";
 import { SplitPane } from "../components/SplitPane";
-import { announce } from "../components/Toasts";
 import { EventPane } from "../detail/EventPane";
-import { count, plural } from "../format/amount";
+import { count } from "../format/amount";
+import { ActionBar } from "./ActionBar";
+import { Confirm, type Question } from "./Confirm";
 import { DeadLetterList } from "./DeadLetterList";
+import { isDead, isLocal, type Letter, type LocalLetter } from "./letters";
+import { ProviderAge, ProviderNotes } from "./ProviderNotes";
+import { ProviderPane } from "./ProviderPane";
+import { useLetters } from "./useLetters";
+import { retry } from "./work";
 
-const NONE: DeadLetter[] = [];
+type Source = "all" | "local" | "remote";
 
 export function DeadLettersScreen() {
-  const { data, error } = useQuery({
-    queryKey: ["dead-letters"],
-    queryFn: () => call("dead_letters"),
-    // Comparing thousands of rows costs more than drawing the few in view again.
-    structuralSharing: false,
-  });
-  const letters = data ?? NONE;
+  const { local, remote, readings, loaded, error } = useLetters();
+  const [source, setSource] = useState<Source>("all");
+  const letters = useMemo(
+    () => ({ all: [...local, ...remote], local, remote })[source],
+    [local, remote, source],
+  );
   // It outlives its row, so that the pane goes on to show how the retry fared.
-  const [selected, select] = useState<DeadLetter | null>(null);
-  const [ticked, setTicked] = useState<ReadonlySet<ForwardId>>(new Set());
-  const chosen = letters.filter((letter) => ticked.has(letter.forward_id));
-  const stillDead = letters.find((letter) => letter.forward_id === selected?.forward_id);
+  const [selected, select] = useState<Letter | null>(null);
+  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
+  const [question, ask] = useState<Question | null>(null);
+  const chosen = letters.filter((letter) => ticked.has(letter.key) && isDead(letter));
+  const providerKnown = readings.length > 0 && readings.every(({ readAt }) => readAt);
 
-  function tick(some: DeadLetter[], on: boolean) {
+  function tick(some: Letter[], on: boolean) {
     setTicked((before) => {
       const after = new Set(before);
-      for (const { forward_id } of some) {
-        if (on) after.add(forward_id);
-        else after.delete(forward_id);
+      for (const { key } of some) {
+        if (on) after.add(key);
+        else after.delete(key);
       }
       return after;
     });
   }
 
-  async function retry(some: DeadLetter[]) {
-    const queued = await call("retry_dead_letters", {
-      ids: some.map((letter) => letter.forward_id),
-    });
+  function retryNow(some: LocalLetter[]) {
     tick(some, false);
-    announce(`Queued ${plural(queued, "dead letter")} again`);
+    return retry(some);
   }
 
-  const list =
-    letters.length > 0 ? (
-      <DeadLetterList
-        letters={letters}
-        selected={selected?.forward_id}
-        ticked={ticked}
-        onSelect={select}
-        onTick={tick}
-        onRetry={retry}
+  function pane(letter: Letter) {
+    const close = () => select(null);
+    if (!isLocal(letter)) {
+      const listed = remote.find(({ key }) => key === letter.key);
+      return <ProviderPane letter={listed ?? letter} gone={!listed} onAsk={ask} onClose={close} />;
+    }
+    const actions = {
+      retry: () => retryNow([letter]),
+      discard: () => ask({ action: "discard", letters: [letter] }),
+    };
+    return (
+      <EventPane
+        eventKey={letter.local.event.key}
+        deadLetter={local.some(({ key }) => key === letter.key) ? actions : undefined}
+        onClose={close}
       />
-    ) : (
-      data && (
-        <Empty icon={CircleCheck} title="No dead letters">
-          When your handler fails on an event at every attempt, Creel keeps it here for you to
-          retry, and goes on with the next.
+    );
+  }
+
+  const there = remote.filter(isDead).length;
+  // What has not been read whole is at least that many, or else has no figure at all.
+  const atLeast = (amount: number) => (amount > 0 ? `${count(amount)}+` : "");
+  const all = local.length + there;
+  const sources: [Source, string][] = [
+    ["all", `All ${providerKnown || readings.length === 0 ? count(all) : atLeast(all)}`],
+    ["local", `In Creel ${count(local.length)}`],
+    ["remote", `At the provider ${providerKnown ? count(there) : atLeast(there)}`],
+  ];
+  const tabs = sources.map(([value, label]) => (
+    <button
+      key={value}
+      type="button"
+      className="letter-source"
+      aria-pressed={value === source}
+      onClick={() => setSource(value)}
+    >
+      {label}
+    </button>
+  ));
+
+  const list = (
+    <>
+      {error && <ErrorCallout error={error} />}
+      {source !== "local" && <ProviderNotes readings={readings} />}
+      {letters.length > 0 ? (
+        <DeadLetterList
+          letters={letters}
+          selected={selected?.key}
+          ticked={ticked}
+          onSelect={select}
+          onTick={tick}
+          onRetry={retryNow}
+          onAsk={ask}
+        />
+      ) : (
+        loaded && <NoLetters source={source} providerKnown={providerKnown} />
+      )}
+      <ActionBar chosen={chosen} onRetry={retryNow} onAsk={ask} />
+    </>
+  );
+
+  return (
+    <Screen title="Dead letters" note={loaded && tabs} tools={<ProviderAge readings={readings} />}>
+      <SplitPane list={list} detail={selected && pane(selected)} />
+      {question && (
+        <Confirm
+          question={question}
+          onStart={(some) => tick(some, false)}
+          onClose={() => ask(null)}
+        />
+      )}
+    </Screen>
+  );
+}
+
+function NoLetters({ source, providerKnown }: { source: Source; providerKnown: boolean }) {
+  if (source === "remote") {
+    return (
+      providerKnown && (
+        <Empty icon={CircleCheck} title="No dead letters at the provider">
+          A message that nobody pulls before it expires shows here, for you to requeue.
         </Empty>
       )
     );
-
+  }
+  const title = source === "all" && providerKnown ? "No dead letters" : "No dead letters in Creel";
   return (
-    <Screen
-      title="Dead letters"
-      note={letters.length > 0 && `${count(letters.length)} in Creel`}
-      tools={
-        chosen.length > 0 && (
-          <Button kind="primary" onClick={() => retry(chosen)}>
-            Retry {count(chosen.length)} selected
-          </Button>
-        )
-      }
-    >
-      <SplitPane
-        list={error ? <ErrorCallout error={error} /> : list}
-        detail={
-          selected && (
-            <EventPane
-              eventKey={selected.event.key}
-              onRetry={stillDead && (() => retry([stillDead]))}
-              onClose={() => select(null)}
-            />
-          )
-        }
-      />
-    </Screen>
+    <Empty icon={CircleCheck} title={title}>
+      When your handler fails on an event at every attempt, Creel keeps it here for you to retry,
+      and goes on with the next.
+    </Empty>
   );
 }

@@ -1,27 +1,27 @@
-import type { DeadLetter } from "../backend/types";
+import { isDead, type Letter } from "./letters";
 
 /** Dead letters that one fix is likely to cure. */
 export interface Group {
   key: string;
   reason: string;
-  target: string;
-  letters: DeadLetter[];
+  place: string;
+  letters: Letter[];
 }
 
-export type Line = { key: string } & ({ group: Group } | { letter: DeadLetter });
+export type Line = { key: string } & ({ group: Group } | { letter: Letter });
 
-/** The lines of the list: each group's heading and then its letters, in the order they came. */
-export function groupedLines(letters: DeadLetter[]): Line[] {
+/** The lines of the list: each group's heading and then its letters. What is dealt with goes last. */
+export function groupedLines(letters: Letter[]): Line[] {
   const groups = new Map<string, Group>();
-  for (const letter of letters) {
-    const { reason, target } = letter;
-    const key = `${target} ${reason}`;
-    const group = groups.get(key) ?? { key, reason, target, letters: [] };
+  for (const letter of [...letters.filter(isDead), ...letters.filter((one) => !isDead(one))]) {
+    const { reason, place, owner } = letter;
+    const key = `${owner} ${place} ${reason}`;
+    const group = groups.get(key) ?? { key, reason, place, letters: [] };
     group.letters.push(letter);
     groups.set(key, group);
   }
   return [...groups.values()].flatMap((group): Line[] => [
     { key: group.key, group },
-    ...group.letters.map((letter) => ({ key: letter.forward_id, letter })),
+    ...group.letters.map((letter) => ({ key: letter.key, letter })),
   ]);
 }

@@ -10,24 +10,32 @@ import { eventTitle } from "../events/looks";
 import { plural } from "../format/amount";
 import { decode } from "./body/reading";
 
+/** For a dead letter, where Retry takes the place of Replay. */
+export interface DeadLetterActions {
+  retry: () => unknown;
+  discard: () => void;
+}
+
 interface Props {
   detail: EventDetail;
   /** Ahead of `detail` while that loads, so that j and then r at once replays the right event. */
   selected: EventKey;
-  onRetry: (() => Promise<void>) | undefined;
+  deadLetter: DeadLetterActions | undefined;
+  onDeleted: () => void;
 }
 
-export function EventActions({ detail, selected, onRetry }: Props) {
+export function EventActions({ detail, selected, deadLetter, onDeleted }: Props) {
   const { key, id, hold } = detail.event;
   const [releasing, setReleasing] = useState<Event | null>(null);
-  const send = onRetry ?? (() => replay(selected));
+  const [deleting, setDeleting] = useState<Event | null>(null);
+  const send = deadLetter?.retry ?? (() => replay(selected));
   useShortcut("replay", () => perform(send));
 
   return (
     <div className="cluster">
       {hold === null && (
         <Button kind="primary" onClick={send}>
-          {onRetry ? "Retry" : "Replay"}
+          {deadLetter ? "Retry" : "Replay"}
         </Button>
       )}
       {detail.releasable && <Button onClick={() => setReleasing(detail.event)}>Release…</Button>}
@@ -38,6 +46,14 @@ export function EventActions({ detail, selected, onRetry }: Props) {
           { label: "Id", run: () => copy("the id", id ?? key) },
         ]}
       />
+      <span className="grow" />
+      {deadLetter && <Button onClick={deadLetter.discard}>Discard…</Button>}
+      <Button kind="risky" onClick={() => setDeleting(detail.event)}>
+        Delete…
+      </Button>
+      {deleting && (
+        <Delete event={deleting} onDeleted={onDeleted} onClose={() => setDeleting(null)} />
+      )}
       {releasing && <Release event={releasing} onClose={() => setReleasing(null)} />}
     </div>
   );
@@ -78,6 +94,32 @@ function Release({ event, onClose }: { event: Event; onClose: () => void }) {
         it goes out with a fresh, valid signature, and your handler will take it for authentic.
       </p>
       <p>Release it only if you know where it came from.</p>
+    </FormModal>
+  );
+}
+
+function Delete(props: { event: Event; onDeleted: () => void; onClose: () => void }) {
+  const { event, onDeleted, onClose } = props;
+  async function remove() {
+    const deleted = await call("delete_events", { keys: [event.key] });
+    announce(`Deleted ${plural(deleted, "event")}`);
+    onDeleted();
+  }
+  return (
+    <FormModal
+      danger
+      title="Delete this event?"
+      submitLabel="Delete event"
+      onSubmit={remove}
+      onClose={onClose}
+    >
+      <p>
+        This deletes <code>{eventTitle(event)}</code> from this computer, with its attempts.
+        {event.forward === "queued" && " It is still queued, and will not be sent."}
+      </p>
+      <p>
+        A rewind of {event.endpoint} can restore the event, for as long as the provider keeps it.
+      </p>
     </FormModal>
   );
 }

@@ -9,7 +9,7 @@ import { Select } from "../components/fields";
 import { useShortcut } from "../components/shortcuts";
 import { AttemptsTab } from "./AttemptsTab";
 import { BodyTab, type BodyView } from "./body/BodyTab";
-import { EventActions } from "./EventActions";
+import { type DeadLetterActions, EventActions } from "./EventActions";
 import { EventCallouts } from "./EventCallouts";
 import { EventHeading } from "./EventHeading";
 import { HeaderTable } from "./HeaderTable";
@@ -18,12 +18,11 @@ import "./detail.css";
 
 interface Props {
   eventKey: EventKey;
-  /** For a dead letter, where Retry takes the place of Replay. */
-  onRetry?: (() => Promise<void>) | undefined;
+  deadLetter?: DeadLetterActions | undefined;
   onClose: () => void;
 }
 
-export function EventPane({ eventKey, onRetry, onClose }: Props) {
+export function EventPane({ eventKey, deadLetter, onClose }: Props) {
   const { data: detail, error } = useQuery({
     queryKey: ["events", "detail", eventKey],
     queryFn: () => call("event", { key: eventKey }),
@@ -49,7 +48,12 @@ export function EventPane({ eventKey, onRetry, onClose }: Props) {
     <section className="detail" aria-label="Event">
       <div className="detail-top">
         <EventHeading event={detail.event} onClose={onClose} />
-        <EventActions detail={detail} selected={eventKey} onRetry={onRetry} />
+        <EventActions
+          detail={detail}
+          selected={eventKey}
+          deadLetter={deadLetter}
+          onDeleted={onClose}
+        />
         <EventCallouts detail={detail} />
       </div>
       <Tabs.Root className="detail-tabs" value={tab} onValueChange={setTab}>

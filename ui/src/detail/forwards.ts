@@ -4,6 +4,7 @@ export const SKIP_REASONS: Record<Skip, string> = {
   cleared: "The route's queue was cleared before this event's turn.",
   too_old: "The event was past the route's age limit when its turn came.",
   route_removed: "The route was removed before this event's turn.",
+  discarded: "It was a dead letter, and was discarded.",
   held: "The event failed a signing secret that was added while it was queued.",
 };
 

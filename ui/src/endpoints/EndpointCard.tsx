@@ -1,25 +1,26 @@
 import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
-import type { Endpoint } from "../backend/types";
-import { ActionMenu } from "../components/ActionMenu";
+import type { Endpoint, Period } from "../backend/types";
+import { type Action, ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { age, until } from "../format/time";
-import { SandboxStrip } from "../sandbox/SandboxStrip";
-import { EditEndpoint, type EditFocus } from "./EditEndpoint";
+import { HistoryChart } from "./chart/HistoryChart";
+import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
 import { EndpointFigures } from "./EndpointFigures";
 import { EndpointProblems } from "./EndpointProblems";
 import { EndpointRoutes } from "./EndpointRoutes";
-import { endpointLook, PROVIDER_NAMES } from "./looks";
-import { RemoveEndpoint } from "./RemoveEndpoint";
+import { endpointLook, PROVIDER_NAMES, providerName } from "./looks";
+import "./endpoints.css";
 
-export function EndpointCard({ endpoint }: { endpoint: Endpoint }) {
-  const { id, name, state, sandbox, saved } = endpoint;
+type Open = (dialog: EndpointDialogName) => void;
+
+export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period: Period }) {
+  const { id, name, state, sandbox, saved, remote, fast_until } = endpoint;
   const { showEvents } = useWorkspace();
-  const [editing, setEditing] = useState<EditFocus | null>(null);
-  const [removing, setRemoving] = useState(false);
+  const [dialog, open] = useState<EndpointDialogName | null>(null);
   const summary = summarise(endpoint, useNow());
   const paused = state === "paused";
   const polled = !paused && state !== "stopped";
@@ -31,10 +32,17 @@ export function EndpointCard({ endpoint }: { endpoint: Endpoint }) {
         {sandbox && <Tag>Sandbox</Tag>}
         {!saved && <Tag>From creel listen</Tag>}
         <Pill {...endpointLook(endpoint)} />
+        {endpoint.rewinding && <Tag>Rewinding</Tag>}
         <span className="grow clip dim" title={summary}>
           {summary}
         </span>
+        {remote && <Button onClick={() => open("test")}>Send test event</Button>}
         {polled && <Button onClick={() => call("poll_now", { id })}>Poll now</Button>}
+        {paused && saved && (
+          <Button title="Acknowledges nothing" onClick={() => call("check_backlog", { id })}>
+            Check backlog
+          </Button>
+        )}
         {(polled || paused) && (
           <Button onClick={() => call(paused ? "resume_endpoint" : "pause_endpoint", { id })}>
             {paused ? "Resume" : "Pause"}
@@ -45,32 +53,56 @@ export function EndpointCard({ endpoint }: { endpoint: Endpoint }) {
           label={`More for ${name}`}
           actions={[
             { label: "Show its events", run: () => showEvents({ endpoint: id, held_only: false }) },
-            saved && !sandbox && { label: "Edit…", run: () => setEditing("name") },
-            { label: "Remove…", danger: true, run: () => setRemoving(true) },
+            polled && {
+              label: fast_until ? "Poll at the usual pace" : "Poll faster for 10 minutes",
+              run: () => call("poll_faster", { id, on: !fast_until }),
+            },
+            { label: "Rewind…", run: () => open("rewind") },
+            saved && !sandbox && { label: "Edit…", run: () => open("name") },
+            { label: "Remove from Creel…", danger: true, run: () => open("remove") },
+            ...providerActions(endpoint, open),
           ]}
         />
       </header>
-      <EndpointProblems endpoint={endpoint} onEdit={setEditing} />
-      <EndpointFigures endpoint={endpoint} />
-      {sandbox && <SandboxStrip />}
+      <EndpointProblems endpoint={endpoint} open={open} />
+      <div className="endpoint-body">
+        <EndpointFigures endpoint={endpoint} />
+        <HistoryChart endpoint={endpoint} period={period} />
+      </div>
       <EndpointRoutes endpoint={endpoint} />
-      {editing && (
-        <EditEndpoint endpoint={endpoint} focus={editing} onClose={() => setEditing(null)} />
-      )}
-      {removing && <RemoveEndpoint endpoint={endpoint} onClose={() => setRemoving(false)} />}
+      {dialog && <EndpointDialog name={dialog} endpoint={endpoint} onClose={() => open(null)} />}
     </section>
   );
 }
 
+function providerActions(endpoint: Endpoint, open: Open): (Action | string | false)[] {
+  const { remote, saved } = endpoint;
+  if (!remote) return [];
+  const provider = providerName(endpoint);
+  return [
+    `At ${provider}`,
+    { label: "Get a copy of its events here…", run: () => open("copy") },
+    { label: "Subscriptions…", run: () => open("subscriptions") },
+    saved && { label: "Rotate the poll token…", run: () => open("rotateToken") },
+    saved && { label: "Rotate the signing secret…", run: () => open("rotateSecret") },
+    { label: remote.disabled ? "Enable…" : "Disable…", run: () => open("disable") },
+    { label: `Delete at ${provider}…`, danger: true, run: () => open("delete") },
+  ];
+}
+
 /** The age of the last good poll comes first, where it cannot be clipped: it earns the state. */
 function summarise(endpoint: Endpoint, now: number): string {
-  const { state, last_page_at, next_poll_at, problem } = endpoint;
+  const { state, last_page_at, next_poll_at, fast_until, problem, remote } = endpoint;
   const due = (state === "live" || state === "retrying") && next_poll_at;
+  const fast = state === "live" && fast_until;
   return [
     last_page_at ? `Last good poll ${age(last_page_at, now)} ago` : "No good poll yet",
     problem && `failing for ${age(problem.since, now)}`,
-    due && Date.parse(due) > now && `next in ${until(due, now)}`,
+    fast
+      ? `every second for ${until(fast, now)}`
+      : due && Date.parse(due) > now && `next in ${until(due, now)}`,
     !endpoint.sandbox && PROVIDER_NAMES[endpoint.provider],
+    remote?.application,
   ]
     .filter(Boolean)
     .join(" · ");

@@ -1,40 +1,26 @@
 import { useWorkspace } from "../app/workspace";
-import type { Endpoint, Timestamp } from "../backend/types";
+import type { Account, Endpoint, Timestamp } from "../backend/types";
 import { Figure, TroubleFigure } from "../components/Figure";
 import { useNow } from "../components/useNow";
 import { count } from "../format/amount";
-import { age, span } from "../format/time";
+import { age } from "../format/time";
+import { providerName } from "./looks";
+import { lagReading, waitingReading } from "./readings";
 
-/** A lag below this is the ordinary wait between two polls. */
-const NOTABLE_LAG_SECONDS = 60;
+/** The provider's count is read about once a minute. Past this, its age is worth saying. */
+const FRESH_COUNT_MS = 150_000;
 
 export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
-  const { lag_seconds: lag, waiting, last_poll_at, last_ack_at } = endpoint;
-  const { show, showEvents } = useWorkspace();
+  const { last_poll_at, last_ack_at, remote } = endpoint;
+  const { overview, show, showEvents } = useWorkspace();
   const now = useNow();
   const since = (time: Timestamp | null) => (time ? age(time, now) : <small>Never</small>);
-  const lagNote = waiting === 0 ? "caught up" : "oldest waiting";
+  const account = overview.accounts.find(({ id }) => id === remote?.account);
 
   return (
     <dl className="figures">
-      <Figure
-        label="Consumer lag"
-        value={lag === null ? null : span(lag * 1000)}
-        note={lag === null ? "until a good poll" : lagNote}
-        tone={lag !== null && lag >= NOTABLE_LAG_SECONDS ? "warning" : undefined}
-      />
-      <Figure
-        label="Waiting"
-        value={
-          waiting === null ? null : (
-            <>
-              {endpoint.waiting_is_lower_bound && <small>at least </small>}
-              {count(waiting)}
-            </>
-          )
-        }
-        note={waiting === null ? "until a good poll" : "at the last poll"}
-      />
+      <Figure label="Consumer lag" {...lagReading(endpoint, now)} />
+      <Figure label="Waiting" {...waitingReading(endpoint, now)} />
       <Figure
         label="Last poll"
         value={since(last_poll_at)}
@@ -47,18 +33,30 @@ export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
       />
       <TroubleFigure
         label="Dead letters"
-        amount={endpoint.dead_letters}
-        note="in Creel"
+        amount={endpoint.dead_letters + (remote?.dead_letters ?? 0)}
+        note={placeDeadLetters(endpoint, account, now)}
         tone="bad"
         onShow={() => show("deadLetters")}
       />
-      <TroubleFigure
-        label="Held"
-        amount={endpoint.held}
-        note="not forwarded"
-        tone="warning"
-        onShow={() => showEvents({ endpoint: endpoint.id, held_only: true })}
-      />
+      {endpoint.held > 0 && (
+        <TroubleFigure
+          label="Held"
+          amount={endpoint.held}
+          note="not forwarded"
+          tone="warning"
+          onShow={() => showEvents({ endpoint: endpoint.id, held_only: true })}
+        />
+      )}
     </dl>
   );
+}
+
+function placeDeadLetters(endpoint: Endpoint, account: Account | undefined, now: number): string {
+  if (!endpoint.remote) return "in Creel";
+  const [there, provider] = [endpoint.remote.dead_letters, providerName(endpoint)];
+  if (there === null) return `in Creel\nunknown at ${provider}`;
+  const readAt = account?.dead_letters.read_at;
+  const dated = readAt && now - Date.parse(readAt) > FRESH_COUNT_MS;
+  const asOf = dated ? `, ${age(readAt, now)} ago` : "";
+  return `${count(endpoint.dead_letters)} in Creel\n${count(there)} at ${provider}${asOf}`;
 }

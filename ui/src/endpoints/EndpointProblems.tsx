@@ -2,7 +2,10 @@ import { call } from "../backend/tauri";
 import type { Endpoint, ErrorCode } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
+import { copy, warn } from "../components/Toasts";
 import type { EditFocus } from "./EditEndpoint";
+import type { EndpointDialogName } from "./EndpointDialog";
+import { providerName } from "./looks";
 
 /** The problems that an edit cures. For the rest, the next step is another poll. */
 const CURES: Partial<Record<ErrorCode, { label: string; focus: EditFocus }>> = {
@@ -12,15 +15,21 @@ const CURES: Partial<Record<ErrorCode, { label: string; focus: EditFocus }>> = {
 
 interface Props {
   endpoint: Endpoint;
-  onEdit: (focus: EditFocus) => void;
+  open: (dialog: EndpointDialogName) => void;
 }
 
-export function EndpointProblems({ endpoint, onEdit }: Props) {
-  const { id, state, saved, problem, notice, clock_warning } = endpoint;
+export function EndpointProblems({ endpoint, open }: Props) {
+  const { id, state, saved, problem, notice, clock_warning, remote } = endpoint;
   const cure = saved && problem && CURES[problem.code];
   const polled = state !== "paused" && state !== "stopped";
   const pollAgain = (label: string) =>
     polled && <Button onClick={() => call("poll_now", { id })}>{label}</Button>;
+
+  async function copySecret() {
+    const secret = await call("endpoint_secret", { id });
+    if (secret) await copy("the new handler secret", secret);
+    else warn("There is no secret to copy.", "This endpoint has no signing secret.");
+  }
 
   return (
     <>
@@ -30,7 +39,7 @@ export function EndpointProblems({ endpoint, onEdit }: Props) {
           tone={state === "needs_attention" ? "bad" : "warning"}
           action={
             cure ? (
-              <Button kind="primary" onClick={() => onEdit(cure.focus)}>
+              <Button kind="primary" onClick={() => open(cure.focus)}>
                 {cure.label}
               </Button>
             ) : (
@@ -49,11 +58,34 @@ export function EndpointProblems({ endpoint, onEdit }: Props) {
       {clock_warning && (
         <ErrorCallout error={clock_warning} tone="warning" action={pollAgain("Check again")} />
       )}
+      {remote?.disabled && (
+        <Callout
+          tone="warning"
+          title={`It is disabled at ${providerName(endpoint)}, and gets no new events.`}
+          action={<Button onClick={() => open("disable")}>Enable…</Button>}
+        >
+          {remote.disabled_reason}
+        </Callout>
+      )}
+      {endpoint.old_secrets > 0 && (
+        <Callout
+          tone="dim"
+          title="Forwards carry both signatures, the old secret's and the new one's."
+          action={
+            <>
+              <Button onClick={copySecret}>Copy new secret</Button>
+              <Button onClick={() => open("retire")}>Retire old secret…</Button>
+            </>
+          }
+        >
+          So your handler keeps working. Give it the new secret, then retire the old one.
+        </Callout>
+      )}
       {saved && !endpoint.has_signing_secret && (
         <Callout
           tone="dim"
           title="Signatures are not checked."
-          action={<Button onClick={() => onEdit("secret")}>Add signing secret</Button>}
+          action={<Button onClick={() => open("secret")}>Add signing secret</Button>}
         >
           With the signing secret, Creel verifies each event and signs it afresh for your handler.
         </Callout>

@@ -1,10 +1,12 @@
 import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
-import type { Endpoint, Route } from "../backend/types";
+import type { Endpoint, HandlerFigures, Route } from "../backend/types";
 import { Button } from "../components/Button";
 import { Pill } from "../components/Status";
-import { count } from "../format/amount";
-import { ROUTE_LOOKS, routeTitle, serves } from "../routes/describe";
+import { useNow } from "../components/useNow";
+import { count, plural } from "../format/amount";
+import { elapsed } from "../format/time";
+import { describeQueue, ROUTE_LOOKS, routeTitle, serves, successRate } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
 
 /** The foot of an endpoint's card: where its events go. */
@@ -32,22 +34,40 @@ export function EndpointRoutes({ endpoint }: { endpoint: Endpoint }) {
 function RouteStrip({ route }: { route: Route }) {
   const { show } = useWorkspace();
   const trouble = route.problem ?? route.warning;
+  const queue = describeQueue(route, useNow());
   return (
-    <div className="card-strip">
+    <div className="card-strip route-strip">
       <code className="clip">{routeTitle(route)}</code>
       <Pill {...ROUTE_LOOKS[route.state]} />
-      <span className="grow clip dim" title={trouble?.message}>
-        {trouble?.message}
+      <span className="route-queue clip dim" title={queue}>
+        {queue}
+      </span>
+      <span className="status dim" title={route.recent ? explainHandler(route.recent) : undefined}>
+        {describeHandler(route)}
       </span>
       {trouble && (
-        <Button kind="link" onClick={() => show("routes")}>
-          Open route
-        </Button>
+        <p className="route-trouble dim">
+          {trouble.message}{" "}
+          <Button kind="link" onClick={() => show("routes")}>
+            Open route
+          </Button>
+        </p>
       )}
-      <span className="status dim">
-        {route.queued > 0 && `${count(route.queued)} queued · `}
-        {count(route.forwarded)} forwarded
-      </span>
     </div>
   );
+}
+
+function describeHandler({ forwarded, recent }: Route): string {
+  return [
+    `${count(forwarded)} forwarded`,
+    recent && `${successRate(recent)} success`,
+    recent && recent.median_ms !== null && `median ${elapsed(recent.median_ms)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function explainHandler({ attempts, p95_ms }: HandlerFigures): string {
+  const slowest = p95_ms === null ? "" : ` 95% of the answers came within ${elapsed(p95_ms)}.`;
+  return `Success and median are of the last ${plural(attempts, "attempt")}.${slowest}`;
 }

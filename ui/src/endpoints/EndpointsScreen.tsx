@@ -1,18 +1,49 @@
 import { useState } from "react";
+import { AccountCard } from "../account/AccountCard";
+import { ConnectAccount } from "../account/ConnectAccount";
+import { SetupCard } from "../account/SetupCard";
 import { useWorkspace } from "../app/workspace";
+import type { Period } from "../backend/types";
 import { Button } from "../components/Button";
+import { Select } from "../components/fields";
 import { Screen } from "../components/Screen";
+import { usePreference } from "../components/usePreference";
+import { SandboxCard } from "../sandbox/SandboxCard";
 import { TrySandbox } from "../sandbox/TrySandbox";
 import { AddEndpoint } from "./AddEndpoint";
 import { EndpointCard } from "./EndpointCard";
 
+const PERIODS: { value: Period; label: string }[] = [
+  { value: "hour", label: "Last hour" },
+  { value: "day", label: "Last day" },
+  { value: "week", label: "Last week" },
+];
+
 export function EndpointsScreen() {
-  const { endpoints, key_store } = useWorkspace().overview;
-  const [adding, setAdding] = useState(false);
+  const { endpoints, accounts, setups, key_store } = useWorkspace().overview;
+  const [period, setPeriod] = usePreference<Period>(
+    "period",
+    (stored) => PERIODS.find(({ value }) => value === stored)?.value ?? "hour",
+  );
+  const [adding, setAdding] = useState<"endpoint" | "account" | null>(null);
+  const close = () => setAdding(null);
+  const hasSandbox = [...endpoints, ...accounts].some(({ sandbox }) => sandbox);
+
   const tools = (
     <>
-      {!endpoints.some((endpoint) => endpoint.sandbox) && <TrySandbox kind="plain" />}
-      <Button kind="primary" onClick={() => setAdding(true)}>
+      {endpoints.length > 0 && (
+        <Select
+          label="Period of the charts"
+          value={period}
+          options={PERIODS}
+          onChange={setPeriod}
+        />
+      )}
+      {!hasSandbox && <TrySandbox kind="plain" />}
+      {accounts.every(({ sandbox }) => sandbox) && (
+        <Button onClick={() => setAdding("account")}>Connect account</Button>
+      )}
+      <Button kind="primary" onClick={() => setAdding("endpoint")}>
         Add endpoint
       </Button>
     </>
@@ -20,9 +51,16 @@ export function EndpointsScreen() {
   return (
     <Screen title="Endpoints" tools={tools}>
       <div className="cards">
-        {endpoints.map((endpoint) => (
-          <EndpointCard key={endpoint.id} endpoint={endpoint} />
+        {setups.map((setup) => (
+          <SetupCard key={setup.id} setup={setup} />
         ))}
+        {endpoints.map((endpoint) => (
+          <EndpointCard key={endpoint.id} endpoint={endpoint} period={period} />
+        ))}
+        {accounts.map((account) => (
+          <AccountCard key={account.id} account={account} />
+        ))}
+        {hasSandbox && <SandboxCard />}
         {key_store === "file" && (
           <p className="hint">
             The key that seals your tokens and secrets is not in a keychain. It is the file
@@ -30,7 +68,8 @@ export function EndpointsScreen() {
           </p>
         )}
       </div>
-      {adding && <AddEndpoint onClose={() => setAdding(false)} />}
+      {adding === "endpoint" && <AddEndpoint onClose={close} />}
+      {adding === "account" && <ConnectAccount onClose={close} />}
     </Screen>
   );
 }

@@ -1,44 +1,55 @@
 import { useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
-import type { Endpoint } from "../backend/types";
+import type { Endpoint, EndpointId } from "../backend/types";
 import { FormModal } from "../components/Modal";
 import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
 
 export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onClose: () => void }) {
-  const { id, name, sandbox } = endpoint;
-  const filter = { endpoint: id, held_only: false };
-  const { data: events } = useQuery({
-    queryKey: ["events", "count", filter],
-    queryFn: () => call("count_events", { filter }),
-  });
-  const ownRoutes = useWorkspace().overview.routes.filter(
-    ({ settings }) => settings.endpoints?.length === 1 && settings.endpoints[0] === id,
-  );
-
+  const { id, name } = endpoint;
   return (
     <FormModal
       danger
-      title={sandbox ? "Remove the sandbox?" : `Remove ${name}?`}
-      submitLabel={sandbox ? "Remove sandbox" : "Remove endpoint"}
-      onSubmit={() => (sandbox ? call("remove_sandbox") : call("remove_endpoint", { id }))}
+      title={`Remove ${name}?`}
+      submitLabel="Remove endpoint"
+      onSubmit={() => call("remove_endpoint", { id })}
       onClose={onClose}
     >
-      <p>
-        {describeLoss(events)}{" "}
-        {sandbox
-          ? "You can try the sandbox again at any time."
-          : "The endpoint itself stays at its provider."}
-      </p>
+      <p>The endpoint itself stays at its provider.</p>
+      <LocalLoss endpoints={[endpoint]} />
+    </FormModal>
+  );
+}
+
+/** What goes from this computer along with these endpoints. */
+export function LocalLoss({ endpoints }: { endpoints: Endpoint[] }) {
+  const ids = endpoints.map(({ id }) => id);
+  const { data: events } = useQuery({
+    queryKey: ["events", "count", ids],
+    queryFn: () => countEvents(ids),
+  });
+  const ownRoutes = useWorkspace().overview.routes.filter(({ settings }) =>
+    settings.endpoints?.every((id) => ids.includes(id)),
+  );
+  return (
+    <>
+      <p>{describeLoss(events)}</p>
       {ownRoutes.map((route) => (
         <p key={route.id}>
           The route to <code>{shortTarget(route.settings.target)}</code> has no other endpoint, and
           goes with it.
         </p>
       ))}
-    </FormModal>
+    </>
   );
+}
+
+async function countEvents(ids: EndpointId[]): Promise<number> {
+  const counts = await Promise.all(
+    ids.map((endpoint) => call("count_events", { filter: { endpoint, held_only: false } })),
+  );
+  return counts.reduce((sum, amount) => sum + amount, 0);
 }
 
 function describeLoss(events: number | undefined): string {

@@ -4,6 +4,11 @@ import type { Look } from "../components/Status";
 
 export const PROVIDER_NAMES: Record<ProviderKind, string> = { hookbase: "Hookbase" };
 
+/** Who is at the other end, for after "at". The sandbox never passes for the real thing. */
+export function providerName({ sandbox }: { sandbox: boolean }): string {
+  return sandbox ? "the sandbox" : PROVIDER_NAMES.hookbase;
+}
+
 export const ENDPOINT_LOOKS: Record<EndpointState, Look> = {
   live: { tone: "good", icon: Circle, label: "Live" },
   catching_up: { tone: "warning", icon: Contrast, label: "Catching up" },

@@ -11,9 +11,14 @@ import { EventPane } from "../detail/EventPane";
 import { count } from "../format/amount";
 import { EventLog } from "./EventLog";
 
-export function EventsScreen({ filter }: { filter: EventFilter }) {
+interface Props {
+  filter: EventFilter;
+  opensWith: EventKey | undefined;
+}
+
+export function EventsScreen({ filter, opensWith }: Props) {
   const { overview, showEvents } = useWorkspace();
-  const [selected, select] = useState<EventKey | null>(null);
+  const [selected, select] = useState(opensWith ?? null);
   const filtered = filter.endpoint !== null || filter.held_only;
   const { data: matching } = useQuery({
     queryKey: ["events", "count", filter],

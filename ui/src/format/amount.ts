@@ -9,6 +9,11 @@ export function plural(amount: number, noun: string): string {
   return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
+/** Rounded down, so that 100% means every one. */
+export function percent(part: number, whole: number): string {
+  return `${Math.floor((100 * part) / whole)}%`;
+}
+
 export function size(bytes: number): string {
   let amount = bytes;
   for (const unit of ["B", "KB", "MB"]) {

@@ -45,3 +45,8 @@ export function moment(time: Timestamp, now: number): string {
   const year = then.getFullYear() === today.getFullYear() ? "" : ` ${then.getFullYear()}`;
   return `${dayOfYear.format(then)}${year} ${timeOfDay.format(then)}`;
 }
+
+/** A `moment` without its seconds. */
+export function minute(ms: number, now: number): string {
+  return moment(new Date(ms).toISOString(), now).replace(/:\d\d$/, "");
+}

@@ -9,9 +9,10 @@ import { Figure, TroubleFigure } from "../components/Figure";
 import { Pill, Tag } from "../components/Status";
 import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
-import { count } from "../format/amount";
-import { age } from "../format/time";
-import { ROUTE_LOOKS, routeTerms, routeTitle } from "./describe";
+import { eventTitle } from "../events/looks";
+import { count, plural } from "../format/amount";
+import { age, elapsed } from "../format/time";
+import { ROUTE_LOOKS, routeTerms, routeTitle, successRate } from "./describe";
 import { ChooseSecret, ClearQueue, RemoveRoute } from "./dialogs";
 import { EditRoute } from "./RouteForm";
 
@@ -21,13 +22,14 @@ type Dialog =
   | { kind: "clear" | "remove" };
 
 export function RouteCard({ route }: { route: Route }) {
-  const { id, saved, problem, warning, queued, oldest_queued_at } = route;
-  const { overview, show } = useWorkspace();
+  const { id, saved, problem, warning, queued, oldest_queued_at, current, recent } = route;
+  const { overview, show, showEvent } = useWorkspace();
   const now = useNow();
   const [dialog, open] = useState<Dialog | null>(null);
   const close = () => open(null);
   const title = routeTitle(route);
   const paused = route.state === "paused";
+  const [median, p95] = [recent?.median_ms ?? null, recent?.p95_ms ?? null];
 
   const resume = () => call("resume_route", { id });
   const edit = async () => open({ kind: "edit", headers: await call("route_headers", { id }) });
@@ -83,9 +85,23 @@ export function RouteCard({ route }: { route: Route }) {
         <Figure
           label="Queued"
           value={count(queued)}
-          note={oldest_queued_at ? `oldest for ${age(oldest_queued_at, now)}` : "nothing waits"}
+          note={
+            oldest_queued_at
+              ? `not handled yet · oldest ${age(oldest_queued_at, now)}`
+              : "nothing waits"
+          }
         />
         <Figure label="Forwarded" value={count(route.forwarded)} note="accepted by the handler" />
+        <Figure
+          label="Success rate"
+          value={recent && successRate(recent)}
+          note={recent ? `of the last ${plural(recent.attempts, "attempt")}` : "no attempt yet"}
+        />
+        <Figure
+          label="Response time"
+          value={median === null ? null : elapsed(median)}
+          note={p95 === null ? "no answer yet" : `median · 95% within ${elapsed(p95)}`}
+        />
         <TroubleFigure
           label="Dead letters"
           amount={route.dead_letters}
@@ -94,7 +110,14 @@ export function RouteCard({ route }: { route: Route }) {
           onShow={() => show("deadLetters")}
         />
       </dl>
-      <p className="card-strip dim">{routeTerms(route, overview.endpoints)}</p>
+      <div className="card-strip">
+        <span className="grow dim">{routeTerms(route, overview.endpoints)}</span>
+        {current && (
+          <Button kind="link" onClick={() => showEvent(current.key)}>
+            <span className="clip route-current">Now on {eventTitle(current)}</span>
+          </Button>
+        )}
+      </div>
 
       {dialog?.kind === "edit" && (
         <EditRoute route={route} headers={dialog.headers} onClose={close} />

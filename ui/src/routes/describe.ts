@@ -1,9 +1,10 @@
 import { ArrowRight, Check, CircleSlash, Clock, Pause } from "lucide-react";
-import type { Endpoint, Route, RouteState } from "../backend/types";
+import type { Endpoint, HandlerFigures, Route, RouteState } from "../backend/types";
 import type { Look } from "../components/Status";
-import { plural } from "../format/amount";
+import { eventTitle } from "../events/looks";
+import { count, percent, plural } from "../format/amount";
 import { shortTarget } from "../format/target";
-import { elapsed, span } from "../format/time";
+import { age, elapsed, span } from "../format/time";
 
 export const ROUTE_LOOKS: Record<RouteState, Look> = {
   up_to_date: { tone: "good", icon: Check, label: "Up to date" },
@@ -19,6 +20,22 @@ export function routeTitle({ settings }: Route): string {
 
 export function serves({ settings }: Route, endpoint: Endpoint): boolean {
   return settings.endpoints?.includes(endpoint.id) ?? !endpoint.sandbox;
+}
+
+/** What Creel has pulled and the handler has yet to accept. */
+export function describeQueue({ queued, oldest_queued_at, current }: Route, now: number): string {
+  if (queued === 0) return "";
+  return [
+    `${count(queued)} not handled yet`,
+    oldest_queued_at && `oldest ${age(oldest_queued_at, now)}`,
+    current && `on ${eventTitle(current)} ${current.id ?? current.key}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+export function successRate({ succeeded, attempts }: HandlerFigures): string {
+  return percent(succeeded, attempts);
 }
 
 /** Where a route's events come from and how it sends them, in one line. */

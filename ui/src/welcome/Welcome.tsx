@@ -1,13 +1,17 @@
 import { FlaskConical, Plug } from "lucide-react";
 import { useState } from "react";
+import { ConnectAccount } from "../account/ConnectAccount";
 import { Logo } from "../app/Logo";
+import { useWorkspace } from "../app/workspace";
 import { Button } from "../components/Button";
 import { AddEndpoint } from "../endpoints/AddEndpoint";
 import { TrySandbox } from "../sandbox/TrySandbox";
 import "./welcome.css";
 
 export function Welcome() {
-  const [connecting, setConnecting] = useState(false);
+  const { overview, show } = useWorkspace();
+  const [connecting, setConnecting] = useState<"endpoint" | "account" | null>(null);
+  const close = () => setConnecting(null);
   return (
     <div className="welcome">
       <Logo size={44} />
@@ -35,10 +39,25 @@ export function Welcome() {
             Paste the URL and token of a Hookbase polling endpoint. You need no tunnel and no open
             port.
           </p>
-          <Button onClick={() => setConnecting(true)}>Connect an endpoint</Button>
+          <Button onClick={() => setConnecting("endpoint")}>Connect an endpoint</Button>
         </section>
       </div>
-      {connecting && <AddEndpoint onClose={() => setConnecting(false)} />}
+      <div className="welcome-account dim">
+        No polling endpoint yet?{" "}
+        {overview.accounts.length > 0 ? (
+          <Button kind="link" onClick={() => show("endpoints")}>
+            Create one in your account
+          </Button>
+        ) : (
+          <Button kind="link" onClick={() => setConnecting("account")}>
+            Connect your account to create one
+          </Button>
+        )}
+      </div>
+      {connecting === "endpoint" && <AddEndpoint onClose={close} />}
+      {connecting === "account" && (
+        <ConnectAccount onConnected={() => show("endpoints")} onClose={close} />
+      )}
     </div>
   );
 }

@@ -1,0 +1,28 @@
+import { TriangleAlert } from "lucide-react";
+import { Component, type ReactNode } from "react";
+import { Button } from "../components/Button";
+import { Empty } from "../components/Empty";
+
+interface State {
+  fault: string | null;
+}
+
+/** Without this, React answers a fault in drawing by blanking the whole window. */
+export class FaultBoundary extends Component<{ children: ReactNode }, State> {
+  override state: State = { fault: null };
+
+  static getDerivedStateFromError(thrown: unknown): State {
+    return { fault: String(thrown) };
+  }
+
+  override render() {
+    if (this.state.fault === null) return this.props.children;
+    const retry = <Button onClick={() => this.setState({ fault: null })}>Try again</Button>;
+    return (
+      <Empty icon={TriangleAlert} title="Creel could not draw this" action={retry}>
+        Polling and forwarding do not depend on the window. If this comes back, please report it:{" "}
+        <code>{this.state.fault}</code>
+      </Empty>
+    );
+  }
+}

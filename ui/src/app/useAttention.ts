@@ -1,0 +1,35 @@
+import { useEffect, useSyncExternalStore } from "react";
+import { call } from "../backend/tauri";
+import type { Attention } from "../backend/types";
+import { perform } from "../components/Toasts";
+import type { ScreenName } from "./workspace";
+
+const ATTENTION: Record<ScreenName, Attention> = {
+  endpoints: "endpoints",
+  events: "elsewhere",
+  deadLetters: "dead_letters",
+  routes: "elsewhere",
+};
+
+// Commands run side by side, so each waits for the one before, or the older might win.
+let told = Promise.resolve();
+
+function attend(attention: Attention) {
+  told = told.then(() => perform(() => call("attend", { attention })));
+}
+
+function onVisibilityChange(listener: () => void) {
+  document.addEventListener("visibilitychange", listener);
+  return () => document.removeEventListener("visibilitychange", listener);
+}
+
+/** Tells the engine what is in view. An account's requests are shared with its owner's services. */
+export function useAttention(screen: ScreenName): void {
+  const hidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
+  const attention = hidden ? "elsewhere" : ATTENTION[screen];
+  useEffect(() => {
+    if (attention === "elsewhere") return;
+    attend(attention);
+    return () => attend("elsewhere");
+  }, [attention]);
+}

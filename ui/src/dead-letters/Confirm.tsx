@@ -1,0 +1,135 @@
+import type { ReactNode } from "react";
+import { Callout } from "../components/Callout";
+import { FormModal } from "../components/Modal";
+import { providerName } from "../endpoints/looks";
+import { count, plural } from "../format/amount";
+import type { Letter, LocalLetter, RemoteLetter } from "./letters";
+import { discard, erase, requeue, requeueAgain } from "./work";
+
+/** Something that the user is about to do, and has to be asked about first. */
+export type Question =
+  | { action: "discard"; letters: LocalLetter[] }
+  | { action: "requeue" | "delete"; letters: RemoteLetter[] }
+  | { action: "requeue_again"; letters: [RemoteLetter] };
+
+interface Props {
+  question: Question;
+  onStart: (letters: Letter[]) => void;
+  onClose: () => void;
+}
+
+export function Confirm({ question, onStart, onClose }: Props) {
+  const { title, label, danger, body, start } = word(question);
+  async function submit() {
+    // Not awaited: the screen shows its progress, and says how it ended.
+    start();
+    onStart(question.letters);
+  }
+  return (
+    <FormModal
+      danger={danger}
+      title={title}
+      submitLabel={label}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      {body}
+    </FormModal>
+  );
+}
+
+interface Wording {
+  title: string;
+  label: string;
+  danger: boolean;
+  body: ReactNode;
+  start: () => unknown;
+}
+
+function word({ action, letters }: Question): Wording {
+  const them = plural(letters.length, "dead letter");
+  const endpoints = <b>{nameEndpoints(letters)}</b>;
+  if (action === "discard") {
+    return {
+      title: `Discard ${them}?`,
+      label: "Discard",
+      danger: true,
+      start: () => discard(letters),
+      body: (
+        <p>
+          Creel gives up forwarding. The events of {endpoints} stay stored, and can be replayed.
+        </p>
+      ),
+    };
+  }
+
+  const provider = list.format(new Set(letters.map(({ account }) => providerName(account))));
+  if (action === "delete") {
+    return {
+      title: `Delete ${them} at ${provider}?`,
+      label: "Delete for good",
+      danger: true,
+      start: () => erase(letters),
+      body: (
+        <p>
+          What {endpoints} did not get is then gone, for everyone in the account, and cannot be
+          requeued.
+        </p>
+      ),
+    };
+  }
+
+  const foreign = letters.filter(({ remote }) => !remote.pulled_as);
+  const warning = foreign.length > 0 && <ForeignWarning letters={foreign} />;
+  if (action === "requeue_again") {
+    return {
+      title: "Requeue it again?",
+      label: "Requeue again",
+      danger: true,
+      start: () => requeueAgain(letters[0]),
+      body: (
+        <>
+          <p>
+            The earlier request got no answer, and may have worked. If it did, {endpoints} gets this
+            message twice, under two ids that no handler can tell are the same.
+          </p>
+          {warning}
+        </>
+      ),
+    };
+  }
+  return {
+    title: `Requeue ${them} at ${provider}?`,
+    label: `Requeue ${count(letters.length)}`,
+    danger: foreign.length > 0,
+    start: () => requeue(letters),
+    body: (
+      <>
+        <p>Each goes back in the queue of {endpoints}, under a new id.</p>
+        {warning}
+      </>
+    ),
+  };
+}
+
+function ForeignWarning({ letters }: { letters: RemoteLetter[] }) {
+  const inSandbox = letters.every(({ account }) => account.sandbox);
+  return (
+    <Callout
+      tone="warning"
+      title={`${inSandbox ? "Outside the sandbox, this" : "This"} sends to someone's real service`}
+    >
+      Creel does not pull {nameEndpoints(letters)}. Whatever is behind it gets{" "}
+      {plural(letters.length, "message")}, and may act on what it gets.
+    </Callout>
+  );
+}
+
+const list = new Intl.ListFormat("en-GB");
+const MOST_NAMED = 5;
+
+function nameEndpoints(letters: Letter[]): string {
+  const names = [...new Set(letters.map(({ endpoint }) => endpoint))];
+  const more = names.splice(MOST_NAMED).length;
+  return list.format(more > 0 ? [...names, plural(more, "other")] : names);
+}

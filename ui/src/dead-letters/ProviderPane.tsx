@@ -1,0 +1,142 @@
+import { Tabs } from "@base-ui/react/tabs";
+import { X } from "lucide-react";
+import { useState } from "react";
+import { useWorkspace } from "../app/workspace";
+import { queryClient } from "../backend/queries";
+import { ActionMenu } from "../components/ActionMenu";
+import { Button } from "../components/Button";
+import { Callout } from "../components/Callout";
+import { Tag } from "../components/Status";
+import { useShortcut } from "../components/shortcuts";
+import { copy } from "../components/Toasts";
+import { useNow } from "../components/useNow";
+import { providerName } from "../endpoints/looks";
+import { age } from "../format/time";
+import type { Question } from "./Confirm";
+import { isDead, type RemoteLetter } from "./letters";
+import { HistoryTab, PayloadTab, payloadQuery } from "./ProviderTabs";
+
+interface Props {
+  letter: RemoteLetter;
+  /** Whether it has left the list since it was opened. */
+  gone: boolean;
+  onAsk: (question: Question) => void;
+  onClose: () => void;
+}
+
+export function ProviderPane({ letter, gone, onAsk, onClose }: Props) {
+  const { remote, account, type, endpoint } = letter;
+  const [tab, setTab] = useState("body");
+  const actionable = !gone && isDead(letter);
+  const requeue = () =>
+    onAsk({ action: remote.requeue ? "requeue_again" : "requeue", letters: [letter] });
+  const copyPayload = async () =>
+    copy("the payload", await queryClient.fetchQuery(payloadQuery(remote)));
+  useShortcut("close", onClose);
+  useShortcut("replay", () => actionable && requeue());
+
+  return (
+    <section className="detail" aria-label="Message">
+      <div className="detail-top">
+        <header className="detail-heading">
+          <div className="grow">
+            <div className="detail-title">
+              <h2 className="clip" title={type}>
+                {type}
+              </h2>
+              <Tag>{`At ${providerName(account)}`}</Tag>
+            </div>
+            <p className="clip dim">
+              <code>{remote.id}</code>
+            </p>
+            <p className="name clip dim" title={remote.endpoint}>
+              For {endpoint} · {account.name}
+            </p>
+          </div>
+          <button
+            type="button"
+            className="icon-button"
+            aria-label="Close the message"
+            onClick={onClose}
+          >
+            <X />
+          </button>
+        </header>
+        <div className="cluster">
+          {actionable && (
+            <Button kind={remote.requeue ? "plain" : "primary"} onClick={requeue}>
+              {remote.requeue ? "Requeue again…" : "Requeue…"}
+            </Button>
+          )}
+          <ActionMenu
+            label="Copy"
+            actions={[
+              { label: "Payload", run: copyPayload },
+              { label: "Id", run: () => copy("the id", remote.id) },
+            ]}
+          />
+          <span className="grow" />
+          {actionable && (
+            <Button kind="risky" onClick={() => onAsk({ action: "delete", letters: [letter] })}>
+              Delete…
+            </Button>
+          )}
+        </div>
+        <Standing letter={letter} gone={gone} />
+      </div>
+      <Tabs.Root className="detail-tabs" value={tab} onValueChange={setTab}>
+        <div className="tab-bar">
+          <Tabs.List activateOnFocus>
+            <Tabs.Tab value="body">Body</Tabs.Tab>
+            <Tabs.Tab value="history">History</Tabs.Tab>
+          </Tabs.List>
+        </div>
+        <Tabs.Panel value="body" className="body-panel" tabIndex={-1}>
+          <PayloadTab remote={remote} />
+        </Tabs.Panel>
+        <Tabs.Panel value="history" className="tab-panel stack">
+          <HistoryTab remote={remote} />
+        </Tabs.Panel>
+      </Tabs.Root>
+    </section>
+  );
+}
+
+/** What happened to the message, and the way forward. */
+function Standing({ letter: { remote, endpoint }, gone }: Pick<Props, "letter" | "gone">) {
+  const { showEvent } = useWorkspace();
+  const now = useNow();
+  const { requeue, pulled_as } = remote;
+
+  if (gone) return <Callout tone="dim" title="It is no longer among the dead letters" />;
+  if (requeue?.new_id) {
+    const { event } = requeue;
+    const waiting = pulled_as ? "Creel has not pulled it yet." : `It goes to ${endpoint}.`;
+    return (
+      <Callout
+        tone="good"
+        title={`Requeued ${age(requeue.at, now)} ago`}
+        action={event && <Button onClick={() => showEvent(event)}>Open the event</Button>}
+      >
+        {event ? "Creel has pulled it." : waiting} Its id is now:
+        <code>{requeue.new_id}</code>
+      </Callout>
+    );
+  }
+  if (requeue) {
+    return (
+      <Callout tone="warning" title="The outcome of its requeue is unknown">
+        Creel asked {age(requeue.at, now)} ago and got no answer, so it will not ask again by
+        itself. See whether {endpoint} got the message before you do.
+      </Callout>
+    );
+  }
+  const expired = remote.code === "poll_expired";
+  return (
+    <Callout tone="warning" title={expired ? "Nobody pulled this message in time" : remote.reason}>
+      Requeue puts it back in the endpoint's queue under a new id
+      {pulled_as ? ", for Creel to pull." : ". It then goes to a service that is not Creel."}
+      {remote.last_answer && !expired && <code className="clip">{remote.last_answer}</code>}
+    </Callout>
+  );
+}

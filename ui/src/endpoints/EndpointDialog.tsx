@@ -1,0 +1,46 @@
+import { CopyEndpoint } from "../account/CreateEndpoint";
+import { EditSubscriptions } from "../account/EditSubscriptions";
+import { DeleteAtProvider, RotateSecret, RotateToken, SetDisabled } from "../account/manage";
+import { SendTestEvent } from "../account/SendTestEvent";
+import type { Endpoint } from "../backend/types";
+import { EditEndpoint, type EditFocus } from "./EditEndpoint";
+import { RemoveEndpoint } from "./RemoveEndpoint";
+import { RetireSecret } from "./RetireSecret";
+import { Rewind } from "./Rewind";
+
+const LOCAL = { rewind: Rewind, retire: RetireSecret, remove: RemoveEndpoint };
+
+/** These need the endpoint's account. */
+const REMOTE = {
+  test: SendTestEvent,
+  copy: CopyEndpoint,
+  subscriptions: EditSubscriptions,
+  rotateToken: RotateToken,
+  rotateSecret: RotateSecret,
+  disable: SetDisabled,
+  delete: DeleteAtProvider,
+};
+
+export type EndpointDialogName = EditFocus | keyof typeof LOCAL | keyof typeof REMOTE;
+
+interface Props {
+  name: EndpointDialogName;
+  endpoint: Endpoint;
+  onClose: () => void;
+}
+
+export function EndpointDialog({ name, endpoint, onClose }: Props) {
+  if (isIn(LOCAL, name)) {
+    const Dialog = LOCAL[name];
+    return <Dialog endpoint={endpoint} onClose={onClose} />;
+  }
+  if (isIn(REMOTE, name)) {
+    const [Dialog, { remote }] = [REMOTE[name], endpoint];
+    return remote && <Dialog endpoint={endpoint} remote={remote} onClose={onClose} />;
+  }
+  return <EditEndpoint endpoint={endpoint} focus={name} onClose={onClose} />;
+}
+
+function isIn<Table extends object>(table: Table, name: PropertyKey): name is keyof Table {
+  return name in table;
+}

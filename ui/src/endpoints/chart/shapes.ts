@@ -1,0 +1,66 @@
+// The chart's paths. Along x each step is 1 wide, and y runs down from 0 at the top.
+import type { Sample } from "../../backend/types";
+
+export type Steps = (Sample | null)[];
+
+export const HEIGHT = 58;
+const LAG = { top: 2, base: 40 };
+const BARS = { top: 44, base: HEIGHT };
+/** Without a floor, a lag of one second would fill the chart. */
+const LEAST_LAG_SCALE = 30;
+/** One failure among a thousand events still has to show. */
+const LEAST_BAR = 2;
+
+export const failuresOf = (sample: Sample) => sample.failed_polls + sample.failed_attempts;
+
+export function peakLag(steps: Steps): number | null {
+  const lags = steps.flatMap((sample) => sample?.lag_seconds ?? []);
+  return lags.length > 0 ? Math.max(...lags) : null;
+}
+
+export function shapes(steps: Steps) {
+  const lagScale = Math.max(LEAST_LAG_SCALE, peakLag(steps) ?? 0);
+  const levels = steps.map((sample) => {
+    const lag = sample?.lag_seconds ?? null;
+    return lag === null ? null : LAG.base - (lag / lagScale) * (LAG.base - LAG.top);
+  });
+  const lines = runs(levels, (level) => level !== null).map(([from, to]) => {
+    const points = levels.slice(from, to).map((level, index) => `L${from + index + 0.5} ${level}`);
+    return { from, to, path: `M${from} ${levels[from]}${points.join("")}H${to}` };
+  });
+
+  const samples = steps.flatMap((sample) => sample ?? []);
+  const barScale = Math.max(1, ...samples.map((one) => Math.max(one.events, failuresOf(one))));
+  const bars = (amountOf: (sample: Sample) => number, inset: number) =>
+    steps.map((sample, x) => {
+      const amount = sample ? amountOf(sample) : 0;
+      const height = Math.max(LEAST_BAR, (amount / barScale) * (BARS.base - BARS.top));
+      return amount > 0 ? box(x + inset, x + 1 - inset, BARS.base - height) : "";
+    });
+
+  return {
+    gaps: runs(steps, (sample) => sample === null)
+      .map(([from, to]) => box(from, to, 0))
+      .join(""),
+    line: lines.map(({ path }) => path).join(""),
+    area: lines.map(({ from, path }) => `${path}V${LAG.base}H${from}Z`).join(""),
+    events: bars((sample) => sample.events, 0.1).join(""),
+    failures: bars(failuresOf, 0.25).join(""),
+  };
+}
+
+function box(left: number, right: number, top: number): string {
+  return `M${left} ${top}H${right}V${HEIGHT}H${left}Z`;
+}
+
+/** Each stretch of neighbours that pass `test`, as its first index and the one after its last. */
+function runs<Item>(items: Item[], test: (item: Item) => boolean): [number, number][] {
+  const found: [number, number][] = [];
+  items.forEach((item, index) => {
+    if (!test(item)) return;
+    const last = found.at(-1);
+    if (last?.[1] === index) last[1] += 1;
+    else found.push([index, index + 1]);
+  });
+  return found;
+}

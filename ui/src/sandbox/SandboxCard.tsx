@@ -1,0 +1,86 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useWorkspace } from "../app/workspace";
+import { refresh } from "../backend/queries";
+import { call } from "../backend/tauri";
+import { Button } from "../components/Button";
+import { Callout, ErrorCallout } from "../components/Callout";
+import { FormModal } from "../components/Modal";
+import { copy } from "../components/Toasts";
+import { LocalLoss } from "../endpoints/RemoveEndpoint";
+
+/** What no real provider offers: a switch for its traffic, a way to publish, and its removal. */
+export function SandboxCard() {
+  const { data: status } = useQuery({
+    queryKey: ["sandbox"],
+    queryFn: () => call("sandbox_status"),
+  });
+  const [removing, setRemoving] = useState(false);
+  const thenRefresh = (action: Promise<null>) => action.finally(() => refresh("sandbox"));
+  if (!status) return null;
+
+  const serving = status.state === "serving" && status;
+  const start = <Button onClick={() => thenRefresh(call("start_sandbox"))}>Start it here</Button>;
+  return (
+    <section className="card" aria-label="The sandbox">
+      <header>
+        <h2>The sandbox</h2>
+        <span className="grow clip dim">
+          {serving &&
+            (serving.traffic
+              ? "A made-up shop is sending events. Nothing leaves this computer."
+              : "The made-up shop is quiet. Events that you publish still arrive.")}
+        </span>
+        {serving && (
+          <Button
+            onClick={() => thenRefresh(call("set_sandbox_traffic", { on: !serving.traffic }))}
+          >
+            {serving.traffic ? "Stop traffic" : "Start traffic"}
+          </Button>
+        )}
+        <Button kind="risky" aria-label="Remove the sandbox" onClick={() => setRemoving(true)}>
+          Remove…
+        </Button>
+      </header>
+      {status.state === "failed" && (
+        <ErrorCallout tone="warning" error={status.error} action={start} />
+      )}
+      {status.state === "off" && (
+        <Callout tone="dim" title="This window is not serving the sandbox." action={start} />
+      )}
+      {serving && <Publish url={serving.publish_url} />}
+      {removing && <RemoveSandbox onClose={() => setRemoving(false)} />}
+    </section>
+  );
+}
+
+function Publish({ url }: { url: string }) {
+  const curl = `curl "${url}?type=hello.world" -d '{"hello":"world"}'`;
+  return (
+    <div className="card-strip">
+      <span className="dim">Publish your own</span>
+      <code className="grow clip" title={curl}>
+        {curl}
+      </code>
+      <Button aria-label="Copy the curl line" onClick={() => copy("the curl line", curl)}>
+        Copy
+      </Button>
+    </div>
+  );
+}
+
+function RemoveSandbox({ onClose }: { onClose: () => void }) {
+  const endpoints = useWorkspace().overview.endpoints.filter(({ sandbox }) => sandbox);
+  return (
+    <FormModal
+      danger
+      title="Remove the sandbox?"
+      submitLabel="Remove sandbox"
+      onSubmit={() => call("remove_sandbox")}
+      onClose={onClose}
+    >
+      <p>Its account and endpoints go. You can try the sandbox again at any time.</p>
+      <LocalLoss endpoints={endpoints} />
+    </FormModal>
+  );
+}
