@@ -1,6 +1,9 @@
 import { Process } from "./process.js";
 import { CREEL_BIN, cleanEnvironment } from "./programs.js";
 
+/** The fault of a route that the API key has no scope for. */
+export const FORBIDDEN = { status: { status: 403 } };
+
 /** A running `creel sandbox`, with no traffic of its own. */
 export class Sandbox {
   static async start() {

@@ -67,10 +67,7 @@ test("no secret is in the data folder or in any output", async ({
   }
   await listen.stop("SIGKILL");
 
-  const everything = Buffer.concat([
-    ...filesIn(creel.dataDir).map((path) => readFileSync(path)),
-    ...creel.processes.map(({ stdout, stderr }) => Buffer.from(stdout + stderr)),
-  ]);
+  const everything = allWrittenBy(creel);
   expect(handler.requests.map(({ headers }) => headers.authorization)).toEqual([
     password,
     password,
@@ -81,6 +78,52 @@ test("no secret is in the data folder or in any output", async ({
   ).toEqual([]);
   expect(statSync(join(creel.dataDir, "master.key")).mode & 0o777).toBe(0o600);
 });
+
+test("nor is the API key, or what the API gives out", async ({
+  creel,
+  sandbox,
+  account,
+  endpoint,
+}) => {
+  await creel.connect(account);
+  const [{ url }] = await creel.json(["endpoints", "copy", endpoint.id, "laptop", "--yes"]);
+  const copy = sandbox.endpointAt(url);
+  const first = await copy.inspect();
+  const listen = await creel.listen([]);
+  for (const command of [
+    "account list",
+    "account endpoints",
+    "dead-letters list",
+    "trigger order.paid",
+    "endpoints rotate-token laptop",
+    "endpoints rotate-secret laptop",
+  ]) {
+    const args = [...command.split(" "), "--yes"];
+    expect((await creel.run(args)).status).toBe(0);
+    await creel.json(args);
+  }
+  // A provider's error may well quote the key that it refuses.
+  const body = JSON.stringify({ error: `Invalid API key ${account.key}` });
+  for (const status of [401, 403, 400]) {
+    await account.fail("GET", "dlq/messages", { reply: { status, headers: [], body } });
+    await creel.run(["dead-letters", "list"]);
+  }
+  await listen.stop("SIGKILL");
+
+  const everything = allWrittenBy(creel);
+  const given = [first, await copy.inspect()].flatMap((each) => [each.token, each.signing_secret]);
+  const secrets = [account.key, ...given];
+  expect(secrets.flatMap(spellings).filter((bytes) => everything.includes(bytes))).toEqual([]);
+  expect(everything.includes(account.url)).toBe(true);
+});
+
+/** Its data folder, and the output of each of its runs. */
+function allWrittenBy(creel) {
+  return Buffer.concat([
+    ...filesIn(creel.dataDir).map((path) => readFileSync(path)),
+    ...creel.processes.map(({ stdout, stderr }) => Buffer.from(stdout + stderr)),
+  ]);
+}
 
 function filesIn(folder) {
   const paths = readdirSync(folder, { recursive: true }).map((name) => join(folder, name));

@@ -15,6 +15,10 @@ describe("wrong usage is status 2, explained on stderr", () => {
     ["a route option without -f", ["listen", "-e", "order.*"], {}, /-f TARGET/],
     ["--patience without --drain", ["listen", "--patience", "1s"], {}, /--drain/],
     ["a size limit for saved endpoints", ["listen", "--max-message-mb", "9"], {}, /endpoints edit/],
+    ["a retry of nothing", ["dead-letters", "retry"], {}, /ID/],
+    ["a retry of some and all", ["dead-letters", "retry", "cr_1", "--all"], {}, /--all/],
+    ["a point that is none", ["endpoints", "rewind", "shop", "--to", "noon"], {}, /point_12/],
+    ["a missing body file", ["trigger", "ping", "--body", "nowhere.json"], {}, /nowhere\.json/],
     ["no attempts", ["routes", "add", "3000", "--max-attempts", "0"], {}, /--max-attempts/],
     ["a header without a colon", ["routes", "add", "3000", "-H", "X-Team"], {}, /colon/],
     ["a port that is none", ["routes", "add", "99999"], {}, /invalid port/],
@@ -34,6 +38,8 @@ describe("what does not exist is status 1, by name", () => {
     ["endpoints", "pause", "nowhere"],
     ["listen", "--endpoint", "nowhere"],
     ["routes", "pause", "4321"],
+    ["account", "finish", "nowhere"],
+    ["dead-letters", "retry", "evt_unknown"],
     ["events", "show", "evt_unknown"],
   ])("%s %s %s", async (args, { creel }) => {
     const run = await creel.run(args);

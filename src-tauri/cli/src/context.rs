@@ -8,7 +8,7 @@ use creel_engine::{Endpoint, Engine, Options};
 use crate::{
     exit::Result,
     input::{Environment, Variable, prompt},
-    output::Output,
+    output::{self, Output},
 };
 
 #[derive(Args)]
@@ -71,6 +71,22 @@ impl Context {
         endpoints.sort_by_key(|endpoint| endpoint.id);
         endpoints.dedup_by_key(|endpoint| endpoint.id);
         Ok(endpoints)
+    }
+
+    /// The one in the environment if there is one, else those named, else all saved ones.
+    pub(crate) async fn endpoints_meant(&self, names: &[String]) -> Result<Vec<Endpoint>> {
+        if let Some(endpoint) = &self.borrowed {
+            if !names.is_empty() {
+                output::warn("--endpoint is ignored, as HOOKBASE_POLL_URL is set.");
+            }
+            return Ok(vec![endpoint.clone()]);
+        }
+        if !names.is_empty() {
+            return self.endpoints_named(names).await;
+        }
+        let mut saved = self.engine.endpoints().await?;
+        saved.retain(|endpoint| endpoint.saved);
+        Ok(saved)
     }
 
     /// Returns only if the user agrees, now or with `--yes`.

@@ -48,6 +48,10 @@ impl From<Error> for Exit {
         match error.code {
             ErrorCode::Invalid => Self::Usage(error.to_string()),
             ErrorCode::RoutePaused => Self::Undelivered(error.to_string()),
+            ErrorCode::NoAccount => Self::Failed(format!(
+                "{error} `creel account connect` does that, and `creel account endpoints` lists \
+                 what the connected ones have."
+            )),
             _ => Self::Failed(error.to_string()),
         }
     }

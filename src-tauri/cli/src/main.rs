@@ -32,6 +32,7 @@ const AFTER_HELP: &str = "\
 Secrets come from the environment, --env-file or a hidden prompt, never from a flag:
   HOOKBASE_POLL_URL, HOOKBASE_POLL_TOKEN, HOOKBASE_SIGNING_SECRET
                                      An endpoint for this run. Its secrets are not saved
+  HOOKBASE_API_KEY                   What `account connect` saves
   CREEL_TOKEN, CREEL_SIGNING_SECRET  What `endpoints add` and `endpoints edit` save
   CREEL_FORWARD_SECRET               Signs for the handler instead of the endpoint's secret
 

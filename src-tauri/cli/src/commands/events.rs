@@ -1,6 +1,7 @@
 use clap::{Args, Subcommand};
-use creel_engine::{Event, EventFilter, EventKey, ForwardState, RouteState, Seek};
+use creel_engine::{Event, EventFilter, EventKey, ForwardState, Seek};
 
+use super::routes::standstill;
 use crate::{
     context::Context,
     exit::Result,
@@ -158,16 +159,9 @@ async fn report_queued(context: &Context, key: EventKey, queued: u32) -> Result 
     let mut forwards = context.engine.event(key).await?.forwards;
     forwards.retain(|forward| forward.state == ForwardState::Queued);
     for route in context.engine.routes().await? {
-        let target = &route.settings.target;
-        let condition = match route.state {
-            RouteState::Stopped if route.saved => "`creel listen` or the window runs".to_owned(),
-            RouteState::Stopped => format!("`creel listen -f {target}` runs"),
-            RouteState::Paused => "that route is resumed".to_owned(),
-            RouteState::Waiting => "the handler is back".to_owned(),
-            RouteState::Sending | RouteState::UpToDate => continue,
-        };
-        if forwards.iter().any(|forward| forward.route_id == route.id) {
-            output::note(&format!("It goes to {target} once {condition}."));
+        let is_queued = forwards.iter().any(|forward| forward.route_id == route.id);
+        if let Some(condition) = standstill(&route).filter(|_| is_queued) {
+            output::note(&format!("It goes to {} once {condition}.", route.settings.target));
         }
     }
     Ok(())

@@ -1,10 +1,14 @@
 //! One module a command: its arguments, and the calls to the engine that they stand for.
 
+mod account;
+mod dead_letters;
 mod endpoints;
 mod events;
 mod listen;
 mod routes;
 mod sandbox;
+mod setups;
+mod trigger;
 
 use clap::Subcommand;
 
@@ -26,6 +30,14 @@ pub(crate) enum Command {
     /// What has arrived, and how it fared
     #[command(subcommand)]
     Events(events::Events),
+    /// What a handler or the provider gave up on
+    #[command(subcommand)]
+    DeadLetters(dead_letters::DeadLetters),
+    /// The Hookbase account behind the endpoints
+    #[command(subcommand)]
+    Account(account::Account),
+    /// Send a test event through the provider, to one endpoint alone
+    Trigger(trigger::Trigger),
     /// Run a stand-in provider on this computer, to try Creel without an account
     Sandbox(sandbox::Sandbox),
 }
@@ -37,6 +49,9 @@ impl Command {
             Self::Endpoints(command) => command.run(&Context::open(flags).await?).await,
             Self::Routes(command) => command.run(&Context::open(flags).await?).await,
             Self::Events(command) => command.run(&Context::open(flags).await?).await,
+            Self::DeadLetters(command) => command.run(&Context::open(flags).await?).await,
+            Self::Account(command) => command.run(&Context::open(flags).await?).await,
+            Self::Trigger(command) => command.run(&Context::open(flags).await?).await,
             Self::Sandbox(command) => command.run(flags.output()).await,
         }
     }

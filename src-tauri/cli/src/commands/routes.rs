@@ -1,5 +1,5 @@
 use clap::{Args, Subcommand};
-use creel_engine::{Endpoint, EndpointId, Route};
+use creel_engine::{Endpoint, EndpointId, Route, RouteState};
 
 use crate::{
     context::Context,
@@ -14,7 +14,7 @@ use crate::{
 pub(crate) enum Routes {
     /// Save a route; CREEL_FORWARD_SECRET gives it a signing secret of its own
     Add(Add),
-    /// Show each route's state and queue
+    /// Show each route's state and queue, and how its handler does
     List,
     /// Stop sending to a target; its events keep queueing
     Pause { target: String },
@@ -143,6 +143,17 @@ async fn report(context: &Context, routes: &[Route], verb: &str) -> Result {
         context.output.done(json::Route::new(route, sources), &sentence)?;
     }
     Ok(())
+}
+
+/// What has to happen before a route sends, unless it does already.
+pub(super) fn standstill(route: &Route) -> Option<String> {
+    Some(match route.state {
+        RouteState::Stopped if route.saved => "`creel listen` or the window runs".to_owned(),
+        RouteState::Stopped => format!("`creel listen -f {}` runs", route.settings.target),
+        RouteState::Paused => "that route is resumed".to_owned(),
+        RouteState::Waiting => "the handler is back".to_owned(),
+        RouteState::Sending | RouteState::UpToDate => return None,
+    })
 }
 
 /// The names of a route's endpoints, or `None` for all.

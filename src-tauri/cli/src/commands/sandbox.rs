@@ -15,7 +15,7 @@ pub(crate) struct Sandbox {
     /// The port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// Make up no shop events: serve only those that you publish
+    /// Make up no shop events and no demo account: serve only what you publish
     #[arg(long)]
     no_traffic: bool,
 }
@@ -23,8 +23,9 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     pub(super) async fn run(self, output: Output) -> Result {
         let stop_requested = signals::stop_requested()?;
+        let traffic = !self.no_traffic;
         let options =
-            Options { port: self.port, traffic: !self.no_traffic, ..Options::new(rand::random()) };
+            Options { port: self.port, traffic, demo: traffic, ..Options::new(rand::random()) };
         let sandbox = creel_sandbox::Sandbox::start(options).await.map_err(not_started)?;
 
         let endpoint = sandbox.hookbase();
@@ -33,6 +34,8 @@ impl Sandbox {
             url: &endpoint.poll_url(),
             token: &endpoint.token(),
             signing_secret: &endpoint.signing_secret(),
+            api_url: &sandbox.base_url(),
+            api_key: &sandbox.api_key(),
         };
         output.print([&row], || {
             let fields = [
@@ -40,6 +43,8 @@ impl Sandbox {
                 ("url", row.url),
                 ("token", row.token),
                 ("signing_secret", row.signing_secret),
+                ("api_url", row.api_url),
+                ("api_key", row.api_key),
             ];
             let fields = fields.map(|(name, value)| [Span::faint(name), Span::plain(value)]);
             Table::with_widths([0, 0]).lines(fields)
@@ -54,7 +59,7 @@ impl Sandbox {
 
 /// Ready to paste, which is why it repeats the credentials: they are made up, and end with this run.
 fn instructions(sandbox: &creel_sandbox::Sandbox, row: &json::SandboxProvider) -> String {
-    let json::SandboxProvider { url, token, signing_secret, .. } = row;
+    let json::SandboxProvider { url, token, signing_secret, api_url, api_key, .. } = row;
     let (handler, publish) = (sandbox.handler_url(), sandbox.publish_url());
     format!(
         r#"
@@ -65,6 +70,9 @@ Listen in another terminal, with its sample handler or your own:
   HOOKBASE_POLL_TOKEN={token} \
   HOOKBASE_SIGNING_SECRET={signing_secret} \
   creel listen -f {handler}
+
+Connect its account:
+  HOOKBASE_API_KEY={api_key} creel account connect --url {api_url}
 
 Publish an event:
   curl '{publish}?type=order.created' --data-binary '{{"orderId":"ord_1"}}'"#

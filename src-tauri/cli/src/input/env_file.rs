@@ -7,11 +7,8 @@ use crate::exit::{Exit, Result};
 /// The values that the file gives to `names`. Of two for one name the later wins, as in a shell.
 pub(super) fn read(path: &Path, names: &[&str]) -> Result<HashMap<String, String>> {
     let file = path.display();
-    let bytes = std::fs::read(path).map_err(|error| {
-        Exit::usage(format!("{file} cannot be read: {error}. Check the path after --env-file."))
-    })?;
-    // A byte order mark overrides UTF-8, which covers the UTF-16 that PowerShell writes.
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    // Bytes that are no text are let through, as they may be in the application's own variables.
+    let text = super::file::read(path, "--env-file")?.text;
 
     let variables = parse(&text, names).map_err(|line| {
         Exit::usage(format!(

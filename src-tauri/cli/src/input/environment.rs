@@ -19,6 +19,7 @@ pub(crate) enum Variable {
     PollUrl,
     PollToken,
     PollSigningSecret,
+    ApiKey,
     Token,
     SigningSecret,
     ForwardSecret,
@@ -27,10 +28,11 @@ pub(crate) enum Variable {
 }
 
 impl Variable {
-    const ALL: [Self; 8] = [
+    const ALL: [Self; 9] = [
         Self::PollUrl,
         Self::PollToken,
         Self::PollSigningSecret,
+        Self::ApiKey,
         Self::Token,
         Self::SigningSecret,
         Self::ForwardSecret,
@@ -43,6 +45,7 @@ impl Variable {
             Self::PollUrl => "HOOKBASE_POLL_URL",
             Self::PollToken => "HOOKBASE_POLL_TOKEN",
             Self::PollSigningSecret => "HOOKBASE_SIGNING_SECRET",
+            Self::ApiKey => "HOOKBASE_API_KEY",
             Self::Token => "CREEL_TOKEN",
             Self::SigningSecret => "CREEL_SIGNING_SECRET",
             Self::ForwardSecret => "CREEL_FORWARD_SECRET",

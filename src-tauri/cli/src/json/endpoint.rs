@@ -1,4 +1,4 @@
-use creel_engine::{self as engine, Timestamp};
+use creel_engine::{self as engine, RewindPointId, Timestamp};
 use serde::Serialize;
 
 use super::Problem;
@@ -14,8 +14,13 @@ pub(crate) struct Endpoint<'a> {
     lag_seconds: Option<u64>,
     waiting: Option<u32>,
     waiting_is_lower_bound: bool,
+    backlog: Option<Backlog>,
+    rewinding: bool,
     last_poll_at: Option<Timestamp>,
     last_ack_at: Option<Timestamp>,
+    polls_used: u32,
+    poll_budget: u32,
+    old_secrets: u32,
     held: u32,
     dead_letters: u32,
     problem: Option<Problem<'a>>,
@@ -34,8 +39,13 @@ impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
             lag_seconds: endpoint.lag_seconds,
             waiting: endpoint.waiting,
             waiting_is_lower_bound: endpoint.waiting_is_lower_bound,
+            backlog: endpoint.backlog.as_ref().map(Backlog::from),
+            rewinding: endpoint.rewinding,
             last_poll_at: endpoint.last_poll_at,
             last_ack_at: endpoint.last_ack_at,
+            polls_used: endpoint.polls_used,
+            poll_budget: endpoint.poll_budget,
+            old_secrets: endpoint.old_secrets,
             held: endpoint.held,
             dead_letters: endpoint.dead_letters,
             problem: endpoint.problem.as_ref().map(Problem::from),
@@ -46,6 +56,62 @@ impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
                 .map(Into::into)
                 .collect(),
         }
+    }
+}
+
+/// What was waiting at one moment, which may be long past.
+#[derive(Serialize)]
+pub(crate) struct Backlog {
+    at: Timestamp,
+    source: &'static str,
+    waiting: u32,
+    waiting_is_lower_bound: bool,
+    lag_seconds: Option<u64>,
+    lag_is_lower_bound: bool,
+}
+
+impl From<&engine::Backlog> for Backlog {
+    fn from(backlog: &engine::Backlog) -> Self {
+        Self {
+            at: backlog.at,
+            source: backlog.source.as_str(),
+            waiting: backlog.waiting,
+            waiting_is_lower_bound: backlog.waiting_is_lower_bound,
+            lag_seconds: backlog.lag_seconds,
+            lag_is_lower_bound: backlog.lag_is_lower_bound,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct CheckedBacklog<'a> {
+    pub(crate) name: &'a str,
+    #[serde(flatten)]
+    pub(crate) backlog: Backlog,
+}
+
+#[derive(Serialize)]
+pub(crate) struct RewindPoint {
+    point: RewindPointId,
+    at: Timestamp,
+}
+
+impl From<&engine::RewindPoint> for RewindPoint {
+    fn from(point: &engine::RewindPoint) -> Self {
+        Self { point: point.id, at: point.at }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct CreatedEndpoint<'a> {
+    #[serde(flatten)]
+    endpoint: Endpoint<'a>,
+    left_out: &'a [String],
+}
+
+impl<'a> From<&'a engine::Created> for CreatedEndpoint<'a> {
+    fn from(created: &'a engine::Created) -> Self {
+        Self { endpoint: (&created.endpoint).into(), left_out: &created.left_out }
     }
 }
 
@@ -80,4 +146,6 @@ pub(crate) struct SandboxProvider<'a> {
     pub(crate) url: &'a str,
     pub(crate) token: &'a str,
     pub(crate) signing_secret: &'a str,
+    pub(crate) api_url: &'a str,
+    pub(crate) api_key: &'a str,
 }

@@ -3,12 +3,19 @@
 //! Scripts rely on every field, so none is ever renamed or removed. That is why these are not the
 //! engine's own types, which are free to change.
 
+mod account;
+mod dead_letter;
 mod endpoint;
 mod event;
 mod listen;
 mod route;
 
-pub(crate) use endpoint::{ConnectionTest, EditedEndpoint, Endpoint, SandboxProvider};
+pub(crate) use account::{Account, AccountEndpoint, Setup, TestEvent};
+pub(crate) use dead_letter::{DeadLetter, Tally};
+pub(crate) use endpoint::{
+    CheckedBacklog, ConnectionTest, CreatedEndpoint, EditedEndpoint, Endpoint, RewindPoint,
+    SandboxProvider,
+};
 pub(crate) use event::{Event, EventDetail, Queued};
 pub(crate) use listen::{HandlerSecret, ListenLine};
 pub(crate) use route::{ClearedRoute, Route};

@@ -1,4 +1,4 @@
-use creel_engine as engine;
+use creel_engine::{self as engine, EventKey, Timestamp};
 use serde::Serialize;
 
 use super::Problem;
@@ -12,6 +12,9 @@ pub(crate) struct Route<'a> {
     saved: bool,
     state: &'static str,
     queued: u32,
+    oldest_queued_at: Option<Timestamp>,
+    current_key: Option<EventKey>,
+    handler: Option<Handler>,
     forwarded: u64,
     dead_letters: u32,
     timeout_ms: Option<u64>,
@@ -35,6 +38,9 @@ impl<'a> Route<'a> {
             saved: route.saved,
             state: route.state.as_str(),
             queued: route.queued,
+            oldest_queued_at: route.oldest_queued_at,
+            current_key: route.current.as_ref().map(|event| event.key),
+            handler: route.recent.map(Handler::from),
             forwarded: route.forwarded,
             dead_letters: route.dead_letters,
             timeout_ms: settings.timeout_ms,
@@ -47,6 +53,24 @@ impl<'a> Route<'a> {
             problem: route.problem.as_ref().map(Problem::from),
             warnings: route.warning.iter().map(Problem::from).collect(),
         }
+    }
+}
+
+/// How the handler did in the route's latest attempts.
+#[derive(Serialize)]
+struct Handler {
+    attempts: u32,
+    succeeded: u32,
+    success_rate: f64,
+    median_ms: Option<u64>,
+    p95_ms: Option<u64>,
+}
+
+impl From<engine::HandlerFigures> for Handler {
+    fn from(figures: engine::HandlerFigures) -> Self {
+        let engine::HandlerFigures { attempts, succeeded, median_ms, p95_ms, .. } = figures;
+        let success_rate = f64::from(succeeded) / f64::from(attempts);
+        Self { attempts, succeeded, success_rate, median_ms, p95_ms }
     }
 }
 

@@ -1,12 +1,23 @@
-use creel_engine::{Endpoint, EndpointState};
+use creel_engine::{Endpoint, EndpointState, RewindPoint};
 
-use super::{Line, Span, Table, units};
+use super::{Line, Span, Table, backlog, units};
 
 pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
-    let headings =
-        ["NAME", "PROVIDER", "STATE", "LAG", "WAITING", "HELD", "LAST POLL", "LAST ACK", "SAVED"];
+    let headings = [
+        "NAME",
+        "PROVIDER",
+        "STATE",
+        "LAG",
+        "WAITING",
+        "HELD",
+        "LAST POLL",
+        "LAST ACK",
+        "POLLS/MIN",
+        "SAVED",
+        "BACKLOG",
+    ];
     Table::with_headings(headings).lines(endpoints.iter().map(|endpoint| {
-        let or_more = if endpoint.waiting_is_lower_bound { "+" } else { "" };
+        let or_more = backlog::or_more(endpoint.waiting_is_lower_bound);
         [
             Span::plain(&endpoint.name),
             Span::plain(endpoint.provider),
@@ -16,9 +27,18 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
             Span::plain(endpoint.held),
             Span::known(endpoint.last_poll_at.map(units::date_and_time)),
             Span::known(endpoint.last_ack_at.map(units::date_and_time)),
+            Span::plain(format!("{}/{}", endpoint.polls_used, endpoint.poll_budget)),
             Span::plain(if endpoint.saved { "yes" } else { "no" }),
+            Span::known(endpoint.backlog.as_ref().map(backlog::dated)),
         ]
     }))
+}
+
+pub(crate) fn rewind_points(points: &[RewindPoint]) -> Vec<Line> {
+    let rows = points
+        .iter()
+        .map(|point| [Span::plain(point.id), Span::plain(units::date_and_time(point.at))]);
+    Table::with_headings(["POINT", "READS AGAIN FROM"]).lines(rows)
 }
 
 fn state(state: EndpointState) -> Span {

@@ -1,6 +1,9 @@
 //! The lines that a person reads. Unlike the JSON, their layout is no promise.
 
+pub(crate) mod accounts;
 pub(crate) mod activity;
+pub(crate) mod backlog;
+pub(crate) mod dead_letters;
 pub(crate) mod endpoints;
 pub(crate) mod event_detail;
 pub(crate) mod events;
@@ -11,3 +14,12 @@ pub(crate) mod units;
 
 pub(crate) use line::{Line, Span, is_unsafe};
 pub(crate) use table::Table;
+
+/// A name as it is typed in a command that a message suggests.
+pub(crate) fn argument(name: &str) -> String {
+    if name.chars().all(|character| character.is_alphanumeric() || "-_.".contains(character)) {
+        name.to_owned()
+    } else {
+        format!("'{}'", name.replace('\'', r"'\''"))
+    }
+}

@@ -1,13 +1,26 @@
-use creel_engine::{Route, RouteState};
+use creel_engine::{HandlerFigures, Route, RouteState};
 
-use super::{Line, Span, Table};
+use super::{Line, Span, Table, units};
 
 /// Each route comes with the names of its endpoints, or `None` for all.
 pub(crate) fn table<'a>(
     routes: impl Iterator<Item = (&'a Route, Option<Vec<&'a str>>)>,
 ) -> Vec<Line> {
-    let headings =
-        ["TARGET", "ENDPOINTS", "EVENTS", "STATE", "QUEUED", "FORWARDED", "DEAD", "SAVED"];
+    let headings = [
+        "TARGET",
+        "ENDPOINTS",
+        "EVENTS",
+        "STATE",
+        "QUEUED",
+        "OLDEST",
+        "CURRENT",
+        "FORWARDED",
+        "DEAD",
+        "SUCCESS",
+        "MEDIAN",
+        "P95",
+        "SAVED",
+    ];
     Table::with_headings(headings).lines(routes.map(|(route, endpoints)| {
         let types = &route.settings.event_types;
         [
@@ -16,11 +29,26 @@ pub(crate) fn table<'a>(
             if types.is_empty() { Span::faint("all") } else { Span::plain(types.join(",")) },
             state(route.state),
             Span::plain(route.queued),
+            Span::known(route.oldest_queued_at.map(units::date_and_time)),
+            Span::known(route.current.as_ref().map(|event| event.key)),
             Span::plain(route.forwarded),
             if route.dead_letters == 0 { Span::plain(0) } else { Span::bad(route.dead_letters) },
+            Span::known(route.recent.and_then(success_rate)),
+            milliseconds(route.recent.and_then(|recent| recent.median_ms)),
+            milliseconds(route.recent.and_then(|recent| recent.p95_ms)),
             Span::plain(if route.saved { "yes" } else { "no" }),
         ]
     }))
+}
+
+/// Rounded down, so that only a clean record reads 100%.
+fn success_rate(recent: HandlerFigures) -> Option<String> {
+    let percent = (100 * recent.succeeded).checked_div(recent.attempts)?;
+    Some(format!("{percent}% of {}", recent.attempts))
+}
+
+fn milliseconds(time: Option<u64>) -> Span {
+    Span::known(time.map(|time| format!("{time} ms")))
 }
 
 fn state(state: RouteState) -> Span {

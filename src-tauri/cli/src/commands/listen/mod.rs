@@ -52,7 +52,10 @@ pub(crate) struct Listen {
 impl Listen {
     pub(super) async fn run(self, context: &Context) -> Result {
         self.check_usage(context)?;
-        let endpoints = self.endpoints(context).await?;
+        let endpoints = context.endpoints_meant(&self.endpoint).await?;
+        if endpoints.is_empty() {
+            return Err(Exit::failed(format!("There is no endpoint to listen to. {HOW_TO_ADD}")));
+        }
         let plan = self.plan(context, &endpoints)?;
         if self.print_secret {
             return print_secrets(context, &plan).await;
@@ -100,24 +103,6 @@ impl Listen {
         Ok(())
     }
 
-    async fn endpoints(&self, context: &Context) -> Result<Vec<Endpoint>> {
-        if let Some(endpoint) = &context.borrowed {
-            if !self.endpoint.is_empty() {
-                output::warn("--endpoint is ignored, as HOOKBASE_POLL_URL is set.");
-            }
-            return Ok(vec![endpoint.clone()]);
-        }
-        if !self.endpoint.is_empty() {
-            return context.endpoints_named(&self.endpoint).await;
-        }
-        let mut saved = context.engine.endpoints().await?;
-        saved.retain(|endpoint| endpoint.saved);
-        if saved.is_empty() {
-            return Err(Exit::failed(format!("There is no endpoint to listen to. {HOW_TO_ADD}")));
-        }
-        Ok(saved)
-    }
-
     fn plan(&self, context: &Context, endpoints: &[Endpoint]) -> Result<RunPlan> {
         let chosen = context.borrowed.is_some() || !self.endpoint.is_empty();
         let drafts = self.forward_to.iter().map(|to| self.route.draft(to, &context.environment));
@@ -126,6 +111,7 @@ impl Listen {
             forward_to: drafts.collect::<Result<_>>()?,
             interval: self.interval,
             notify: false,
+            read_accounts: false,
         })
     }
 

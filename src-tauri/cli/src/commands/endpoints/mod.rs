@@ -1,9 +1,13 @@
+mod position;
+mod remote;
+
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 use creel_engine::{
     ACKNOWLEDGEMENT_WARNING, Credentials, Endpoint, EndpointEdit, EventFilter, KeyStore,
     ProviderKind, Signature,
 };
 
+pub(super) use self::remote::application_of;
 use crate::{
     context::Context,
     exit::{Exit, Result},
@@ -26,12 +30,23 @@ pub(crate) enum Endpoints {
     Edit(Edit),
     /// Check an endpoint's token and secret, acknowledging nothing
     Test { name: String },
+    /// Ask the provider how much is waiting, acknowledging nothing
+    Check { name: String },
     /// Stop polling an endpoint; its messages wait at the provider
     Pause { name: String },
     /// Poll a paused endpoint again
     Resume { name: String },
+    /// Go back to an earlier point, to restore deleted events without forwarding them again
+    Rewind(position::Rewind),
     /// Delete an endpoint and its events from this computer
-    Remove { name: String },
+    Remove {
+        name: String,
+        /// Delete it at the provider too, with the messages that wait there
+        #[arg(long)]
+        remote: bool,
+    },
+    #[command(flatten)]
+    Remote(remote::Remote),
 }
 
 impl Endpoints {
@@ -42,6 +57,7 @@ impl Endpoints {
             Self::List => list(context).await,
             Self::Edit(edit) => edit.run(context).await,
             Self::Test { name } => test(context, &name).await,
+            Self::Check { name } => position::check(context, &name).await,
             Self::Pause { name } => {
                 engine.pause_endpoint(engine.endpoint_named(&name).await?.id).await?;
                 report(context, &name, "Paused").await
@@ -50,7 +66,9 @@ impl Endpoints {
                 engine.resume_endpoint(engine.endpoint_named(&name).await?.id).await?;
                 report(context, &name, "Resumed").await
             }
-            Self::Remove { name } => remove(context, &name).await,
+            Self::Rewind(rewind) => rewind.run(context).await,
+            Self::Remove { name, remote } => remove(context, &name, remote).await,
+            Self::Remote(command) => command.run(context).await,
         }
     }
 }
@@ -198,13 +216,23 @@ async fn test(context: &Context, name: &str) -> Result {
     Ok(())
 }
 
-async fn remove(context: &Context, name: &str) -> Result {
+async fn remove(context: &Context, name: &str, at_provider: bool) -> Result {
     let endpoint = context.engine.endpoint_named(name).await?;
     let filter = EventFilter { endpoint: Some(endpoint.id), ..EventFilter::default() };
     let events = count(context.engine.count_events(filter).await?, "stored event");
-    context.confirm(&format!("Delete {name}, its {events} and the routes that serve only it?"))?;
-    context.engine.remove_endpoint(endpoint.id).await?;
-    output::note(&format!("Removed {name}. Nothing was changed at the provider."));
+    let what = format!("{name}, its {events} and the routes that serve only it");
+    if at_provider {
+        let application = application_of(&context.engine.remote_of(endpoint.id).await?);
+        context.confirm(&format!(
+            "Delete {what}? It also goes from {application}, with the messages that wait there."
+        ))?;
+        context.engine.delete_at_provider(endpoint.id).await?;
+        output::note(&format!("Removed {name}, here and at the provider."));
+    } else {
+        context.confirm(&format!("Delete {what}?"))?;
+        context.engine.remove_endpoint(endpoint.id).await?;
+        output::note(&format!("Removed {name}. Nothing was changed at the provider."));
+    }
     Ok(())
 }
 
