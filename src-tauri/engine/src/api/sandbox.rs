@@ -9,7 +9,7 @@ use crate::{
     credentials::{Address, NewSecrets},
     provider::parse_url,
     store::{
-        accounts,
+        Tx, accounts,
         endpoints::{self, Update},
         facts,
     },
@@ -52,23 +52,18 @@ impl Engine {
                 }
             };
             secrets.replace(core, tx, id, Update { paused, ..Update::default() })?;
-            let mut url = parse_url(&address.url)?;
-            for row in endpoints::all(tx)?.into_iter().filter(|row| row.sandbox) {
-                url.set_path(parse_url(&row.url)?.path());
-                endpoints::update(
-                    tx,
-                    row.id,
-                    &Update { url: Some(url.to_string()), ..Update::default() },
-                )?;
-            }
+            move_endpoints(tx, &address.url)?;
             view::endpoint(core, tx, endpoints::get(tx, id)?)
         })
         .await
     }
 
-    /// The endpoints that are created in this account are sandbox endpoints.
+    /// The endpoints that are created in this account are sandbox endpoints. Those that there
+    /// are move to the port that it has now.
     pub async fn connect_sandbox_account(&self, url: &str, key: Secret) -> Result<Account> {
         self.core.hosts_sandbox.store(true, Ordering::Relaxed);
+        let base = url.to_owned();
+        self.write(move |_, tx| move_endpoints(tx, &base)).await?;
         self.connect(url, key, true).await
     }
 
@@ -85,4 +80,14 @@ impl Engine {
         })
         .await
     }
+}
+
+/// Gives every sandbox endpoint the origin of `url`.
+fn move_endpoints(tx: &Tx, url: &str) -> Result<()> {
+    let mut url = parse_url(url)?;
+    for row in endpoints::all(tx)?.into_iter().filter(|row| row.sandbox) {
+        url.set_path(parse_url(&row.url)?.path());
+        endpoints::update(tx, row.id, &Update { url: Some(url.to_string()), ..Update::default() })?;
+    }
+    Ok(())
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use rusqlite::Connection;
 
 use crate::{
-    Backlog, Endpoint, EndpointState, Result,
+    Backlog, Endpoint, EndpointState, Error, ErrorCode, Result,
     core::Core,
     locks::Duty,
     poll::Phase,
@@ -36,6 +36,12 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
     let secrets = endpoints::signing_secrets(db, row.id)?.len() as u32;
 
     let remote = catalog::endpoint_pulled_by(db, &row.identity)?;
+    // A poll's refusal does not tell a dead token from a disabled endpoint. The account does.
+    let is_disabled = remote.as_ref().is_some_and(|remote| remote.disabled);
+    let problem = problem.map(|problem| match problem.error.code {
+        ErrorCode::TokenRefused if is_disabled => disabled().since(problem.since),
+        _ => problem,
+    });
     let estimate = remote.as_ref().and_then(|remote| remote.backlog.value);
     let still_holds = |backlog: &Backlog| match state {
         EndpointState::Live => false,
@@ -77,4 +83,12 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         held: events::count_held(db, row.id)?,
         dead_letters: dead_letters::count_of_endpoint(db, row.id)?,
     })
+}
+
+fn disabled() -> Error {
+    Error::new(
+        ErrorCode::Refused,
+        "This endpoint is disabled at Hookbase, which refuses its polls. Your position is kept.",
+        "Enable it to go on.",
+    )
 }

@@ -3,9 +3,13 @@
 
 mod support;
 
+mod accounts;
+mod creating;
+mod dashboard;
 mod forwarding;
 mod holding;
 mod polling;
 mod queues;
+mod requeuing;
 mod sharing;
 mod storage;

@@ -90,12 +90,13 @@ async fn a_route_for_all_endpoints_leaves_out_the_sandbox_which_keeps_its_events
     assert_eq!((event.sandbox, event.forward), (true, ForwardState::None));
     run.stop().await;
 
-    let moved = world.sandbox.add_endpoint();
-    let again = world.engine.connect_sandbox(credentials(&moved)).await.unwrap();
-    assert_eq!(
-        (again.id, again.url, world.events().await.len()),
-        (sandbox.id, moved.poll_url(), 1)
-    );
+    let moved = demo.poll_url().replace("127.0.0.1", "localhost");
+    let again = creel_engine::Credentials { url: moved.clone(), ..credentials(&demo) };
+    let again = world.engine.connect_sandbox(again).await.unwrap();
+    assert_eq!((again.id, again.url, world.events().await.len()), (sandbox.id, moved, 1));
+
+    world.engine.remove_sandbox().await.unwrap();
+    assert_eq!((world.engine.endpoints().await.unwrap().len(), world.events().await.len()), (1, 0));
 }
 
 #[tokio::test]

@@ -128,3 +128,27 @@ async fn opening_and_reading_do_not_wait_for_another_process_that_is_writing() {
     writer.execute_batch("BEGIN IMMEDIATE").unwrap();
     assert_eq!(world.second_engine().await.endpoints().await.unwrap().len(), 1);
 }
+
+#[tokio::test]
+async fn a_database_of_the_first_schema_is_migrated_with_its_events_and_attempts() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let old = Connection::open(folder.path().join("creel.db")).unwrap();
+    old.execute_batch(include_str!("../../migrations/001_inbox.sql")).unwrap();
+    old.execute_batch(
+        "PRAGMA user_version = 1;
+         INSERT INTO endpoints (name, provider, url, identity, sandbox, created_at)
+             VALUES ('a', 'hookbase', 'https://a.invalid/', 'a', 0, 0);
+         INSERT INTO events (endpoint_id, received_at, size, signature) VALUES (1, 0, 2, 'valid');
+         INSERT INTO contents VALUES (1, NULL, '[]', x'6869');
+         INSERT INTO routes (target, saved, all_endpoints, event_types, skip_verify, allow_remote,
+             max_attempts, concurrency) VALUES ('http://localhost:1/', 1, 1, '[]', 0, 0, 3, 1);
+         INSERT INTO forwards (route_id, event_key, state, requested, position, queued_at)
+             VALUES (1, 1, 'ok', 0, 1, 0);
+         INSERT INTO attempts VALUES (1, 1, 'u', 0, 7, 'ok', 0, 200, NULL, NULL, '[]', '[]', 0, x'');",
+    )
+    .unwrap();
+
+    let engine = open(&folder, &TestClock::new()).await.unwrap();
+    assert_eq!(engine.event_body("cr_1".parse().unwrap()).await.unwrap(), b"hi");
+    assert_eq!(engine.routes().await.unwrap()[0].recent.unwrap().median_ms, Some(7));
+}

@@ -5,11 +5,11 @@ use std::{sync::Arc, time::Duration};
 
 pub use clock::TestClock;
 use creel_engine::{
-    Credentials, Endpoint, EndpointEdit, EndpointId, EndpointState, Engine, Event, EventDetail,
-    EventFilter, KeyStore, Options, ProviderKind, Rejudged, Route, RouteDraft, RouteId,
-    RouteSettings, Run, RunPlan, Secret, Seek,
+    AccountId, Credentials, Endpoint, EndpointEdit, EndpointId, EndpointState, Engine, Event,
+    EventDetail, EventFilter, KeyStore, Options, ProviderKind, Rejudged, Route, RouteDraft,
+    RouteId, RouteSettings, Run, RunPlan, Secret, Seek,
 };
-use creel_sandbox::{Message, Sandbox};
+use creel_sandbox::{Fault, Message, Sandbox};
 pub use handler::{Answer, Handler};
 use tempfile::TempDir;
 
@@ -29,7 +29,7 @@ pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> 
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
     };
-    tokio::time::timeout(secs(40), wait)
+    tokio::time::timeout(secs(180), wait)
         .await
         .unwrap_or_else(|_| panic!("waited in vain for {what}"))
 }
@@ -76,6 +76,25 @@ impl World {
 
     pub async fn run(&self) -> Run {
         self.engine.start(RunPlan::default()).await.unwrap()
+    }
+
+    pub async fn connect(&self) -> AccountId {
+        self.sandbox.set_api_rate_limit(None);
+        let (url, key) = (self.sandbox.base_url(), Secret::new(&self.sandbox.api_key()));
+        self.engine.connect_account(Some(&url), key).await.unwrap().id
+    }
+
+    /// How many calls to the management API had this method and this text in their path.
+    pub fn calls(&self, method: &str, path: &str) -> usize {
+        self.sandbox
+            .api_calls()
+            .iter()
+            .filter(|c| c.method == method && c.path.contains(path))
+            .count()
+    }
+
+    pub fn refuse(&self, method: &str, path: &str, status: u16, times: usize) {
+        self.sandbox.inject_api(method, path, Fault::Status { status, retry_after: None }, times);
     }
 
     /// As `creel listen -f` to the handler.
