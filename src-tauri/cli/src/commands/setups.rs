@@ -13,7 +13,8 @@ use crate::{
 #[derive(Subcommand)]
 pub(crate) enum Setups {
     /// Show the endpoints whose creation was cut short
-    Setups,
+    #[command(name = "setups")]
+    List,
     /// Look at what such a creation left at the provider, and do the rest
     Finish { name: String },
     /// Delete what such a creation left, at the provider and here
@@ -24,7 +25,7 @@ impl Setups {
     pub(super) async fn run(self, context: &Context) -> Result {
         let engine = &context.engine;
         match self {
-            Self::Setups => list(context).await,
+            Self::List => list(context).await,
             Self::Finish { name } => {
                 let setup = find(context, &name).await?;
                 context.confirm(&format!("Finish creating {name} at the provider?"))?;
