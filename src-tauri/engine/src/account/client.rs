@@ -218,11 +218,7 @@ impl Client {
                 "does not allow this",
                 "It takes an API key with that scope, or a plan with that feature.",
             ),
-            404 => (
-                ErrorCode::NotFound,
-                "does not know this",
-                "Refresh, and check that it still exists.",
-            ),
+            404 => (ErrorCode::NotFound, "does not know this", "Check that it still exists."),
             _ => (ErrorCode::Refused, "refused this", "Nothing was changed."),
         };
         Error::new(code, format!("Hookbase {what} ({answer})."), next_step)
@@ -238,7 +234,7 @@ impl Client {
             _ => Error::new(
                 ErrorCode::OutcomeUnknown,
                 format!("Creel cannot tell whether Hookbase carried this out: {cause}."),
-                "Refresh to see what happened before you try again.",
+                "Check what happened before you try again.",
             ),
         }
     }

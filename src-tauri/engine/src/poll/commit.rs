@@ -18,6 +18,11 @@ const STUCK_REST: Duration = Duration::from_secs(5);
 /// The rest between polls while the user has asked for fast ones.
 const FAST_REST: Duration = Duration::from_secs(1);
 
+enum Commit {
+    Stored(Box<PollStatus>),
+    Edited(Box<EndpointRow>),
+}
+
 impl Poller {
     /// Stores the page, its forwards and its checkpoint as one transaction.
     pub(super) async fn store(&mut self, page: Page, asked: Asked) -> Result<()> {
@@ -36,26 +41,26 @@ impl Poller {
                 let endpoint = endpoints::get(tx, id)?;
                 // A verdict under a secret that has since been replaced must not be stored.
                 if endpoint.revision != revision {
-                    return Ok(Err(endpoint));
+                    return Ok(Commit::Edited(endpoint.into()));
                 }
                 write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
                 status.next_poll_at = Some(next_poll_at(tx, &endpoint, rest, now)?);
-                endpoints::set_status(tx, id, &status).map(|()| Ok(status))
+                endpoints::set_status(tx, id, &status).map(|()| Commit::Stored(status.into()))
             });
             match commit.await? {
-                Ok(status) => {
-                    self.status = status;
+                Commit::Stored(status) => {
+                    self.status = *status;
                     lock(&self.core.unstored).remove(&id);
                     return Ok(());
                 }
                 // Rewound meanwhile. The page is not acknowledged, so it will come again.
-                Err(edited)
+                Commit::Edited(edited)
                     if (&edited.checkpoint, edited.rewound)
                         != (&known.checkpoint, known.rewound) =>
                 {
                     return self.again_at_once().await;
                 }
-                Err(edited) => known = edited,
+                Commit::Edited(edited) => known = *edited,
             }
         }
     }
