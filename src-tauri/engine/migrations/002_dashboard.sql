@@ -6,6 +6,13 @@ ALTER TABLE endpoints ADD COLUMN fast_until INTEGER;
 -- NULL, or the events that the rewind in progress has restored so far.
 ALTER TABLE endpoints ADD COLUMN rewound INTEGER;
 
+-- When a rotation began whose new value has not been saved.
+ALTER TABLE endpoints ADD COLUMN token_rotated_at INTEGER;
+ALTER TABLE endpoints ADD COLUMN secret_rotated_at INTEGER;
+
+-- It is no news, so only the user's word forwards it, and it raises no notification.
+ALTER TABLE events ADD COLUMN quiet INTEGER NOT NULL DEFAULT 0;
+
 -- The route that made it, which a forward that changes hands no longer tells.
 ALTER TABLE attempts ADD COLUMN route_id INTEGER;
 UPDATE attempts SET route_id = (SELECT route_id FROM forwards WHERE id = forward_id);

@@ -7,7 +7,7 @@ use crate::{
     signature::Keys,
     store::{
         Tx,
-        endpoints::{self, Update},
+        endpoints::{self, Credential, Update},
         verdicts,
     },
     vault::{Sealed, Vault},
@@ -109,8 +109,12 @@ impl NewSecrets {
         id: EndpointId,
         update: Update,
     ) -> Result<Rejudged> {
+        if self.token.is_some() {
+            endpoints::set_rotated_at(tx, id, Credential::Token, None)?;
+        }
         endpoints::update(tx, id, &Update { token: self.token, ..update })?;
         let Some((secret, keys)) = self.signing else { return Ok(Rejudged::default()) };
+        endpoints::set_rotated_at(tx, id, Credential::Secret, None)?;
         endpoints::add_signing_secret(tx, id, &secret, core.now())?;
         verdicts::judge_again(tx, &core.locks, &endpoints::get(tx, id)?, &keys, core.now())
     }

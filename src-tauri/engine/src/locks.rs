@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use crate::{Clock, EndpointId, Error, Result, RouteId, SetupId};
+use crate::{AccountId, Clock, EndpointId, Error, Result, RouteId, SetupId};
 
 /// How soon another process takes over a freed lock.
 const TAKEOVER: Duration = Duration::from_millis(500);
@@ -21,6 +21,7 @@ pub(crate) enum Duty {
     /// Between asking for new credentials and saving them.
     Rotate(EndpointId),
     SetUp(SetupId),
+    Requeue(AccountId),
     /// Asking whether a route has listeners.
     Ask,
     Migrate,
@@ -87,6 +88,7 @@ impl Locks {
             Duty::Listen(route) => format!("{route}.listen"),
             Duty::Rotate(endpoint) => format!("{endpoint}.rotate"),
             Duty::SetUp(setup) => setup.to_string(),
+            Duty::Requeue(account) => format!("{account}.requeue"),
             Duty::Ask => "ask".to_owned(),
             Duty::Migrate => "migrate".to_owned(),
             Duty::MasterKey => "master-key".to_owned(),

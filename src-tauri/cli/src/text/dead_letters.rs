@@ -33,7 +33,7 @@ pub(crate) fn tally(verb: &str, tally: &Tally) -> String {
     let mut sentence = format!("{verb} {}", units::count(tally.done, "dead letter"));
     for (number, fate) in [
         (tally.already_sent, "sent before, so not again"),
-        (tally.gone, "no longer there"),
+        (tally.gone, "skipped, as no longer dead"),
         (tally.unknown, "sent with no answer"),
         (tally.untouched, "left untouched"),
     ] {

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use rusqlite::Connection;
 
-use super::Client;
+use super::{Client, read::DlqWalk};
 use crate::{
     AccountId, Attention, EndpointState, ErrorCode, Result, Timestamp,
     core::Core,
@@ -22,23 +22,32 @@ const BUDGET: RateLimit = RateLimit { requests: 20, window: Duration::from_mins(
 const BACKLOG_BUDGET: RateLimit = RateLimit { requests: 14, ..BUDGET };
 /// A 403 lasts until someone changes the key or the plan.
 const FORBIDDEN_REST: Duration = Duration::from_mins(10);
+/// After this, the pages that a reading of the DLQ began with are too old to finish it.
+const LONGEST_WALK: Duration = Duration::from_hours(1);
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
 
 /// Until the future is dropped.
 pub(crate) async fn keep_reading(core: Arc<Core>, id: AccountId) -> Result<()> {
     let mut attention = core.attention.subscribe();
+    let mut walk = None;
     loop {
         let screen = *attention.borrow_and_update();
         tokio::select! {
             biased;
             // Drops a reading that is half done, so that a closed screen costs no more requests.
             _ = attention.changed() => {}
-            result = read_one(&core, id, screen) => result?,
+            result = read_one(&core, id, screen, &mut walk) => result?,
         }
     }
 }
 
-async fn read_one(core: &Arc<Core>, id: AccountId, screen: Attention) -> Result<()> {
+async fn read_one(
+    core: &Arc<Core>,
+    id: AccountId,
+    screen: Attention,
+    walk: &mut Option<DlqWalk>,
+) -> Result<()> {
+    walk.take_if(|walk| core.now().since(walk.began) > LONGEST_WALK);
     let reader = core.clone();
     let Some(subject) = core.store.read(move |db| most_overdue(&reader, db, id, screen)).await?
     else {
@@ -46,7 +55,17 @@ async fn read_one(core: &Arc<Core>, id: AccountId, screen: Attention) -> Result<
         return Ok(());
     };
     let budget = if matches!(subject, Subject::Backlog(_)) { BACKLOG_BUDGET } else { BUDGET };
-    match Client::of(core, id).await?.within(budget).read(subject).await {
+    let client = Client::of(core, id).await?.within(budget);
+    let result = match subject {
+        // A page at a time, so that a long list keeps nothing else waiting.
+        Subject::Dlq => {
+            let result = client.read_dlq_page(walk).await;
+            walk.take_if(|_| result.is_err());
+            client.noting_failure(subject, result).await
+        }
+        other => client.read(other).await,
+    };
+    match result {
         // Any other is on record, and so is not due again for a while.
         Err(error) if error.code == ErrorCode::Storage => Err(error),
         _ => Ok(()),
@@ -73,9 +92,10 @@ fn most_overdue(
     let due = wanted
         .map(|(subject, every)| (due_at(&subject, every), subject))
         .filter(|(at, _)| *at <= Some(now));
-    // Lists go before backlogs, and what has never been read before the rest.
+    // What is quick goes before what may take many requests,
+    // and what has never been read before the rest.
     Ok(due
-        .min_by_key(|(at, subject)| (matches!(subject, Subject::Backlog(_)), *at))
+        .min_by_key(|(at, subject)| (matches!(subject, Subject::Backlog(_) | Subject::Dlq), *at))
         .map(|(_, subject)| subject))
 }
 
@@ -109,14 +129,15 @@ fn wanted(
                 let is_live = |e: &crate::Endpoint| {
                     Some(e.id) == remote.pulled_as && e.state == EndpointState::Live
                 };
-                if !pulled.iter().any(is_live) {
+                if forbidden.is_some() || !pulled.iter().any(is_live) {
                     wanted.push((Subject::Backlog(remote.id.clone()), seconds(30)));
                 }
             }
             wanted
         }
         Attention::DeadLetters => {
-            // The count is one request and the list may be many, so the count says when to list.
+            // The count is one request and the list may be many, so the count says when to list,
+            // and a long list rests for longer.
             let counts = readings::get::<DlqCounts>(db, id, &Subject::DlqCounts)?;
             let list = readings::get::<()>(db, id, &Subject::Dlq)?;
             let listed = provider_dlq::count_listed(db, id)?;
@@ -126,7 +147,7 @@ fn wanted(
             vec![
                 (Subject::DlqCounts, seconds(15)),
                 (Subject::Endpoints, seconds(300)),
-                (Subject::Dlq, seconds(if is_outdated { 0 } else { 120 })),
+                (Subject::Dlq, seconds(listed / 10 + if is_outdated { 0 } else { 120 })),
             ]
         }
     })

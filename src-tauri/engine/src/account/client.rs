@@ -1,6 +1,6 @@
 //! One call to the management API, and what its answer means.
 
-use std::{marker::PhantomData, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use bytes::{Bytes, BytesMut};
 use reqwest::Method;
@@ -82,26 +82,7 @@ impl Client {
         }
     }
 
-    pub(super) fn pages<T>(&self, path: Path<'_>, query: &[(&str, &str)]) -> Result<Pages<'_, T>> {
-        let mut first = self.url(path)?;
-        first.query_pairs_mut().extend_pairs(query).append_pair("limit", "100");
-        Ok(Pages { client: self, next: Some(first.clone()), first, row: PhantomData })
-    }
-
-    /// Every page of a list.
-    pub(crate) async fn list<T: DeserializeOwned>(
-        &self,
-        path: Path<'_>,
-        query: &[(&str, &str)],
-    ) -> Result<Vec<T>> {
-        let (mut pages, mut rows) = (self.pages(path, query)?, Vec::new());
-        while let Some(mut page) = pages.next().await? {
-            rows.append(&mut page);
-        }
-        Ok(rows)
-    }
-
-    fn url(&self, path: Path<'_>) -> Result<Url> {
+    pub(super) fn url(&self, path: Path<'_>) -> Result<Url> {
         // These would name the route above, and a DELETE there is another matter.
         if path.iter().any(|segment| matches!(*segment, "" | "." | "..")) {
             return Err(Error::invalid("That is not an id.", "Copy it from the list."));
@@ -113,7 +94,12 @@ impl Client {
         Ok(url)
     }
 
-    async fn call(&self, method: Method, url: Url, body: Option<Bytes>) -> Result<Bytes> {
+    pub(super) async fn call(
+        &self,
+        method: Method,
+        url: Url,
+        body: Option<Bytes>,
+    ) -> Result<Bytes> {
         let began = self.core.now();
         loop {
             self.wait_for_turn(began).await?;
@@ -224,7 +210,7 @@ impl Client {
         Error::new(code, format!("Hookbase {what} ({answer})."), next_step)
     }
 
-    fn unanswered(&self, method: &Method, cause: &str) -> Error {
+    pub(super) fn unanswered(&self, method: &Method, cause: &str) -> Error {
         match *method {
             Method::GET => Error::new(
                 ErrorCode::ProviderAway,
@@ -240,32 +226,4 @@ impl Client {
     }
 }
 
-const UNREADABLE: &str = "its reply is not what Hookbase documents";
-
-pub(super) struct Pages<'a, T> {
-    client: &'a Client,
-    first: Url,
-    next: Option<Url>,
-    row: PhantomData<fn() -> T>,
-}
-
-impl<T: DeserializeOwned> Pages<'_, T> {
-    pub(super) fn has_more(&self) -> bool {
-        self.next.is_some()
-    }
-
-    pub(super) async fn next(&mut self) -> Result<Option<Vec<T>>> {
-        let Some(url) = self.next.take() else { return Ok(None) };
-        let reply = self.client.call(Method::GET, url.clone(), None).await?;
-        let unreadable = || self.client.unanswered(&Method::GET, UNREADABLE);
-        let page: wire::List<T> = serde_json::from_slice(&reply).map_err(|_| unreadable())?;
-
-        if let Some(more) = page.pagination.filter(|pagination| pagination.has_more.or(false)) {
-            let mut next = self.first.clone();
-            next.query_pairs_mut().append_pair("cursor", &more.next_cursor.ok_or_else(unreadable)?);
-            // A cursor that stands still would never end.
-            self.next = Some(Some(next).filter(|next| *next != url).ok_or_else(unreadable)?);
-        }
-        Ok(Some(page.data))
-    }
-}
+pub(super) const UNREADABLE: &str = "its reply is not what Hookbase documents";

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::Client;
 use crate::{
     ErrorCode, Result, Tally,
+    locks::Duty,
     store::{Tx, endpoints, provider_dlq, readings::Subject},
 };
 
@@ -29,16 +30,39 @@ struct Renamed {
     new_message_id: Option<String>,
 }
 
+/// Which requeues that are on record may be sent again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Repeats {
+    None,
+    /// Those whose outcome is unknown, on the user's word.
+    Unknown,
+}
+
+/// A requeue that is on record, and about to be sent.
+struct Claim {
+    id: String,
+    is_first: bool,
+}
+
+impl Claim {
+    /// For one that is known not to have happened. An earlier one may have, and stays on record.
+    fn withdraw(&self, tx: &Tx) -> Result<()> {
+        if self.is_first { provider_dlq::unclaim(tx, &self.id) } else { Ok(()) }
+    }
+}
+
 impl Client {
-    pub(crate) async fn requeue(&self, ids: Vec<String>) -> Tally {
+    pub(crate) async fn requeue(&self, ids: Vec<String>, repeats: Repeats) -> Result<Tally> {
+        // A requeue in flight looks like one whose answer was lost, so they take turns.
+        let _turn = self.core.locks.take(Duty::Requeue(self.account.id), &*self.core.clock).await?;
         let (ids, mut tally) = (distinct(ids), Tally::default());
         for chunk in ids.chunks(BULK) {
-            if let Err(error) = self.requeue_chunk(chunk.to_vec(), &mut tally).await {
+            if let Err(error) = self.requeue_chunk(chunk.to_vec(), repeats, &mut tally).await {
                 tally.error = Some(error);
                 break;
             }
         }
-        self.conclude(tally, ids.len()).await
+        Ok(self.conclude(tally, ids.len()).await)
     }
 
     pub(crate) async fn delete_dead_letters(&self, ids: Vec<String>) -> Tally {
@@ -52,17 +76,26 @@ impl Client {
         self.conclude(tally, ids.len()).await
     }
 
-    async fn requeue_chunk(&self, mut ids: Vec<String>, tally: &mut Tally) -> Result<()> {
-        let (asked, now) = (ids.len(), self.core.now());
+    async fn requeue_chunk(
+        &self,
+        asked: Vec<String>,
+        repeats: Repeats,
+        tally: &mut Tally,
+    ) -> Result<()> {
+        let (count, now) = (asked.len(), self.core.now());
         let claim = self.core.store.write(move |tx| {
-            let mut claimed = Vec::new();
-            for id in ids.drain(..) {
-                claimed.extend(provider_dlq::claim(tx, &id, now)?.then_some(id));
+            let mut claims = Vec::new();
+            for id in asked {
+                let is_first = provider_dlq::claim(tx, &id, now)?;
+                if is_first || (repeats == Repeats::Unknown && provider_dlq::is_unknown(tx, &id)?) {
+                    claims.push(Claim { id, is_first });
+                }
             }
-            Ok(claimed)
+            Ok(claims)
         });
-        let ids = claim.await?;
-        tally.already_sent += (asked - ids.len()) as u64;
+        let claims = claim.await?;
+        let ids: Vec<_> = claims.iter().map(|claim| claim.id.clone()).collect();
+        tally.already_sent += (count - ids.len()) as u64;
         if ids.is_empty() {
             return Ok(());
         }
@@ -78,8 +111,7 @@ impl Client {
             }
             Err(error) if error.code == ErrorCode::OutcomeUnknown => return Err(error),
             Err(error) => {
-                let unclaim =
-                    move |tx: &Tx| ids.iter().try_for_each(|id| provider_dlq::unclaim(tx, id));
+                let unclaim = move |tx: &Tx| claims.iter().try_for_each(|claim| claim.withdraw(tx));
                 self.core.store.write(unclaim).await?;
                 tally.unknown -= sent;
                 return Err(error);
@@ -88,7 +120,7 @@ impl Client {
 
         let (account, now) = (self.account.id, self.core.now());
         let (done, gone) =
-            self.core.store.write(move |tx| record(tx, account, &ids, reply, now)).await?;
+            self.core.store.write(move |tx| record(tx, account, &claims, reply, now)).await?;
         tally.unknown -= done + gone;
         tally.done += done;
         tally.gone += gone;
@@ -129,11 +161,11 @@ impl Client {
     }
 }
 
-/// Gives how many were requeued, and how many were no longer in the DLQ.
+/// Gives how many were requeued, and how many the provider skipped.
 fn record(
     tx: &Tx,
     account: crate::AccountId,
-    ids: &[String],
+    claims: &[Claim],
     reply: Requeued,
     now: crate::Timestamp,
 ) -> Result<(u64, u64)> {
@@ -141,16 +173,15 @@ fn record(
         reply.messages.into_iter().filter_map(|m| Some((m.original_message_id, m.new_message_id?)));
     let new_ids: HashMap<_, _> = renamed.collect();
     let (mut done, mut gone, mut pullers) = (0, 0, HashSet::new());
-    for id in ids {
-        match new_ids.get(id) {
+    for claim in claims {
+        match new_ids.get(&claim.id) {
             Some(new_id) => {
-                pullers.extend(provider_dlq::requeued(tx, account, id, new_id)?);
+                pullers.extend(provider_dlq::requeued(tx, account, &claim.id, new_id)?);
                 done += 1;
             }
             // Only if the reply names all that it queued is one that it leaves out known to be skipped.
             None if reply.queued == new_ids.len() => {
-                provider_dlq::unclaim(tx, id)?;
-                provider_dlq::delete(tx, account, id)?;
+                claim.withdraw(tx)?;
                 gone += 1;
             }
             None => {}

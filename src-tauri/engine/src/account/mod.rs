@@ -6,6 +6,7 @@
 mod background;
 mod client;
 mod dlq;
+mod pages;
 mod plan;
 mod read;
 mod rotate;
@@ -14,4 +15,6 @@ pub(crate) mod wire;
 
 pub(crate) use background::keep_reading;
 pub(crate) use client::Client;
+pub(crate) use dlq::Repeats;
 pub(crate) use plan::Plan;
+pub(crate) use rotate::unanswered;

@@ -1,8 +1,8 @@
 //! Reads one of an account's lists into the database.
 
-use super::{Client, wire};
+use super::{Client, pages::Pages, wire};
 use crate::{
-    Backlog, BacklogSource, Result,
+    Backlog, BacklogSource, Result, Timestamp,
     store::{
         Durability, Tx, catalog, provider_dlq,
         readings::{self, DlqCounts, Subject},
@@ -13,10 +13,45 @@ use crate::{
 /// this many pages the figures are lower bounds.
 const BACKLOG_PAGES: usize = 5;
 
+/// A reading of the DLQ that has pages left.
+pub(super) struct DlqWalk {
+    pub(super) began: Timestamp,
+    pages: Pages<wire::DlqMessage>,
+}
+
 impl Client {
     /// A failure is stored beside what was read before, as well as returned.
     pub(crate) async fn read(&self, subject: Subject) -> Result<()> {
         let result = self.read_now(&subject).await;
+        self.noting_failure(subject, result).await
+    }
+
+    /// Goes on with `walk`, or begins one, and leaves it `None` at its end. Each page is stored
+    /// at once, so that a long list shows while it is being read.
+    pub(super) async fn read_dlq_page(&self, walk: &mut Option<DlqWalk>) -> Result<()> {
+        let DlqWalk { began, pages } = match walk {
+            Some(walk) => walk,
+            None => {
+                let pages = self.pages(&["outbound-messages", "dlq", "messages"], &[])?;
+                walk.insert(DlqWalk { began: self.core.now(), pages })
+            }
+        };
+        // On a copy, so that being dropped half way skips no page.
+        let (id, began, mut next) = (self.account.id, *began, pages.clone());
+        let page = next.next(self).await?.unwrap_or_default();
+        self.core
+            .store
+            .write_as(Durability::Unsynced, move |tx| provider_dlq::put(tx, id, &page, began))
+            .await?;
+        if next.has_more() {
+            *pages = next;
+            return Ok(());
+        }
+        *walk = None;
+        self.keep(&Subject::Dlq, move |tx| provider_dlq::sweep(tx, id, began)).await
+    }
+
+    pub(super) async fn noting_failure(&self, subject: Subject, result: Result<()>) -> Result<()> {
         if let Err(error) = result.clone() {
             let (id, problem) = (self.account.id, error.since(self.core.now()));
             let record = move |tx: &Tx| readings::failed(tx, id, &subject, &problem);
@@ -48,14 +83,9 @@ impl Client {
                 self.keep(subject, move |_| Ok(DlqCounts { total: stats.total, by_endpoint })).await
             }
             Subject::Dlq => {
-                let began = self.core.now();
-                let mut pages = self.pages(&["outbound-messages", "dlq", "messages"], &[])?;
-                // Page by page, so that a long list shows while it is being read.
-                while let Some(page) = pages.next().await? {
-                    let put = move |tx: &Tx| provider_dlq::put(tx, account.id, &page, began);
-                    self.core.store.write_as(Durability::Unsynced, put).await?;
-                }
-                self.keep(subject, move |tx| provider_dlq::sweep(tx, account.id, began)).await
+                let mut walk = None;
+                while self.read_dlq_page(&mut walk).await.map(|()| walk.is_some())? {}
+                Ok(())
             }
             Subject::Backlog(endpoint) => {
                 let backlog = self.backlog(endpoint).await?;
@@ -76,11 +106,18 @@ impl Client {
     }
 
     async fn backlog(&self, endpoint: &str) -> Result<Backlog> {
-        let query = [("endpointId", endpoint), ("status", "pending")];
-        let mut pages = self.pages::<wire::PendingMessage>(&["outbound-messages"], &query)?;
-        let mut pending = Vec::new();
-        for _ in 0..BACKLOG_PAGES {
-            pending.extend(pages.next().await?.unwrap_or_default());
+        let (account, id) = (self.account.id, endpoint.to_owned());
+        let kind = self.core.store.read(move |db| catalog::kind_of(db, account, &id)).await?;
+        // What is pushed to an endpoint that is down waits between its attempts.
+        let is_pushed = kind.is_some_and(|kind| kind != "polling");
+        let (mut pending, mut has_more) = (Vec::new(), false);
+        for status in ["pending"].into_iter().chain(is_pushed.then_some("awaiting_retry")) {
+            let query = [("endpointId", endpoint), ("status", status)];
+            let mut pages = self.pages::<wire::PendingMessage>(&["outbound-messages"], &query)?;
+            for _ in 0..BACKLOG_PAGES {
+                pending.extend(pages.next(self).await?.unwrap_or_default());
+            }
+            has_more |= pages.has_more();
         }
         let at = self.core.now();
         let oldest = pending.iter().filter_map(|message| message.created_at.0).min();
@@ -88,13 +125,13 @@ impl Client {
             at,
             source: BacklogSource::Account,
             waiting: pending.len() as u32,
-            waiting_is_lower_bound: pages.has_more(),
+            waiting_is_lower_bound: has_more,
             lag_seconds: if pending.is_empty() {
                 Some(0)
             } else {
                 oldest.map(|t| at.since(t).as_secs())
             },
-            lag_is_lower_bound: pages.has_more(),
+            lag_is_lower_bound: has_more,
         })
     }
 }

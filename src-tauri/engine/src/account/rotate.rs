@@ -8,12 +8,12 @@ use serde_json::json;
 
 use super::Client;
 use crate::{
-    AccountEndpoint, EndpointId, Error, ErrorCode, Result, Secret,
+    AccountEndpoint, EndpointId, Error, ErrorCode, Result, Secret, Timestamp,
     credentials::NewSecrets,
-    locks::{Duty, Lock},
+    locks::Duty,
     store::{
         Tx, catalog,
-        endpoints::{self, Update},
+        endpoints::{self, Credential, Update},
         readings::Subject,
     },
 };
@@ -24,78 +24,43 @@ const GRACE_SECONDS: u32 = 86_400;
 const SAVE_TRIES: u32 = 5;
 
 impl Client {
-    pub(crate) async fn rotate_token(
+    pub(crate) async fn rotate(
         &self,
         id: EndpointId,
         remote: &AccountEndpoint,
+        credential: Credential,
     ) -> Result<()> {
-        let _rotating = self.begin_rotation(id).await?;
-        let token = self.new_token(&remote.id, &remote.application_id).await;
-        let if_lost = "If it did, the old token is dead. Rotate again: your position is kept.";
-        let token = self.unless_lost(id, token, if_lost).await?;
-        self.end_rotation(id, NewSecrets::seal(&self.core.vault, Some(token), None).await?).await
-    }
+        // While this is held, the poller draws no conclusion from a refusal or a strange signature.
+        let _rotating = self.core.locks.take(Duty::Rotate(id), &*self.core.clock).await?;
+        let now = self.core.now();
+        let undo = self.core.store.write(move |tx| begin(tx, id, credential, now)).await?;
 
-    pub(crate) async fn rotate_secret(
-        &self,
-        id: EndpointId,
-        remote: &AccountEndpoint,
-    ) -> Result<()> {
-        let _rotating = self.begin_rotation(id).await?;
-        let secret = self.new_secret(&remote.id, GRACE_SECONDS).await;
-        let if_lost = "If it did, the old secret works for one more day. Rotate again before then.";
-        let secret = self.unless_lost(id, secret, if_lost).await?;
-        self.end_rotation(id, NewSecrets::seal(&self.core.vault, None, Some(secret)).await?).await
-    }
-
-    /// While the lock is held, the poller draws no conclusion from a refused token or a strange
-    /// signature. The write shows that the disk will take the new value.
-    async fn begin_rotation(&self, id: EndpointId) -> Result<Lock> {
-        let lock = self.core.locks.take(Duty::Rotate(id), &*self.core.clock).await?;
-        let check = self.core.store.write(move |tx| match endpoints::get(tx, id)? {
-            endpoint if endpoint.is_saved() => endpoints::update(tx, id, &Update::default()),
-            endpoint => Err(Error::invalid(
-                format!(
-                    "{} is not saved, so its new credentials would have nowhere to go.",
-                    endpoint.name
-                ),
-                "Add the endpoint first.",
-            )),
-        });
-        check.await.map(|()| lock)
-    }
-
-    async fn end_rotation(&self, id: EndpointId, secrets: NewSecrets) -> Result<()> {
-        let core = self.core.clone();
-        let save = move |tx: &Tx| {
-            let notice = endpoints::get(tx, id)?
-                .notice
-                .filter(|n| n.error.code != ErrorCode::OutcomeUnknown);
-            endpoints::set_notice(tx, id, notice.as_ref())?;
-            secrets.add(&core, tx, id, Update::default()).map(drop)
-        };
-        self.keep_secret(save).await
-    }
-
-    /// A lost reply leaves a notice on the endpoint, since its trouble may show only later.
-    async fn unless_lost(
-        &self,
-        id: EndpointId,
-        result: Result<Secret>,
-        next_step: &str,
-    ) -> Result<Secret> {
-        match result {
-            Err(cause) if cause.code == ErrorCode::OutcomeUnknown => {
-                let message = format!("A rotation went unanswered. {}", cause.message);
-                let error = Error::new(cause.code, message, next_step);
-                let notice = error.clone().since(self.core.now());
-                self.core
-                    .store
-                    .write(move |tx| endpoints::set_notice(tx, id, Some(&notice)))
-                    .await?;
-                Err(error)
+        let new = match credential {
+            Credential::Token => self
+                .new_token(&remote.id, &remote.application_id)
+                .await
+                .map(|token| (Some(token), None)),
+            Credential::Secret => {
+                self.new_secret(&remote.id, GRACE_SECONDS).await.map(|secret| (None, Some(secret)))
             }
-            other => other,
+        };
+        match new {
+            Ok((token, secret)) => {
+                let (core, secrets) =
+                    (self.core.clone(), NewSecrets::seal(&self.core.vault, token, secret).await?);
+                let update = move || Update { paused: undo.paused, ..Update::default() };
+                self.keep_secret(move |tx| secrets.add(&core, tx, id, update()).map(drop)).await
+            }
+            Err(cause) if cause.code == ErrorCode::OutcomeUnknown => {
+                Err(Error { next_step: unanswered(credential).next_step, ..cause })
+            }
+            Err(refusal) => {
+                let restore = self.core.store.write(move |tx| {
+                    endpoints::set_rotated_at(tx, id, credential, undo.rotated_at)?;
+                    endpoints::update(tx, id, &Update { paused: undo.paused, ..Update::default() })
+                });
+                restore.await.and(Err(refusal))
+            }
         }
     }
 
@@ -159,4 +124,51 @@ impl Client {
             self.core.store.read(move |db| catalog::organization_of(db, account, &application));
         found.await?.ok_or_else(|| Error::gone("application"))
     }
+}
+
+/// What [`begin`] changed.
+#[derive(Clone, Copy)]
+struct Undo {
+    rotated_at: Option<Timestamp>,
+    paused: Option<bool>,
+}
+
+/// Records the rotation before it is sent, which also shows that the disk will take its result.
+fn begin(tx: &Tx, id: EndpointId, credential: Credential, now: Timestamp) -> Result<Undo> {
+    let endpoint = endpoints::get(tx, id)?;
+    if !endpoint.is_saved() {
+        return Err(Error::invalid(
+            format!(
+                "{} is not saved, so its new credentials would have nowhere to go.",
+                endpoint.name
+            ),
+            "Add the endpoint first.",
+        ));
+    }
+    let rotated_at = match credential {
+        Credential::Token => endpoint.token_rotated_at,
+        Credential::Secret => endpoint.secret_rotated_at,
+    };
+    endpoints::set_rotated_at(tx, id, credential, Some(now))?;
+    // A second rotation ends the grace of the one secret that Creel has. If its reply is lost
+    // too, all that is pulled would be held.
+    let pauses = credential == Credential::Secret && rotated_at.is_some() && !endpoint.paused;
+    endpoints::update(tx, id, &Update { paused: pauses.then_some(true), ..Update::default() })?;
+    Ok(Undo { rotated_at, paused: pauses.then_some(false) })
+}
+
+/// What to tell of a rotation whose new value never arrived.
+pub(crate) fn unanswered(credential: Credential) -> Error {
+    let (message, next_step) = match credential {
+        Credential::Token => (
+            "A rotation of the token went unanswered.",
+            "If it went through, the old token is dead. Rotate again: your position is kept.",
+        ),
+        Credential::Secret => (
+            "A rotation of the signing secret went unanswered.",
+            "If it went through, the old secret lasts a day at most. Rotate again. If that goes \
+             unanswered too, Creel pauses the endpoint: resume it once a rotation has succeeded.",
+        ),
+    };
+    Error::new(ErrorCode::OutcomeUnknown, message, next_step)
 }

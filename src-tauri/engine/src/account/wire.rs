@@ -158,12 +158,15 @@ impl Endpoint {
     }
 }
 
-/// An address as it may be stored and shown: a password or a query could be someone's secret.
+/// An address as it may be stored and shown. A password, a query or the far end of a path could
+/// be someone's secret.
 pub(crate) fn without_credentials(address: &str) -> String {
     match Url::parse(address) {
         Ok(url) if url.has_host() => {
-            let shown = &url[url::Position::BeforeHost..url::Position::AfterPath];
-            excerpt(shown.trim_end_matches('/'))
+            let host = &url[url::Position::BeforeHost..url::Position::AfterPort];
+            let mut segments = url.path().split('/').filter(|segment| !segment.is_empty());
+            let shown = [Some(host), segments.next(), segments.next().and(Some("…"))];
+            excerpt(&shown.into_iter().flatten().collect::<Vec<_>>().join("/"))
         }
         _ => excerpt(address),
     }
@@ -176,7 +179,7 @@ pub(super) struct PendingMessage {
     pub(super) created_at: Time,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct DlqMessage {
     pub(crate) id: String,

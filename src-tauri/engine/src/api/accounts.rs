@@ -97,10 +97,11 @@ impl Engine {
         for subject in subjects {
             unless_forbidden(client.read(subject).await)?;
         }
-        match client.account.problem {
-            Some(_) => self.write(move |_, tx| accounts::set_problem(tx, id, None)).await,
-            None => Ok(()),
-        }
+        self.write(move |_, tx| {
+            readings::retry_backlogs(tx, id)?;
+            accounts::set_problem(tx, id, None)
+        })
+        .await
     }
 
     /// Counts an account endpoint's pending messages, up to 500.

@@ -5,7 +5,7 @@ use super::Engine;
 use crate::{
     AccountId, Dated, DeadLetter, Error, ErrorCode, ForwardId, ProviderAttempt, ProviderDeadLetter,
     Result, Tally,
-    account::wire,
+    account::{Repeats, wire},
     store::{
         accounts, dead_letters, provider_dlq, queue,
         readings::{self, Subject},
@@ -83,14 +83,12 @@ impl Engine {
     /// Puts them back in their endpoints' queues, under new ids. It leaves alone any that it has
     /// been asked to requeue before, even if the outcome of that is unknown.
     pub async fn requeue(&self, id: AccountId, messages: Vec<String>) -> Result<Tally> {
-        Ok(self.client(id).await?.requeue(messages).await)
+        self.client(id).await?.requeue(messages, Repeats::None).await
     }
 
     /// Repeats a requeue whose outcome is unknown. The endpoint may then get the message twice.
     pub async fn requeue_again(&self, id: AccountId, message: &str) -> Result<Tally> {
-        let (client, unknown) = (self.client(id).await?, message.to_owned());
-        self.write(move |_, tx| provider_dlq::unclaim(tx, &unknown)).await?;
-        Ok(client.requeue(vec![message.to_owned()]).await)
+        self.client(id).await?.requeue(vec![message.to_owned()], Repeats::Unknown).await
     }
 
     pub async fn delete_provider_dead_letters(

@@ -130,7 +130,13 @@ impl Engine {
     }
 
     pub async fn dismiss_notice(&self, id: EndpointId) -> Result<()> {
-        self.write(move |_, tx| endpoints::set_notice(tx, id, None)).await
+        self.write(move |core, tx| {
+            match view::unanswered_rotation(core, &endpoints::get(tx, id)?)? {
+                Some((credential, _)) => endpoints::set_rotated_at(tx, id, credential, None),
+                None => endpoints::set_notice(tx, id, None),
+            }
+        })
+        .await
     }
 
     /// Deletes it with its events, and the routes that had no other endpoint.

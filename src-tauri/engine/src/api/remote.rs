@@ -10,7 +10,7 @@ use crate::{
     AccountEndpoint, Created, EndpointId, Error, ErrorCode, NewEndpoint, Result, Setup, SetupId,
     TestEvent,
     account::{Client, wire},
-    store::{catalog, endpoints, readings::Subject, setups},
+    store::{catalog, endpoints, endpoints::Credential, readings::Subject, setups},
     view,
 };
 
@@ -65,13 +65,13 @@ impl Engine {
     /// The old token dies at once, for anyone who has it.
     pub async fn rotate_token(&self, id: EndpointId) -> Result<()> {
         let (client, remote) = self.reach(id).await?;
-        client.rotate_token(id, &remote).await
+        client.rotate(id, &remote, Credential::Token).await
     }
 
     /// Forwards carry both signatures until [`Engine::retire_old_secrets`].
     pub async fn rotate_secret(&self, id: EndpointId) -> Result<()> {
         let (client, remote) = self.reach(id).await?;
-        client.rotate_secret(id, &remote).await
+        client.rotate(id, &remote, Credential::Secret).await
     }
 
     /// From now on, only the newest secret verifies and signs.

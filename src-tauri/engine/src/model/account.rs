@@ -26,7 +26,7 @@ pub struct Account {
     pub sandbox: bool,
     /// The key was refused. Nothing is read until the account is connected again, or refreshed.
     pub problem: Option<Problem>,
-    /// In the provider's DLQ, less those that Creel has requeued.
+    /// In the provider's DLQ, less those that it is known to keep after a requeue.
     pub dead_letters: Dated<u64>,
 }
 

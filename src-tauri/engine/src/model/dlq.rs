@@ -57,7 +57,7 @@ pub struct Tally {
     pub done: u64,
     /// Left alone, because Creel has asked to requeue them before.
     pub already_sent: u64,
-    /// The provider no longer had them in its DLQ.
+    /// The provider skipped them, as it does those that have left its DLQ.
     pub gone: u64,
     /// Sent, but no answer came.
     pub unknown: u64,

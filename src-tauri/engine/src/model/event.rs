@@ -62,6 +62,9 @@ pub struct Event {
     pub size: u64,
     pub signature: Signature,
     pub hold: Option<Hold>,
+    /// It is no news, such as one that a rewind restored, so it was not routed when it came.
+    #[serde(skip)]
+    pub(crate) quiet: bool,
     pub forward: ForwardState,
     /// The latest attempt of the forward that `forward` speaks of.
     pub answer: Option<Answer>,

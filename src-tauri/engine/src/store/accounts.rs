@@ -3,8 +3,9 @@ use rusqlite::{Connection, Row, params};
 use super::{
     Queries, Topic, Tx,
     columns::{Json, json},
+    setups,
 };
-use crate::{AccountId, Error, Problem, Result, Timestamp, vault::Sealed};
+use crate::{AccountId, Error, ErrorCode, Problem, Result, Timestamp, vault::Sealed};
 
 #[derive(Debug, Clone)]
 pub(crate) struct AccountRow {
@@ -47,11 +48,31 @@ pub(crate) fn get(db: &Connection, id: AccountId) -> Result<AccountRow> {
 /// Adds the account, or gives the one at its URL this key. `account.id` is not used.
 pub(crate) fn put(tx: &Tx, account: &AccountRow) -> Result<AccountId> {
     let identity = if account.sandbox { SANDBOX } else { &account.url };
-    // What was read of another organisation says nothing of this one.
-    tx.run(
-        "DELETE FROM accounts WHERE identity = ? AND organization_id <> ?",
-        params![identity, account.organization_id],
-    )?;
+    let known =
+        tx.first("SELECT * FROM accounts WHERE identity = ?", [identity], AccountRow::from_row)?;
+    if let Some(known) = known {
+        match known.organization_id.as_ref().zip(account.organization_id.as_ref()) {
+            Some((before, now)) if before == now => {}
+            Some(_) if setups::all(tx)?.iter().any(|row| row.setup.account == known.id) => {
+                return Err(Error::new(
+                    ErrorCode::Conflict,
+                    format!(
+                        "That key is another organisation's, and {} has an unfinished endpoint.",
+                        known.name
+                    ),
+                    "Finish it or undo it first.",
+                ));
+            }
+            // What was read of what may be another organisation says nothing of this one.
+            _ => {
+                for table in
+                    ["readings", "applications", "account_endpoints", "provider_dead_letters"]
+                {
+                    tx.run(&format!("DELETE FROM {table} WHERE account_id = ?"), [known.id])?;
+                }
+            }
+        }
+    }
     let id = tx.value(
         "INSERT INTO accounts (identity, url, name, organization_id, key) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO UPDATE SET (url, name, organization_id, key, problem, not_before)

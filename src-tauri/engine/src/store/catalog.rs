@@ -1,10 +1,12 @@
 //! A copy of an account's applications and endpoints.
 
+use std::collections::{HashMap, hash_map::Entry};
+
 use rusqlite::{Connection, ToSql, params};
 
 use super::{
     Queries, Topic, Tx, provider_dlq,
-    readings::{self, DlqCounts, Subject},
+    readings::{self, Subject},
 };
 use crate::{
     AccountEndpoint, AccountId, Application, Result, account::wire, store::accounts::AccountRow,
@@ -92,6 +94,11 @@ pub(crate) fn delete_endpoint(tx: &Tx, account: AccountId, id: &str) -> Result<(
         .map(drop)
 }
 
+pub(crate) fn kind_of(db: &Connection, account: AccountId, id: &str) -> Result<Option<String>> {
+    let sql = "SELECT kind FROM account_endpoints WHERE account_id = ? AND id = ?";
+    db.first(sql, params![account, id], |row| row.get(0))
+}
+
 pub(crate) fn endpoints(db: &Connection, account: AccountId) -> Result<Vec<AccountEndpoint>> {
     endpoints_where(db, "r.account_id = ?", &account)
 }
@@ -120,10 +127,13 @@ fn endpoints_where(
          LEFT JOIN endpoints e ON e.identity = r.identity
          WHERE {condition} ORDER BY a.name COLLATE NOCASE, r.label COLLATE NOCASE, r.id"
     ))?;
+    let mut counts_of = HashMap::new();
     let rows = statement.query_and_then([value], |row| {
         let (account, id): (AccountId, String) = (row.get("account_id")?, row.get("id")?);
-        let counts = readings::get::<DlqCounts>(db, account, &Subject::DlqCounts)?.value;
-        let requeued = provider_dlq::count_requeued(db, account, Some(&id))?;
+        let counts = match counts_of.entry(account) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(provider_dlq::counts(db, account)?.value),
+        };
         Ok(AccountEndpoint {
             application_id: row.get("application_id")?,
             application: row.get("application")?,
@@ -134,9 +144,7 @@ fn endpoints_where(
             circuit_open: row.get("circuit_open")?,
             subscriptions: row.get("subscriptions")?,
             backlog: readings::get(db, account, &Subject::Backlog(id.clone()))?,
-            dead_letters: counts
-                .and_then(|counts| counts.of(&id))
-                .map(|n| n.saturating_sub(requeued)),
+            dead_letters: counts.as_ref().and_then(|counts| counts.of(&id)),
             pulled_as: row.get("pulled_as")?,
             account,
             id,

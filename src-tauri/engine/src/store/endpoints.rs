@@ -33,6 +33,9 @@ pub(crate) struct EndpointRow {
     pub(crate) fast_until: Option<Timestamp>,
     /// While it is rewinding: the events restored so far.
     pub(crate) rewound: Option<u64>,
+    /// When a rotation began whose new value has not been saved.
+    pub(crate) token_rotated_at: Option<Timestamp>,
+    pub(crate) secret_rotated_at: Option<Timestamp>,
 }
 
 impl EndpointRow {
@@ -63,6 +66,8 @@ impl EndpointRow {
             checked_backlog: json(row, "checked_backlog")?,
             fast_until: row.get("fast_until")?,
             rewound: row.get("rewound")?,
+            token_rotated_at: row.get("token_rotated_at")?,
+            secret_rotated_at: row.get("secret_rotated_at")?,
         })
     }
 }
@@ -174,6 +179,26 @@ pub(crate) fn retire_old_secrets(tx: &Tx, id: EndpointId) -> Result<()> {
         [id],
     )?;
     update(tx, id, &Update::default())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Credential {
+    Token,
+    Secret,
+}
+
+pub(crate) fn set_rotated_at(
+    tx: &Tx,
+    id: EndpointId,
+    credential: Credential,
+    at: Option<Timestamp>,
+) -> Result<()> {
+    tx.touch(Topic::Status);
+    let sql = match credential {
+        Credential::Token => "UPDATE endpoints SET token_rotated_at = ? WHERE id = ?",
+        Credential::Secret => "UPDATE endpoints SET secret_rotated_at = ? WHERE id = ?",
+    };
+    tx.run(sql, params![at, id]).map(drop)
 }
 
 pub(crate) fn set_checked_backlog(tx: &Tx, id: EndpointId, backlog: &Backlog) -> Result<()> {

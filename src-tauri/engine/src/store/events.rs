@@ -11,7 +11,8 @@ use crate::{
 /// Each event with the forward that speaks for it, and that forward's latest attempt.
 const SELECT: &str = "
     SELECT e.key, e.provider_id, e.endpoint_id, p.name, p.sandbox, e.type, e.occurred_at,
-           e.received_at, e.size, e.signature, e.hold, f.state, f.retry_at, a.status, a.duration_ms
+           e.received_at, e.size, e.signature, e.hold, f.state, f.retry_at, a.status, a.duration_ms,
+           e.quiet
     FROM events e CROSS JOIN endpoints p ON p.id = e.endpoint_id
     LEFT JOIN forwards f ON f.id = (
         SELECT id FROM forwards WHERE event_key = e.key AND latest
@@ -124,6 +125,7 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         size: row.get(8)?,
         signature: row.get(9)?,
         hold,
+        quiet: row.get(15)?,
         // A held event has no dead letter: holding it withdraws those.
         forward: match hold {
             Some(_) => ForwardState::Held,

@@ -45,19 +45,30 @@ pub(crate) fn store(
     for &(message, verdict) in messages {
         let id = message.id.as_deref().unwrap_or("");
         let copy = copy_of(message, verdict);
-        // A message that is read again has a new signature, which must not make it a new copy.
-        let is_any_copy = is_rewinding && verdict.hold.is_some() && message.id.is_some();
+        // A message that is read again has a new signature, and perhaps a new verdict. It is
+        // another copy only if it passes and has bytes that no stored one has.
+        let any_copy_will_do = is_rewinding && message.id.is_some();
         let earlier: Option<(EventKey, bool)> = tx.first(
-            "SELECT event_key, EXISTS (SELECT 1 FROM events WHERE key = event_key) AS kept
-             FROM receipts WHERE endpoint_id = ? AND provider_id = ? AND (copy IN (?, ?) OR ?)
+            "SELECT event_key, c.event_key IS NOT NULL AS kept
+             FROM receipts LEFT JOIN contents c USING (event_key)
+             WHERE endpoint_id = ? AND provider_id = ?
+                 AND (copy IN (?, ?) OR (? AND (? OR coalesce(c.body = ?, TRUE))))
              ORDER BY kept DESC",
-            params![endpoint.id, id, FORWARDABLE, copy, is_any_copy],
+            params![
+                endpoint.id,
+                id,
+                FORWARDABLE,
+                copy,
+                any_copy_will_do,
+                verdict.hold.is_some(),
+                if any_copy_will_do { &*message.body } else { &[] },
+            ],
             |row| Ok((row.get(0)?, row.get(1)?)),
         )?;
 
         match earlier {
             Some((deleted, false)) if is_rewinding => {
-                let key = insert(tx, endpoint.id, message, verdict, arrival)?;
+                let key = insert(tx, endpoint.id, message, verdict, arrival, true)?;
                 tx.run(
                     "UPDATE receipts SET event_key = ?
                      WHERE endpoint_id = ? AND provider_id = ? AND event_key = ?",
@@ -67,7 +78,7 @@ pub(crate) fn store(
             }
             Some(_) => {}
             None => {
-                let key = insert(tx, endpoint.id, message, verdict, arrival)?;
+                let key = insert(tx, endpoint.id, message, verdict, arrival, false)?;
                 tx.run(
                     "INSERT INTO receipts VALUES (?, ?, ?, ?)",
                     params![endpoint.id, id, copy, key],
@@ -133,11 +144,12 @@ fn insert(
     message: &Message,
     verdict: Verdict,
     arrival: Arrival,
+    quiet: bool,
 ) -> Result<EventKey> {
     tx.run(
         "INSERT INTO events (endpoint_id, provider_id, type, occurred_at, received_at,
-             provider_time, size, signature, key_reading, hold, hold_detail)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             provider_time, size, signature, key_reading, hold, hold_detail, quiet)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             endpoint,
             message.id,
@@ -150,6 +162,7 @@ fn insert(
             verdict.reading,
             verdict.hold,
             message.flaw.as_ref().map(|flaw| &flaw.detail),
+            quiet,
         ],
     )?;
     let key = EventKey(tx.last_insert_rowid());

@@ -4,11 +4,17 @@ use std::time::Duration;
 
 use rusqlite::{Connection, params};
 
-use super::{Queries, Topic, Tx};
-use crate::{AccountId, EndpointId, ProviderDeadLetter, Requeue, Result, Timestamp, account::wire};
+use super::{
+    Queries, Topic, Tx,
+    readings::{self, DlqCounts, Subject},
+};
+use crate::{
+    AccountId, Dated, EndpointId, ProviderDeadLetter, Requeue, Result, Timestamp, account::wire,
+};
 
 /// How long a requeued message stays listed, as the link to its new id.
 const LINK_KEPT: Duration = Duration::from_hours(24);
+const LIST_AGREES_FOR: Duration = Duration::from_mins(5);
 
 /// Stores one page of the reading that began at `began`.
 pub(crate) fn put(
@@ -19,8 +25,11 @@ pub(crate) fn put(
 ) -> Result<()> {
     tx.touch(Topic::Accounts);
     for message in page {
+        // Two readings can overlap, and the later must not sweep away what the earlier wrote last.
         tx.run(
-            "INSERT OR REPLACE INTO provider_dead_letters VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO provider_dead_letters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+             ON CONFLICT DO UPDATE SET (reason, dead_since, last_answer, listed_at)
+                 = (?6, ?7, ?8, max(coalesce(listed_at, ?9), ?9))",
             params![
                 account,
                 message.id,
@@ -85,18 +94,31 @@ pub(crate) fn count_listed(db: &Connection, account: AccountId) -> Result<u64> {
     db.value("SELECT count(listed_at) FROM provider_dead_letters WHERE account_id = ?", [account])
 }
 
-/// Those that the provider still lists, and counts, although they have been requeued.
-pub(crate) fn count_requeued(
-    db: &Connection,
-    account: AccountId,
-    endpoint: Option<&str>,
-) -> Result<u64> {
-    db.value(
-        "SELECT count(d.listed_at) FROM requeues q
-         CROSS JOIN provider_dead_letters d ON (d.account_id, d.id) = (?1, q.message_id)
-         WHERE q.new_id IS NOT NULL AND (?2 IS NULL OR d.endpoint_id = ?2)",
-        params![account, endpoint],
-    )
+/// The provider's counts, less the messages that it still lists although they have been requeued.
+/// That is known only from a list that agrees with the counts.
+pub(crate) fn counts(db: &Connection, account: AccountId) -> Result<Dated<DlqCounts>> {
+    let mut dated = readings::get::<DlqCounts>(db, account, &Subject::DlqCounts)?;
+    let listed_at = readings::get::<()>(db, account, &Subject::Dlq)?.read_at;
+    let is_recent = listed_at.is_some_and(|at| dated.read_at < Some(at + LIST_AGREES_FOR));
+    if let Some(counts) = &mut dated.value
+        && is_recent
+        && counts.total == count_listed(db, account)?
+    {
+        let requeued: Vec<(Option<String>, u64)> = db.all(
+            "SELECT d.endpoint_id, count(d.listed_at) FROM provider_dead_letters d
+             JOIN requeues q ON q.message_id = d.id
+             WHERE d.account_id = ? AND q.new_id IS NOT NULL GROUP BY 1",
+            [account],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )?;
+        for (endpoint, number) in requeued {
+            counts.total -= number;
+            if let Some(count) = endpoint.and_then(|id| counts.by_endpoint.get_mut(&id)) {
+                *count = count.saturating_sub(number);
+            }
+        }
+    }
+    Ok(dated)
 }
 
 /// Records a requeue that is about to be sent. False if one has been recorded before.
@@ -106,7 +128,11 @@ pub(crate) fn claim(tx: &Tx, id: &str, now: Timestamp) -> Result<bool> {
         > 0)
 }
 
-/// Takes back a requeue that is known not to have happened, or that the user wants repeated.
+pub(crate) fn is_unknown(db: &Connection, id: &str) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM requeues WHERE message_id = ? AND new_id IS NULL)", [id])
+}
+
+/// Takes back a requeue that is known not to have happened.
 pub(crate) fn unclaim(tx: &Tx, id: &str) -> Result<()> {
     tx.touch(Topic::Accounts);
     tx.run("DELETE FROM requeues WHERE message_id = ? AND new_id IS NULL", [id]).map(drop)

@@ -109,3 +109,13 @@ pub(crate) fn failed(
     )?;
     Ok(())
 }
+
+/// Makes the backlogs that failed due again.
+pub(crate) fn retry_backlogs(tx: &Tx, account: AccountId) -> Result<()> {
+    tx.run(
+        "UPDATE readings SET tried_at = 0, problem = NULL
+         WHERE account_id = ? AND subject LIKE 'backlog %' AND problem IS NOT NULL",
+        [account],
+    )?;
+    Ok(())
+}

@@ -6,9 +6,7 @@ use crate::{
     locks::Duty,
     store::{
         accounts::{self, AccountRow},
-        provider_dlq,
-        readings::{self, DlqCounts, Subject},
-        setups,
+        provider_dlq, setups,
     },
 };
 
@@ -17,20 +15,14 @@ pub(crate) fn accounts(db: &Connection) -> Result<Vec<Account>> {
 }
 
 pub(crate) fn account(db: &Connection, row: AccountRow) -> Result<Account> {
-    let Dated { value, read_at, problem } =
-        readings::get::<DlqCounts>(db, row.id, &Subject::DlqCounts)?;
-    let requeued = provider_dlq::count_requeued(db, row.id, None)?;
+    let Dated { value, read_at, problem } = provider_dlq::counts(db, row.id)?;
     Ok(Account {
         id: row.id,
         name: row.name,
         url: row.url,
         sandbox: row.sandbox,
         problem: row.problem,
-        dead_letters: Dated {
-            value: value.map(|counts| counts.total.saturating_sub(requeued)),
-            read_at,
-            problem,
-        },
+        dead_letters: Dated { value: value.map(|counts| counts.total), read_at, problem },
     })
 }
 

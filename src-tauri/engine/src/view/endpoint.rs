@@ -3,11 +3,15 @@ use std::time::Duration;
 use rusqlite::Connection;
 
 use crate::{
-    Backlog, Endpoint, EndpointState, Error, ErrorCode, Result,
+    Backlog, Endpoint, EndpointState, Error, ErrorCode, Result, Timestamp, account,
     core::Core,
     locks::Duty,
     poll::Phase,
-    store::{catalog, dead_letters, endpoints, endpoints::EndpointRow, events, lock, polls},
+    store::{
+        catalog, dead_letters, endpoints,
+        endpoints::{Credential, EndpointRow},
+        events, lock, polls,
+    },
 };
 
 /// How long a count of waiting messages is worth showing while they are being acknowledged.
@@ -19,6 +23,8 @@ pub(crate) fn endpoints(core: &Core, db: &Connection) -> Result<Vec<Endpoint>> {
 
 pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result<Endpoint> {
     let now = core.now();
+    let unanswered = unanswered_rotation(core, &row)?
+        .map(|(credential, at)| account::unanswered(credential).since(at));
     let status = lock(&core.unstored).get(&row.id).cloned().unwrap_or(row.status);
     let (state, problem) = match row.paused {
         true => (EndpointState::Paused, None),
@@ -64,7 +70,7 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         max_message_mb: row.max_message_mb,
         state,
         problem,
-        notice: row.notice,
+        notice: unanswered.or(row.notice),
         clock_warning: status.clock_warning.filter(|_| is_current),
         lag_seconds: lag.filter(|_| is_current),
         waiting: is_current.then_some(status.unacknowledged),
@@ -83,6 +89,17 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         held: events::count_held(db, row.id)?,
         dead_letters: dead_letters::count_of_endpoint(db, row.id)?,
     })
+}
+
+/// It goes before any other notice, because its trouble may show only a day later.
+pub(crate) fn unanswered_rotation(
+    core: &Core,
+    row: &EndpointRow,
+) -> Result<Option<(Credential, Timestamp)>> {
+    let secret = row.secret_rotated_at.map(|at| (Credential::Secret, at));
+    let begun = secret.or(row.token_rotated_at.map(|at| (Credential::Token, at)));
+    let is_in_flight = begun.is_some() && core.locks.is_taken(Duty::Rotate(row.id))?;
+    Ok(begun.filter(|_| !is_in_flight))
 }
 
 fn disabled() -> Error {

@@ -179,7 +179,7 @@ async fn a_test_event_goes_to_that_endpoint_alone_with_its_digits_and_is_pulled_
 async fn a_test_event_that_reached_others_says_so() {
     let world = World::new().await;
     world.connect().await;
-    let body = r#"{"data":{"messagesQueued":1,"endpoints":[{"id":"x","url":"https://u:pw@prod.example/h?key=1"}]}}"#;
+    let body = r#"{"data":{"messagesQueued":1,"endpoints":[{"id":"x","url":"https://u:pw@prod.example/h/secret?key=1"}]}}"#;
     world.sandbox.inject_api(
         "POST",
         "send-event",
@@ -187,7 +187,7 @@ async fn a_test_event_that_reached_others_says_so() {
         1,
     );
     let sent = world.engine.send_test_event(world.id, "order.paid", None).await.unwrap();
-    assert_eq!((sent.queued, sent.others), (false, vec!["prod.example/h".to_owned()]));
+    assert_eq!((sent.queued, sent.others), (false, vec!["prod.example/h/…".to_owned()]));
 }
 
 #[tokio::test]
@@ -288,5 +288,34 @@ async fn an_endpoint_is_resubscribed_disabled_and_deleted() {
     assert!(
         world.sandbox.endpoint(&remote).is_none()
             && world.engine.endpoints().await.unwrap().is_empty()
+    );
+}
+
+#[tokio::test]
+async fn a_lost_secret_is_warned_of_until_one_arrives_and_a_second_loss_pauses_the_endpoint() {
+    let world = World::new().await;
+    world.connect().await;
+    let _run = world.run().await;
+    let warning = async || world.endpoint().await.notice.map(|notice| notice.error.message);
+    world.refuse("POST", "rotate-secret", 403, 1);
+    world.engine.rotate_secret(world.id).await.unwrap_err();
+    assert_eq!(warning().await, None);
+
+    world.sandbox.lose_api_reply("POST", "rotate-secret", 2);
+    world.engine.rotate_secret(world.id).await.unwrap_err();
+    world.engine.rotate_token(world.id).await.unwrap();
+    assert!(warning().await.unwrap().contains("signing secret"));
+    world.publish(["in the grace period"]);
+    world.pull().await;
+
+    world.engine.rotate_secret(world.id).await.unwrap_err();
+    assert_eq!(world.endpoint().await.state, Paused);
+    world.publish(["after it"]);
+    world.engine.rotate_secret(world.id).await.unwrap();
+    world.engine.resume_endpoint(world.id).await.unwrap();
+    world.pull().await;
+    assert_eq!(
+        (warning().await, world.events().await.len(), world.endpoint().await.held),
+        (None, 2, 0)
     );
 }

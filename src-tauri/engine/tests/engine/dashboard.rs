@@ -197,3 +197,21 @@ async fn a_discarded_dead_letter_is_skipped_and_its_event_stays() {
     assert_eq!(world.engine.retry_dead_letters(ids).await.unwrap(), 0);
     assert_eq!(world.events().await[0].forward, ForwardState::Skipped);
 }
+
+#[tokio::test]
+async fn a_rewind_under_another_secret_neither_duplicates_nor_forwards() {
+    let (world, _run) = running().await;
+    world.route(|_| {}).await;
+    world.publish(["kept", "deleted"]);
+    world.pull().await;
+    world.handler.gets(2).await;
+    world.engine.delete_events(vec![world.events().await[1].key]).await.unwrap();
+
+    world.set_secret(OTHER_SECRET).await;
+    let point = world.engine.rewind_points(world.id).await.unwrap().pop().unwrap();
+    world.engine.rewind(world.id, point.id).await.unwrap();
+    world.endpoint_when(|e| !e.rewinding && e.state == Live).await;
+    assert_eq!(world.set_secret(&world.provider.signing_secret()).await.released, 1);
+    let forwards: Vec<_> = world.events().await.iter().map(|event| event.forward).collect();
+    assert_eq!(forwards[1..], [ForwardState::None]);
+}

@@ -94,6 +94,9 @@ async fn a_large_requeue_that_fails_half_way_says_what_happened_and_repeats_noth
         letters.iter().filter(|l| l.requeue.as_ref().unwrap().new_id.is_none()).count(),
         100
     );
+    world.refuse("POST", "retry-bulk", 403, 1);
+    world.engine.requeue_again(account, &ids[100]).await.unwrap();
+    assert_eq!(counts(&requeue().await), [0, 350, 0, 0, 0], "the lost one stays on record");
     assert_eq!(
         counts(&world.engine.requeue_again(account, &ids[100]).await.unwrap()),
         [1, 0, 0, 0, 0]
@@ -121,4 +124,17 @@ async fn deleting_and_requeuing_tell_of_those_that_had_left_the_dlq() {
     world.clock.skip(secs(8 * 86_400));
     let left = listed(&world, account).await;
     assert!(left.iter().all(|letter| !ids.contains(&letter.id)), "they expire out of the DLQ too");
+}
+
+#[tokio::test]
+async fn kept_originals_are_taken_off_the_count_only_while_the_list_agrees_with_it() {
+    let (world, account, ids) = with_expired(3).await;
+    world.sandbox.set_keeps_retried(true);
+    world.engine.requeue(account, ids[..2].into()).await.unwrap();
+    listed(&world, account).await;
+    assert_eq!(counted(&world).await, 1);
+
+    world.clock.skip(secs(600));
+    world.engine.refresh_account(account, Attention::Elsewhere).await.unwrap();
+    assert_eq!(counted(&world).await, 3);
 }
