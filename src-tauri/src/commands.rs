@@ -154,7 +154,7 @@ commands! { |app|
         app.engine.delete_provider_dead_letters(account, ids).await
     }
 
-    sandbox_status() -> SandboxStatus { Ok(app.sandbox.status().await) }
+    sandbox_status() -> SandboxStatus { app.sandbox.status().await }
     start_sandbox() -> () { app.sandbox.start().await }
     set_sandbox_traffic(on: bool) -> () { app.sandbox.set_traffic(on).await }
     remove_sandbox() -> () { app.sandbox.remove().await }

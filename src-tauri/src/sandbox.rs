@@ -28,8 +28,14 @@ enum State {
 #[serde(tag = "state", rename_all = "snake_case")]
 pub(crate) enum SandboxStatus {
     Off,
-    Serving { traffic: bool, publish_url: String },
-    Failed { error: Error },
+    Serving {
+        traffic: bool,
+        /// `None` when Creel does not pull the endpoint that it publishes to.
+        publish_url: Option<String>,
+    },
+    Failed {
+        error: Error,
+    },
 }
 
 impl SandboxHost {
@@ -45,15 +51,18 @@ impl SandboxHost {
         Ok(host)
     }
 
-    pub(crate) async fn status(&self) -> SandboxStatus {
-        match &*self.state.lock().await {
+    pub(crate) async fn status(&self) -> Result<SandboxStatus> {
+        Ok(match &*self.state.lock().await {
             State::Off => SandboxStatus::Off,
             State::Serving(sandbox) => SandboxStatus::Serving {
                 traffic: sandbox.traffic(),
-                publish_url: sandbox.publish_url(),
+                publish_url: self
+                    .pulls_default_endpoint(sandbox)
+                    .await?
+                    .then(|| sandbox.publish_url()),
             },
             State::Failed(error) => SandboxStatus::Failed { error: error.clone() },
-        }
+        })
     }
 
     /// Serves the sandbox, and sees to it that the engine polls it.

@@ -229,3 +229,49 @@ test("an account's lists are read only once their screen is open", async ({
   await app.click("Dead letters");
   await waitFor("the dead letters to be read", () => calls("dlq/messages"));
 });
+
+test("a test event whose reply lists another endpoint brings a warning", async ({
+  app,
+  creel,
+  account,
+  endpoint,
+  handler,
+}) => {
+  const endpoints = [
+    { id: endpoint.id, url: endpoint.url },
+    { id: "other", url: "https://billing.example/hooks" },
+  ];
+  const body = JSON.stringify({ data: { eventId: "e1", messagesQueued: 2, endpoints } });
+  await account.fail("POST", "send-event", { reply: { status: 201, body } });
+  await openWithAccount({ app, creel, account, endpoint, handler }, "Endpoints");
+  await app.click("Send test event");
+  await app.submit("Send event");
+  await app.sees(/also went to 1 other endpoint.*billing\.example/, ".toast");
+});
+
+test("a refused key is replaced, and disconnecting leaves the polling alone", async ({
+  app,
+  creel,
+  account,
+  endpoint,
+  handler,
+}) => {
+  await openWithAccount({ app, creel, account, endpoint, handler }, "Endpoints");
+  await app.sees(/Read \d+ s ago/, ".account");
+  await account.fail("GET", "webhook-applications", { status: { status: 401 } });
+  await app.choose("the account", "Refresh");
+  await app.click("Paste new key");
+  await app.fill({ "API key": account.key });
+  await app.submit("Replace key");
+  await waitFor(
+    "the refusal to go",
+    async () => !(await app.find(".account .callout").isExisting()),
+  );
+
+  await app.choose("the account", "Disconnect");
+  await app.submit("Disconnect");
+  await app.sees("Connect account");
+  await app.sees(/^(?!.*Send test event).*Live/, card("shop"));
+  await endpoint.publish(numbered(1));
+  await handler.received(1);
+});

@@ -98,3 +98,27 @@ test("a refused token stops the endpoint until a new one is pasted", async ({
   await app.sees("1 live", ".status-bar");
   await handler.received(1);
 });
+
+test("a fault in drawing is explained, and leaves the forwarding alone", async ({
+  app,
+  creel,
+  endpoint,
+  handler,
+}) => {
+  await connect(creel, endpoint, handler);
+  await app.open();
+  await app.sees("1 live", ".status-bar");
+  await app.browser.execute(() => {
+    window.parseDate = Date.parse;
+    Date.parse = undefined;
+  });
+  await app.sees(/Creel could not draw this.*TypeError/);
+  await endpoint.publish(numbered(1));
+  await handler.received(1);
+
+  await app.browser.execute(() => {
+    Date.parse = window.parseDate;
+  });
+  await app.click("Try again");
+  await app.sees("order.created shop Valid 200", ROWS);
+});

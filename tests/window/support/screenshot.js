@@ -57,10 +57,10 @@ async function endpoints({ app, creel, sandbox, handler }) {
   await app.click("Try the sandbox");
   await app.sees("sandbox Valid 200", "[role=option]");
 
+  await creel.addEndpoint("orders-dev", sandbox.endpoint);
+  await creel.json(["routes", "add", handler.url, "--endpoint", "orders-dev"]);
   const occurred_at = new Date(Date.now() - 134 * 60_000).toISOString();
   await sandbox.endpoint.publish(numbered(214).map((message) => ({ ...message, occurred_at })));
-  await creel.json(["routes", "add", handler.url]);
-  await creel.addEndpoint("orders-dev", sandbox.endpoint);
   await app.click("Endpoints");
   await app.sees(/caught up.*peak 2 h.*214 not handled yet/, ".card");
   await app.sees(/^(?!.*Unknown).*Warehouse sync/, ".account-table");

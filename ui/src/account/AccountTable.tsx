@@ -25,6 +25,9 @@ export function AccountTable({ applications, endpoints, onCopy }: Props) {
     ...endpoints.map((one) => [one.application_id, applicationName(one)] as const),
   ]);
   if (names.size === 0) return <p className="card-strip dim">It has no applications yet.</p>;
+  if (endpoints.every(({ pulled_as }) => pulled_as)) {
+    return <p className="card-strip dim">None in {[...names.values()].join(", ")}.</p>;
+  }
 
   return (
     <table className="account-table">

@@ -31,7 +31,7 @@ export function SetupCard({ setup }: { setup: Setup }) {
           <h2 className="clip">{name}</h2>
           {account.sandbox && <Tag>Sandbox</Tag>}
           <Pill tone="warning" icon={CircleDashed} label="Setup unfinished" />
-          <span className="grow clip dim">Either way, Creel first looks at what exists</span>
+          <span className="grow clip dim">In {account.name}</span>
           <Button
             kind="primary"
             onClick={async () => announceCreated(await call("finish_setup", { id }))}

@@ -83,7 +83,7 @@ export function SetDisabled({ onClose, ...place }: ManageProps) {
       onSubmit={() => call("set_disabled", { id: place.endpoint.id, disabled })}
       onClose={onClose}
     >
-      <p>
+      <p className="confirmation">
         This {verb.toLowerCase()}s <Whereabouts {...place} />.
       </p>
       {disabled && (

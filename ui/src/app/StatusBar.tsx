@@ -24,7 +24,7 @@ export function StatusBar({ outdated }: { outdated: boolean }) {
         return (
           amount > 0 && (
             <button key={state} type="button" onClick={() => show("endpoints")}>
-              <Status {...look} label={`${amount} ${look.label.toLowerCase()}`} />
+              <Status {...look} label={`${amount} ${verb(look.label.toLowerCase(), amount)}`} />
             </button>
           )
         );
@@ -38,6 +38,11 @@ export function StatusBar({ outdated }: { outdated: boolean }) {
       <span>{size(overview.stored_bytes)} stored</span>
     </footer>
   );
+}
+
+/** "1 needs attention", "2 need attention". */
+function verb(label: string, amount: number): string {
+  return amount === 1 ? label : label.replace(/^needs/, "need");
 }
 
 function describePolling(endpoints: Endpoint[], now: number): string {

@@ -1,7 +1,7 @@
 // The engine sends hints, never data. A query's first key is the topic whose hints refresh it.
 import { QueryClient, useQuery } from "@tanstack/react-query";
 import { call, onChange } from "./tauri";
-import type { CreelError } from "./types";
+import type { CreelError, Overview } from "./types";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -22,12 +22,20 @@ export const queryClient = new QueryClient({
 export function useOverview() {
   return useQuery({
     queryKey: ["overview"],
-    queryFn: () => call("overview"),
+    queryFn: () => call("overview").then(withSandboxLast),
     // States age, and a process that dies sends no hint. An engine that did not open is left to
     // the user, because each try may bring up the keychain's prompt.
     refetchInterval: (query) => (query.state.data ? 1000 : false),
     refetchIntervalInBackground: true,
   });
+}
+
+/** What is real comes first, even for a user who began with the sandbox. */
+function withSandboxLast(overview: Overview): Overview {
+  const order = (a: { sandbox: boolean }, b: { sandbox: boolean }) =>
+    Number(a.sandbox) - Number(b.sandbox);
+  const { endpoints, accounts } = overview;
+  return { ...overview, endpoints: endpoints.toSorted(order), accounts: accounts.toSorted(order) };
 }
 
 export function followChanges(): Promise<void> {
@@ -37,6 +45,7 @@ export function followChanges(): Promise<void> {
       refresh("events");
       refresh("dead-letters");
     }
+    if (change.settings) refresh("sandbox");
     // An account's lists also say which endpoints Creel pulls, and which requeues have arrived.
     if (change.accounts || change.settings || change.events) refresh("accounts");
   });

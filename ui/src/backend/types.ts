@@ -672,7 +672,11 @@ events: number, held: number, failed_polls: number, failed_attempts: number, };
 /**
  * Whether this window serves the sandbox.
  */
-export type SandboxStatus = { "state": "off" } | { "state": "serving", traffic: boolean, publish_url: string, } | { "state": "failed", error: CreelError, };
+export type SandboxStatus = { "state": "off" } | { "state": "serving", traffic: boolean,
+/**
+ * `None` when Creel does not pull the endpoint that it publishes to.
+ */
+publish_url: string | null, } | { "state": "failed", error: CreelError, };
 
 /**
  * A token or a key. It cannot be printed or serialised by accident.

@@ -36,18 +36,18 @@ export function ActionBar({ chosen, onRetry, onAsk }: Props) {
                 Retry {count(local.length)} selected
               </Button>
               <Button kind="risky" onClick={() => onAsk({ action: "discard", letters: local })}>
-                Discard {count(local.length)}…
+                Discard {count(local.length)}
               </Button>
             </>
           )}
           {fresh.length > 0 && (
             <Button kind="primary" onClick={() => onAsk({ action: "requeue", letters: fresh })}>
-              Requeue {count(fresh.length)} selected…
+              Requeue {count(fresh.length)} selected
             </Button>
           )}
           {remote.length > 0 && (
             <Button kind="risky" onClick={() => onAsk({ action: "delete", letters: remote })}>
-              Delete {count(remote.length)}…
+              Delete {count(remote.length)}
             </Button>
           )}
           {remote.length > fresh.length && (

@@ -105,7 +105,10 @@ function word({ action, letters }: Question): Wording {
     start: () => requeue(letters),
     body: (
       <>
-        <p>Each goes back in the queue of {endpoints}, under a new id.</p>
+        <p className="confirmation">
+          {letters.length === 1 ? "It" : "Each"} goes back in the queue of {endpoints}, under a new
+          id.
+        </p>
         {warning}
       </>
     ),
@@ -119,8 +122,8 @@ function ForeignWarning({ letters }: { letters: RemoteLetter[] }) {
       tone="warning"
       title={`${inSandbox ? "Outside the sandbox, this" : "This"} sends to someone's real service`}
     >
-      Creel does not pull {nameEndpoints(letters)}. Whatever is behind it gets{" "}
-      {plural(letters.length, "message")}, and may act on what it gets.
+      Creel does not pull {nameEndpoints(letters)}. This puts {plural(letters.length, "message")} in
+      front of whatever runs there, which may act on each.
     </Callout>
   );
 }

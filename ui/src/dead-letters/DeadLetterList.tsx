@@ -138,7 +138,7 @@ function GroupAction({
   return (
     letters.length > 0 && (
       <Button onClick={() => onAsk({ action: "requeue", letters })}>
-        Requeue {count(letters.length)}…
+        Requeue {count(letters.length)}
       </Button>
     )
   );

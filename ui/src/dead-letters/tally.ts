@@ -51,7 +51,7 @@ export function describeRest({ already_sent, gone, unknown, untouched, error }: 
   return [
     unknown > 0 && `${were(unknown)} sent with no answer, so the outcome is unknown.`,
     already_sent > 0 && `${were(already_sent)} left alone, having been requeued before.`,
-    gone > 0 && `${were(gone)} no longer there.`,
+    gone > 0 && `${were(gone)} skipped, as no longer dead.`,
     untouched > 0 && `${were(untouched)} not touched.`,
     error && `${error.message} ${error.next_step}`,
   ]

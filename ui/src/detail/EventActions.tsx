@@ -118,7 +118,8 @@ function Delete(props: { event: Event; onDeleted: () => void; onClose: () => voi
         {event.forward === "queued" && " It is still queued, and will not be sent."}
       </p>
       <p>
-        A rewind of {event.endpoint} can restore the event, for as long as the provider keeps it.
+        A rewind of {event.endpoint} can restore the event, if Creel has a position from before it
+        arrived and the provider still keeps it.
       </p>
     </FormModal>
   );

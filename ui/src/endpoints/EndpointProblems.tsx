@@ -5,7 +5,7 @@ import { Callout, ErrorCallout } from "../components/Callout";
 import { copy, warn } from "../components/Toasts";
 import type { EditFocus } from "./EditEndpoint";
 import type { EndpointDialogName } from "./EndpointDialog";
-import { providerName } from "./looks";
+import { isRefusedAsDisabled, providerName } from "./looks";
 
 /** The problems that an edit cures. For the rest, the next step is another poll. */
 const CURES: Partial<Record<ErrorCode, { label: string; focus: EditFocus }>> = {
@@ -25,6 +25,23 @@ export function EndpointProblems({ endpoint, open }: Props) {
   const pollAgain = (label: string) =>
     polled && <Button onClick={() => call("poll_now", { id })}>{label}</Button>;
 
+  const enable = <Button onClick={() => open("disable")}>Enable…</Button>;
+
+  function nextStep() {
+    if (isRefusedAsDisabled(endpoint)) return enable;
+    if (!cure) return pollAgain("Try now");
+    return (
+      <>
+        {remote && cure.focus === "token" && (
+          <Button onClick={() => open("rotateToken")}>Rotate token…</Button>
+        )}
+        <Button kind="primary" onClick={() => open(cure.focus)}>
+          {cure.label}
+        </Button>
+      </>
+    );
+  }
+
   async function copySecret() {
     const secret = await call("endpoint_secret", { id });
     if (secret) await copy("the new handler secret", secret);
@@ -37,15 +54,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
         <ErrorCallout
           error={problem}
           tone={state === "needs_attention" ? "bad" : "warning"}
-          action={
-            cure ? (
-              <Button kind="primary" onClick={() => open(cure.focus)}>
-                {cure.label}
-              </Button>
-            ) : (
-              pollAgain("Try now")
-            )
-          }
+          action={nextStep()}
         />
       )}
       {notice && (
@@ -58,11 +67,11 @@ export function EndpointProblems({ endpoint, open }: Props) {
       {clock_warning && (
         <ErrorCallout error={clock_warning} tone="warning" action={pollAgain("Check again")} />
       )}
-      {remote?.disabled && (
+      {remote?.disabled && !isRefusedAsDisabled(endpoint) && (
         <Callout
           tone="warning"
           title={`It is disabled at ${providerName(endpoint)}, and gets no new events.`}
-          action={<Button onClick={() => open("disable")}>Enable…</Button>}
+          action={enable}
         >
           {remote.disabled_reason}
         </Callout>

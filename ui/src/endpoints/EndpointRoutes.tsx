@@ -9,6 +9,9 @@ import { elapsed } from "../format/time";
 import { describeQueue, ROUTE_LOOKS, routeTitle, serves, successRate } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
 
+/** A shorter queue comes and goes too often to be given a line of its own. */
+const LASTING_QUEUE_MS = 5000;
+
 /** The foot of an endpoint's card: where its events go. */
 export function EndpointRoutes({ endpoint }: { endpoint: Endpoint }) {
   const routes = useWorkspace().overview.routes.filter((route) => serves(route, endpoint));
@@ -32,22 +35,27 @@ export function EndpointRoutes({ endpoint }: { endpoint: Endpoint }) {
 }
 
 function RouteStrip({ route }: { route: Route }) {
-  const { show } = useWorkspace();
+  const { overview, show } = useWorkspace();
+  const served = overview.endpoints.filter((endpoint) => serves(route, endpoint)).length;
   const trouble = route.problem ?? route.warning;
-  const queue = describeQueue(route, useNow());
+  const now = useNow();
+  const queue = describeQueue(route, now);
+  const waited = route.oldest_queued_at ? now - Date.parse(route.oldest_queued_at) : 0;
+  const ownLine = trouble !== null || waited > LASTING_QUEUE_MS;
   return (
     <div className="card-strip route-strip">
       <code className="clip">{routeTitle(route)}</code>
       <Pill {...ROUTE_LOOKS[route.state]} />
       <span className="route-queue clip dim" title={queue}>
-        {queue}
+        {!ownLine && queue}
       </span>
       <span className="status dim" title={route.recent ? explainHandler(route.recent) : undefined}>
+        {served > 1 && `For ${served} endpoints: `}
         {describeHandler(route)}
       </span>
-      {trouble && (
-        <p className="route-trouble dim">
-          {trouble.message}{" "}
+      {ownLine && (
+        <p className="route-note dim">
+          {trouble?.message} {queue && `${queue}. `}
           <Button kind="link" onClick={() => show("routes")}>
             Open route
           </Button>

@@ -24,8 +24,15 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   message_too_large: "Message too large",
 };
 
+/** Whether its polls fail only because it is disabled at the provider. */
+export function isRefusedAsDisabled({ problem, remote }: Endpoint): boolean {
+  return problem?.code === "refused" && remote?.disabled === true;
+}
+
 /** The state, named by its cause when the user has to act. */
-export function endpointLook({ state, problem }: Endpoint): Look {
-  const cause = state === "needs_attention" && problem && CAUSES[problem.code];
+export function endpointLook(endpoint: Endpoint): Look {
+  const { state, problem } = endpoint;
+  const named = isRefusedAsDisabled(endpoint) ? "Disabled" : problem && CAUSES[problem.code];
+  const cause = state === "needs_attention" && named;
   return cause ? { ...ENDPOINT_LOOKS[state], label: cause } : ENDPOINT_LOOKS[state];
 }

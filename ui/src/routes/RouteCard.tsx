@@ -87,7 +87,7 @@ export function RouteCard({ route }: { route: Route }) {
           value={count(queued)}
           note={
             oldest_queued_at
-              ? `not handled yet · oldest ${age(oldest_queued_at, now)}`
+              ? `not handled yet\noldest ${age(oldest_queued_at, now)}`
               : "nothing waits"
           }
         />
@@ -100,7 +100,7 @@ export function RouteCard({ route }: { route: Route }) {
         <Figure
           label="Response time"
           value={median === null ? null : elapsed(median)}
-          note={p95 === null ? "no answer yet" : `median · 95% within ${elapsed(p95)}`}
+          note={p95 === null ? "no answer yet" : `median\n95% within ${elapsed(p95)}`}
         />
         <TroubleFigure
           label="Dead letters"

@@ -25,11 +25,11 @@ export function SandboxCard() {
     <section className="card" aria-label="The sandbox">
       <header>
         <h2>The sandbox</h2>
-        <span className="grow clip dim">
+        <span className="name grow clip dim">
           {serving &&
             (serving.traffic
               ? "A made-up shop is sending events. Nothing leaves this computer."
-              : "The made-up shop is quiet. Events that you publish still arrive.")}
+              : "The made-up shop is quiet.")}
         </span>
         {serving && (
           <Button
@@ -48,7 +48,7 @@ export function SandboxCard() {
       {status.state === "off" && (
         <Callout tone="dim" title="This window is not serving the sandbox." action={start} />
       )}
-      {serving && <Publish url={serving.publish_url} />}
+      {serving && serving.publish_url !== null && <Publish url={serving.publish_url} />}
       {removing && <RemoveSandbox onClose={() => setRemoving(false)} />}
     </section>
   );

@@ -4,7 +4,7 @@ import { call } from "../../backend/tauri";
 import type { Endpoint, History, Period, Sample } from "../../backend/types";
 import { count, plural } from "../../format/amount";
 import { minute, span } from "../../format/time";
-import { lagTone } from "../readings";
+import { lagReading } from "../readings";
 import { failuresOf, HEIGHT, peakLag, type Steps, shapes } from "./shapes";
 import "./chart.css";
 
@@ -17,8 +17,9 @@ export function HistoryChart({ endpoint, period }: { endpoint: Endpoint; period:
     refetchInterval: 3000,
     placeholderData: keepPreviousData,
   });
+  const lagging = lagReading(endpoint, Date.now()).tone !== undefined;
   return (
-    <div className="chart">
+    <div className={lagging ? "chart lagging" : "chart"}>
       {error ? <p className="hint">{error.message}</p> : data && <Plot history={data} />}
     </div>
   );
@@ -47,7 +48,7 @@ function Plot({ history }: { history: History }) {
     <>
       {pointed === null ? <Totals steps={steps} /> : <p className="hint clip">{reading}</p>}
       <div
-        className={`chart-plot ${lagTone(peakLag(steps) ?? 0) ?? ""}`}
+        className="chart-plot"
         role="slider"
         tabIndex={0}
         aria-label="Lag, events and failures over time"
