@@ -1,6 +1,7 @@
 //! The routes under `/sandbox/`, which no real provider has: publishing, and the test switches.
 
 mod account;
+mod delivery_log;
 
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ use serde::{
 use serde_json::{Value, json};
 
 use crate::{
-    Endpoint, Fault, Message, Signing,
+    DeliveryLog, Endpoint, Fault, Message, Signing,
     hookbase::{Account, Api},
     refusal::{Refusal, off_runtime},
     traffic::Traffic,
@@ -39,7 +40,12 @@ const CURL_DEFAULT_TYPE: &str = "application/x-www-form-urlencoded";
 
 type Reply = Result<Json<Value>, Refusal>;
 
-pub(crate) fn router(api: Arc<Api>, traffic: Arc<Traffic>, handler: MethodRouter) -> Router {
+pub(crate) fn router(
+    api: Arc<Api>,
+    log: DeliveryLog,
+    traffic: Arc<Traffic>,
+    handler: MethodRouter,
+) -> Router {
     Router::new()
         .route(PUBLISH_PATH, post(publish))
         .route("/sandbox/endpoints", post(add_endpoint))
@@ -51,6 +57,7 @@ pub(crate) fn router(api: Arc<Api>, traffic: Arc<Traffic>, handler: MethodRouter
         .route("/sandbox/endpoints/{id}/expire", post(expire))
         .with_state(api.account.clone())
         .merge(account::router(api))
+        .merge(delivery_log::router(log))
         .route("/sandbox/traffic", put(set_traffic).with_state(traffic))
         .route(HANDLER_PATH, handler)
         .route_layer(middleware::map_request(refuse_web_pages))
@@ -137,9 +144,9 @@ struct Adjustments {
     signing: Option<Signing>,
 }
 
-fn present_even_if_null<'de, D: Deserializer<'de>>(
+fn present_even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
     deserializer: D,
-) -> Result<Option<Option<u32>>, D::Error> {
+) -> Result<Option<Option<T>>, D::Error> {
     Option::deserialize(deserializer).map(Some)
 }
 

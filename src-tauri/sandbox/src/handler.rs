@@ -19,20 +19,25 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 
 use crate::{
-    Clock, Endpoint,
+    Clock, DeliveryLog, Endpoint,
     hookbase::Account,
     refusal::{Refusal, off_runtime},
 };
 
 const TOLERANCE_SECONDS: u64 = 300;
 
-pub(crate) fn routes(account: Arc<Account>, clock: Arc<dyn Clock>) -> MethodRouter {
-    let handler = Handler { account, clock, counts: Mutex::default() };
+pub(crate) fn routes(
+    account: Arc<Account>,
+    log: DeliveryLog,
+    clock: Arc<dyn Clock>,
+) -> MethodRouter {
+    let handler = Handler { account, log, clock, counts: Mutex::default() };
     get(counts).post(receive).with_state(Arc::new(handler))
 }
 
 struct Handler {
     account: Arc<Account>,
+    log: DeliveryLog,
     clock: Arc<dyn Clock>,
     counts: Mutex<Counts>,
 }
@@ -65,8 +70,9 @@ async fn receive(
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
     off_runtime(move || {
-        let secrets: Vec<_> =
+        let mut secrets: Vec<_> =
             handler.account.endpoints().iter().map(Endpoint::signing_secret).collect();
+        secrets.push(handler.log.signing_secret());
         match verify(&secrets, &headers, &body, handler.clock.now().timestamp()) {
             Ok(()) => {
                 handler.counts.lock().accepted += 1;

@@ -6,6 +6,7 @@
 mod clock;
 mod context;
 mod control;
+mod delivery_log;
 mod error;
 mod fault;
 mod handler;
@@ -20,6 +21,7 @@ mod store;
 mod traffic;
 
 pub use clock::{Clock, SystemClock};
+pub use delivery_log::{Delivery, DeliveryLog, DeliveryStatus, LogRequest, NewDelivery};
 pub use error::Error;
 pub use fault::Fault;
 pub use hookbase::{ApiCall, Endpoint, Flaw, Message, Poll, Signing};

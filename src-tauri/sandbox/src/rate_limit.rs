@@ -6,6 +6,7 @@ const WINDOW: TimeDelta = TimeDelta::seconds(60);
 
 /// A limit on requests in any 60 seconds. A client that keeps to a sliding window also keeps to a
 /// fixed one, so this is the stricter reading of "a minute".
+#[derive(Default)]
 pub(crate) struct RateLimit {
     pub(crate) per_minute: Option<u32>,
     admitted: VecDeque<DateTime<Utc>>,
@@ -26,6 +27,11 @@ impl RateLimit {
             return Ok(());
         };
         let wait = self.admitted.get(excess).map_or(WINDOW, |&at| at + WINDOW - now);
-        Err(wait.num_seconds() + i64::from(wait.subsec_nanos() > 0))
+        Err(whole_seconds(wait))
     }
+}
+
+/// Rounded up, so that a client which waits that long is not early.
+pub(crate) fn whole_seconds(wait: TimeDelta) -> i64 {
+    wait.num_seconds() + i64::from(wait.subsec_nanos() > 0)
 }

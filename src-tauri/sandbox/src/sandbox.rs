@@ -3,9 +3,9 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    ApiCall, Clock, Endpoint, Error, Fault, SystemClock,
+    ApiCall, Clock, DeliveryLog, Endpoint, Error, Fault, SystemClock,
     context::Context,
-    control,
+    control, delivery_log,
     error::or_panic,
     handler,
     hookbase::{self, Account, Api, demo},
@@ -21,6 +21,7 @@ pub struct Sandbox {
     context: Arc<Context>,
     account: Arc<Account>,
     api: Arc<Api>,
+    log: DeliveryLog,
     traffic: Arc<Traffic>,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -36,7 +37,7 @@ pub struct Options {
     pub port: Option<u16>,
     /// Whether a new state has shop traffic. An existing state keeps its own setting.
     pub traffic: bool,
-    /// Whether a new state has the demo account: more endpoints, a backlog and dead letters.
+    /// Whether a new state has a past: more endpoints, a backlog, dead letters and logged deliveries.
     pub demo: bool,
     pub clock: Arc<dyn Clock>,
 }
@@ -68,28 +69,31 @@ impl Sandbox {
             Arc::new(Context::new(Seed(options.seed), options.clock, store, port, start.count));
         let account = Arc::new(Account::open(context.clone())?);
         let api = Arc::new(Api::new(account.clone()));
+        let log = DeliveryLog::open(context.clone())?;
 
         let traffic = Arc::new(Traffic::new(context.clone(), start.traffic));
         let mut shop = Shop::new(context.new_rng());
         if start.count == 1 && options.demo {
             demo::furnish(&account, &mut shop)?;
+            delivery_log::demo::furnish(&log)?;
         }
         if start.count == 1 && start.traffic {
-            account.broadcast(&shop.recent_events(context.clock.now()))?;
+            let events = shop.recent_events(context.clock.now());
+            account.broadcast(&events)?;
+            log.broadcast(&events)?;
         }
 
-        let router = hookbase::router(api.clone()).merge(control::router(
-            api.clone(),
-            traffic.clone(),
-            handler::routes(account.clone(), context.clock.clone()),
-        ));
+        let handler = handler::routes(account.clone(), log.clone(), context.clock.clone());
+        let router = hookbase::router(api.clone())
+            .merge(delivery_log::router(log.clone()))
+            .merge(control::router(api.clone(), log.clone(), traffic.clone(), handler));
         let (stopping, tasks) = (CancellationToken::new(), TaskTracker::new());
         tasks.spawn(server::serve(listener, router, context.clock.clone(), stopping.clone()));
-        tasks.spawn(
-            stopping.clone().run_until_cancelled_owned(traffic.clone().run(shop, account.clone())),
-        );
+        let trade = traffic.clone().run(shop, account.clone(), log.clone());
+        tasks.spawn(stopping.clone().run_until_cancelled_owned(trade));
+        tasks.spawn(stopping.clone().run_until_cancelled_owned(log.clone().churn_while_on()));
         tasks.close();
-        Ok(Self { context, account, api, traffic, stopping, tasks })
+        Ok(Self { context, account, api, log, traffic, stopping, tasks })
     }
 
     /// Closes every connection, and returns once the port and the folder are free.
@@ -103,7 +107,7 @@ impl Sandbox {
         self.context.base_url.clone()
     }
 
-    /// The sample handler, which checks requests against every endpoint's current secret.
+    /// The sample handler, which checks requests against every endpoint's secret and the log's.
     pub fn handler_url(&self) -> String {
         format!("{}{}", self.context.base_url, control::HANDLER_PATH)
     }
@@ -142,6 +146,10 @@ impl Sandbox {
     /// The account's one application, which holds every endpoint.
     pub fn application_id(&self) -> String {
         self.account.application_id()
+    }
+
+    pub fn delivery_log(&self) -> DeliveryLog {
+        self.log.clone()
     }
 
     pub fn traffic(&self) -> bool {

@@ -5,7 +5,10 @@ use std::{io, net::Ipv4Addr, sync::Arc, time::Duration};
 
 use axum::{
     Router,
-    http::{HeaderValue, header::DATE},
+    http::{
+        HeaderMap, HeaderValue,
+        header::{AUTHORIZATION, DATE},
+    },
 };
 use chrono::{DateTime, Utc};
 use hyper::{
@@ -27,6 +30,10 @@ const PAUSE_AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(100);
 /// Marks a response that is never sent: its connection is closed instead.
 #[derive(Clone, Copy)]
 pub(crate) struct HangUp;
+
+/// Marks a response that gets no `Date` header.
+#[derive(Clone, Copy)]
+pub(crate) struct Undated;
 
 /// Port 0 is any port, so the one that was taken is returned too.
 pub(crate) async fn listen(port: u16) -> Result<(TcpListener, u16), Error> {
@@ -79,13 +86,21 @@ async fn converse(stream: TcpStream, router: Router, clock: Arc<dyn Clock>) {
         if response.extensions().get::<HangUp>().is_some() {
             return Err(io::Error::from(io::ErrorKind::ConnectionAborted));
         }
-        response.headers_mut().entry(DATE).or_insert_with(|| http_date(clock.now()));
+        if response.extensions().get::<Undated>().is_none() {
+            response.headers_mut().entry(DATE).or_insert_with(|| http_date(clock.now()));
+        }
         Ok(response)
     });
-    if let Err(error) = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await
-    {
+    let mut http = http1::Builder::new();
+    http.auto_date_header(false);
+    if let Err(error) = http.serve_connection(TokioIo::new(stream), service).await {
         tracing::debug!(%error, "a connection to the sandbox ended early");
     }
+}
+
+pub(crate) fn bearer_token(headers: &HeaderMap) -> Option<String> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.to_owned())
 }
 
 pub(crate) fn http_date(time: DateTime<Utc>) -> HeaderValue {

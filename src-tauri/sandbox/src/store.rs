@@ -18,6 +18,7 @@ use crate::Error;
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/001_polling.sql")),
     M::up(include_str!("../migrations/002_management.sql")),
+    M::up(include_str!("../migrations/003_delivery_log.sql")),
 ];
 
 /// Empty once closed: handles may outlive their sandbox, and must not keep its folder busy.

@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use crate::{Error, context::Context, hookbase::Account, shop::Shop};
+use crate::{DeliveryLog, Error, context::Context, hookbase::Account, shop::Shop};
 
-/// Publishes the shop's events while it is switched on.
+/// Publishes the shop's events, and with each moves the delivery log on, while it is switched on.
 pub(crate) struct Traffic {
     context: Arc<Context>,
     on: watch::Sender<bool>,
@@ -25,21 +25,33 @@ impl Traffic {
         Ok(())
     }
 
-    pub(crate) async fn run(self: Arc<Self>, mut shop: Shop, account: Arc<Account>) {
+    pub(crate) async fn run(
+        self: Arc<Self>,
+        mut shop: Shop,
+        account: Arc<Account>,
+        log: DeliveryLog,
+    ) {
         let mut switch = self.on.subscribe();
         while switch.wait_for(|&on| on).await.is_ok() {
             self.context.clock.sleep(shop.pause()).await;
-            if let Err(error) = self.publish_next(&mut shop, &account) {
+            if let Err(error) = self.publish_next(&mut shop, &account, &log) {
                 tracing::warn!(%error, "the sandbox could not publish a shop event");
             }
         }
     }
 
-    fn publish_next(&self, shop: &mut Shop, account: &Account) -> Result<(), Error> {
+    fn publish_next(
+        &self,
+        shop: &mut Shop,
+        account: &Account,
+        log: &DeliveryLog,
+    ) -> Result<(), Error> {
         // Held to the end, so that no event appears after `set(false)` has returned.
         let on = self.on.borrow();
         if *on {
-            account.broadcast(&[shop.next_event(self.context.clock.now())])?;
+            let events = [shop.next_event(self.context.clock.now())];
+            account.broadcast(&events)?;
+            log.broadcast(&events)?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use axum::{
     extract::{Path, Query, State},
     http::{
         self, HeaderMap, HeaderValue, StatusCode,
-        header::{AUTHORIZATION, CONTENT_TYPE, DATE, RETRY_AFTER},
+        header::{CONTENT_TYPE, DATE, RETRY_AFTER},
     },
     response::{IntoResponse, Response},
 };
@@ -24,7 +24,7 @@ use super::{
 use crate::{
     fault::{self, Mishap},
     refusal::{Refusal, off_runtime},
-    server::{HangUp, http_date},
+    server::{HangUp, bearer_token, http_date},
 };
 
 const DEFAULT_LIMIT: u32 = 50;
@@ -79,11 +79,6 @@ pub(super) async fn route(
         limit: query.remove("limit"),
     };
     off_runtime(move || Ok(answer_and_record(&endpoint, request))).await
-}
-
-pub(super) fn bearer_token(headers: &HeaderMap) -> Option<String> {
-    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.to_owned())
 }
 
 fn answer_and_record(endpoint: &Endpoint, request: Request) -> Response {

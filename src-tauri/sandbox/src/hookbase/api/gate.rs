@@ -25,10 +25,10 @@ use super::{
 use crate::{
     Fault,
     fault::{self, Mishap},
-    hookbase::{Account, poll::bearer_token},
+    hookbase::Account,
     rate_limit::RateLimit,
     refusal::{Refusal, off_runtime},
-    server::HangUp,
+    server::{HangUp, bearer_token},
 };
 
 const CALLS_A_MINUTE: u32 = 60;
