@@ -1,9 +1,10 @@
 //! Checking and saving what identifies an endpoint: its name, its address and its secrets.
 
 use crate::{
-    Credentials, EndpointId, Error, ProviderKind, Rejudged, Result, Secret,
+    Credentials, EndpointId, Error, ProviderKind, ProviderOptions, Rejudged, Result, Secret,
     core::Core,
     provider,
+    secret::unquote,
     signature::Keys,
     store::{
         Tx,
@@ -21,23 +22,41 @@ pub(crate) struct Address {
     pub(crate) provider: ProviderKind,
     pub(crate) url: String,
     pub(crate) identity: String,
+    pub(crate) options: ProviderOptions,
     pub(crate) sandbox: bool,
 }
 
 impl Address {
+    /// Where the URL says it all.
     pub(crate) fn new(provider: ProviderKind, url: &str, sandbox: bool) -> Result<Self> {
-        let url = provider.protocol().tidy_url(provider::parse_url(url)?);
+        let url = provider::parse_named_url(provider.profile().url_name, url)?;
+        let url = provider.protocol().tidy_url(url);
         // The sandbox stays the same provider when it has to take another port.
         let identity =
             if sandbox { format!("sandbox {}", url.path()) } else { format!("{provider} {url}") };
-        Ok(Self { provider, url: url.into(), identity, sandbox })
+        Ok(Self { provider, url: url.into(), identity, options: Default::default(), sandbox })
     }
 
-    /// Checks the token and the secret on the way.
+    /// Checks the token, the secret and the options on the way.
     pub(crate) fn of(credentials: &Credentials, sandbox: bool) -> Result<Self> {
-        let address = Self::new(credentials.provider, &credentials.url, sandbox)?;
-        credentials.provider.protocol().check_token(&credentials.token)?;
-        Keys::parse(&credentials.signing_secret)?;
+        let Credentials { provider, url, token, signing_secret, options } = credentials;
+        let mut address = Self::new(*provider, url, sandbox)?;
+        provider.protocol().check_token(token)?;
+        check_secret(*provider, signing_secret.as_ref())?;
+
+        let tidy = |text: &Option<String>| {
+            text.as_deref().map(unquote).filter(|text| !text.is_empty()).map(Into::into)
+        };
+        address.options = ProviderOptions {
+            auth_header: tidy(&options.auth_header),
+            event_type: tidy(&options.event_type),
+            webhook: tidy(&options.webhook),
+            backfill: options.backfill,
+        };
+        provider.protocol().check_options(&address.options)?;
+        if !sandbox {
+            address.identity += &provider.protocol().account(token, &address.options);
+        }
         Ok(address)
     }
 
@@ -47,6 +66,17 @@ impl Address {
         let start: String = path.rsplit('/').next().unwrap_or("").chars().take(8).collect();
         format!("{}-{start}", self.provider).trim_end_matches('-').to_owned()
     }
+}
+
+pub(crate) fn check_secret(provider: ProviderKind, secret: Option<&Secret>) -> Result<()> {
+    let keys = Keys::parse(secret)?;
+    if provider.profile().signs || keys.is_empty() || keys.can_sign() {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "This provider signs nothing, so Creel does, and a public key cannot sign.",
+        "Give a secret that starts with whsec_, or none to have Creel make one.",
+    ))
 }
 
 pub(crate) fn check_name(name: &str) -> Result<String> {

@@ -34,6 +34,8 @@ pub enum ErrorCode {
     ProviderAway,
     RateLimited,
     TokenRefused,
+    /// The provider turns all requests away for a while, after too many with a wrong key.
+    LockedOut,
     EndpointGone,
     MessageTooLarge,
     CursorRefused,
@@ -83,6 +85,11 @@ impl Error {
             format!("Creel could not use its data folder: {cause}."),
             "Check that the folder is writable and that the disk has room.",
         )
+    }
+
+    pub(crate) fn unwritten(cause: impl std::fmt::Display) -> Self {
+        let message = format!("Creel could not write the export: {cause}.");
+        Self::new(ErrorCode::Storage, message, "Check that the disk has room, and export again.")
     }
 
     pub(crate) fn since(self, since: Timestamp) -> Problem {

@@ -47,7 +47,7 @@ async fn tell(scope: &Arc<Scope>, told: &mut EventKey) -> Result<bool> {
             burst.through = newest.key;
             page.into_iter()
                 .rev()
-                .filter(|e| !e.quiet && ours.contains(&e.endpoint_id))
+                .filter(|e| !e.history && ours.contains(&e.endpoint_id))
                 .for_each(|e| burst.add(e));
         }
     });

@@ -18,6 +18,18 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
 
     let urls: Vec<&str> =
         words.iter().filter_map(|word| from_prefix(word, &["https://", "http://"])).collect();
+    if let Some(url) = only("API", urls.iter().filter_map(|url| log_base(url)))?
+        && !urls.iter().any(|url| url.contains("/poll/"))
+    {
+        let after_bearer = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("bearer"));
+        let keys = after_bearer.map(|pair| pair[1]).filter(|key| !is_placeholder(key));
+        return Ok(Pasted {
+            provider: Some(ProviderKind::DeliveryLog),
+            url: Some(url),
+            token: only("API key", keys.map(Into::into))?,
+            signing_secret: None,
+        });
+    }
     // Among other text, such as a whole `.env` file, only its path tells a poll URL from the rest.
     let is_alone = words.len() == 1;
     let poll_urls = urls.into_iter().filter(|url| is_alone || url.contains("/poll/"));
@@ -28,11 +40,7 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
     };
     let starting_with = |prefixes: &'static [&str]| {
         let found = words.iter().filter_map(|word| from_prefix(word, prefixes));
-        // Docs and dashboards write "whsec_..." for one that they do not show.
-        found
-            .filter(|secret| !secret.ends_with(['.', '…', '*']))
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
+        found.filter(|secret| !is_placeholder(secret)).map(str::to_owned).collect::<Vec<_>>()
     };
     let mut secrets = starting_with(&["whsec_", "whpk_"]);
     // A create reply also has `secretPrefix`, the start of its `secret`.
@@ -40,7 +48,8 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
     secrets
         .retain(|secret| !whole.iter().any(|other| other != secret && other.starts_with(secret)));
 
-    let pasted = Pasted {
+    let mut pasted = Pasted {
+        provider: None,
         url: only("poll URL", poll_urls.map(tidy))?,
         token: only("poll token", starting_with(&["whpoll_"]))?,
         signing_secret: only("signing secret", secrets)?,
@@ -51,7 +60,20 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
             "Paste the poll URL, the curl line, the reply of the create call or lines of a .env file.",
         ));
     }
+    let is_polled = pasted.url.as_ref().is_some_and(|url| url.contains("/poll/"));
+    pasted.provider = (is_polled || pasted.token.is_some()).then_some(ProviderKind::Hookbase);
     Ok(pasted)
+}
+
+/// The base of a URL that is a delivery log's.
+fn log_base(url: &str) -> Option<String> {
+    let url = url::Url::parse(url).ok().filter(|url| url.path().contains("/v1/events"))?;
+    Some(ProviderKind::DeliveryLog.protocol().tidy_url(url).into())
+}
+
+/// Docs and dashboards write "whsec_..." or "$API_KEY" for a secret that they do not show.
+fn is_placeholder(secret: &str) -> bool {
+    secret.ends_with(['.', '…', '*']) || secret.starts_with(['$', '<', '{'])
 }
 
 /// A line's words up to its comment.
@@ -104,6 +126,14 @@ mod tests {
         ] {
             assert_eq!(read(text), expected, "{text}");
         }
+    }
+
+    #[test]
+    fn a_curl_line_for_a_log_gives_its_base_and_its_key() {
+        let line = "curl 'https://pay.example/v1/events?limit=5' -H 'Authorization: Bearer k_1'";
+        assert_eq!(read(line), [Some("https://pay.example/".into()), Some("k_1".into()), None]);
+        assert!(read_paste(line).unwrap().provider == Some(ProviderKind::DeliveryLog));
+        assert_eq!(read(&line.replace("k_1", "$KEY"))[1], None);
     }
 
     #[test]

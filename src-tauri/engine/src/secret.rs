@@ -1,5 +1,6 @@
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Deserializer};
+use sha2::{Digest, Sha256};
 use ts_rs::TS;
 
 use crate::{Error, Result};
@@ -17,6 +18,11 @@ impl Secret {
 
     pub fn expose(&self) -> &str {
         self.0.expose_secret()
+    }
+
+    /// Tells secrets apart without giving them away.
+    pub(crate) fn fingerprint(&self) -> String {
+        hex::encode(&Sha256::digest(self.expose())[..6])
     }
 
     /// What this is by its prefix, to name a secret that was put in the wrong field.

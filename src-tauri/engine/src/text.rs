@@ -24,6 +24,12 @@ pub(crate) fn excerpt(text: &str) -> String {
     format!("{}{ellipsis}", start.trim_end())
 }
 
+/// For the start of a sentence.
+pub(crate) fn capital(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,12 +1,12 @@
 use super::Engine;
 use crate::{
-    Credentials, Endpoint, EndpointEdit, EndpointId, Error, ErrorCode, Rejudged, Result,
-    RouteDraft,
+    Credentials, Endpoint, EndpointEdit, EndpointId, Error, ErrorCode, ProviderOptions, Rejudged,
+    Result, RouteDraft,
     core::Borrowed,
-    credentials::{Address, NewSecrets, check_name},
-    forward,
+    credentials::{Address, NewSecrets, check_name, check_secret},
+    forward, signature,
     store::{
-        endpoints::{self, Update},
+        endpoints::{self, EndpointRow, Update},
         lock, routes,
     },
     view,
@@ -69,15 +69,22 @@ impl Engine {
             }
             None => None,
         };
-        let sealed =
-            NewSecrets::seal(&self.core.vault, Some(credentials.token), credentials.signing_secret)
-                .await?;
+        let made = || (!address.provider.profile().signs).then(signature::make_secret);
+        let secret = credentials.signing_secret.or_else(made);
+        let sealed = NewSecrets::seal(&self.core.vault, Some(credentials.token), secret).await?;
         self.write(move |core, tx| {
             let id = match endpoints::at(tx, &address)? {
                 Some(other) if other.is_saved() => {
                     return Err(Error::new(
                         ErrorCode::Conflict,
-                        format!("That poll URL is the endpoint \"{}\" already.", other.name),
+                        format!(
+                            "That {} is the endpoint \"{}\" already.",
+                            match address.provider.acknowledges() {
+                                true => "poll URL",
+                                false => "log",
+                            },
+                            other.name
+                        ),
                         "Edit that one to change its token or its secret.",
                     ));
                 }
@@ -115,18 +122,44 @@ impl Engine {
 
     /// A new signing secret judges the events that have not passed again, as of their arrival.
     pub async fn edit_endpoint(&self, id: EndpointId, edit: EndpointEdit) -> Result<Rejudged> {
-        let EndpointEdit { name, token, signing_secret, max_message_mb } = edit;
+        let row = self.core.endpoint(id).await?;
+        check_secret(row.provider, edit.signing_secret.as_ref())?;
+        let moves = edit.token.is_some() || edited_options(&row, &edit) != row.options;
+        let address = match moves {
+            true => Some(Address::of(&self.credentials_after(&row, &edit).await?, row.sandbox)?),
+            false => None,
+        };
+        let EndpointEdit { name, token, signing_secret, max_message_mb, .. } = edit;
         let name = name.as_deref().map(check_name).transpose()?;
         if max_message_mb.is_some_and(|mb| !(1..=MAX_MESSAGE_MB).contains(&mb)) {
             let next_step = format!("Choose from 1 to {MAX_MESSAGE_MB} MB.");
             return Err(Error::invalid("That size limit is out of range.", next_step));
         }
-        if let Some(token) = &token {
-            self.core.endpoint(id).await?.provider.protocol().check_token(token)?;
-        }
         let sealed = NewSecrets::seal(&self.core.vault, token, signing_secret).await?;
         let update = Update { name, max_message_mb, ..Update::default() };
-        self.write(move |core, tx| sealed.replace(core, tx, id, update)).await
+        self.write(move |core, tx| {
+            address.map_or(Ok(()), |address| endpoints::readdress(tx, id, &address))?;
+            sealed.replace(core, tx, id, update)
+        })
+        .await
+    }
+
+    /// Its signing secret is the edit's alone.
+    pub(super) async fn credentials_after(
+        &self,
+        row: &EndpointRow,
+        edit: &EndpointEdit,
+    ) -> Result<Credentials> {
+        Ok(Credentials {
+            provider: row.provider,
+            url: row.url.clone(),
+            token: match &edit.token {
+                Some(token) => token.clone(),
+                None => self.core.token(row).await?,
+            },
+            signing_secret: edit.signing_secret.clone(),
+            options: edited_options(row, edit),
+        })
     }
 
     pub async fn dismiss_notice(&self, id: EndpointId) -> Result<()> {
@@ -146,5 +179,15 @@ impl Engine {
             endpoints::delete(tx, id, core.now())
         })
         .await
+    }
+}
+
+fn edited_options(row: &EndpointRow, edit: &EndpointEdit) -> ProviderOptions {
+    let ProviderOptions { auth_header, event_type, webhook, backfill } = row.options.clone();
+    ProviderOptions {
+        auth_header: edit.auth_header.clone().or(auth_header),
+        event_type: edit.event_type.clone().or(event_type),
+        webhook: edit.webhook.clone().or(webhook),
+        backfill,
     }
 }

@@ -3,7 +3,7 @@ use crate::{
     Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Result, Seek,
     core::Core,
     store::{
-        Tx, endpoints, events,
+        Tx, events,
         queue::{self, Cause},
         routes, verdicts,
     },
@@ -107,8 +107,7 @@ impl Engine {
 }
 
 fn queue_on_its_routes(core: &Core, tx: &Tx, event: &Event) -> Result<u32> {
-    let mut routes = routes::open_for(tx, &core.locks, &endpoints::get(tx, event.endpoint_id)?)?;
-    routes.retain(|route| route.takes_type(event.event_type.as_deref()));
+    let routes = routes::taking(tx, &core.locks, event)?;
     for route in &routes {
         queue::push(tx, route.id, event.key, Cause::Request, core.now())?;
     }

@@ -2,10 +2,12 @@
 
 mod accounts;
 mod dead_letters;
+mod deliveries;
 mod endpoints;
 mod events;
 mod polling;
 mod remote;
+mod reread;
 mod routes;
 mod sandbox;
 mod secrets;
@@ -25,10 +27,11 @@ pub use secrets::HandlerSecret;
 
 use crate::{
     Attention, Change, Clock, Error, EventFilter, KeyStore, Overview, Result, Run, RunPlan, Seek,
-    SystemClock,
+    SystemClock, Timestamp,
     core::Core,
     http::Clients,
     locks::{Duty, Locks},
+    moment,
     store::{self, Store, Topic, Tx, Watch, facts},
     vault::Vault,
     view,
@@ -99,6 +102,15 @@ impl Engine {
         &self.core.data_dir
     }
 
+    pub fn now(&self) -> Timestamp {
+        self.core.now()
+    }
+
+    /// Reads `now`, a time ago such as `2h`, a local date with or without a time, or RFC 3339.
+    pub fn moment(&self, text: &str) -> Result<Timestamp> {
+        moment::parse(text, self.now())
+    }
+
     pub async fn start(&self, plan: RunPlan) -> Result<Run> {
         Run::start(self.core.clone(), plan).await
     }
@@ -162,6 +174,7 @@ impl Changes {
                 Topic::Events,
                 Topic::Forwards,
                 Topic::Accounts,
+                Topic::Deliveries,
             ])
             .await;
         self.gap = Some(self.clock.sleep(HINT_GAP));
@@ -171,6 +184,7 @@ impl Changes {
             events: self.watch.take(Topic::Events),
             forwards: self.watch.take(Topic::Forwards),
             accounts: self.watch.take(Topic::Accounts),
+            deliveries: self.watch.take(Topic::Deliveries),
         }
     }
 }

@@ -5,10 +5,10 @@ use std::time::Duration;
 use super::{Engine, endpoints::MAX_MESSAGE_MB};
 use crate::{
     Backlog, BacklogSource, ConnectionReport, Credentials, EndpointEdit, EndpointId, Error,
-    ErrorCode, History, Period, Result, RewindPoint, RewindPointId, Secret,
+    ErrorCode, History, Period, ProviderKind, Result, RewindPoint, RewindPointId, Secret,
     credentials::Address,
     poll::{self, Allowance, Link, Remedy},
-    provider::{self, Page, Request},
+    provider::{Page, Request},
     signature::Keys,
     store::{
         endpoints::{self, Update},
@@ -59,7 +59,10 @@ impl Engine {
     /// What is waiting, by a poll that acknowledges nothing and stores no event.
     pub async fn check_backlog(&self, id: EndpointId) -> Result<Backlog> {
         let row = self.core.endpoint(id).await?;
-        let (token, limit) = (self.core.token(&row).await?, row.provider.protocol().max_page());
+        if !row.provider.acknowledges() {
+            return Err(Error::invalid("A log has no backlog to check.", "Resume it to read on."));
+        }
+        let (token, limit) = (self.core.token(&row).await?, row.provider.profile().max_page);
         let page = self.peek(row.address(), row.max_message_mb, &token, limit).await?;
         let at = page.arrival.received_at;
         let backlog = Backlog {
@@ -79,7 +82,8 @@ impl Engine {
     pub async fn test_connection(&self, credentials: Credentials) -> Result<ConnectionReport> {
         let (address, keys) =
             (Address::of(&credentials, false)?, Keys::parse(&credentials.signing_secret)?);
-        Ok(report(&self.peek(address, USUAL_MESSAGE_MB, &credentials.token, 1).await?, &keys))
+        let page = self.peek(address, USUAL_MESSAGE_MB, &credentials.token, 1).await?;
+        Ok(report(credentials.provider, &page, &keys))
     }
 
     /// Tests an endpoint as it would be after `edit`.
@@ -89,16 +93,18 @@ impl Engine {
         edit: EndpointEdit,
     ) -> Result<ConnectionReport> {
         let row = self.core.endpoint(id).await?;
-        let token = match edit.token {
-            Some(token) => row.provider.protocol().check_token(&token).map(|()| token)?,
-            None => self.core.token(&row).await?,
-        };
+        let credentials = self.credentials_after(&row, &edit).await?;
+        let address = Address::of(&credentials, row.sandbox)?;
         let keys = match &edit.signing_secret {
             Some(secret) => Keys::parse([secret])?,
             None => self.core.keys(id).await?,
         };
         let megabytes = edit.max_message_mb.unwrap_or(row.max_message_mb).min(MAX_MESSAGE_MB);
-        Ok(report(&self.peek(row.address(), megabytes, &token, 1).await?, &keys))
+        Ok(report(
+            row.provider,
+            &self.peek(address, megabytes, &credentials.token, 1).await?,
+            &keys,
+        ))
     }
 
     /// The first unacknowledged page, of `limit` messages or as many as fit.
@@ -109,10 +115,10 @@ impl Engine {
         token: &Secret,
         limit: u32,
     ) -> Result<Page> {
-        let (provider, url) = (address.provider.protocol(), provider::parse_url(&address.url)?);
+        let (provider, options) = (address.provider.protocol(), &address.options.clone());
         let (identity, now) = (address.identity.clone(), self.core.now());
         let free_at = self
-            .read(move |_, db| polls::free_at(db, &identity, provider.rate_limit(), now))
+            .read(move |_, db| polls::free_at(db, &identity, provider.profile().rate_limit, now))
             .await?;
         if free_at > now {
             return Err(Error::new(
@@ -122,9 +128,9 @@ impl Engine {
             ));
         }
 
-        let allowance = Allowance::new(megabytes, limit);
-        let mut link = Link::new(self.core.clone(), provider, address.identity, &url, allowance);
-        let mut request = Request { url: &url, token, checkpoint: None, limit };
+        let mut link = Link::new(self.core.clone(), address, Allowance::new(megabytes, limit))?;
+        let url = &link.url.clone();
+        let mut request = Request { url, token, options, mirror: None, checkpoint: None, limit };
         loop {
             match provider.fetch(&mut link, request).await {
                 Err(failure) if failure.remedy == Remedy::TooLarge && request.limit > 1 => {
@@ -140,12 +146,12 @@ impl Engine {
     }
 }
 
-fn report(page: &Page, keys: &Keys) -> ConnectionReport {
+fn report(provider: ProviderKind, page: &Page, keys: &Keys) -> ConnectionReport {
     ConnectionReport {
         signature: page
             .messages
             .first()
-            .map(|message| message.verdict(keys, page.arrival).signature),
+            .map(|message| message.verdict(provider, keys, page.arrival).signature),
         clock_warning: poll::clock_warning(page.arrival)
             .map(|error| error.since(page.arrival.received_at)),
     }

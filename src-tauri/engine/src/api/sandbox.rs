@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use super::Engine;
 use crate::{
-    Account, Credentials, Endpoint, Error, Result, Secret,
+    Account, Credentials, Endpoint, Error, ProviderKind, Result, Secret,
     credentials::{Address, NewSecrets},
     provider::parse_url,
     store::{
@@ -25,7 +25,7 @@ impl Engine {
         seed.try_into().map_err(|_| Error::internal("the sandbox's seed has the wrong length"))
     }
 
-    /// Adds the sandbox's own endpoint, paused so that it can be given a route first, or brings
+    /// Adds one of the sandbox's own endpoints, paused so that it can be given a route first, or brings
     /// its credentials up to date. Every sandbox endpoint moves to the port that it has now.
     pub async fn connect_sandbox(&self, credentials: Credentials) -> Result<Endpoint> {
         let address = Address::of(&credentials, true)?;
@@ -47,7 +47,11 @@ impl Engine {
             let (id, paused) = match endpoints::at(tx, &address)? {
                 Some(known) => (known.id, None),
                 None => {
-                    let name = endpoints::free_name(tx, "sandbox")?;
+                    let name = match address.provider {
+                        ProviderKind::Hookbase => "sandbox",
+                        ProviderKind::DeliveryLog => "sandbox-log",
+                    };
+                    let name = endpoints::free_name(tx, name)?;
                     (endpoints::insert(tx, &name, &address, core.now())?, Some(true))
                 }
             };

@@ -1,14 +1,29 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{AccountEndpoint, Backlog, EndpointId, Signature, Timestamp, words};
+use super::{AccountEndpoint, Backlog, EndpointId, LogFigures, Signature, Timestamp, words};
 use crate::{Problem, Secret};
 
 words! {
     /// A protocol that Creel can take events from.
     pub enum ProviderKind {
         Hookbase = "hookbase",
+        DeliveryLog = "delivery-log",
     }
+}
+
+/// The settings that only some providers have. Stored as JSON, so fields can only be added.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct ProviderOptions {
+    /// The header that carries the bare key, in place of `Authorization: Bearer`.
+    pub auth_header: Option<String>,
+    /// Pull this type alone.
+    pub event_type: Option<String>,
+    /// Pull this webhook's rows alone.
+    pub webhook: Option<String>,
+    /// Forward what precedes the endpoint too.
+    pub backfill: bool,
 }
 
 words! {
@@ -34,7 +49,12 @@ pub struct Endpoint {
     pub id: EndpointId,
     pub name: String,
     pub provider: ProviderKind,
+    /// Whether polling takes messages off a queue. A log is only read.
+    pub acknowledges: bool,
     pub url: String,
+    pub options: ProviderOptions,
+    /// What happened before this moment is kept, but neither forwarded nor notified.
+    pub history_before: Option<Timestamp>,
     /// False when its credentials come from the environment: only such a run can poll it.
     pub saved: bool,
     pub sandbox: bool,
@@ -75,7 +95,10 @@ pub struct Endpoint {
     pub poll_budget: u32,
 
     pub held: u32,
+    /// The local ones.
     pub dead_letters: u32,
+    /// Set for a delivery log.
+    pub log: Option<LogFigures>,
 }
 
 /// What it takes to poll an endpoint.
@@ -84,8 +107,12 @@ pub struct Credentials {
     pub provider: ProviderKind,
     pub url: String,
     pub token: Secret,
-    /// A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`.
+    /// A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`. Where the
+    /// provider does not sign, it is what Creel signs with, and Creel makes one if there is none.
     pub signing_secret: Option<Secret>,
+    #[serde(default)]
+    #[ts(as = "Option<ProviderOptions>", optional)]
+    pub options: ProviderOptions,
 }
 
 /// Changes to an endpoint. `None` leaves a setting as it is. The URL cannot change, because the
@@ -96,6 +123,13 @@ pub struct EndpointEdit {
     pub token: Option<Secret>,
     pub signing_secret: Option<Secret>,
     pub max_message_mb: Option<u32>,
+    /// These three are those of [`ProviderOptions`]. Empty text clears one.
+    #[ts(optional = nullable)]
+    pub auth_header: Option<String>,
+    #[ts(optional = nullable)]
+    pub event_type: Option<String>,
+    #[ts(optional = nullable)]
+    pub webhook: Option<String>,
 }
 
 /// What came of judging an endpoint's events again under a new secret.
@@ -119,6 +153,7 @@ pub struct ConnectionReport {
 #[derive(Clone, Default, PartialEq, Eq, Serialize, TS)]
 #[non_exhaustive]
 pub struct Pasted {
+    pub provider: Option<ProviderKind>,
     pub url: Option<String>,
     pub token: Option<String>,
     pub signing_secret: Option<String>,

@@ -62,9 +62,8 @@ pub struct Event {
     pub size: u64,
     pub signature: Signature,
     pub hold: Option<Hold>,
-    /// It is no news, such as one that a rewind restored, so it was not routed when it came.
-    #[serde(skip)]
-    pub(crate) quiet: bool,
+    /// It precedes its endpoint, or a rewind restored it, so it was not routed when it came.
+    pub history: bool,
     pub forward: ForwardState,
     /// The latest attempt of the forward that `forward` speaks of.
     pub answer: Option<Answer>,

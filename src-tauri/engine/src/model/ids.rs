@@ -64,6 +64,7 @@ id!(EndpointId, "endpoint_");
 id!(AccountId, "account_");
 id!(SetupId, "setup_");
 id!(RewindPointId, "point_");
+id!(DeliveryKey, "delivery_");
 id!(RouteId, "route_");
 id!(ForwardId, "forward_");
 id!(AttemptId, "attempt_");

@@ -2,6 +2,7 @@
 
 mod account;
 mod attempt;
+mod delivery;
 mod dlq;
 mod endpoint;
 mod event;
@@ -13,6 +14,7 @@ mod time;
 
 pub use account::*;
 pub use attempt::*;
+pub use delivery::*;
 pub use dlq::*;
 pub use endpoint::*;
 pub use event::*;
@@ -31,9 +33,8 @@ macro_rules! words {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         #[derive(serde::Serialize, serde::Deserialize, ts_rs::TS)]
-        #[serde(rename_all = "snake_case")]
         $vis enum $name {
-            $($(#[$variant_meta])* $variant,)+
+            $($(#[$variant_meta])* #[serde(rename = $word)] $variant,)+
         }
 
         impl $name {

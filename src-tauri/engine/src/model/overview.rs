@@ -40,4 +40,6 @@ pub struct Change {
     pub forwards: bool,
     /// Accounts, or what has been read from them.
     pub accounts: bool,
+    /// Rows of a delivery log were added or have changed.
+    pub deliveries: bool,
 }

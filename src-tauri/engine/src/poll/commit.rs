@@ -9,7 +9,8 @@ use crate::{
     provider::Page,
     signature::{Keys, Verdict},
     store::{
-        Durability, Tx, endpoints, endpoints::EndpointRow, intake, lock, polls, rewind, samples,
+        Durability, Tx, endpoints, endpoints::EndpointRow, intake, lock, mirror, polls, rewind,
+        samples,
     },
 };
 
@@ -28,13 +29,17 @@ impl Poller {
     pub(super) async fn store(&mut self, page: Page, asked: Asked) -> Result<()> {
         let (id, page, now) = (self.endpoint.id, Arc::new(page), self.core.now());
         let (status, rest) = self.status_after(&page, asked, now);
-        let is_news = !page.messages.is_empty();
-        let durability = if is_news { Durability::Synced } else { Durability::Unsynced };
+        let (provider, is_news) = (self.endpoint.provider, !page.messages.is_empty());
+        // What a power cut takes from the copy of a log is simply read again.
+        let is_only_copy = is_news && provider.acknowledges();
+        let durability = if is_only_copy { Durability::Synced } else { Durability::Unsynced };
 
         let mut known = self.endpoint.clone();
         loop {
-            let keys = if is_news { self.core.keys(id).await? } else { Keys::default() };
-            let verdicts = page.messages.iter().map(|m| m.verdict(&keys, page.arrival)).collect();
+            let needs_keys = is_news && provider.profile().signs;
+            let keys = if needs_keys { self.core.keys(id).await? } else { Keys::default() };
+            let verdicts =
+                page.messages.iter().map(|m| m.verdict(provider, &keys, page.arrival)).collect();
             let (page, locks, mut status) = (page.clone(), self.core.locks.clone(), status.clone());
             let revision = known.revision;
             let commit = self.core.store.write_as(durability, move |tx| {
@@ -44,6 +49,7 @@ impl Poller {
                     return Ok(Commit::Edited(endpoint.into()));
                 }
                 write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
+                mirror::put(tx, id, &page.messages, page.gone.as_deref(), asked.at..now)?;
                 status.next_poll_at = Some(next_poll_at(tx, &endpoint, rest, now)?);
                 endpoints::set_status(tx, id, &status).map(|()| Commit::Stored(status.into()))
             });
@@ -53,10 +59,11 @@ impl Poller {
                     lock(&self.core.unstored).remove(&id);
                     return Ok(());
                 }
-                // Rewound meanwhile. The page is not acknowledged, so it will come again.
+                // Rewound or filtered anew meanwhile. The page will come again if it is wanted.
                 Commit::Edited(edited)
                     if (&edited.checkpoint, edited.rewound)
-                        != (&known.checkpoint, known.rewound) =>
+                        != (&known.checkpoint, known.rewound)
+                        || !edited.has_filters_of(&known) =>
                 {
                     return self.again_at_once().await;
                 }
@@ -129,7 +136,8 @@ fn write_page(
         Some(restored) => rewind::set_progress(tx, endpoint.id, Some(restored))?,
         None => {
             sample.lag_seconds = page.lag_seconds(now);
-            if let Some(before) = endpoint.checkpoint.as_ref().filter(|_| stored.new > 0) {
+            let is_point = stored.new > 0 && endpoint.provider.acknowledges();
+            if let Some(before) = endpoint.checkpoint.as_ref().filter(|_| is_point) {
                 rewind::keep_point(tx, endpoint.id, before, page.arrival.received_at)?;
             }
         }
@@ -143,7 +151,7 @@ fn next_poll_at(
     rest: Option<Duration>,
     now: Timestamp,
 ) -> Result<Timestamp> {
-    let limit = endpoint.provider.protocol().rate_limit();
+    let limit = endpoint.provider.profile().rate_limit;
     let used = polls::used(tx, &endpoint.identity, limit, now)?;
     let rest = rest.map_or(Duration::ZERO, |rest| pace::affordable(rest, used, limit));
     Ok(polls::free_at(tx, &endpoint.identity, limit, now)?.max(now + rest))

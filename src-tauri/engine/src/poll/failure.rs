@@ -22,6 +22,8 @@ pub(crate) enum Remedy {
     ForgetCheckpoint,
     /// Stop until the user acts.
     Halt,
+    /// The same, and no restart or other process tries again, since retries do harm.
+    HaltForGood,
 }
 
 impl Failure {

@@ -3,20 +3,21 @@
 use std::{sync::Arc, time::Duration};
 
 use bytes::BytesMut;
-use reqwest::{Client, Response};
-use url::{Origin, Url};
+use reqwest::{RequestBuilder, Response};
+use url::Url;
 
 use super::{Failure, Remedy, Reply};
 use crate::{
     Error, ErrorCode, Result, Secret, Timestamp,
     core::Core,
+    credentials::Address,
     error::root_cause,
-    provider::Provider,
+    provider::Profile,
     store::{
         Durability,
         polls::{self, PollId, Reservation},
     },
-    text::span,
+    text::{capital, span},
 };
 
 /// The longest that a reply may stay silent, and the time that a page of several messages has.
@@ -42,10 +43,10 @@ impl Allowance {
 
 pub(crate) struct Link {
     core: Arc<Core>,
-    provider: &'static dyn Provider,
+    profile: Profile,
     identity: String,
-    origin: Origin,
-    pub(super) allowance: Allowance,
+    pub(crate) url: Url,
+    allowance: Allowance,
     /// The latest request, and when it ended.
     latest: Option<(PollId, Timestamp)>,
     /// The size of the latest reply's body.
@@ -53,38 +54,48 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    pub(crate) fn new(
-        core: Arc<Core>,
-        provider: &'static dyn Provider,
-        identity: String,
-        url: &Url,
-        allowance: Allowance,
-    ) -> Self {
-        Self {
+    pub(crate) fn new(core: Arc<Core>, address: Address, allowance: Allowance) -> Result<Self> {
+        Ok(Self {
             core,
-            provider,
-            identity,
-            origin: url.origin(),
+            profile: address.provider.profile(),
+            url: Url::parse(&address.url).map_err(Error::internal)?,
+            identity: address.identity,
             allowance,
             latest: None,
             received: 0,
-        }
+        })
     }
 
-    pub(super) fn aim_at(&mut self, url: &Url, allowance: Allowance) {
-        (self.origin, self.allowance) = (url.origin(), allowance);
+    /// For an endpoint whose settings may have changed.
+    pub(super) fn aim_at(&mut self, address: Address, allowance: Allowance) -> Result<()> {
+        *self = Self { latest: self.latest, ..Self::new(self.core.clone(), address, allowance)? };
+        Ok(())
     }
 
-    /// Waits for room in the rate budget, then gets `url` with `token`. Any status is a reply.
-    pub(crate) async fn get(&mut self, url: Url, token: &Secret) -> Result<Reply, Failure> {
-        if url.origin() != self.origin {
+    pub(crate) fn now(&self) -> Timestamp {
+        self.core.now()
+    }
+
+    /// Waits for room in the rate budget, then gets `url` with `token`, which is a bearer token unless
+    /// `header` says where it goes. Any status is a reply.
+    pub(crate) async fn get(
+        &mut self,
+        url: Url,
+        token: &Secret,
+        header: Option<&str>,
+    ) -> Result<Reply, Failure> {
+        if url.origin() != self.url.origin() {
             return Err(
                 Error::internal("a request was about to leave its endpoint's origin").into()
             );
         }
-        let client = self.core.poll_clients.for_url(&url)?;
+        let request = self.core.poll_clients.for_url(&url)?.get(url);
+        let request = match header {
+            Some(name) => request.header(name, token.expose()),
+            None => request.bearer_auth(token.expose()),
+        };
         let poll = self.reserve().await?;
-        let exchange = self.exchange(client, url, token);
+        let exchange = self.exchange(request.header("accept", "application/json"), token);
         let reply = self.core.clock.within(self.allowance.time, exchange).await;
         self.latest = Some((poll, self.core.now()));
 
@@ -99,7 +110,7 @@ impl Link {
         let durability =
             if self.latest.is_none() { Durability::Synced } else { Durability::Unsynced };
         loop {
-            let (identity, limit) = (self.identity.clone(), self.provider.rate_limit());
+            let (identity, limit) = (self.identity.clone(), self.profile.rate_limit);
             let (latest, clock) = (self.latest, self.core.clock.clone());
             let reservation = self.core.store.write_as(durability, move |tx| {
                 if let Some((poll, ended_at)) = latest {
@@ -114,10 +125,8 @@ impl Link {
         }
     }
 
-    async fn exchange(&self, client: Client, url: Url, token: &Secret) -> Result<Reply, Failure> {
-        let name = self.provider.name();
-        let request =
-            client.get(url).bearer_auth(token.expose()).header("accept", "application/json");
+    async fn exchange(&self, request: RequestBuilder, token: &Secret) -> Result<Reply, Failure> {
+        let name = self.profile.name;
         let mut response = self.unless_silent(request.send()).await?.map_err(|error| {
             let message = format!("Creel could not reach {name}: {}.", root_cause(&error));
             Failure::away(message, Remedy::BackOff)
@@ -138,7 +147,7 @@ impl Link {
                 Ok(Some(chunk)) => body.extend_from_slice(&chunk),
                 Ok(None) => return Ok(body),
                 Err(error) => {
-                    let (name, cause) = (self.provider.name(), root_cause(&error));
+                    let (name, cause) = (self.profile.name, root_cause(&error));
                     let message = format!("The reply from {name} broke off: {cause}.");
                     return Err(Failure::away(message, Remedy::SmallerPage));
                 }
@@ -152,8 +161,11 @@ impl Link {
     }
 
     fn too_slow(&self, limit: Duration) -> Failure {
-        let (name, limit) = (self.provider.name(), span(limit));
-        Failure::away(format!("{name} gave no whole reply within {limit}."), Remedy::SmallerPage)
+        let (name, limit) = (self.profile.name, span(limit));
+        Failure::away(
+            format!("{} gave no whole reply within {limit}.", capital(name)),
+            Remedy::SmallerPage,
+        )
     }
 
     fn check_size(&self, bytes: u64) -> Result<(), Failure> {
@@ -163,10 +175,11 @@ impl Link {
         let error = Error::new(
             ErrorCode::MessageTooLarge,
             format!(
-                "The next message is larger than this endpoint's limit of {} MB. It stays at {}, \
-                 unacknowledged, and so do those behind it.",
+                "The next message is larger than this endpoint's limit of {} MB. It stays at {}{}, \
+                 and so do those behind it.",
                 self.allowance.megabytes,
-                self.provider.name(),
+                self.profile.name,
+                if self.profile.acknowledges { ", unacknowledged" } else { "" },
             ),
             "Raise the endpoint's size limit.",
         );

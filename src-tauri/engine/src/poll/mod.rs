@@ -19,14 +19,15 @@ use pace::Pace;
 pub(crate) use reply::Reply;
 use status::Asked;
 pub(crate) use status::{Phase, PollStatus, clock_warning};
-use url::Url;
 
 use crate::{
     EndpointId, Error, Result, Timestamp,
     core::Core,
     locks::Duty,
     provider::Request,
-    store::{Durability, Topic, Watch, endpoints, endpoints::EndpointRow, lock, polls},
+    store::{
+        Durability, Topic, Watch, endpoints, endpoints::EndpointRow, lock, mirror::Mirror, polls,
+    },
 };
 
 /// Polls the endpoint whenever no other process does, until the future is dropped. It may be
@@ -65,12 +66,11 @@ impl Poller {
     async fn new(core: Arc<Core>, id: EndpointId, interval: Option<Duration>) -> Result<Self> {
         let watch = core.store.watch();
         let endpoint = core.endpoint(id).await?;
-        let provider = endpoint.provider.protocol();
-        let allowance = Allowance::new(endpoint.max_message_mb, provider.max_page());
-        let identity = endpoint.identity.clone();
+        let max_page = endpoint.provider.profile().max_page;
+        let allowance = Allowance::new(endpoint.max_message_mb, max_page);
         Ok(Self {
-            link: Link::new(core.clone(), provider, identity, &url_of(&endpoint)?, allowance),
-            pace: Pace::new(provider.max_page()),
+            link: Link::new(core.clone(), endpoint.address(), allowance)?,
+            pace: Pace::new(max_page),
             status: endpoint.status.clone(),
             core,
             endpoint,
@@ -81,6 +81,9 @@ impl Poller {
     }
 
     async fn poll_until_halted(&mut self) -> Result<()> {
+        if self.endpoint.is_halted_for_good() {
+            return Ok(());
+        }
         // While a pause that the provider asked for is running, its reason still holds.
         if self.earliest() <= self.core.now() {
             self.status.starting();
@@ -104,14 +107,19 @@ impl Poller {
     }
 
     async fn poll(&mut self) -> Result<(), Failure> {
-        self.endpoint = self.core.endpoint(self.endpoint.id).await?;
-        let (url, token) = (url_of(&self.endpoint)?, self.core.token(&self.endpoint).await?);
+        let latest = self.core.endpoint(self.endpoint.id).await?;
+        if !std::mem::replace(&mut self.endpoint, latest).has_filters_of(&self.endpoint) {
+            self.status.start_over();
+        }
+        let token = self.core.token(&self.endpoint).await?;
         let checkpoint = self.endpoint.checkpoint.as_deref();
         let asked = Asked { at: self.core.now(), with_checkpoint: checkpoint.is_some() };
 
         let (limit, megabytes) = (self.pace.page, self.endpoint.max_message_mb);
-        self.link.aim_at(&url, Allowance::new(megabytes, limit));
-        let request = Request { url: &url, token: &token, checkpoint, limit };
+        self.link.aim_at(self.endpoint.address(), Allowance::new(megabytes, limit))?;
+        let (url, mirror) = (self.link.url.clone(), Mirror::of(&self.core.store, &self.endpoint));
+        let (options, mirror) = (&self.endpoint.options, Some(&mirror));
+        let request = Request { url: &url, token: &token, options, mirror, checkpoint, limit };
         let page = self.endpoint.provider.protocol().fetch(&mut self.link, request).await;
         let took = self.core.now().since(asked.at);
         // Its new token or secret is not saved yet, and without that the reply would be misread.
@@ -135,7 +143,7 @@ impl Poller {
         let (id, mut status, now) = (self.endpoint.id, self.status.clone(), self.core.now());
         let (identity, provider) = (self.endpoint.identity.clone(), self.endpoint.provider);
         let stored = self.core.store.write_as(Durability::Unsynced, move |tx| {
-            let free_at = polls::free_at(tx, &identity, provider.protocol().rate_limit(), now)?;
+            let free_at = polls::free_at(tx, &identity, provider.profile().rate_limit, now)?;
             status.next_poll_at = status.next_poll_at.map(|due| due.max(free_at));
             endpoints::set_status(tx, id, &status).map(|()| status)
         });
@@ -179,8 +187,4 @@ impl Poller {
         let is_current = self.status.last_poll_at.is_some_and(|began| began <= now);
         self.status.not_before.filter(|_| is_current).map_or(now, |end| end.max(now))
     }
-}
-
-fn url_of(endpoint: &EndpointRow) -> Result<Url> {
-    Url::parse(&endpoint.url).map_err(Error::internal)
 }

@@ -14,7 +14,8 @@ impl Poller {
     pub(super) async fn recover(&mut self, Failure { error, remedy }: Failure) -> Result<()> {
         let (id, now) = (self.endpoint.id, self.core.now());
         // An edit in the meantime, such as a rotation, may be the very cause or its cure.
-        let is_final = matches!(remedy, Remedy::Halt | Remedy::ForgetCheckpoint);
+        let is_final =
+            matches!(remedy, Remedy::Halt | Remedy::HaltForGood | Remedy::ForgetCheckpoint);
         if is_final && self.core.endpoint(id).await?.revision != self.endpoint.revision {
             return self.again_at_once().await;
         }
@@ -40,6 +41,10 @@ impl Poller {
             }
             Remedy::TooLarge if self.pace.halve() => return self.again_at_once().await,
             Remedy::TooLarge | Remedy::Halt => None,
+            Remedy::HaltForGood => {
+                self.status.halted_at_revision = Some(self.endpoint.revision);
+                None
+            }
             Remedy::Wait(wait) => {
                 self.status.not_before = Some(now + wait);
                 Some(wait.max(Duration::from_secs(1)))

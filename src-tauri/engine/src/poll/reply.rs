@@ -4,10 +4,16 @@ use bytes::Bytes;
 use chrono::{DateTime, Utc};
 
 use super::{Failure, Remedy};
-use crate::{Error, ErrorCode, Headers, Secret, Timestamp, signature::Arrival, text::excerpt};
+use crate::{
+    Error, ErrorCode, Headers, Secret, Timestamp,
+    signature::Arrival,
+    text::{capital, excerpt},
+};
 
 /// So that a wild `Retry-After` cannot silence an endpoint for good.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+/// Where APIs put the code of an error.
+const CODE: [&str; 4] = ["/error/code", "/error/type", "/code", "/error"];
 
 /// A provider's whole answer to one request.
 pub(crate) struct Reply {
@@ -49,14 +55,20 @@ impl Reply {
 
     /// The status, and the provider's own words if it gave any: "401: Invalid poll token".
     pub(crate) fn in_brief(&self) -> String {
-        #[derive(serde::Deserialize)]
-        struct Refusal {
-            error: String,
+        let words = self.texts_at(&["/error/message", "/message", "/error"]).into_iter().next();
+        match words.or_else(|| self.texts_at(&CODE).into_iter().next()) {
+            Some(words) => format!("{}: {}", self.status, self.quote(&words)),
+            None => self.status.to_string(),
         }
-        match serde_json::from_slice::<Refusal>(&self.body) {
-            Ok(refusal) => format!("{}: {}", self.status, self.quote(&refusal.error)),
-            Err(_) => self.status.to_string(),
-        }
+    }
+
+    pub(crate) fn has_code(&self, code: &str) -> bool {
+        self.texts_at(&CODE).iter().any(|text| text == code)
+    }
+
+    fn texts_at(&self, pointers: &[&str]) -> Vec<String> {
+        let refusal: serde_json::Value = serde_json::from_slice(&self.body).unwrap_or_default();
+        pointers.iter().filter_map(|at| Some(refusal.pointer(at)?.as_str()?.to_owned())).collect()
     }
 
     pub(crate) fn is_web_page(&self) -> bool {
@@ -70,14 +82,14 @@ impl Reply {
         let error = Error::new(
             ErrorCode::ProviderAway,
             format!("The reply from {} is no page: {why}{kind}.", self.provider),
-            "Check the poll URL, and whether this network wants you to sign in.",
+            "Check the URL, and whether this network wants you to sign in.",
         );
         Failure { error, remedy: Remedy::BackOff }
     }
 
     /// For a status that has no meaning of its own in the provider's protocol.
     pub(crate) fn unwelcome(&self) -> Failure {
-        let (provider, answer) = (self.provider, self.in_brief());
+        let (provider, answer) = (capital(self.provider), self.in_brief());
         let remedy = match (self.status, self.retry_after()) {
             (429 | 500.., Some(wait)) => Remedy::Wait(wait),
             (408 | 413 | 504 | 524, _) => Remedy::SmallerPage,
@@ -92,7 +104,7 @@ impl Reply {
             (300..400, Some(to)) => Error::new(
                 ErrorCode::ProviderAway,
                 format!("The poll was redirected to {}. The token did not follow.", self.quote(to)),
-                "Check the poll URL, and whether this network wants you to sign in.",
+                "Check the URL, and whether this network wants you to sign in.",
             ),
             _ => Error::new(
                 ErrorCode::ProviderAway,

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::link::DEADLINE;
 use crate::{
-    EndpointState, Error, ErrorCode, Problem, Timestamp, provider::Page, signature::Arrival,
-    text::span,
+    EndpointState, Error, ErrorCode, Problem, SyncProgress, Timestamp, provider::Page,
+    signature::Arrival, text::span,
 };
 
 /// How late a poll's answer may be before the endpoint stops counting as live.
@@ -35,6 +35,10 @@ pub(crate) struct PollStatus {
     last_page_asked_at: Option<Timestamp>,
     /// All that was waiting at this moment is stored and acknowledged.
     pub(crate) caught_up_to: Option<Timestamp>,
+    /// How far into a log the latest reading of new rows got.
+    pub(crate) progress: SyncProgress,
+    /// The endpoint's revision at which it was halted for good.
+    pub(crate) halted_at_revision: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,25 +58,44 @@ impl PollStatus {
         (self.phase, self.problem) = (Phase::Starting, None);
     }
 
+    /// For a log that is to be read again from its start.
+    pub(crate) fn start_over(&mut self) {
+        self.starting();
+        (self.caught_up_to, self.progress) = (None, SyncProgress::default());
+    }
+
     pub(super) fn got(&mut self, page: &Page, asked: Asked, now: Timestamp) {
+        let caught_up_to = match page.place {
+            Some(place) => {
+                self.progress =
+                    place.behind.unwrap_or(SyncProgress { share: 1.0, ..self.progress });
+                place.caught_up_to
+            }
+            None => self.acknowledged(page, asked),
+        };
+        self.caught_up_to = caught_up_to.or(self.caught_up_to);
+
+        self.phase = if page.has_more() { Phase::MoreWaiting } else { Phase::LastPage };
+        (self.problem, self.not_before) = (None, None);
+        (self.last_poll_at, self.last_page_at) = (Some(now), Some(now));
+        (self.unacknowledged, self.oldest_unacknowledged_at) = page.waiting();
+        if page.arrival.provider_time.is_some() {
+            self.clock_warning =
+                clock_warning(page.arrival).map(|e| e.lasting(&self.clock_warning, now));
+        }
+    }
+
+    /// Notes what the poll for `page` acknowledged, and says up to when that is everything.
+    fn acknowledged(&mut self, page: &Page, asked: Asked) -> Option<Timestamp> {
         if asked.with_checkpoint && self.unacknowledged > 0 {
             self.last_ack_at = Some(page.arrival.received_at);
         }
         let this_asked_at = page.rest.map(|_| asked.at);
         let previous_asked_at = std::mem::replace(&mut self.last_page_asked_at, this_asked_at);
-        let caught_up_to = match page.messages.is_empty() {
+        match page.messages.is_empty() {
             true => this_asked_at,
             false => previous_asked_at.filter(|_| asked.with_checkpoint),
-        };
-        self.caught_up_to = caught_up_to.or(self.caught_up_to);
-
-        self.phase = if page.rest.is_some() { Phase::LastPage } else { Phase::MoreWaiting };
-        (self.problem, self.not_before) = (None, None);
-        (self.last_poll_at, self.last_page_at) = (Some(now), Some(now));
-        self.unacknowledged = page.messages.len() as u32;
-        self.oldest_unacknowledged_at = page.oldest();
-        self.clock_warning =
-            clock_warning(page.arrival).map(|e| e.lasting(&self.clock_warning, now));
+        }
     }
 
     /// For a page of a rewind, whose messages may or may not have been acknowledged long ago.

@@ -1,7 +1,9 @@
 //! The protocols that Creel takes events from. A provider turns a checkpoint into a page; the
 //! loop around it, the rate budget, the deadlines and the backoff belong to `poll`.
 
+pub(crate) mod delivery_log;
 mod hookbase;
+mod json;
 
 use std::time::Duration;
 
@@ -10,27 +12,31 @@ use futures_util::future::BoxFuture;
 use url::Url;
 
 use crate::{
-    Error, Headers, Hold, ProviderKind, Result, Secret, Timestamp,
+    DeliveryState, Error, Headers, Hold, ProviderKind, ProviderOptions, Result, Secret,
+    SyncProgress, Timestamp,
     http::is_loopback,
     poll::{Failure, Link},
     secret::unquote,
     signature::{Arrival, Keys, Verdict},
+    store::mirror::Mirror,
 };
 
 pub(crate) trait Provider: Sync {
-    /// As messages call it.
-    fn name(&self) -> &'static str;
-
-    fn rate_limit(&self) -> RateLimit;
-
-    /// The most messages that one page can have.
-    fn max_page(&self) -> u32;
+    fn profile(&self) -> Profile;
 
     /// The one spelling of an endpoint's URL, so that two spellings are one endpoint.
     fn tidy_url(&self, url: Url) -> Url;
 
     /// Refuses what cannot be this provider's token, and says what it is instead.
     fn check_token(&self, token: &Secret) -> Result<()>;
+
+    /// Refuses options that this provider lacks, or cannot use as they are.
+    fn check_options(&self, options: &ProviderOptions) -> Result<()>;
+
+    /// What tells two endpoints at one URL apart. Empty where the URL says it all.
+    fn account(&self, _token: &Secret, _options: &ProviderOptions) -> String {
+        String::new()
+    }
 
     /// Gets the messages after `request.checkpoint`, oldest first, and may acknowledge those up
     /// to it. With no checkpoint it acknowledges nothing.
@@ -45,8 +51,31 @@ impl ProviderKind {
     pub(crate) fn protocol(self) -> &'static dyn Provider {
         match self {
             Self::Hookbase => &hookbase::Hookbase,
+            Self::DeliveryLog => &delivery_log::DeliveryLog,
         }
     }
+
+    pub(crate) fn profile(self) -> Profile {
+        self.protocol().profile()
+    }
+
+    /// Whether polling takes messages off a queue. A log is only read.
+    pub fn acknowledges(self) -> bool {
+        self.profile().acknowledges
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Profile {
+    /// As messages call it, in the middle of a sentence.
+    pub(crate) name: &'static str,
+    pub(crate) url_name: &'static str,
+    pub(crate) rate_limit: RateLimit,
+    /// The most messages that one page can have.
+    pub(crate) max_page: u32,
+    /// A provider that does not keeps its history, and serves it to a new endpoint too.
+    pub(crate) acknowledges: bool,
+    pub(crate) signs: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -59,6 +88,9 @@ pub(crate) struct RateLimit {
 pub(crate) struct Request<'a> {
     pub(crate) url: &'a Url,
     pub(crate) token: &'a Secret,
+    pub(crate) options: &'a ProviderOptions,
+    /// What is stored of a delivery log. `None` when the page will not be stored.
+    pub(crate) mirror: Option<&'a Mirror>,
     /// Opaque to all but the provider that gave it.
     pub(crate) checkpoint: Option<&'a str>,
     pub(crate) limit: u32,
@@ -68,22 +100,46 @@ pub(crate) struct Page {
     pub(crate) messages: Vec<Message>,
     /// `None` keeps the checkpoint that there is.
     pub(crate) checkpoint: Option<String>,
-    /// `None` when more messages wait. Otherwise, how long to leave the provider alone.
+    /// `None` when there is more to ask for. Otherwise, how long to leave the provider alone.
     pub(crate) rest: Option<Duration>,
     pub(crate) arrival: Arrival,
+    /// Set by a provider that does not acknowledge, whose messages may be old ones read again.
+    pub(crate) place: Option<Place>,
+    /// The id of a delivery that the provider no longer has.
+    pub(crate) gone: Option<String>,
+}
+
+/// Where the reading of a log stands after a page.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Place {
+    /// Set while rows wait that have never been read.
+    pub(crate) behind: Option<SyncProgress>,
+    /// All that the log held at this moment is stored.
+    pub(crate) caught_up_to: Option<Timestamp>,
 }
 
 impl Page {
-    /// The age of its oldest message, which is the oldest that is not acknowledged.
     pub(crate) fn lag_seconds(&self, now: Timestamp) -> Option<u64> {
-        match self.oldest() {
-            None if self.messages.is_empty() => self.rest.map(|_| 0),
-            oldest => oldest.map(|oldest| now.since(oldest).as_secs()),
+        match self.waiting() {
+            (0, _) => (!self.has_more()).then_some(0),
+            (_, oldest) => oldest.map(|oldest| now.since(oldest).as_secs()),
         }
     }
 
-    pub(crate) fn oldest(&self) -> Option<Timestamp> {
-        self.messages.iter().filter_map(|message| message.occurred_at).min()
+    /// How many messages are known to wait at the provider, and since when. In a queue they are
+    /// the page's own, until the next poll acknowledges them.
+    pub(crate) fn waiting(&self) -> (u32, Option<Timestamp>) {
+        match self.place {
+            Some(place) => place.behind.map_or((0, None), |progress| (1, progress.reached)),
+            None => {
+                let oldest = self.messages.iter().filter_map(|message| message.occurred_at).min();
+                (self.messages.len() as u32, oldest)
+            }
+        }
+    }
+
+    pub(crate) fn has_more(&self) -> bool {
+        self.place.map_or(self.rest.is_none(), |place| place.behind.is_some())
     }
 }
 
@@ -97,6 +153,17 @@ pub(crate) struct Message {
     /// With a flaw, this is the whole message as it came.
     pub(crate) body: Bytes,
     pub(crate) flaw: Option<Flaw>,
+    /// Set for a row of a delivery log that has an id.
+    pub(crate) delivery: Option<DeliveryFields>,
+}
+
+#[derive(Debug)]
+pub(crate) struct DeliveryFields {
+    pub(crate) object: Option<String>,
+    pub(crate) merchant_id: Option<String>,
+    pub(crate) webhook_id: Option<String>,
+    pub(crate) created_at: Option<String>,
+    pub(crate) state: DeliveryState,
 }
 
 /// Why a message has no body to verify or forward.
@@ -107,9 +174,10 @@ pub(crate) struct Flaw {
 }
 
 impl Message {
-    pub(crate) fn verdict(&self, keys: &Keys, arrival: Arrival) -> Verdict {
+    pub(crate) fn verdict(&self, from: ProviderKind, keys: &Keys, arrival: Arrival) -> Verdict {
         match &self.flaw {
             Some(flaw) => Verdict::unchecked(Some(flaw.hold)),
+            None if !from.profile().signs => Verdict::UNSIGNED,
             None => keys.judge(&self.headers, &self.body, arrival),
         }
     }

@@ -14,7 +14,8 @@ pub(super) async fn drain(scope: &Arc<Scope>, patience: Duration) -> Result<()> 
         let reader = scope.clone();
         let is_drained = scope.core.store.read(move |db| {
             // Both, so that a failure on either side is seen while the other is still busy.
-            Ok(is_caught_up(&reader, db, patience)? & is_delivered(&reader, db, patience)?)
+            let is_caught_up = !reader.polls || is_caught_up(&reader, db, patience)?;
+            Ok(is_caught_up & is_delivered(&reader, db, patience)?)
         });
         if is_drained.await? {
             return Ok(());
@@ -30,12 +31,15 @@ fn is_caught_up(scope: &Scope, db: &Connection, patience: Duration) -> Result<bo
     for row in endpoints {
         let is_done = row.status.phase == Phase::LastPage
             && row.status.caught_up_to.is_some_and(|moment| moment >= scope.started_at);
+        let is_final = row.is_halted_for_good();
         let endpoint = view::endpoint(&scope.core, db, row)?;
         match (endpoint.state, endpoint.problem) {
             (EndpointState::Paused, _) if may_skip => continue,
             (EndpointState::Paused, _) => return Err(paused(&endpoint.name)),
             // A problem from before the run is one that this run has yet to try for itself.
-            (EndpointState::NeedsAttention, Some(problem)) if problem.since >= scope.started_at => {
+            (EndpointState::NeedsAttention, Some(problem))
+                if is_final || problem.since >= scope.started_at =>
+            {
                 return Err(about(&endpoint.name, problem.error));
             }
             (_, Some(problem)) => bear_with(scope, &endpoint.name, problem, patience)?,

@@ -16,10 +16,10 @@ use tokio_util::{
 };
 
 use crate::{
-    Endpoint, EndpointId, Result, Route, RouteDraft,
+    DeliveryFilter, Endpoint, EndpointId, Recovered, Result, Route, RouteDraft,
     core::Core,
     notify::keep_notifying,
-    store::{attempts, events, lock},
+    store::{attempts, events, lock, recovery},
     view,
 };
 
@@ -37,6 +37,8 @@ pub struct RunPlan {
     pub notify: bool,
     /// Keeps what [`Engine::attend`](crate::Engine::attend) names fresh, for every account.
     pub read_accounts: bool,
+    /// Polls nothing, so that draining waits for the queues alone.
+    pub send_only: bool,
 }
 
 /// Work in the background, until it is stopped or dropped.
@@ -85,6 +87,17 @@ impl Run {
             scope.routes(db)?.into_iter().map(|row| view::route(&scope.core, db, row)).collect()
         });
         read.await
+    }
+
+    /// As [`Engine::forward_unhandled`](crate::Engine::forward_unhandled), on this run's routes alone.
+    pub async fn forward_unhandled(&self, filter: DeliveryFilter) -> Result<Recovered> {
+        let scope = self.scope.clone();
+        let write = self.scope.core.store.write(move |tx| {
+            let (core, ours) = (&scope.core, scope.routes(tx)?);
+            let is_ours = |id| ours.iter().any(|route| route.id == id);
+            recovery::queue(tx, &core.locks, &filter, is_ours, core.now())
+        });
+        write.await
     }
 
     /// What has happened on this run's endpoints and routes since it started, in any process.

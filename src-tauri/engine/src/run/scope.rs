@@ -30,6 +30,7 @@ pub(crate) struct Scope {
     /// there are none, the run sends on the saved routes.
     pub(super) named_routes: HashMap<RouteId, Option<Private>>,
     pub(super) reads_accounts: bool,
+    pub(super) polls: bool,
     /// They keep the run's own routes open for events.
     presence: Mutex<Vec<Lock>>,
 }
@@ -38,7 +39,7 @@ impl Scope {
     pub(super) async fn open(core: Arc<Core>, plan: RunPlan) -> Result<Self> {
         let drafts = plan.forward_to.into_iter().map(check).collect::<Result<Vec<_>>>()?;
         let mut scope = Self::without_routes(core.clone(), plan.endpoints);
-        scope.reads_accounts = plan.read_accounts;
+        (scope.reads_accounts, scope.polls) = (plan.read_accounts, !plan.send_only);
         if drafts.is_empty() {
             return Ok(scope);
         }
@@ -59,6 +60,7 @@ impl Scope {
             named_endpoints,
             named_routes,
             reads_accounts: false,
+            polls: false,
             presence,
         }
     }

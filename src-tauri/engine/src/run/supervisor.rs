@@ -59,7 +59,7 @@ pub(super) async fn supervise(
 async fn jobs(scope: Arc<Scope>) -> Result<Vec<Job>> {
     let store = scope.core.store.clone();
     let read = store.read(move |db| {
-        let endpoints = scope.endpoints(db)?.into_iter().filter(|endpoint| !endpoint.paused);
+        let endpoints = scope.endpoints(db)?.into_iter().filter(|row| scope.polls && !row.paused);
         // A paused route keeps its sender, which may have a request in flight.
         let routes = scope.routes(db)?.into_iter().map(|route| Job::Send(route.id));
         let accounts = accounts::all(db)?.into_iter().filter(|_| scope.reads_accounts);

@@ -27,6 +27,19 @@ pub(crate) struct Arrival {
     pub(crate) provider_time: Option<Timestamp>,
 }
 
+impl Arrival {
+    /// What the provider's clock said when this computer's said `moment`.
+    pub(crate) fn by_provider(self, moment: Timestamp) -> Timestamp {
+        // `Date` has whole seconds and a reply takes time, so a small difference means nothing.
+        const SLACK: Duration = Duration::from_secs(5);
+        let (here, there) = (self.received_at, self.provider_time.unwrap_or(self.received_at));
+        match (here.since(there), there.since(here)) {
+            (ahead, behind) if ahead.max(behind) > SLACK => moment - ahead + behind,
+            _ => moment,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Verdict {
     pub(crate) signature: Signature,
@@ -35,6 +48,9 @@ pub(crate) struct Verdict {
 }
 
 impl Verdict {
+    pub(crate) const UNSIGNED: Self =
+        Self { signature: Signature::Unsigned, hold: None, reading: None };
+
     pub(crate) fn unchecked(hold: Option<Hold>) -> Self {
         Self { signature: Signature::Unchecked, hold, reading: None }
     }
@@ -111,6 +127,11 @@ impl Keys {
         headers.set(TIMESTAMP, timestamp);
         headers.set(SIGNATURE, entries);
     }
+}
+
+/// For events that come with no signature, where the user gives no secret.
+pub(crate) fn make_secret() -> Secret {
+    Secret::new(&format!("whsec_{}", BASE64.encode(rand::random::<[u8; 32]>())))
 }
 
 pub(crate) fn signed_at(headers: &Headers) -> Option<Timestamp> {

@@ -8,7 +8,8 @@ use super::{
     routes,
 };
 use crate::{
-    Backlog, EndpointId, Error, ErrorCode, Problem, ProviderKind, Result, Timestamp,
+    Backlog, EndpointId, Error, ErrorCode, Problem, ProviderKind, ProviderOptions, Result,
+    Timestamp,
     credentials::Address,
     poll::{Phase, PollStatus},
     vault::Sealed,
@@ -22,6 +23,8 @@ pub(crate) struct EndpointRow {
     pub(crate) url: String,
     pub(crate) identity: String,
     pub(crate) sandbox: bool,
+    pub(crate) options: ProviderOptions,
+    created_at: Timestamp,
     pub(crate) token: Option<Sealed>,
     pub(crate) paused: bool,
     pub(crate) max_message_mb: u32,
@@ -43,9 +46,24 @@ impl EndpointRow {
         self.token.is_some()
     }
 
+    pub(crate) fn is_halted_for_good(&self) -> bool {
+        self.status.halted_at_revision == Some(self.revision)
+    }
+
+    /// What happened before this moment is history: kept, but neither forwarded nor notified.
+    pub(crate) fn history_before(&self) -> Option<Timestamp> {
+        (!self.provider.acknowledges() && !self.options.backfill).then_some(self.created_at)
+    }
+
+    pub(crate) fn has_filters_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.options, &other.options);
+        (&ours.event_type, &ours.webhook) == (&theirs.event_type, &theirs.webhook)
+    }
+
     pub(crate) fn address(&self) -> Address {
-        let (url, identity) = (self.url.clone(), self.identity.clone());
-        Address { provider: self.provider, url, identity, sandbox: self.sandbox }
+        let (url, identity, options) =
+            (self.url.clone(), self.identity.clone(), self.options.clone());
+        Address { provider: self.provider, url, identity, options, sandbox: self.sandbox }
     }
 
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
@@ -56,6 +74,8 @@ impl EndpointRow {
             url: row.get("url")?,
             identity: row.get("identity")?,
             sandbox: row.get("sandbox")?,
+            options: json(row, "options")?,
+            created_at: row.get("created_at")?,
             token: row.get("token")?,
             paused: row.get("paused")?,
             max_message_mb: row.get("max_message_mb")?,
@@ -87,21 +107,45 @@ pub(crate) fn named(db: &Connection, name: &str) -> Result<Option<EndpointRow>> 
 
 /// The endpoint at `address`. The sandbox is also found by the URL that it has just now.
 pub(crate) fn at(db: &Connection, address: &Address) -> Result<Option<EndpointRow>> {
-    let sql = "SELECT * FROM endpoints WHERE identity = ? OR (sandbox AND url = ?)";
-    db.first(sql, [&address.identity, &address.url], EndpointRow::from_row)
+    let sql =
+        "SELECT * FROM endpoints WHERE identity = ? OR (sandbox AND url = ? AND provider = ?)";
+    db.first(sql, params![address.identity, address.url, address.provider], EndpointRow::from_row)
 }
 
 pub(crate) fn insert(tx: &Tx, name: &str, address: &Address, now: Timestamp) -> Result<EndpointId> {
     check_name_is_free(tx, name, None)?;
+    let Address { provider, url, identity, options, sandbox } = address;
     tx.run(
-        "INSERT INTO endpoints (name, provider, url, identity, sandbox, created_at)
-         VALUES (?, ?, ?, ?, ?, ?)",
-        params![name, address.provider, address.url, address.identity, address.sandbox, now],
+        "INSERT INTO endpoints (name, provider, url, identity, options, sandbox, created_at)
+         VALUES (?, ?, ?, ?, ?, ?, ?)",
+        params![name, provider, url, identity, Json(options), sandbox, now],
     )?;
     tx.touch(Topic::Settings);
     // An account's list says which of its endpoints are pulled.
     tx.touch(Topic::Accounts);
     Ok(EndpointId(tx.last_insert_rowid()))
+}
+
+/// For a new key or new options. Other filters mean other rows, so the position starts over.
+pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()> {
+    let before = get(tx, id)?;
+    if let Some(other) = at(tx, address)?.filter(|other| other.id != id && !other.sandbox) {
+        return Err(Error::new(
+            ErrorCode::Conflict,
+            format!("The endpoint \"{}\" pulls just that already.", other.name),
+            "Use that one, or remove it first.",
+        ));
+    }
+    let sql = "UPDATE endpoints SET identity = ?, options = ? WHERE id = ?";
+    tx.run(sql, params![address.identity, Json(&address.options), id])?;
+    let mut after = get(tx, id)?;
+    if !after.has_filters_of(&before) {
+        after.status.start_over();
+        set_checkpoint(tx, id, None)?;
+    } else if after.options != before.options {
+        after.status.starting();
+    }
+    set_status(tx, id, &after.status)
 }
 
 /// `wanted`, or that with the first number that makes it free.
@@ -223,7 +267,9 @@ pub(crate) fn set_notice(tx: &Tx, id: EndpointId, notice: Option<&Problem>) -> R
 
 /// Deletes the endpoint with its events, and removes the routes that had no other.
 pub(crate) fn delete(tx: &Tx, id: EndpointId, now: Timestamp) -> Result<()> {
-    for topic in [Topic::Settings, Topic::Events, Topic::Forwards, Topic::Accounts] {
+    for topic in
+        [Topic::Settings, Topic::Events, Topic::Forwards, Topic::Accounts, Topic::Deliveries]
+    {
         tx.touch(topic);
     }
     tx.run("DELETE FROM endpoints WHERE id = ?", [get(tx, id)?.id])?;

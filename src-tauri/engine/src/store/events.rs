@@ -125,7 +125,7 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         size: row.get(8)?,
         signature: row.get(9)?,
         hold,
-        quiet: row.get(15)?,
+        history: row.get(15)?,
         // A held event has no dead letter: holding it withdraws those.
         forward: match hold {
             Some(_) => ForwardState::Held,

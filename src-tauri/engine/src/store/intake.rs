@@ -20,7 +20,7 @@ use crate::{
 /// The `copy` of the receipt for the one event of an id that may be forwarded.
 const FORWARDABLE: &[u8] = &[];
 
-/// What became of a page's messages, apart from the repeats.
+/// What became of a page's messages, apart from repeats and history.
 #[derive(Default)]
 pub(crate) struct Stored {
     pub(crate) new: u64,
@@ -42,6 +42,7 @@ pub(crate) fn store(
     }
     let routes = routes::open_for(tx, locks, endpoint)?;
     let is_rewinding = endpoint.rewound.is_some();
+    let history_before = endpoint.history_before().map(|moment| arrival.by_provider(moment));
     for &(message, verdict) in messages {
         let id = message.id.as_deref().unwrap_or("");
         let copy = copy_of(message, verdict);
@@ -78,11 +79,16 @@ pub(crate) fn store(
             }
             Some(_) => {}
             None => {
-                let key = insert(tx, endpoint.id, message, verdict, arrival, false)?;
+                let is_history = !is_pulled_by(endpoint, message)
+                    || message.occurred_at.is_some_and(|at| Some(at) < history_before);
+                let key = insert(tx, endpoint.id, message, verdict, arrival, is_history)?;
                 tx.run(
                     "INSERT INTO receipts VALUES (?, ?, ?, ?)",
                     params![endpoint.id, id, copy, key],
                 )?;
+                if is_history {
+                    continue;
+                }
                 stored.new += 1;
                 if verdict.hold.is_some() {
                     stored.held += 1;
@@ -95,6 +101,15 @@ pub(crate) fn store(
         }
     }
     Ok(stored)
+}
+
+/// A delivery that was looked up by its id may lie outside the endpoint's filters.
+fn is_pulled_by(endpoint: &EndpointRow, message: &Message) -> bool {
+    let Some(delivery) = &message.delivery else { return true };
+    let options = &endpoint.options;
+    [(&options.event_type, &message.event_type), (&options.webhook, &delivery.webhook_id)]
+        .into_iter()
+        .all(|(wanted, found)| wanted.is_none() || wanted == found)
 }
 
 /// What tells this copy of a message from other copies with its id. A held copy is known by its

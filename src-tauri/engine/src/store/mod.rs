@@ -5,15 +5,19 @@ pub(crate) mod accounts;
 pub(crate) mod attempts;
 pub(crate) mod catalog;
 mod columns;
+mod condition;
 pub(crate) mod dead_letters;
+pub(crate) mod deliveries;
 pub(crate) mod endpoints;
 pub(crate) mod events;
 pub(crate) mod facts;
 pub(crate) mod intake;
+pub(crate) mod mirror;
 pub(crate) mod polls;
 pub(crate) mod provider_dlq;
 pub(crate) mod queue;
 pub(crate) mod readings;
+pub(crate) mod recovery;
 pub(crate) mod rewind;
 pub(crate) mod routes;
 pub(crate) mod samples;
@@ -43,6 +47,7 @@ use crate::{Error, ErrorCode, Result};
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/001_inbox.sql")),
     M::up(include_str!("../../migrations/002_dashboard.sql")),
+    M::up(include_str!("../../migrations/003_deliveries.sql")),
 ];
 const READERS: usize = 4;
 

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use rusqlite::{Connection, params};
 
-use super::{Queries, Topic, Tx, columns::json};
+use super::{Queries, Topic, Tx, columns::json, deliveries};
 use crate::{
     EndpointId, EventKey, ForwardId, Headers, Result, RouteId, Skip, Timestamp, signature::Reading,
 };
@@ -131,7 +131,10 @@ pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Res
     let finish = "UPDATE forwards SET state = ?1, skip = ?2, retry_at = NULL, finished_at = ?3
                   WHERE id = ?4 AND (state = 'queued' OR ?1 = 'ok')";
     let changed = match step {
-        Step::Done => tx.run(finish, params!["ok", None::<Skip>, now, id])?,
+        Step::Done => {
+            deliveries::handled(tx, id)?;
+            tx.run(finish, params!["ok", None::<Skip>, now, id])?
+        }
         Step::Dead => tx.run(finish, params!["dead", None::<Skip>, now, id])?,
         Step::TooOld => tx.run(finish, params!["skipped", Skip::TooOld, now, id])?,
         Step::Again { at, failures, first_tried_at } => tx.run(
@@ -193,6 +196,12 @@ fn skip_where(
          WHERE {condition}"
     );
     tx.run(&sql, params![why, now, value])
+}
+
+pub(super) fn has_queued(db: &Connection, route: RouteId, event: EventKey) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM forwards INDEXED BY forwards_of_event
+                              WHERE event_key = ? AND route_id = ? AND state = 'queued')";
+    db.value(sql, params![event, route])
 }
 
 /// Whether the route has dealt with the event, or will, other than by withdrawing it.

@@ -7,7 +7,7 @@ use super::{
     endpoints::EndpointRow,
 };
 use crate::{
-    Error, ForwardId, Problem, Result, RouteId, RouteSettings,
+    Error, Event, ForwardId, Problem, Result, RouteId, RouteSettings,
     locks::{Duty, Locks},
     vault::Sealed,
 };
@@ -120,6 +120,13 @@ pub(crate) fn open_for(
         }
     }
     Ok(open)
+}
+
+/// The routes that would take `event` if it came now.
+pub(crate) fn taking(db: &Connection, locks: &Locks, event: &Event) -> Result<Vec<RouteRow>> {
+    let mut routes = open_for(db, locks, &super::endpoints::get(db, event.endpoint_id)?)?;
+    routes.retain(|route| route.takes_type(event.event_type.as_deref()));
+    Ok(routes)
 }
 
 /// Writes the route `id`, or a new one.

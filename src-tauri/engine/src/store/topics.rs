@@ -18,15 +18,17 @@ pub(crate) enum Topic {
     Queue,
     /// Accounts, and what has been read from them.
     Accounts,
+    Deliveries,
 }
 
 /// How many writes have touched each topic.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Revisions([i64; 6]);
+pub(super) struct Revisions([i64; 7]);
 
 impl Revisions {
     pub(super) fn read(db: &Connection) -> Result<Self> {
-        let sql = "SELECT settings, status, events, forwards, queue, accounts FROM counters";
+        let sql =
+            "SELECT settings, status, events, forwards, queue, accounts, deliveries FROM counters";
         Ok(db.first(sql, [], Self::from_row)?.unwrap_or_default())
     }
 
@@ -37,8 +39,8 @@ impl Revisions {
         }
         let sql = "UPDATE counters SET settings = settings + ?, status = status + ?,
                        events = events + ?, forwards = forwards + ?, queue = queue + ?,
-                       accounts = accounts + ?
-                   RETURNING settings, status, events, forwards, queue, accounts";
+                       accounts = accounts + ?, deliveries = deliveries + ?
+                   RETURNING settings, status, events, forwards, queue, accounts, deliveries";
         Ok(db.first(sql, touched.0, Self::from_row)?.unwrap_or_default())
     }
 
@@ -55,7 +57,11 @@ impl Revisions {
     }
 
     fn from_row(row: &rusqlite::Row) -> rusqlite::Result<Self> {
-        Ok(Self([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?, row.get(4)?, row.get(5)?]))
+        let mut revisions = Self::default();
+        for (column, revision) in revisions.0.iter_mut().enumerate() {
+            *revision = row.get(column)?;
+        }
+        Ok(revisions)
     }
 }
 

@@ -52,7 +52,7 @@ pub(crate) fn judge_again(
             _ if particulars.released_at.is_some() => None,
             (Some(_), None) if intake::claim(tx, key)? => {
                 for route in routes.iter().filter(|r| r.takes_type(event.event_type.as_deref())) {
-                    if !event.quiet && !queue::has_had(tx, route.id, key)? {
+                    if !event.history && !queue::has_had(tx, route.id, key)? {
                         queue::push(tx, route.id, key, Cause::Verdict, now)?;
                     }
                 }

@@ -3,12 +3,13 @@ use std::time::Duration;
 use rusqlite::Connection;
 
 use crate::{
-    Backlog, Endpoint, EndpointState, Error, ErrorCode, Result, Timestamp, account,
+    Backlog, Endpoint, EndpointState, Error, ErrorCode, LogFigures, ProviderKind, Result,
+    Timestamp, account,
     core::Core,
     locks::Duty,
     poll::Phase,
     store::{
-        catalog, dead_letters, endpoints,
+        catalog, dead_letters, deliveries, endpoints,
         endpoints::{Credential, EndpointRow},
         events, lock, polls,
     },
@@ -16,6 +17,9 @@ use crate::{
 
 /// How long a count of waiting messages is worth showing while they are being acknowledged.
 const BACKLOG_KEEPS: Duration = Duration::from_secs(60);
+
+const REPEATS: &str = "This log covers several webhooks and has a row for each, so a handler gets \
+    the same event more than once, under different ids.";
 
 pub(crate) fn endpoints(core: &Core, db: &Connection) -> Result<Vec<Endpoint>> {
     endpoints::all(db)?.into_iter().map(|row| endpoint(core, db, row)).collect()
@@ -25,6 +29,7 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
     let now = core.now();
     let unanswered = unanswered_rotation(core, &row)?
         .map(|(credential, at)| account::unanswered(credential).since(at));
+    let (log, history_before) = (log_figures(db, &row)?, row.history_before());
     let status = lock(&core.unstored).get(&row.id).cloned().unwrap_or(row.status);
     let (state, problem) = match row.paused {
         true => (EndpointState::Paused, None),
@@ -37,7 +42,7 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         0 if status.phase == Phase::LastPage => Some(0),
         _ => status.oldest_unacknowledged_at.map(|oldest| now.since(oldest).as_secs()),
     };
-    let limit = row.provider.protocol().rate_limit();
+    let limit = row.provider.profile().rate_limit;
     let is_borrowed_secret = core.borrowed(row.id).is_some_and(|b| b.signing_secret.is_some());
     let secrets = endpoints::signing_secrets(db, row.id)?.len() as u32;
 
@@ -61,7 +66,11 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         id: row.id,
         name: row.name,
         provider: row.provider,
+        acknowledges: row.provider.acknowledges(),
         url: row.url,
+        options: row.options,
+        history_before,
+        log,
         saved: row.token.is_some(),
         sandbox: row.sandbox,
         has_signing_secret: is_borrowed_secret || secrets > 0,
@@ -89,6 +98,24 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         held: events::count_held(db, row.id)?,
         dead_letters: dead_letters::count_of_endpoint(db, row.id)?,
     })
+}
+
+fn log_figures(db: &Connection, row: &EndpointRow) -> Result<Option<LogFigures>> {
+    if row.provider != ProviderKind::DeliveryLog {
+        return Ok(None);
+    }
+    let as_of = row.status.caught_up_to;
+    let (pending, oldest) = as_of.map(|_| deliveries::pending(db, row)).transpose()?.unzip();
+    let has_repeats =
+        row.options.webhook.is_none() && deliveries::has_several_webhooks(db, row.id)?;
+    Ok(Some(LogFigures {
+        pending,
+        oldest_pending_at: oldest.flatten(),
+        as_of,
+        dead_letters: deliveries::count_dead(db, row.id)?,
+        first_sync: as_of.is_none().then_some(row.status.progress),
+        repeats_warning: has_repeats.then(|| REPEATS.into()),
+    }))
 }
 
 /// It goes before any other notice, because its trouble may show only a day later.

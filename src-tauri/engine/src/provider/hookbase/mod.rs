@@ -8,9 +8,9 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use url::Url;
 
-use super::{Page, Provider, RateLimit, Request};
+use super::{Page, Profile, Provider, RateLimit, Request};
 use crate::{
-    Error, ErrorCode, Result, Secret,
+    Error, ErrorCode, ProviderOptions, Result, Secret,
     poll::{Failure, Link, Remedy, Reply},
 };
 
@@ -20,16 +20,15 @@ const USUAL_REST: Duration = Duration::from_secs(5);
 pub(super) struct Hookbase;
 
 impl Provider for Hookbase {
-    fn name(&self) -> &'static str {
-        "Hookbase"
-    }
-
-    fn rate_limit(&self) -> RateLimit {
-        RateLimit { requests: 120, window: Duration::from_secs(60) }
-    }
-
-    fn max_page(&self) -> u32 {
-        100
+    fn profile(&self) -> Profile {
+        Profile {
+            name: "Hookbase",
+            url_name: "poll URL",
+            rate_limit: RateLimit { requests: 120, window: Duration::from_secs(60) },
+            max_page: 100,
+            acknowledges: true,
+            signs: true,
+        }
     }
 
     fn tidy_url(&self, url: Url) -> Url {
@@ -56,6 +55,16 @@ impl Provider for Hookbase {
         }
     }
 
+    fn check_options(&self, options: &ProviderOptions) -> Result<()> {
+        if *options == ProviderOptions::default() {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "A Hookbase endpoint has no history to backfill, no filters and no choice of header.",
+            "Leave those out: its subscriptions say which events it gets.",
+        ))
+    }
+
     fn fetch<'a>(
         &'a self,
         link: &'a mut Link,
@@ -66,17 +75,19 @@ impl Provider for Hookbase {
             url.query_pairs_mut()
                 .append_pair("limit", &request.limit.to_string())
                 .extend_pairs(request.checkpoint.map(|cursor| ("cursor", cursor)));
-            let reply = link.get(url, request.token).await?;
+            let reply = link.get(url, request.token, None).await?;
             if reply.status != 200 {
                 return Err(refusal(&reply, request));
             }
 
-            let page = page::read(&reply.body).map_err(|cause| reply.is_no_page(&cause))?;
+            let page = page::read(&reply.body).map_err(|cause| reply.is_no_page(cause))?;
             Ok(Page {
                 messages: page.messages,
                 checkpoint: page.next_cursor,
                 rest: page.done.then(|| reply.retry_after().unwrap_or(USUAL_REST)),
                 arrival: reply.arrival,
+                place: None,
+                gone: None,
             })
         })
     }

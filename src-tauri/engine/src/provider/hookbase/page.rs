@@ -1,18 +1,16 @@
 //! Reads a poll's reply. The envelope is read first and each message by itself, so that no
 //! message can spoil the page.
 
-use std::{borrow::Cow, fmt};
-
 use bytes::Bytes;
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
-};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::{
-    Headers, Hold, Timestamp,
-    provider::{Flaw, Message},
+    Hold, Timestamp,
+    provider::{
+        Flaw, Message,
+        json::{Document, Fields, as_text},
+    },
     text::excerpt,
 };
 
@@ -23,7 +21,7 @@ pub(super) struct Page {
 }
 
 /// The error says why `reply` is no page.
-pub(super) fn read(reply: &Bytes) -> Result<Page, String> {
+pub(super) fn read(reply: &Bytes) -> Result<Page, &'static str> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Envelope<'a> {
@@ -33,31 +31,13 @@ pub(super) fn read(reply: &Bytes) -> Result<Page, String> {
         done: bool,
     }
 
-    let text = mask_bad_utf8(reply);
-    let envelope: Envelope =
-        serde_json::from_str(&text).map_err(|error| match error.classify() {
-            serde_json::error::Category::Data => "it is JSON of another shape",
-            serde_json::error::Category::Eof => "it ends too soon",
-            _ => "it is not JSON",
-        })?;
-    let messages = envelope.data.iter().map(|raw| {
-        let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
-        message(raw.get(), reply.slice(start..start + raw.get().len()))
-    });
+    let document = Document::new(reply);
+    let envelope: Envelope = document.read()?;
+    let messages = envelope.data.iter().map(|raw| message(raw.get(), document.original(raw.get())));
     Ok(Page {
         messages: messages.collect(),
         next_cursor: envelope.next_cursor.filter(|cursor| !cursor.is_empty()),
         done: envelope.done,
-    })
-}
-
-/// Text of the same length as `bytes`, so that a place in one is the same place in the other.
-fn mask_bad_utf8(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
-        let mask = |chunk: std::str::Utf8Chunk| {
-            chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())
-        };
-        bytes.utf8_chunks().map(mask).collect()
     })
 }
 
@@ -93,52 +73,6 @@ fn message(text: &str, original: Bytes) -> Message {
         Err(flaw) => (original, Some(flaw)),
     };
     message
-}
-
-/// An object's members in their order, with repeats, and with their values unread.
-struct Fields<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'a> Fields<'a> {
-    /// The member's JSON, unless it is missing or null.
-    fn get(&self, name: &str) -> Option<&'a str> {
-        let member = self.0.iter().find(|(key, _)| key == name);
-        member.map(|(_, raw)| raw.get()).filter(|raw| *raw != "null")
-    }
-
-    fn string(&self, name: &str) -> Option<String> {
-        serde_json::from_str(self.get(name)?).ok()
-    }
-
-    fn into_headers(self) -> Headers {
-        let present = self.0.into_iter().filter(|(_, raw)| raw.get() != "null");
-        Headers(present.map(|(name, raw)| (name, as_text(raw.get()))).collect())
-    }
-}
-
-/// A string's content, or any other JSON as it was written.
-fn as_text(json: &str) -> String {
-    serde_json::from_str(json).unwrap_or_else(|_| json.to_owned())
-}
-
-impl<'de> Deserialize<'de> for Fields<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Members;
-
-        impl<'de> Visitor<'de> for Members {
-            type Value = Fields<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("an object")
-            }
-
-            fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
-                let members = std::iter::from_fn(|| map.next_entry().transpose());
-                members.collect::<Result<_, _>>().map(Fields)
-            }
-        }
-
-        deserializer.deserialize_map(Members)
-    }
 }
 
 #[cfg(test)]

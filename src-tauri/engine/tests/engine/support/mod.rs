@@ -1,5 +1,6 @@
 mod clock;
 mod handler;
+mod log;
 
 use std::{sync::Arc, time::Duration};
 
@@ -194,6 +195,7 @@ pub fn credentials(provider: &creel_sandbox::Endpoint) -> Credentials {
         url: provider.poll_url(),
         token: Secret::new(&provider.token()),
         signing_secret: Some(Secret::new(&provider.signing_secret())),
+        options: Default::default(),
     }
 }
 

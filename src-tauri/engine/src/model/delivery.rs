@@ -1,0 +1,189 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{DeliveryKey, EndpointId, Event, Timestamp, words};
+use crate::Problem;
+
+/// Creel's copy of one row of a delivery log.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Delivery {
+    pub key: DeliveryKey,
+    pub endpoint_id: EndpointId,
+    pub endpoint: String,
+    pub id: String,
+    pub object: Option<String>,
+    pub merchant_id: Option<String>,
+    pub webhook_id: Option<String>,
+    pub event_type: Option<String>,
+    /// As the provider wrote it.
+    pub created_at: Option<String>,
+    #[serde(flatten)]
+    pub state: DeliveryState,
+    /// When Creel last read it. A pending one is as old as this.
+    pub read_at: Timestamp,
+    /// When Creel found that the provider no longer has it.
+    pub gone_at: Option<Timestamp>,
+    pub standing: Standing,
+    /// It holds the payload. `None` once it has been deleted here.
+    pub event: Option<Event>,
+}
+
+/// The fields of a row that change, as the provider wrote them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct DeliveryState {
+    /// `pending`, `delivered` or `failed`, by the provider's docs.
+    pub status: Option<String>,
+    pub attempts: Option<u32>,
+    pub last_attempt_at: Option<String>,
+    pub next_retry_at: Option<String>,
+}
+
+words! {
+    pub enum DeliveryStatus {
+        Pending = "pending",
+        Delivered = "delivered",
+        Failed = "failed",
+    }
+}
+
+words! {
+    /// The provider's status beside what the local handler did.
+    pub enum Standing {
+        Delivered = "delivered",
+        Pending = "pending",
+        /// It failed there, but a handler here has accepted it.
+        HandledHere = "handled_here",
+        /// It failed there, and no handler here has accepted it.
+        NeverHandled = "never_handled",
+        /// It was purged before Creel saw it settle, or its status is none that Creel knows.
+        Unknown = "unknown",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct DeliveryDetail {
+    pub delivery: Delivery,
+    /// Each state that Creel has seen it in, oldest first.
+    pub history: Vec<DeliveryChange>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct DeliveryChange {
+    pub seen_at: Timestamp,
+    #[serde(flatten)]
+    pub state: DeliveryState,
+}
+
+/// Which deliveries to list, count, send or export. The default is all.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields = nullable)]
+pub struct DeliveryFilter {
+    pub endpoint: Option<EndpointId>,
+    /// A type, where `*` stands for any text.
+    pub event_type: Option<String>,
+    pub webhook: Option<String>,
+    pub status: Option<DeliveryStatus>,
+    pub standing: Option<Standing>,
+    /// By `created_at`, from this moment on.
+    pub since: Option<Timestamp>,
+    /// By `created_at`, up to but without this moment.
+    pub until: Option<Timestamp>,
+    /// The dead letters, or all others. One is dead if it was never handled, is in no queue and
+    /// has not been discarded.
+    pub dead: Option<bool>,
+    /// The provider's id.
+    pub id: Option<String>,
+    pub keys: Option<Vec<DeliveryKey>>,
+}
+
+/// Counts over the deliveries that a filter picks.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct DeliverySummary {
+    pub total: u64,
+    pub delivered: u64,
+    pub pending: u64,
+    pub handled_here: u64,
+    pub never_handled: u64,
+    pub unknown: u64,
+    /// Most failures first.
+    pub by_webhook: Vec<Share>,
+    pub by_type: Vec<Share>,
+}
+
+/// The deliveries of one webhook or one type.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Share {
+    pub value: String,
+    pub total: u64,
+    pub failed: u64,
+}
+
+/// What an endpoint's card says of its delivery log, within the endpoint's filters.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct LogFigures {
+    /// `None` until the first sync is through.
+    pub pending: Option<u64>,
+    pub oldest_pending_at: Option<Timestamp>,
+    /// The moment that `pending` is true of.
+    pub as_of: Option<Timestamp>,
+    /// Failed deliveries that are among the dead letters.
+    pub dead_letters: u64,
+    /// Set until the log has been read to its end once.
+    pub first_sync: Option<SyncProgress>,
+    /// Set while it covers several webhooks, so that a handler sees an event once for each.
+    pub repeats_warning: Option<String>,
+}
+
+/// A log does not say how long it is, so progress goes by its rows' times.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub struct SyncProgress {
+    pub rows: u64,
+    /// The time of the latest row read.
+    pub reached: Option<Timestamp>,
+    /// An estimate, from 0 to 1.
+    pub share: f32,
+}
+
+/// How far a fresh reading of a time range has got. Hand it back to go on, or drop it to cancel.
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub struct Reread {
+    pub endpoint: EndpointId,
+    pub since: Timestamp,
+    pub until: Timestamp,
+    pub began_at: Timestamp,
+    pub progress: SyncProgress,
+    /// The provider asked for a pause, which the next step waits out.
+    pub problem: Option<Problem>,
+    pub done: bool,
+    pub(crate) after: Option<String>,
+    pub(crate) not_before: Option<Timestamp>,
+}
+
+/// What came of sending deliveries to their handlers. The counts add up to those picked.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Recovered {
+    pub queued: u64,
+    /// Left alone: they are on their way already.
+    pub already_queued: u64,
+    pub without_route: u64,
+    /// Their payload could not be read, or has been deleted here.
+    pub without_payload: u64,
+}
+
+words! {
+    pub enum ReportFormat {
+        Csv = "csv",
+        JsonLines = "jsonl",
+    }
+}

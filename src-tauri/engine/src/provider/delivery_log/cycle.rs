@@ -1,0 +1,248 @@
+//! Keeps the copy of a log true, one request at a time. Each cycle has two parts:
+//!
+//! 1. The **scan** reads from the anchor to the end. That finds new rows, and late ones too,
+//!    because the anchor stays behind until no row can turn up before it.
+//! 2. The **review** lists what is pending, then reads the rows that have left that list.
+//!
+//! Neither costs more as the log grows.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::api::{Api, Listed};
+use crate::{
+    Error, SyncProgress, Timestamp,
+    poll::{Failure, Remedy},
+    provider::{Message, Page, Place, Request},
+    signature::Arrival,
+    store::mirror::Unsettled,
+};
+
+/// How long after its time a row may still turn up: a minute, and a margin.
+pub(crate) const LATE: Duration = Duration::from_secs(65);
+const REST: Duration = Duration::from_secs(5);
+/// Added to the rest for each page of pending rows, to go easy on a provider that is in trouble.
+const REST_PER_PAGE: Duration = Duration::from_millis(200);
+
+/// The checkpoint. Stored as JSON, so fields can only be added.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Cycle {
+    /// The fingerprint of the key that it was read with.
+    key: String,
+    /// Every row up to this id is stored.
+    anchor: Option<String>,
+    newest: Option<String>,
+    /// The newest row as of this computer's time. It becomes the anchor once that is long ago.
+    candidate: Option<Mark>,
+    scanned_at: Option<Timestamp>,
+    scan: Option<Scan>,
+    review: Option<Review>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Mark {
+    id: String,
+    at: Timestamp,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Scan {
+    began: Timestamp,
+    /// The provider's time at the first page.
+    horizon: Option<Timestamp>,
+    after: Option<String>,
+    /// The end of an earlier page, by its own time. It spares old history a second reading.
+    trail: Option<Mark>,
+    first_row_at: Option<Timestamp>,
+    rows: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Review {
+    /// Of the cycle. A pending row that has not been read since then has left the list.
+    began: Timestamp,
+    after: Option<String>,
+    pages: u32,
+    is_listed: bool,
+    /// Up to this id, reading a page has been tried.
+    paged_through: Option<String>,
+    has_moved_since_scan: bool,
+}
+
+impl Cycle {
+    pub(super) fn resume(request: Request) -> Self {
+        Self { key: request.token.fingerprint(), ..Self::stored(request) }
+    }
+
+    pub(super) fn knows_key(request: Request) -> bool {
+        Self::stored(request).key == request.token.fingerprint()
+    }
+
+    fn stored(request: Request) -> Self {
+        request.checkpoint.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    }
+
+    pub(super) async fn step(mut self, api: &mut Api<'_>) -> Result<Page, Failure> {
+        let now = api.now();
+        let mut page = match (self.scan.take(), self.review.take()) {
+            (None, Some(review)) if !self.is_scan_overdue(&review, now) => {
+                self.review(api, review).await?
+            }
+            (scan, review) => {
+                // In the middle of a review, it only looks for new rows.
+                let from = if review.is_some() { &self.newest } else { &self.anchor };
+                let scan = scan.unwrap_or_else(|| Scan::new(from.clone(), now));
+                self.review = review;
+                self.scan(api, scan).await?
+            }
+        };
+        page.checkpoint = Some(serde_json::to_string(&self).map_err(Error::internal)?);
+        Ok(page)
+    }
+
+    /// New rows wait for no long review, and only a little for one that is stuck.
+    fn is_scan_overdue(&self, review: &Review, now: Timestamp) -> bool {
+        let patience = if review.has_moved_since_scan { REST } else { LATE };
+        self.scanned_at.is_none_or(|at| now < at || at + patience < now)
+    }
+
+    async fn scan(&mut self, api: &mut Api<'_>, mut scan: Scan) -> Result<Page, Failure> {
+        let Listed { rows, next, arrival } = api.list(scan.after.as_deref()).await?;
+        let horizon =
+            *scan.horizon.get_or_insert(arrival.provider_time.unwrap_or(arrival.received_at));
+        let last = rows.iter().filter(|row| row.id.is_some()).max_by_key(|row| &row.id);
+        let (last_id, reached) = last.map_or((None, None), |row| (row.id.clone(), row.occurred_at));
+        let is_at_the_front = last_id >= self.newest;
+        self.newest = self.newest.take().max(last_id.clone());
+        scan.first_row_at = scan.first_row_at.or(rows.iter().find_map(|row| row.occurred_at));
+        scan.rows += rows.len() as u64;
+
+        if let (Some(id), Some(at), None) = (last_id, reached, &self.review) {
+            if let Some(old) = scan.trail.take_if(|trail| trail.at + LATE <= at.min(horizon)) {
+                self.anchor = Some(old.id);
+            }
+            scan.trail.get_or_insert(Mark { id, at });
+        }
+
+        let mut page = page_of(rows, arrival);
+        if next.is_none() {
+            self.end_scan(&scan, api.now());
+            return Ok(page);
+        }
+        let share = share(scan.first_row_at, reached, horizon);
+        let behind = is_at_the_front.then_some(SyncProgress { rows: scan.rows, reached, share });
+        page.place = Some(Place { behind, caught_up_to: None });
+        self.scan = Some(Scan { after: next, ..scan });
+        Ok(page)
+    }
+
+    fn end_scan(&mut self, scan: &Scan, now: Timestamp) {
+        self.scanned_at = Some(now);
+        if let Some(review) = &mut self.review {
+            review.has_moved_since_scan = false;
+            return;
+        }
+        if let Some(settled) = self.candidate.take_if(|seen| seen.at + LATE <= scan.began) {
+            self.anchor = self.anchor.take().max(Some(settled.id));
+        }
+        // One that was seen in the future dates from before the clock was set back.
+        if self.candidate.as_ref().is_none_or(|seen| seen.at > now) {
+            let newest = self.newest.clone().filter(|_| self.newest > self.anchor);
+            self.candidate = newest.map(|id| Mark { id, at: now });
+        }
+        self.review = Some(Review::new(scan.began));
+    }
+
+    async fn review(&mut self, api: &mut Api<'_>, mut review: Review) -> Result<Page, Failure> {
+        let mirror = api.request.mirror.ok_or_else(|| Error::internal("a review has no copy"))?;
+        let limit = api.request.limit;
+        let unsettled = async |review: &Review, now| {
+            mirror.first_unsettled(review.after.clone(), review.began..now, limit).await
+        };
+
+        let mut page = match review.is_listed {
+            false => review.list_pending(api).await?,
+            true => match unsettled(&review, api.now()).await? {
+                Some(row) => review.settle(api, row).await?,
+                None => {
+                    // Known only now, since it depends on what the last page stored.
+                    let arrival = Arrival { received_at: api.now(), provider_time: None };
+                    let place = Place { behind: None, caught_up_to: Some(review.began) };
+                    let rest = Some(REST + REST_PER_PAGE * review.pages.saturating_sub(1));
+                    return Ok(Page { place: Some(place), rest, ..page_of(Vec::new(), arrival) });
+                }
+            },
+        };
+        // Newer rows are left to the scan, which finds them in order.
+        page.messages.retain(|row| row.id <= self.newest);
+        self.review = Some(Review { has_moved_since_scan: true, ..review });
+        Ok(page)
+    }
+}
+
+impl Scan {
+    fn new(after: Option<String>, began: Timestamp) -> Self {
+        Self { began, after, horizon: None, trail: None, first_row_at: None, rows: 0 }
+    }
+}
+
+impl Review {
+    fn new(began: Timestamp) -> Self {
+        Self {
+            began,
+            after: None,
+            pages: 0,
+            is_listed: false,
+            paged_through: None,
+            has_moved_since_scan: false,
+        }
+    }
+
+    async fn list_pending(&mut self, api: &mut Api<'_>) -> Result<Page, Failure> {
+        let Listed { rows, next, arrival } =
+            api.list_in(Some("pending"), self.after.as_deref()).await?;
+        (self.is_listed, self.after) = (next.is_none(), next);
+        self.pages += 1;
+        Ok(page_of(rows, arrival))
+    }
+
+    /// One page settles many rows that lie close together. Only a row's own route says that it is gone.
+    async fn settle(&mut self, api: &mut Api<'_>, row: Unsettled) -> Result<Page, Failure> {
+        let id = Some(row.id.clone());
+        if row.has_company && id > self.paged_through {
+            match api.list(row.predecessor.as_deref()).await {
+                Ok(Listed { rows, arrival, .. }) => {
+                    self.paged_through = rows.iter().filter_map(|row| row.id.clone()).max().max(id);
+                    return Ok(page_of(rows, arrival));
+                }
+                // The predecessor has been purged.
+                Err(failure) if failure.remedy == Remedy::ForgetCheckpoint => {}
+                Err(failure) => return Err(failure),
+            }
+        }
+        let (found, arrival) = api.retrieve(&row.id).await?;
+        let gone = found.is_none().then_some(row.id);
+        self.after = id;
+        Ok(Page { gone, ..page_of(found.into_iter().collect(), arrival) })
+    }
+}
+
+/// How far `reached` is on the way from `start` to `end`.
+pub(crate) fn share(start: Option<Timestamp>, reached: Option<Timestamp>, end: Timestamp) -> f32 {
+    start.zip(reached).filter(|&(start, _)| start < end).map_or(0.0, |(start, reached)| {
+        reached.since(start).div_duration_f32(end.since(start)).min(1.0)
+    })
+}
+
+fn page_of(messages: Vec<Message>, arrival: Arrival) -> Page {
+    Page {
+        messages,
+        checkpoint: None,
+        rest: None,
+        arrival,
+        place: Some(Place::default()),
+        gone: None,
+    }
+}

@@ -1,0 +1,97 @@
+//! Reading a reply a part at a time, so that a bad part spoils no other and a body keeps its bytes.
+
+use std::{borrow::Cow, fmt};
+
+use bytes::Bytes;
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor},
+};
+use serde_json::{error::Category, value::RawValue};
+
+use crate::Headers;
+
+pub(super) struct Document<'a> {
+    bytes: &'a Bytes,
+    text: Cow<'a, str>,
+}
+
+impl<'a> Document<'a> {
+    pub(super) fn new(bytes: &'a Bytes) -> Self {
+        Self { bytes, text: mask_bad_utf8(bytes) }
+    }
+
+    /// The error says why it is no `T`.
+    pub(super) fn read<'t, T: Deserialize<'t>>(&'t self) -> Result<T, &'static str> {
+        serde_json::from_str(&self.text).map_err(|error| match error.classify() {
+            Category::Data => "it is JSON of another shape",
+            Category::Eof => "it ends too soon",
+            _ => "it is not JSON",
+        })
+    }
+
+    /// The reply's own bytes for a part that [`Self::read`] gave.
+    pub(super) fn original(&self, part: &str) -> Bytes {
+        let start = part.as_ptr().addr() - self.text.as_ptr().addr();
+        self.bytes.slice(start..start + part.len())
+    }
+}
+
+/// Text of the same length as `bytes`, so that a place in one is the same place in the other.
+fn mask_bad_utf8(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map(Cow::Borrowed).unwrap_or_else(|_| {
+        let mask = |chunk: std::str::Utf8Chunk| {
+            chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len())
+        };
+        bytes.utf8_chunks().map(mask).collect()
+    })
+}
+
+/// An object's members in their order, with repeats, and with their values unread.
+pub(super) struct Fields<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'a> Fields<'a> {
+    /// The member's JSON, unless it is missing or null.
+    pub(super) fn get(&self, name: &str) -> Option<&'a str> {
+        self.raw(name).filter(|raw| *raw != "null")
+    }
+
+    pub(super) fn raw(&self, name: &str) -> Option<&'a str> {
+        self.0.iter().find(|(key, _)| key == name).map(|(_, raw)| raw.get())
+    }
+
+    pub(super) fn string(&self, name: &str) -> Option<String> {
+        serde_json::from_str(self.get(name)?).ok()
+    }
+
+    pub(super) fn into_headers(self) -> Headers {
+        let present = self.0.into_iter().filter(|(_, raw)| raw.get() != "null");
+        Headers(present.map(|(name, raw)| (name, as_text(raw.get()))).collect())
+    }
+}
+
+/// A string's content, or any other JSON as it was written.
+pub(super) fn as_text(json: &str) -> String {
+    serde_json::from_str(json).unwrap_or_else(|_| json.to_owned())
+}
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Members;
+
+        impl<'de> Visitor<'de> for Members {
+            type Value = Fields<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
+                let members = std::iter::from_fn(|| map.next_entry().transpose());
+                members.collect::<Result<_, _>>().map(Fields)
+            }
+        }
+
+        deserializer.deserialize_map(Members)
+    }
+}

@@ -1,0 +1,41 @@
+//! A `WHERE` clause whose terms are known only at run time. Values are always bound.
+
+use rusqlite::{Params, ToSql, params_from_iter};
+
+#[derive(Default)]
+pub(super) struct Condition<'a> {
+    terms: Vec<String>,
+    values: Vec<Box<dyn ToSql + 'a>>,
+}
+
+impl<'a> Condition<'a> {
+    pub(super) fn and(&mut self, term: impl Into<String>) {
+        self.terms.push(term.into());
+    }
+
+    /// Adds a term with one `?`, unless there is no value for it.
+    pub(super) fn and_given(&mut self, term: &str, value: Option<impl ToSql + 'a>) {
+        if let Some(value) = value {
+            self.and(term);
+            self.bind(value);
+        }
+    }
+
+    /// Gives the next `?` its value.
+    pub(super) fn bind(&mut self, value: impl ToSql + 'a) {
+        self.values.push(Box::new(value));
+    }
+
+    pub(super) fn sql(&self) -> String {
+        if self.terms.is_empty() { "TRUE".into() } else { self.terms.join(" AND ") }
+    }
+
+    pub(super) fn params(&self) -> impl Params {
+        params_from_iter(&self.values)
+    }
+}
+
+/// A pattern for `GLOB` in which only `*` is special.
+pub(super) fn glob(pattern: &str) -> String {
+    pattern.replace('[', "[[]").replace('?', "[?]")
+}

@@ -1,0 +1,221 @@
+//! Reads the copy of the delivery logs, and notes what was done about its rows here.
+
+use std::collections::HashMap;
+
+use rusqlite::{Connection, Row, params};
+
+use super::{
+    Queries, Topic, Tx,
+    columns::Json,
+    condition::{Condition, glob},
+    endpoints::EndpointRow,
+    events,
+    mirror::PULLED,
+};
+use crate::{
+    Delivery, DeliveryChange, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliveryState,
+    DeliverySummary, EndpointId, Error, EventKey, ForwardId, ProviderOptions, Result, Share,
+    Standing, Timestamp,
+};
+
+// These two are spelt as their partial indexes are.
+pub(super) const PENDING: &str = "status = 'pending' AND gone_at IS NULL";
+const NEVER_HANDLED: &str = "status = 'failed' AND NOT handled";
+const IN_NO_QUEUE: &str = "NOT EXISTS (SELECT 1 FROM forwards f INDEXED BY forwards_of_event
+                                       WHERE f.event_key = d.event_key AND f.state = 'queued')";
+const STANDING: &str = "CASE WHEN status = 'delivered' THEN 'delivered'
+                             WHEN status = 'failed' THEN iif(handled, 'handled_here', 'never_handled')
+                             WHEN status = 'pending' AND gone_at IS NULL THEN 'pending'
+                             ELSE 'unknown' END";
+
+/// Newest first.
+pub(crate) fn page(
+    db: &Connection,
+    filter: &DeliveryFilter,
+    before: Option<DeliveryKey>,
+    limit: u32,
+) -> Result<Vec<Delivery>> {
+    let mut condition = condition(filter);
+    condition.and_given("(id, key) < (SELECT id, key FROM deliveries WHERE key = ?)", before);
+    condition.bind(limit);
+    let mut page = Vec::new();
+    select(db, &condition, "id DESC, key DESC LIMIT ?", |delivery| {
+        page.push(delivery);
+        Ok(())
+    })?;
+    Ok(page)
+}
+
+/// Oldest first, and without holding them all.
+pub(crate) fn each(
+    db: &Connection,
+    filter: &DeliveryFilter,
+    visit: impl FnMut(Delivery) -> Result<()>,
+) -> Result<()> {
+    select(db, &condition(filter), "id, key", visit)
+}
+
+/// Of the newest that `filter` picks.
+pub(crate) fn detail(db: &Connection, filter: &DeliveryFilter) -> Result<DeliveryDetail> {
+    let delivery = page(db, filter, None, 1)?.pop().ok_or_else(|| Error::gone("delivery"))?;
+    let history = db.all(
+        "SELECT * FROM delivery_changes WHERE delivery_key = ? ORDER BY id",
+        [delivery.key],
+        |row| Ok(DeliveryChange { seen_at: row.get("seen_at")?, state: state(row)? }),
+    )?;
+    Ok(DeliveryDetail { delivery, history })
+}
+
+pub(crate) fn summary(db: &Connection, filter: &DeliveryFilter) -> Result<DeliverySummary> {
+    let condition = condition(filter);
+    let groups: Vec<([Option<String>; 2], Standing, u64)> = db.all(
+        &format!(
+            "SELECT webhook_id, event_type, {STANDING}, count(*) FROM deliveries d WHERE {}
+             GROUP BY 1, 2, 3",
+            condition.sql()
+        ),
+        condition.params(),
+        |row| Ok(([row.get(0)?, row.get(1)?], row.get(2)?, row.get(3)?)),
+    )?;
+
+    let mut summary = DeliverySummary::default();
+    let mut shares: [HashMap<String, (u64, u64)>; 2] = Default::default();
+    for (values, standing, count) in groups {
+        summary.total += count;
+        *match standing {
+            Standing::Delivered => &mut summary.delivered,
+            Standing::Pending => &mut summary.pending,
+            Standing::HandledHere => &mut summary.handled_here,
+            Standing::NeverHandled => &mut summary.never_handled,
+            Standing::Unknown => &mut summary.unknown,
+        } += count;
+        let has_failed = matches!(standing, Standing::HandledHere | Standing::NeverHandled);
+        for (shares, value) in shares.iter_mut().zip(values) {
+            let Some(value) = value else { continue };
+            let (total, failed) = shares.entry(value).or_default();
+            *total += count;
+            *failed += if has_failed { count } else { 0 };
+        }
+    }
+    [summary.by_webhook, summary.by_type] = shares.map(|shares| {
+        let mut shares: Vec<_> = shares
+            .into_iter()
+            .map(|(value, (total, failed))| Share { value, total, failed })
+            .collect();
+        shares.sort_by(|a, b| b.failed.cmp(&a.failed).then_with(|| a.value.cmp(&b.value)));
+        shares
+    });
+    Ok(summary)
+}
+
+/// How many are pending within the endpoint's filters, and the time of the oldest.
+pub(crate) fn pending(db: &Connection, endpoint: &EndpointRow) -> Result<(u64, Option<Timestamp>)> {
+    let ProviderOptions { event_type, webhook, .. } = &endpoint.options;
+    let sql = format!(
+        "SELECT count(*), min(occurred_at) FROM deliveries INDEXED BY deliveries_pending
+         WHERE {PULLED} AND {PENDING}"
+    );
+    let found = db.first(&sql, params![endpoint.id, event_type, webhook], |row| row.try_into())?;
+    Ok(found.unwrap_or_default())
+}
+
+pub(crate) fn count_dead(db: &Connection, endpoint: EndpointId) -> Result<u64> {
+    let sql = format!(
+        "SELECT count(*) FROM deliveries d INDEXED BY deliveries_unhandled
+         WHERE endpoint_id = ? AND {}",
+        dead()
+    );
+    db.value(&sql, [endpoint])
+}
+
+pub(crate) fn has_several_webhooks(db: &Connection, endpoint: EndpointId) -> Result<bool> {
+    db.value(
+        "SELECT (SELECT min(webhook_id) FROM deliveries WHERE endpoint_id = ?1)
+             IS NOT (SELECT max(webhook_id) FROM deliveries WHERE endpoint_id = ?1)",
+        [endpoint],
+    )
+}
+
+pub(crate) fn discard(tx: &Tx, filter: &DeliveryFilter) -> Result<u64> {
+    tx.touch(Topic::Deliveries);
+    let mut condition = condition(filter);
+    condition.and(dead());
+    let sql = format!("UPDATE deliveries AS d SET discarded = 1 WHERE {}", condition.sql());
+    tx.run(&sql, condition.params())
+}
+
+/// For a forward that its handler has accepted, whether or not its event is a delivery.
+pub(super) fn handled(tx: &Tx, forward: ForwardId) -> Result<()> {
+    let sql = "UPDATE deliveries SET handled = 1
+               WHERE event_key = (SELECT event_key FROM forwards WHERE id = ?)";
+    tx.run(sql, [forward]).map(drop)
+}
+
+pub(super) fn state(row: &Row) -> rusqlite::Result<DeliveryState> {
+    Ok(DeliveryState {
+        status: row.get("status")?,
+        attempts: row.get("attempts")?,
+        last_attempt_at: row.get("last_attempt_at")?,
+        next_retry_at: row.get("next_retry_at")?,
+    })
+}
+
+fn dead() -> String {
+    format!("{NEVER_HANDLED} AND NOT discarded AND {IN_NO_QUEUE}")
+}
+
+fn condition(filter: &DeliveryFilter) -> Condition<'_> {
+    let mut condition = Condition::default();
+    condition.and_given("endpoint_id = ?", filter.endpoint);
+    condition.and_given("event_type GLOB ?", filter.event_type.as_deref().map(glob));
+    condition.and_given("webhook_id = ?", filter.webhook.as_deref());
+    condition.and_given("status = ?", filter.status);
+    condition.and_given(&format!("{STANDING} = ?"), filter.standing);
+    condition.and_given("occurred_at >= ?", filter.since);
+    condition.and_given("occurred_at < ?", filter.until);
+    condition.and_given("id = ?", filter.id.as_deref());
+    let keys =
+        filter.keys.as_ref().map(|keys| Json(keys.iter().map(|key| key.0).collect::<Vec<_>>()));
+    condition.and_given("key IN (SELECT value FROM json_each(?))", keys);
+    match filter.dead {
+        Some(true) => condition.and(dead()),
+        Some(false) => condition.and(format!("({}) IS NOT TRUE", dead())),
+        None => {}
+    }
+    condition
+}
+
+fn select(
+    db: &Connection,
+    condition: &Condition,
+    order: &str,
+    mut visit: impl FnMut(Delivery) -> Result<()>,
+) -> Result<()> {
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT *, {STANDING} AS standing,
+                (SELECT name FROM endpoints p WHERE p.id = endpoint_id) AS endpoint
+         FROM deliveries d WHERE {} ORDER BY {order}",
+        condition.sql()
+    ))?;
+    let mut rows = statement.query(condition.params())?;
+    while let Some(row) = rows.next()? {
+        let event: Option<EventKey> = row.get("event_key")?;
+        visit(Delivery {
+            key: row.get("key")?,
+            endpoint_id: row.get("endpoint_id")?,
+            endpoint: row.get("endpoint")?,
+            id: row.get("id")?,
+            object: row.get("object")?,
+            merchant_id: row.get("merchant_id")?,
+            webhook_id: row.get("webhook_id")?,
+            event_type: row.get("event_type")?,
+            created_at: row.get("created_at")?,
+            state: state(row)?,
+            read_at: row.get("read_at")?,
+            gone_at: row.get("gone_at")?,
+            standing: row.get("standing")?,
+            event: event.map(|key| events::get(db, key)).transpose()?,
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,215 @@
+//! Keeps the copy of a delivery log in step with what its provider says.
+
+use std::ops::Range;
+
+use rusqlite::{Connection, params};
+
+use super::{
+    Queries, Store, Topic, Tx,
+    deliveries::{self, PENDING},
+    endpoints::EndpointRow,
+};
+use crate::{
+    DeliveryKey, DeliveryState, EndpointId, ProviderOptions, Result, Timestamp,
+    provider::{DeliveryFields, Message},
+};
+
+/// An endpoint's rows within its filters. It takes the first three parameters.
+pub(super) const PULLED: &str =
+    "endpoint_id = ?1 AND (?2 IS NULL OR event_type = ?2) AND (?3 IS NULL OR webhook_id = ?3)";
+
+/// What a provider may ask of the copy.
+#[derive(Clone)]
+pub(crate) struct Mirror {
+    store: Store,
+    endpoint: EndpointId,
+    options: ProviderOptions,
+}
+
+/// A row that is pending here, and no longer there.
+pub(crate) struct Unsettled {
+    pub(crate) id: String,
+    pub(crate) predecessor: Option<String>,
+    /// Another such row follows within a page.
+    pub(crate) has_company: bool,
+}
+
+impl Mirror {
+    pub(crate) fn of(store: &Store, endpoint: &EndpointRow) -> Self {
+        Self { store: store.clone(), endpoint: endpoint.id, options: endpoint.options.clone() }
+    }
+
+    pub(crate) async fn merchant(&self) -> Result<Option<String>> {
+        let sql = "SELECT merchant_id FROM deliveries
+                   WHERE endpoint_id = ? AND merchant_id IS NOT NULL ORDER BY id DESC";
+        let endpoint = self.endpoint;
+        self.store.read(move |db| db.first(sql, [endpoint], |row| row.get(0))).await
+    }
+
+    /// The first pending row after the id `after` that was not read during `lately`.
+    pub(crate) async fn first_unsettled(
+        &self,
+        after: Option<String>,
+        lately: Range<Timestamp>,
+        page: u32,
+    ) -> Result<Option<Unsettled>> {
+        let Self { endpoint, options: ProviderOptions { event_type, webhook, .. }, .. } =
+            self.clone();
+        let read = self.store.read(move |db| {
+            let after = after.unwrap_or_default();
+            let found: Vec<String> = db.all(
+                &format!(
+                    "SELECT id FROM deliveries WHERE {PULLED} AND {PENDING} AND id > ?4
+                         AND read_at NOT BETWEEN ?5 AND ?6 ORDER BY id LIMIT 2"
+                ),
+                params![endpoint, event_type, webhook, after, lately.start, lately.end],
+                |row| row.get(0),
+            )?;
+            let Some(id) = found.first() else { return Ok(None) };
+            let neighbour = |side: &str, skipped: u32| -> Result<Option<String>> {
+                let sql = format!(
+                    "SELECT id FROM deliveries WHERE {PULLED} AND gone_at IS NULL AND {side}
+                     LIMIT 1 OFFSET ?5"
+                );
+                db.first(&sql, params![endpoint, event_type, webhook, id, skipped], |row| {
+                    row.get(0)
+                })
+            };
+            let next_page = neighbour("id >= ?4 ORDER BY id", page)?;
+            Ok(Some(Unsettled {
+                id: id.clone(),
+                predecessor: neighbour("id < ?4 ORDER BY id DESC", 0)?,
+                has_company: found
+                    .get(1)
+                    .is_some_and(|next| next_page.is_none_or(|end| *next < end)),
+            }))
+        });
+        read.await
+    }
+}
+
+/// The id of the last row from before `moment` that the provider is thought to have.
+pub(crate) fn last_before(
+    db: &Connection,
+    endpoint: &EndpointRow,
+    moment: Timestamp,
+) -> Result<Option<String>> {
+    let ProviderOptions { event_type, webhook, .. } = &endpoint.options;
+    let sql = format!(
+        "SELECT id FROM deliveries WHERE {PULLED} AND gone_at IS NULL AND occurred_at < ?4
+         ORDER BY id DESC"
+    );
+    db.first(&sql, params![endpoint.id, event_type, webhook, moment], |row| row.get(0))
+}
+
+/// Stores the deliveries among `messages`, whose events are stored already. `asked` runs from the
+/// start of their request until now.
+pub(crate) fn put(
+    tx: &Tx,
+    endpoint: EndpointId,
+    messages: &[Message],
+    gone: Option<&str>,
+    asked: Range<Timestamp>,
+) -> Result<()> {
+    for message in messages {
+        if let (Some(id), Some(fields)) = (&message.id, &message.delivery) {
+            put_row(tx, endpoint, id, (message, fields), &asked)?;
+        }
+    }
+    if let Some(id) = gone {
+        let sql =
+            "UPDATE deliveries SET gone_at = coalesce(gone_at, ?) WHERE endpoint_id = ? AND id = ?";
+        tx.run(sql, params![asked.end, endpoint, id])?;
+        tx.touch(Topic::Deliveries);
+    }
+    Ok(())
+}
+
+/// Marks the rows of `range` that a whole reading of it, during `reading`, did not have.
+pub(crate) fn sweep(
+    tx: &Tx,
+    endpoint: &EndpointRow,
+    range: Range<Timestamp>,
+    reading: Range<Timestamp>,
+) -> Result<()> {
+    let ProviderOptions { event_type, webhook, .. } = &endpoint.options;
+    tx.touch(Topic::Deliveries);
+    tx.run(
+        &format!(
+            "UPDATE deliveries SET gone_at = ?7 WHERE {PULLED} AND gone_at IS NULL
+                 AND occurred_at >= ?4 AND occurred_at < ?5 AND read_at < ?6"
+        ),
+        params![
+            endpoint.id,
+            event_type,
+            webhook,
+            range.start,
+            range.end,
+            reading.start,
+            reading.end
+        ],
+    )?;
+    Ok(())
+}
+
+fn put_row(
+    tx: &Tx,
+    endpoint: EndpointId,
+    id: &str,
+    (message, fields): (&Message, &DeliveryFields),
+    asked: &Range<Timestamp>,
+) -> Result<()> {
+    let known: Option<(Timestamp, DeliveryState, bool)> = tx.first(
+        "SELECT * FROM deliveries WHERE endpoint_id = ? AND id = ?",
+        params![endpoint, id],
+        |row| {
+            let is_gone = row.get::<_, Option<Timestamp>>("gone_at")?.is_some();
+            Ok((row.get("read_at")?, deliveries::state(row)?, is_gone))
+        },
+    )?;
+    // A request that began later, in another task or process, has stored what is newer.
+    if known.as_ref().is_some_and(|(read_at, ..)| asked.start < *read_at && *read_at <= asked.end) {
+        return Ok(());
+    }
+
+    let DeliveryState { status, attempts, last_attempt_at, next_retry_at } = &fields.state;
+    // Of an id's receipts, that of the copy which may be forwarded sorts first.
+    let key: DeliveryKey = tx.value(
+        "INSERT INTO deliveries (endpoint_id, id, merchant_id, webhook_id, event_type, created_at,
+             occurred_at, status, attempts, last_attempt_at, next_retry_at, read_at, object,
+             event_key)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,
+             (SELECT key FROM receipts r LEFT JOIN events ON key = event_key
+              WHERE r.endpoint_id = ?1 AND r.provider_id = ?2 ORDER BY copy))
+         ON CONFLICT DO UPDATE SET (merchant_id, webhook_id, event_type, created_at, occurred_at,
+             status, attempts, last_attempt_at, next_retry_at, read_at, event_key, gone_at)
+             = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, excluded.event_key, NULL)
+         RETURNING key",
+        params![
+            endpoint,
+            id,
+            fields.merchant_id,
+            fields.webhook_id,
+            message.event_type,
+            fields.created_at,
+            message.occurred_at,
+            status,
+            attempts,
+            last_attempt_at,
+            next_retry_at,
+            asked.start,
+            fields.object,
+        ],
+    )?;
+    let has_changed = known.as_ref().is_none_or(|(_, state, _)| *state != fields.state);
+    if has_changed {
+        tx.run(
+            "INSERT INTO delivery_changes VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            params![key, asked.end, status, attempts, last_attempt_at, next_retry_at],
+        )?;
+    }
+    if has_changed || known.is_some_and(|(.., was_gone)| was_gone) {
+        tx.touch(Topic::Deliveries);
+    }
+    Ok(())
+}
