@@ -12,15 +12,17 @@ export class Sandbox {
       ["sandbox", "--no-traffic", "--json"],
       cleanEnvironment(),
     );
-    return new Sandbox(process, await process.row({ provider: "hookbase" }));
+    const printed = await process.row({ provider: "hookbase" });
+    return new Sandbox(process, printed, await Log.at(new URL(printed.url).origin));
   }
 
-  constructor(process, printed) {
+  constructor(process, printed, log) {
     this.process = process;
     this.origin = new URL(printed.url).origin;
     /** The endpoint that it starts with. */
     this.endpoint = new Endpoint(this.origin, { ...printed, id: idIn(printed.url) });
     this.account = new Account(this.origin, printed);
+    this.log = log;
   }
 
   async addEndpoint() {
@@ -148,6 +150,80 @@ class Endpoint {
   /** What the provider knows: `{ unacknowledged, polls }`. */
   inspect() {
     return call("GET", this.#switches);
+  }
+}
+
+/** The sandbox's delivery log, and its switches. */
+export class Log {
+  #switches;
+
+  /** Of the sandbox at `origin`, whichever program serves it. */
+  static async at(origin) {
+    return new Log(origin, await call("GET", `${origin}/sandbox/log`));
+  }
+
+  constructor(origin, { url, key, signing_secret, merchant_id, webhooks }) {
+    this.#switches = `${origin}/sandbox/log`;
+    /** The API's base. */
+    this.url = url;
+    this.key = key;
+    this.signingSecret = signing_secret;
+    this.merchantId = merchant_id;
+    /** Three ids. A row belongs to the first unless it names another. */
+    this.webhooks = webhooks;
+  }
+
+  /**
+   * Takes `{ event_type, payload, webhook_id?, status?, created_at? }`, or many, and gives their
+   * ids. `payload` is JSON text, which is served as it is. A row is pending unless it says otherwise.
+   */
+  async append(rows) {
+    return (await call("POST", `${this.#switches}/rows`, [rows].flat())).ids;
+  }
+
+  /** One more attempt, which leaves the row `"pending"`, `"delivered"` or `"failed"`. */
+  attempt(id, outcome) {
+    return call("POST", `${this.#switches}/rows/${id}/attempts`, { outcome });
+  }
+
+  purge(ids) {
+    return call("DELETE", `${this.#switches}/rows`, [ids].flat());
+  }
+
+  /** Every row as the API serves it, oldest first, but with `payload` as its text. */
+  async rows() {
+    return (await call("GET", `${this.#switches}/rows`)).rows;
+  }
+
+  /** Answers the next requests with a listed error, such as `"rate_limit_exceeded"`. */
+  refuse(code, times = 1) {
+    return call("POST", `${this.#switches}/refusals`, { code, times });
+  }
+
+  /** Spoils the next requests. See `Endpoint.fail`. */
+  fail(fault, times = 1) {
+    return call("POST", `${this.#switches}/faults`, { fault, times });
+  }
+
+  /** `{ at, path, status }` for each request so far. */
+  async requests() {
+    return (await call("GET", this.#switches)).requests;
+  }
+
+  /** Gives the new key, which `key` then holds too. */
+  async rotateKey() {
+    ({ key: this.key } = await call("POST", `${this.#switches}/rotate-key`));
+    return this.key;
+  }
+
+  /** While on, pending rows get attempts and settle at random. Once off, none changes. */
+  churn(on) {
+    return this.configure({ churn: on });
+  }
+
+  /** Takes any of `merchant_id`, `strict_cursors`, `auth_header`, `sends_date` and `rate_limit`. */
+  configure(settings) {
+    return call("PATCH", this.#switches, settings);
   }
 }
 

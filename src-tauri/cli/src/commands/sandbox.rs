@@ -1,13 +1,16 @@
+use std::iter;
+
 use clap::Args;
 use creel_engine::ProviderKind;
 use creel_sandbox::{Error, Options};
+use serde::Serialize;
 
 use crate::{
     exit::{Exit, Result},
     json,
     output::{self, Output},
     signals,
-    text::{Span, Table},
+    text::{Line, Span, Table},
 };
 
 #[derive(Args)]
@@ -15,9 +18,18 @@ pub(crate) struct Sandbox {
     /// The port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// Make up no shop events and no demo account: serve only what you publish
+    /// Make up no shop events and no history: serve only what you publish
     #[arg(long)]
     no_traffic: bool,
+}
+
+/// The log's line of `--json`. It has no management API.
+#[derive(Serialize)]
+struct LogProvider {
+    provider: &'static str,
+    url: String,
+    token: String,
+    signing_secret: String,
 }
 
 impl Sandbox {
@@ -37,19 +49,33 @@ impl Sandbox {
             api_url: &sandbox.base_url(),
             api_key: &sandbox.api_key(),
         };
+        let log = sandbox.delivery_log();
+        let log_row = LogProvider {
+            provider: "delivery-log",
+            url: log.url(),
+            token: log.key(),
+            signing_secret: log.signing_secret(),
+        };
         output.print([&row], || {
-            let fields = [
+            table([
                 ("provider", row.provider),
                 ("url", row.url),
                 ("token", row.token),
                 ("signing_secret", row.signing_secret),
                 ("api_url", row.api_url),
                 ("api_key", row.api_key),
-            ];
-            let fields = fields.map(|(name, value)| [Span::faint(name), Span::plain(value)]);
-            Table::with_widths([0, 0]).lines(fields)
+            ])
         })?;
-        instructions(&sandbox, &row).lines().for_each(output::note);
+        output.print([&log_row], || {
+            let fields = table([
+                ("provider", log_row.provider),
+                ("url", &log_row.url),
+                ("token", &log_row.token),
+                ("signing_secret", &log_row.signing_secret),
+            ]);
+            iter::once(Span::plain("").into()).chain(fields).collect()
+        })?;
+        instructions(&sandbox, &row, &log_row).lines().for_each(output::note);
 
         stop_requested.await;
         sandbox.stop().await;
@@ -57,9 +83,19 @@ impl Sandbox {
     }
 }
 
+fn table<const N: usize>(fields: [(&str, &str); N]) -> Vec<Line> {
+    let fields = fields.map(|(name, value)| [Span::faint(name), Span::plain(value)]);
+    Table::with_widths([0, 0]).lines(fields)
+}
+
 /// Ready to paste, which is why it repeats the credentials: they are made up, and end with this run.
-fn instructions(sandbox: &creel_sandbox::Sandbox, row: &json::SandboxProvider) -> String {
+fn instructions(
+    sandbox: &creel_sandbox::Sandbox,
+    row: &json::SandboxProvider,
+    log: &LogProvider,
+) -> String {
     let json::SandboxProvider { url, token, signing_secret, api_url, api_key, .. } = row;
+    let LogProvider { provider, url: log_url, token: log_key, signing_secret: log_secret } = log;
     let (handler, publish) = (sandbox.handler_url(), sandbox.publish_url());
     format!(
         r#"
@@ -73,6 +109,11 @@ Listen in another terminal, with its sample handler or your own:
 
 Connect its account:
   HOOKBASE_API_KEY={api_key} creel account connect --url {api_url}
+
+Add its delivery log:
+  CREEL_TOKEN={log_key} \
+  CREEL_SIGNING_SECRET={log_secret} \
+  creel endpoints add sandbox-log --provider {provider} --url {log_url}
 
 Publish an event:
   curl '{publish}?type=order.created' --data-binary '{{"orderId":"ord_1"}}'"#

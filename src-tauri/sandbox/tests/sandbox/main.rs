@@ -5,6 +5,7 @@
 
 mod api;
 mod control;
+mod delivery_log;
 mod faults;
 mod polling;
 mod restart;

@@ -1,7 +1,7 @@
 use std::{fs, net::TcpListener, path::Path};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use creel_sandbox::{Error, Options, Sandbox, Signing};
+use creel_sandbox::{Error, NewDelivery, Options, Sandbox, Signing};
 use tempfile::tempdir;
 
 use crate::support::*;
@@ -35,6 +35,24 @@ async fn a_restart_keeps_the_address_credentials_and_position_but_repeats_no_id(
     let new = publish(&endpoint, 3);
     assert!(new.iter().all(|id| !ids.contains(id)));
     assert_eq!(page(&endpoint, &after(&served)).await.ids(), new);
+}
+
+#[tokio::test]
+async fn a_restart_keeps_the_logs_rows_and_key_and_its_ids_go_on_ascending() {
+    let folder = tempdir().unwrap();
+    let demo = Options { demo: true, ..in_folder(folder.path()) };
+    let sandbox = Sandbox::start(demo.clone()).await.unwrap();
+    let log = sandbox.delivery_log();
+    let new = || vec![NewDelivery::new("order.paid", "{}")];
+    let purged = log.append(new());
+    log.purge(&purged);
+    let before = (log.rotate_key(), log.signing_secret(), log.webhooks(), log.rows());
+    sandbox.stop().await;
+
+    let sandbox = Sandbox::start(demo).await.unwrap();
+    let log = sandbox.delivery_log();
+    assert_eq!((log.key(), log.signing_secret(), log.webhooks(), log.rows()), before);
+    assert!(log.append(new()) > purged);
 }
 
 #[tokio::test]
@@ -81,6 +99,7 @@ async fn the_folder_holds_no_secret() {
     let folder = tempdir().unwrap();
     let (sandbox, endpoint) = start_with(in_folder(folder.path())).await;
     let (old_token, token) = (endpoint.token(), endpoint.rotate_token());
+    let log_key = sandbox.delivery_log().rotate_key();
     let id = publish(&endpoint, 1).remove(0);
     page(&endpoint, &after(&page(&endpoint, "").await)).await;
 
@@ -93,7 +112,8 @@ async fn the_folder_holds_no_secret() {
     let [old_token, token] =
         [old_token, token].map(|t| hex::decode(&t["whpoll_".len()..]).unwrap());
     let api_key = hex::decode(&sandbox.api_key()["whr_".len()..]).unwrap();
-    for secret in [SEED.to_vec(), api_key, key, old_token, token] {
+    let log_key = hex::decode(&log_key["mk_".len()..]).unwrap();
+    for secret in [SEED.to_vec(), api_key, key, old_token, token, log_key] {
         assert!(!holds(&secret));
         assert!(!holds(hex::encode(&secret).as_bytes()));
         assert!(!holds(BASE64_STANDARD.encode(&secret).as_bytes()));

@@ -15,7 +15,7 @@ fn message() -> Message {
     Message { id: Some("m1".into()), ..Message::new("ping", r#"{"n":1}"#) }
 }
 
-fn as_base64(secret: &str) -> Vec<u8> {
+pub(crate) fn as_base64(secret: &str) -> Vec<u8> {
     BASE64_STANDARD.decode(secret.split_once('_').unwrap().1).unwrap()
 }
 
@@ -23,7 +23,7 @@ fn as_hex(secret: &str) -> Vec<u8> {
     hex::decode(secret.strip_prefix("whsec_").unwrap()).unwrap()
 }
 
-fn reference_entry(key: &[u8], content: &str) -> String {
+pub(crate) fn reference_entry(key: &[u8], content: &str) -> String {
     let mac = Hmac::<Sha256>::new_from_slice(key).unwrap().chain_update(content);
     format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes()))
 }
