@@ -57,7 +57,8 @@ CREATE INDEX polls_in_window ON polls (identity, at);
 
 CREATE TABLE events (
     key           INTEGER PRIMARY KEY AUTOINCREMENT,
-    endpoint_id   INTEGER NOT NULL REFERENCES endpoints ON DELETE CASCADE,
+    -- NULL for an event that came from no endpoint here.
+    endpoint_id   INTEGER REFERENCES endpoints ON DELETE CASCADE,
     provider_id   TEXT,
     type          TEXT,
     occurred_at   INTEGER,
