@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use creel_engine::{Error, ErrorCode};
+use creel_engine::{Endpoint, Error, ErrorCode};
 
 use crate::output;
 
@@ -26,6 +26,11 @@ impl Exit {
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
         Self::Usage(message.into())
+    }
+
+    pub(crate) fn several_endpoints(endpoints: &[Endpoint], flags: &str) -> Self {
+        let names: Vec<_> = endpoints.iter().map(|endpoint| endpoint.name.as_str()).collect();
+        Self::Usage(format!("There are several endpoints: {}. Pass {flags}.", names.join(", ")))
     }
 
     pub(crate) fn report(self) -> ExitCode {

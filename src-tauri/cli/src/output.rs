@@ -1,6 +1,6 @@
 //! The only writer of stdout and stderr. Results go to the first, all else to the second.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
 
 use creel_engine::Problem;
 use serde::Serialize;
@@ -37,6 +37,11 @@ impl Output {
         }
     }
 
+    /// Prints what is for a person only.
+    pub(crate) fn text(self, lines: impl FnOnce() -> Vec<Line>) -> Result {
+        self.print([(); 0], lines)
+    }
+
     /// Prints what came of a change.
     pub(crate) fn done(self, row: impl Serialize, sentence: &str) -> Result {
         self.print([row], || vec![Span::plain(sentence).into()])
@@ -53,6 +58,20 @@ impl Output {
 /// Writes to stdout exactly.
 pub(crate) fn bytes(bytes: &[u8]) -> Result {
     write(io::stdout(), bytes)
+}
+
+/// Copies a file of lines to stdout: exactly, unless a terminal would obey what is in it.
+pub(crate) fn relay(file: impl Read) -> Result {
+    let is_terminal = io::stdout().is_terminal();
+    let (mut file, mut line) = (BufReader::new(file), String::new());
+    while file.read_line(&mut line).map_err(unprintable)? > 0 {
+        if is_terminal {
+            line = format!("{}\n", Line::from(Span::plain(line.trim_end_matches(['\r', '\n']))));
+        }
+        bytes(line.as_bytes())?;
+        line.clear();
+    }
+    Ok(())
 }
 
 pub(crate) fn note(message: &str) {
@@ -98,6 +117,6 @@ fn json_line(row: &impl Serialize) -> Result<String> {
     Ok(line + "\n")
 }
 
-fn unprintable(cause: impl std::fmt::Display) -> Exit {
+pub(crate) fn unprintable(cause: impl std::fmt::Display) -> Exit {
     Exit::failed(format!("Creel could not write its output: {cause}. Check where it is sent."))
 }

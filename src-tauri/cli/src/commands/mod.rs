@@ -2,6 +2,7 @@
 
 mod account;
 mod dead_letters;
+mod deliveries;
 mod endpoints;
 mod events;
 mod listen;
@@ -30,6 +31,9 @@ pub(crate) enum Command {
     /// What has arrived, and how it fared
     #[command(subcommand)]
     Events(events::Events),
+    /// What a provider's delivery log says that it sent
+    #[command(subcommand)]
+    Deliveries(deliveries::Deliveries),
     /// What a handler or the provider gave up on
     #[command(subcommand)]
     DeadLetters(dead_letters::DeadLetters),
@@ -49,6 +53,7 @@ impl Command {
             Self::Endpoints(command) => command.run(&Context::open(flags).await?).await,
             Self::Routes(command) => command.run(&Context::open(flags).await?).await,
             Self::Events(command) => command.run(&Context::open(flags).await?).await,
+            Self::Deliveries(command) => command.run(&Context::open(flags).await?).await,
             Self::DeadLetters(command) => command.run(&Context::open(flags).await?).await,
             Self::Account(command) => command.run(&Context::open(flags).await?).await,
             Self::Trigger(command) => command.run(&Context::open(flags).await?).await,

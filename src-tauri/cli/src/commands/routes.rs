@@ -83,13 +83,7 @@ impl Add {
         match context.engine.endpoints().await?.as_slice() {
             [] => Ok(None),
             [only] => Ok(Some(vec![only.id])),
-            several => {
-                let names: Vec<_> = several.iter().map(|endpoint| endpoint.name.as_str()).collect();
-                Err(Exit::usage(format!(
-                    "There are several endpoints: {}. Pass --endpoint NAME or --all-endpoints.",
-                    names.join(", ")
-                )))
-            }
+            several => Err(Exit::several_endpoints(several, "--endpoint NAME or --all-endpoints")),
         }
     }
 }

@@ -73,13 +73,7 @@ impl Trigger {
         match context.endpoints_meant(self.endpoint.as_slice()).await?.as_slice() {
             [only] => Ok(only.clone()),
             [] => Err(Exit::failed(format!("There is no endpoint to send to. {HOW_TO_ADD}"))),
-            several => {
-                let names: Vec<_> = several.iter().map(|endpoint| endpoint.name.as_str()).collect();
-                Err(Exit::usage(format!(
-                    "There are several endpoints: {}. Pass --endpoint NAME.",
-                    names.join(", ")
-                )))
-            }
+            several => Err(Exit::several_endpoints(several, "--endpoint NAME")),
         }
     }
 }

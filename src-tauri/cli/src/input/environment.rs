@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use creel_engine::{Credentials, ProviderKind, Secret};
+use creel_engine::{Credentials, ProviderKind, ProviderOptions, Secret};
 
 use super::env_file;
 use crate::{
@@ -75,6 +75,7 @@ impl Environment {
                 url,
                 token,
                 signing_secret: self.secret(Variable::PollSigningSecret),
+                options: ProviderOptions::default(),
             })),
             (Some(_), None) => Err(Exit::usage(
                 "HOOKBASE_POLL_URL is set, but HOOKBASE_POLL_TOKEN is not. Set both, or neither.",

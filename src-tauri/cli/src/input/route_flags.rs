@@ -1,4 +1,4 @@
-//! The flags that `listen -f` and `routes add` share.
+//! The flags that `-f` and `routes add` share.
 
 use std::time::Duration;
 
@@ -40,6 +40,22 @@ pub(crate) struct RouteFlags {
 impl RouteFlags {
     pub(crate) fn any_given(&self) -> bool {
         *self != Self::default()
+    }
+
+    /// The routes that `-f` makes. Without it the flags are refused, lest the user believe that
+    /// they hold.
+    pub(crate) fn drafts(
+        &self,
+        targets: &[String],
+        environment: &Environment,
+    ) -> Result<Vec<RouteDraft>> {
+        if self.any_given() && targets.is_empty() {
+            return Err(Exit::usage(
+                "Route options describe the route that -f makes. Add -f TARGET, or leave them out \
+                 to use the saved routes as they are.",
+            ));
+        }
+        targets.iter().map(|target| self.draft(target, environment)).collect()
     }
 
     pub(crate) fn draft(&self, target: &str, environment: &Environment) -> Result<RouteDraft> {

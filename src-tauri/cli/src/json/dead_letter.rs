@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use chrono::DateTime;
 use creel_engine::{self as engine, EventKey, Timestamp};
 use serde::Serialize;
 
@@ -65,6 +66,27 @@ impl<'a> From<&'a engine::ProviderDeadLetter> for DeadLetter<'a> {
                 new_id: requeue.new_id.as_deref(),
                 key: requeue.event,
             }),
+        }
+    }
+}
+
+impl<'a> From<&'a engine::Delivery> for DeadLetter<'a> {
+    fn from(delivery: &'a engine::Delivery) -> Self {
+        let gave_up_at = delivery.state.last_attempt_at.as_deref();
+        let gave_up_at = gave_up_at.and_then(|time| DateTime::parse_from_rfc3339(time).ok());
+        Self {
+            key: delivery.event.as_ref().map(|event| event.key),
+            id: Some(&delivery.id),
+            endpoint: &delivery.endpoint,
+            r#type: delivery.event_type.as_deref(),
+            r#where: "provider",
+            reason: "Failed there and never handled",
+            code: delivery.state.status.as_deref(),
+            dead_since: gave_up_at.map(|time| time.to_utc().into()),
+            last_answer: None,
+            target: None,
+            pulled: true,
+            requeue: None,
         }
     }
 }

@@ -1,7 +1,7 @@
 use creel_engine::{self as engine, RewindPointId, Timestamp};
 use serde::Serialize;
 
-use super::Problem;
+use super::{Problem, delivery::Log};
 
 #[derive(Serialize)]
 pub(crate) struct Endpoint<'a> {
@@ -23,6 +23,7 @@ pub(crate) struct Endpoint<'a> {
     old_secrets: u32,
     held: u32,
     dead_letters: u32,
+    log: Option<Log<'a>>,
     problem: Option<Problem<'a>>,
     warnings: Vec<Problem<'a>>,
 }
@@ -48,6 +49,7 @@ impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
             old_secrets: endpoint.old_secrets,
             held: endpoint.held,
             dead_letters: endpoint.dead_letters,
+            log: Log::of(endpoint),
             problem: endpoint.problem.as_ref().map(Problem::from),
             warnings: endpoint
                 .notice

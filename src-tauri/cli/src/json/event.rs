@@ -18,6 +18,7 @@ pub(crate) struct Event<'a> {
     signature: &'static str,
     forward: &'static str,
     hold: Option<&'static str>,
+    history: bool,
 }
 
 impl<'a> From<&'a engine::Event> for Event<'a> {
@@ -33,6 +34,7 @@ impl<'a> From<&'a engine::Event> for Event<'a> {
             signature: event.signature.as_str(),
             forward: event.forward.as_str(),
             hold: event.hold.map(engine::Hold::as_str),
+            history: event.history,
         }
     }
 }

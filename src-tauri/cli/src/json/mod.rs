@@ -5,6 +5,7 @@
 
 mod account;
 mod dead_letter;
+mod delivery;
 mod endpoint;
 mod event;
 mod listen;
@@ -12,6 +13,7 @@ mod route;
 
 pub(crate) use account::{Account, AccountEndpoint, Setup, TestEvent};
 pub(crate) use dead_letter::{DeadLetter, Tally};
+pub(crate) use delivery::{Delivery, DeliveryDetail};
 pub(crate) use endpoint::{
     CheckedBacklog, ConnectionTest, CreatedEndpoint, EditedEndpoint, Endpoint, RewindPoint,
     SandboxProvider,

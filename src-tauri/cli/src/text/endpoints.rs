@@ -1,6 +1,6 @@
 use creel_engine::{Endpoint, EndpointState, RewindPoint};
 
-use super::{Line, Span, Table, backlog, units};
+use super::{Line, Span, Table, backlog, deliveries, units};
 
 pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
     let headings = [
@@ -16,7 +16,7 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
         "SAVED",
         "BACKLOG",
     ];
-    Table::with_headings(headings).lines(endpoints.iter().map(|endpoint| {
+    let mut lines = Table::with_headings(headings).lines(endpoints.iter().map(|endpoint| {
         let or_more = backlog::or_more(endpoint.waiting_is_lower_bound);
         [
             Span::plain(&endpoint.name),
@@ -31,6 +31,29 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
             Span::plain(if endpoint.saved { "yes" } else { "no" }),
             Span::known(endpoint.backlog.as_ref().map(backlog::dated)),
         ]
+    }));
+    if endpoints.iter().any(|endpoint| endpoint.log.is_some()) {
+        lines.push(Line::default());
+        lines.extend(logs(endpoints));
+    }
+    lines
+}
+
+fn logs(endpoints: &[Endpoint]) -> Vec<Line> {
+    let headings =
+        ["LOG", "TYPE", "WEBHOOK", "PENDING", "OLDEST PENDING", "AS OF", "DEAD", "FIRST SYNC"];
+    Table::with_headings(headings).lines(endpoints.iter().filter_map(|endpoint| {
+        let (figures, options) = (endpoint.log.as_ref()?, &endpoint.options);
+        Some([
+            Span::plain(&endpoint.name),
+            Span::plain(options.event_type.as_deref().unwrap_or("all")),
+            Span::plain(options.webhook.as_deref().unwrap_or("all")),
+            Span::known(figures.pending),
+            Span::known(figures.oldest_pending_at.map(units::date_and_time)),
+            Span::known(figures.as_of.map(units::date_and_time)),
+            Span::plain(figures.dead_letters),
+            Span::plain(figures.first_sync.as_ref().map_or("done".into(), deliveries::progress)),
+        ])
     }))
 }
 

@@ -2,7 +2,7 @@
 
 use creel_engine::{Attempt, EventDetail, Forward, Headers};
 
-use super::{Line, Span, Table, events, units};
+use super::{Line, Span, events, table, units};
 
 pub(crate) fn page(detail: &EventDetail) -> Vec<Line> {
     let mut lines = summary(detail);
@@ -31,8 +31,7 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
     ];
     fields.extend(detail.explanation.iter().map(|why| ("Why", Span::caution(&why.error))));
     fields.extend(detail.released_at.map(|at| ("Released", Span::plain(units::date_and_time(at)))));
-    Table::with_widths([0, 0])
-        .lines(fields.into_iter().map(|(name, value)| [Span::faint(name), value]))
+    table::fields(fields)
 }
 
 fn trip(forward: &Forward) -> Vec<Line> {

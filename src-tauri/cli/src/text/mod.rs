@@ -4,6 +4,7 @@ pub(crate) mod accounts;
 pub(crate) mod activity;
 pub(crate) mod backlog;
 pub(crate) mod dead_letters;
+pub(crate) mod deliveries;
 pub(crate) mod endpoints;
 pub(crate) mod event_detail;
 pub(crate) mod events;

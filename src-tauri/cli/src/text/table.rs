@@ -4,6 +4,12 @@ use super::{Line, Span};
 const WIDEST_COLUMN: usize = 64;
 const GAP: usize = 2;
 
+/// A name and a value on each line.
+pub(super) fn fields(fields: Vec<(&str, Span)>) -> Vec<Line> {
+    let rows = fields.into_iter().map(|(name, value)| [Span::faint(name), value]);
+    Table::with_widths([0, 0]).lines(rows)
+}
+
 /// Aligned columns for rows that may come in batches. A column only ever grows.
 pub(crate) struct Table<const N: usize> {
     /// Until they are printed, above the first row.

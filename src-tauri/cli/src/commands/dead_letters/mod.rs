@@ -6,13 +6,13 @@ mod selection;
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use clap::{Args, Subcommand};
-use creel_engine::{DeadLetter, Engine, ProviderDeadLetter};
+use creel_engine::{DeadLetter, Delivery, Engine, ForwardState, ProviderDeadLetter};
 
 use self::{
     outcome::Outcome,
-    selection::{Selection, read_dlqs},
+    selection::{Selection, failed_deliveries, read_dlqs},
 };
-use super::routes::standstill;
+use super::{deliveries, routes::standstill};
 use crate::{
     context::Context,
     exit::Result,
@@ -20,18 +20,18 @@ use crate::{
     text::{self, units::count},
 };
 
-/// An ID is a local one's key or provider id, or the id of a message in the provider's DLQ.
+/// An ID is an event's key or provider id, or the id of a message in the provider's DLQ.
 #[derive(Subcommand)]
 pub(crate) enum DeadLetters {
-    /// Show the local ones and the provider's, read afresh, newest first
+    /// Show the local ones, the failed deliveries and the provider's DLQ, newest first
     List {
         /// Also show those that Creel has requeued in the last day, with their new ids
         #[arg(long)]
         requeued: bool,
     },
-    /// Queue local ones again, and have the provider requeue its own
+    /// Queue local ones and failed deliveries for your handler, and have the provider requeue its own
     Retry(Retry),
-    /// Give up on local ones, whose events stay, and delete the provider's
+    /// Give up on local ones and failed deliveries, whose events stay, and delete from the DLQ
     Discard {
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
@@ -52,9 +52,12 @@ async fn list(context: &Context, with_requeued: bool) -> Result {
     let mut remote = read_dlqs(&context.engine).await?;
     remote.retain(|letter| with_requeued || new_id(letter).is_none());
     let local = context.engine.dead_letters().await?;
+    let failed = failed_deliveries(&context.engine).await?;
+    context.engine.endpoints().await?.iter().for_each(deliveries::note_if_behind);
 
     let mut rows: Vec<json::DeadLetter> =
         local.iter().map(Into::into).chain(remote.iter().map(Into::into)).collect();
+    rows.extend(failed.iter().map(json::DeadLetter::from));
     rows.sort_by_key(|row| Reverse(row.dead_since));
     if rows.is_empty() {
         output::note("There are no dead letters to show.");
@@ -77,10 +80,13 @@ pub(crate) struct Retry {
 impl Retry {
     async fn run(self, context: &Context) -> Result {
         let engine = &context.engine;
-        let Selection { local, remote } = match self.all {
-            true => Selection { local: engine.dead_letters().await?, remote: Vec::new() },
+        let Selection { local, mut failed, remote } = match self.all {
+            true => Selection { local: engine.dead_letters().await?, ..Selection::default() },
             false => Selection::of(engine, &self.ids).await?,
         };
+        // Retrying the forward that gave up sends its delivery too.
+        let retried: BTreeSet<_> = local.iter().map(|letter| letter.event.key).collect();
+        failed.retain(|each| each.event.as_ref().is_none_or(|event| !retried.contains(&event.key)));
         let (repeats, firsts): (Vec<_>, Vec<_>) =
             remote.iter().partition(|letter| self.again && is_in_doubt(letter));
         if !remote.is_empty() {
@@ -90,6 +96,9 @@ impl Retry {
         let mut outcome = Outcome::default();
         let ids = local.iter().map(|letter| letter.forward_id).collect();
         outcome.add_local(local.len(), engine.retry_dead_letters(ids).await?);
+        if !failed.is_empty() {
+            outcome.add_recovered(&engine.forward_unhandled(deliveries::only(&failed)).await?);
+        }
         outcome
             .in_batches(&firsts, async |account, ids| engine.requeue(account, ids).await)
             .await?;
@@ -100,7 +109,7 @@ impl Retry {
 
         let remote = read_again(engine, &remote).await?;
         let ending = outcome.report(context, "Retried", &remote);
-        note_standstills(engine, &local).await?;
+        note_standstills(engine, &local, &failed).await?;
         ending
     }
 }
@@ -135,9 +144,15 @@ async fn read_again(
 }
 
 /// Queued is not sent, so this says which of their queues stand still.
-async fn note_standstills(engine: &Engine, letters: &[DeadLetter]) -> Result {
+async fn note_standstills(engine: &Engine, local: &[DeadLetter], failed: &[Delivery]) -> Result {
+    let mut queues: BTreeSet<_> = local.iter().map(|letter| letter.route_id).collect();
+    for event in failed.iter().flat_map(|delivery| &delivery.event) {
+        let forwards = engine.event(event.key).await?.forwards;
+        let queued = forwards.iter().filter(|forward| forward.state == ForwardState::Queued);
+        queues.extend(queued.map(|forward| forward.route_id));
+    }
     let mut routes = engine.routes().await?;
-    routes.retain(|route| letters.iter().any(|letter| letter.route_id == route.id));
+    routes.retain(|route| queues.contains(&route.id));
     for route in routes {
         if let Some(condition) = standstill(&route) {
             let target = &route.settings.target;
@@ -149,10 +164,10 @@ async fn note_standstills(engine: &Engine, letters: &[DeadLetter]) -> Result {
 
 async fn discard(context: &Context, ids: &[String]) -> Result {
     let engine = &context.engine;
-    let Selection { local, remote } = Selection::of(engine, ids).await?;
-    let here = count(local.len() as u64, "local dead letter");
+    let Selection { local, failed, remote } = Selection::of(engine, ids).await?;
+    let here = count((local.len() + failed.len()) as u64, "dead letter");
     let there = count(remote.len() as u64, "message");
-    context.confirm(&match (local.len(), remote.len()) {
+    context.confirm(&match (local.len() + failed.len(), remote.len()) {
         (_, 0) => format!("Discard {here}? The events stay stored."),
         (0, _) => format!("Delete {there} from the provider's DLQ, for good?"),
         _ => format!("Discard {here}, and delete {there} from the provider's DLQ for good?"),
@@ -161,6 +176,10 @@ async fn discard(context: &Context, ids: &[String]) -> Result {
     let mut outcome = Outcome::default();
     let ids = local.iter().map(|letter| letter.forward_id).collect();
     outcome.add_local(local.len(), engine.discard_dead_letters(ids).await?);
+    if !failed.is_empty() {
+        outcome
+            .add_local(failed.len(), engine.discard_deliveries(deliveries::only(&failed)).await?);
+    }
     let delete = async |account, ids| engine.delete_provider_dead_letters(account, ids).await;
     outcome.in_batches(&remote.iter().collect::<Vec<_>>(), delete).await?;
     outcome.report(context, "Discarded", &[])

@@ -1,9 +1,10 @@
 //! Adding up what came of a retry or a discard, and saying so.
 
-use creel_engine::{AccountId, ErrorCode, ProviderDeadLetter, Tally};
+use creel_engine::{AccountId, ErrorCode, ProviderDeadLetter, Recovered, Tally};
 
 use super::{is_in_doubt, new_id};
 use crate::{
+    commands::deliveries,
     context::Context,
     exit::{Exit, Result},
     json, output,
@@ -14,13 +15,24 @@ use crate::{
 const BATCH: usize = 100;
 
 #[derive(Default)]
-pub(super) struct Outcome(Tally);
+pub(super) struct Outcome {
+    tally: Tally,
+    /// Why some failed deliveries could not be queued.
+    shortfall: Option<String>,
+}
 
 impl Outcome {
     /// The rest stopped being dead letters in the meantime.
     pub(super) fn add_local(&mut self, asked: usize, done: u64) {
-        self.0.done += done;
-        self.0.gone += (asked as u64).saturating_sub(done);
+        self.tally.done += done;
+        self.tally.gone += (asked as u64).saturating_sub(done);
+    }
+
+    pub(super) fn add_recovered(&mut self, recovered: &Recovered) {
+        self.tally.done += recovered.queued;
+        self.tally.gone += recovered.already_queued;
+        self.tally.untouched += recovered.without_route + recovered.without_payload;
+        self.shortfall = deliveries::shortfall(recovered);
     }
 
     /// Once a batch has stopped early, the later ones stay untouched.
@@ -29,7 +41,7 @@ impl Outcome {
         letters: &[&ProviderDeadLetter],
         act: impl AsyncFn(AccountId, Vec<String>) -> creel_engine::Result<Tally>,
     ) -> Result {
-        let total = &mut self.0;
+        let total = &mut self.tally;
         let mut sent = 0;
         let accounts = letters.chunk_by(|one, next| one.account == next.account);
         for batch in accounts.flat_map(|letters| letters.chunks(BATCH)) {
@@ -60,7 +72,7 @@ impl Outcome {
         verb: &str,
         requeues: &[ProviderDeadLetter],
     ) -> Result {
-        let Self(tally) = self;
+        let Self { tally, shortfall } = self;
         let new_ids = requeues.iter().filter_map(|letter| Some((&*letter.id, new_id(letter)?)));
         context.output.print([json::Tally::new(&tally, new_ids.clone())], || {
             let links = new_ids.map(|(old, new)| format!("{old} is now {new}."));
@@ -73,7 +85,7 @@ impl Outcome {
             ErrorCode::OutcomeUnknown => error.message.clone(),
             _ => error.to_string(),
         });
-        let mut trouble = Vec::from_iter(cause);
+        let mut trouble = Vec::from_iter(shortfall.into_iter().chain(cause));
         if trouble.is_empty() && tally.gone + tally.unknown + tally.untouched > 0 {
             trouble.push(format!("Not every one was {}.", verb.to_lowercase()));
         }

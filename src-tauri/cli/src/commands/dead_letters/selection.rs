@@ -2,15 +2,22 @@
 
 use std::collections::HashSet;
 
-use creel_engine::{AccountId, Attention, DeadLetter, Engine, ErrorCode, ProviderDeadLetter};
+use creel_engine::{
+    AccountId, Attention, DeadLetter, Delivery, DeliveryFilter, Engine, ErrorCode,
+    ProviderDeadLetter,
+};
 
 use crate::{
+    commands::deliveries,
     exit::{Exit, Result},
     output,
 };
 
+#[derive(Default)]
 pub(super) struct Selection {
     pub(super) local: Vec<DeadLetter>,
+    /// Of delivery logs. One whose forward gave up is among the local ones too.
+    pub(super) failed: Vec<Delivery>,
     /// Those of one account stand together.
     pub(super) remote: Vec<ProviderDeadLetter>,
 }
@@ -19,7 +26,10 @@ impl Selection {
     /// Fails unless every id is found. The provider is asked only about those that are not local.
     pub(super) async fn of(engine: &Engine, ids: &[String]) -> Result<Self> {
         let mut local = engine.dead_letters().await?;
-        let dead: HashSet<_> = local.iter().map(|letter| letter.event.key).collect();
+        let mut failed = failed_deliveries(engine).await?;
+        let events = failed.iter().flat_map(|delivery| &delivery.event);
+        let events = events.chain(local.iter().map(|letter| &letter.event));
+        let dead: HashSet<_> = events.map(|event| event.key).collect();
         let (mut keys, mut others) = (HashSet::new(), HashSet::new());
         for id in ids {
             match engine.find_event(id).await {
@@ -29,6 +39,10 @@ impl Selection {
             };
         }
         local.retain(|letter| keys.contains(&letter.event.key));
+        failed.retain(|delivery| match &delivery.event {
+            Some(event) => keys.contains(&event.key),
+            None => others.remove(&delivery.id),
+        });
 
         let mut remote = if others.is_empty() { Vec::new() } else { read_dlqs(engine).await? };
         remote.retain(|letter| others.remove(&letter.id));
@@ -40,14 +54,21 @@ impl Selection {
                 missing.collect::<Vec<_>>().join(", ")
             )));
         }
-        Ok(Self { local, remote })
+        Ok(Self { local, failed, remote })
     }
+}
+
+/// The dead letters of the delivery logs, from the local copy.
+pub(super) async fn failed_deliveries(engine: &Engine) -> Result<Vec<Delivery>> {
+    deliveries::all(engine, DeliveryFilter { dead: Some(true), ..Default::default() }).await
 }
 
 /// The DLQ of each account that can be read just now. It says on stderr which cannot, and why.
 pub(super) async fn read_dlqs(engine: &Engine) -> Result<Vec<ProviderDeadLetter>> {
     let accounts = engine.accounts().await?;
-    if accounts.is_empty() {
+    let endpoints = engine.endpoints().await?;
+    let has_only_logs = !endpoints.is_empty() && endpoints.iter().all(|each| each.log.is_some());
+    if accounts.is_empty() && !has_only_logs {
         output::note("The provider's DLQ needs an API key. `creel account connect` saves one.");
     }
     let mut letters = Vec::new();

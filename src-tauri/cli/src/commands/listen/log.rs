@@ -1,5 +1,8 @@
+use std::mem;
+
 use creel_engine::{Activity, Endpoint, Route};
 
+use super::mirrors::Mirrors;
 use crate::{
     exit::{Exit, Result},
     json::ListenLine,
@@ -11,13 +14,23 @@ use crate::{
 pub(super) struct Log {
     output: Output,
     table: Table<7>,
+    mirrors: Mirrors,
+    /// Events of history that have had no line, nor been counted in one.
+    untold: u64,
     held: u64,
     dead_letters: u64,
 }
 
 impl Log {
     pub(super) fn new(output: Output) -> Self {
-        Self { output, table: text::activity::table(), held: 0, dead_letters: 0 }
+        Self {
+            output,
+            table: text::activity::table(),
+            mirrors: Mirrors::default(),
+            untold: 0,
+            held: 0,
+            dead_letters: 0,
+        }
     }
 
     pub(super) fn ready(&self, endpoints: &[Endpoint], routes: &[Route]) -> Result {
@@ -44,7 +57,10 @@ impl Log {
             }
         }
         self.output.print(activities.iter().map(ListenLine::from), || {
-            self.table.lines(activities.iter().filter_map(text::activity::row))
+            let (history, news): (Vec<_>, Vec<_>) =
+                activities.iter().partition(|it| is_history(it));
+            self.untold += history.len() as u64;
+            self.table.lines(news.into_iter().filter_map(text::activity::row))
         })?;
         for activity in activities {
             if let Activity::Problem { subject, problem } = activity {
@@ -52,6 +68,14 @@ impl Log {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn progress(&mut self, endpoints: &[Endpoint]) {
+        self.mirrors.tell(endpoints);
+        if self.untold > 0 && !self.mirrors.is_syncing() {
+            let events = count(mem::take(&mut self.untold), "older event");
+            output::note(&format!("Stored {events} as history, which is not forwarded."));
+        }
     }
 
     pub(super) fn verdict(&self) -> Result {
@@ -67,4 +91,9 @@ impl Log {
             "This run {what}. `creel events list` finds them, and `creel events show ID` says why."
         )))
     }
+}
+
+/// History comes by the thousand, and would bury the news. One that is held still gets its line.
+fn is_history(activity: &Activity) -> bool {
+    matches!(activity, Activity::Event(event) if event.history && event.hold.is_none())
 }

@@ -1,14 +1,16 @@
 //! `creel listen`: from its flags to a plan, and from the run to an exit status.
 
 mod log;
+mod mirrors;
 
 use std::{pin::pin, time::Duration};
 
 use clap::{Args, value_parser};
 use creel_engine::{
-    ACKNOWLEDGEMENT_WARNING, Endpoint, EndpointEdit, EndpointState, Feed, Route, RouteState, Run,
-    RunPlan,
+    ACKNOWLEDGEMENT_WARNING, Endpoint, EndpointEdit, EndpointState, Feed, Route, RouteDraft,
+    RouteState, Run, RunPlan,
 };
+use tokio::time::MissedTickBehavior;
 
 use self::log::Log;
 use super::endpoints::{HOW_TO_ADD, warn_if_unchecked};
@@ -19,6 +21,9 @@ use crate::{
     json, output, signals,
     text::{Span, Table},
 };
+
+/// How often the progress of a first sync is looked at.
+const PROGRESS: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub(crate) struct Listen {
@@ -51,12 +56,13 @@ pub(crate) struct Listen {
 
 impl Listen {
     pub(super) async fn run(self, context: &Context) -> Result {
+        let forward_to = self.route.drafts(&self.forward_to, &context.environment)?;
         self.check_usage(context)?;
         let endpoints = context.endpoints_meant(&self.endpoint).await?;
         if endpoints.is_empty() {
             return Err(Exit::failed(format!("There is no endpoint to listen to. {HOW_TO_ADD}")));
         }
-        let plan = self.plan(context, &endpoints)?;
+        let plan = self.plan(context, &endpoints, forward_to);
         if self.print_secret {
             return print_secrets(context, &plan).await;
         }
@@ -64,7 +70,8 @@ impl Listen {
             let edit = EndpointEdit { max_message_mb: self.max_message_mb, ..Default::default() };
             context.engine.edit_endpoint(endpoint.id, edit).await?;
         }
-        if endpoints.iter().any(|endpoint| endpoint.last_poll_at.is_none() && !endpoint.sandbox) {
+        let is_new = |endpoint: &Endpoint| endpoint.last_poll_at.is_none() && !endpoint.sandbox;
+        if endpoints.iter().any(|endpoint| endpoint.acknowledges && is_new(endpoint)) {
             output::warn(ACKNOWLEDGEMENT_WARNING);
         }
 
@@ -74,8 +81,10 @@ impl Listen {
         let mut log = Log::new(context.output);
         let ending = self.watch(context, &run, &mut feed, &mut log, stop_requested).await;
 
+        let endpoints = run.endpoints().await;
         run.stop().await;
         let last_lines = log.print(&feed.rest().await?);
+        log.progress(&endpoints?);
         match ending.and_then(|ending| last_lines.map(|()| ending)) {
             Ok(Ending::Drained) => log.verdict(),
             Ok(Ending::Stopped) | Err(Exit::PipeClosed) if self.drain => Err(Exit::failed(
@@ -88,12 +97,6 @@ impl Listen {
 
     /// A flag that would do nothing is refused, lest the user believe that it holds.
     fn check_usage(&self, context: &Context) -> Result {
-        if self.route.any_given() && self.forward_to.is_empty() {
-            return Err(Exit::usage(
-                "Route options describe the route that -f makes. Add -f TARGET, or leave them out \
-                 to use the saved routes as they are.",
-            ));
-        }
         if self.max_message_mb.is_some() && context.borrowed.is_none() {
             return Err(Exit::usage(
                 "--max-message-mb is for an endpoint in the environment. For a saved one, use \
@@ -103,16 +106,19 @@ impl Listen {
         Ok(())
     }
 
-    fn plan(&self, context: &Context, endpoints: &[Endpoint]) -> Result<RunPlan> {
+    fn plan(
+        &self,
+        context: &Context,
+        endpoints: &[Endpoint],
+        forward_to: Vec<RouteDraft>,
+    ) -> RunPlan {
         let chosen = context.borrowed.is_some() || !self.endpoint.is_empty();
-        let drafts = self.forward_to.iter().map(|to| self.route.draft(to, &context.environment));
-        Ok(RunPlan {
+        RunPlan {
             endpoints: chosen.then(|| endpoints.iter().map(|endpoint| endpoint.id).collect()),
-            forward_to: drafts.collect::<Result<_>>()?,
+            forward_to,
             interval: self.interval,
-            notify: false,
-            read_accounts: false,
-        })
+            ..RunPlan::default()
+        }
     }
 
     /// Prints what the run does, until there is a reason to end it.
@@ -127,12 +133,16 @@ impl Listen {
         let (endpoints, routes) = (run.endpoints().await?, run.routes().await?);
         self.warn_of_surprises(context, &endpoints, &routes);
         log.ready(&endpoints, &routes)?;
+        log.progress(&endpoints);
 
         let mut stop_requested = pin!(stop_requested);
         let mut drained = pin!(run.drain(self.patience));
+        let mut ticks = tokio::time::interval(PROGRESS);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
                 activities = feed.next() => log.print(&activities?)?,
+                _ = ticks.tick() => log.progress(&run.endpoints().await?),
                 result = &mut drained, if self.drain => return Ok(result.map(|()| Ending::Drained)?),
                 () = &mut stop_requested => return Ok(Ending::Stopped),
             }
