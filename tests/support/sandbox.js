@@ -13,7 +13,8 @@ export class Sandbox {
       cleanEnvironment(),
     );
     const printed = await process.row({ provider: "hookbase" });
-    return new Sandbox(process, printed, await Log.at(new URL(printed.url).origin));
+    const log = await process.row({ provider: "delivery-log" });
+    return new Sandbox(process, printed, await Log.at(log.url));
   }
 
   constructor(process, printed, log) {

@@ -1,5 +1,3 @@
-use std::iter;
-
 use clap::Args;
 use creel_engine::ProviderKind;
 use creel_sandbox::{Error, Options};
@@ -23,7 +21,14 @@ pub(crate) struct Sandbox {
     no_traffic: bool,
 }
 
-/// The log's line of `--json`. It has no management API.
+/// A line of `--json`.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Row<'a> {
+    Hookbase(&'a json::SandboxProvider<'a>),
+    Log(&'a LogProvider),
+}
+
 #[derive(Serialize)]
 struct LogProvider {
     provider: &'static str,
@@ -51,29 +56,29 @@ impl Sandbox {
         };
         let log = sandbox.delivery_log();
         let log_row = LogProvider {
-            provider: "delivery-log",
+            provider: ProviderKind::DeliveryLog.as_str(),
             url: log.url(),
             token: log.key(),
             signing_secret: log.signing_secret(),
         };
-        output.print([&row], || {
-            table([
+        // One write, so that a reader of the first line alone cannot break the pipe.
+        output.print([Row::Hookbase(&row), Row::Log(&log_row)], || {
+            let mut lines = table([
                 ("provider", row.provider),
                 ("url", row.url),
                 ("token", row.token),
                 ("signing_secret", row.signing_secret),
                 ("api_url", row.api_url),
                 ("api_key", row.api_key),
-            ])
-        })?;
-        output.print([&log_row], || {
-            let fields = table([
+            ]);
+            lines.push(Span::plain("").into());
+            lines.extend(table([
                 ("provider", log_row.provider),
                 ("url", &log_row.url),
                 ("token", &log_row.token),
                 ("signing_secret", &log_row.signing_secret),
-            ]);
-            iter::once(Span::plain("").into()).chain(fields).collect()
+            ]));
+            lines
         })?;
         instructions(&sandbox, &row, &log_row).lines().for_each(output::note);
 
