@@ -6,7 +6,7 @@ use creel_engine::{Changes, Engine, Options, Result, Run, RunPlan};
 use tauri::{AppHandle, Emitter};
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::sandbox::SandboxHost;
+use crate::{downloads::Downloads, sandbox::SandboxHost};
 
 /// The name under which the window hears each `Change`.
 pub(crate) const CHANGE_EVENT: &str = "change";
@@ -40,6 +40,7 @@ impl LazyBackend {
 pub(crate) struct Backend {
     pub(crate) engine: Engine,
     pub(crate) sandbox: SandboxHost,
+    pub(crate) downloads: Downloads,
     run: Mutex<Option<Run>>,
 }
 
@@ -51,8 +52,9 @@ impl Backend {
         let sandbox = SandboxHost::restore(engine.clone()).await?;
         let plan = RunPlan { notify: true, read_accounts: true, ..RunPlan::default() };
         let run = engine.start(plan).await?;
+        let downloads = Downloads::new(app.clone());
         tauri::async_runtime::spawn(relay(changes, app));
-        Ok(Self { engine, sandbox, run: Mutex::new(Some(run)) })
+        Ok(Self { engine, sandbox, downloads, run: Mutex::new(Some(run)) })
     }
 
     /// The run goes first, because it may have a request in flight to the sandbox's handler.

@@ -2,16 +2,18 @@
 
 use creel_engine::{
     Account, AccountContents, AccountId, Attention, Backlog, ConnectionReport, Created,
-    Credentials, Dated, DeadLetter, Endpoint, EndpointEdit, EndpointId, Event, EventDetail,
-    EventFilter, EventKey, EventType, ForwardId, Headers, History, NewEndpoint, Overview, Pasted,
-    Period, ProviderAttempt, ProviderDeadLetter, Rejudged, Result, RewindPoint, RewindPointId,
-    Route, RouteDraft, RouteId, Secret, Seek, SetupId, Subscription, Tally, TestEvent,
+    Credentials, Dated, DeadLetter, Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey,
+    DeliverySummary, Endpoint, EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey,
+    EventType, ForwardId, Headers, History, NewEndpoint, Overview, Pasted, Period, ProviderAttempt,
+    ProviderDeadLetter, Recovered, Rejudged, ReportFormat, Reread, Result, RewindPoint,
+    RewindPointId, Route, RouteDraft, RouteId, Secret, Seek, SetupId, Subscription, Tally,
+    TestEvent,
 };
 use serde::Serialize;
 use tauri::ipc::{Invoke, InvokeResponseBody, IpcResponse, Response};
 use ts_rs::TS;
 
-use crate::{backend::LazyBackend, sandbox::SandboxStatus};
+use crate::{backend::LazyBackend, downloads::Exported, sandbox::SandboxStatus};
 
 /// Makes each row an async Tauri command, registers it, and describes it for `bindings`.
 macro_rules! commands {
@@ -100,6 +102,30 @@ commands! { |app|
     discard_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.discard_dead_letters(ids).await }
     delete_events(keys: Vec<EventKey>) -> u64 { app.engine.delete_events(keys).await }
 
+    deliveries(filter: DeliveryFilter, before: Option<DeliveryKey>, limit: u32) -> Vec<Delivery> {
+        app.engine.deliveries(filter, before, limit).await
+    }
+    delivery_summary(filter: DeliveryFilter) -> DeliverySummary {
+        app.engine.delivery_summary(filter).await
+    }
+    delivery(key: DeliveryKey) -> DeliveryDetail { app.engine.delivery(key).await }
+    look_up_delivery(endpoint: EndpointId, id: String) -> DeliveryDetail {
+        app.engine.look_up_delivery(endpoint, &id).await
+    }
+    begin_reread(endpoint: EndpointId, since: String, until: String) -> Reread {
+        let (since, until) = (app.engine.moment(&since)?, app.engine.moment(&until)?);
+        app.engine.begin_reread(endpoint, since, until).await
+    }
+    reread(step: Reread) -> Reread { app.engine.reread(step).await }
+    forward_unhandled(filter: DeliveryFilter) -> Recovered {
+        app.engine.forward_unhandled(filter).await
+    }
+    discard_deliveries(filter: DeliveryFilter) -> u64 { app.engine.discard_deliveries(filter).await }
+    export_deliveries(filter: DeliveryFilter, format: ReportFormat) -> Exported {
+        let write = |file| app.engine.export_deliveries(filter, format, file);
+        app.downloads.save("deliveries", format.as_str(), write).await
+    }
+
     connect_account(url: Option<String>, key: Secret) -> Account {
         app.engine.connect_account(url.as_deref(), key).await
     }
@@ -156,6 +182,7 @@ commands! { |app|
 
     sandbox_status() -> SandboxStatus { app.sandbox.status().await }
     start_sandbox() -> () { app.sandbox.start().await }
+    start_sandbox_log() -> () { app.sandbox.start_log().await }
     set_sandbox_traffic(on: bool) -> () { app.sandbox.set_traffic(on).await }
     remove_sandbox() -> () { app.sandbox.remove().await }
 }

@@ -6,6 +6,7 @@ mod backend;
 #[cfg(test)]
 mod bindings;
 mod commands;
+mod downloads;
 mod sandbox;
 
 use std::path::PathBuf;

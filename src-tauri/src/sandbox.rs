@@ -3,8 +3,8 @@
 use std::{fmt::Display, io, path::PathBuf};
 
 use creel_engine::{
-    Credentials, Engine, Error, ErrorCode, ProviderKind, Result, RouteDraft, RouteSecret,
-    RouteSettings, Secret,
+    Credentials, Engine, Error, ErrorCode, ProviderKind, ProviderOptions, Result, RouteDraft,
+    RouteSecret, RouteSettings, Secret,
 };
 use creel_sandbox::{Options, Sandbox};
 use serde::Serialize;
@@ -81,11 +81,18 @@ impl SandboxHost {
         }
     }
 
-    pub(crate) async fn set_traffic(&self, on: bool) -> Result<()> {
-        match &*self.state.lock().await {
-            State::Serving(sandbox) => sandbox.set_traffic(on).map_err(explain),
-            _ => Err(explain(creel_sandbox::Error::Stopped)),
+    /// Has the engine read its delivery log too. From then on that moves with the rest of it.
+    pub(crate) async fn start_log(&self) -> Result<()> {
+        if !matches!(*self.state.lock().await, State::Serving(_)) {
+            self.start().await?;
         }
+        let state = self.state.lock().await;
+        let sandbox = state.serving()?;
+        self.add_endpoint(sandbox, log_credentials(sandbox)).await
+    }
+
+    pub(crate) async fn set_traffic(&self, on: bool) -> Result<()> {
+        self.state.lock().await.serving()?.set_traffic(on).map_err(explain)
     }
 
     /// Removes its account, endpoints, events, routes and folder.
@@ -120,7 +127,7 @@ impl SandboxHost {
     async fn serve_and_connect(&self) -> Result<Sandbox> {
         let sandbox = self.serve().await?;
         match self.last_url().await? {
-            None => self.add_endpoint(&sandbox).await?,
+            None => self.add_endpoint(&sandbox, credentials(&sandbox)).await?,
             Some(old_url) => {
                 // The routes go first: that URL is the only record of the old port.
                 self.follow_port(&old_url, &sandbox).await?;
@@ -134,9 +141,9 @@ impl SandboxHost {
         Ok(sandbox)
     }
 
-    async fn add_endpoint(&self, sandbox: &Sandbox) -> Result<()> {
+    async fn add_endpoint(&self, sandbox: &Sandbox, credentials: Credentials) -> Result<()> {
         // A new endpoint comes paused, so that its route is there for the very first page.
-        let id = self.engine.connect_sandbox(credentials(sandbox)).await?.id;
+        let id = self.engine.connect_sandbox(credentials).await?.id;
         let sample = RouteSettings::new(sandbox.handler_url());
         self.engine.add_route(RouteSettings { endpoints: Some(vec![id]), ..sample }.into()).await?;
         self.engine.resume_endpoint(id).await
@@ -181,6 +188,13 @@ impl SandboxHost {
 }
 
 impl State {
+    fn serving(&self) -> Result<&Sandbox> {
+        match self {
+            Self::Serving(sandbox) => Ok(sandbox),
+            _ => Err(explain(creel_sandbox::Error::Stopped)),
+        }
+    }
+
     async fn stop(&mut self) {
         if let Self::Serving(sandbox) = std::mem::replace(self, Self::Off) {
             sandbox.stop().await;
@@ -195,6 +209,18 @@ fn credentials(sandbox: &Sandbox) -> Credentials {
         url: endpoint.poll_url(),
         token: Secret::new(&endpoint.token()),
         signing_secret: Some(Secret::new(&endpoint.signing_secret())),
+        options: ProviderOptions::default(),
+    }
+}
+
+fn log_credentials(sandbox: &Sandbox) -> Credentials {
+    let log = sandbox.delivery_log();
+    Credentials {
+        provider: ProviderKind::DeliveryLog,
+        url: log.url(),
+        token: Secret::new(&log.key()),
+        signing_secret: Some(Secret::new(&log.signing_secret())),
+        options: ProviderOptions::default(),
     }
 }
 

@@ -1,12 +1,13 @@
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useOverview } from "../backend/queries";
-import type { CreelError, EventFilter, EventKey, Overview } from "../backend/types";
+import type { CreelError, DeliveryFilter, EventFilter, EventKey, Overview } from "../backend/types";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
 import { Toasts } from "../components/Toasts";
 import { DeadLettersScreen } from "../dead-letters/DeadLettersScreen";
+import { DeliveriesScreen } from "../deliveries/DeliveriesScreen";
 import { EndpointsScreen } from "../endpoints/EndpointsScreen";
 import { EventsScreen } from "../events/EventsScreen";
 import { RoutesScreen } from "../routes/RoutesScreen";
@@ -58,10 +59,12 @@ interface Place {
   screen: ScreenName;
   /** The event that the Events screen opens with. */
   event?: EventKey;
+  /** The filter that the Delivery log screen opens with. */
+  deliveries?: DeliveryFilter;
 }
 
 function Frame({ overview, error, themeSwitch }: FrameProps) {
-  const [{ screen, event }, go] = useState<Place>({ screen: "events" });
+  const [{ screen, event, deliveries }, go] = useState<Place>({ screen: "events" });
   const [wanted, setFilter] = useState(ALL_EVENTS);
   // An endpoint can be removed, here or from the command line, while the filter names it.
   const known = overview.endpoints.some(({ id }) => id === wanted.endpoint);
@@ -80,17 +83,20 @@ function Frame({ overview, error, themeSwitch }: FrameProps) {
     go({ screen: "events", event });
   }
 
+  const showDeliveries = (deliveries: DeliveryFilter) => go({ screen: "deliveries", deliveries });
+
   const noEndpoints = overview.endpoints.length === 0;
   const firstRun = noEndpoints && overview.accounts.length === 0;
   const screens = {
     endpoints: firstRun ? <Welcome /> : <EndpointsScreen />,
     events: noEndpoints ? <Welcome /> : <EventsScreen filter={filter} opensWith={event} />,
     deadLetters: <DeadLettersScreen />,
+    deliveries: <DeliveriesScreen opensWith={deliveries} />,
     routes: <RoutesScreen />,
   };
 
   return (
-    <WorkspaceContext value={{ overview, show, showEvents, showEvent }}>
+    <WorkspaceContext value={{ overview, show, showEvents, showEvent, showDeliveries }}>
       <div className="frame">
         <Sidebar current={screen} themeSwitch={themeSwitch} />
         <main>

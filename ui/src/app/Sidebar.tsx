@@ -1,4 +1,4 @@
-import { List, type LucideIcon, Server, Split, TriangleAlert } from "lucide-react";
+import { List, type LucideIcon, ScrollText, Server, Split, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useShortcut } from "../components/shortcuts";
 import { count } from "../format/amount";
@@ -9,7 +9,7 @@ import { type ScreenName, useWorkspace } from "./workspace";
 export function Sidebar({ current, themeSwitch }: { current: ScreenName; themeSwitch: ReactNode }) {
   const { endpoints, events, routes, accounts } = useWorkspace().overview;
   const deadLetters = [
-    ...endpoints.map((endpoint) => endpoint.dead_letters),
+    ...endpoints.map((endpoint) => endpoint.dead_letters + (endpoint.log?.dead_letters ?? 0)),
     ...accounts.map((account) => account.dead_letters.value),
   ];
   const [helping, setHelping] = useState(false);
@@ -23,9 +23,10 @@ export function Sidebar({ current, themeSwitch }: { current: ScreenName; themeSw
       label: "Dead letters",
       icon: TriangleAlert,
       amount: deadLetters.reduce((sum: number, amount) => sum + (amount ?? 0), 0),
-      partial: deadLetters.includes(null),
+      partial: deadLetters.includes(null) || endpoints.some(({ log }) => log?.first_sync),
       bad: true,
     },
+    { screen: "deliveries", label: "Delivery log", icon: ScrollText },
     { screen: "routes", label: "Routes", icon: Split, amount: routes.length },
   ];
 
@@ -54,7 +55,7 @@ interface Entry {
   screen: ScreenName;
   label: string;
   icon: LucideIcon;
-  amount: number;
+  amount?: number;
   /** Whether some of what it counts is unknown. */
   partial?: boolean;
   /** Whether any amount at all is bad news. */
@@ -62,7 +63,7 @@ interface Entry {
 }
 
 function Link(props: Entry & { current: boolean }) {
-  const { screen, label, icon: Icon, amount, partial, bad, current } = props;
+  const { screen, label, icon: Icon, amount = 0, partial, bad, current } = props;
   const { show } = useWorkspace();
   useShortcut(screen, () => show(screen));
   return (

@@ -8,6 +8,7 @@ const ATTENTION: Record<ScreenName, Attention> = {
   endpoints: "endpoints",
   events: "elsewhere",
   deadLetters: "dead_letters",
+  deliveries: "elsewhere",
   routes: "elsewhere",
 };
 

@@ -1,7 +1,7 @@
 import { createContext, use } from "react";
-import type { EventFilter, EventKey, Overview } from "../backend/types";
+import type { DeliveryFilter, EventFilter, EventKey, Overview } from "../backend/types";
 
-export type ScreenName = "endpoints" | "events" | "deadLetters" | "routes";
+export type ScreenName = "endpoints" | "events" | "deadLetters" | "deliveries" | "routes";
 
 export const ALL_EVENTS: EventFilter = { endpoint: null, held_only: false };
 
@@ -11,6 +11,7 @@ export interface Workspace {
   show: (screen: ScreenName) => void;
   showEvents: (filter: EventFilter) => void;
   showEvent: (key: EventKey) => void;
+  showDeliveries: (filter: DeliveryFilter) => void;
 }
 
 export const WorkspaceContext = createContext<Workspace | null>(null);

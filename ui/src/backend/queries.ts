@@ -9,7 +9,7 @@ declare module "@tanstack/react-query" {
   }
 }
 
-type Topic = "overview" | "events" | "dead-letters" | "accounts" | "sandbox";
+type Topic = "overview" | "events" | "dead-letters" | "deliveries" | "accounts" | "sandbox";
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -44,6 +44,10 @@ export function followChanges(): Promise<void> {
     if (change.settings || change.events || change.forwards) {
       refresh("events");
       refresh("dead-letters");
+    }
+    // A delivery also says what became of its event here.
+    if (change.deliveries || change.settings || change.events || change.forwards) {
+      refresh("deliveries");
     }
     if (change.settings) refresh("sandbox");
     // An account's lists also say which endpoints Creel pulls, and which requeues have arrived.

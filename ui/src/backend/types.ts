@@ -39,6 +39,15 @@ export type Commands = {
   retry_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
   discard_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
   delete_events: { args: [{ keys: Array<EventKey> }], reply: number },
+  deliveries: { args: [{ filter: DeliveryFilter, before: DeliveryKey | null, limit: number }], reply: Array<Delivery> },
+  delivery_summary: { args: [{ filter: DeliveryFilter }], reply: DeliverySummary },
+  delivery: { args: [{ key: DeliveryKey }], reply: DeliveryDetail },
+  look_up_delivery: { args: [{ endpoint: EndpointId, id: string }], reply: DeliveryDetail },
+  begin_reread: { args: [{ endpoint: EndpointId, since: string, until: string }], reply: Reread },
+  reread: { args: [{ step: Reread }], reply: Reread },
+  forward_unhandled: { args: [{ filter: DeliveryFilter }], reply: Recovered },
+  discard_deliveries: { args: [{ filter: DeliveryFilter }], reply: number },
+  export_deliveries: { args: [{ filter: DeliveryFilter, format: ReportFormat }], reply: Exported },
   connect_account: { args: [{ url: string | null, key: Secret }], reply: Account },
   disconnect_account: { args: [{ account: AccountId }], reply: null },
   attend: { args: [{ attention: Attention }], reply: null },
@@ -63,6 +72,7 @@ export type Commands = {
   delete_provider_dead_letters: { args: [{ account: AccountId, ids: Array<string> }], reply: Tally },
   sandbox_status: { args: [], reply: SandboxStatus },
   start_sandbox: { args: [], reply: null },
+  start_sandbox_log: { args: [], reply: null },
   set_sandbox_traffic: { args: [{ on: boolean }], reply: null },
   remove_sandbox: { args: [], reply: null },
 };
@@ -80,7 +90,7 @@ name: string, url: string, sandbox: boolean,
  */
 problem: Problem | null,
 /**
- * In the provider's DLQ, less those that Creel has requeued.
+ * In the provider's DLQ, less those that it is known to keep after a requeue.
  */
 dead_letters: Dated<number>, };
 
@@ -202,7 +212,11 @@ forwards: boolean,
 /**
  * Accounts, or what has been read from them.
  */
-accounts: boolean, };
+accounts: boolean,
+/**
+ * Rows of a delivery log were added or have changed.
+ */
+deliveries: boolean, };
 
 /**
  * What a poll that acknowledges nothing found.
@@ -224,9 +238,10 @@ left_out: Array<string>, };
  */
 export type Credentials = { provider: ProviderKind, url: string, token: Secret,
 /**
- * A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`.
+ * A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`. Where the
+ * provider does not sign, it is what Creel signs with, and Creel makes one if there is none.
  */
-signing_secret: Secret | null, };
+signing_secret: Secret | null, options?: ProviderOptions, };
 
 /**
  * What went wrong and what to do about it, in whole sentences that hold no secret.
@@ -260,9 +275,93 @@ reason: string,
 last_answer: string | null, };
 
 /**
+ * Creel's copy of one row of a delivery log.
+ */
+export type Delivery = { key: DeliveryKey, endpoint_id: EndpointId, endpoint: string, id: string, object: string | null, merchant_id: string | null, webhook_id: string | null, event_type: string | null,
+/**
+ * As the provider wrote it.
+ */
+created_at: string | null,
+/**
+ * When Creel last read it. A pending one is as old as this.
+ */
+read_at: Timestamp,
+/**
+ * When Creel found that the provider no longer has it.
+ */
+gone_at: Timestamp | null, standing: Standing,
+/**
+ * It holds the payload. `None` once it has been deleted here.
+ */
+event: Event | null,
+/**
+ * `pending`, `delivered` or `failed`, by the provider's docs.
+ */
+status: string | null, attempts: number | null, last_attempt_at: string | null, next_retry_at: string | null, };
+
+export type DeliveryChange = { seen_at: Timestamp,
+/**
+ * `pending`, `delivered` or `failed`, by the provider's docs.
+ */
+status: string | null, attempts: number | null, last_attempt_at: string | null, next_retry_at: string | null, };
+
+export type DeliveryDetail = { delivery: Delivery,
+/**
+ * Each state that Creel has seen it in, oldest first.
+ */
+history: Array<DeliveryChange>, };
+
+/**
+ * Which deliveries to list, count, send or export. The default is all.
+ */
+export type DeliveryFilter = { endpoint?: EndpointId | null,
+/**
+ * A type, where `*` stands for any text.
+ */
+event_type?: string | null, webhook?: string | null, status?: DeliveryStatus | null, standing?: Standing | null,
+/**
+ * By `created_at`, from this moment on.
+ */
+since?: Timestamp | null,
+/**
+ * By `created_at`, up to but without this moment.
+ */
+until?: Timestamp | null,
+/**
+ * The dead letters, or all others. One is dead if it was never handled, is in no queue and
+ * has not been discarded.
+ */
+dead?: boolean | null,
+/**
+ * The provider's id.
+ */
+id?: string | null, keys?: Array<DeliveryKey> | null, };
+
+export type DeliveryKey = string;
+
+export type DeliveryStatus = "pending" | "delivered" | "failed";
+
+/**
+ * Counts over the deliveries that a filter picks.
+ */
+export type DeliverySummary = { total: number, delivered: number, pending: number, handled_here: number, never_handled: number, unknown: number,
+/**
+ * Most failures first.
+ */
+by_webhook: Array<Share>, by_type: Array<Share>, };
+
+/**
  * One place that events come from, as it stands at the moment of asking. Unknown is `None`.
  */
-export type Endpoint = { id: EndpointId, name: string, provider: ProviderKind, url: string,
+export type Endpoint = { id: EndpointId, name: string, provider: ProviderKind,
+/**
+ * Whether polling takes messages off a queue. A log is only read.
+ */
+acknowledges: boolean, url: string, options: ProviderOptions,
+/**
+ * What happened before this moment is kept, but neither forwarded nor notified.
+ */
+history_before: Timestamp | null,
 /**
  * False when its credentials come from the environment: only such a run can poll it.
  */
@@ -318,13 +417,25 @@ last_page_at: Timestamp | null, last_ack_at: Timestamp | null, next_poll_at: Tim
 /**
  * Polls in the last minute, of the `poll_budget` that the provider allows.
  */
-polls_used: number, poll_budget: number, held: number, dead_letters: number, };
+polls_used: number, poll_budget: number, held: number,
+/**
+ * The local ones.
+ */
+dead_letters: number,
+/**
+ * Set for a delivery log.
+ */
+log: LogFigures | null, };
 
 /**
  * Changes to an endpoint. `None` leaves a setting as it is. The URL cannot change, because the
  * endpoint's position belongs to it.
  */
-export type EndpointEdit = { name: string | null, token: Secret | null, signing_secret: Secret | null, max_message_mb: number | null, };
+export type EndpointEdit = { name: string | null, token: Secret | null, signing_secret: Secret | null, max_message_mb: number | null,
+/**
+ * These three are those of [`ProviderOptions`]. Empty text clears one.
+ */
+auth_header?: string | null, event_type?: string | null, webhook?: string | null, };
 
 export type EndpointId = string;
 
@@ -333,7 +444,7 @@ export type EndpointState = "live" | "catching_up" | "retrying" | "needs_attenti
 /**
  * The kinds of error that a caller can react to.
  */
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
 
 /**
  * One line of the event log.
@@ -346,7 +457,11 @@ id: string | null, endpoint_id: EndpointId, endpoint: string, sandbox: boolean, 
 /**
  * Of the body, in bytes.
  */
-size: number, signature: Signature, hold: Hold | null, forward: ForwardState,
+size: number, signature: Signature, hold: Hold | null,
+/**
+ * It precedes its endpoint, or a rewind restored it, so it was not routed when it came.
+ */
+history: boolean, forward: ForwardState,
 /**
  * The latest attempt of the forward that `forward` speaks of.
  */
@@ -406,6 +521,8 @@ export type EventType = { id: string, name: string, description: string | null, 
  * JSON text.
  */
 example: string | null, };
+
+export type Exported = { path: string, rows: number, };
 
 /**
  * One event's trip along one route.
@@ -474,6 +591,31 @@ export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" |
 export type KeyStore = "keychain" | "file";
 
 /**
+ * What an endpoint's card says of its delivery log, within the endpoint's filters.
+ */
+export type LogFigures = {
+/**
+ * `None` until the first sync is through.
+ */
+pending: number | null, oldest_pending_at: Timestamp | null,
+/**
+ * The moment that `pending` is true of.
+ */
+as_of: Timestamp | null,
+/**
+ * Failed deliveries that are among the dead letters.
+ */
+dead_letters: number,
+/**
+ * Set until the log has been read to its end once.
+ */
+first_sync: SyncProgress | null,
+/**
+ * Set while it covers several webhooks, so that a handler sees an event once for each.
+ */
+repeats_warning: string | null, };
+
+/**
  * A polling endpoint to create at the provider, and to pull.
  */
 export type NewEndpoint = { account: AccountId, name: string, events: EventSource,
@@ -496,7 +638,7 @@ key_store: KeyStore | null, };
 /**
  * The credentials found in text that the user pasted, for filling in a form.
  */
-export type Pasted = { url: string | null, token: string | null, signing_secret: string | null, };
+export type Pasted = { provider: ProviderKind | null, url: string | null, token: string | null, signing_secret: string | null, };
 
 export type Period = "hour" | "day" | "week";
 
@@ -547,12 +689,48 @@ requeue: Requeue | null, };
 /**
  * A protocol that Creel can take events from.
  */
-export type ProviderKind = "hookbase";
+export type ProviderKind = "hookbase" | "delivery-log";
+
+/**
+ * The settings that only some providers have. Stored as JSON, so fields can only be added.
+ */
+export type ProviderOptions = {
+/**
+ * The header that carries the bare key, in place of `Authorization: Bearer`.
+ */
+auth_header: string | null,
+/**
+ * Pull this type alone.
+ */
+event_type: string | null,
+/**
+ * Pull this webhook's rows alone.
+ */
+webhook: string | null,
+/**
+ * Forward what precedes the endpoint too.
+ */
+backfill: boolean, };
+
+/**
+ * What came of sending deliveries to their handlers. The counts add up to those picked.
+ */
+export type Recovered = { queued: number,
+/**
+ * Left alone: they are on their way already.
+ */
+already_queued: number, without_route: number,
+/**
+ * Their payload could not be read, or has been deleted here.
+ */
+without_payload: number, };
 
 /**
  * What came of judging an endpoint's events again under a new secret.
  */
 export type Rejudged = { released: number, still_held: number, };
+
+export type ReportFormat = "csv" | "jsonl";
 
 export type Requeue = { at: Timestamp,
 /**
@@ -563,6 +741,15 @@ new_id: string | null,
  * The event that Creel has pulled under that id.
  */
 event: EventKey | null, };
+
+/**
+ * How far a fresh reading of a time range has got. Hand it back to go on, or drop it to cancel.
+ */
+export type Reread = { endpoint: EndpointId, since: Timestamp, until: Timestamp, began_at: Timestamp, progress: SyncProgress,
+/**
+ * The provider asked for a pause, which the next step waits out.
+ */
+problem: Problem | null, done: boolean, after: string | null, not_before: Timestamp | null, };
 
 /**
  * A position that Creel has a cursor for.
@@ -700,6 +887,11 @@ endpoint: EndpointId | null, problem: Problem, };
 export type SetupId = string;
 
 /**
+ * The deliveries of one webhook or one type.
+ */
+export type Share = { value: string, total: number, failed: number, };
+
+/**
  * The verdict on an event's signature, as of its arrival.
  */
 export type Signature = "valid" | "invalid" | "stale" | "unsigned" | "unchecked";
@@ -709,11 +901,29 @@ export type Signature = "valid" | "invalid" | "stale" | "unsigned" | "unchecked"
  */
 export type Skip = "cleared" | "too_old" | "route_removed" | "discarded" | "held";
 
+/**
+ * The provider's status beside what the local handler did.
+ */
+export type Standing = "delivered" | "pending" | "handled_here" | "never_handled" | "unknown";
+
 export type Subscription = { event_type_id: string, event_type: string,
 /**
  * It has a filter or a transform, which unsubscribing loses.
  */
 customised: boolean, enabled: boolean, };
+
+/**
+ * A log does not say how long it is, so progress goes by its rows' times.
+ */
+export type SyncProgress = { rows: number,
+/**
+ * The time of the latest row read.
+ */
+reached: Timestamp | null,
+/**
+ * An estimate, from 0 to 1.
+ */
+share: number, };
 
 /**
  * What came of requeuing or deleting many dead letters. The counts add up to those asked for.
@@ -724,7 +934,7 @@ export type Tally = { done: number,
  */
 already_sent: number,
 /**
- * The provider no longer had them in its DLQ.
+ * The provider skipped them, as it does those that have left its DLQ.
  */
 gone: number,
 /**

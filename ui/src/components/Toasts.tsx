@@ -11,6 +11,11 @@ export function announce(title: string, description?: string): void {
   manager.add({ title, description });
 }
 
+/** Says what an action did, in words that take a while to read, and stays until it is dismissed. */
+export function announceLasting(title: string, description: string): void {
+  manager.add({ title, description, timeout: 0 });
+}
+
 /** Says something that the user must not miss, so it stays until it is dismissed. */
 export function warn(title: string, description: string): void {
   manager.add({ type: "warning", title, description, timeout: 0 });

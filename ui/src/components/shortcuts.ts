@@ -4,14 +4,15 @@ import { useEffect, useEffectEvent } from "react";
 export const SHORTCUTS = {
   next: { keys: ["j", "ArrowDown"], does: "Select the next row" },
   previous: { keys: ["k", "ArrowUp"], does: "Select the previous row" },
-  newest: { keys: ["g"], does: "Go to the newest events" },
-  replay: { keys: ["r"], does: "Replay the event, or retry or requeue the dead letter" },
+  newest: { keys: ["g"], does: "Go to the newest rows" },
+  replay: { keys: ["r"], does: "Replay the event, or send the dead letter or delivery again" },
   mark: { keys: ["x"], does: "Tick or untick the dead letter" },
   close: { keys: ["Escape"], does: "Close the detail pane" },
   endpoints: { keys: ["1"], does: "Go to Endpoints" },
   events: { keys: ["2"], does: "Go to Events" },
   deadLetters: { keys: ["3"], does: "Go to Dead letters" },
-  routes: { keys: ["4"], does: "Go to Routes" },
+  deliveries: { keys: ["4"], does: "Go to the Delivery log" },
+  routes: { keys: ["5"], does: "Go to Routes" },
   help: { keys: ["?"], does: "Show these shortcuts" },
 } satisfies Record<string, { keys: string[]; does: string }>;
 

@@ -1,22 +1,33 @@
 import { Button } from "../components/Button";
 import { count } from "../format/amount";
 import type { Question } from "./Confirm";
-import { isLocal, isRemote, type Letter, type LocalLetter, requeueable } from "./letters";
+import {
+  type FailedLetter,
+  isFailed,
+  isLocal,
+  isRemote,
+  type Letter,
+  type LocalLetter,
+  requeueable,
+} from "./letters";
 import { cancel, useJobs } from "./work";
 
 interface Props {
   chosen: Letter[];
   onRetry: (letters: LocalLetter[]) => Promise<void>;
+  onSend: (letters: FailedLetter[]) => Promise<void>;
   onAsk: (question: Question) => void;
 }
 
 /** The foot of the list: work that is going on, and what can be done with the ticked letters. */
-export function ActionBar({ chosen, onRetry, onAsk }: Props) {
+export function ActionBar({ chosen, onRetry, onSend, onAsk }: Props) {
   const [local, remote, fresh] = [
     chosen.filter(isLocal),
     chosen.filter(isRemote),
     requeueable(chosen),
   ];
+  const failed = chosen.filter(isFailed);
+  const own = [...local, ...failed];
   return (
     <>
       {useJobs().map((job, index) => (
@@ -31,14 +42,19 @@ export function ActionBar({ chosen, onRetry, onAsk }: Props) {
       {chosen.length > 0 && (
         <div className="letter-bar">
           {local.length > 0 && (
-            <>
-              <Button kind="primary" onClick={() => onRetry(local)}>
-                Retry {count(local.length)} selected
-              </Button>
-              <Button kind="risky" onClick={() => onAsk({ action: "discard", letters: local })}>
-                Discard {count(local.length)}
-              </Button>
-            </>
+            <Button kind="primary" onClick={() => onRetry(local)}>
+              Retry {count(local.length)} selected
+            </Button>
+          )}
+          {failed.length > 0 && (
+            <Button kind="primary" onClick={() => onSend(failed)}>
+              Send {count(failed.length)} to my handler
+            </Button>
+          )}
+          {own.length > 0 && (
+            <Button kind="risky" onClick={() => onAsk({ action: "discard", letters: own })}>
+              Discard {count(own.length)}
+            </Button>
           )}
           {fresh.length > 0 && (
             <Button kind="primary" onClick={() => onAsk({ action: "requeue", letters: fresh })}>

@@ -3,12 +3,18 @@ import { Callout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
 import { providerName } from "../endpoints/looks";
 import { count, plural } from "../format/amount";
-import type { Letter, LocalLetter, RemoteLetter } from "./letters";
+import {
+  type FailedLetter,
+  isFailed,
+  type Letter,
+  type LocalLetter,
+  type RemoteLetter,
+} from "./letters";
 import { discard, erase, requeue, requeueAgain } from "./work";
 
 /** Something that the user is about to do, and has to be asked about first. */
 export type Question =
-  | { action: "discard"; letters: LocalLetter[] }
+  | { action: "discard"; letters: (LocalLetter | FailedLetter)[] }
   | { action: "requeue" | "delete"; letters: RemoteLetter[] }
   | { action: "requeue_again"; letters: [RemoteLetter] };
 
@@ -58,6 +64,7 @@ function word({ action, letters }: Question): Wording {
       body: (
         <p>
           Creel gives up forwarding. The events of {endpoints} stay stored, and can be replayed.
+          {letters.some(isFailed) && " Reconcile still counts a failed delivery as never handled."}
         </p>
       ),
     };

@@ -7,7 +7,15 @@ import { count, plural } from "../format/amount";
 import { age } from "../format/time";
 import type { Question } from "./Confirm";
 import { type Group, groupedLines } from "./groups";
-import { isDead, isLocal, type Letter, type LocalLetter, requeueable } from "./letters";
+import {
+  type FailedLetter,
+  isDead,
+  isFailed,
+  isLocal,
+  type Letter,
+  type LocalLetter,
+  requeueable,
+} from "./letters";
 import "./dead-letters.css";
 
 const [GROUP_HEIGHT, LETTER_HEIGHT] = [42, 28];
@@ -19,11 +27,12 @@ interface Props {
   onSelect: (letter: Letter) => void;
   onTick: (letters: Letter[], on: boolean) => void;
   onRetry: (letters: LocalLetter[]) => Promise<void>;
+  onSend: (letters: FailedLetter[]) => Promise<void>;
   onAsk: (question: Question) => void;
 }
 
 export function DeadLetterList(props: Props) {
-  const { letters, selected, ticked, onSelect, onTick, onRetry, onAsk } = props;
+  const { letters, selected, ticked, onSelect, onTick, ...actions } = props;
   const now = useNow();
   const scroller = useRef<HTMLDivElement>(null);
   const lines = useMemo(() => groupedLines(letters), [letters]);
@@ -92,7 +101,7 @@ export function DeadLetterList(props: Props) {
                   <span className="grow clip dim">
                     {place} · {plural(letters.length, "event")}
                   </span>
-                  <GroupAction group={line.group} onRetry={onRetry} onAsk={onAsk} />
+                  <GroupAction group={line.group} {...actions} />
                 </div>
               );
             }
@@ -128,12 +137,15 @@ export function DeadLetterList(props: Props) {
 function GroupAction({
   group,
   onRetry,
+  onSend,
   onAsk,
-}: { group: Group } & Pick<Props, "onRetry" | "onAsk">) {
+}: { group: Group } & Pick<Props, "onRetry" | "onSend" | "onAsk">) {
   const local = group.letters.filter(isLocal);
   if (local.length > 0) {
     return <Button onClick={() => onRetry(local)}>Retry {count(local.length)}</Button>;
   }
+  const failed = group.letters.filter(isFailed);
+  if (failed.length > 0) return <Button onClick={() => onSend(failed)}>Send to my handler</Button>;
   const letters = requeueable(group.letters);
   return (
     letters.length > 0 && (

@@ -4,32 +4,46 @@ import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
 import { Screen } from "../components/Screen";
 import { SplitPane } from "../components/SplitPane";
+import { ViewSwitch } from "../components/ViewSwitch";
+import { DeliveryPane } from "../deliveries/DeliveryPane";
+import { useLogs } from "../deliveries/queries";
 import { EventPane } from "../detail/EventPane";
 import { count } from "../format/amount";
 import { ActionBar } from "./ActionBar";
 import { Confirm, type Question } from "./Confirm";
 import { DeadLetterList } from "./DeadLetterList";
-import { isDead, isLocal, type Letter, type LocalLetter } from "./letters";
+import {
+  type FailedLetter,
+  isDead,
+  isFailed,
+  isRemote,
+  type Letter,
+  type LocalLetter,
+} from "./letters";
 import { ProviderAge, ProviderNotes } from "./ProviderNotes";
 import { ProviderPane } from "./ProviderPane";
 import { useLetters } from "./useLetters";
-import { retry } from "./work";
+import { retry, send } from "./work";
 
 type Source = "all" | "local" | "remote";
 
 export function DeadLettersScreen() {
-  const { local, remote, readings, loaded, error } = useLetters();
+  const { local, remote, failed, readings, loaded, error } = useLetters();
+  const logs = useLogs();
   const [source, setSource] = useState<Source>("all");
   const letters = useMemo(
-    () => ({ all: [...local, ...remote], local, remote })[source],
-    [local, remote, source],
+    () =>
+      ({ all: [...local, ...failed, ...remote], local, remote: [...failed, ...remote] })[source],
+    [local, remote, failed, source],
   );
   // It outlives its row, so that the pane goes on to show how the retry fared.
   const [selected, select] = useState<Letter | null>(null);
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const [question, ask] = useState<Question | null>(null);
   const chosen = letters.filter((letter) => ticked.has(letter.key) && isDead(letter));
-  const providerKnown = readings.length > 0 && readings.every(({ readAt }) => readAt);
+  const allRead =
+    readings.every(({ readAt }) => readAt) && logs.every(({ log }) => !log.first_sync);
+  const providerKnown = allRead && readings.length + logs.length > 0;
 
   function tick(some: Letter[], on: boolean) {
     setTicked((before) => {
@@ -47,9 +61,25 @@ export function DeadLettersScreen() {
     return retry(some);
   }
 
+  function sendNow(some: FailedLetter[]) {
+    tick(some, false);
+    return send(some);
+  }
+
   function pane(letter: Letter) {
     const close = () => select(null);
-    if (!isLocal(letter)) {
+    if (isFailed(letter)) {
+      const listed = failed.some(({ key }) => key === letter.key);
+      const discard = () => ask({ action: "discard", letters: [letter] });
+      return (
+        <DeliveryPane
+          deliveryKey={letter.delivery.key}
+          onDiscard={listed ? discard : undefined}
+          onClose={close}
+        />
+      );
+    }
+    if (isRemote(letter)) {
       const listed = remote.find(({ key }) => key === letter.key);
       return <ProviderPane letter={listed ?? letter} gone={!listed} onAsk={ask} onClose={close} />;
     }
@@ -66,26 +96,16 @@ export function DeadLettersScreen() {
     );
   }
 
-  const there = remote.filter(isDead).length;
+  const there = remote.filter(isDead).length + failed.length;
   // What has not been read whole is at least that many, or else has no figure at all.
   const atLeast = (amount: number) => (amount > 0 ? `${count(amount)}+` : "");
   const all = local.length + there;
   const sources: [Source, string][] = [
-    ["all", `All ${providerKnown || readings.length === 0 ? count(all) : atLeast(all)}`],
+    ["all", `All ${allRead ? count(all) : atLeast(all)}`],
     ["local", `In Creel ${count(local.length)}`],
     ["remote", `At the provider ${providerKnown ? count(there) : atLeast(there)}`],
   ];
-  const tabs = sources.map(([value, label]) => (
-    <button
-      key={value}
-      type="button"
-      className="letter-source"
-      aria-pressed={value === source}
-      onClick={() => setSource(value)}
-    >
-      {label}
-    </button>
-  ));
+  const tabs = <ViewSwitch views={sources} value={source} onChange={setSource} />;
 
   const list = (
     <>
@@ -99,12 +119,13 @@ export function DeadLettersScreen() {
           onSelect={select}
           onTick={tick}
           onRetry={retryNow}
+          onSend={sendNow}
           onAsk={ask}
         />
       ) : (
         loaded && <NoLetters source={source} providerKnown={providerKnown} />
       )}
-      <ActionBar chosen={chosen} onRetry={retryNow} onAsk={ask} />
+      <ActionBar chosen={chosen} onRetry={retryNow} onSend={sendNow} onAsk={ask} />
     </>
   );
 
@@ -127,7 +148,7 @@ function NoLetters({ source, providerKnown }: { source: Source; providerKnown: b
     return (
       providerKnown && (
         <Empty icon={CircleCheck} title="No dead letters at the provider">
-          A message that nobody pulls before it expires shows here, for you to requeue.
+          What a provider gives up on shows here, for you to recover.
         </Empty>
       )
     );

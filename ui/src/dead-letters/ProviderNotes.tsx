@@ -34,10 +34,13 @@ export function ProviderNotes({ readings }: { readings: DlqReading[] }) {
   const { endpoints, accounts } = useWorkspace().overview;
   const [connecting, setConnecting] = useState<{ account?: Account } | null>(null);
   const isReal = ({ sandbox }: { sandbox: boolean }) => !sandbox;
-  const needsKey = accounts.length === 0 || (endpoints.some(isReal) && !accounts.some(isReal));
+  const atHookbase = endpoints.filter(({ provider }) => provider === "hookbase");
+  const elsewhere = endpoints.length > 0 && atHookbase.length === 0;
+  const needsKey =
+    !elsewhere && (accounts.length === 0 || (atHookbase.some(isReal) && !accounts.some(isReal)));
 
   return (
-    <div className="letter-notes stack">
+    <div className="list-notes stack">
       {needsKey && (
         <Callout
           tone="dim"

@@ -1,5 +1,4 @@
 import { Tabs } from "@base-ui/react/tabs";
-import { X } from "lucide-react";
 import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { queryClient } from "../backend/queries";
@@ -10,6 +9,7 @@ import { Tag } from "../components/Status";
 import { useShortcut } from "../components/shortcuts";
 import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
+import { DetailHeading } from "../detail/DetailHeading";
 import { providerName } from "../endpoints/looks";
 import { age } from "../format/time";
 import type { Question } from "./Confirm";
@@ -38,30 +38,17 @@ export function ProviderPane({ letter, gone, onAsk, onClose }: Props) {
   return (
     <section className="detail" aria-label="Message">
       <div className="detail-top">
-        <header className="detail-heading">
-          <div className="grow">
-            <div className="detail-title">
-              <h2 className="clip" title={type}>
-                {type}
-              </h2>
-              <Tag>{`At ${providerName(account)}`}</Tag>
-            </div>
-            <p className="clip dim">
-              <code>{remote.id}</code>
-            </p>
-            <p className="name clip dim" title={remote.endpoint}>
-              For {endpoint} · {account.name}
-            </p>
-          </div>
-          <button
-            type="button"
-            className="icon-button"
-            aria-label="Close the message"
-            onClick={onClose}
-          >
-            <X />
-          </button>
-        </header>
+        <DetailHeading
+          noun="message"
+          title={type}
+          marks={<Tag>{`At ${providerName(account)}`}</Tag>}
+          id={remote.id}
+          onClose={onClose}
+        >
+          <p className="name clip dim" title={remote.endpoint}>
+            For {endpoint} · {account.name}
+          </p>
+        </DetailHeading>
         <div className="cluster">
           {actionable && (
             <Button kind={remote.requeue ? "plain" : "primary"} onClick={requeue}>

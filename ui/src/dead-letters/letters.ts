@@ -1,6 +1,13 @@
-// Creel's dead letters and the provider's, in one shape that one list can show.
-import type { Account, DeadLetter, ProviderDeadLetter, Timestamp } from "../backend/types";
+// Creel's dead letters, the provider's and a log's failed deliveries, in one shape that one list can show.
+import type {
+  Account,
+  DeadLetter,
+  Delivery,
+  ProviderDeadLetter,
+  Timestamp,
+} from "../backend/types";
 import { providerName } from "../endpoints/looks";
+import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
 
 interface Row {
@@ -17,7 +24,8 @@ interface Row {
 
 export type LocalLetter = Row & { local: DeadLetter };
 export type RemoteLetter = Row & { remote: ProviderDeadLetter; account: Account };
-export type Letter = LocalLetter | RemoteLetter;
+export type FailedLetter = Row & { delivery: Delivery };
+export type Letter = LocalLetter | RemoteLetter | FailedLetter;
 
 const NO_TYPE = "(no type)";
 
@@ -52,11 +60,28 @@ export function remoteLetter(remote: ProviderDeadLetter, account: Account): Remo
   };
 }
 
+export function failedLetter(delivery: Delivery): FailedLetter {
+  const { attempts, last_attempt_at: last } = delivery;
+  return {
+    delivery,
+    key: `delivery ${delivery.key}`,
+    type: delivery.event_type ?? NO_TYPE,
+    endpoint: delivery.endpoint,
+    deadSince: last && !Number.isNaN(Date.parse(last)) ? last : null,
+    // A log does not say what the answer was.
+    lastAnswer: attempts === null ? null : `Failed after ${plural(attempts, "attempt")}`,
+    reason: "Failed and never handled",
+    place: `in ${delivery.endpoint}`,
+    owner: `log ${delivery.endpoint_id}`,
+  };
+}
+
 export const isLocal = (letter: Letter) => "local" in letter;
 export const isRemote = (letter: Letter) => "remote" in letter;
+export const isFailed = (letter: Letter) => "delivery" in letter;
 
 /** A requeued one stays listed, to lead to its new id. */
-export const isDead = (letter: Letter) => isLocal(letter) || !letter.remote.requeue?.new_id;
+export const isDead = (letter: Letter) => !isRemote(letter) || !letter.remote.requeue?.new_id;
 
 /** One that Creel has asked for before is never part of a requeue of many. */
 export function requeueable(letters: Letter[]): RemoteLetter[] {

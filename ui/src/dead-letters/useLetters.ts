@@ -2,8 +2,8 @@ import { skipToken, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
-import type { Account, Problem, Timestamp } from "../backend/types";
-import { localLetter, remoteLetter } from "./letters";
+import type { Account, Delivery, Problem, Timestamp } from "../backend/types";
+import { failedLetter, localLetter, remoteLetter } from "./letters";
 
 /** How far the reading of one account's DLQ has got. */
 export interface DlqReading {
@@ -16,7 +16,9 @@ export interface DlqReading {
 // Comparing thousands of rows costs more than drawing the few in view again.
 const LARGE = { structuralSharing: false };
 
-/** Both kinds of dead letter, as the engine has them. It makes no request to a provider. */
+const PAGE_ROWS = 500;
+
+/** Every kind of dead letter, as the engine has them. It makes no request to a provider. */
 export function useLetters() {
   const { accounts } = useWorkspace().overview;
   const here = useQuery({
@@ -29,9 +31,11 @@ export function useLetters() {
     queryFn: accounts.length > 0 ? () => Promise.all(accounts.map(readDlq)) : skipToken,
     ...LARGE,
   });
+  const logged = useQuery({ queryKey: ["deliveries", "dead"], queryFn: readFailed, ...LARGE });
 
   const local = useMemo(() => (here.data ?? []).map(localLetter), [here.data]);
   const remote = useMemo(() => (there.data ?? []).flatMap(({ letters }) => letters), [there.data]);
+  const failed = useMemo(() => (logged.data ?? []).map(failedLetter), [logged.data]);
   const readings = accounts.map((account, index): DlqReading => {
     const dlq = there.data?.[index];
     return {
@@ -40,7 +44,19 @@ export function useLetters() {
       problem: account.problem ?? dlq?.problem ?? null,
     };
   });
-  return { local, remote, readings, loaded: here.isSuccess, error: here.error ?? there.error };
+  const loaded = here.isSuccess && logged.isSuccess;
+  const error = here.error ?? there.error ?? logged.error;
+  return { local, remote, failed, readings, loaded, error };
+}
+
+async function readFailed(): Promise<Delivery[]> {
+  const all: Delivery[] = [];
+  for (;;) {
+    const before = all.at(-1)?.key ?? null;
+    const page = await call("deliveries", { filter: { dead: true }, before, limit: PAGE_ROWS });
+    if (page.length === 0) return all;
+    all.push(...page);
+  }
 }
 
 async function readDlq(account: Account) {

@@ -1,10 +1,17 @@
 // Work on many dead letters. It lives outside React, so that leaving the screen loses none of it.
-import { useSyncExternalStore } from "react";
 import { call } from "../backend/tauri";
-import type { ForwardId, Tally } from "../backend/types";
+import type { Tally } from "../backend/types";
+import { createStore } from "../components/store";
 import { announce, warn } from "../components/Toasts";
+import { sendToHandler } from "../deliveries/recovery";
 import { count, plural } from "../format/amount";
-import type { LocalLetter, RemoteLetter } from "./letters";
+import {
+  type FailedLetter,
+  isFailed,
+  isLocal,
+  type LocalLetter,
+  type RemoteLetter,
+} from "./letters";
 import { counted, describeRest, NOTHING, runSteps, type Step } from "./tally";
 
 /** The most that the provider takes in one request. */
@@ -17,38 +24,26 @@ export interface Job {
   cancelled: boolean;
 }
 
-let jobs: readonly Job[] = [];
-const listeners = new Set<() => void>();
+const jobs = createStore<readonly Job[]>([]);
+const redraw = () => jobs.set([...jobs.get()]);
 
-function publish(next: readonly Job[]) {
-  jobs = next;
-  for (const listener of listeners) listener();
-}
-
-function subscribe(listener: () => void) {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
-export function useJobs(): readonly Job[] {
-  return useSyncExternalStore(subscribe, () => jobs);
-}
+export const useJobs = jobs.useValue;
 
 export function cancel(job: Job): void {
   job.cancelled = true;
-  publish([...jobs]);
+  redraw();
 }
 
 async function work(doing: string, did: string, steps: Step[]): Promise<void> {
   const total = steps.reduce((sum, { size }) => sum + size, 0);
   const job: Job = { doing, total, finished: 0, cancelled: false };
-  publish([...jobs, job]);
+  jobs.set([...jobs.get(), job]);
   const tally = await runSteps(steps, (soFar) => {
     job.finished = counted(soFar);
-    publish([...jobs]);
+    redraw();
     return !job.cancelled;
   });
-  publish(jobs.filter((other) => other !== job));
+  jobs.set(jobs.get().filter((other) => other !== job));
 
   const all = plural(total, "dead letter");
   if (tally.done === total) announce(`${did} ${all}`);
@@ -64,16 +59,20 @@ function inSteps(ids: string[], run: (some: string[]) => Promise<Tally>): Step[]
   });
 }
 
-function localSteps(command: "retry_dead_letters" | "discard_dead_letters", all: LocalLetter[]) {
-  const run = async (ids: ForwardId[]) => {
-    const done = await call(command, { ids });
-    return { ...NOTHING, done, gone: Math.max(0, ids.length - done) };
-  };
-  return inSteps(
-    all.map(({ local }) => local.forward_id),
-    run,
-  );
+/** For work on this computer alone, where one that was not done is one that is no longer dead. */
+function ownSteps(ids: string[], run: (some: string[]) => Promise<number>): Step[] {
+  return inSteps(ids, async (some) => {
+    const done = await run(some);
+    return { ...NOTHING, done, gone: Math.max(0, some.length - done) };
+  });
 }
+
+function localSteps(command: "retry_dead_letters" | "discard_dead_letters", all: LocalLetter[]) {
+  const forwards = all.map(({ local }) => local.forward_id);
+  return ownSteps(forwards, (ids) => call(command, { ids }));
+}
+
+const keysOf = (letters: FailedLetter[]) => letters.map(({ delivery }) => delivery.key);
 
 function remoteSteps(command: "requeue" | "delete_provider_dead_letters", all: RemoteLetter[]) {
   return [...new Set(all.map(({ account }) => account.id))].flatMap((account) => {
@@ -85,8 +84,15 @@ function remoteSteps(command: "requeue" | "delete_provider_dead_letters", all: R
 export const retry = (letters: LocalLetter[]) =>
   work("Retrying", "Retrying", localSteps("retry_dead_letters", letters));
 
-export const discard = (letters: LocalLetter[]) =>
-  work("Discarding", "Discarded", localSteps("discard_dead_letters", letters));
+export const send = (letters: FailedLetter[]) => sendToHandler({ keys: keysOf(letters) });
+
+export const discard = (letters: (LocalLetter | FailedLetter)[]) =>
+  work("Discarding", "Discarded", [
+    ...localSteps("discard_dead_letters", letters.filter(isLocal)),
+    ...ownSteps(keysOf(letters.filter(isFailed)), (keys) =>
+      call("discard_deliveries", { filter: { keys } }),
+    ),
+  ]);
 
 export const requeue = (letters: RemoteLetter[]) =>
   work("Requeuing", "Requeued", remoteSteps("requeue", letters));

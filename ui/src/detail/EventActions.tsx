@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { CreelError, Event, EventDetail, EventKey } from "../backend/types";
 import { ActionMenu } from "../components/ActionMenu";
@@ -59,11 +60,11 @@ export function EventActions({ detail, selected, deadLetter, onDeleted }: Props)
   );
 }
 
-async function replay(key: EventKey) {
+export async function replay(key: EventKey) {
   announce(`Queued on ${plural(await call("replay", { key }), "route")}`);
 }
 
-async function copyBody(key: EventKey) {
+export async function copyBody(key: EventKey) {
   const { text, exact } = decode(await call("event_body", { key }));
   if (exact) return copy("the body, as it came", text);
   throw {
@@ -100,6 +101,7 @@ function Release({ event, onClose }: { event: Event; onClose: () => void }) {
 
 function Delete(props: { event: Event; onDeleted: () => void; onClose: () => void }) {
   const { event, onDeleted, onClose } = props;
+  const endpoint = useWorkspace().overview.endpoints.find(({ id }) => id === event.endpoint_id);
   async function remove() {
     const deleted = await call("delete_events", { keys: [event.key] });
     announce(`Deleted ${plural(deleted, "event")}`);
@@ -117,10 +119,14 @@ function Delete(props: { event: Event; onDeleted: () => void; onClose: () => voi
         This deletes <code>{eventTitle(event)}</code> from this computer, with its attempts.
         {event.forward === "queued" && " It is still queued, and will not be sent."}
       </p>
-      <p>
-        A rewind of {event.endpoint} can restore the event, if Creel has a position from before it
-        arrived and the provider still keeps it.
-      </p>
+      {endpoint?.log ? (
+        <p>Its row stays in the delivery log, without the payload.</p>
+      ) : (
+        <p>
+          A rewind of {event.endpoint} can restore the event, if Creel has a position from before it
+          arrived and the provider still keeps it.
+        </p>
+      )}
     </FormModal>
   );
 }

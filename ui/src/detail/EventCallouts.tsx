@@ -9,11 +9,24 @@ import { serves } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
 import { describeFailure, lastWords, SKIP_REASONS } from "./forwards";
 
+interface Props {
+  detail: EventDetail;
+  /** False where the pane has said already that the event is history. */
+  explainsHistory?: boolean;
+}
+
 /** Why the event has not reached a handler, and the next step. */
-export function EventCallouts({ detail }: { detail: EventDetail }) {
+export function EventCallouts({ detail, explainsHistory = true }: Props) {
   const { event, explanation, forwards } = detail;
   if (explanation) return <Held event={event} explanation={explanation} />;
-  if (event.forward === "none") return <Unrouted event={event} />;
+  if (event.forward === "none") {
+    return (
+      <>
+        {event.history && explainsHistory && <History event={event} />}
+        <Unrouted event={event} />
+      </>
+    );
+  }
   return forwards
     .filter((forward) => forward.latest)
     .map((forward) => <ForwardCallout key={forward.id} forward={forward} />);
@@ -41,6 +54,17 @@ function Held({ event, explanation }: { event: Event; explanation: Problem }) {
   );
 }
 
+function History({ event }: { event: Event }) {
+  const origin = useEndpoint(event)?.log
+    ? `It is from before ${event.endpoint} was added`
+    : "A rewind restored it";
+  return (
+    <Callout tone="dim" title="This event is history">
+      {origin}, so Creel keeps it and forwards it only when you ask.
+    </Callout>
+  );
+}
+
 function Unrouted({ event }: { event: Event }) {
   const { routes } = useWorkspace().overview;
   const endpoint = useEndpoint(event);
@@ -54,7 +78,7 @@ function Unrouted({ event }: { event: Event }) {
         title={`${endpoint.name} has no route`}
         action={<Button onClick={() => setAdding(true)}>Add a route</Button>}
       >
-        Add one to your handler, then replay this event.
+        Add one to your handler, then send this event to it.
       </Callout>
       {adding && <AddRoute endpoints={[endpoint.id]} onClose={() => setAdding(false)} />}
     </>

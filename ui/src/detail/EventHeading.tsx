@@ -1,35 +1,32 @@
-import { X } from "lucide-react";
 import type { Event } from "../backend/types";
 import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { eventTitle, SIGNATURE_LOOKS } from "../events/looks";
 import { size } from "../format/amount";
 import { elapsed, moment } from "../format/time";
+import { DetailHeading } from "./DetailHeading";
 
 export function EventHeading({ event, onClose }: { event: Event; onClose: () => void }) {
   const look = SIGNATURE_LOOKS[event.signature];
   const verdict = event.signature === "unsigned" ? look.label : `Signature ${event.signature}`;
+  const marks = (
+    <>
+      <Pill {...look} label={verdict} />
+      {event.sandbox && <Tag>Sandbox</Tag>}
+    </>
+  );
   return (
-    <header className="detail-heading">
-      <div className="grow">
-        <div className="detail-title">
-          <h2 className="clip" title={eventTitle(event)}>
-            {eventTitle(event)}
-          </h2>
-          <Pill {...look} label={verdict} />
-          {event.sandbox && <Tag>Sandbox</Tag>}
-        </div>
-        <p className="clip dim">
-          <code>{event.id ?? event.key}</code>
-        </p>
-        <p className="dim">
-          {describeTimes(event, useNow())} · {size(event.size)}
-        </p>
-      </div>
-      <button type="button" className="icon-button" aria-label="Close the event" onClick={onClose}>
-        <X />
-      </button>
-    </header>
+    <DetailHeading
+      noun="event"
+      title={eventTitle(event)}
+      marks={marks}
+      id={event.id ?? event.key}
+      onClose={onClose}
+    >
+      <p className="dim">
+        {describeTimes(event, useNow())} · {size(event.size)}
+      </p>
+    </DetailHeading>
   );
 }
 

@@ -5,10 +5,9 @@ import { call } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
-import { Select } from "../components/fields";
 import { useShortcut } from "../components/shortcuts";
 import { AttemptsTab } from "./AttemptsTab";
-import { BodyTab, type BodyView } from "./body/BodyTab";
+import { BodyTab, type BodyView, BodyViewSelect } from "./body/BodyTab";
 import { type DeadLetterActions, EventActions } from "./EventActions";
 import { EventCallouts } from "./EventCallouts";
 import { EventHeading } from "./EventHeading";
@@ -64,17 +63,7 @@ export function EventPane({ eventKey, deadLetter, onClose }: Props) {
             <Tabs.Tab value="signature">Signature</Tabs.Tab>
             <Tabs.Tab value="attempts">Attempts {attempts}</Tabs.Tab>
           </Tabs.List>
-          {tab === "body" && (
-            <Select
-              label="Body view"
-              value={view}
-              options={[
-                { value: "pretty", label: "Pretty" },
-                { value: "raw", label: "Raw" },
-              ]}
-              onChange={setView}
-            />
-          )}
+          {tab === "body" && <BodyViewSelect value={view} onChange={setView} />}
         </div>
         <Tabs.Panel value="body" className="body-panel" tabIndex={-1}>
           <BodyTab eventKey={detail.event.key} contentType={detail.content_type} view={view} />

@@ -1,38 +1,66 @@
-import { useRef, useState } from "react";
 import { ALL_EVENTS, useWorkspace } from "../app/workspace";
-import { asCreelError } from "../backend/errors";
 import { call } from "../backend/tauri";
 import {
-  ACKNOWLEDGEMENT_WARNING,
   type Credentials,
   DEFAULT_ROUTE,
   type Pasted,
+  type ProviderKind,
   type RouteDraft,
 } from "../backend/types";
 import { Callout } from "../components/Callout";
-import { TextField, useFields } from "../components/fields";
+import { CheckField, SelectField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
+import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
+import { PasteBox } from "./PasteBox";
+import { labelOf, PROVIDER_CHOICES, PROVIDERS } from "./providers";
 import { useConnectionTest } from "./useConnectionTest";
 
-export function AddEndpoint({ onClose }: { onClose: () => void }) {
-  const { showEvents } = useWorkspace();
+interface Props {
+  /** The one that the form starts with. */
+  provider?: ProviderKind;
+  onClose: () => void;
+}
+
+export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
+  const { show, showEvents } = useWorkspace();
   const { fields, update, bind } = useFields({
+    kind,
     name: "",
     url: "",
     token: "",
     secret: "",
     target: "",
+    backfill: false,
+    ...optionTexts(),
   });
+  const provider = PROVIDERS[fields.kind];
+  const canBackfill = provider.options.includes("backfill");
+  // What was typed for another provider stays in the form, and is not sent.
+  const option = (name: TextOption) =>
+    (provider.options.includes(name) && fields[name].trim()) || null;
   const credentials: Credentials = {
-    provider: "hookbase",
+    provider: fields.kind,
     url: fields.url.trim(),
     token: fields.token,
     signing_secret: fields.secret.trim() || null,
+    options: {
+      event_type: option("event_type"),
+      webhook: option("webhook"),
+      auth_header: option("auth_header"),
+      backfill: canBackfill && fields.backfill,
+    },
   };
-  const test = useConnectionTest(credentials, () => call("test_connection", { credentials }));
+  const test = useConnectionTest(provider, credentials, () =>
+    call("test_connection", { credentials }),
+  );
 
-  function fill({ url, token, signing_secret: secret }: Pasted) {
-    update({ ...(url && { url }), ...(token && { token }), ...(secret && { secret }) });
+  function fill({ provider: kind, url, token, signing_secret: secret }: Pasted) {
+    update({
+      ...(kind && { kind }),
+      ...(url && { url }),
+      ...(token && { token }),
+      ...(secret && { secret }),
+    });
   }
 
   async function add() {
@@ -47,31 +75,40 @@ export function AddEndpoint({ onClose }: { onClose: () => void }) {
     } else {
       await call("add_endpoint", { name, credentials });
     }
-    showEvents(ALL_EVENTS);
+    if (provider.screen === "events") showEvents(ALL_EVENTS);
+    else show(provider.screen);
   }
 
   return (
     <FormModal
-      title="Connect a Hookbase endpoint"
-      submitLabel="Start polling"
+      title="Connect an endpoint"
+      submitLabel={provider.startLabel}
       onSubmit={add}
       onClose={onClose}
       aside={test.button}
     >
-      <PasteBox onFound={fill} />
-      <TextField label="Poll URL" required placeholder="https://…" {...bind("url")} />
+      <PasteBox provider={fields.kind} onFound={fill} />
+      <div className="field-row">
+        <SelectField label="Provider" options={PROVIDER_CHOICES} {...bind("kind")} />
+        <TextField
+          label={labelOf(provider.url)}
+          required
+          placeholder={provider.url.placeholder}
+          {...bind("url")}
+        />
+      </div>
       <div className="field-row">
         <TextField
-          label="Poll token"
+          label={labelOf(provider.token)}
           type="password"
           required
-          placeholder="whpoll_…"
+          placeholder={provider.token.placeholder}
           {...bind("token")}
         />
         <TextField
           label="Signing secret (optional)"
           type="password"
-          placeholder="whsec_… or whpk_…"
+          placeholder={provider.secret.placeholder}
           {...bind("secret")}
         />
       </div>
@@ -83,52 +120,15 @@ export function AddEndpoint({ onClose }: { onClose: () => void }) {
           {...bind("target")}
         />
       </div>
-      <Callout tone="warning">{ACKNOWLEDGEMENT_WARNING}</Callout>
+      <OptionFields provider={provider} bind={bind} />
+      {canBackfill && (
+        <CheckField
+          label="Backfill: also forward what is in the log already"
+          {...bind("backfill")}
+        />
+      )}
+      {provider.warning && <Callout tone="warning">{provider.warning}</Callout>}
       {test.result}
     </FormModal>
-  );
-}
-
-const PASTE_HINT = "A poll URL, a curl line, the reply that created the endpoint, or .env lines.";
-const list = new Intl.ListFormat("en-GB");
-
-function PasteBox({ onFound }: { onFound: (found: Pasted) => void }) {
-  const [text, setText] = useState("");
-  const [hint, setHint] = useState(PASTE_HINT);
-  const latest = useRef("");
-  const understood = useRef(false);
-
-  async function read(pasted: string) {
-    setText(pasted);
-    latest.current = pasted;
-    understood.current = false;
-    if (!pasted.trim()) return setHint(PASTE_HINT);
-    try {
-      const found = await call("read_paste", { text: pasted });
-      if (latest.current !== pasted) return;
-      understood.current = true;
-      onFound(found);
-      const names = [
-        found.url && "poll URL",
-        found.token && "token",
-        found.signing_secret && "signing secret",
-      ];
-      setHint(`Filled in the ${list.format(names.flatMap((name) => name || []))}.`);
-    } catch (thrown) {
-      const { message, next_step } = asCreelError(thrown);
-      if (latest.current === pasted) setHint(`${message} ${next_step}`);
-    }
-  }
-
-  return (
-    <TextField
-      label="Paste what you have"
-      lines={2}
-      hint={hint}
-      value={text}
-      onChange={read}
-      // It may hold secrets, which should not stay on screen once they are in their fields.
-      onBlur={() => understood.current && setText("")}
-    />
   );
 }

@@ -4,10 +4,22 @@ import { TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
 import { count, plural } from "../format/amount";
+import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
+import { labelOf, PROVIDERS } from "./providers";
 import { useConnectionTest } from "./useConnectionTest";
 
 /** The field that the user came for. */
 export type EditFocus = "name" | "token" | "secret" | "limit";
+
+export const UNCHANGED: EndpointEdit = {
+  name: null,
+  token: null,
+  signing_secret: null,
+  max_message_mb: null,
+  event_type: null,
+  webhook: null,
+  auth_header: null,
+};
 
 interface Props {
   endpoint: Endpoint;
@@ -17,19 +29,27 @@ interface Props {
 
 export function EditEndpoint({ endpoint, focus, onClose }: Props) {
   const { id, name } = endpoint;
+  const provider = PROVIDERS[endpoint.provider];
+  const saved = optionTexts(endpoint.options);
   const { fields, bind } = useFields({
     name,
     token: "",
     secret: "",
     limit: String(endpoint.max_message_mb),
+    ...saved,
   });
+  const changed = (option: TextOption) =>
+    fields[option].trim() === saved[option] ? null : fields[option].trim();
   const edit: EndpointEdit = {
     name: fields.name.trim(),
     token: fields.token.trim() || null,
     signing_secret: fields.secret.trim() || null,
     max_message_mb: Number(fields.limit),
+    event_type: changed("event_type"),
+    webhook: changed("webhook"),
+    auth_header: changed("auth_header"),
   };
-  const test = useConnectionTest(edit, () => call("test_endpoint", { id, edit }));
+  const test = useConnectionTest(provider, edit, () => call("test_endpoint", { id, edit }));
   const field = (which: EditFocus) => ({ ...bind(which), autoFocus: which === focus });
 
   async function save() {
@@ -48,13 +68,13 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
     >
       <TextField label="Name" required {...field("name")} />
       <TextField
-        label="Poll URL"
+        label={labelOf(provider.url)}
         readOnly
         value={endpoint.url}
         hint="Creel's position belongs to this URL. For another, add an endpoint."
       />
       <TextField
-        label="New poll token"
+        label={`New ${provider.token.noun}`}
         type="password"
         placeholder="Unchanged"
         {...field("token")}
@@ -62,16 +82,17 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
       <TextField
         label="New signing secret"
         type="password"
-        placeholder={endpoint.has_signing_secret ? "Unchanged" : "whsec_… or whpk_…"}
-        hint="Held events are judged again, as of their arrival. Those that pass are forwarded."
+        placeholder={endpoint.has_signing_secret ? "Unchanged" : provider.secret.placeholder}
+        hint={provider.secret.changeHint}
         {...field("secret")}
       />
+      <OptionFields provider={provider} bind={bind} />
       <TextField
         label="Size limit for one message, in MB"
         type="number"
         min={1}
         required
-        hint="A larger message stops the endpoint, and stays unacknowledged."
+        hint={`A larger message stops the endpoint${endpoint.acknowledges ? ", and stays unacknowledged" : ""}.`}
         {...field("limit")}
       />
       {test.result}

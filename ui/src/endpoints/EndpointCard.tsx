@@ -6,20 +6,25 @@ import { type Action, ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
+import { shortId } from "../deliveries/looks";
+import { isLog } from "../deliveries/queries";
 import { age, until } from "../format/time";
 import { HistoryChart } from "./chart/HistoryChart";
 import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
 import { EndpointFigures } from "./EndpointFigures";
-import { EndpointProblems } from "./EndpointProblems";
+import { copySecret, EndpointProblems } from "./EndpointProblems";
 import { EndpointRoutes } from "./EndpointRoutes";
-import { endpointLook, PROVIDER_NAMES, providerName } from "./looks";
+import { LogFigures } from "./LogFigures";
+import { LogNotes } from "./LogNotes";
+import { endpointLook, providerName } from "./looks";
+import { PROVIDERS } from "./providers";
 import "./endpoints.css";
 
 type Open = (dialog: EndpointDialogName) => void;
 
 export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period: Period }) {
-  const { id, name, state, sandbox, saved, remote, fast_until } = endpoint;
-  const { showEvents } = useWorkspace();
+  const { id, name, state, sandbox, saved, remote, fast_until, acknowledges } = endpoint;
+  const { showEvents, showDeliveries } = useWorkspace();
   const [dialog, open] = useState<EndpointDialogName | null>(null);
   const summary = summarise(endpoint, useNow());
   const paused = state === "paused";
@@ -38,7 +43,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
         </span>
         {remote && <Button onClick={() => open("test")}>Send test event</Button>}
         {polled && <Button onClick={() => call("poll_now", { id })}>Poll now</Button>}
-        {paused && saved && (
+        {paused && saved && acknowledges && (
           <Button title="Acknowledges nothing" onClick={() => call("check_backlog", { id })}>
             Check backlog
           </Button>
@@ -52,12 +57,21 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
           compact
           label={`More for ${name}`}
           actions={[
+            isLog(endpoint) && {
+              label: "Show its deliveries",
+              run: () => showDeliveries({ endpoint: id }),
+            },
             { label: "Show its events", run: () => showEvents({ endpoint: id, held_only: false }) },
             polled && {
               label: fast_until ? "Poll at the usual pace" : "Poll faster for 10 minutes",
               run: () => call("poll_faster", { id, on: !fast_until }),
             },
-            { label: "Rewind…", run: () => open("rewind") },
+            acknowledges && { label: "Rewind…", run: () => open("rewind") },
+            isLog(endpoint) && saved && { label: "Choose a webhook…", run: () => open("webhook") },
+            isLog(endpoint) && {
+              label: "Copy handler secret",
+              run: () => copySecret(endpoint, "the handler secret"),
+            },
             saved && !sandbox && { label: "Edit…", run: () => open("name") },
             { label: "Remove from Creel…", danger: true, run: () => open("remove") },
             ...providerActions(endpoint, open),
@@ -65,9 +79,16 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
         />
       </header>
       <EndpointProblems endpoint={endpoint} open={open} />
+      {isLog(endpoint) && <LogNotes endpoint={endpoint} open={open} />}
       <div className="endpoint-body">
-        <EndpointFigures endpoint={endpoint} />
-        <HistoryChart endpoint={endpoint} period={period} />
+        {isLog(endpoint) ? (
+          <LogFigures endpoint={endpoint} />
+        ) : (
+          <>
+            <EndpointFigures endpoint={endpoint} />
+            <HistoryChart endpoint={endpoint} period={period} />
+          </>
+        )}
       </div>
       <EndpointRoutes endpoint={endpoint} />
       {dialog && <EndpointDialog name={dialog} endpoint={endpoint} onClose={() => open(null)} />}
@@ -92,7 +113,7 @@ function providerActions(endpoint: Endpoint, open: Open): (Action | string | fal
 
 /** The age of the last good poll comes first, where it cannot be clipped: it earns the state. */
 function summarise(endpoint: Endpoint, now: number): string {
-  const { state, last_page_at, next_poll_at, fast_until, problem, remote } = endpoint;
+  const { state, last_page_at, next_poll_at, fast_until, problem, remote, options } = endpoint;
   const due = (state === "live" || state === "retrying") && next_poll_at;
   const fast = state === "live" && fast_until;
   return [
@@ -101,8 +122,10 @@ function summarise(endpoint: Endpoint, now: number): string {
     fast
       ? `every second for ${until(fast, now)}`
       : due && Date.parse(due) > now && `next in ${until(due, now)}`,
-    !endpoint.sandbox && PROVIDER_NAMES[endpoint.provider],
+    !endpoint.sandbox && PROVIDERS[endpoint.provider].name,
     remote?.application,
+    options.event_type && `only ${options.event_type}`,
+    options.webhook && `only webhook ${shortId(options.webhook)}`,
   ]
     .filter(Boolean)
     .join(" · ");

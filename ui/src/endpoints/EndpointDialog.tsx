@@ -3,12 +3,18 @@ import { EditSubscriptions } from "../account/EditSubscriptions";
 import { DeleteAtProvider, RotateSecret, RotateToken, SetDisabled } from "../account/manage";
 import { SendTestEvent } from "../account/SendTestEvent";
 import type { Endpoint } from "../backend/types";
+import { ChooseWebhook } from "./ChooseWebhook";
 import { EditEndpoint, type EditFocus } from "./EditEndpoint";
 import { RemoveEndpoint } from "./RemoveEndpoint";
 import { RetireSecret } from "./RetireSecret";
 import { Rewind } from "./Rewind";
 
-const LOCAL = { rewind: Rewind, retire: RetireSecret, remove: RemoveEndpoint };
+const LOCAL = {
+  rewind: Rewind,
+  webhook: ChooseWebhook,
+  retire: RetireSecret,
+  remove: RemoveEndpoint,
+};
 
 /** These need the endpoint's account. */
 const REMOTE = {

@@ -12,7 +12,7 @@ const FRESH_COUNT_MS = 150_000;
 
 export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
   const { last_poll_at, last_ack_at, remote } = endpoint;
-  const { overview, show, showEvents } = useWorkspace();
+  const { overview, show } = useWorkspace();
   const now = useNow();
   const since = (time: Timestamp | null) => (time ? age(time, now) : <small>Never</small>);
   const account = overview.accounts.find(({ id }) => id === remote?.account);
@@ -38,16 +38,23 @@ export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
         tone="bad"
         onShow={() => show("deadLetters")}
       />
-      {endpoint.held > 0 && (
-        <TroubleFigure
-          label="Held"
-          amount={endpoint.held}
-          note="not forwarded"
-          tone="warning"
-          onShow={() => showEvents({ endpoint: endpoint.id, held_only: true })}
-        />
-      )}
+      <HeldFigure endpoint={endpoint} />
     </dl>
+  );
+}
+
+export function HeldFigure({ endpoint: { id, held } }: { endpoint: Endpoint }) {
+  const { showEvents } = useWorkspace();
+  return (
+    held > 0 && (
+      <TroubleFigure
+        label="Held"
+        amount={held}
+        note="not forwarded"
+        tone="warning"
+        onShow={() => showEvents({ endpoint: id, held_only: true })}
+      />
+    )
   );
 }
 

@@ -1,17 +1,35 @@
 import { call } from "../backend/tauri";
-import type { Endpoint, ErrorCode } from "../backend/types";
+import type { Endpoint } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { copy, warn } from "../components/Toasts";
 import type { EditFocus } from "./EditEndpoint";
 import type { EndpointDialogName } from "./EndpointDialog";
 import { isRefusedAsDisabled, providerName } from "./looks";
+import { PROVIDERS } from "./providers";
 
-/** The problems that an edit cures. For the rest, the next step is another poll. */
-const CURES: Partial<Record<ErrorCode, { label: string; focus: EditFocus }>> = {
-  token_refused: { label: "Paste new token", focus: "token" },
-  message_too_large: { label: "Raise the limit", focus: "limit" },
-};
+/** The edit that cures its problem. Without one, the next step is another poll. */
+function cureOf({ problem, log }: Endpoint): { label: string; focus: EditFocus } | undefined {
+  const newKey = { label: "Paste new key", focus: "token" } as const;
+  switch (problem?.code) {
+    case "token_refused":
+      return log ? newKey : { label: "Paste new token", focus: "token" };
+    case "message_too_large":
+      return { label: "Raise the limit", focus: "limit" };
+    case "conflict":
+      return log ? newKey : undefined;
+    case "refused":
+      return log ? { label: "Edit the filters", focus: "name" } : undefined;
+    default:
+      return undefined;
+  }
+}
+
+export async function copySecret({ id }: Endpoint, what: string) {
+  const secret = await call("endpoint_secret", { id });
+  if (secret) await copy(what, secret);
+  else warn("There is no secret to copy.", "This endpoint has no signing secret.");
+}
 
 interface Props {
   endpoint: Endpoint;
@@ -20,7 +38,8 @@ interface Props {
 
 export function EndpointProblems({ endpoint, open }: Props) {
   const { id, state, saved, problem, notice, clock_warning, remote } = endpoint;
-  const cure = saved && problem && CURES[problem.code];
+  const { url, token, signs } = PROVIDERS[endpoint.provider];
+  const cure = saved && cureOf(endpoint);
   const polled = state !== "paused" && state !== "stopped";
   const pollAgain = (label: string) =>
     polled && <Button onClick={() => call("poll_now", { id })}>{label}</Button>;
@@ -40,12 +59,6 @@ export function EndpointProblems({ endpoint, open }: Props) {
         </Button>
       </>
     );
-  }
-
-  async function copySecret() {
-    const secret = await call("endpoint_secret", { id });
-    if (secret) await copy("the new handler secret", secret);
-    else warn("There is no secret to copy.", "This endpoint has no signing secret.");
   }
 
   return (
@@ -82,7 +95,9 @@ export function EndpointProblems({ endpoint, open }: Props) {
           title="Forwards carry both signatures, the old secret's and the new one's."
           action={
             <>
-              <Button onClick={copySecret}>Copy new secret</Button>
+              <Button onClick={() => copySecret(endpoint, "the new handler secret")}>
+                Copy new secret
+              </Button>
               <Button onClick={() => open("retire")}>Retire old secret…</Button>
             </>
           }
@@ -90,7 +105,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
           So your handler keeps working. Give it the new secret, then retire the old one.
         </Callout>
       )}
-      {saved && !endpoint.has_signing_secret && (
+      {saved && signs && !endpoint.has_signing_secret && (
         <Callout
           tone="dim"
           title="Signatures are not checked."
@@ -100,8 +115,11 @@ export function EndpointProblems({ endpoint, open }: Props) {
         </Callout>
       )}
       {!saved && state === "stopped" && (
-        <Callout tone="dim" title="Its token was never saved, so this window cannot poll it.">
-          Run <kbd>creel listen</kbd> with it again, or add an endpoint with the same poll URL.
+        <Callout
+          tone="dim"
+          title={`Its ${token.noun} was never saved, so this window cannot poll it.`}
+        >
+          Run <kbd>creel listen</kbd> with it again, or add an endpoint with the same {url.noun}.
         </Callout>
       )}
     </>

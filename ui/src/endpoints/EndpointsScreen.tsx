@@ -31,7 +31,7 @@ export function EndpointsScreen() {
 
   const tools = (
     <>
-      {endpoints.length > 0 && (
+      {endpoints.some(({ log }) => !log) && (
         <Select
           label="Period of the charts"
           value={period}

@@ -16,7 +16,13 @@ export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onCl
       onSubmit={() => call("remove_endpoint", { id })}
       onClose={onClose}
     >
-      <p>The endpoint itself stays at its provider.</p>
+      {endpoint.log ? (
+        <p>
+          The provider's log stays. Creel's copy goes, with any rows that the provider has purged.
+        </p>
+      ) : (
+        <p>The endpoint itself stays at its provider.</p>
+      )}
       <LocalLoss endpoints={[endpoint]} />
     </FormModal>
   );

@@ -1,12 +1,11 @@
 import { Circle, CircleSlash, Contrast, Pause, RotateCw, X } from "lucide-react";
-import type { Endpoint, EndpointState, ErrorCode, ProviderKind } from "../backend/types";
+import type { Endpoint, EndpointState, ErrorCode } from "../backend/types";
 import type { Look } from "../components/Status";
-
-export const PROVIDER_NAMES: Record<ProviderKind, string> = { hookbase: "Hookbase" };
+import { PROVIDERS } from "./providers";
 
 /** Who is at the other end, for after "at". The sandbox never passes for the real thing. */
 export function providerName({ sandbox }: { sandbox: boolean }): string {
-  return sandbox ? "the sandbox" : PROVIDER_NAMES.hookbase;
+  return sandbox ? "the sandbox" : PROVIDERS.hookbase.name;
 }
 
 export const ENDPOINT_LOOKS: Record<EndpointState, Look> = {
@@ -29,10 +28,16 @@ export function isRefusedAsDisabled({ problem, remote }: Endpoint): boolean {
   return problem?.code === "refused" && remote?.disabled === true;
 }
 
+function nameCause(endpoint: Endpoint): string | undefined {
+  const { problem, log } = endpoint;
+  if (isRefusedAsDisabled(endpoint)) return "Disabled";
+  if (log && problem?.code === "token_refused") return "Key refused";
+  return problem ? CAUSES[problem.code] : undefined;
+}
+
 /** The state, named by its cause when the user has to act. */
 export function endpointLook(endpoint: Endpoint): Look {
-  const { state, problem } = endpoint;
-  const named = isRefusedAsDisabled(endpoint) ? "Disabled" : problem && CAUSES[problem.code];
-  const cause = state === "needs_attention" && named;
+  const { state } = endpoint;
+  const cause = state === "needs_attention" && nameCause(endpoint);
   return cause ? { ...ENDPOINT_LOOKS[state], label: cause } : ENDPOINT_LOOKS[state];
 }

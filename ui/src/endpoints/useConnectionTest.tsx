@@ -5,8 +5,9 @@ import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { Reveal } from "../components/Modal";
 import type { Tone } from "../components/Status";
+import type { Provider } from "./providers";
 
-const FINDINGS: Record<Signature | "none", [Tone, string]> = {
+const FINDINGS: Record<Signature, [Tone, string]> = {
   valid: ["good", "The oldest waiting message has a valid signature."],
   invalid: [
     "warning",
@@ -15,11 +16,14 @@ const FINDINGS: Record<Signature | "none", [Tone, string]> = {
   stale: ["warning", "But the oldest waiting message has a stale timestamp, and would be held."],
   unsigned: ["good", "The provider does not sign its messages."],
   unchecked: ["good", "A message is waiting. Its signature was not checked."],
-  none: ["good", "No message is waiting, so no signature could be checked."],
 };
 
 /** "Test connection" and its result, which shows only while the form still holds what was tested. */
-export function useConnectionTest(input: object, run: () => Promise<ConnectionReport>) {
+export function useConnectionTest(
+  provider: Provider,
+  input: object,
+  run: () => Promise<ConnectionReport>,
+) {
   const test = useMutation({ mutationFn: run });
   const [tested, setTested] = useState("");
   const current = JSON.stringify(input);
@@ -36,17 +40,21 @@ export function useConnectionTest(input: object, run: () => Promise<ConnectionRe
   );
   const result = tested === current && (test.data || test.error) && (
     <Reveal>
-      {test.error ? <ErrorCallout error={test.error} /> : test.data && <Report {...test.data} />}
+      {test.error ? (
+        <ErrorCallout error={test.error} />
+      ) : (
+        test.data && <Report {...test.data} {...provider.test} />
+      )}
     </Reveal>
   );
   return { button, result };
 }
 
-function Report({ signature, clock_warning }: ConnectionReport) {
-  const [tone, finding] = FINDINGS[signature ?? "none"];
+function Report({ signature, clock_warning, passed, empty }: ConnectionReport & Provider["test"]) {
+  const [tone, finding] = signature ? FINDINGS[signature] : (["good", empty] as const);
   return (
     <>
-      <Callout tone={tone} title="Connected, and nothing was acknowledged">
+      <Callout tone={tone} title={passed}>
         {finding}
       </Callout>
       {clock_warning && <ErrorCallout tone="warning" error={clock_warning} />}

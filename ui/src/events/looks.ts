@@ -1,4 +1,4 @@
-import { Check, Clock, Minus, Pause, RotateCw, SkipForward, X } from "lucide-react";
+import { Check, Clock, History, Minus, Pause, RotateCw, SkipForward, X } from "lucide-react";
 import type { Event, Signature } from "../backend/types";
 import type { Look } from "../components/Status";
 import { until } from "../format/time";
@@ -11,7 +11,7 @@ export const SIGNATURE_LOOKS: Record<Signature, Look> = {
   unchecked: { tone: "dim", icon: Minus, label: "Unchecked" },
 };
 
-export function forwardLook({ forward, answer, retry_at }: Event, now: number): Look {
+export function forwardLook({ forward, answer, retry_at, history }: Event, now: number): Look {
   switch (forward) {
     case "ok":
       return { tone: "good", icon: Check, label: String(answer?.status ?? "Accepted") };
@@ -30,10 +30,12 @@ export function forwardLook({ forward, answer, retry_at }: Event, now: number): 
     case "skipped":
       return { tone: "dim", icon: SkipForward, label: "Skipped" };
     case "none":
-      return { tone: "dim", icon: Minus, label: "No route" };
+      return history
+        ? { tone: "dim", icon: History, label: "History" }
+        : { tone: "dim", icon: Minus, label: "No route" };
   }
 }
 
-export function eventTitle(event: Event): string {
+export function eventTitle(event: Pick<Event, "event_type">): string {
   return event.event_type ?? "(no type)";
 }

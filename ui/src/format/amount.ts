@@ -4,9 +4,10 @@ export function count(amount: number): string {
   return grouped.format(amount);
 }
 
-/** "1 event", "2,000 events". */
+/** "1 event", "2,000 events", "3 deliveries". */
 export function plural(amount: number, noun: string): string {
-  return `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+  const many = `${noun.replace(/([^aeiou])y$/, "$1ie")}s`;
+  return `${count(amount)} ${amount === 1 ? noun : many}`;
 }
 
 /** Rounded down, so that 100% means every one. */

@@ -36,8 +36,8 @@ export function Welcome() {
             <Plug /> Use your own events
           </h2>
           <p className="grow dim">
-            Paste the URL and token of a Hookbase polling endpoint. You need no tunnel and no open
-            port.
+            Connect a Hookbase polling endpoint or a provider's delivery log. You need no tunnel and
+            no open port.
           </p>
           <Button onClick={() => setConnecting("endpoint")}>Connect an endpoint</Button>
         </section>

@@ -1,10 +1,20 @@
 import type { EventKey } from "../../backend/types";
 import { Callout, ErrorCallout } from "../../components/Callout";
+import { Select } from "../../components/fields";
 import { HeaderTable } from "../HeaderTable";
 import { CodeView } from "./CodeView";
 import { useReading } from "./useReading";
 
 export type BodyView = "pretty" | "raw";
+
+const VIEWS: { value: BodyView; label: string }[] = [
+  { value: "pretty", label: "Pretty" },
+  { value: "raw", label: "Raw" },
+];
+
+export function BodyViewSelect(props: { value: BodyView; onChange: (view: BodyView) => void }) {
+  return <Select label="Body view" options={VIEWS} {...props} />;
+}
 
 /** A table is drawn whole, so past this many fields a form is shown as it came. */
 const MOST_FORM_FIELDS = 2000;

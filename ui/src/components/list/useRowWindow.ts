@@ -1,32 +1,48 @@
-// A browser cannot scroll a million rows, so the log holds a few hundred and slides them along.
+// A browser cannot scroll a million rows, so a list holds a few hundred and slides them along.
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type RefObject, useLayoutEffect, useRef, useState } from "react";
-import { call } from "../backend/tauri";
-import type { Event, EventFilter, EventKey } from "../backend/types";
 
 export const ROW_HEIGHT = 28;
 const WINDOW_ROWS = 240;
 const SLIDE_ROWS = 60;
 /** The window slides once the view comes this near to either of its ends. */
 const MARGIN_ROWS = 40;
-const NO_ROWS: Event[] = [];
+const NO_ROWS: never[] = [];
 
-export function useEventWindow(filter: EventFilter, scroller: RefObject<HTMLElement | null>) {
-  // The window's first row, after each slide down. With none, it follows the newest events.
-  const [heads, setHeads] = useState<EventKey[]>([]);
+export interface Keyed {
+  key: string;
+}
+
+/** Where a list's rows come from. */
+export interface RowSource<Row extends Keyed> {
+  /** Its topic, and then whatever tells it from other lists. */
+  queryKey: unknown[];
+  /** The rows after `before`, or else the newest. */
+  page: (before: string | null, limit: number) => Promise<Row[]>;
+  /** The row with that key if it is still listed, which is then just above the row `below`. */
+  find: (key: string, below: string) => Promise<Row | undefined>;
+  countNewer: (key: string) => Promise<number>;
+}
+
+export function useRowWindow<Row extends Keyed>(
+  source: RowSource<Row>,
+  scroller: RefObject<HTMLElement | null>,
+) {
+  // The window's first row, after each slide down. With none, it follows the newest rows.
+  const [heads, setHeads] = useState<string[]>([]);
   const [newestSeen] = heads;
   const head = heads.at(-1);
 
   const { data, error, isPlaceholderData } = useQuery({
-    queryKey: ["events", "window", filter, head],
-    queryFn: () => loadWindow(filter, head),
+    queryKey: [...source.queryKey, "window", head],
+    queryFn: () => loadWindow(source, head),
     placeholderData: keepPreviousData,
   });
-  const rows = data ?? NO_ROWS;
+  const rows: Row[] = data ?? NO_ROWS;
 
   const { data: unseen = 0 } = useQuery({
-    queryKey: ["events", "unseen", filter, newestSeen],
-    queryFn: () => (newestSeen ? call("count_events_after", { filter, key: newestSeen }) : 0),
+    queryKey: [...source.queryKey, "unseen", newestSeen],
+    queryFn: () => (newestSeen ? source.countNewer(newestSeen) : 0),
   });
 
   // Read before the new rows are drawn: if they are fewer, the browser cuts the offset short.
@@ -78,22 +94,19 @@ export function useEventWindow(filter: EventFilter, scroller: RefObject<HTMLElem
   };
 }
 
-async function loadWindow(filter: EventFilter, head: EventKey | undefined): Promise<Event[]> {
-  const newest = () => call("events", { filter, seek: "newest", limit: WINDOW_ROWS });
-  if (!head) return newest();
-  const older = await call("events", { filter, seek: { before: head }, limit: WINDOW_ROWS - 1 });
-  if (!older[0]) return newest();
-  // A seek leaves out the row that it starts from, so the head is reached from below.
-  const above = await call("events", { filter, seek: { after: older[0].key }, limit: 1 });
-  return [...above.filter((event) => event.key === head), ...older];
+async function loadWindow<Row extends Keyed>(source: RowSource<Row>, head: string | undefined) {
+  const older = head ? await source.page(head, WINDOW_ROWS - 1) : [];
+  if (!head || !older[0]) return source.page(null, WINDOW_ROWS);
+  const first = await source.find(head, older[0].key);
+  return first ? [first, ...older] : older;
 }
 
 /** How many rows `after` has gained at its top. Negative when it has lost some. */
-function rowsGained(before: Event[], after: Event[]): number {
-  const gained = after.findIndex((event) => event.key === before[0]?.key);
+function rowsGained(before: Keyed[], after: Keyed[]): number {
+  const gained = after.findIndex((row) => row.key === before[0]?.key);
   if (gained >= 0) return gained;
   return -Math.max(
     0,
-    before.findIndex((event) => event.key === after[0]?.key),
+    before.findIndex((row) => row.key === after[0]?.key),
   );
 }

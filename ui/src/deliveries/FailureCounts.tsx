@@ -1,0 +1,53 @@
+import type { DeliveryFilter, DeliverySummary, Share } from "../backend/types";
+import { count } from "../format/amount";
+import { shortId } from "./looks";
+
+interface Props {
+  summary: DeliverySummary;
+  filter: DeliveryFilter;
+  onFilter: (filter: DeliveryFilter) => void;
+}
+
+/** Where the failures are. A click lists exactly those that it counts, and another clears that. */
+export function FailureCounts({ summary, filter, onFilter }: Props) {
+  if (summary.handled_here + summary.never_handled === 0) return null;
+  const endpoint = filter.endpoint ?? null;
+
+  function column(field: "webhook" | "event_type", title: string, shares: Share[]) {
+    const failing = shares.filter(({ failed }) => failed > 0);
+    const most = Math.max(...failing.map(({ failed }) => failed));
+    return (
+      <section aria-label={title}>
+        <h2 className="hint">{title}</h2>
+        <div className="failure-list">
+          {failing.map(({ value, failed, total }) => {
+            const on = filter.status === "failed" && filter[field] === value;
+            const its: DeliveryFilter = { endpoint, status: "failed", [field]: value };
+            return (
+              <button
+                key={value}
+                type="button"
+                title={value}
+                aria-pressed={on}
+                onClick={() => onFilter(on ? { endpoint } : its)}
+              >
+                <code className="clip">{field === "webhook" ? shortId(value) : value}</code>
+                <span className="failure-bar" style={{ width: `${(100 * failed) / most}%` }} />
+                <span>
+                  {count(failed)} <span className="dim">of {count(total)}</span>
+                </span>
+              </button>
+            );
+          })}
+        </div>
+      </section>
+    );
+  }
+
+  return (
+    <div className="failure-counts">
+      {column("webhook", "Failures by webhook", summary.by_webhook)}
+      {column("event_type", "Failures by type", summary.by_type)}
+    </div>
+  );
+}

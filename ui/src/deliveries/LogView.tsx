@@ -1,0 +1,62 @@
+import { useWorkspace } from "../app/workspace";
+import type { DeliveryFilter } from "../backend/types";
+import { Button } from "../components/Button";
+import { Callout } from "../components/Callout";
+import { useNow } from "../components/useNow";
+import { age } from "../format/time";
+import { DeliveryList, type Selection } from "./DeliveryList";
+import { FailureCounts } from "./FailureCounts";
+import { FirstSync } from "./FirstSync";
+import { NoDeliveries } from "./NoDeliveries";
+import { type Log, useSummary } from "./queries";
+
+interface Props extends Selection {
+  /** Those that `filter` covers. */
+  logs: Log[];
+  filter: DeliveryFilter;
+  onFilter: (filter: DeliveryFilter) => void;
+}
+
+/** Creel's copy of the logs, under a word on how complete and how fresh that is. */
+export function LogView({ logs, filter, onFilter, ...selection }: Props) {
+  const { data: summary } = useSummary({ endpoint: filter.endpoint ?? null });
+  return (
+    <>
+      {summary && summary.total > 0 && (
+        <>
+          <div className="list-notes stack">
+            {logs.map((log) => (
+              <Freshness key={log.id} endpoint={log} />
+            ))}
+          </div>
+          <FailureCounts summary={summary} filter={filter} onFilter={onFilter} />
+        </>
+      )}
+      <DeliveryList
+        filter={filter}
+        empty={<NoDeliveries logs={logs} filter={filter} onFilter={onFilter} />}
+        {...selection}
+      />
+    </>
+  );
+}
+
+function Freshness({ endpoint }: { endpoint: Log }) {
+  const { name, state, problem, last_page_at, log } = endpoint;
+  const { show } = useWorkspace();
+  const now = useNow();
+  if (!problem && state !== "paused" && state !== "stopped") {
+    return log.first_sync && <FirstSync name={name} progress={log.first_sync} />;
+  }
+  return (
+    <Callout
+      tone={state === "needs_attention" ? "bad" : "warning"}
+      title={problem ? `Creel cannot read ${name}` : `${name} is ${state}`}
+      action={<Button onClick={() => show("endpoints")}>Show endpoint</Button>}
+    >
+      {problem && `${problem.message} `}
+      {last_page_at && `Its rows are as they were ${age(last_page_at, now)} ago.`}
+      {log.first_sync && " The first sync is not through, so the newest are missing."}
+    </Callout>
+  );
+}
