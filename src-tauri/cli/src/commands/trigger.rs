@@ -70,8 +70,13 @@ impl Trigger {
     }
 
     async fn endpoint(&self, context: &Context) -> Result<Endpoint> {
-        match context.endpoints_meant(self.endpoint.as_slice()).await?.as_slice() {
+        let meant = context.endpoints_meant(self.endpoint.as_slice()).await?;
+        let (logs, others): (Vec<_>, Vec<_>) = meant.into_iter().partition(|it| it.log.is_some());
+        match others.as_slice() {
             [only] => Ok(only.clone()),
+            [] if !logs.is_empty() => Err(Exit::failed(
+                "A delivery log is read-only, so it takes no test event. Use a Hookbase endpoint.",
+            )),
             [] => Err(Exit::failed(format!("There is no endpoint to send to. {HOW_TO_ADD}"))),
             several => Err(Exit::several_endpoints(several, "--endpoint NAME")),
         }

@@ -68,9 +68,10 @@ impl Reconcile {
         let unhandled = listing::all(engine, group).await?;
         let summary = engine.delivery_summary(range.clone()).await?;
         let for_a_person = self.format.is_none() && context.output == Output::Text;
-        let show = |lines: Vec<Line>| match for_a_person {
-            true => context.output.text(|| lines),
-            false => Ok(()),
+        let show = |lines: Vec<Line>| match for_a_person.then(|| context.output.text(|| lines)) {
+            // A reader that has seen enough does not call the sending off.
+            None | Some(Err(Exit::PipeClosed)) => Ok(()),
+            Some(shown) => shown,
         };
         show(text::deliveries::report(&summary, &unhandled))?;
 

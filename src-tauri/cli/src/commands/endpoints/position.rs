@@ -4,7 +4,11 @@ use clap::Args;
 use creel_engine::{Endpoint, EndpointState, RewindPointId};
 
 use super::report;
-use crate::{context::Context, exit::Result, json, output, text};
+use crate::{
+    context::Context,
+    exit::{Exit, Result},
+    json, output, text,
+};
 
 pub(super) async fn check(context: &Context, name: &str) -> Result {
     let endpoint = context.engine.endpoint_named(name).await?;
@@ -28,6 +32,13 @@ pub(crate) struct Rewind {
 impl Rewind {
     pub(super) async fn run(self, context: &Context) -> Result {
         let endpoint = context.engine.endpoint_named(&self.name).await?;
+        if !endpoint.acknowledges {
+            return Err(Exit::usage(format!(
+                "{} acknowledges nothing, so it has no position to rewind. `creel deliveries \
+                 reconcile` reads a time range again.",
+                endpoint.name
+            )));
+        }
         let Some(point) = self.to else { return self.list(context, &endpoint).await };
         let name = &endpoint.name;
         context.confirm(&format!(
