@@ -72,6 +72,13 @@ export class Creel {
     return row;
   }
 
+  /** Saves the sandbox's delivery log under `name`. Creel makes the signing secret. */
+  async addLog(name, { url, key }, flags = []) {
+    const args = ["endpoints", "add", name, "--provider", "delivery-log", "--url", url, ...flags];
+    const [row] = await this.json(args, { CREEL_TOKEN: key });
+    return row;
+  }
+
   /** Connects the sandbox's account. */
   async connect({ url, key }) {
     const [row] = await this.json(["account", "connect", "--url", url], { HOOKBASE_API_KEY: key });

@@ -22,6 +22,8 @@ export const test = base.extend({
 
   account: ({ sandbox }, use) => use(sandbox.account),
 
+  log: ({ sandbox }, use) => use(sandbox.log),
+
   /** Starts a handler that verifies with `endpoint`'s secret. It takes `Handler.start`'s options. */
   startHandler: async ({ endpoint }, use) => {
     const handlers = [];

@@ -5,7 +5,8 @@ import { numbered } from "../support/sandbox.js";
 const TIME = expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/);
 const TEXT = expect.stringMatching(/./);
 
-test("sandbox", ({ sandbox }) => {
+test("sandbox", async ({ sandbox, log }) => {
+  await sandbox.process.row({ provider: "delivery-log" });
   expect(sandbox.process.rows).toEqual([
     {
       provider: "hookbase",
@@ -15,6 +16,7 @@ test("sandbox", ({ sandbox }) => {
       api_url: sandbox.origin,
       api_key: expect.stringMatching(/^whr_/),
     },
+    { provider: "delivery-log", url: log.url, token: log.key, signing_secret: log.signingSecret },
   ]);
 });
 
@@ -40,6 +42,7 @@ test("endpoints list, where unknown is null", async ({ creel, endpoint }) => {
       old_secrets: 0,
       held: 0,
       dead_letters: 0,
+      log: null,
       problem: null,
       warnings: [],
     },
@@ -94,6 +97,7 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
     signature: "valid",
     forward: "ok",
     hold: null,
+    history: false,
   };
   const attempt = {
     target: handler.url,
