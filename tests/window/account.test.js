@@ -209,7 +209,7 @@ test("a 403 takes away one feature and says why, and the rest work", async ({
   await app.click("Dead letters");
   await app.sees(/cannot read the dead letters.*scope/i, ".callout");
   await app.sees("No dead letters in Creel");
-  await app.sees(/^At the provider$/, ".letter-source");
+  await app.sees(/^At the provider$/, ".view-choice");
 });
 
 test("an account's lists are read only once their screen is open", async ({

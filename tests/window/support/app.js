@@ -17,8 +17,10 @@ export class App {
     app.#port = await freePort();
     const driver = creel.spawn("WebKitWebDriver", [`--port=${app.#port}`], {
       TAURI_WEBVIEW_AUTOMATION: "true",
-      // Or the window would open on the developer's own desktop and use their preferences.
+      // Or the window would open on the developer's own desktop and use their folders.
       GDK_BACKEND: "x11",
+      HOME: creel.folder,
+      XDG_CONFIG_HOME: join(creel.folder, "xdg-config"),
       XDG_DATA_HOME: join(creel.folder, "xdg-data"),
       XDG_CACHE_HOME: join(creel.folder, "xdg-cache"),
     });

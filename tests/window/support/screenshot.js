@@ -66,6 +66,17 @@ async function endpoints({ app, creel, sandbox, handler }) {
   await app.sees(/^(?!.*Unknown).*Warehouse sync/, ".account-table");
 }
 
+/** The sandbox's log, with a delivery that the provider is still trying. */
+async function deliveries({ app }) {
+  await app.open();
+  await app.click("Light theme");
+  await app.click("Delivery log");
+  await app.click("Try the sandbox's log");
+  await app.sees(/Delivered .* 200$/, "[role=option]");
+  await app.find('//*[@role="option"][span="Pending"][span[starts-with(., "in ")]]').click();
+  await app.sees(/Payload.*\{/, ".detail");
+}
+
 async function shoot(scene, file) {
   const creel = new Creel();
   const sandbox = await Sandbox.start();
@@ -85,3 +96,4 @@ async function shoot(scene, file) {
 const [folder] = process.argv.slice(2);
 await shoot(events, join(folder, "events.png"));
 await shoot(endpoints, join(folder, "endpoints.png"));
+await shoot(deliveries, join(folder, "deliveries.png"));

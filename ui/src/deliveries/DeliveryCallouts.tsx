@@ -38,7 +38,7 @@ function AtProvider({ delivery, now }: { delivery: Delivery; now: number }) {
     const title = retry ? `The provider's next try is ${retry}` : "The provider has not finished";
     return (
       <Callout tone="warning" title={title}>
-        It was pending{attempts !== 0 && tries} when Creel read it {age(read_at, now)} ago.
+        As of {age(read_at, now)} ago, it is pending{attempts !== 0 && tries}.
       </Callout>
     );
   }
@@ -54,7 +54,7 @@ function AtProvider({ delivery, now }: { delivery: Delivery; now: number }) {
   return (
     <Callout tone="bad" title="Failed there, and never handled">
       The provider gave up{tries}, and has no way to retry.
-      {historic && " It is older than the endpoint, so Creel has not forwarded it by itself."}
+      {historic && " It is history, so Creel did not forward it by itself."}
     </Callout>
   );
 }

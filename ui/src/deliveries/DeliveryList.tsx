@@ -29,11 +29,13 @@ export function DeliveryList({ filter, ...rest }: Props) {
       headings={
         <>
           <span>Type</span>
-          <span className="if-wide">{mixed ? "Endpoint and webhook" : "Webhook"}</span>
+          <span className="delivery-webhook clip">
+            {mixed ? "Endpoint and webhook" : "Webhook"}
+          </span>
           <span>At the provider</span>
-          <span className="if-roomy">Attempts</span>
-          <span className="if-wide">Last attempt</span>
-          <span className="if-roomy">Next retry</span>
+          <span className="delivery-tries">Attempts</span>
+          <span className="delivery-last">Last attempt</span>
+          <span className="delivery-tries">Next retry</span>
           <span>Handler here</span>
         </>
       }
@@ -52,7 +54,7 @@ function Cells({ delivery, mixed, now }: { delivery: Delivery; mixed: boolean; n
   return (
     <>
       <code className="clip">{eventTitle(delivery)}</code>
-      <span className="if-wide name clip" title={webhook_id ?? undefined}>
+      <span className="delivery-webhook name clip" title={webhook_id ?? undefined}>
         {mixed && `${endpoint} `}
         <code className="dim">{webhook_id && shortId(webhook_id)}</code>
       </span>
@@ -64,9 +66,9 @@ function Cells({ delivery, mixed, now }: { delivery: Delivery; mixed: boolean; n
           </span>
         )}
       </span>
-      <span className="if-roomy">{attempts ?? "Unknown"}</span>
-      <span className="if-wide clip dim">{last_attempt_at && ago(last_attempt_at, now)}</span>
-      <span className="if-roomy clip">{nextRetry(delivery, now)}</span>
+      <span className="delivery-tries">{attempts ?? "Unknown"}</span>
+      <span className="delivery-last clip dim">{last_attempt_at && ago(last_attempt_at, now)}</span>
+      <span className="delivery-tries clip">{nextRetry(delivery, now)}</span>
       <Status {...handlerLook(delivery, now)} />
     </>
   );

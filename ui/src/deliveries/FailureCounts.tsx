@@ -14,13 +14,12 @@ export function FailureCounts({ summary, filter, onFilter }: Props) {
   const endpoint = filter.endpoint ?? null;
 
   function column(field: "webhook" | "event_type", title: string, shares: Share[]) {
-    const failing = shares.filter(({ failed }) => failed > 0);
-    const most = Math.max(...failing.map(({ failed }) => failed));
+    const most = Math.max(1, shares[0]?.failed ?? 0);
     return (
       <section aria-label={title}>
         <h2 className="hint">{title}</h2>
         <div className="failure-list">
-          {failing.map(({ value, failed, total }) => {
+          {shares.map(({ value, failed, total }) => {
             const on = filter.status === "failed" && filter[field] === value;
             const its: DeliveryFilter = { endpoint, status: "failed", [field]: value };
             return (
@@ -28,6 +27,7 @@ export function FailureCounts({ summary, filter, onFilter }: Props) {
                 key={value}
                 type="button"
                 title={value}
+                disabled={failed === 0}
                 aria-pressed={on}
                 onClick={() => onFilter(on ? { endpoint } : its)}
               >

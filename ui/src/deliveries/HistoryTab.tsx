@@ -27,8 +27,8 @@ export function HistoryTab({ delivery: { gone_at, read_at }, history }: Props) {
         ))}
       </ol>
       <p className="hint">
-        Last read {age(read_at, now)} ago. The log shows only how a delivery stands, so a state that
-        came and went between two readings is not here.
+        Last read {age(read_at, now)} ago. A state that came and went between two readings is not
+        listed.
       </p>
     </div>
   );

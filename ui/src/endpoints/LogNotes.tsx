@@ -17,6 +17,7 @@ export function LogNotes({ endpoint: { name, saved, log }, open }: Props) {
       {log.repeats_warning && (
         <Callout
           tone="warning"
+          title="Your handler will see repeats."
           action={saved && <Button onClick={() => open("webhook")}>Choose a webhook…</Button>}
         >
           {log.repeats_warning}

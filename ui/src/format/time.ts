@@ -46,6 +46,12 @@ export function moment(time: Timestamp, now: number): string {
   return `${dayOfYear.format(then)}${year} ${timeOfDay.format(then)}`;
 }
 
+/** "18 Oct 14:00 to today 09:30". Both ends name their day, or the second would seem the first's. */
+export function period(since: Timestamp, until: Timestamp, now: number): string {
+  const dated = (time: Timestamp) => minute(Date.parse(time), now).replace(/^(?=\d\d:)/, "today ");
+  return `${dated(since)} to ${dated(until)}`;
+}
+
 /** A `moment` without its seconds. */
 export function minute(ms: number, now: number): string {
   return moment(new Date(ms).toISOString(), now).replace(/:\d\d$/, "");

@@ -2,8 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import type { EndpointId } from "../../backend/types";
 import { Button } from "../../components/Button";
 import { Select, TextField, useFields } from "../../components/fields";
+import { createStore } from "../../components/store";
 import { useLogChoice } from "../useLogChoice";
-import { begin } from "./reading";
+import { begin, useReading } from "./reading";
 
 /** A value is the start of its range, as the engine reads times. */
 const RANGES = [
@@ -16,9 +17,12 @@ const RANGES = [
 
 const TIME_HINT = "2h or 7d (ago), now, 2026-10-18 or 2026-10-18T14:00";
 
+/** A report outlives its screen, and the form should come back with it. */
+const lastAsked = createStore({ range: "24h", since: "", until: "now" });
+
 export function RangeForm({ suggested }: { suggested: EndpointId | null }) {
-  const { several, choice } = useLogChoice(suggested);
-  const { fields, bind } = useFields({ range: "24h", since: "", until: "now" });
+  const { several, choice } = useLogChoice(useReading()?.step.endpoint ?? suggested);
+  const { fields, bind } = useFields(lastAsked.get());
   const { range, since, until } = fields;
   const start = useMutation({
     mutationFn: () => begin(choice.value, range || since, range ? "now" : until),
@@ -39,6 +43,7 @@ export function RangeForm({ suggested }: { suggested: EndpointId | null }) {
       className="tool-bar"
       onSubmit={(event) => {
         event.preventDefault();
+        lastAsked.set(fields);
         start.mutate();
       }}
     >

@@ -11,7 +11,7 @@ import { Empty } from "../../components/Empty";
 import type { Tone } from "../../components/Status";
 import { useNow } from "../../components/useNow";
 import { count, plural } from "../../format/amount";
-import { age, minute } from "../../format/time";
+import { age, period } from "../../format/time";
 import { serves } from "../../routes/describe";
 import { AddRoute } from "../../routes/RouteForm";
 import { DeliveryList, type Selection } from "../DeliveryList";
@@ -46,7 +46,7 @@ export function Report(selection: Selection) {
 }
 
 function describeRange({ name }: Log, { since, until }: Reread, now: number): string {
-  return `${name}, ${minute(Date.parse(since), now)} to ${minute(Date.parse(until), now)}`;
+  return `${name}, ${period(since, until, now)}`;
 }
 
 /** It shows no counts: those of a range that was read in part would pass for the report. */
