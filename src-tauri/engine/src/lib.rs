@@ -6,6 +6,7 @@
 
 mod account;
 mod api;
+mod body;
 mod clock;
 mod core;
 mod credentials;
@@ -19,12 +20,15 @@ mod notify;
 mod paste;
 mod poll;
 mod provider;
+mod query;
+mod replay;
 mod report;
 mod run;
 mod secret;
 mod signature;
 mod store;
 mod text;
+mod transfer;
 mod vault;
 mod view;
 
@@ -33,5 +37,6 @@ pub use clock::{Clock, SystemClock};
 pub use error::{Error, ErrorCode, Problem, Result};
 pub use model::*;
 pub use paste::read_paste;
+pub use query::read_query;
 pub use run::{Activity, Feed, Run, RunPlan};
 pub use secret::Secret;

@@ -3,10 +3,10 @@
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use crate::{
-    Event, EventFilter, EventKey, Result, Seek,
+    Event, EventKey, Origin, Result, Seek,
     poll::Phase,
     run::Scope,
-    store::{Topic, endpoints, events},
+    store::{Topic, endpoints, events, search::Search},
     text::excerpt,
 };
 
@@ -39,15 +39,17 @@ async fn tell(scope: &Arc<Scope>, told: &mut EventKey) -> Result<bool> {
 
     let (reader, after) = (scope.clone(), *told);
     let burst = core.store.read(move |db| {
-        let ours: Vec<_> = reader.endpoints(db)?.iter().map(|endpoint| endpoint.id).collect();
+        let ours: Vec<_> = reader.endpoints(db)?.iter().map(|row| Some(row.id)).collect();
         let mut burst = Burst { through: after, ..Burst::default() };
         loop {
-            let page = events::page(db, &EventFilter::default(), Seek::After(burst.through), 500)?;
+            let page = events::page(db, &Search::default(), Seek::After(burst.through), 500)?;
             let Some(newest) = page.first() else { return Ok(burst) };
             burst.through = newest.key;
             page.into_iter()
                 .rev()
-                .filter(|e| !e.history && ours.contains(&e.endpoint_id))
+                .filter(|e| {
+                    !e.history && e.origin == Origin::Pulled && ours.contains(&e.endpoint_id)
+                })
                 .for_each(|e| burst.add(e));
         }
     });

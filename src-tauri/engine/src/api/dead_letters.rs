@@ -6,6 +6,7 @@ use crate::{
     AccountId, Dated, DeadLetter, Error, ErrorCode, ForwardId, ProviderAttempt, ProviderDeadLetter,
     Result, Tally,
     account::{Repeats, wire},
+    replay,
     store::{
         accounts, dead_letters, provider_dlq, queue,
         readings::{self, Subject},
@@ -20,7 +21,8 @@ impl Engine {
 
     /// Puts them at the tail of their queues, and says how many were still dead.
     pub async fn retry_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
-        self.write(move |core, tx| dead_letters::retry(tx, ids, core.now())).await
+        let count = self.write(move |core, tx| dead_letters::retry(tx, ids, core.now())).await?;
+        replay::tend_routes(&self.core).await.map(|()| count)
     }
 
     /// They count as skipped, and their events stay. Says how many were still dead.

@@ -6,7 +6,7 @@ use super::Engine;
 use crate::{
     Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Recovered,
     ReportFormat, Result, report,
-    store::{deliveries, recovery},
+    store::{Lane, deliveries, recovery},
 };
 
 impl Engine {
@@ -21,7 +21,7 @@ impl Engine {
     }
 
     pub async fn delivery_summary(&self, filter: DeliveryFilter) -> Result<DeliverySummary> {
-        self.read(move |_, db| deliveries::summary(db, &filter)).await
+        self.read_in(Lane::Bulk, move |_, db| deliveries::summary(db, &filter)).await
     }
 
     pub async fn delivery(&self, key: DeliveryKey) -> Result<DeliveryDetail> {
@@ -47,6 +47,6 @@ impl Engine {
         format: ReportFormat,
         out: impl Write + Send + 'static,
     ) -> Result<u64> {
-        self.read(move |_, db| report::write(db, &filter, format, out)).await
+        self.read_in(Lane::Bulk, move |_, db| report::write(db, &filter, format, out)).await
     }
 }

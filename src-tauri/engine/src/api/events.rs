@@ -1,31 +1,17 @@
 use super::Engine;
 use crate::{
-    Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Result, Seek,
+    Error, ErrorCode, Event, EventDetail, EventKey, Result,
     core::Core,
     store::{
         Tx, events,
         queue::{self, Cause},
-        routes, verdicts,
+        routing, verdicts,
     },
     text::excerpt,
     view,
 };
 
 impl Engine {
-    /// Newest first.
-    pub async fn events(&self, filter: EventFilter, seek: Seek, limit: u32) -> Result<Vec<Event>> {
-        self.read(move |_, db| events::page(db, &filter, seek, limit)).await
-    }
-
-    pub async fn count_events(&self, filter: EventFilter) -> Result<u64> {
-        self.read(move |_, db| events::count(db, &filter, Seek::Newest)).await
-    }
-
-    /// How many arrived after `key`.
-    pub async fn count_events_after(&self, filter: EventFilter, key: EventKey) -> Result<u64> {
-        self.read(move |_, db| events::count(db, &filter, Seek::After(key))).await
-    }
-
     /// By its key or by its provider's id. A key wins, so that there is always a way to say which.
     pub async fn find_event(&self, id: &str) -> Result<EventKey> {
         let id = id.to_owned();
@@ -99,6 +85,16 @@ impl Engine {
         .await
     }
 
+    pub async fn star_events(&self, keys: Vec<EventKey>, starred: bool) -> Result<()> {
+        self.write(move |_, tx| keys.into_iter().try_for_each(|key| events::star(tx, key, starred)))
+            .await
+    }
+
+    /// Leaves out edited and composed events.
+    pub async fn previous_of_type(&self, key: EventKey) -> Result<Option<EventKey>> {
+        self.read(move |_, db| events::previous_of_type(db, key)).await
+    }
+
     /// With their forwards and attempts. They stay deleted if they are served again, unless the
     /// endpoint is rewound. Says how many there were.
     pub async fn delete_events(&self, keys: Vec<EventKey>) -> Result<u64> {
@@ -107,9 +103,9 @@ impl Engine {
 }
 
 fn queue_on_its_routes(core: &Core, tx: &Tx, event: &Event) -> Result<u32> {
-    let routes = routes::taking(tx, &core.locks, event)?;
-    for route in &routes {
-        queue::push(tx, route.id, event.key, Cause::Request, core.now())?;
+    let routes = routing::taking(tx, &core.locks, event, core.now())?;
+    for &route in &routes {
+        queue::push(tx, route, event.key, Cause::Request, core.now())?;
     }
     Ok(routes.len() as u32)
 }

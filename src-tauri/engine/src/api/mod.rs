@@ -1,16 +1,21 @@
 //! The engine's API. Its methods are grouped by subject in the files beside this one.
 
 mod accounts;
+mod compose;
 mod dead_letters;
 mod deliveries;
 mod endpoints;
 mod events;
+mod inspect;
 mod polling;
 mod remote;
+mod replay;
 mod reread;
 mod routes;
 mod sandbox;
+mod search;
 mod secrets;
+mod transfer;
 
 use std::{
     fs::DirBuilder,
@@ -26,13 +31,13 @@ use rusqlite::Connection;
 pub use secrets::HandlerSecret;
 
 use crate::{
-    Attention, Change, Clock, Error, EventFilter, KeyStore, Overview, Result, Run, RunPlan, Seek,
-    SystemClock, Timestamp,
+    Attention, Change, Clock, Error, KeyStore, Overview, Result, Run, RunPlan, Seek, SystemClock,
+    Timestamp,
     core::Core,
     http::Clients,
     locks::{Duty, Locks},
     moment,
-    store::{self, Store, Topic, Tx, Watch, facts},
+    store::{self, Lane, Store, Topic, Tx, Watch, facts, search::Search},
     vault::Vault,
     view,
 };
@@ -92,6 +97,7 @@ impl Engine {
             attention: tokio::sync::watch::Sender::new(Attention::Elsewhere),
             borrowed: Default::default(),
             unstored: Default::default(),
+            replay_routes: Default::default(),
             hosts_sandbox: Default::default(),
         });
         tokio::spawn(watch_other_processes(Arc::downgrade(&core), core.clock.clone()));
@@ -124,7 +130,8 @@ impl Engine {
                 routes: view::routes(core, db)?,
                 accounts: view::accounts(db)?,
                 setups: view::setups(core, db)?,
-                events: store::events::count(db, &EventFilter::default(), Seek::Newest)?,
+                events: Search::default().count(db, Seek::Newest)?,
+                views: store::views::all(db)?,
                 stored_bytes: store::stored_bytes(db)?,
                 key_store: facts::key_home(db)?.map(|home| home.store()),
             })
@@ -141,8 +148,16 @@ impl Engine {
         &self,
         query: impl FnOnce(&Core, &Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
+        self.read_in(Lane::Quick, query).await
+    }
+
+    async fn read_in<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        query: impl FnOnce(&Core, &Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         let core = self.core.clone();
-        self.core.store.read(move |db| query(&core, db)).await
+        self.core.store.read_in(lane, move |db| query(&core, db)).await
     }
 
     async fn write<T: Send + 'static>(

@@ -1,7 +1,8 @@
 use super::Engine;
 use crate::{
-    Error, ErrorCode, Headers, Result, Route, RouteDraft, RouteId, RouteSecret,
+    Error, ErrorCode, EventKey, Headers, Result, Route, RouteDraft, RouteId, RouteSecret,
     forward::{self, Private, target},
+    replay,
     store::{queue, routes},
     view,
 };
@@ -45,8 +46,8 @@ impl Engine {
             match id.map(|id| routes::get(tx, id)).transpose()? {
                 Some(route) if !route.saved => {
                     return Err(Error::invalid(
-                        "That route belongs to a run of creel listen.",
-                        "Change the flags of that run instead.",
+                        "That route belongs to a replay or a run of creel listen.",
+                        "Change the flags of that run instead, or add a route.",
                     ));
                 }
                 Some(route) if keeps_secret => sealed.secret = route.sealed.secret,
@@ -56,8 +57,8 @@ impl Engine {
                 let (theirs, ours) = (&other.settings, &settings);
                 other.saved
                     && Some(other.id) != id
-                    && (&theirs.target, &theirs.endpoints, &theirs.event_types)
-                        == (&ours.target, &ours.endpoints, &ours.event_types)
+                    && (&theirs.target, &theirs.endpoints, &theirs.event_types, &theirs.query)
+                        == (&ours.target, &ours.endpoints, &ours.event_types, &ours.query)
             };
             if routes::all(tx)?.iter().any(is_twin) {
                 return Err(Error::new(
@@ -90,7 +91,49 @@ impl Engine {
 
     /// If it paused itself, the dead letters that made it do so go first.
     pub async fn resume_route(&self, id: RouteId) -> Result<()> {
-        self.write(move |core, tx| forward::resume(tx, id, core.now())).await
+        self.write(move |core, tx| forward::resume(tx, id, core.now())).await?;
+        replay::tend_routes(&self.core).await
+    }
+
+    /// Pauses it, and gives the head of its queue one attempt.
+    pub async fn step_route(&self, id: RouteId) -> Result<()> {
+        let step = self.write(move |_, tx| match routes::step(tx, routes::get(tx, id)?.id)? {
+            true => Ok(()),
+            false => Err(Error::new(
+                ErrorCode::NotFound,
+                "Nothing is queued.",
+                "Wait for an event, or replay one.",
+            )),
+        });
+        step.await?;
+        replay::tend_routes(&self.core).await
+    }
+
+    /// Takes one event out of the queue. If the route sends one at a time, that cuts off its request.
+    pub async fn skip_event(&self, id: RouteId, event: EventKey) -> Result<()> {
+        self.write(move |core, tx| {
+            let route = routes::get(tx, id)?;
+            match queue::pass(tx, id, event, core.now())? {
+                None => Err(Error::new(
+                    ErrorCode::NotFound,
+                    "That event has left the queue.",
+                    "See its attempts.",
+                )),
+                Some(true) if route.settings.concurrency == 1 => routes::cancel_requests(tx, id),
+                Some(_) => Ok(()),
+            }
+        })
+        .await
+    }
+
+    /// Cuts off what is in flight, which uses up no attempt, and pauses the route so that it is
+    /// not sent again at once.
+    pub async fn cancel_request(&self, id: RouteId) -> Result<()> {
+        self.write(move |_, tx| {
+            routes::set_paused(tx, routes::get(tx, id)?.id, true)?;
+            routes::cancel_requests(tx, id)
+        })
+        .await
     }
 
     /// Skips what is queued, and says how many. The events stay, and can be replayed.

@@ -9,7 +9,7 @@ use url::Url;
 
 use super::{request::Prepared, target};
 use crate::{
-    Clock, Error, ErrorCode, Headers, Result, RouteSettings, Timestamp,
+    Clock, Error, ErrorCode, Headers, Result, RouteSettings, Signer, Timestamp,
     error::{causes, root_cause},
     http,
     model::words,
@@ -40,7 +40,7 @@ impl Fault {
             Self::Timeout => "Handler did not answer in time",
             Self::Tls => "TLS with the handler failed",
             Self::NotHttp => "Handler did not answer in HTTP",
-            Self::Interrupted => "Creel stopped",
+            Self::Interrupted => "The request was cut off",
         }
     }
 }
@@ -51,6 +51,7 @@ pub(crate) struct Exchange {
     pub(crate) started_at: Timestamp,
     pub(crate) ended_at: Timestamp,
     pub(crate) request_headers: Headers,
+    pub(crate) signer: Option<Signer>,
     pub(crate) status: Option<u16>,
     /// Beside a status, it is about the reply's body.
     pub(crate) fault: Option<(Fault, String)>,
@@ -98,6 +99,7 @@ impl Handler {
             started_at,
             ended_at: started_at,
             request_headers: headers.recorded,
+            signer: headers.signer,
             status: None,
             fault: None,
             response_headers: Headers::default(),
@@ -114,9 +116,10 @@ impl Handler {
         exchange.fault = match result {
             Ok(Some(Ok(()))) => None,
             Ok(Some(Err(error))) => Some(self.explain(&error)?),
-            Ok(None) => {
-                Some((Fault::Interrupted, "Creel stopped before a whole answer came.".into()))
-            }
+            Ok(None) => Some((
+                Fault::Interrupted,
+                "It was cancelled, or Creel stopped, before a whole answer came.".into(),
+            )),
             Err(limit) => {
                 Some((Fault::Timeout, format!("No whole answer within {}.", span(limit))))
             }

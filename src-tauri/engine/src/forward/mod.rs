@@ -1,7 +1,10 @@
 //! Sends each route's queue to its handler.
 
+mod curl;
+mod direct;
 mod exchange;
 mod policy;
+mod probe;
 mod problems;
 mod record;
 mod request;
@@ -12,7 +15,9 @@ pub(crate) mod target;
 
 use std::sync::Arc;
 
+pub(crate) use direct::{Direct, Target, vouched_for};
 pub(crate) use exchange::{Exchange, Fault};
+pub(crate) use request::check_header;
 use sender::Sender;
 pub(crate) use settings::check;
 pub(crate) use setup::Private;

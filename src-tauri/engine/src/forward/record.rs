@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct Turn {
     pub(super) forward: ForwardId,
-    pub(super) endpoint: EndpointId,
+    pub(super) endpoint: Option<EndpointId>,
     pub(super) attempt: Option<(Outcome, Arc<Exchange>)>,
     pub(super) step: Step,
     pub(super) at: Timestamp,
@@ -28,6 +28,7 @@ pub(super) fn record(tx: &Tx, id: RouteId, turns: &[Turn]) -> Result<()> {
         Err(error) if error.code == ErrorCode::NotFound => None,
         route => Some(route?),
     };
+    let step = route.as_ref().and_then(|route| route.step);
     let mut streak = route.map(|route| route.dead_streak).unwrap_or_default();
     let (mut forwarded, mut last_death) = (0, None);
 
@@ -36,12 +37,16 @@ pub(super) fn record(tx: &Tx, id: RouteId, turns: &[Turn]) -> Result<()> {
         let died = advanced && turn.step == Step::Dead;
         if let Some((outcome, exchange)) = &turn.attempt {
             attempts::insert(tx, id, turn.forward, exchange, *outcome, died)?;
-            if *outcome == Outcome::Failed
+            if step == Some(turn.forward) {
+                routes::end_step(tx, id, turn.forward)?;
+            }
+            if let Some(endpoint) = turn.endpoint
+                && *outcome == Outcome::Failed
                 && !matches!(exchange.fault, Some((Fault::Interrupted, _)))
             {
                 samples::add(
                     tx,
-                    turn.endpoint,
+                    endpoint,
                     turn.at,
                     Sample { failed_attempts: 1, ..Sample::default() },
                 )?;

@@ -3,9 +3,9 @@
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{
-    Error, Headers, Result, Timestamp, http,
-    signature::{self, Keys, Reading},
-    store::queue::Queued,
+    Error, Headers, Result, Signer, Timestamp, http,
+    signature::{self, Keys},
+    store::queue::Webhook,
     text::excerpt,
 };
 
@@ -32,22 +32,23 @@ pub(super) struct Prepared {
     pub(super) recorded: Headers,
     /// There was no key to sign with, and the signature that came with the event has expired.
     pub(super) is_expired: bool,
+    pub(super) signer: Option<Signer>,
 }
 
 pub(super) fn prepare(
-    forward: &Queued,
+    webhook: &Webhook,
     host: &str,
     route_headers: &Headers,
-    (keys, reading): (&Keys, Option<Reading>),
+    (keys, signer): (&Keys, Signer),
     now: Timestamp,
 ) -> Prepared {
-    let mut headers = forward.headers.clone();
-    let listed = forward.headers.get("connection").unwrap_or("").split(',').map(str::trim);
+    let mut headers = webhook.headers.clone();
+    let listed = webhook.headers.get("connection").unwrap_or("").split(',').map(str::trim);
     for name in listed.chain(OF_THE_CONNECTION) {
         headers.remove(name);
     }
     for (name, fallback) in [
-        ("content-type", forward.content_type.as_deref()),
+        ("content-type", webhook.content_type.as_deref()),
         ("user-agent", Some(http::USER_AGENT)),
         ("accept", Some("*/*")),
     ] {
@@ -56,10 +57,12 @@ pub(super) fn prepare(
         }
     }
     headers.set("host", host);
-    headers.set("content-length", forward.body.len().to_string());
+    headers.set("content-length", webhook.body.len().to_string());
     if keys.can_sign() {
-        let id = forward.headers.get(signature::ID).unwrap_or(&forward.provider_id);
-        keys.sign(&mut headers, id, &forward.body, reading, now);
+        let id = webhook.headers.get(signature::ID).unwrap_or(&webhook.provider_id);
+        // How the endpoint's secret was read says nothing of another.
+        let reading = webhook.reading.filter(|_| signer == Signer::Endpoint);
+        keys.sign(&mut headers, id, &webhook.body, reading, now);
     }
     let is_expired =
         signature::signed_at(&headers).is_some() && !signature::is_fresh(&headers, now);
@@ -67,8 +70,10 @@ pub(super) fn prepare(
     for (name, _) in route_headers.iter() {
         headers.remove(name);
     }
+    let is_replaced = route_headers.get(signature::SIGNATURE).is_some();
+    let signer = (keys.can_sign() && !is_replaced).then_some(signer);
     let mut prepared =
-        Prepared { wire: HeaderMap::new(), recorded: Headers::default(), is_expired };
+        Prepared { wire: HeaderMap::new(), recorded: Headers::default(), is_expired, signer };
     for (name, value) in headers.iter() {
         prepared.add(name, value, value);
     }
@@ -95,18 +100,7 @@ impl Prepared {
 /// Refuses headers that a route could not send as written.
 pub(crate) fn check_route_headers(headers: &Headers) -> Result<()> {
     for (name, value) in headers.iter() {
-        let Ok(name) = HeaderName::try_from(name) else {
-            return Err(Error::invalid(
-                format!("\"{}\" is not a header name.", excerpt(name)),
-                "Write a header as Name: value.",
-            ));
-        };
-        if HeaderValue::from_bytes(value.as_bytes()).is_err() {
-            return Err(Error::invalid(
-                format!("The value of {name} has a line break or a control character in it."),
-                "Take that out.",
-            ));
-        }
+        let name = check_header(name, value)?;
         if OF_THE_CONNECTION.contains(&name.as_str()) {
             let message = format!("A route cannot set {name}, which belongs to the connection.");
             return Err(Error::invalid(message, "Leave that header out."));
@@ -116,4 +110,20 @@ pub(crate) fn check_route_headers(headers: &Headers) -> Result<()> {
         return Err(Error::invalid("A request can have only one Host header.", "Keep one."));
     }
     Ok(())
+}
+
+pub(crate) fn check_header(name: &str, value: &str) -> Result<HeaderName> {
+    let Ok(name) = HeaderName::try_from(name) else {
+        return Err(Error::invalid(
+            format!("\"{}\" is not a header name.", excerpt(name)),
+            "Write a header as Name: value.",
+        ));
+    };
+    if HeaderValue::from_bytes(value.as_bytes()).is_err() {
+        return Err(Error::invalid(
+            format!("The value of {name} has a line break or a control character in it."),
+            "Take that out.",
+        ));
+    }
+    Ok(name)
 }

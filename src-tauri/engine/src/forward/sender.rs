@@ -32,6 +32,8 @@ const RECORD_AGAIN: Duration = Duration::from_secs(1);
 const KNOCK: Duration = Duration::from_millis(500);
 /// How long a stop waits for requests in flight.
 const FAREWELL: Duration = Duration::from_secs(2);
+/// A request that takes this long is shown as in flight. Showing each would cost a write apiece.
+const NOTICEABLE: Duration = Duration::from_millis(300);
 
 type Sent = (Queued, Result<Exchange>);
 
@@ -44,7 +46,8 @@ pub(super) struct Sender {
     /// The table may have forwards beyond `ahead`.
     has_more: bool,
     requests: JoinSet<Sent>,
-    in_flight: Vec<ForwardId>,
+    /// With the start of each, oldest first.
+    in_flight: Vec<(ForwardId, Timestamp)>,
     /// Cuts off the requests in flight.
     interrupt: CancellationToken,
     unrecorded: Vec<Turn>,
@@ -105,7 +108,8 @@ impl Sender {
                 continue;
             }
             let record_at = self.unrecorded.first().map(|turn| turn.at + RECORD_DELAY);
-            let wake_at = due.into_iter().chain(record_at).min();
+            let wake_at =
+                due.into_iter().chain(record_at).chain(self.show_in_flight().await?).min();
             let alarm = wake_at.map(|at| self.core.clock.sleep_until(at));
             tokio::select! {
                 biased;
@@ -134,7 +138,11 @@ impl Sender {
         self.has_more |= self.watch.take(Topic::Queue);
         if self.watch.take(Topic::Settings) {
             let (id, unsaved) = (self.setup.route.id, self.unsaved.as_ref());
-            self.setup = Setup::load(&self.core, id, unsaved, Some(&self.setup)).await?;
+            let setup = Setup::load(&self.core, id, unsaved, Some(&self.setup)).await?;
+            if setup.route.cancels != self.setup.route.cancels {
+                std::mem::take(&mut self.interrupt).cancel();
+            }
+            self.setup = setup;
             self.knock_at = None;
             self.forget_read_ahead();
         }
@@ -150,7 +158,7 @@ impl Sender {
 
     fn free_slots(&self) -> usize {
         let slots = match &self.setup.route {
-            route if route.paused => 0,
+            route if route.paused => route.step.iter().len(),
             // One knock at a time is enough.
             _ if self.is_handler_away() => 1,
             route => route.settings.concurrency as usize,
@@ -164,16 +172,19 @@ impl Sender {
 
     async fn read_ahead(&mut self) -> Result<()> {
         self.record().await?;
-        let (id, except, slots) = (self.setup.route.id, self.in_flight.clone(), self.free_slots());
+        let (id, slots) = (self.setup.route.id, self.free_slots());
+        let except: Vec<_> = self.in_flight.iter().map(|&(forward, _)| forward).collect();
         let count = if self.is_handler_away() { slots } else { READ_AHEAD };
         let head =
             self.core.store.read(move |db| queue::head(db, id, &except, slots, count)).await?;
-        for forward in &head {
-            let keys = self.setup.load_keys(&self.core, forward.endpoint).await?;
+        for Queued { webhook, .. } in &head {
+            let keys = self.setup.dispatch.load_keys(&self.core, webhook.endpoint).await?;
             // Stored by a process with no secret. One that has it must not vouch for it unseen.
-            if forward.is_unchecked && !keys.is_empty() {
+            if let Some(endpoint) =
+                webhook.endpoint.filter(|_| webhook.is_unchecked && !keys.is_empty())
+            {
                 self.forget_read_ahead();
-                return self.core.judge_again(forward.endpoint).await;
+                return self.core.judge_again(endpoint).await;
             }
         }
         self.has_more = head.len() >= slots;
@@ -202,10 +213,16 @@ impl Sender {
             // A retry further off than any wait dates from before the clock was set back.
             let is_pending =
                 |&at: &Timestamp| now < at && at <= now + policy::retry_wait(forward.failures);
-            if policy::is_too_old(&forward, self.setup.route.settings.max_age_ms, now) {
+            let route = &self.setup.route;
+            if route.paused && route.step == Some(forward.id) {
+                self.start(forward, now).await?;
+            } else if route.paused {
+                self.ahead.insert(waiting, forward);
+                break;
+            } else if policy::is_too_old(&forward, route.settings.max_age_ms, now) {
                 self.unrecorded.push(Turn {
                     forward: forward.id,
-                    endpoint: forward.endpoint,
+                    endpoint: forward.webhook.endpoint,
                     attempt: None,
                     step: Step::TooOld,
                     at: now,
@@ -222,12 +239,12 @@ impl Sender {
     }
 
     async fn start(&mut self, forward: Queued, now: Timestamp) -> Result<()> {
-        let request = self.setup.prepare(&forward, now)?;
-        let (handler, interrupt) = (self.setup.handler.clone(), self.interrupt.clone());
+        let request = self.setup.dispatch.prepare(&forward.webhook, now)?;
+        let (handler, interrupt) = (self.setup.dispatch.handler.clone(), self.interrupt.clone());
         let is_expired = request.is_expired;
-        self.in_flight.push(forward.id);
+        self.in_flight.push((forward.id, now));
         self.requests.spawn(async move {
-            let exchange = handler.send(request, forward.body.clone(), &interrupt).await;
+            let exchange = handler.send(request, forward.webhook.body.clone(), &interrupt).await;
             (forward, exchange)
         });
 
@@ -243,7 +260,7 @@ impl Sender {
 
     /// Takes in an answer. Gives the reason if the handler is not ready for events.
     fn settle(&mut self, (forward, result): Sent) -> Option<Error> {
-        self.in_flight.retain(|&id| id != forward.id);
+        self.in_flight.retain(|&(id, _)| id != forward.id);
         let exchange = match result {
             Ok(exchange) => exchange,
             Err(away) => {
@@ -252,17 +269,18 @@ impl Sender {
                 return Some(away);
             }
         };
+        self.setup.route.step.take_if(|step| *step == forward.id);
         let (outcome, step) =
             policy::judge(&forward, &exchange, self.setup.route.settings.max_attempts);
         if matches!(step, Step::Again { .. }) {
             self.forget_read_ahead();
         }
         let problem = (outcome == Outcome::Starting)
-            .then(|| problems::starting(&self.setup.handler.url, &exchange));
+            .then(|| problems::starting(&self.setup.dispatch.handler.url, &exchange));
         let at = exchange.ended_at;
         self.unrecorded.push(Turn {
             forward: forward.id,
-            endpoint: forward.endpoint,
+            endpoint: forward.webhook.endpoint,
             attempt: Some((outcome, exchange.into())),
             step,
             at,
@@ -282,6 +300,18 @@ impl Sender {
         route.problem = problem.clone();
         let write = move |tx: &crate::store::Tx| routes::set_problem(tx, id, problem.as_ref());
         self.core.store.write_as(Durability::Unsynced, write).await
+    }
+
+    /// Stores since when a request is in flight, or says when that will be worth storing.
+    async fn show_in_flight(&mut self) -> Result<Option<Timestamp>> {
+        let (route, now) = (&mut self.setup.route, self.core.now());
+        let oldest = self.in_flight.first().map(|&(_, since)| since);
+        let (id, since) = (route.id, oldest.filter(|&since| since + NOTICEABLE <= now));
+        if std::mem::replace(&mut route.in_flight_since, since) != since {
+            let write = move |tx: &crate::store::Tx| routes::set_in_flight_since(tx, id, since);
+            self.core.store.write_as(Durability::Unsynced, write).await?;
+        }
+        Ok(oldest.filter(|_| since.is_none()).map(|since| since + NOTICEABLE))
     }
 
     /// Losing these to a power cut repeats some requests and loses no event, so they are not synced.

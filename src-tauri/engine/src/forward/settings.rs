@@ -1,6 +1,7 @@
 use super::{Private, request::check_route_headers, target};
 use crate::{
-    Error, Result, RouteDraft, RouteSecret, RouteSettings, http::is_loopback, signature::Keys,
+    Error, Result, RouteDraft, RouteSecret, RouteSettings, http::is_loopback, query::Query,
+    signature::Keys,
 };
 
 const MAX_ATTEMPTS: u32 = 100;
@@ -23,6 +24,8 @@ pub(crate) fn check(draft: RouteDraft) -> Result<(RouteSettings, Private)> {
 
     let types = settings.event_types.iter().flat_map(|list| list.split(','));
     settings.event_types = types.map(str::trim).filter(|t| !t.is_empty()).map(Into::into).collect();
+    settings.query = settings.query.trim().into();
+    Query::check(&settings.query)?;
     if let Some(endpoints) = &mut settings.endpoints {
         endpoints.sort_unstable();
         endpoints.dedup();

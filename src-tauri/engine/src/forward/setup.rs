@@ -10,11 +10,11 @@ use super::{
     target,
 };
 use crate::{
-    EndpointId, Error, Headers, Result, RouteId, Secret, Timestamp,
+    EndpointId, Error, Headers, Result, RouteId, Secret, Signer, Timestamp,
     core::Core,
     signature::Keys,
     store::{
-        queue::Queued,
+        queue::Webhook,
         routes::{self, RouteRow, SealedParts},
     },
     vault::Vault,
@@ -28,6 +28,10 @@ pub(crate) struct Private {
 }
 
 impl Private {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.headers.0.is_empty() && self.secret.is_none()
+    }
+
     /// Lets two runs see that they agree, though neither writes these down.
     pub(crate) fn fingerprint(&self) -> u32 {
         let headers = self.headers.iter().flat_map(|(name, value)| [name, value]);
@@ -63,12 +67,53 @@ impl Private {
     }
 }
 
+/// Makes the requests for one handler.
+pub(super) struct Dispatch {
+    pub(super) handler: Handler,
+    pub(super) headers: Headers,
+    own_keys: Option<(Keys, Signer)>,
+    endpoint_keys: HashMap<Option<EndpointId>, Keys>,
+}
+
+impl Dispatch {
+    /// `signer` is what to call the secret of `private`, if it has one.
+    pub(super) fn new(handler: Handler, private: Private, signer: Signer) -> Result<Self> {
+        let own_keys = private.secret.map(|secret| Keys::parse([&secret])).transpose()?;
+        Ok(Self {
+            handler,
+            headers: private.headers,
+            own_keys: own_keys.map(|keys| (keys, signer)),
+            endpoint_keys: HashMap::new(),
+        })
+    }
+
+    /// The keys that verify the endpoint's events. An error when they exist but cannot be had:
+    /// then nothing may go out.
+    pub(super) async fn load_keys(
+        &mut self,
+        core: &Core,
+        endpoint: Option<EndpointId>,
+    ) -> Result<&Keys> {
+        Ok(match (self.endpoint_keys.entry(endpoint), endpoint) {
+            (Entry::Vacant(entry), Some(id)) => entry.insert(core.keys(id).await?),
+            (entry, _) => entry.or_default(),
+        })
+    }
+
+    /// The headers for an event whose endpoint's keys are loaded, signed as of `now`.
+    pub(super) fn prepare(&self, webhook: &Webhook, now: Timestamp) -> Result<Prepared> {
+        let key = match (&self.own_keys, self.endpoint_keys.get(&webhook.endpoint)) {
+            (Some((own, signer)), _) => (own, *signer),
+            (None, Some(keys)) => (keys, Signer::Endpoint),
+            (None, None) => return Err(Error::internal("an endpoint's keys were not loaded")),
+        };
+        Ok(request::prepare(webhook, target::authority(&self.handler.url), &self.headers, key, now))
+    }
+}
+
 pub(super) struct Setup {
     pub(super) route: RouteRow,
-    pub(super) handler: Handler,
-    headers: Headers,
-    own_keys: Option<Keys>,
-    endpoint_keys: HashMap<EndpointId, Keys>,
+    pub(super) dispatch: Dispatch,
 }
 
 impl Setup {
@@ -81,40 +126,14 @@ impl Setup {
         previous: Option<&Self>,
     ) -> Result<Self> {
         let route = core.store.read(move |db| routes::get(db, id)).await?;
-        let private = match unsaved {
-            Some(private) => private.clone(),
-            None => Private::unseal(&route.sealed, &core.vault).await?,
+        let (private, signer) = match unsaved {
+            Some(private) => (private.clone(), Signer::Given),
+            None => (Private::unseal(&route.sealed, &core.vault).await?, Signer::Route),
         };
         let handler = match previous.filter(|previous| previous.route.settings == route.settings) {
-            Some(previous) => previous.handler.clone(),
+            Some(previous) => previous.dispatch.handler.clone(),
             None => Handler::new(&route.settings, core.clock.clone())?,
         };
-        Ok(Self {
-            route,
-            handler,
-            headers: private.headers,
-            own_keys: private.secret.map(|secret| Keys::parse([&secret])).transpose()?,
-            endpoint_keys: HashMap::new(),
-        })
-    }
-
-    /// The keys that verify the endpoint's events. An error when they exist but cannot be had:
-    /// then nothing may go out.
-    pub(super) async fn load_keys(&mut self, core: &Core, endpoint: EndpointId) -> Result<&Keys> {
-        Ok(match self.endpoint_keys.entry(endpoint) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(core.keys(endpoint).await?),
-        })
-    }
-
-    /// The headers for a forward whose endpoint's keys are loaded, signed as of `now`.
-    pub(super) fn prepare(&self, forward: &Queued, now: Timestamp) -> Result<Prepared> {
-        let key = match (&self.own_keys, self.endpoint_keys.get(&forward.endpoint)) {
-            // How the endpoint's secret was read says nothing of the route's.
-            (Some(own), _) => (own, None),
-            (None, Some(keys)) => (keys, forward.reading),
-            (None, None) => return Err(Error::internal("an endpoint's keys were not loaded")),
-        };
-        Ok(request::prepare(forward, target::authority(&self.handler.url), &self.headers, key, now))
+        Ok(Self { route, dispatch: Dispatch::new(handler, private, signer)? })
     }
 }

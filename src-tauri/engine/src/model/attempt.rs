@@ -33,6 +33,10 @@ words! {
     pub enum Skip {
         /// The user cleared the queue.
         Cleared = "cleared",
+        /// The user skipped this one.
+        Passed = "passed",
+        /// The user cancelled its replay.
+        Cancelled = "cancelled",
         /// The event was past the route's age limit.
         TooOld = "too_old",
         RouteRemoved = "route_removed",
@@ -57,8 +61,31 @@ pub struct Forward {
     pub latest: bool,
     pub queued_at: Timestamp,
     pub retry_at: Option<Timestamp>,
+    /// The new id that a replay sends it under.
+    pub sent_as: Option<String>,
+    /// Set when the handler last answered 400, 401 or 403 to a request that was well signed.
+    pub advice: Option<Advice>,
     /// Oldest first.
     pub attempts: Vec<Attempt>,
+}
+
+/// What to look at in a handler that refused a good signature.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Advice {
+    pub signer: Signer,
+    pub message: String,
+    pub next_step: String,
+}
+
+words! {
+    /// Whose secret signed a request.
+    pub enum Signer {
+        Endpoint = "endpoint",
+        Route = "route",
+        /// One that was given for a run or a replay, and is not saved.
+        Given = "given",
+    }
 }
 
 words! {

@@ -45,6 +45,24 @@ words! {
     }
 }
 
+impl Hold {
+    /// Whether there is a body that could be forwarded.
+    pub(crate) fn is_releasable(self) -> bool {
+        !matches!(self, Self::ProviderError | Self::Unreadable)
+    }
+}
+
+words! {
+    /// How an event got here.
+    pub enum Origin {
+        Pulled = "pulled",
+        Imported = "imported",
+        /// The user made it from another.
+        Edited = "edited",
+        Composed = "composed",
+    }
+}
+
 /// One line of the event log.
 #[derive(Debug, Clone, Serialize, TS)]
 #[non_exhaustive]
@@ -52,10 +70,16 @@ pub struct Event {
     pub key: EventKey,
     /// The provider's id.
     pub id: Option<String>,
-    pub endpoint_id: EndpointId,
+    /// The endpoint whose routes and secret it uses. An imported event uses the one with its
+    /// endpoint's name, or else the only one that there is.
+    pub endpoint_id: Option<EndpointId>,
     pub endpoint: String,
     pub sandbox: bool,
+    pub origin: Origin,
+    pub starred: bool,
     pub event_type: Option<String>,
+    /// The main id in its body.
+    pub summary: Option<String>,
     pub occurred_at: Option<Timestamp>,
     pub received_at: Timestamp,
     /// Of the body, in bytes.
@@ -98,6 +122,9 @@ pub struct EventDetail {
     pub releasable: bool,
     /// When the user released it in spite of its verdict.
     pub released_at: Option<Timestamp>,
+    /// The event that it is an edit of, and the edits of it.
+    pub original: Option<EventKey>,
+    pub edits: Vec<EventKey>,
     /// Oldest first.
     pub forwards: Vec<Forward>,
 }
@@ -105,8 +132,23 @@ pub struct EventDetail {
 /// Which events to count or list. The default is all.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 pub struct EventFilter {
+    /// In the language of `docs/search.md`.
+    pub query: String,
+    #[ts(optional = nullable)]
     pub endpoint: Option<EndpointId>,
-    pub held_only: bool,
+    /// A selection.
+    #[ts(optional = nullable)]
+    pub keys: Option<Vec<EventKey>>,
+}
+
+impl EventFilter {
+    pub fn query(text: impl Into<String>) -> Self {
+        Self { query: text.into(), ..Self::default() }
+    }
+
+    pub fn keys(keys: impl Into<Vec<EventKey>>) -> Self {
+        Self { keys: Some(keys.into()), ..Self::default() }
+    }
 }
 
 /// Where a page of events begins. Pages come newest first, whichever way they were sought.

@@ -65,6 +65,8 @@ id!(AccountId, "account_");
 id!(SetupId, "setup_");
 id!(RewindPointId, "point_");
 id!(DeliveryKey, "delivery_");
+id!(ViewId, "view_");
+id!(ReplayId, "replay_");
 id!(RouteId, "route_");
 id!(ForwardId, "forward_");
 id!(AttemptId, "attempt_");

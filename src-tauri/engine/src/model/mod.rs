@@ -3,27 +3,35 @@
 mod account;
 mod attempt;
 mod delivery;
+mod diagnosis;
 mod dlq;
 mod endpoint;
 mod event;
 mod figures;
 mod ids;
 mod overview;
+mod replay;
 mod route;
+mod search;
 mod time;
+mod transfer;
 
 pub use account::*;
 pub use attempt::*;
 pub use delivery::*;
+pub use diagnosis::*;
 pub use dlq::*;
 pub use endpoint::*;
 pub use event::*;
 pub use figures::*;
 pub use ids::*;
 pub use overview::*;
+pub use replay::*;
 pub use route::*;
+pub use search::*;
 pub use time::Timestamp;
 pub(crate) use time::millis;
+pub use transfer::*;
 
 /// Declares an enum whose variants are stored, shown and parsed as fixed words.
 macro_rules! words {

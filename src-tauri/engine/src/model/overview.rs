@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Account, Endpoint, Route, Setup, words};
+use super::{Account, Endpoint, Route, Setup, View, words};
 
 /// The state of everything, from one snapshot of the database.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -11,6 +11,7 @@ pub struct Overview {
     pub routes: Vec<Route>,
     pub accounts: Vec<Account>,
     pub setups: Vec<Setup>,
+    pub views: Vec<View>,
     pub events: u64,
     pub stored_bytes: u64,
     /// `None` until the first secret is saved.

@@ -27,6 +27,9 @@ pub struct RouteSettings {
     pub endpoints: Option<Vec<EndpointId>>,
     /// Types, where `*` stands for any text. Empty means all.
     pub event_types: Vec<String>,
+    /// A query that its events must match too. Empty means all.
+    #[serde(default)]
+    pub query: String,
     /// Accepts any TLS certificate from the handler.
     pub skip_verify: bool,
     /// Allows a target that is not on this computer.
@@ -46,6 +49,7 @@ impl RouteSettings {
             target: target.into(),
             endpoints: None,
             event_types: Vec::new(),
+            query: String::new(),
             skip_verify: false,
             allow_remote: false,
             timeout_ms: Some(30_000),
@@ -90,6 +94,8 @@ pub struct Route {
     pub settings: RouteSettings,
     /// False for a route of `creel listen -f`, which is listed while that runs or has work left.
     pub saved: bool,
+    /// It stands for a target that events were replayed to, and is listed while it has work left.
+    pub for_replays: bool,
     pub has_own_secret: bool,
 
     pub state: RouteState,
@@ -102,6 +108,10 @@ pub struct Route {
     pub oldest_queued_at: Option<Timestamp>,
     /// The event at the head of the queue.
     pub current: Option<Event>,
+    /// Set once a request has gone unanswered for a moment.
+    pub in_flight_since: Option<Timestamp>,
+    /// It is paused, but has been told to send `current`.
+    pub stepping: bool,
     /// `None` before the first attempt.
     pub recent: Option<HandlerFigures>,
     /// Events that the handler accepted.

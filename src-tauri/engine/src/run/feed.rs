@@ -6,8 +6,8 @@ use rusqlite::Connection;
 
 use super::Scope;
 use crate::{
-    Attempt, AttemptId, Event, EventFilter, EventKey, Problem, Result, Seek,
-    store::{Topic, Watch, attempts, events},
+    Attempt, AttemptId, Event, EventKey, Origin, Problem, Result, Seek,
+    store::{Topic, Watch, attempts, events, search::Search},
     view,
 };
 
@@ -105,11 +105,13 @@ fn news(scope: &Scope, db: &Connection, position: &mut Position) -> Result<Vec<A
     let (endpoints, routes) = (scope.endpoints(db)?, scope.routes(db)?);
     let mut news = Vec::new();
 
-    let page = events::page(db, &EventFilter::default(), Seek::After(position.event), BATCH)?;
+    let page = events::page(db, &Search::default(), Seek::After(position.event), BATCH)?;
     let has_more_events = page.len() == BATCH as usize;
     for event in page.into_iter().rev() {
         position.event = event.key;
-        if endpoints.iter().any(|endpoint| endpoint.id == event.endpoint_id) {
+        if event.origin == Origin::Pulled
+            && endpoints.iter().any(|row| Some(row.id) == event.endpoint_id)
+        {
             news.push(Activity::Event(event));
         }
     }

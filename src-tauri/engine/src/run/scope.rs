@@ -12,7 +12,7 @@ use crate::{
     EndpointId, Error, ErrorCode, Result, RouteId, RouteSettings, Timestamp,
     core::Core,
     forward::{self, Private},
-    locks::Lock,
+    locks::{Duty, Lock},
     store::{
         Tx, endpoints,
         endpoints::EndpointRow,
@@ -106,6 +106,10 @@ impl Scope {
         let (saved, of_runs): (Vec<_>, Vec<_>) = same_target.into_iter().partition(|r| r.saved);
         let (mut open, mut left_behind) = (Vec::new(), Vec::new());
         for route in of_runs {
+            // A replay that is being sent keeps its queue.
+            if route.for_replays && self.core.locks.is_taken(Duty::Send(route.id))? {
+                continue;
+            }
             if route.is_open(&self.core.locks)? { &mut open } else { &mut left_behind }.push(route);
         }
 
@@ -153,8 +157,9 @@ impl Scope {
         let sealed = SealedParts { fingerprint: Some(private.fingerprint()), ..Default::default() };
         let id = match rivals {
             [] => {
-                let earlier =
-                    left_behind.iter().find(|r| r.settings.endpoints == settings.endpoints);
+                let earlier = left_behind
+                    .iter()
+                    .find(|r| !r.for_replays && r.settings.endpoints == settings.endpoints);
                 let id = routes::put(tx, earlier.map(|r| r.id), false, settings, &sealed)?;
                 routes::set_warning(tx, id, None)?;
                 forward::resume(tx, id, self.started_at)?;

@@ -74,7 +74,7 @@ impl Key {
         }
     }
 
-    fn hmac(bytes: &[u8], reading: Option<Reading>) -> Result<Self> {
+    pub(super) fn hmac(bytes: &[u8], reading: Option<Reading>) -> Result<Self> {
         Ok(Self::Hmac { mac: Hmac::new_from_slice(bytes).map_err(Error::internal)?, reading })
     }
 }

@@ -1,5 +1,6 @@
 //! Standard Webhooks signatures, as Hookbase uses them. Nothing here reads a clock.
 
+mod diagnose;
 mod key;
 #[cfg(test)]
 mod tests;
@@ -7,6 +8,7 @@ mod tests;
 use std::time::Duration;
 
 use base64::Engine;
+pub(crate) use diagnose::{Case, Signed};
 use hmac::Mac;
 pub(crate) use key::Reading;
 use key::{BASE64, Key};
@@ -132,6 +134,10 @@ impl Keys {
 /// For events that come with no signature, where the user gives no secret.
 pub(crate) fn make_secret() -> Secret {
     Secret::new(&format!("whsec_{}", BASE64.encode(rand::random::<[u8; 32]>())))
+}
+
+pub(crate) fn make_id() -> String {
+    format!("msg_{}", hex::encode(rand::random::<[u8; 12]>()))
 }
 
 pub(crate) fn signed_at(headers: &Headers) -> Option<Timestamp> {

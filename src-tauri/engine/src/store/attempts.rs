@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Attempt, AttemptId, EventKey, Forward, ForwardId, HandlerFigures, Outcome, Result, RouteId,
-    forward::Exchange,
+    Signer, forward::Exchange,
 };
 
 /// Does nothing if the event was deleted while the request was in flight.
@@ -23,8 +23,8 @@ pub(crate) fn insert(
     tx.run(
         "INSERT INTO attempts (forward_id, url, started_at, duration_ms, outcome, gave_up, status,
              fault, error, request_headers, response_headers, response_truncated, response_body,
-             route_id)
-         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14
+             route_id, signer)
+         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15
          FROM forwards WHERE id = ?1",
         params![
             forward,
@@ -41,6 +41,7 @@ pub(crate) fn insert(
             exchange.response_truncated,
             exchange.response_body,
             route,
+            exchange.signer,
         ],
     )?;
     Ok(())
@@ -49,7 +50,8 @@ pub(crate) fn insert(
 /// An event's forwards with their attempts, oldest first.
 pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> {
     let mut forwards = db.all(
-        "SELECT f.id, f.route_id, r.target, f.state, f.skip, f.latest, f.queued_at, f.retry_at
+        "SELECT f.id, f.route_id, r.target, f.state, f.skip, f.latest, f.queued_at, f.retry_at,
+                f.sent_as
          FROM forwards f JOIN routes r ON r.id = f.route_id WHERE f.event_key = ? ORDER BY f.id",
         [event],
         |row| {
@@ -62,6 +64,8 @@ pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> 
                 latest: row.get(5)?,
                 queued_at: row.get(6)?,
                 retry_at: row.get(7)?,
+                sent_as: row.get(8)?,
+                advice: None,
                 attempts: Vec::new(),
             })
         },
@@ -71,6 +75,11 @@ pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> 
         forward.attempts = db.all(sql, [forward.id], attempt)?;
     }
     Ok(forwards)
+}
+
+/// Whose secret Creel signed it with, if it did.
+pub(crate) fn signer(db: &Connection, id: AttemptId) -> Result<Option<Signer>> {
+    db.value("SELECT signer FROM attempts WHERE id = ?", [id])
 }
 
 pub(crate) struct Recorded {

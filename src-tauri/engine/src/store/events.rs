@@ -1,63 +1,77 @@
 //! The event log.
 
-use rusqlite::{Connection, Row, ToSql, params_from_iter};
+use std::sync::LazyLock;
 
-use super::{Queries, Topic, Tx, columns::json};
+use rusqlite::{Connection, Row, params};
+
+use super::{Queries, Topic, Tx, columns::json, search::Search};
 use crate::{
-    Answer, EndpointId, Error, Event, EventFilter, EventKey, ForwardState, Headers, Hold, Result,
-    Seek, Timestamp,
+    Answer, EndpointId, Error, Event, EventKey, ForwardState, Headers, Hold, Result, Seek,
+    Timestamp,
 };
 
-/// Each event with the forward that speaks for it, and that forward's latest attempt.
-const SELECT: &str = "
-    SELECT e.key, e.provider_id, e.endpoint_id, p.name, p.sandbox, e.type, e.occurred_at,
-           e.received_at, e.size, e.signature, e.hold, f.state, f.retry_at, a.status, a.duration_ms,
-           e.quiet
-    FROM events e CROSS JOIN endpoints p ON p.id = e.endpoint_id
-    LEFT JOIN forwards f ON f.id = (
-        SELECT id FROM forwards WHERE event_key = e.key AND latest
-        ORDER BY state = 'dead' DESC, state = 'queued' DESC, state = 'skipped' DESC, id DESC)
-    LEFT JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)";
+/// The id of the forward that says how the event `e` has fared.
+pub(super) const SPEAKING_FORWARD: &str = "(
+    SELECT id FROM forwards WHERE event_key = e.key AND latest
+    ORDER BY state = 'dead' DESC, state = 'queued' DESC, state = 'skipped' DESC, id DESC)";
+
+/// The endpoint whose routes and secret the event `e` uses.
+pub(super) const HOME: &str = "coalesce(e.endpoint_id,
+    (SELECT id FROM endpoints WHERE name = e.source),
+    (SELECT max(id) FROM endpoints WHERE NOT sandbox HAVING count(*) = 1))";
 
 pub(crate) fn get(db: &Connection, key: EventKey) -> Result<Event> {
-    db.first(&format!("{SELECT} WHERE e.key = ?"), [key], event)?.ok_or_else(gone)
+    find(db, key)?.ok_or_else(gone)
+}
+
+pub(crate) fn find(db: &Connection, key: EventKey) -> Result<Option<Event>> {
+    static SQL: LazyLock<String> = LazyLock::new(|| {
+        format!(
+            "SELECT e.key, e.provider_id, {HOME}, coalesce(p.name, e.source), p.sandbox IS TRUE, e.type,
+                    e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.state, f.retry_at,
+                    a.status, a.duration_ms, e.quiet, e.origin, e.starred, e.summary
+             FROM events e LEFT JOIN endpoints p ON p.id = e.endpoint_id
+             LEFT JOIN forwards f ON f.id = {SPEAKING_FORWARD}
+             LEFT JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)
+             WHERE e.key = ?"
+        )
+    });
+    db.first(&SQL, [key], event)
 }
 
 /// Newest first.
-pub(crate) fn page(
-    db: &Connection,
-    filter: &EventFilter,
-    seek: Seek,
-    limit: u32,
-) -> Result<Vec<Event>> {
-    let (condition, mut values) = condition(filter, &seek);
-    let order = if matches!(seek, Seek::After(_)) { "ASC" } else { "DESC" };
-    values.push(&limit);
-    let sql = format!("{SELECT} WHERE {condition} ORDER BY e.key {order} LIMIT ?");
-    let mut events = db.all(&sql, params_from_iter(values), event)?;
-    events.sort_by_key(|event| std::cmp::Reverse(event.key));
-    Ok(events)
+pub(crate) fn page(db: &Connection, search: &Search, seek: Seek, limit: u32) -> Result<Vec<Event>> {
+    let mut keys = search.keys(db, seek, limit)?;
+    keys.sort_by_key(|&key| std::cmp::Reverse(key));
+    keys.into_iter().map(|key| get(db, key)).collect()
 }
 
-pub(crate) fn count(db: &Connection, filter: &EventFilter, seek: Seek) -> Result<u64> {
-    let (condition, values) = condition(filter, &seek);
-    db.value(&format!("SELECT count(*) FROM events e WHERE {condition}"), params_from_iter(values))
+/// The one before it with its type, which the provider sent.
+pub(crate) fn previous_of_type(db: &Connection, key: EventKey) -> Result<Option<EventKey>> {
+    let sql = "SELECT key FROM events WHERE type IS (SELECT type FROM events WHERE key = ?1)
+                   AND key < ?1 AND origin IN ('pulled', 'imported') ORDER BY key DESC";
+    db.first(sql, [key], |row| row.get(0))
 }
 
-fn condition<'a>(filter: &'a EventFilter, seek: &'a Seek) -> (String, Vec<&'a dyn ToSql>) {
-    let mut terms: Vec<(&str, Option<&dyn ToSql>)> = vec![match seek {
-        Seek::Newest => ("TRUE", None),
-        Seek::Before(key) => ("e.key < ?", Some(key)),
-        Seek::After(key) => ("e.key > ?", Some(key)),
-    }];
-    if let Some(endpoint) = &filter.endpoint {
-        terms.push(("e.endpoint_id = ?", Some(endpoint)));
-    }
-    if filter.held_only {
-        terms.push(("e.hold IS NOT NULL", None));
-    }
-    let (sql, values): (Vec<_>, Vec<_>) = terms.into_iter().unzip();
-    (sql.join(" AND "), values.into_iter().flatten().collect())
+/// The nearest events of its endpoint that were `valid`, before it and after it.
+pub(crate) fn valid_neighbours(db: &Connection, key: EventKey) -> Result<[Option<EventKey>; 2]> {
+    let nearest = |side: &str| {
+        let sql = format!(
+            "SELECT key FROM events WHERE endpoint_id = (SELECT endpoint_id FROM events WHERE key = ?1)
+                 AND signature = 'valid' AND {side}"
+        );
+        db.first(&sql, [key], |row| row.get(0))
+    };
+    Ok([nearest("key < ?1 ORDER BY key DESC")?, nearest("key > ?1 ORDER BY key")?])
+}
+
+pub(crate) fn edits(db: &Connection, key: EventKey) -> Result<Vec<EventKey>> {
+    db.all("SELECT key FROM events WHERE parent_key = ? ORDER BY key", [key], |row| row.get(0))
+}
+
+pub(crate) fn star(tx: &Tx, key: EventKey, starred: bool) -> Result<()> {
+    tx.touch(Topic::Events);
+    tx.run("UPDATE events SET starred = ? WHERE key = ?", params![starred, key]).map(drop)
 }
 
 pub(crate) fn count_held(db: &Connection, endpoint: EndpointId) -> Result<u32> {
@@ -80,10 +94,12 @@ pub(crate) struct Particulars {
     pub(crate) provider_time: Option<Timestamp>,
     pub(crate) hold_detail: Option<String>,
     pub(crate) released_at: Option<Timestamp>,
+    pub(crate) original: Option<EventKey>,
 }
 
 pub(crate) fn particulars(db: &Connection, key: EventKey) -> Result<Particulars> {
-    let sql = "SELECT c.content_type, c.headers, e.provider_time, e.hold_detail, e.released_at
+    let sql = "SELECT c.content_type, c.headers, e.provider_time, e.hold_detail, e.released_at,
+                      e.parent_key
                FROM events e JOIN contents c ON c.event_key = e.key WHERE e.key = ?";
     let found = db.first(sql, [key], |row| {
         Ok(Particulars {
@@ -92,6 +108,7 @@ pub(crate) fn particulars(db: &Connection, key: EventKey) -> Result<Particulars>
             provider_time: row.get(2)?,
             hold_detail: row.get(3)?,
             released_at: row.get(4)?,
+            original: row.get(5)?,
         })
     })?;
     found.ok_or_else(gone)
@@ -104,7 +121,7 @@ pub(crate) fn body(db: &Connection, key: EventKey) -> Result<Vec<u8>> {
 
 /// Its receipt stays, so it is not stored again if it is served again.
 pub(crate) fn delete(tx: &Tx, key: EventKey) -> Result<u64> {
-    for topic in [Topic::Settings, Topic::Events, Topic::Forwards] {
+    for topic in [Topic::Settings, Topic::Events, Topic::Forwards, Topic::Deliveries] {
         tx.touch(topic);
     }
     tx.run("DELETE FROM events WHERE key = ?", [key])
@@ -126,6 +143,9 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         signature: row.get(9)?,
         hold,
         history: row.get(15)?,
+        origin: row.get(16)?,
+        starred: row.get(17)?,
+        summary: row.get(18)?,
         // A held event has no dead letter: holding it withdraws those.
         forward: match hold {
             Some(_) => ForwardState::Held,

@@ -1,6 +1,6 @@
 //! The one way that events get in: each is stored once, together with its forwards.
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
 use sha2::{Digest, Sha256};
 
 use super::{
@@ -8,10 +8,11 @@ use super::{
     columns::Json,
     endpoints::EndpointRow,
     queue::{self, Cause},
-    routes,
+    routing::{self, Candidate},
 };
 use crate::{
-    EndpointId, EventKey, Headers, Hold, Result,
+    EndpointId, EventKey, Headers, Hold, Origin, Result, Timestamp,
+    body::{Body, summary},
     locks::Locks,
     provider::Message,
     signature::{self, Arrival, Verdict},
@@ -29,6 +30,20 @@ pub(crate) struct Stored {
     pub(crate) restored: u64,
 }
 
+pub(crate) struct Provenance<'a> {
+    pub(crate) origin: Origin,
+    pub(crate) home: Home<'a>,
+    pub(crate) original: Option<EventKey>,
+    pub(crate) is_history: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Home<'a> {
+    Endpoint(EndpointId),
+    /// What stands for the endpoint's name.
+    Named(&'a str),
+}
+
 pub(crate) fn store(
     tx: &Tx,
     locks: &Locks,
@@ -40,7 +55,13 @@ pub(crate) fn store(
     if messages.is_empty() {
         return Ok(stored);
     }
-    let routes = routes::open_for(tx, locks, endpoint)?;
+    let mut news = Vec::new();
+    let pulled = |is_history| Provenance {
+        origin: Origin::Pulled,
+        home: Home::Endpoint(endpoint.id),
+        original: None,
+        is_history,
+    };
     let is_rewinding = endpoint.rewound.is_some();
     let history_before = endpoint.history_before().map(|moment| arrival.by_provider(moment));
     for &(message, verdict) in messages {
@@ -69,7 +90,7 @@ pub(crate) fn store(
 
         match earlier {
             Some((deleted, false)) if is_rewinding => {
-                let key = insert(tx, endpoint.id, message, verdict, arrival, true)?;
+                let key = insert(tx, &pulled(true), message, verdict, arrival)?;
                 tx.run(
                     "UPDATE receipts SET event_key = ?
                      WHERE endpoint_id = ? AND provider_id = ? AND event_key = ?",
@@ -81,7 +102,7 @@ pub(crate) fn store(
             None => {
                 let is_history = !is_pulled_by(endpoint, message)
                     || message.occurred_at.is_some_and(|at| Some(at) < history_before);
-                let key = insert(tx, endpoint.id, message, verdict, arrival, is_history)?;
+                let key = insert(tx, &pulled(is_history), message, verdict, arrival)?;
                 tx.run(
                     "INSERT INTO receipts VALUES (?, ?, ?, ?)",
                     params![endpoint.id, id, copy, key],
@@ -94,10 +115,17 @@ pub(crate) fn store(
                     stored.held += 1;
                     continue;
                 }
-                for route in routes.iter().filter(|r| r.takes_type(message.event_type.as_deref())) {
-                    queue::push(tx, route.id, key, Cause::Arrival, arrival.received_at)?;
-                }
+                let event_type = message.event_type.as_deref();
+                news.push(Candidate { key, endpoint: Some(endpoint.id), event_type });
             }
+        }
+    }
+
+    let now = arrival.received_at;
+    let takers = routing::assign(tx, &routing::open(tx, locks)?, &news, now)?;
+    for (event, routes) in news.iter().zip(takers) {
+        for route in routes {
+            queue::push(tx, route, event.key, Cause::Arrival, now)?;
         }
     }
     Ok(stored)
@@ -153,22 +181,34 @@ pub(super) fn disclaim(tx: &Tx, key: EventKey, headers: &Headers, body: &[u8]) -
     Ok(())
 }
 
-fn insert(
+/// Neither deduplicates nor routes it.
+pub(crate) fn insert(
     tx: &Tx,
-    endpoint: EndpointId,
+    from: &Provenance,
     message: &Message,
     verdict: Verdict,
     arrival: Arrival,
-    quiet: bool,
 ) -> Result<EventKey> {
+    let (endpoint, source) = match from.home {
+        Home::Endpoint(id) => (Some(id), None),
+        Home::Named(name) => (None, Some(name)),
+    };
+    let Message { id, event_type, content_type, .. } = message;
+    let body = Body::new(&message.body, content_type.as_deref());
     tx.run(
-        "INSERT INTO events (endpoint_id, provider_id, type, occurred_at, received_at,
-             provider_time, size, signature, key_reading, hold, hold_detail, quiet)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO events (endpoint_id, source, origin, parent_key, quiet, provider_id, type,
+             summary, occurred_at, received_at, provider_time, size, signature, key_reading, hold,
+             hold_detail)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             endpoint,
-            message.id,
-            message.event_type,
+            source,
+            from.origin,
+            from.original,
+            from.is_history,
+            id,
+            event_type,
+            summary(&body, event_type.as_deref(), id.as_deref()),
             message.occurred_at,
             arrival.received_at,
             arrival.provider_time,
@@ -177,14 +217,34 @@ fn insert(
             verdict.reading,
             verdict.hold,
             message.flaw.as_ref().map(|flaw| &flaw.detail),
-            quiet,
         ],
     )?;
     let key = EventKey(tx.last_insert_rowid());
     tx.run(
         "INSERT INTO contents VALUES (?, ?, ?, ?)",
-        params![key, message.content_type, Json(&message.headers), &*message.body],
+        params![key, content_type, Json(&message.headers), &*message.body],
+    )?;
+    tx.run(
+        "INSERT INTO search (rowid, event_type, id, body) VALUES (?, ?, ?, ?)",
+        params![key, event_type, id, body.text()],
     )?;
     tx.touch(Topic::Events);
     Ok(key)
+}
+
+/// Whether an event with just this content is stored, from anywhere. With `received_at`, it must
+/// have come at that moment too.
+pub(crate) fn has_twin(
+    db: &Connection,
+    message: &Message,
+    is_held: bool,
+    received_at: Option<Timestamp>,
+) -> Result<bool> {
+    db.value(
+        "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
+             JOIN contents ON event_key = key
+             WHERE provider_id IS ?1 AND type IS ?2 AND size = length(?3) AND body = ?3
+                 AND (?4 OR hold IS NULL) AND coalesce(received_at = ?5, TRUE))",
+        params![message.id, message.event_type, &*message.body, is_held, received_at],
+    )
 }

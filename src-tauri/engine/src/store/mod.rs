@@ -11,6 +11,8 @@ pub(crate) mod deliveries;
 pub(crate) mod endpoints;
 pub(crate) mod events;
 pub(crate) mod facts;
+mod functions;
+pub(crate) mod histogram;
 pub(crate) mod intake;
 pub(crate) mod mirror;
 pub(crate) mod polls;
@@ -18,12 +20,17 @@ pub(crate) mod provider_dlq;
 pub(crate) mod queue;
 pub(crate) mod readings;
 pub(crate) mod recovery;
+pub(crate) mod replays;
 pub(crate) mod rewind;
 pub(crate) mod routes;
+pub(crate) mod routing;
 pub(crate) mod samples;
+pub(crate) mod search;
 pub(crate) mod setups;
+pub(crate) mod suggestions;
 mod topics;
 pub(crate) mod verdicts;
+pub(crate) mod views;
 
 use std::{
     cell::Cell,
@@ -39,6 +46,7 @@ use tokio::{
     sync::{Semaphore, watch},
     task::spawn_blocking,
 };
+use tokio_util::sync::CancellationToken;
 use topics::Revisions;
 pub(crate) use topics::{Topic, Watch};
 
@@ -48,8 +56,20 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/001_inbox.sql")),
     M::up(include_str!("../../migrations/002_dashboard.sql")),
     M::up(include_str!("../../migrations/003_deliveries.sql")),
+    M::up(include_str!("../../migrations/004_workbench.sql")),
 ];
-const READERS: usize = 4;
+
+/// Reads of one kind never wait for those of another.
+#[derive(Clone, Copy)]
+pub(crate) enum Lane {
+    /// What polling and sending need, and all else that is quick.
+    Quick,
+    /// A page of a search, which may have to read every body.
+    List,
+    /// What goes through all that matches.
+    Bulk,
+}
+const READERS: [usize; 3] = [4, 3, 3];
 
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Connections>);
@@ -59,7 +79,7 @@ struct Connections {
     /// An async lock, so that waiting writers queue fairly and take up no threads.
     writer: Arc<tokio::sync::Mutex<Connection>>,
     idle_readers: Mutex<Vec<Connection>>,
-    reader_slots: Arc<Semaphore>,
+    reader_slots: [Arc<Semaphore>; 3],
     revisions: watch::Sender<Revisions>,
 }
 
@@ -89,7 +109,7 @@ impl Store {
             path,
             writer: Arc::new(writer.into()),
             idle_readers: Mutex::default(),
-            reader_slots: Arc::new(Semaphore::new(READERS)),
+            reader_slots: READERS.map(|slots| Arc::new(Semaphore::new(slots))),
             revisions,
         })))
     }
@@ -99,11 +119,24 @@ impl Store {
         &self,
         query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let shared = self.0.clone();
-        let slot = shared.reader_slots.clone().acquire_owned().await.map_err(Error::internal)?;
+        self.read_in(Lane::Quick, query).await
+    }
+
+    /// Dropping the future stops the query.
+    pub(crate) async fn read_in<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        const STEPS_BETWEEN_LOOKS: i32 = 10_000;
+        let (shared, unwanted) = (self.0.clone(), CancellationToken::new());
+        let _wanted = unwanted.clone().drop_guard();
+        let slots = shared.reader_slots[lane as usize].clone();
+        let slot = slots.acquire_owned().await.map_err(Error::internal)?;
         spawn_blocking(move || {
             let idle = lock(&shared.idle_readers).pop();
             let mut reader = idle.map_or_else(|| connect(&shared.path), Ok)?;
+            reader.progress_handler(STEPS_BETWEEN_LOOKS, Some(move || unwanted.is_cancelled()))?;
             let result = query(&*reader.transaction()?);
             lock(&shared.idle_readers).push(reader);
             drop(slot);
@@ -227,6 +260,7 @@ fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(10))?;
     connection.set_prepared_statement_cache_capacity(128);
+    functions::register(&connection)?;
     Ok(connection)
 }
 

@@ -1,11 +1,12 @@
 //! Forwards on their way: joining a route's queue, waiting in it and leaving it.
 
 use bytes::Bytes;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Row, params};
 
-use super::{Queries, Topic, Tx, columns::json, deliveries};
+use super::{Queries, Topic, Tx, columns::json, deliveries, events::HOME};
 use crate::{
-    EndpointId, EventKey, ForwardId, Headers, Result, RouteId, Skip, Timestamp, signature::Reading,
+    EndpointId, Error, EventKey, ForwardId, Headers, Result, RouteId, Skip, Timestamp,
+    signature::{self, Reading},
 };
 
 /// Why an event joins a queue.
@@ -22,18 +23,61 @@ pub(crate) enum Cause {
 /// A forward with all that it takes to send it.
 pub(crate) struct Queued {
     pub(crate) id: ForwardId,
-    pub(crate) endpoint: EndpointId,
-    pub(crate) provider_id: String,
     pub(crate) happened_at: Timestamp,
     pub(crate) requested: bool,
     pub(crate) failures: u32,
     pub(crate) first_tried_at: Option<Timestamp>,
     pub(crate) retry_at: Option<Timestamp>,
+    pub(crate) webhook: Webhook,
+}
+
+/// An event as it goes into a request.
+#[derive(Clone, Default)]
+pub(crate) struct Webhook {
+    pub(crate) endpoint: Option<EndpointId>,
+    pub(crate) provider_id: String,
+    /// It was pulled with no secret to judge it by.
     pub(crate) is_unchecked: bool,
     pub(crate) reading: Option<Reading>,
     pub(crate) content_type: Option<String>,
     pub(crate) headers: Headers,
     pub(crate) body: Bytes,
+}
+
+impl Webhook {
+    /// Of `events e` and `contents c`.
+    fn columns() -> String {
+        format!(
+            "{HOME}, coalesce(e.provider_id, ''), e.signature = 'unchecked' AND e.origin = 'pulled',
+             e.key_reading, c.content_type, c.headers, c.body"
+        )
+    }
+
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            endpoint: row.get(0)?,
+            provider_id: row.get(1)?,
+            is_unchecked: row.get(2)?,
+            reading: row.get(3)?,
+            content_type: row.get(4)?,
+            headers: json(row, 5)?,
+            body: row.get::<_, Vec<u8>>(6)?.into(),
+        })
+    }
+
+    /// The same, but sent under `id`.
+    pub(crate) fn under(mut self, id: Option<String>) -> Self {
+        id.into_iter().for_each(|id| self.headers.set(signature::ID, id));
+        self
+    }
+}
+
+pub(crate) fn webhook(db: &Connection, key: EventKey) -> Result<Webhook> {
+    let sql = format!(
+        "SELECT {} FROM events e JOIN contents c ON c.event_key = e.key WHERE e.key = ?",
+        Webhook::columns()
+    );
+    db.first(&sql, [key], Webhook::from_row)?.ok_or_else(|| Error::gone("event"))
 }
 
 /// Where a forward goes after its turn.
@@ -51,7 +95,7 @@ pub(crate) fn push(
     event: EventKey,
     cause: Cause,
     now: Timestamp,
-) -> Result<()> {
+) -> Result<ForwardId> {
     if cause != Cause::Arrival {
         tx.run(
             "UPDATE forwards SET latest = 0 WHERE event_key = ? AND latest
@@ -64,7 +108,7 @@ pub(crate) fn push(
          VALUES (?, ?, 'queued', ?, ?, ?)",
         params![route, event, cause == Cause::Request, next_position(tx)?, now],
     )?;
-    Ok(())
+    Ok(ForwardId(tx.last_insert_rowid()))
 }
 
 /// Takes the place at the tail.
@@ -87,38 +131,31 @@ pub(crate) fn head(
     const READ_AHEAD_BYTES: usize = 1 << 20;
 
     // Holding an event takes it out of every queue. `hold IS NULL` is the second line of defence.
-    let mut statement = db.prepare_cached(
-        "SELECT f.id, e.endpoint_id, coalesce(e.provider_id, ''),
-                coalesce(e.occurred_at, e.received_at), f.requested, f.failures, f.first_tried_at,
-                f.retry_at, e.key_reading, c.content_type, c.headers, c.body,
-                e.signature = 'unchecked'
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT {}, f.id, e.happened_at, f.requested, f.failures, f.first_tried_at, f.retry_at,
+                f.sent_as
          FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key)
          WHERE f.route_id = ? AND f.state = 'queued' AND e.hold IS NULL ORDER BY f.position",
-    )?;
+        Webhook::columns()
+    ))?;
     let mut rows = statement.query([route])?;
     let (mut head, mut bytes) = (Vec::new(), 0);
     while head.len() < at_least || (head.len() < count && bytes < READ_AHEAD_BYTES) {
         let Some(row) = rows.next()? else { break };
-        let id = row.get(0)?;
+        let id = row.get(7)?;
         if except.contains(&id) {
             continue;
         }
-        let body: Vec<u8> = row.get(11)?;
-        bytes += body.len();
+        let webhook = Webhook::from_row(row)?.under(row.get(13)?);
+        bytes += webhook.body.len();
         head.push(Queued {
             id,
-            endpoint: row.get(1)?,
-            provider_id: row.get(2)?,
-            happened_at: row.get(3)?,
-            requested: row.get(4)?,
-            failures: row.get(5)?,
-            first_tried_at: row.get(6)?,
-            retry_at: row.get(7)?,
-            is_unchecked: row.get(12)?,
-            reading: row.get(8)?,
-            content_type: row.get(9)?,
-            headers: json(row, 10)?,
-            body: body.into(),
+            happened_at: row.get(8)?,
+            requested: row.get(9)?,
+            failures: row.get(10)?,
+            first_tried_at: row.get(11)?,
+            retry_at: row.get(12)?,
+            webhook,
         });
     }
     Ok(head)
@@ -166,6 +203,27 @@ pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<u64> {
     skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::Cleared, now)
 }
 
+/// Skips the event's first forward in the route's queue, and says whether it was the head.
+/// `None` if it has none there.
+pub(crate) fn pass(
+    tx: &Tx,
+    route: RouteId,
+    event: EventKey,
+    now: Timestamp,
+) -> Result<Option<bool>> {
+    let is_head = depth(tx, route)?.1.is_some_and(|(first, _)| first == event);
+    let sql = "SELECT id FROM forwards INDEXED BY forwards_of_event
+               WHERE event_key = ? AND route_id = ? AND state = 'queued' ORDER BY position";
+    let Some(id) = tx.first(sql, params![event, route], |row| row.get::<_, ForwardId>(0))? else {
+        return Ok(None);
+    };
+    skip_where(tx, "id = ?", id, Skip::Passed, now).map(|_| Some(is_head))
+}
+
+pub(crate) fn is_waiting(db: &Connection, id: ForwardId) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM forwards WHERE id = ? AND state = 'queued')", [id])
+}
+
 pub(crate) fn discard(tx: &Tx, id: ForwardId, now: Timestamp) -> Result<u64> {
     skip_where(tx, "id = ? AND state = 'dead' AND latest", id, Skip::Discarded, now)
 }
@@ -182,7 +240,7 @@ pub(super) fn withdraw(tx: &Tx, event: EventKey, now: Timestamp) -> Result<()> {
     skip_where(tx, unfinished, event, Skip::Held, now).map(drop)
 }
 
-fn skip_where(
+pub(super) fn skip_where(
     tx: &Tx,
     condition: &'static str,
     value: impl rusqlite::ToSql,
@@ -218,7 +276,7 @@ pub(crate) fn hand_over(tx: &Tx, from: RouteId, to: RouteId, endpoint: EndpointI
     for unfinished in ["state = 'queued'", "state = 'dead' AND latest"] {
         let sql = format!(
             "UPDATE forwards SET route_id = ? WHERE route_id = ? AND {unfinished}
-                 AND (SELECT endpoint_id FROM events WHERE key = event_key) = ?"
+                 AND (SELECT {HOME} FROM events e WHERE key = event_key) = ?"
         );
         tx.run(&sql, params![to, from, endpoint])?;
     }

@@ -3,7 +3,7 @@
 use super::{
     Tx, deliveries,
     queue::{self, Cause},
-    routes,
+    routing,
 };
 use crate::{DeliveryFilter, Recovered, Result, RouteId, Standing, Timestamp, locks::Locks};
 
@@ -23,6 +23,8 @@ pub(crate) fn queue(
         Ok(())
     })?;
 
+    let mut routes = routing::open(tx, locks)?;
+    routes.retain(|route| wanted(route.id));
     let mut recovered = Recovered::default();
     for event in picked {
         let Some(event) = event else {
@@ -30,10 +32,10 @@ pub(crate) fn queue(
             continue;
         };
         let (mut has_route, mut is_queued_now) = (false, false);
-        for route in routes::taking(tx, locks, &event)?.iter().filter(|route| wanted(route.id)) {
+        for route in routing::assign(tx, &routes, &[(&event).into()], now)?.concat() {
             has_route = true;
-            if !queue::has_queued(tx, route.id, event.key)? {
-                queue::push(tx, route.id, event.key, Cause::Request, now)?;
+            if !queue::has_queued(tx, route, event.key)? {
+                queue::push(tx, route, event.key, Cause::Request, now)?;
                 is_queued_now = true;
             }
         }

@@ -7,7 +7,7 @@ use super::{
     endpoints::EndpointRow,
 };
 use crate::{
-    Error, Event, ForwardId, Problem, Result, RouteId, RouteSettings,
+    Error, ForwardId, Problem, Result, RouteId, RouteSettings, Timestamp,
     locks::{Duty, Locks},
     vault::Sealed,
 };
@@ -21,8 +21,14 @@ pub(crate) struct RouteRow {
     pub(crate) id: RouteId,
     pub(crate) settings: RouteSettings,
     pub(crate) saved: bool,
+    pub(crate) for_replays: bool,
     pub(crate) sealed: SealedParts,
     pub(crate) paused: bool,
+    /// The forward that may have one attempt although the route is paused.
+    pub(crate) step: Option<ForwardId>,
+    /// Counts the user's requests to cut off what is in flight.
+    pub(crate) cancels: i64,
+    pub(crate) in_flight_since: Option<Timestamp>,
     pub(crate) dead_streak: Vec<ForwardId>,
     pub(crate) forwarded: u64,
     pub(crate) problem: Option<Problem>,
@@ -76,6 +82,7 @@ impl RouteRow {
                 endpoints: (!all_endpoints)
                     .then(|| endpoints.into_iter().map(crate::EndpointId).collect()),
                 event_types: json(row, "event_types")?,
+                query: row.get("query")?,
                 skip_verify: row.get("skip_verify")?,
                 allow_remote: row.get("allow_remote")?,
                 timeout_ms: row.get("timeout_ms")?,
@@ -90,6 +97,10 @@ impl RouteRow {
                 fingerprint: row.get("fingerprint")?,
             },
             paused: row.get("paused")?,
+            for_replays: row.get("for_replays")?,
+            step: row.get("step")?,
+            cancels: row.get("cancels")?,
+            in_flight_since: row.get("in_flight_since")?,
             dead_streak: json(row, "dead_streak")?,
             forwarded: row.get("forwarded")?,
             problem: json(row, "problem")?,
@@ -107,28 +118,6 @@ pub(crate) fn get(db: &Connection, id: RouteId) -> Result<RouteRow> {
         .ok_or_else(|| Error::gone("route"))
 }
 
-/// The routes that take `endpoint`'s events just now.
-pub(crate) fn open_for(
-    db: &Connection,
-    locks: &Locks,
-    endpoint: &EndpointRow,
-) -> Result<Vec<RouteRow>> {
-    let mut open = Vec::new();
-    for route in all(db)? {
-        if route.covers(endpoint) && route.is_open(locks)? {
-            open.push(route);
-        }
-    }
-    Ok(open)
-}
-
-/// The routes that would take `event` if it came now.
-pub(crate) fn taking(db: &Connection, locks: &Locks, event: &Event) -> Result<Vec<RouteRow>> {
-    let mut routes = open_for(db, locks, &super::endpoints::get(db, event.endpoint_id)?)?;
-    routes.retain(|route| route.takes_type(event.event_type.as_deref()));
-    Ok(routes)
-}
-
 /// Writes the route `id`, or a new one.
 pub(crate) fn put(
     tx: &Tx,
@@ -140,11 +129,11 @@ pub(crate) fn put(
     let id = tx.value(
         "INSERT INTO routes (id, saved, target, all_endpoints, event_types, skip_verify,
              allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
-             fingerprint)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+             fingerprint, query)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
          ON CONFLICT (id) DO UPDATE SET (target, all_endpoints, event_types, skip_verify,
              allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
-             fingerprint) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+             fingerprint, query) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
          RETURNING id",
         params![
             id,
@@ -161,6 +150,7 @@ pub(crate) fn put(
             sealed.headers,
             sealed.secret,
             sealed.fingerprint,
+            settings.query,
         ],
     )?;
     tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;
@@ -174,7 +164,33 @@ pub(crate) fn put(
 
 pub(crate) fn set_paused(tx: &Tx, id: RouteId, paused: bool) -> Result<()> {
     tx.touch(Topic::Settings);
-    tx.run("UPDATE routes SET paused = ? WHERE id = ?", params![paused, id]).map(drop)
+    tx.run("UPDATE routes SET paused = ?, step = NULL WHERE id = ?", params![paused, id]).map(drop)
+}
+
+/// Pauses the route, and lets the head of its queue have one attempt. False if there is none.
+pub(crate) fn step(tx: &Tx, id: RouteId) -> Result<bool> {
+    tx.touch(Topic::Settings);
+    tx.value(
+        "UPDATE routes SET paused = 1, step = (
+             SELECT id FROM forwards WHERE route_id = ?1 AND state = 'queued' ORDER BY position)
+         WHERE id = ?1 RETURNING step IS NOT NULL",
+        [id],
+    )
+}
+
+pub(crate) fn end_step(tx: &Tx, id: RouteId, forward: ForwardId) -> Result<()> {
+    tx.run("UPDATE routes SET step = NULL WHERE id = ? AND step = ?", params![id, forward])
+        .map(drop)
+}
+
+pub(crate) fn cancel_requests(tx: &Tx, id: RouteId) -> Result<()> {
+    tx.touch(Topic::Settings);
+    tx.run("UPDATE routes SET cancels = cancels + 1 WHERE id = ?", [id]).map(drop)
+}
+
+pub(crate) fn set_in_flight_since(tx: &Tx, id: RouteId, since: Option<Timestamp>) -> Result<()> {
+    tx.touch(Topic::Status);
+    tx.run("UPDATE routes SET in_flight_since = ? WHERE id = ?", params![since, id]).map(drop)
 }
 
 pub(crate) fn set_problem(tx: &Tx, id: RouteId, problem: Option<&Problem>) -> Result<()> {
@@ -194,7 +210,7 @@ pub(crate) fn tally(tx: &Tx, id: RouteId, forwarded: u64, dead_streak: &[Forward
 }
 
 /// Its history stays, and what it had yet to deliver counts as skipped.
-pub(crate) fn remove(tx: &Tx, id: RouteId, now: crate::Timestamp) -> Result<()> {
+pub(crate) fn remove(tx: &Tx, id: RouteId, now: Timestamp) -> Result<()> {
     tx.run("UPDATE routes SET removed = 1, headers = NULL, secret = NULL WHERE id = ?", [id])?;
     tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;
     super::queue::abandon(tx, id, now)

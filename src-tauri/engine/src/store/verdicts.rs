@@ -7,10 +7,10 @@ use super::{
     endpoints::EndpointRow,
     events, intake,
     queue::{self, Cause},
-    routes,
+    routing,
 };
 use crate::{
-    EventKey, Hold, Rejudged, Result, Timestamp,
+    EventKey, Hold, Origin, Rejudged, Result, Timestamp,
     locks::Locks,
     signature::{Arrival, Keys},
 };
@@ -35,8 +35,8 @@ pub(crate) fn judge_again(
         [endpoint.id],
         |row| row.get(0),
     )?;
-    let routes = routes::open_for(tx, locks, endpoint)?;
-    let mut released = 0;
+    let routes = routing::open(tx, locks)?;
+    let (mut released, mut to_route) = (0, Vec::new());
 
     for key in candidates {
         let (event, particulars) = (events::get(tx, key)?, events::particulars(tx, key)?);
@@ -51,11 +51,7 @@ pub(crate) fn judge_again(
         let hold = match (event.hold, verdict.hold) {
             _ if particulars.released_at.is_some() => None,
             (Some(_), None) if intake::claim(tx, key)? => {
-                for route in routes.iter().filter(|r| r.takes_type(event.event_type.as_deref())) {
-                    if !event.history && !queue::has_had(tx, route.id, key)? {
-                        queue::push(tx, route.id, key, Cause::Verdict, now)?;
-                    }
-                }
+                to_route.extend((!event.history).then(|| event.clone()));
                 released += 1;
                 None
             }
@@ -73,12 +69,24 @@ pub(crate) fn judge_again(
         )?;
         tx.touch(Topic::Events);
     }
+
+    // Only now, since a route's query may ask for the verdict.
+    let candidates: Vec<_> = to_route.iter().map(Into::into).collect();
+    for (event, takers) in to_route.iter().zip(routing::assign(tx, &routes, &candidates, now)?) {
+        for route in takers {
+            if !queue::has_had(tx, route, event.key)? {
+                queue::push(tx, route, event.key, Cause::Verdict, now)?;
+            }
+        }
+    }
     Ok(Rejudged { released, still_held: events::count_held(tx, endpoint.id)? })
 }
 
 /// Lifts the hold. The verdict stays what it was.
 pub(crate) fn release(tx: &Tx, key: EventKey, now: Timestamp) -> Result<()> {
-    intake::claim(tx, key)?;
+    if events::get(tx, key)?.origin == Origin::Pulled {
+        intake::claim(tx, key)?;
+    }
     tx.run("UPDATE events SET hold = NULL, released_at = ? WHERE key = ?", params![now, key])?;
     tx.touch(Topic::Events);
     Ok(())

@@ -1,8 +1,9 @@
 use rusqlite::Connection;
 
 use crate::{
-    Error, ErrorCode, EventDetail, EventKey, Hold, Result, signature,
-    store::{attempts, events},
+    Advice, Attempt, Error, ErrorCode, Event, EventDetail, EventKey, Forward, Hold, Origin, Result,
+    Signer, signature,
+    store::{attempts, endpoints, events},
     text::span,
 };
 
@@ -19,25 +20,60 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
         (Some(Hold::StaleSignature), None) => "has a timestamp that is no time".into(),
         _ => particulars.hold_detail.unwrap_or_default(),
     };
+    let forwards = attempts::history(db, key)?.into_iter();
     Ok(EventDetail {
-        explanation: event.hold.map(|hold| explain(hold, &detail).since(event.received_at)),
-        releasable: event
+        explanation: event
             .hold
-            .is_some_and(|h| !matches!(h, Hold::ProviderError | Hold::Unreadable)),
+            .map(|hold| explain(hold, event.origin, &detail).since(event.received_at)),
+        original: particulars.original,
+        edits: events::edits(db, key)?,
+        releasable: event.hold.is_some_and(Hold::is_releasable),
         content_type: particulars.content_type,
         headers: particulars.headers,
         signed_at,
         provider_time: particulars.provider_time,
         released_at: particulars.released_at,
-        forwards: attempts::history(db, key)?,
+        forwards: forwards.map(|forward| advised(db, &event, forward)).collect::<Result<_>>()?,
         event,
     })
 }
 
-fn explain(hold: Hold, detail: &str) -> Error {
+/// Adds advice, if the handler's last answer looks like a refusal of a good signature.
+pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> Result<Forward> {
+    let Some(&Attempt { id, status: Some(status @ (400 | 401 | 403)), .. }) =
+        forward.attempts.last()
+    else {
+        return Ok(forward);
+    };
+    let Some(signer) = attempts::signer(db, id)? else { return Ok(forward) };
+    let secret = match (signer, event.endpoint_id) {
+        (Signer::Endpoint, Some(id)) => {
+            format!("the signing secret of {}", endpoints::get(db, id)?.name)
+        }
+        (Signer::Endpoint, None) => "its endpoint's signing secret".into(),
+        (Signer::Route, _) => "this route's own secret".into(),
+        (Signer::Given, _) => "the secret that was given for this target".into(),
+    };
+    forward.advice = Some(Advice {
+        signer,
+        message: format!(
+            "The handler answered {status} to a request that was well signed, with {secret}."
+        ),
+        next_step:
+            "If it refused the signature, see that it uses that secret and verifies the raw \
+                    body, before any JSON parsing."
+                .into(),
+    });
+    Ok(forward)
+}
+
+fn explain(hold: Hold, origin: Origin, detail: &str) -> Error {
     const IF_TRUSTED: &str = "Release it only if you trust it: Creel then signs it afresh.";
     const AS_IT_CAME: &str = "There is no body to forward. The message is stored as it came.";
     let (message, next_step) = match hold {
+        _ if origin == Origin::Imported && hold.is_releasable() => {
+            ("It was held where it was exported, so it is held here too.".into(), IF_TRUSTED)
+        }
         Hold::MissingSignature => {
             ("It came without a signature, so Creel held it.".into(), IF_TRUSTED)
         }

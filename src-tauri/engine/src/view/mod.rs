@@ -8,5 +8,5 @@ mod route;
 
 pub(crate) use account::{account, accounts, setups};
 pub(crate) use endpoint::{endpoint, endpoints, unanswered_rotation};
-pub(crate) use event::event;
+pub(crate) use event::{advised, event};
 pub(crate) use route::{route, routes};

@@ -26,13 +26,14 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
         Some(problem) if problem.error.code == ErrorCode::RoutePaused => (Some(problem), None),
         other => (None, other),
     };
+    let has_sender = core.locks.is_taken(Duty::Send(row.id))?;
     let (state, problem) = match trouble {
         _ if row.paused => (RouteState::Paused, paused_itself),
         // A sender that cannot start holds no lock, and this is all that says why.
         Some(problem) if problem.error.code != ErrorCode::HandlerAway => {
             (RouteState::Stopped, Some(problem))
         }
-        _ if !core.locks.is_taken(Duty::Send(row.id))? => (RouteState::Stopped, None),
+        _ if !has_sender => (RouteState::Stopped, None),
         _ if queued == 0 => (RouteState::UpToDate, None),
         Some(away) => (RouteState::Waiting, Some(away)),
         None => (RouteState::Sending, None),
@@ -41,6 +42,9 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
         id: row.id,
         settings: row.settings,
         saved: row.saved,
+        for_replays: row.for_replays,
+        in_flight_since: row.in_flight_since.filter(|_| has_sender),
+        stepping: row.step.map_or(Ok(false), |step| queue::is_waiting(db, step))?,
         has_own_secret: row.sealed.secret.is_some(),
         state,
         problem,

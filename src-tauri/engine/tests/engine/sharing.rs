@@ -120,7 +120,7 @@ async fn a_borrowed_endpoint_keeps_its_position_and_a_corrected_secret_releases_
     assert_eq!(provider.polls().iter().filter(|poll| poll.cursor.is_none()).count(), 1);
 
     let saved = world.engine.add_endpoint("kept", credentials(&provider)).await.unwrap();
-    assert_eq!((saved.saved, world.events().await[0].endpoint_id), (true, saved.id));
+    assert_eq!((saved.saved, world.events().await[0].endpoint_id), (true, Some(saved.id)));
 }
 
 #[tokio::test]

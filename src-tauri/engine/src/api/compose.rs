@@ -1,0 +1,89 @@
+//! Edit and send.
+
+use super::Engine;
+use crate::{
+    Base, Composed, Composition, Error, Headers, Origin, ReplayPlan, Result,
+    forward::{check_header, vouched_for},
+    provider::Message,
+    replay::{self, Picker},
+    signature::{self, Arrival, Verdict},
+    store::{
+        endpoints, events,
+        intake::{self, Home, Provenance},
+        replays,
+    },
+};
+
+const LARGEST_BODY_MB: usize = 64;
+
+impl Engine {
+    /// Stores a new event and sends it. Nothing is stored if nothing would take it. An original
+    /// stays as it is, and is refused while it is held.
+    pub async fn compose(&self, composition: Composition) -> Result<Composed> {
+        let Composition { base, event_type, headers, body, to } = composition;
+        if body.as_ref().is_some_and(|body| body.len() > LARGEST_BODY_MB << 20) {
+            return Err(Error::invalid(
+                format!("The body is larger than {LARGEST_BODY_MB} MB."),
+                "Shorten it.",
+            ));
+        }
+        let picker =
+            Picker::new(ReplayPlan { to, include_made: true, ..Default::default() }, self.now())?;
+        let (mut id, mut bytes) = (signature::make_id(), Default::default());
+        if let Base::Edit { original, same_id } = base {
+            let webhook = vouched_for(&self.core, original).await?;
+            if same_id {
+                id = webhook.headers.get(signature::ID).unwrap_or(&webhook.provider_id).into();
+            }
+            bytes = webhook.body;
+        }
+        let headers = unsigned(headers, &id)?;
+        let message = Message {
+            id: Some(id),
+            event_type: event_type
+                .map(|text| text.trim().into())
+                .filter(|text: &String| !text.is_empty()),
+            occurred_at: Some(self.now()),
+            content_type: headers.get("content-type").map(Into::into),
+            headers,
+            body: body.map_or(bytes, Into::into),
+            ..Message::default()
+        };
+
+        let stored = self.write(move |core, tx| {
+            let (origin, original, endpoint, name) = match base {
+                Base::Edit { original, .. } => {
+                    let event = events::get(tx, original)?;
+                    (Origin::Edited, Some(original), event.endpoint_id, event.endpoint)
+                }
+                Base::New { endpoint } => {
+                    endpoint.map(|id| endpoints::get(tx, id)).transpose()?;
+                    (Origin::Composed, None, endpoint, "composed".into())
+                }
+            };
+            let home = endpoint.map_or(Home::Named(&name), Home::Endpoint);
+            let from = Provenance { origin, home, original, is_history: false };
+            let arrival = Arrival { received_at: core.now(), provider_time: None };
+            let key = intake::insert(tx, &from, &message, Verdict::UNSIGNED, arrival)?;
+
+            let (choice, replay) = (picker.pick(core, tx, &[key])?, replays::begin(tx)?);
+            choice.check()?;
+            replay::queue(core, tx, &picker, replay, &choice.picked).map(|()| (key, replay, choice))
+        });
+        let (event, replay, choice) = stored.await?;
+        replay::see_through(&self.core, replay).await?;
+        Ok(Composed { event, replay, signed: choice.count(&self.core).await?.unsigned == 0 })
+    }
+}
+
+/// Without a signature, which would no longer be true of the body.
+fn unsigned(mut headers: Headers, id: &str) -> Result<Headers> {
+    for (name, value) in &mut headers.0 {
+        (*name, *value) = (name.trim().into(), value.trim().into());
+        check_header(name, value)?;
+    }
+    headers.remove(signature::TIMESTAMP);
+    headers.remove(signature::SIGNATURE);
+    headers.set(signature::ID, id);
+    Ok(headers)
+}

@@ -1,0 +1,121 @@
+use std::sync::Arc;
+
+use super::Engine;
+use crate::{
+    Error, ErrorCode, Event, EventKey, Forward, ForwardId, ForwardState, Problem, ReplayCount,
+    ReplayId, ReplayPlan, ReplayProgress, Result, Route, RouteState, Seek, Timestamp,
+    replay::{self, Choice, Picker},
+    store::{Lane, attempts, events, replays, routes},
+    view,
+};
+
+/// Queued in one transaction, so that polling never waits long for a large replay.
+const BATCH: usize = 1000;
+
+impl Engine {
+    /// Changes nothing.
+    pub async fn count_replay(&self, plan: ReplayPlan) -> Result<ReplayCount> {
+        self.choose(Picker::new(plan, self.now())?.into()).await?.count(&self.core).await
+    }
+
+    /// The events that it would send, oldest first. Changes nothing.
+    pub async fn replay_events(
+        &self,
+        plan: ReplayPlan,
+        after: Option<EventKey>,
+        limit: u32,
+    ) -> Result<Vec<Event>> {
+        let picker = Picker::new(plan, self.now())?;
+        self.read_in(Lane::Bulk, move |core, db| {
+            let (mut found, mut after) = (Vec::new(), after.unwrap_or_default());
+            while found.len() < limit as usize {
+                let keys = picker.search.keys(db, Seek::After(after), BATCH as u32)?;
+                let Some(&last) = keys.last() else { break };
+                after = last;
+                found.extend(picker.pick(core, db, &keys)?.picked);
+            }
+            found.iter().take(limit as usize).map(|picked| events::get(db, picked.key)).collect()
+        })
+        .await
+    }
+
+    /// Queues the events, oldest first. This engine then sends on their routes until the replay
+    /// is over, unless another process does. An error if there is nothing to send.
+    pub async fn start_replay(&self, plan: ReplayPlan) -> Result<ReplayId> {
+        let picker = Arc::new(Picker::new(plan, self.now())?);
+        let choice = Arc::new(self.choose(picker.clone()).await?);
+        choice.check()?;
+        let id = self.write(|_, tx| replays::begin(tx)).await?;
+        for start in (0..choice.picked.len()).step_by(BATCH) {
+            let (picker, choice) = (picker.clone(), choice.clone());
+            let end = choice.picked.len().min(start + BATCH);
+            self.write(move |core, tx| {
+                replay::queue(core, tx, &picker, id, &choice.picked[start..end])
+            })
+            .await?;
+        }
+        replay::see_through(&self.core, id).await.map(|()| id)
+    }
+
+    pub async fn replay_progress(&self, id: ReplayId) -> Result<ReplayProgress> {
+        self.read(move |core, db| {
+            let mut problem = None;
+            for route in replays::busy_routes(db, id)? {
+                problem = problem
+                    .or(hindrance(view::route(core, db, routes::get(db, route)?)?, core.now()));
+            }
+            let count = |state| replays::count(db, id, state);
+            Ok(ReplayProgress {
+                id,
+                queued: count(ForwardState::Queued)?,
+                ok: count(ForwardState::Ok)?,
+                dead: count(ForwardState::Dead)?,
+                skipped: count(ForwardState::Skipped)?,
+                problem,
+            })
+        })
+        .await
+    }
+
+    /// Skips what it still has queued, and says how many.
+    pub async fn cancel_replay(&self, id: ReplayId) -> Result<u64> {
+        self.write(move |core, tx| replays::cancel(tx, id, core.now())).await
+    }
+
+    /// Oldest first.
+    pub async fn replay_forwards(
+        &self,
+        id: ReplayId,
+        after: Option<ForwardId>,
+        limit: u32,
+    ) -> Result<Vec<(Event, Forward)>> {
+        self.read(move |_, db| {
+            let mut found = Vec::new();
+            for (forward, key) in replays::forwards(db, id, after.unwrap_or_default(), limit)? {
+                let event = events::get(db, key)?;
+                let ours = attempts::history(db, key)?.into_iter().find(|f| f.id == forward);
+                found.push((
+                    event.clone(),
+                    view::advised(db, &event, ours.ok_or_else(|| Error::gone("forward"))?)?,
+                ));
+            }
+            Ok(found)
+        })
+        .await
+    }
+
+    async fn choose(&self, picker: Arc<Picker>) -> Result<Choice> {
+        self.read_in(Lane::Bulk, move |core, db| {
+            picker.pick(core, db, &picker.search.all_keys(db)?)
+        })
+        .await
+    }
+}
+
+fn hindrance(route: Route, now: Timestamp) -> Option<Problem> {
+    let paused = || {
+        let message = format!("The route to {} is paused.", route.settings.target);
+        Error::new(ErrorCode::Conflict, message, "Resume it, or step through its queue.").since(now)
+    };
+    route.problem.clone().or_else(|| (route.state == RouteState::Paused).then(paused))
+}

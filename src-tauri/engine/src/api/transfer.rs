@@ -1,0 +1,30 @@
+use std::io::{Read, Write};
+
+use super::Engine;
+use crate::{
+    EventFilter, Imported, Progress, Result,
+    store::{Lane, search::Search},
+    transfer,
+};
+
+impl Engine {
+    /// JSON Lines, oldest first. Says how many it wrote.
+    pub async fn export_events(
+        &self,
+        filter: EventFilter,
+        out: impl Write + Send + 'static,
+        progress: Progress,
+    ) -> Result<u64> {
+        let search = Search::new(filter, self.now())?;
+        self.read_in(Lane::Bulk, move |_, db| transfer::export(db, &search, out, &progress)).await
+    }
+
+    /// Takes a file's bytes as they are. It forwards nothing, and adds no event twice.
+    pub async fn import_events(
+        &self,
+        input: impl Read + Send + 'static,
+        progress: Progress,
+    ) -> Result<Imported> {
+        transfer::import(&self.core, input, progress).await
+    }
+}

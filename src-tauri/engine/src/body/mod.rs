@@ -1,0 +1,89 @@
+//! Looks inside a body, for searching. Nothing here is ever stored or sent in its place.
+
+mod json;
+mod summary;
+
+use std::{borrow::Cow, ops::ControlFlow};
+
+pub(crate) use summary::summary;
+
+/// Of a longer body, the words in this many bytes of text are searchable.
+const INDEXED_BYTES: usize = 16 << 20;
+
+pub(crate) enum Body<'a> {
+    Json(&'a str),
+    Form(&'a [u8]),
+    Text(Cow<'a, str>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Step<'a> {
+    Key(Cow<'a, str>),
+    Index(usize),
+}
+
+/// A value that holds no other.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Leaf<'a> {
+    /// A string's content, or anything else as it was written.
+    pub(crate) text: Cow<'a, str>,
+    pub(crate) is_string: bool,
+}
+
+impl<'a> Body<'a> {
+    /// JSON is known by being JSON, whatever it was declared as.
+    pub(crate) fn new(bytes: &'a [u8], content_type: Option<&str>) -> Self {
+        let is_form = content_type.is_some_and(|kind| {
+            kind.trim_start().to_ascii_lowercase().starts_with("application/x-www-form-urlencoded")
+        });
+        match str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')) {
+            Ok(text) if json::is_valid(text) => Self::Json(text),
+            _ if is_form => Self::Form(bytes),
+            _ => Self::Text(String::from_utf8_lossy(bytes)),
+        }
+    }
+
+    /// Its names and values in their order, with escapes decoded.
+    pub(crate) fn text(&self) -> String {
+        let mut text = String::new();
+        let mut add = |part: &str| text.extend([part, " "]);
+        match self {
+            Self::Json(json) => json::leaves(json).for_each(|leaf| add(&leaf.text)),
+            Self::Form(bytes) => url::form_urlencoded::parse(bytes)
+                .flat_map(<[_; 2]>::from)
+                .for_each(|part| add(&part)),
+            Self::Text(plain) => add(plain),
+        }
+        text.truncate(text.floor_char_boundary(INDEXED_BYTES));
+        text
+    }
+
+    /// Visits each leaf with the way to it. Plain text has none.
+    pub(crate) fn walk(
+        &self,
+        mut visit: impl FnMut(&[Step<'a>], Leaf<'a>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        match *self {
+            Self::Json(json) => json::walk(json, visit),
+            Self::Form(bytes) => url::form_urlencoded::parse(bytes).try_for_each(|(name, text)| {
+                visit(&[Step::Key(name)], Leaf { text, is_string: true })
+            }),
+            Self::Text(_) => ControlFlow::Continue(()),
+        }
+    }
+
+    pub(crate) fn any(&self, test: impl Fn(&[Step], &Leaf) -> bool) -> bool {
+        let visit = |path: &[Step], leaf| match test(path, &leaf) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        self.walk(visit).is_break()
+    }
+
+    pub(crate) fn each(&self, mut visit: impl FnMut(&[Step<'a>], Leaf<'a>)) {
+        let _ = self.walk(|path, leaf| {
+            visit(path, leaf);
+            ControlFlow::Continue(())
+        });
+    }
+}

@@ -1,0 +1,61 @@
+//! A request as a command for a POSIX shell.
+
+use std::fmt::Write;
+
+use super::Direct;
+use crate::{Result, Timestamp};
+
+impl Direct {
+    pub(crate) fn curl(&self, now: Timestamp) -> Result<String> {
+        let request = self.dispatch.prepare(&self.webhook, now)?;
+        let mut words = vec![format!(
+            "printf '{}' |\n  curl --include --globoff --noproxy '*'{} {}",
+            printf_format(&self.webhook.body),
+            if self.skips_verify { " --insecure" } else { "" },
+            quote(self.dispatch.handler.url.as_str()),
+        )];
+        for (name, value) in &request.wire {
+            let is_routes_own = self.dispatch.headers.get(name.as_str()).is_some();
+            match (name.as_str(), String::from_utf8_lossy(value.as_bytes())) {
+                // Left to curl, so that the command can be edited.
+                ("host" | "content-length", _) if !is_routes_own => {}
+                (name, value) if value.trim().is_empty() => words.push(header(&format!("{name};"))),
+                (name, value) => words.push(header(&format!("{name}: {value}"))),
+            }
+        }
+        if !request.wire.contains_key("content-type") {
+            words.push(header("content-type:"));
+        }
+        // From a pipe, the body can begin with @ and hold any byte.
+        words.push("--data-binary @-".into());
+        Ok(words.join(" \\\n  "))
+    }
+}
+
+fn header(line: &str) -> String {
+    match line.contains(char::is_control) {
+        true => format!("-H \"$(printf '{}')\"", printf_format(line.as_bytes())),
+        false => format!("-H {}", quote(line)),
+    }
+}
+
+fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// Printable ASCII alone, which survives any clipboard, terminal and single quotes.
+fn printf_format(bytes: &[u8]) -> String {
+    let mut format = String::with_capacity(bytes.len());
+    for &byte in bytes {
+        match byte {
+            b'%' => format.push_str("%%"),
+            b'\\' => format.push_str(r"\\"),
+            b'\n' => format.push_str(r"\n"),
+            // At the start, it would be an option.
+            b'-' if format.is_empty() => format.push_str(r"\055"),
+            b' '..=b'~' if byte != b'\'' => format.push(byte.into()),
+            _ => drop(write!(format, "\\{byte:03o}")),
+        }
+    }
+    format
+}

@@ -1,0 +1,160 @@
+//! Finds out whether a handler really verifies what it gets.
+
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::{Direct, Exchange, Fault, request, target};
+use crate::{
+    CheckReport, Clock, Error, ErrorCode, EventKey, Grade, Probe, ProbeResult, Result, Signer,
+    signature::{self, Keys},
+    text::excerpt,
+};
+
+/// Well past the usual tolerance of five minutes.
+const STALE_BY: Duration = Duration::from_hours(1);
+const PROBES: [Probe; 6] = [
+    Probe::Correct,
+    Probe::Repeat,
+    Probe::WrongSignature,
+    Probe::NoSignature,
+    Probe::StaleTimestamp,
+    Probe::AlteredBody,
+];
+
+impl Direct {
+    pub(crate) async fn check(
+        &self,
+        event: Option<EventKey>,
+        clock: &dyn Clock,
+    ) -> Result<CheckReport> {
+        let (mut probes, mut id) = (Vec::new(), String::new());
+        for probe in PROBES {
+            // An id that the handler has seen could be waved through before any verifying.
+            if probe != Probe::Repeat {
+                id = signature::make_id();
+            }
+            let result = judge(probe, &self.send(probe, &id, clock).await?);
+            let is_pointless = probe == Probe::Correct && result.grade == Grade::Fail;
+            probes.push(result);
+            if is_pointless {
+                break;
+            }
+        }
+        Ok(CheckReport {
+            target: self.dispatch.handler.url.to_string(),
+            event,
+            passed: probes.iter().all(|result| result.grade != Grade::Fail),
+            summary: summary(&probes),
+            probes,
+        })
+    }
+
+    async fn send(&self, probe: Probe, id: &str, clock: &dyn Clock) -> Result<Exchange> {
+        let (dispatch, now) = (&self.dispatch, clock.now());
+        let webhook = self.webhook.clone().under(Some(id.into()));
+        let mut request = dispatch.prepare(&webhook, now)?;
+        if request.signer.is_none() {
+            return Err(Error::new(
+                ErrorCode::NoSigningKey,
+                "Creel has no secret to sign with, so it cannot check a handler.",
+                "Give it the handler's secret: for this check, or as the endpoint's or the route's.",
+            ));
+        }
+
+        let mut body = webhook.body.clone();
+        match probe {
+            Probe::Correct | Probe::Repeat => {}
+            Probe::WrongSignature => {
+                let key = (&Keys::parse([&signature::make_secret()])?, Signer::Given);
+                let host = target::authority(&dispatch.handler.url);
+                request = request::prepare(&webhook, host, &dispatch.headers, key, now);
+            }
+            Probe::NoSignature => drop(request.wire.remove(signature::SIGNATURE)),
+            Probe::StaleTimestamp => request = dispatch.prepare(&webhook, now - STALE_BY)?,
+            // It means the same as before, so nothing but the signature can give it away.
+            Probe::AlteredBody => {
+                body = [&body[..], b" "].concat().into();
+                request.wire.insert("content-length", body.len().into());
+            }
+        }
+        dispatch.handler.send(request, body, &CancellationToken::new()).await.map_err(|away| {
+            Error { next_step: "Start the handler, then check it again.".into(), ..away }
+        })
+    }
+}
+
+/// What was sent, and what a handler that gets it wrong should do.
+fn words(probe: Probe) -> (&'static str, &'static str) {
+    match probe {
+        Probe::Correct => (
+            "A correct request",
+            "See that it uses the secret that Creel signs with, and verifies the raw body.",
+        ),
+        Probe::Repeat => (
+            "The same request again",
+            "Answer 2xx to an id that it has seen, or the provider keeps retrying.",
+        ),
+        Probe::WrongSignature => {
+            ("A wrong signature", "Anyone can send it events. Verify webhook-signature first.")
+        }
+        Probe::NoSignature => {
+            ("A missing signature", "Refuse a request that lacks webhook-signature.")
+        }
+        Probe::StaleTimestamp => (
+            "A stale timestamp",
+            "A captured request can be sent again at any time. Refuse one over 5 minutes old.",
+        ),
+        Probe::AlteredBody => {
+            ("An altered body", "Verify the bytes as they came, before any parsing.")
+        }
+    }
+}
+
+fn judge(probe: Probe, exchange: &Exchange) -> ProbeResult {
+    let (title, advice) = words(probe);
+    let fault = exchange.fault.as_ref().map_or("", |(_, words)| words);
+    let (grade, message) = match (probe, exchange.status) {
+        (Probe::Correct, Some(status @ 200..300)) => {
+            (Grade::Pass, format!("Accepted with {status}."))
+        }
+        (Probe::Correct, Some(status)) => (Grade::Fail, format!("Refused with {status}. {advice}")),
+        (Probe::Correct, None) => (Grade::Fail, fault.into()),
+        (Probe::Repeat, Some(status @ 200..300)) => (
+            Grade::Pass,
+            format!("Accepted with {status}. Creel cannot see whether it did the work twice."),
+        ),
+        (Probe::Repeat, Some(status)) => (Grade::Warn, format!("Refused with {status}. {advice}")),
+        (_, Some(status @ 200..300)) => {
+            (Grade::Fail, format!("Wrongly accepted with {status}. {advice}"))
+        }
+        (_, Some(status @ 400..500)) => (Grade::Pass, format!("Refused with {status}.")),
+        (_, Some(status)) => {
+            (Grade::Warn, format!("Refused, but with {status}. Answer 400 or 401."))
+        }
+        // A handler that is still at work on a forged request has not refused it.
+        (_, None)
+            if probe != Probe::Repeat && matches!(exchange.fault, Some((Fault::Timeout, _))) =>
+        {
+            (Grade::Fail, format!("{fault} It should refuse this at once."))
+        }
+        (_, None) => (Grade::Warn, format!("{fault} It may have crashed.")),
+    };
+    let answer = excerpt(&String::from_utf8_lossy(&exchange.response_body));
+    let answer = (!answer.is_empty()).then_some(answer);
+    ProbeResult { probe, title: title.into(), grade, status: exchange.status, message, answer }
+}
+
+fn summary(probes: &[ProbeResult]) -> String {
+    let failed = probes.iter().filter(|result| result.grade == Grade::Fail);
+    match failed.map(|result| result.title.to_lowercase()).collect::<Vec<_>>().as_slice() {
+        [] => "The handler accepts a correct request, and refuses each forged one.".into(),
+        _ if probes.len() == 1 => {
+            "The handler did not accept a correct request, so no other was sent.".into()
+        }
+        [one] => format!("The handler did not refuse {one}."),
+        [several @ .., last] => {
+            format!("The handler did not refuse {} or {last}.", several.join(", "))
+        }
+    }
+}

@@ -1,0 +1,89 @@
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{EventKey, words};
+
+/// What a verifier saw of an event, and what Creel makes of it.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct SignatureReport {
+    /// The text that a signature covers is this, and then the body.
+    pub signed_prefix: Option<String>,
+    /// The entries of its signature header.
+    pub received: Vec<String>,
+    /// How long before its arrival it was signed, by this computer's clock. Negative for after.
+    pub age_seconds: Option<i64>,
+    /// How far this computer's clock was ahead of the provider's `Date`. Negative for behind.
+    pub clock_ahead_seconds: Option<i64>,
+    pub finding: Option<Finding>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Finding {
+    pub cause: Cause,
+    pub message: String,
+    pub next_step: String,
+}
+
+words! {
+    /// Why a signature failed, or could have.
+    pub enum Cause {
+        MissingHeader = "missing_header",
+        OtherSecret = "other_secret",
+        Rotated = "rotated",
+        WrongKindOfKey = "wrong_kind_of_key",
+        /// The secret verifies the events around it.
+        ThisEventAlone = "this_event_alone",
+        Clock = "clock",
+        OldSignature = "old_signature",
+        Unknown = "unknown",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct CheckReport {
+    pub target: String,
+    /// `None` when there was no event, and a small sample went in its place.
+    pub event: Option<EventKey>,
+    pub passed: bool,
+    /// The result in a sentence.
+    pub summary: String,
+    /// In the order sent. If the handler refuses the correct request, that is the only one.
+    pub probes: Vec<ProbeResult>,
+}
+
+words! {
+    pub enum Probe {
+        Correct = "correct",
+        Repeat = "repeat",
+        WrongSignature = "wrong_signature",
+        NoSignature = "no_signature",
+        StaleTimestamp = "stale_timestamp",
+        AlteredBody = "altered_body",
+    }
+}
+
+words! {
+    pub enum Grade {
+        Pass = "pass",
+        /// Not wrong, but worth a look.
+        Warn = "warn",
+        Fail = "fail",
+    }
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct ProbeResult {
+    pub probe: Probe,
+    /// What was sent, such as "A wrong signature".
+    pub title: String,
+    pub grade: Grade,
+    pub status: Option<u16>,
+    /// What the handler did and, unless that was right, what it should do.
+    pub message: String,
+    /// The start of its answer.
+    pub answer: Option<String>,
+}

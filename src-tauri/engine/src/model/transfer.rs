@@ -1,0 +1,52 @@
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+};
+
+use serde::Serialize;
+use ts_rs::TS;
+
+/// Lets a caller watch long work, and stop it. Its clones share one state.
+#[derive(Debug, Clone, Default)]
+pub struct Progress(Arc<(AtomicU64, AtomicBool)>);
+
+impl Progress {
+    /// The events or the lines dealt with so far.
+    pub fn done(&self) -> u64 {
+        self.0.0.load(Relaxed)
+    }
+
+    /// The work ends early, and reports what it did.
+    pub fn cancel(&self) {
+        self.0.1.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.1.load(Relaxed)
+    }
+
+    pub(crate) fn advance(&self, by: u64) {
+        self.0.0.fetch_add(by, Relaxed);
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Imported {
+    pub added: u64,
+    /// Of those added.
+    pub held: u64,
+    pub already_here: u64,
+    pub bad: u64,
+    /// The first 100 of them.
+    pub bad_lines: Vec<BadLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct BadLine {
+    /// From 1.
+    pub line: u64,
+    /// A sentence or two, such as "It has no body."
+    pub message: String,
+}

@@ -1,0 +1,140 @@
+//! The query language of `docs/search.md`. It is parsed here alone, and `store::search` is its one
+//! matcher.
+
+mod complete;
+mod fields;
+mod inside;
+mod number;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub(crate) use complete::complete;
+pub(crate) use inside::BodyTest;
+use words::Word;
+
+use crate::{
+    Error, ForwardState, Origin, QueryReading, QueryTerm, Result, Signature, Timestamp,
+    text::excerpt,
+};
+
+const LONGEST: usize = 4000;
+const MOST_TERMS: usize = 50;
+
+/// All its terms must hold. With none, it matches every event.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Query(pub(crate) Vec<Term>);
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Term {
+    pub(crate) negated: bool,
+    /// One of them must hold.
+    pub(crate) tests: Vec<Test>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Test {
+    Text(String),
+    Type(Pattern),
+    Id(Pattern),
+    Endpoint(Pattern),
+    Signature(Signature),
+    Forward(ForwardState),
+    /// The lowest and the highest. `None` is no answer.
+    Status(Option<(u16, u16)>),
+    Since(Timestamp),
+    Until(Timestamp),
+    ReceivedSince(Timestamp),
+    Starred,
+    History,
+    Origin(Origin),
+    Body(BodyTest),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Pattern {
+    pub(crate) text: String,
+    /// Whether its `*` stands for any text.
+    pub(crate) is_wild: bool,
+}
+
+impl Query {
+    /// Times such as `2h` count back from `now`.
+    pub(crate) fn parse(text: &str, now: Timestamp) -> Result<Self> {
+        let terms = terms(text, now).map(|(word, term)| {
+            term.map_err(|error| Error {
+                message: format!("In \"{}\": {}", excerpt(&text[word.range]), error.message),
+                ..error
+            })
+        });
+        terms.collect::<Result<_>>().map(Self)
+    }
+
+    pub(crate) fn check(text: &str) -> Result<()> {
+        Self::parse(text, any_moment()).map(drop)
+    }
+
+    /// Whether it asks for edited or composed events in so many words.
+    pub(crate) fn names_made_events(&self) -> bool {
+        self.0.iter().filter(|term| !term.negated).flat_map(|term| &term.tests).any(|test| {
+            match test {
+                Test::Origin(origin) => matches!(origin, Origin::Edited | Origin::Composed),
+                Test::Id(id) => id.text.parse::<crate::EventKey>().is_ok(),
+                _ => false,
+            }
+        })
+    }
+}
+
+/// Never fails: each term carries its own mistake.
+pub fn read_query(text: &str) -> QueryReading {
+    let mut reading = QueryReading { terms: Vec::new(), highlights: Vec::new() };
+    for (word, term) in terms(text, any_moment()) {
+        let wanted = term.iter().filter(|term| !term.negated).flat_map(|term| &term.tests);
+        reading.highlights.extend(wanted.filter_map(|test| match test {
+            Test::Text(text) => Some(text.trim_end_matches('*').to_owned()),
+            Test::Body(test) => test.exact_value().map(Into::into),
+            _ => None,
+        }));
+        let (negated, letters) = word.sign();
+        reading.terms.push(QueryTerm {
+            start: utf16_offset(text, word.range.start),
+            end: utf16_offset(text, word.range.end),
+            field: fields::name(letters),
+            text: text[word.range.clone()].into(),
+            negated,
+            mistake: term.err(),
+        });
+    }
+    reading.highlights.retain(|text| !text.is_empty());
+    reading
+}
+
+/// Ends with the first term that is past a limit.
+fn terms(text: &str, now: Timestamp) -> impl Iterator<Item = (Word, Result<Term>)> {
+    let start = &text[..text.ceil_char_boundary(LONGEST + 1)];
+    let mut words = words::split(start);
+    words.truncate(MOST_TERMS + 1);
+    let count = words.len();
+    words.into_iter().zip(1..).map(move |(word, number)| {
+        let (negated, letters) = word.sign();
+        let tests = if number > MOST_TERMS || (number == count && text.len() > LONGEST) {
+            let message = format!("A query can have {MOST_TERMS} terms and {LONGEST} bytes.");
+            Err(Error::invalid(message, "Shorten it."))
+        } else if word.is_open {
+            Err(Error::invalid("A quote is not closed.", "Add the closing quote."))
+        } else {
+            fields::read(letters, now)
+        };
+        (word, tests.map(|tests| Term { negated, tests }))
+    })
+}
+
+/// For when only the terms' forms matter.
+fn any_moment() -> Timestamp {
+    chrono::DateTime::UNIX_EPOCH.into()
+}
+
+fn utf16_offset(text: &str, byte: usize) -> usize {
+    text[..byte].encode_utf16().count()
+}

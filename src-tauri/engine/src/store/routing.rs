@@ -1,0 +1,79 @@
+//! Which routes take which events.
+
+use std::collections::HashSet;
+
+use rusqlite::Connection;
+
+use super::{
+    endpoints,
+    routes::{self, RouteRow},
+    search::Search,
+};
+use crate::{EndpointId, Event, EventKey, Result, RouteId, Timestamp, locks::Locks, query::Query};
+
+/// What routing needs to know of a stored event.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<'a> {
+    pub(crate) key: EventKey,
+    pub(crate) endpoint: Option<EndpointId>,
+    pub(crate) event_type: Option<&'a str>,
+}
+
+impl<'a> From<&'a Event> for Candidate<'a> {
+    fn from(event: &'a Event) -> Self {
+        Self {
+            key: event.key,
+            endpoint: event.endpoint_id,
+            event_type: event.event_type.as_deref(),
+        }
+    }
+}
+
+/// The routes that take events just now.
+pub(crate) fn open(db: &Connection, locks: &Locks) -> Result<Vec<RouteRow>> {
+    let mut open = Vec::new();
+    for route in routes::all(db)? {
+        if route.is_open(locks)? {
+            open.push(route);
+        }
+    }
+    Ok(open)
+}
+
+/// For each event, those of `routes` that take it.
+pub(crate) fn assign(
+    db: &Connection,
+    routes: &[RouteRow],
+    events: &[Candidate],
+    now: Timestamp,
+) -> Result<Vec<Vec<RouteId>>> {
+    let (endpoints, mut takers) = (endpoints::all(db)?, vec![Vec::new(); events.len()]);
+    for route in routes {
+        let covered: Vec<_> = endpoints.iter().filter(|e| route.covers(e)).map(|e| e.id).collect();
+        let is_its_kind = |event: &&Candidate| {
+            let takes_all = route.settings.endpoints.is_none();
+            event.endpoint.map_or(takes_all, |id| covered.contains(&id))
+                && route.takes_type(event.event_type)
+        };
+        let mut keys: Vec<_> = events.iter().filter(is_its_kind).map(|event| event.key).collect();
+        if !keys.is_empty() && !route.settings.query.is_empty() {
+            let query = Query::parse(&route.settings.query, now)?;
+            keys = Search { keys: Some(keys), ..Search::of(query) }.all_keys(db)?;
+        }
+        let keys: HashSet<_> = keys.into_iter().collect();
+        for (event, takers) in events.iter().zip(&mut takers) {
+            takers.extend(keys.contains(&event.key).then_some(route.id));
+        }
+    }
+    Ok(takers)
+}
+
+/// The routes that would take `event` if it came now.
+pub(crate) fn taking(
+    db: &Connection,
+    locks: &Locks,
+    event: &Event,
+    now: Timestamp,
+) -> Result<Vec<RouteId>> {
+    Ok(assign(db, &open(db, locks)?, &[event.into()], now)?.concat())
+}

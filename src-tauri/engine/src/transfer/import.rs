@@ -1,0 +1,205 @@
+use std::{
+    io::{self, BufRead, BufReader, Read},
+    sync::Arc,
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde_json::error::Category;
+use sha2::{Digest, Sha256};
+
+use super::Line;
+use crate::{
+    BadLine, Error, ErrorCode, Imported, Origin, Progress, Result, Timestamp,
+    core::Core,
+    provider::{Flaw, Message},
+    signature::{Arrival, Verdict},
+    store::{
+        Tx, events,
+        intake::{self, Home, Provenance},
+    },
+    text::excerpt,
+};
+
+const LONGEST_LINE_MB: usize = 256;
+const LISTED_BAD_LINES: usize = 100;
+/// A transaction ends at either, so that polling never waits long for an import.
+const BATCH_LINES: usize = 500;
+const BATCH_BYTES: usize = 4 << 20;
+
+pub(crate) async fn import(
+    core: &Arc<Core>,
+    input: impl Read + Send + 'static,
+    progress: Progress,
+) -> Result<Imported> {
+    // A byte order mark gives away the UTF-16 that PowerShell writes.
+    let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
+    let mut lines = Lines { input: BufReader::new(text), number: 0, is_after_return: false };
+    let mut imported = Imported::default();
+    while !progress.is_cancelled() {
+        let batch;
+        (lines, batch) = tokio::task::spawn_blocking(move || {
+            let batch = lines.next_batch();
+            (lines, batch)
+        })
+        .await?;
+        let batch = batch.map_err(|error| unread(&error, &imported))?;
+        let (count, now) = (batch.len() as u64, core.now());
+        if count == 0 {
+            break;
+        }
+        let store = core.store.write(move |tx| {
+            batch
+                .into_iter()
+                .try_for_each(|(number, line)| add(tx, number, line, now, &mut imported))?;
+            Ok(imported)
+        });
+        imported = store.await?;
+        progress.advance(count);
+    }
+    Ok(imported)
+}
+
+/// A line and its body, or why it cannot be used.
+type Parsed = Result<(Line, Vec<u8>), String>;
+
+struct Lines<R> {
+    input: R,
+    number: u64,
+    is_after_return: bool,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// With their numbers, and without the blank ones. Empty at the end.
+    fn next_batch(&mut self) -> io::Result<Vec<(u64, Parsed)>> {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while batch.len() < BATCH_LINES
+            && bytes < BATCH_BYTES
+            && let Some(line) = self.next_line()?
+        {
+            bytes += line.len();
+            batch.extend((!line.trim_ascii().is_empty()).then(|| (self.number, parse(&line))));
+        }
+        Ok(batch)
+    }
+
+    /// It ends in LF, CRLF or CR. Past the limit, the rest of it is not kept.
+    fn next_line(&mut self) -> io::Result<Option<Vec<u8>>> {
+        if std::mem::take(&mut self.is_after_return) && self.input.fill_buf()?.starts_with(b"\n") {
+            self.input.consume(1);
+        }
+        if self.input.fill_buf()?.is_empty() {
+            return Ok(None);
+        }
+        self.number += 1;
+        let mut line = Vec::new();
+        loop {
+            let buffer = self.input.fill_buf()?;
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            if line.len() <= LONGEST_LINE_MB << 20 {
+                line.extend_from_slice(&buffer[..end.unwrap_or(buffer.len())]);
+            }
+            self.is_after_return = end.is_some_and(|at| buffer[at] == b'\r');
+            let used = end.map_or(buffer.len(), |at| at + 1);
+            self.input.consume(used);
+            if end.is_some() || used == 0 {
+                return Ok(Some(line));
+            }
+        }
+    }
+}
+
+fn parse(bytes: &[u8]) -> Parsed {
+    if bytes.len() > LONGEST_LINE_MB << 20 {
+        return Err(format!("It is longer than {LONGEST_LINE_MB} MB."));
+    }
+    // UTF-16 with no byte order mark is well-formed UTF-8, but full of NULs.
+    let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.ok_or("It is not UTF-8 text. Save the file as UTF-8.")?;
+    // Files that were joined keep their byte order marks.
+    let text = text.trim_start_matches('\u{feff}').trim();
+    if !text.starts_with('{') || text == "{" {
+        return Err(
+            "It is not one whole JSON object. Each event goes on a line of its own, unformatted."
+                .into(),
+        );
+    }
+    let mut line: Line = serde_json::from_str(text).map_err(|error| {
+        let cause = excerpt(&error.to_string().replace(" at line 1 column ", " at column "));
+        match error.classify() {
+            Category::Eof => "It ends too soon. It may have been cut off, or wrapped.".to_owned(),
+            Category::Data => format!("It is not an event as Creel exports them: {cause}."),
+            _ => format!("It is not JSON: {cause}."),
+        }
+    })?;
+    let body = match (line.body.take(), line.body_base64.take()) {
+        (Some(text), None) => text.into_bytes(),
+        (None, Some(encoded)) => {
+            BASE64_STANDARD.decode(encoded).or(Err("Its body_base64 is not base64."))?
+        }
+        (None, None) => return Err("It has no body.".into()),
+        (Some(_), Some(_)) => return Err("It has both body and body_base64.".into()),
+    };
+    Ok((line, body))
+}
+
+fn add(
+    tx: &Tx,
+    number: u64,
+    parsed: Parsed,
+    now: Timestamp,
+    imported: &mut Imported,
+) -> Result<()> {
+    let (line, body) = match parsed {
+        Ok(parsed) => parsed,
+        Err(message) => {
+            imported.bad += 1;
+            if imported.bad_lines.len() < LISTED_BAD_LINES {
+                imported.bad_lines.push(BadLine { line: number, message });
+            }
+            return Ok(());
+        }
+    };
+    // A signature needs an id, and the same line must get the same one again.
+    let made_up = || format!("msg_{}", hex::encode(&Sha256::digest(&body)[..12]));
+    let is_sendable = line.hold.is_none_or(|hold| hold.is_releasable());
+    let message = Message {
+        id: line.id.filter(|id| !id.is_empty()).or_else(|| is_sendable.then(made_up)),
+        event_type: line.event_type,
+        occurred_at: line.occurred_at,
+        content_type: line.content_type,
+        headers: line.headers,
+        flaw: line
+            .hold
+            .zip(line.hold_detail)
+            .map(|(hold, detail)| Flaw { hold, detail: excerpt(&detail) }),
+        body: body.into(),
+        delivery: None,
+    };
+    // An edit can have its original's id and bytes, and is another event all the same.
+    let made_at = line.received_at.filter(|_| line.origin != Some(Origin::Pulled));
+    if intake::has_twin(tx, &message, line.hold.is_some(), made_at)? {
+        imported.already_here += 1;
+        return Ok(());
+    }
+
+    let name = line.endpoint.as_deref().map(excerpt).filter(|name| !name.is_empty());
+    let home = Home::Named(name.as_deref().unwrap_or("imported"));
+    let from = Provenance { origin: Origin::Imported, home, original: None, is_history: false };
+    let arrival = Arrival { received_at: line.received_at.unwrap_or(now), provider_time: None };
+    let key = intake::insert(tx, &from, &message, Verdict::unchecked(line.hold), arrival)?;
+    if line.starred {
+        events::star(tx, key, true)?;
+    }
+    imported.added += 1;
+    imported.held += u64::from(line.hold.is_some());
+    Ok(())
+}
+
+fn unread(error: &io::Error, so_far: &Imported) -> Error {
+    Error::new(
+        ErrorCode::Invalid,
+        format!("The file could not be read, after {} events were added: {error}.", so_far.added),
+        "Import it again: no event is added twice.",
+    )
+}
