@@ -17,6 +17,8 @@ import "./detail.css";
 
 interface Props {
   eventKey: EventKey;
+  /** The texts that the search matched, to be marked in the body. */
+  highlights?: string[];
   deadLetter?: DeadLetterActions | undefined;
   onClose: () => void;
 }
