@@ -71,7 +71,8 @@ impl List {
             Some(name) => Some(context.engine.endpoint_named(name).await?.id),
             None => None,
         };
-        let filter = EventFilter { endpoint, held_only: self.held };
+        let query = if self.held { "forward:held" } else { "" };
+        let filter = EventFilter { endpoint, ..EventFilter::query(query) };
         let listing = Listing { context, filter, table: text::events::table() };
         let limit = (self.limit > 0).then_some(self.limit);
         if !self.follow {
