@@ -2,6 +2,11 @@ ALTER TABLE counters ADD COLUMN deliveries INTEGER NOT NULL DEFAULT 0;
 
 -- JSON: the settings that only some providers have.
 ALTER TABLE endpoints ADD COLUMN options TEXT NOT NULL DEFAULT '{}';
+-- `created_at` by the provider's clock, once a reply has told what that says.
+ALTER TABLE endpoints ADD COLUMN created_there_at INTEGER;
+
+-- A look at a log stored it ahead of the poll loop, which routes it when it gets there.
+ALTER TABLE events ADD COLUMN unrouted INTEGER NOT NULL DEFAULT 0;
 
 -- A copy of each delivery log. From `id` to `next_retry_at`, the columns are the provider's
 -- fields as it wrote them. The payload is the event's body.

@@ -18,9 +18,9 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
 
     let urls: Vec<&str> =
         words.iter().filter_map(|word| from_prefix(word, &["https://", "http://"])).collect();
-    if let Some(url) = only("API", urls.iter().filter_map(|url| log_base(url)))?
-        && !urls.iter().any(|url| url.contains("/poll/"))
-    {
+    let is_hookbases = text.contains("/poll/") || text.contains("whpoll_");
+    let logs = urls.iter().filter(|_| !is_hookbases).filter_map(|url| log_base(url));
+    if let Some(url) = only("API", logs)? {
         let after_bearer = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("bearer"));
         let keys = after_bearer.map(|pair| pair[1]).filter(|key| !is_placeholder(key));
         return Ok(Pasted {

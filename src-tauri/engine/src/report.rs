@@ -11,8 +11,9 @@ use crate::{
     store::{deliveries, events},
 };
 
-const COLUMNS: [&str; 13] = [
+const COLUMNS: [&str; 14] = [
     "id",
+    "object",
     "merchant_id",
     "webhook_id",
     "event_type",
@@ -30,6 +31,7 @@ const COLUMNS: [&str; 13] = [
 #[derive(Serialize)]
 struct Line {
     id: String,
+    object: Option<String>,
     merchant_id: Option<String>,
     webhook_id: Option<String>,
     event_type: Option<String>,
@@ -80,6 +82,7 @@ impl Line {
     fn new(delivery: Delivery, text: fn(String) -> String) -> Self {
         Self {
             id: text(delivery.id),
+            object: delivery.object.map(text),
             merchant_id: delivery.merchant_id.map(text),
             webhook_id: delivery.webhook_id.map(text),
             event_type: delivery.event_type.map(text),

@@ -6,7 +6,8 @@ use super::Engine;
 use crate::{
     DeliveryDetail, DeliveryFilter, EndpointId, Error, ErrorCode, ProviderKind, Reread, Result,
     SyncProgress, Timestamp,
-    poll::{Allowance, Failure, Link, Remedy},
+    locks::Duty,
+    poll::{Allowance, Failure, Link, Phase, Remedy},
     provider::{
         Message, Request,
         delivery_log::{self, Api, LATE},
@@ -32,9 +33,10 @@ impl Engine {
         let id = unquote(id).to_ascii_uppercase();
         delivery_log::check_id("delivery", &id)?;
         let (log, asked_at) = (self.log(endpoint).await?, self.now());
-        let retrieved = self.ask(&log, 1, true, async |api| api.retrieve(&id).await).await;
-        let (row, arrival) = retrieved.map_err(|failure| failure.error)?;
-        let gone = row.is_none().then(|| id.clone());
+        let retrieve = async |api: &mut Api| Ok((api.retrieve(&id).await?, api.is_same_log));
+        let ((row, arrival), is_same_log) =
+            self.ask(&log, 1, true, retrieve).await.map_err(final_words)?;
+        let gone = (row.is_none() && is_same_log).then(|| id.clone());
         self.keep(endpoint, row.into_iter().collect(), gone, arrival, asked_at).await?;
 
         let filter =
@@ -61,6 +63,7 @@ impl Engine {
             return Err(Error::invalid("That time range ends before it begins.", "Swap its ends."));
         }
         let log = self.log(endpoint).await?;
+        let options = log.options.clone();
         // Only a row's own id is sure to be taken as a cursor. Ids and times may differ a little.
         let after = self.read(move |_, db| mirror::last_before(db, &log, since - LATE)).await?;
         Ok(Reread {
@@ -72,6 +75,8 @@ impl Engine {
             problem: None,
             done: false,
             after,
+            options,
+            is_same_log: false,
             not_before: None,
         })
     }
@@ -82,15 +87,23 @@ impl Engine {
             self.core.clock.sleep_until(moment).await;
         }
         let (log, asked_at) = (self.log(step.endpoint).await?, self.now());
+        if log.options != step.options {
+            let message = format!("The filters of {} have changed meanwhile.", log.name);
+            return Err(Error::new(ErrorCode::Conflict, message, "Begin the reading again."));
+        }
+        // Should the clock have been set back, what is read from now on must still count as fresh.
+        step.began_at = step.began_at.min(asked_at);
         let mut limit = log.provider.profile().max_page;
         let is_first = step.progress.reached.is_none();
         let listed = loop {
             let after = step.after.clone();
-            match self
-                .ask(&log, limit, is_first, async move |api| api.list(after.as_deref()).await)
-                .await
-            {
-                Ok(listed) => break listed,
+            let list =
+                async move |api: &mut Api| Ok((api.list(after.as_deref()).await?, api.is_same_log));
+            match self.ask(&log, limit, !step.is_same_log, list).await {
+                Ok((listed, is_same_log)) => {
+                    step.is_same_log = is_same_log;
+                    break listed;
+                }
                 Err(Failure { remedy: Remedy::TooLarge, .. }) if limit > 1 => limit /= 2,
                 // That row has been purged, so the log now begins about there. Once the reading
                 // is under way, starting over could go on for ever.
@@ -116,7 +129,7 @@ impl Engine {
             },
         };
         self.keep(log.id, listed.rows, None, listed.arrival, asked_at).await?;
-        if step.done {
+        if step.done && step.is_same_log {
             let (range, began_at) = (step.since..step.until, step.began_at);
             self.write(move |core, tx| mirror::sweep(tx, &log, range, began_at..core.now()))
                 .await?;
@@ -159,10 +172,36 @@ impl Engine {
             checkpoint: log.checkpoint.as_deref(),
             limit,
         };
-        question(&mut Api::open(&mut link, request).await?).await
+        let answer = async { question(&mut Api::open(&mut link, request).await?).await }.await;
+        if let Err(Failure { error, remedy: remedy @ (Remedy::HaltForGood | Remedy::Wait(_)) }) =
+            &answer
+        {
+            self.remember(log, error.clone(), *remedy).await?;
+        }
+        answer
     }
 
-    /// Rows that are news are routed, as if the poll loop had found them.
+    /// So that the next look, and the next poll loop, leave the provider alone too. A loop that
+    /// is running finds out for itself.
+    async fn remember(&self, log: &EndpointRow, error: Error, remedy: Remedy) -> Result<()> {
+        let (id, revision) = (log.id, log.revision);
+        self.write(move |core, tx| {
+            if core.locks.is_taken(Duty::Poll(id))? {
+                return Ok(());
+            }
+            let (mut status, now) = (endpoints::get(tx, id)?.status, core.now());
+            if let Remedy::Wait(wait) = remedy {
+                status.failed(Phase::Failing, error, now);
+                status.not_before = Some(now + wait);
+            } else {
+                status.failed(Phase::Halted, error, now);
+                status.halted_at_revision = Some(revision);
+            }
+            endpoints::set_status(tx, id, &status)
+        })
+        .await
+    }
+
     async fn keep(
         &self,
         id: EndpointId,
@@ -175,7 +214,7 @@ impl Engine {
             let (log, keys) = (endpoints::get(tx, id)?, Keys::default());
             let judged: Vec<_> =
                 rows.iter().map(|row| (row, row.verdict(log.provider, &keys, arrival))).collect();
-            intake::store(tx, &core.locks, &log, &judged, arrival)?;
+            intake::store(tx, &core.locks, &log, &judged, (intake::Reader::User, arrival))?;
             mirror::put(tx, id, &rows, gone.as_deref(), asked_at..core.now())
         })
         .await
@@ -183,12 +222,29 @@ impl Engine {
 }
 
 /// The same step again after a rest, if that is all that `failure` asks for.
-fn pause(mut step: Reread, Failure { error, remedy }: Failure, now: Timestamp) -> Result<Reread> {
-    let wait = if let Remedy::Wait(wait) = remedy { wait } else { USUAL_PAUSE };
-    if error.code != ErrorCode::RateLimited || wait > LONGEST_PAUSE {
-        return Err(error);
+fn pause(mut step: Reread, failure: Failure, now: Timestamp) -> Result<Reread> {
+    let wait = if let Remedy::Wait(wait) = failure.remedy { wait } else { USUAL_PAUSE };
+    let problem = failure.error.clone().lasting(&step.problem, now);
+    let may_pass = matches!(failure.error.code, ErrorCode::RateLimited | ErrorCode::ProviderAway);
+    if !may_pass || now.since(problem.since) + wait > LONGEST_PAUSE {
+        return Err(final_words(failure));
     }
-    step.problem = Some(error.lasting(&step.problem, now));
+    step.problem = Some(problem);
     step.not_before = Some(now + wait.max(Duration::from_secs(1)));
     Ok(step)
+}
+
+/// A failure's own words are those of the poll loop, which goes on by itself.
+fn final_words(Failure { error, remedy }: Failure) -> Error {
+    match (remedy, error.code) {
+        (Remedy::ForgetCheckpoint, code) => Error::new(
+            code,
+            "The provider refused Creel's place in the log, perhaps because it has purged that row.",
+            "Begin the reading again.",
+        ),
+        (_, ErrorCode::RateLimited | ErrorCode::ProviderAway) => {
+            Error { next_step: "Try again later.".into(), ..error }
+        }
+        _ => error,
+    }
 }

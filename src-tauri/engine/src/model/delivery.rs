@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{DeliveryKey, EndpointId, Event, Timestamp, words};
+use super::{DeliveryKey, EndpointId, Event, ProviderOptions, Timestamp, words};
 use crate::Problem;
 
 /// Creel's copy of one row of a delivery log.
@@ -93,8 +93,8 @@ pub struct DeliveryFilter {
     pub since: Option<Timestamp>,
     /// By `created_at`, up to but without this moment.
     pub until: Option<Timestamp>,
-    /// The dead letters, or all others. One is dead if it was never handled, is in no queue and
-    /// has not been discarded.
+    /// The dead letters, or all others. One is dead if it was never handled, is in no queue, is no
+    /// local dead letter and has not been discarded.
     pub dead: Option<bool>,
     /// The provider's id.
     pub id: Option<String>,
@@ -162,10 +162,13 @@ pub struct Reread {
     pub until: Timestamp,
     pub began_at: Timestamp,
     pub progress: SyncProgress,
-    /// The provider asked for a pause, which the next step waits out.
+    /// Why the last step read nothing. The next rests, and tries again.
     pub problem: Option<Problem>,
     pub done: bool,
     pub(crate) after: Option<String>,
+    pub(crate) options: ProviderOptions,
+    /// The key is known to open the log that is stored.
+    pub(crate) is_same_log: bool,
     pub(crate) not_before: Option<Timestamp>,
 }
 

@@ -122,7 +122,8 @@ fn write_page(
     now: Timestamp,
 ) -> Result<()> {
     let messages: Vec<_> = page.messages.iter().zip(verdicts).collect();
-    let stored = intake::store(tx, locks, endpoint, &messages, page.arrival)?;
+    let stored =
+        intake::store(tx, locks, endpoint, &messages, (intake::Reader::PollLoop, page.arrival))?;
     if let Some(checkpoint) = &page.checkpoint {
         endpoints::set_checkpoint(tx, endpoint.id, Some(checkpoint))?;
     }

@@ -62,6 +62,10 @@ impl Reply {
         }
     }
 
+    pub(crate) fn is_json(&self) -> bool {
+        serde_json::from_slice::<serde::de::IgnoredAny>(&self.body).is_ok()
+    }
+
     pub(crate) fn has_code(&self, code: &str) -> bool {
         self.texts_at(&CODE).iter().any(|text| text == code)
     }

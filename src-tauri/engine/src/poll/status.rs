@@ -111,7 +111,7 @@ impl PollStatus {
         self.failed(Phase::Failing, error, now);
     }
 
-    pub(super) fn failed(&mut self, phase: Phase, error: Error, now: Timestamp) {
+    pub(crate) fn failed(&mut self, phase: Phase, error: Error, now: Timestamp) {
         // One outage, however its cause changes from poll to poll.
         let outage = self.problem.as_ref().filter(|_| phase == self.phase);
         self.problem = Some(error.since(outage.map_or(now, |problem| problem.since)));

@@ -21,8 +21,10 @@ use crate::{
 // These two are spelt as their partial indexes are.
 pub(super) const PENDING: &str = "status = 'pending' AND gone_at IS NULL";
 const NEVER_HANDLED: &str = "status = 'failed' AND NOT handled";
-const IN_NO_QUEUE: &str = "NOT EXISTS (SELECT 1 FROM forwards f INDEXED BY forwards_of_event
-                                       WHERE f.event_key = d.event_key AND f.state = 'queued')";
+/// A forward that gave up is a dead letter of its own.
+const ON_NO_ROUTE: &str = "NOT EXISTS (
+    SELECT 1 FROM forwards f INDEXED BY forwards_of_event
+    WHERE f.event_key = d.event_key AND (f.state = 'queued' OR (f.state = 'dead' AND f.latest)))";
 const STANDING: &str = "CASE WHEN status = 'delivered' THEN 'delivered'
                              WHEN status = 'failed' THEN iif(handled, 'handled_here', 'never_handled')
                              WHEN status = 'pending' AND gone_at IS NULL THEN 'pending'
@@ -151,6 +153,10 @@ pub(super) fn handled(tx: &Tx, forward: ForwardId) -> Result<()> {
     tx.run(sql, [forward]).map(drop)
 }
 
+pub(super) fn is_handled(db: &Connection, event: EventKey) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM deliveries WHERE event_key = ? AND handled)", [event])
+}
+
 pub(super) fn state(row: &Row) -> rusqlite::Result<DeliveryState> {
     Ok(DeliveryState {
         status: row.get("status")?,
@@ -161,7 +167,7 @@ pub(super) fn state(row: &Row) -> rusqlite::Result<DeliveryState> {
 }
 
 fn dead() -> String {
-    format!("{NEVER_HANDLED} AND NOT discarded AND {IN_NO_QUEUE}")
+    format!("{NEVER_HANDLED} AND NOT discarded AND {ON_NO_ROUTE}")
 }
 
 fn condition(filter: &DeliveryFilter) -> Condition<'_> {

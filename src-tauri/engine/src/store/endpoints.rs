@@ -12,6 +12,7 @@ use crate::{
     Timestamp,
     credentials::Address,
     poll::{Phase, PollStatus},
+    signature::Arrival,
     vault::Sealed,
 };
 
@@ -25,6 +26,7 @@ pub(crate) struct EndpointRow {
     pub(crate) sandbox: bool,
     pub(crate) options: ProviderOptions,
     created_at: Timestamp,
+    created_there_at: Option<Timestamp>,
     pub(crate) token: Option<Sealed>,
     pub(crate) paused: bool,
     pub(crate) max_message_mb: u32,
@@ -52,7 +54,8 @@ impl EndpointRow {
 
     /// What happened before this moment is history: kept, but neither forwarded nor notified.
     pub(crate) fn history_before(&self) -> Option<Timestamp> {
-        (!self.provider.acknowledges() && !self.options.backfill).then_some(self.created_at)
+        (!self.provider.acknowledges() && !self.options.backfill)
+            .then_some(self.created_there_at.unwrap_or(self.created_at))
     }
 
     pub(crate) fn has_filters_of(&self, other: &Self) -> bool {
@@ -76,6 +79,7 @@ impl EndpointRow {
             sandbox: row.get("sandbox")?,
             options: json(row, "options")?,
             created_at: row.get("created_at")?,
+            created_there_at: row.get("created_there_at")?,
             token: row.get("token")?,
             paused: row.get("paused")?,
             max_message_mb: row.get("max_message_mb")?,
@@ -185,9 +189,13 @@ pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
     tx.touch(Topic::Settings);
 
     // What halted it has been changed, even if no process is there to try again.
-    let mut status = get(tx, id)?.status;
+    let EndpointRow { mut status, revision, .. } = get(tx, id)?;
     if status.phase == Phase::Halted && (token.is_some() || max_message_mb.is_some()) {
         status.starting();
+        set_status(tx, id, &status)?;
+    } else if status.halted_at_revision == Some(revision - 1) && *paused == Some(true) {
+        // Pausing is no word to try again.
+        status.halted_at_revision = Some(revision);
         set_status(tx, id, &status)?;
     }
     Ok(())
@@ -243,6 +251,22 @@ pub(crate) fn set_rotated_at(
         Credential::Secret => "UPDATE endpoints SET secret_rotated_at = ? WHERE id = ?",
     };
     tx.run(sql, params![at, id]).map(drop)
+}
+
+/// [`EndpointRow::history_before`] by the provider's clock. The first reply that tells the time
+/// settles it, so that setting this computer's clock later cannot move it.
+pub(super) fn settle_history(
+    tx: &Tx,
+    row: &EndpointRow,
+    arrival: Arrival,
+) -> Result<Option<Timestamp>> {
+    let moment = row.history_before();
+    if moment.is_none() || row.created_there_at.is_some() || arrival.provider_time.is_none() {
+        return Ok(moment);
+    }
+    let moment = arrival.by_provider(row.created_at);
+    tx.run("UPDATE endpoints SET created_there_at = ? WHERE id = ?", params![moment, row.id])?;
+    Ok(Some(moment))
 }
 
 pub(crate) fn set_checked_backlog(tx: &Tx, id: EndpointId, backlog: &Backlog) -> Result<()> {

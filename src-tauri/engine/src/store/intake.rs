@@ -6,14 +6,15 @@ use sha2::{Digest, Sha256};
 use super::{
     Queries, Topic, Tx,
     columns::Json,
-    endpoints::EndpointRow,
+    deliveries,
+    endpoints::{self, EndpointRow},
     queue::{self, Cause},
     routes,
 };
 use crate::{
     EndpointId, EventKey, Headers, Hold, Result,
     locks::Locks,
-    provider::Message,
+    provider::{Message, delivery_log::LATE},
     signature::{self, Arrival, Verdict},
 };
 
@@ -29,20 +30,31 @@ pub(crate) struct Stored {
     pub(crate) restored: u64,
 }
 
+/// Who has read the messages.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reader {
+    PollLoop,
+    /// A look at part of a log, out of turn. What the poll loop has yet to reach is left for it
+    /// to route, which keeps the order and serves the routes that are open then.
+    User,
+}
+
 pub(crate) fn store(
     tx: &Tx,
     locks: &Locks,
     endpoint: &EndpointRow,
     messages: &[(&Message, Verdict)],
-    arrival: Arrival,
+    (reader, arrival): (Reader, Arrival),
 ) -> Result<Stored> {
     let mut stored = Stored::default();
+    let history_before = endpoints::settle_history(tx, endpoint, arrival)?;
     if messages.is_empty() {
         return Ok(stored);
     }
     let routes = routes::open_for(tx, locks, endpoint)?;
     let is_rewinding = endpoint.rewound.is_some();
-    let history_before = endpoint.history_before().map(|moment| arrival.by_provider(moment));
+    let polled_before =
+        endpoint.status.caught_up_to.map(|moment| arrival.by_provider(moment) - LATE * 3);
     for &(message, verdict) in messages {
         let id = message.id.as_deref().unwrap_or("");
         let copy = copy_of(message, verdict);
@@ -67,8 +79,11 @@ pub(crate) fn store(
             |row| Ok((row.get(0)?, row.get(1)?)),
         )?;
 
-        match earlier {
-            Some((deleted, false)) if is_rewinding => {
+        // Without its payload, a failed delivery could never be sent.
+        let status = message.delivery.as_ref().and_then(|fields| fields.state.status.as_deref());
+        let is_wanted_back = is_rewinding || (reader == Reader::User && status == Some("failed"));
+        let (key, is_new) = match earlier {
+            Some((deleted, false)) if is_wanted_back => {
                 let key = insert(tx, endpoint.id, message, verdict, arrival, true)?;
                 tx.run(
                     "UPDATE receipts SET event_key = ?
@@ -76,8 +91,12 @@ pub(crate) fn store(
                     params![key, endpoint.id, id, deleted],
                 )?;
                 stored.restored += 1;
+                continue;
             }
-            Some(_) => {}
+            Some((key, _)) if reader == Reader::PollLoop && set_unrouted(tx, key, false)? => {
+                (key, false)
+            }
+            Some(_) => continue,
             None => {
                 let is_history = !is_pulled_by(endpoint, message)
                     || message.occurred_at.is_some_and(|at| Some(at) < history_before);
@@ -89,18 +108,31 @@ pub(crate) fn store(
                 if is_history {
                     continue;
                 }
-                stored.new += 1;
-                if verdict.hold.is_some() {
-                    stored.held += 1;
-                    continue;
-                }
-                for route in routes.iter().filter(|r| r.takes_type(message.event_type.as_deref())) {
+                (key, true)
+            }
+        };
+
+        stored.new += 1;
+        let is_behind_the_loop = message.occurred_at.is_some_and(|at| Some(at) < polled_before);
+        if verdict.hold.is_some() {
+            stored.held += 1;
+        } else if reader == Reader::User && !is_behind_the_loop {
+            set_unrouted(tx, key, true)?;
+        } else if is_new || !deliveries::is_handled(tx, key)? {
+            for route in routes.iter().filter(|r| r.takes_type(message.event_type.as_deref())) {
+                if is_new || !queue::has_had(tx, route.id, key)? {
                     queue::push(tx, route.id, key, Cause::Arrival, arrival.received_at)?;
                 }
             }
         }
     }
     Ok(stored)
+}
+
+/// Says whether that changed anything.
+fn set_unrouted(tx: &Tx, key: EventKey, unrouted: bool) -> Result<bool> {
+    let sql = "UPDATE events SET unrouted = ?1 WHERE key = ?2 AND unrouted <> ?1";
+    Ok(tx.run(sql, params![unrouted, key])? > 0)
 }
 
 /// A delivery that was looked up by its id may lie outside the endpoint's filters.

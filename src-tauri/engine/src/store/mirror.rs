@@ -1,6 +1,6 @@
 //! Keeps the copy of a delivery log in step with what its provider says.
 
-use std::ops::Range;
+use std::{ops::Range, time::Duration};
 
 use rusqlite::{Connection, params};
 
@@ -17,6 +17,9 @@ use crate::{
 /// An endpoint's rows within its filters. It takes the first three parameters.
 pub(super) const PULLED: &str =
     "endpoint_id = ?1 AND (?2 IS NULL OR event_type = ?2) AND (?3 IS NULL OR webhook_id = ?3)";
+
+/// No list shows a pending row that is outside the filters, so it costs a request each time.
+const STRAY_REST: Duration = Duration::from_mins(5);
 
 /// What a provider may ask of the copy.
 #[derive(Clone)]
@@ -57,15 +60,16 @@ impl Mirror {
             self.clone();
         let read = self.store.read(move |db| {
             let after = after.unwrap_or_default();
-            let found: Vec<String> = db.all(
+            let found: Vec<(String, bool)> = db.all(
                 &format!(
-                    "SELECT id FROM deliveries WHERE {PULLED} AND {PENDING} AND id > ?4
-                         AND read_at NOT BETWEEN ?5 AND ?6 ORDER BY id LIMIT 2"
+                    "SELECT id, ({PULLED}) IS TRUE AS is_pulled FROM deliveries INDEXED BY deliveries_pending
+                     WHERE endpoint_id = ?1 AND {PENDING} AND id > ?4
+                         AND read_at NOT BETWEEN iif(is_pulled, ?5, ?7) AND ?6 ORDER BY id LIMIT 2"
                 ),
-                params![endpoint, event_type, webhook, after, lately.start, lately.end],
-                |row| row.get(0),
+                params![endpoint, event_type, webhook, after, lately.start, lately.end, lately.start - STRAY_REST],
+                |row| row.try_into(),
             )?;
-            let Some(id) = found.first() else { return Ok(None) };
+            let Some((id, is_pulled)) = found.first() else { return Ok(None) };
             let neighbour = |side: &str, skipped: u32| -> Result<Option<String>> {
                 let sql = format!(
                     "SELECT id FROM deliveries WHERE {PULLED} AND gone_at IS NULL AND {side}
@@ -79,9 +83,7 @@ impl Mirror {
             Ok(Some(Unsettled {
                 id: id.clone(),
                 predecessor: neighbour("id < ?4 ORDER BY id DESC", 0)?,
-                has_company: found
-                    .get(1)
-                    .is_some_and(|next| next_page.is_none_or(|end| *next < end)),
+                has_company: *is_pulled && found.get(1).is_some_and(|(next, _)| next_page.is_none_or(|end| *next < end)),
             }))
         });
         read.await

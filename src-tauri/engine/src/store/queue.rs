@@ -167,7 +167,14 @@ pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<u64> {
 }
 
 pub(crate) fn discard(tx: &Tx, id: ForwardId, now: Timestamp) -> Result<u64> {
-    skip_where(tx, "id = ? AND state = 'dead' AND latest", id, Skip::Discarded, now)
+    let count = skip_where(tx, "id = ? AND state = 'dead' AND latest", id, Skip::Discarded, now)?;
+    // Or it would come back at once, as a failed delivery.
+    tx.run(
+        "UPDATE deliveries SET discarded = 1 WHERE ? AND status = 'failed'
+             AND event_key = (SELECT event_key FROM forwards WHERE id = ?)",
+        params![count, id],
+    )?;
+    Ok(count)
 }
 
 pub(super) fn abandon(tx: &Tx, route: RouteId, now: Timestamp) -> Result<()> {

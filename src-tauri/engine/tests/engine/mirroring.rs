@@ -211,6 +211,11 @@ async fn several_webhooks_bring_a_warning_and_the_filter_ends_it() {
 
     let outside = world.engine.look_up_delivery(world.id, &ids[0].to_lowercase()).await.unwrap();
     assert!(outside.delivery.event.unwrap().history, "it is not forwarded");
+    log.attempt(&ids[0], Delivered);
+    world.clock.skip(secs(301));
+    world.sync().await;
+    let settled = world.engine.delivery(outside.delivery.key).await.unwrap();
+    assert_eq!(settled.delivery.standing, Standing::Delivered, "but it is followed");
     let twin = creel_engine::Credentials {
         options: world.endpoint().await.options,
         ..world.log_credentials()

@@ -93,3 +93,39 @@ async fn a_report_keeps_every_digit_and_runs_no_formula() {
     );
     assert!(report(ReportFormat::JsonLines).await.ends_with("\"payload\":{\"n\": 1.10}}\n"));
 }
+
+#[tokio::test]
+async fn a_reading_takes_no_news_from_a_later_run_and_brings_back_a_failed_payload() {
+    let world = plain().await;
+    let ids = world.log().append([1, 2].map(|n| world.row(n, Failed, secs(0))).into());
+    world.engine.look_up_delivery(world.id, &ids[1]).await.unwrap();
+    let run = world.engine.start(world.listen(None)).await.unwrap();
+    run.drain(secs(60)).await.unwrap();
+    assert_eq!(world.handler.bodies(), ["1", "2"]);
+
+    world.engine.delete_events(vec![world.events().await[0].key]).await.unwrap();
+    let found = world.engine.look_up_delivery(world.id, &ids[1]).await.unwrap();
+    assert_eq!(world.engine.event_body(found.delivery.event.unwrap().key).await.unwrap(), b"2");
+}
+
+#[tokio::test]
+async fn a_reading_outlasts_an_error_marks_nothing_gone_on_weak_evidence_and_remembers_a_401() {
+    let world = plain().await;
+    let log = world.log();
+    let ids = log.append(vec![world.row(1, Pending, secs(9))]);
+    log.inject(Fault::Status { status: 500, retry_after: Some("1".into()) }, 1);
+    assert_eq!(world.reread(secs(99), secs(0)).await.progress.rows, 1);
+
+    // As another merchant's key would show it.
+    log.purge(&ids);
+    world.reread(secs(99), secs(0)).await;
+    let look_up = async || world.engine.look_up_delivery(world.id, &ids[0]).await;
+    assert_eq!(look_up().await.unwrap().delivery.gone_at, None);
+
+    log.rotate_key();
+    for _ in 0..2 {
+        assert_eq!(look_up().await.unwrap_err().code, ErrorCode::TokenRefused);
+        world.engine.pause_endpoint(world.id).await.unwrap();
+    }
+    assert_eq!(log.requests().iter().filter(|request| request.status == 401).count(), 1);
+}

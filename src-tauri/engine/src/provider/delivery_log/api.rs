@@ -13,6 +13,8 @@ use crate::{
 pub(crate) struct Api<'a> {
     link: &'a mut Link,
     pub(super) request: Request<'a>,
+    /// False while a new key shows an empty log, which says nothing of whose it is.
+    pub(crate) is_same_log: bool,
 }
 
 /// Rows in the order of their ids.
@@ -27,12 +29,13 @@ impl<'a> Api<'a> {
     /// With a key that the checkpoint has not seen, first makes sure that it opens the same log.
     /// Another merchant's would skip rows, and make all the stored ones look gone.
     pub(crate) async fn open(link: &'a mut Link, request: Request<'a>) -> Result<Self, Failure> {
-        let mut api = Self { link, request };
+        let mut api = Self { link, request, is_same_log: true };
         if let Some(mirror) = request.mirror.filter(|_| !Cycle::knows_key(request))
             && let Some(ours) = mirror.merchant().await?
         {
             let first = api.list_with(None, 1, &[]).await?.rows.pop();
             let theirs = first.and_then(|row| row.delivery?.merchant_id);
+            api.is_same_log = theirs.is_some();
             if let Some(theirs) = theirs.filter(|theirs| *theirs != ours) {
                 return Err(refusal::other_merchant(&ours, &theirs));
             }
@@ -71,7 +74,9 @@ impl<'a> Api<'a> {
         let reply = self.get(self.url(&[id])?).await?;
         let row = match reply.status {
             200 => Some(row::read_one(&reply.body, id).map_err(|why| reply.is_no_page(why))?),
-            404 if !reply.is_web_page() => None,
+            404 if reply.is_json() => None,
+            // A gateway's, which says nothing of the row.
+            404 => return Err(reply.is_no_page("it is a 404")),
             _ => return Err(refusal::of(&reply, false)),
         };
         Ok((row, reply.arrival))

@@ -69,23 +69,25 @@ struct Review {
     /// Up to this id, reading a page has been tried.
     paged_through: Option<String>,
     has_moved_since_scan: bool,
+    /// The next row could not be read, and must not keep the others waiting.
+    skips_next: bool,
+    has_skipped: bool,
 }
 
 impl Cycle {
-    pub(super) fn resume(request: Request) -> Self {
-        Self { key: request.token.fingerprint(), ..Self::stored(request) }
-    }
-
     pub(super) fn knows_key(request: Request) -> bool {
-        Self::stored(request).key == request.token.fingerprint()
+        Self::resume(request).key == request.token.fingerprint()
     }
 
-    fn stored(request: Request) -> Self {
+    pub(super) fn resume(request: Request) -> Self {
         request.checkpoint.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
     }
 
     pub(super) async fn step(mut self, api: &mut Api<'_>) -> Result<Page, Failure> {
         let now = api.now();
+        if api.is_same_log {
+            self.key = api.request.token.fingerprint();
+        }
         let mut page = match (self.scan.take(), self.review.take()) {
             (None, Some(review)) if !self.is_scan_overdue(&review, now) => {
                 self.review(api, review).await?
@@ -104,7 +106,7 @@ impl Cycle {
 
     /// New rows wait for no long review, and only a little for one that is stuck.
     fn is_scan_overdue(&self, review: &Review, now: Timestamp) -> bool {
-        let patience = if review.has_moved_since_scan { REST } else { LATE };
+        let patience = if review.has_moved_since_scan { REST } else { REST * 3 };
         self.scanned_at.is_none_or(|at| now < at || at + patience < now)
     }
 
@@ -141,6 +143,7 @@ impl Cycle {
     fn end_scan(&mut self, scan: &Scan, now: Timestamp) {
         self.scanned_at = Some(now);
         if let Some(review) = &mut self.review {
+            review.skips_next = review.is_listed && !review.has_moved_since_scan;
             review.has_moved_since_scan = false;
             return;
         }
@@ -162,18 +165,19 @@ impl Cycle {
             mirror.first_unsettled(review.after.clone(), review.began..now, limit).await
         };
 
-        let mut page = match review.is_listed {
-            false => review.list_pending(api).await?,
-            true => match unsettled(&review, api.now()).await? {
-                Some(row) => review.settle(api, row).await?,
-                None => {
-                    // Known only now, since it depends on what the last page stored.
-                    let arrival = Arrival { received_at: api.now(), provider_time: None };
-                    let place = Place { behind: None, caught_up_to: Some(review.began) };
-                    let rest = Some(REST + REST_PER_PAGE * review.pages.saturating_sub(1));
-                    return Ok(Page { place: Some(place), rest, ..page_of(Vec::new(), arrival) });
-                }
-            },
+        let mut row = None;
+        if review.is_listed {
+            row = unsettled(&review, api.now()).await?;
+            if let Some(stuck) = row.take_if(|_| std::mem::take(&mut review.skips_next)) {
+                (review.after, review.has_skipped) = (Some(stuck.id), true);
+                row = unsettled(&review, api.now()).await?;
+            }
+        }
+        let mut page = match row {
+            Some(row) => review.settle(api, row).await?,
+            None if !review.is_listed => review.list_pending(api).await?,
+            // Known only now, since it depends on what the last page stored.
+            None => return Ok(review.end(api.now())),
         };
         // Newer rows are left to the scan, which finds them in order.
         page.messages.retain(|row| row.id <= self.newest);
@@ -197,6 +201,17 @@ impl Review {
             is_listed: false,
             paged_through: None,
             has_moved_since_scan: false,
+            skips_next: false,
+            has_skipped: false,
+        }
+    }
+
+    fn end(self, now: Timestamp) -> Page {
+        let caught_up_to = (!self.has_skipped).then_some(self.began);
+        Page {
+            place: Some(Place { behind: None, caught_up_to }),
+            rest: Some(REST + REST_PER_PAGE * self.pages.saturating_sub(1)),
+            ..page_of(Vec::new(), Arrival { received_at: now, provider_time: None })
         }
     }
 
@@ -223,7 +238,7 @@ impl Review {
             }
         }
         let (found, arrival) = api.retrieve(&row.id).await?;
-        let gone = found.is_none().then_some(row.id);
+        let gone = (found.is_none() && api.is_same_log).then_some(row.id);
         self.after = id;
         Ok(Page { gone, ..page_of(found.into_iter().collect(), arrival) })
     }

@@ -18,7 +18,6 @@ use super::{Page, Profile, Provider, RateLimit, Request};
 use crate::{
     Error, ProviderOptions, Result, Secret,
     poll::{Failure, Link},
-    text::excerpt,
 };
 
 pub(super) struct DeliveryLog;
@@ -93,12 +92,13 @@ impl Provider for DeliveryLog {
 }
 
 /// Refuses what cannot be one of the provider's ids, which also makes it safe in a path.
+/// The error does not repeat it, as it may be a misplaced key.
 pub(crate) fn check_id(of: &str, id: &str) -> Result<()> {
     if id.len() == 26 && id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
         return Ok(());
     }
     Err(Error::invalid(
-        format!("\"{}\" is not the id of a {of}.", excerpt(id)),
+        format!("That is not the id of a {of}."),
         "Such an id has 26 letters and digits.",
     ))
 }

@@ -30,7 +30,8 @@ pub(super) fn of(reply: &Reply, had_cursor: bool) -> Failure {
             "Check the type and the webhook that this endpoint is limited to.",
         ),
         // A web page comes from a proxy, a network's sign-in or a URL that is not the API's.
-        403 | 404 if reply.is_web_page() => return reply.is_no_page(&format!("it is a {answer}")),
+        403 if reply.is_web_page() => return reply.is_no_page("it is a 403"),
+        404 if !reply.is_json() => return reply.is_no_page("it is a 404"),
         401 | 403 => (
             Remedy::HaltForGood,
             ErrorCode::TokenRefused,

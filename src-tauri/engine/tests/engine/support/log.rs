@@ -42,7 +42,7 @@ impl World {
             status,
             webhook_id: self.log().webhooks().into_iter().next(),
             created_at: (!age.is_zero()).then(|| self.clock.utc() - age),
-            ..NewDelivery::new("charge.paid", &payload.to_string())
+            ..NewDelivery::new("charge.paid", payload.to_string())
         }
     }
 
