@@ -8,9 +8,8 @@ use crate::{
     replay::{self, Picker},
     signature::{self, Arrival, Verdict},
     store::{
-        endpoints, events,
-        intake::{self, Home, Provenance},
-        replays,
+        arrivals::{self, Home, Provenance},
+        endpoints, events, replays,
     },
 };
 
@@ -64,7 +63,7 @@ impl Engine {
             let home = endpoint.map_or(Home::Named(&name), Home::Endpoint);
             let from = Provenance { origin, home, original, is_history: false };
             let arrival = Arrival { received_at: core.now(), provider_time: None };
-            let key = intake::insert(tx, &from, &message, Verdict::UNSIGNED, arrival)?;
+            let key = arrivals::insert(tx, &from, &message, Verdict::UNSIGNED, arrival)?;
 
             let (choice, replay) = (picker.pick(core, tx, &[key])?, replays::begin(tx)?);
             choice.check()?;

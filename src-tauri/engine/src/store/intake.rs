@@ -1,20 +1,20 @@
-//! The one way that events get in: each is stored once, together with its forwards.
+//! The way in for pulled events: each is stored once, together with its forwards.
 
-use rusqlite::{Connection, params};
+use rusqlite::params;
 use sha2::{Digest, Sha256};
 
 use super::{
-    Queries, Topic, Tx,
-    columns::Json,
-    endpoints::EndpointRow,
+    Queries, Tx,
+    arrivals::{Home, Provenance, insert},
+    deliveries,
+    endpoints::{self, EndpointRow},
     queue::{self, Cause},
     routing::{self, Candidate},
 };
 use crate::{
-    EndpointId, EventKey, Headers, Hold, Origin, Result, Timestamp,
-    body::{Body, summary},
+    EventKey, Headers, Hold, Origin, Result,
     locks::Locks,
-    provider::Message,
+    provider::{Message, delivery_log::LATE},
     signature::{self, Arrival, Verdict},
 };
 
@@ -30,18 +30,13 @@ pub(crate) struct Stored {
     pub(crate) restored: u64,
 }
 
-pub(crate) struct Provenance<'a> {
-    pub(crate) origin: Origin,
-    pub(crate) home: Home<'a>,
-    pub(crate) original: Option<EventKey>,
-    pub(crate) is_history: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Home<'a> {
-    Endpoint(EndpointId),
-    /// What stands for the endpoint's name.
-    Named(&'a str),
+/// Who has read the messages.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reader {
+    PollLoop,
+    /// A look at part of a log, out of turn. What the poll loop has yet to reach is left for it
+    /// to route, which keeps the order and serves the routes that are open then.
+    User,
 }
 
 pub(crate) fn store(
@@ -49,9 +44,10 @@ pub(crate) fn store(
     locks: &Locks,
     endpoint: &EndpointRow,
     messages: &[(&Message, Verdict)],
-    arrival: Arrival,
+    (reader, arrival): (Reader, Arrival),
 ) -> Result<Stored> {
     let mut stored = Stored::default();
+    let history_before = endpoints::settle_history(tx, endpoint, arrival)?;
     if messages.is_empty() {
         return Ok(stored);
     }
@@ -63,7 +59,8 @@ pub(crate) fn store(
         is_history,
     };
     let is_rewinding = endpoint.rewound.is_some();
-    let history_before = endpoint.history_before().map(|moment| arrival.by_provider(moment));
+    let polled_before =
+        endpoint.status.caught_up_to.map(|moment| arrival.by_provider(moment) - LATE * 3);
     for &(message, verdict) in messages {
         let id = message.id.as_deref().unwrap_or("");
         let copy = copy_of(message, verdict);
@@ -88,8 +85,11 @@ pub(crate) fn store(
             |row| Ok((row.get(0)?, row.get(1)?)),
         )?;
 
-        match earlier {
-            Some((deleted, false)) if is_rewinding => {
+        // Without its payload, a failed delivery could never be sent.
+        let status = message.delivery.as_ref().and_then(|fields| fields.state.status.as_deref());
+        let is_wanted_back = is_rewinding || (reader == Reader::User && status == Some("failed"));
+        let (key, is_new) = match earlier {
+            Some((deleted, false)) if is_wanted_back => {
                 let key = insert(tx, &pulled(true), message, verdict, arrival)?;
                 tx.run(
                     "UPDATE receipts SET event_key = ?
@@ -97,8 +97,12 @@ pub(crate) fn store(
                     params![key, endpoint.id, id, deleted],
                 )?;
                 stored.restored += 1;
+                continue;
             }
-            Some(_) => {}
+            Some((key, _)) if reader == Reader::PollLoop && set_unrouted(tx, key, false)? => {
+                (key, false)
+            }
+            Some(_) => continue,
             None => {
                 let is_history = !is_pulled_by(endpoint, message)
                     || message.occurred_at.is_some_and(|at| Some(at) < history_before);
@@ -110,14 +114,19 @@ pub(crate) fn store(
                 if is_history {
                     continue;
                 }
-                stored.new += 1;
-                if verdict.hold.is_some() {
-                    stored.held += 1;
-                    continue;
-                }
-                let event_type = message.event_type.as_deref();
-                news.push(Candidate { key, endpoint: Some(endpoint.id), event_type });
+                (key, true)
             }
+        };
+
+        stored.new += 1;
+        let is_behind_the_loop = message.occurred_at.is_some_and(|at| Some(at) < polled_before);
+        if verdict.hold.is_some() {
+            stored.held += 1;
+        } else if reader == Reader::User && !is_behind_the_loop {
+            set_unrouted(tx, key, true)?;
+        } else if is_new || !deliveries::is_handled(tx, key)? {
+            let event_type = message.event_type.as_deref();
+            news.push(Candidate { key, endpoint: Some(endpoint.id), event_type });
         }
     }
 
@@ -125,10 +134,19 @@ pub(crate) fn store(
     let takers = routing::assign(tx, &routing::open(tx, locks)?, &news, now)?;
     for (event, routes) in news.iter().zip(takers) {
         for route in routes {
-            queue::push(tx, route, event.key, Cause::Arrival, now)?;
+            // The user may have sent one that was stored ahead of the poll loop.
+            if endpoint.provider.acknowledges() || !queue::has_had(tx, route, event.key)? {
+                queue::push(tx, route, event.key, Cause::Arrival, now)?;
+            }
         }
     }
     Ok(stored)
+}
+
+/// Says whether that changed anything.
+fn set_unrouted(tx: &Tx, key: EventKey, unrouted: bool) -> Result<bool> {
+    let sql = "UPDATE events SET unrouted = ?1 WHERE key = ?2 AND unrouted <> ?1";
+    Ok(tx.run(sql, params![unrouted, key])? > 0)
 }
 
 /// A delivery that was looked up by its id may lie outside the endpoint's filters.
@@ -179,72 +197,4 @@ pub(super) fn disclaim(tx: &Tx, key: EventKey, headers: &Headers, body: &[u8]) -
         params![signed_copy(headers, body), FORWARDABLE, key],
     )?;
     Ok(())
-}
-
-/// Neither deduplicates nor routes it.
-pub(crate) fn insert(
-    tx: &Tx,
-    from: &Provenance,
-    message: &Message,
-    verdict: Verdict,
-    arrival: Arrival,
-) -> Result<EventKey> {
-    let (endpoint, source) = match from.home {
-        Home::Endpoint(id) => (Some(id), None),
-        Home::Named(name) => (None, Some(name)),
-    };
-    let Message { id, event_type, content_type, .. } = message;
-    let body = Body::new(&message.body, content_type.as_deref());
-    tx.run(
-        "INSERT INTO events (endpoint_id, source, origin, parent_key, quiet, provider_id, type,
-             summary, occurred_at, received_at, provider_time, size, signature, key_reading, hold,
-             hold_detail)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        params![
-            endpoint,
-            source,
-            from.origin,
-            from.original,
-            from.is_history,
-            id,
-            event_type,
-            summary(&body, event_type.as_deref(), id.as_deref()),
-            message.occurred_at,
-            arrival.received_at,
-            arrival.provider_time,
-            message.body.len(),
-            verdict.signature,
-            verdict.reading,
-            verdict.hold,
-            message.flaw.as_ref().map(|flaw| &flaw.detail),
-        ],
-    )?;
-    let key = EventKey(tx.last_insert_rowid());
-    tx.run(
-        "INSERT INTO contents VALUES (?, ?, ?, ?)",
-        params![key, content_type, Json(&message.headers), &*message.body],
-    )?;
-    tx.run(
-        "INSERT INTO search (rowid, event_type, id, body) VALUES (?, ?, ?, ?)",
-        params![key, event_type, id, body.text()],
-    )?;
-    tx.touch(Topic::Events);
-    Ok(key)
-}
-
-/// Whether an event with just this content is stored, from anywhere. With `received_at`, it must
-/// have come at that moment too.
-pub(crate) fn has_twin(
-    db: &Connection,
-    message: &Message,
-    is_held: bool,
-    received_at: Option<Timestamp>,
-) -> Result<bool> {
-    db.value(
-        "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
-             JOIN contents ON event_key = key
-             WHERE provider_id IS ?1 AND type IS ?2 AND size = length(?3) AND body = ?3
-                 AND (?4 OR hold IS NULL) AND coalesce(received_at = ?5, TRUE))",
-        params![message.id, message.event_type, &*message.body, is_held, received_at],
-    )
 }

@@ -2,6 +2,7 @@
 //! for one kind of row.
 
 pub(crate) mod accounts;
+pub(crate) mod arrivals;
 pub(crate) mod attempts;
 pub(crate) mod catalog;
 mod columns;

@@ -15,8 +15,9 @@ use crate::{
     provider::{Flaw, Message},
     signature::{Arrival, Verdict},
     store::{
-        Tx, events,
-        intake::{self, Home, Provenance},
+        Tx,
+        arrivals::{self, Home, Provenance},
+        events,
     },
     text::excerpt,
 };
@@ -178,7 +179,7 @@ fn add(
     };
     // An edit can have its original's id and bytes, and is another event all the same.
     let made_at = line.received_at.filter(|_| line.origin != Some(Origin::Pulled));
-    if intake::has_twin(tx, &message, line.hold.is_some(), made_at)? {
+    if arrivals::has_twin(tx, &message, line.hold.is_some(), made_at)? {
         imported.already_here += 1;
         return Ok(());
     }
@@ -187,7 +188,7 @@ fn add(
     let home = Home::Named(name.as_deref().unwrap_or("imported"));
     let from = Provenance { origin: Origin::Imported, home, original: None, is_history: false };
     let arrival = Arrival { received_at: line.received_at.unwrap_or(now), provider_time: None };
-    let key = intake::insert(tx, &from, &message, Verdict::unchecked(line.hold), arrival)?;
+    let key = arrivals::insert(tx, &from, &message, Verdict::unchecked(line.hold), arrival)?;
     if line.starred {
         events::star(tx, key, true)?;
     }
