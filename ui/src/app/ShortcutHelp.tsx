@@ -1,23 +1,40 @@
+import { keyCap, keyOf } from "../commands/keys";
+import { COMMANDS, type CommandName, describe, GROUPS } from "../commands/table";
 import { InfoModal } from "../components/Modal";
-import { SHORTCUTS } from "../components/shortcuts";
+import "../commands/commands.css";
 
-const KEY_CAPS: Record<string, string> = { ArrowDown: "↓", ArrowUp: "↑", Escape: "Esc" };
+const KEYED = GROUPS.map(({ title, names }) => ({
+  title,
+  names: names.filter((name) => COMMANDS[name].keys),
+})).filter(({ names }) => names.length > 0);
 
 export function ShortcutHelp({ onClose }: { onClose: () => void }) {
   return (
-    <InfoModal title="Keyboard shortcuts" onClose={onClose}>
-      <dl className="stack">
-        {Object.values(SHORTCUTS).map(({ keys, does }) => (
-          <div key={does} className="cluster">
-            <dt className="grow">{does}</dt>
-            <dd className="cluster">
-              {keys.map((key) => (
-                <kbd key={key}>{KEY_CAPS[key] ?? key}</kbd>
-              ))}
-            </dd>
-          </div>
+    <InfoModal wide title="Keyboard shortcuts" onClose={onClose}>
+      <p className="dim">
+        Press <kbd>{keyOf("palette")}</kbd> for these and every other command.
+      </p>
+      <div className="shortcuts">
+        {KEYED.map(({ title, names }) => (
+          <section key={title}>
+            <h3>{title}</h3>
+            <dl>{names.map(row)}</dl>
+          </section>
         ))}
-      </dl>
+      </div>
     </InfoModal>
+  );
+}
+
+function row(name: CommandName) {
+  return (
+    <div key={name} className="cluster">
+      <dt className="grow">{describe(name, "a route")}</dt>
+      <dd className="cluster">
+        {COMMANDS[name].keys?.map((key) => (
+          <kbd key={key}>{keyCap(key)}</kbd>
+        ))}
+      </dd>
+    </div>
   );
 }

@@ -10,15 +10,17 @@ interface Props {
   title: string;
   onClose: () => void;
   children: ReactNode;
+  /** For what needs two columns. */
+  wide?: boolean | undefined;
 }
 
 /** Open for as long as it is mounted. A stray click outside does not throw away what was typed. */
-export function Modal({ title, onClose, children }: Props) {
+export function Modal({ title, onClose, children, wide }: Props) {
   return (
     <Dialog.Root open disablePointerDismissal onOpenChange={onClose}>
       <Dialog.Portal>
         <Dialog.Backdrop className="backdrop" />
-        <Dialog.Popup className="modal">
+        <Dialog.Popup className={wide ? "modal wide" : "modal"}>
           <Dialog.Title>{title}</Dialog.Title>
           {children}
         </Dialog.Popup>
@@ -83,12 +85,12 @@ export function FormModal(props: FormProps) {
 }
 
 /** A dialog with nothing to decide. */
-export function InfoModal({ title, onClose, children }: Props) {
+export function InfoModal({ children, ...modal }: Props) {
   return (
-    <Modal title={title} onClose={onClose}>
+    <Modal {...modal}>
       <div className="modal-body">{children}</div>
       <footer className="modal-footer">
-        <Button onClick={onClose}>Close</Button>
+        <Button onClick={modal.onClose}>Close</Button>
       </footer>
     </Modal>
   );

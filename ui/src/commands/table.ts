@@ -1,0 +1,129 @@
+// Every command. Keys, the palette and the help all read this, so they cannot drift apart.
+
+export interface Command {
+  /** `{}` stands for the thing that it acts on, such as a route. */
+  does: string;
+  /** As `KeyboardEvent.key` has them. `Mod+` is Ctrl, or ⌘ on a Mac. */
+  keys?: string[];
+  /** More words that find it in the palette. */
+  also?: string;
+  /** Whether holding its key repeats it, which must not send a stream of requests. */
+  repeats?: boolean;
+  /** Whether it belongs to a dialog. While one is open, no other command has its key. */
+  inDialog?: boolean;
+}
+
+const EVENT = {
+  replay: { does: "Replay", keys: ["r"], also: "retry requeue resend again" },
+  replayTo: { does: "Replay to…", keys: ["R"], also: "target new id resend" },
+  edit: { does: "Edit and send…", keys: ["e"], also: "change modify" },
+  compare: { does: "Compare with the previous of its type", keys: ["c"], also: "diff" },
+  markToCompare: { does: "Mark for comparing", keys: ["m"], also: "diff" },
+  compareMarked: { does: "Compare with the marked event", keys: ["C"], also: "diff" },
+  star: { does: "Star or unstar", keys: ["s"], also: "favourite bookmark" },
+  copyBody: { does: "Copy the body", keys: ["y"], also: "payload" },
+  copyId: { does: "Copy the id" },
+  copyCurl: { does: "Copy as curl" },
+  checkWithEvent: { does: "Check a handler with this event…", also: "verify signature" },
+  release: { does: "Release the held event…" },
+  discard: { does: "Discard the dead letter…" },
+  readAgain: { does: "Read the delivery again", also: "refresh" },
+  deleteEvent: { does: "Delete the event…", also: "remove" },
+} satisfies Record<string, Command>;
+
+const READING = {
+  focusDetail: { does: "Move into the detail pane", keys: ["o"], also: "focus open" },
+  bodyTab: { does: "Show the body", keys: ["b"] },
+  headersTab: { does: "Show the headers", keys: ["h"] },
+  signatureTab: { does: "Show the signature", keys: ["v"], also: "verify" },
+  attemptsTab: { does: "Show the attempts", keys: ["a"], also: "answer response error" },
+  bodyView: { does: "View the body as {}" },
+  findInBody: { does: "Find in the body", keys: ["Mod+f"], also: "search" },
+  foldAll: { does: "Fold all", also: "collapse" },
+  unfoldAll: { does: "Unfold all", also: "expand" },
+  close: { does: "Close the detail pane", keys: ["Escape"] },
+} satisfies Record<string, Command>;
+
+const LIST = {
+  search: { does: "Search events", keys: ["/"], also: "find filter query" },
+  clearSearch: { does: "Clear the search", also: "filter" },
+  saveView: { does: "Save the search as a view…" },
+  next: { does: "Select the next row", keys: ["j", "ArrowDown"], repeats: true },
+  previous: { does: "Select the previous row", keys: ["k", "ArrowUp"], repeats: true },
+  newest: { does: "Go to the newest rows", keys: ["g"] },
+  tick: { does: "Tick or untick the row", keys: ["x"], also: "select" },
+  tickAll: { does: "Tick all, or none", keys: ["X"], also: "select" },
+  compareTicked: { does: "Compare the two ticked", also: "diff" },
+  starTicked: { does: "Star or unstar the ticked" },
+  replayTicked: { does: "Replay the ticked…", also: "selection resend" },
+  replayAll: { does: "Replay all that match…", also: "query resend" },
+  export: { does: "Export events", also: "save file jsonl" },
+  import: { does: "Import events…", also: "open file jsonl" },
+  deleteEvents: { does: "Delete events…", also: "remove ticked" },
+  retryTicked: { does: "Retry the ticked dead letters" },
+  sendTicked: { does: "Send the ticked deliveries to my handler" },
+  requeueTicked: { does: "Requeue the ticked dead letters…" },
+  discardTicked: { does: "Discard the ticked dead letters…" },
+  deleteTicked: { does: "Delete the ticked at the provider…" },
+  lookUp: { does: "Look up a delivery's id…" },
+  reconcile: { does: "Reconcile the delivery log" },
+} satisfies Record<string, Command>;
+
+const SENDING = {
+  compose: { does: "Compose an event…", keys: ["n"], also: "new send" },
+  send: { does: "Send what was edited", keys: ["Mod+Enter"], inDialog: true },
+  check: { does: "Check a handler…", also: "verify signature test" },
+  cancelReplay: { does: "Cancel the replay of {}", also: "stop" },
+  step: { does: "Step {}", keys: ["."], also: "route send one next" },
+  skip: { does: "Skip the next event for {}", also: "route" },
+  cancelRequest: { does: "Cancel the request to {}", also: "route flight abort" },
+  pauseRoute: { does: "Pause {}", also: "route" },
+  resumeRoute: { does: "Resume {}", also: "route" },
+  copySecret: { does: "Copy the handler secret of {}", also: "route" },
+  addRoute: { does: "Add a route…", also: "new forward" },
+} satisfies Record<string, Command>;
+
+const ENDPOINTS = {
+  pollNow: { does: "Poll {} now", also: "endpoint refresh" },
+  pauseEndpoint: { does: "Pause {}", also: "endpoint polling" },
+  resumeEndpoint: { does: "Resume {}", also: "endpoint polling" },
+  checkBacklog: { does: "Check the backlog of {}" },
+  sendTestEvent: { does: "Send a test event to {}…", also: "trigger" },
+  addEndpoint: { does: "Add an endpoint…", also: "new connect" },
+  createEndpoint: { does: "Create a polling endpoint in {}…" },
+  connectAccount: { does: "Connect an account…" },
+  trySandbox: { does: "Try the sandbox", also: "demo" },
+} satisfies Record<string, Command>;
+
+const WINDOW = {
+  endpoints: { does: "Go to Endpoints", keys: ["1"] },
+  events: { does: "Go to Events", keys: ["2"] },
+  deadLetters: { does: "Go to Dead letters", keys: ["3"] },
+  deliveries: { does: "Go to the Delivery log", keys: ["4"] },
+  routes: { does: "Go to Routes", keys: ["5"] },
+  openView: { does: "Go to the view {}", also: "saved" },
+  deleteView: { does: "Delete the view {}", also: "saved remove" },
+  theme: { does: "Use the {} theme", also: "colour color" },
+  palette: { does: "Show all commands", keys: ["Mod+k"] },
+  help: { does: "Show the keyboard shortcuts", keys: ["?"], also: "help keys" },
+} satisfies Record<string, Command>;
+
+const ALL = { ...EVENT, ...READING, ...LIST, ...SENDING, ...ENDPOINTS, ...WINDOW };
+
+export type CommandName = keyof typeof ALL;
+
+export const COMMANDS: Record<CommandName, Command> = ALL;
+
+/** In the order in which the palette and the help list them. */
+export const GROUPS = Object.entries({
+  Selected: EVENT,
+  Reading: READING,
+  List: LIST,
+  Sending: SENDING,
+  Endpoints: ENDPOINTS,
+  Window: WINDOW,
+}).map(([title, rows]) => ({ title, names: Object.keys(rows) as CommandName[] }));
+
+export function describe(name: CommandName, subject: string): string {
+  return COMMANDS[name].does.replace("{}", () => subject);
+}

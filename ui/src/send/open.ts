@@ -1,0 +1,22 @@
+// These dialogs are not their opener's children, so they outlast a row that leaves the list.
+import type { EventFilter, EventKey, RouteId } from "../backend/types";
+import { createStore } from "../components/store";
+
+export interface CheckSubject {
+  event?: EventKey;
+  route?: RouteId;
+}
+
+type Opened =
+  | { kind: "replay"; filter: EventFilter }
+  | { kind: "edit"; original: EventKey }
+  | { kind: "check"; subject: CheckSubject }
+  | { kind: "compose" | "route" };
+
+export const opened = createStore<Opened | null>(null);
+
+export const openReplay = (filter: EventFilter) => opened.set({ kind: "replay", filter });
+export const openEdit = (original: EventKey) => opened.set({ kind: "edit", original });
+export const openCompose = () => opened.set({ kind: "compose" });
+export const openCheck = (subject: CheckSubject = {}) => opened.set({ kind: "check", subject });
+export const openAddRoute = () => opened.set({ kind: "route" });
