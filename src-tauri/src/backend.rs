@@ -6,7 +6,7 @@ use creel_engine::{Changes, Engine, Options, Result, Run, RunPlan};
 use tauri::{AppHandle, Emitter};
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::{downloads::Downloads, sandbox::SandboxHost};
+use crate::{downloads::Downloads, jobs::Jobs, sandbox::SandboxHost};
 
 /// The name under which the window hears each `Change`.
 pub(crate) const CHANGE_EVENT: &str = "change";
@@ -41,6 +41,7 @@ pub(crate) struct Backend {
     pub(crate) engine: Engine,
     pub(crate) sandbox: SandboxHost,
     pub(crate) downloads: Downloads,
+    pub(crate) jobs: Jobs,
     run: Mutex<Option<Run>>,
 }
 
@@ -54,7 +55,7 @@ impl Backend {
         let run = engine.start(plan).await?;
         let downloads = Downloads::new(app.clone());
         tauri::async_runtime::spawn(relay(changes, app));
-        Ok(Self { engine, sandbox, downloads, run: Mutex::new(Some(run)) })
+        Ok(Self { engine, sandbox, downloads, jobs: Jobs::default(), run: Mutex::new(Some(run)) })
     }
 
     /// The run goes first, because it may have a request in flight to the sandbox's handler.

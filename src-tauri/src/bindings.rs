@@ -6,7 +6,7 @@ use creel_engine::{ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, RouteSe
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::{backend::CHANGE_EVENT, commands};
+use crate::{backend::CHANGE_EVENT, commands, jobs::JOB_HEADER};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/backend/types.ts");
 const REWRITE: &str = "UPDATE_TYPES=1 cargo test --workspace --bin creel-desktop";
@@ -18,6 +18,7 @@ fn the_windows_types_are_up_to_date() {
     bindings.visit::<Change>();
     bindings.visit::<Error>();
     bindings.constant("CHANGE_EVENT", "string", CHANGE_EVENT);
+    bindings.constant("JOB_HEADER", "string", JOB_HEADER);
     bindings.constant("ACKNOWLEDGEMENT_WARNING", "string", ACKNOWLEDGEMENT_WARNING);
     bindings.constant("HOOKBASE_API", "string", HOOKBASE_API);
     bindings.constant("DEFAULT_ROUTE", "RouteSettings", RouteSettings::new(""));

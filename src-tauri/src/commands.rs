@@ -1,27 +1,43 @@
 //! All that the window can ask for. The table below also gives the window its types.
 
+use std::io::Cursor;
+
 use creel_engine::{
-    Account, AccountContents, AccountId, Attention, Backlog, ConnectionReport, Created,
-    Credentials, Dated, DeadLetter, Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey,
-    DeliverySummary, Endpoint, EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey,
-    EventType, ForwardId, Headers, History, NewEndpoint, Overview, Pasted, Period, ProviderAttempt,
-    ProviderDeadLetter, Recovered, Rejudged, ReportFormat, Reread, Result, RewindPoint,
-    RewindPointId, Route, RouteDraft, RouteId, Secret, Seek, SetupId, Subscription, Tally,
-    TestEvent,
+    Account, AccountContents, AccountId, Attention, Backlog, CheckReport, Completion, Composed,
+    Composition, ConnectionReport, Created, Credentials, Dated, DeadLetter, Delivery,
+    DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Endpoint, EndpointEdit,
+    EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Forward, ForwardId, Headers,
+    Histogram, History, Imported, NewEndpoint, Overview, Pasted, Period, ProviderAttempt,
+    ProviderDeadLetter, QueryReading, Recovered, Rejudged, ReplayCount, ReplayId, ReplayPlan,
+    ReplayProgress, ReportFormat, Reread, Result, RewindPoint, RewindPointId, Route, RouteDraft,
+    RouteId, Secret, Seek, SetupId, SignatureReport, Subscription, Tally, TestEvent, View, ViewId,
 };
 use serde::Serialize;
-use tauri::ipc::{Invoke, InvokeResponseBody, IpcResponse, Response};
+use tauri::ipc::Invoke;
 use ts_rs::TS;
 
-use crate::{backend::LazyBackend, downloads::Exported, sandbox::SandboxStatus};
+use crate::{
+    backend::LazyBackend,
+    bytes::{Body, Upload},
+    downloads::Exported,
+    jobs::{self, Job},
+    sandbox::SandboxStatus,
+};
 
 /// Makes each row an async Tauri command, registers it, and describes it for `bindings`.
 macro_rules! commands {
-    (|$backend:ident| $($name:ident($($arg:ident: $type:ty),*) -> $reply:ty { $($body:tt)* })*) => {
+    (
+        |$backend:ident, $job:ident|
+        $($name:ident($($arg:ident: $type:ty),*) -> $reply:ty { $($body:tt)* })*
+    ) => {
         $(
             #[tauri::command(rename_all = "snake_case")]
-            async fn $name(lazy: tauri::State<'_, LazyBackend>, $($arg: $type),*) -> Result<$reply> {
-                #[allow(unused_variables, reason = "not every command needs the backend")]
+            #[allow(unused_variables, reason = "not every command needs the backend or its job")]
+            async fn $name(
+                lazy: tauri::State<'_, LazyBackend>,
+                $job: Job,
+                $($arg: $type),*
+            ) -> Result<$reply> {
                 let $backend = lazy.get().await?;
                 $($body)*
             }
@@ -41,8 +57,13 @@ macro_rules! commands {
     };
 }
 
-commands! { |app|
+commands! { |app, job|
     overview() -> Overview { app.engine.overview().await }
+    job_progress(name: String) -> Option<u64> { Ok(app.jobs.progress(&name).await) }
+    stop_job(name: String) -> () {
+        app.jobs.stop(name);
+        Ok(())
+    }
 
     read_paste(text: String) -> Pasted { creel_engine::read_paste(&text) }
     add_endpoint(name: String, credentials: Credentials) -> Endpoint {
@@ -80,6 +101,9 @@ commands! { |app|
     route_headers(id: RouteId) -> Headers { app.engine.route_headers(id).await }
     pause_route(id: RouteId) -> () { app.engine.pause_route(id).await }
     resume_route(id: RouteId) -> () { app.engine.resume_route(id).await }
+    step_route(id: RouteId) -> () { app.engine.step_route(id).await }
+    skip_event(route: RouteId, event: EventKey) -> () { app.engine.skip_event(route, event).await }
+    cancel_request(route: RouteId) -> () { app.engine.cancel_request(route).await }
     clear_route(id: RouteId) -> u64 { app.engine.clear_route(id).await }
     remove_route(id: RouteId) -> () { app.engine.remove_route(id).await }
     handler_secrets(id: RouteId) -> Vec<HandlerSecret> {
@@ -87,20 +111,66 @@ commands! { |app|
     }
 
     events(filter: EventFilter, seek: Seek, limit: u32) -> Vec<Event> {
-        app.engine.events(filter, seek, limit).await
+        app.jobs.run(job, app.engine.events(filter, seek, limit)).await
     }
-    count_events(filter: EventFilter) -> u64 { app.engine.count_events(filter).await }
+    count_events(filter: EventFilter) -> u64 {
+        app.jobs.run(job, app.engine.count_events(filter)).await
+    }
     count_events_after(filter: EventFilter, key: EventKey) -> u64 {
-        app.engine.count_events_after(filter, key).await
+        app.jobs.run(job, app.engine.count_events_after(filter, key)).await
     }
+    histogram(filter: EventFilter, most_bars: u32) -> Histogram {
+        app.jobs.run(job, app.engine.histogram(filter, most_bars)).await
+    }
+    read_query(text: String) -> QueryReading { Ok(creel_engine::read_query(&text)) }
+    complete_query(text: String, cursor: usize) -> Vec<Completion> {
+        app.jobs.run(job, app.engine.complete_query(&text, cursor)).await
+    }
+    save_view(name: String, query: String) -> View { app.engine.save_view(&name, &query).await }
+    delete_view(id: ViewId) -> () { app.engine.delete_view(id).await }
+
     event(key: EventKey) -> EventDetail { app.engine.event(key).await }
-    event_body(key: EventKey) -> Body { Ok(Body(Response::new(app.engine.event_body(key).await?))) }
+    event_body(key: EventKey) -> Body { Ok(app.engine.event_body(key).await?.into()) }
+    previous_of_type(key: EventKey) -> Option<EventKey> { app.engine.previous_of_type(key).await }
+    signature_report(key: EventKey) -> SignatureReport { app.engine.signature_report(key).await }
+    star_events(keys: Vec<EventKey>, starred: bool) -> () {
+        app.engine.star_events(keys, starred).await
+    }
     replay(key: EventKey) -> u32 { app.engine.replay(key).await }
     release(key: EventKey) -> u32 { app.engine.release(key).await }
     dead_letters() -> Vec<DeadLetter> { app.engine.dead_letters().await }
     retry_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.retry_dead_letters(ids).await }
     discard_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.discard_dead_letters(ids).await }
     delete_events(keys: Vec<EventKey>) -> u64 { app.engine.delete_events(keys).await }
+
+    count_replay(plan: ReplayPlan) -> ReplayCount {
+        app.jobs.run(job, app.engine.count_replay(plan)).await
+    }
+    start_replay(plan: ReplayPlan) -> ReplayId { app.engine.start_replay(plan).await }
+    replay_progress(id: ReplayId) -> ReplayProgress { app.engine.replay_progress(id).await }
+    cancel_replay(id: ReplayId) -> u64 { app.engine.cancel_replay(id).await }
+    replay_forwards(id: ReplayId, after: Option<ForwardId>, limit: u32) -> Vec<(Event, Forward)> {
+        app.engine.replay_forwards(id, after, limit).await
+    }
+    compose(composition: Composition) -> Composed { app.engine.compose(composition).await }
+    check_handler(target: RouteDraft, event: Option<EventKey>) -> CheckReport {
+        app.jobs.run(job, app.engine.check_handler(target, event)).await
+    }
+    curl_command(key: EventKey, target: Option<RouteDraft>) -> String {
+        app.engine.curl_command(key, target).await
+    }
+
+    export_events(filter: EventFilter) -> Exported {
+        let write = |file| app.jobs.watch(job, async |progress| {
+            let rows = app.engine.export_events(filter, file, progress.clone()).await?;
+            if progress.is_cancelled() { Err(jobs::stopped()) } else { Ok(rows) }
+        });
+        app.downloads.save("events", "jsonl", write).await
+    }
+    import_events(upload: Upload) -> Imported {
+        let import = |progress| app.engine.import_events(Cursor::new(upload.0), progress);
+        app.jobs.watch(job, import).await
+    }
 
     deliveries(filter: DeliveryFilter, before: Option<DeliveryKey>, limit: u32) -> Vec<Delivery> {
         app.engine.deliveries(filter, before, limit).await
@@ -185,17 +255,6 @@ commands! { |app|
     start_sandbox_log() -> () { app.sandbox.start_log().await }
     set_sandbox_traffic(on: bool) -> () { app.sandbox.set_traffic(on).await }
     remove_sandbox() -> () { app.sandbox.remove().await }
-}
-
-/// An event's body, which crosses to the window as bytes and not as JSON.
-#[derive(TS)]
-#[ts(type = "ArrayBuffer")]
-struct Body(Response);
-
-impl IpcResponse for Body {
-    fn body(self) -> tauri::Result<InvokeResponseBody> {
-        self.0.body()
-    }
 }
 
 /// A secret on its way to the clipboard.

@@ -5,8 +5,10 @@
 mod backend;
 #[cfg(test)]
 mod bindings;
+mod bytes;
 mod commands;
 mod downloads;
+mod jobs;
 mod sandbox;
 
 use std::path::PathBuf;

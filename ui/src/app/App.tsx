@@ -1,7 +1,7 @@
 import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useOverview } from "../backend/queries";
-import type { CreelError, DeliveryFilter, EventFilter, EventKey, Overview } from "../backend/types";
+import type { CreelError, DeliveryFilter, EventKey, Overview } from "../backend/types";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
@@ -17,7 +17,7 @@ import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 import { ThemeSwitch, useTheme } from "./theme";
 import { useAttention } from "./useAttention";
-import { ALL_EVENTS, type ScreenName, WorkspaceContext } from "./workspace";
+import { type ScreenName, WorkspaceContext } from "./workspace";
 import "./app.css";
 
 export function App() {
@@ -65,21 +65,18 @@ interface Place {
 
 function Frame({ overview, error, themeSwitch }: FrameProps) {
   const [{ screen, event, deliveries }, go] = useState<Place>({ screen: "events" });
-  const [wanted, setFilter] = useState(ALL_EVENTS);
-  // An endpoint can be removed, here or from the command line, while the filter names it.
-  const known = overview.endpoints.some(({ id }) => id === wanted.endpoint);
-  const filter = known ? wanted : { ...wanted, endpoint: null };
+  const [query, setQuery] = useState("");
 
   const show = (screen: ScreenName) => go({ screen });
   useAttention(screen);
 
-  function showEvents(next: EventFilter) {
-    setFilter(next);
+  function showEvents(next: string) {
+    setQuery(next);
     show("events");
   }
 
   function showEvent(event: EventKey) {
-    setFilter(ALL_EVENTS);
+    setQuery("");
     go({ screen: "events", event });
   }
 
@@ -89,7 +86,7 @@ function Frame({ overview, error, themeSwitch }: FrameProps) {
   const firstRun = noEndpoints && overview.accounts.length === 0;
   const screens = {
     endpoints: firstRun ? <Welcome /> : <EndpointsScreen />,
-    events: noEndpoints ? <Welcome /> : <EventsScreen filter={filter} opensWith={event} />,
+    events: noEndpoints ? <Welcome /> : <EventsScreen filter={{ query }} opensWith={event} />,
     deadLetters: <DeadLettersScreen />,
     deliveries: <DeliveriesScreen opensWith={deliveries} />,
     routes: <RoutesScreen />,

@@ -1,15 +1,14 @@
 import { createContext, use } from "react";
-import type { DeliveryFilter, EventFilter, EventKey, Overview } from "../backend/types";
+import type { DeliveryFilter, EventKey, Overview } from "../backend/types";
 
 export type ScreenName = "endpoints" | "events" | "deadLetters" | "deliveries" | "routes";
-
-export const ALL_EVENTS: EventFilter = { endpoint: null, held_only: false };
 
 /** What every screen can see and do. */
 export interface Workspace {
   overview: Overview;
   show: (screen: ScreenName) => void;
-  showEvents: (filter: EventFilter) => void;
+  /** Searches for `query`. The empty one shows all. */
+  showEvents: (query: string) => void;
   showEvent: (key: EventKey) => void;
   showDeliveries: (filter: DeliveryFilter) => void;
 }

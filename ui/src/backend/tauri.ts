@@ -2,17 +2,62 @@
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
 import { asCreelError } from "./errors";
-import { CHANGE_EVENT, type Change, type Commands } from "./types";
+import { CHANGE_EVENT, type Change, type Commands, JOB_HEADER } from "./types";
 
 export { writeText as writeClipboard } from "@tauri-apps/plugin-clipboard-manager";
 
 /** Runs one of the shell's commands. It rejects with a `CreelError` and nothing else. */
-export async function call<Name extends keyof Commands>(
+export function call<Name extends keyof Commands>(
   name: Name,
   ...[args]: Commands[Name]["args"]
 ): Promise<Commands[Name]["reply"]> {
+  return send(name, args);
+}
+
+/** A call that can be stopped: a search, a count, a check, an export or an import. */
+export interface Job<Reply> {
+  reply: Promise<Reply>;
+  stop: () => Promise<unknown>;
+  /** The events exported or the lines imported. Null before it begins and after it ends. */
+  progress: () => Promise<number | null>;
+}
+
+// The shell outlives a page that is reloaded, and remembers the names that it has stopped.
+let jobsNamed = Date.now() * 1000;
+
+export function startJob<Name extends keyof Commands>(
+  command: Name,
+  ...[args]: Commands[Name]["args"]
+): Job<Commands[Name]["reply"]> {
+  const name = String(++jobsNamed);
+  return {
+    reply: send(command, args, { [JOB_HEADER]: name }),
+    stop: () => call("stop_job", { name }),
+    progress: () => call("job_progress", { name }),
+  };
+}
+
+/** A `Job` that stops when `signal` says that its answer is no longer wanted. */
+export function callUntil<Name extends keyof Commands>(
+  signal: AbortSignal,
+  name: Name,
+  ...args: Commands[Name]["args"]
+): Promise<Commands[Name]["reply"]> {
+  signal.throwIfAborted();
+  const { reply, stop } = startJob(name, ...args);
+  signal.addEventListener("abort", stop);
+  return reply.finally(() => signal.removeEventListener("abort", stop));
+}
+
+async function send<Reply>(
+  name: string,
+  args: Record<string, unknown> | undefined,
+  headers: Record<string, string> = {},
+): Promise<Reply> {
   try {
-    return await invoke(name, args);
+    return await invoke(name, args?.upload instanceof ArrayBuffer ? args.upload : args, {
+      headers,
+    });
   } catch (error) {
     throw asCreelError(error);
   }

@@ -2,6 +2,8 @@
 
 export type Commands = {
   overview: { args: [], reply: Overview },
+  job_progress: { args: [{ name: string }], reply: number | null },
+  stop_job: { args: [{ name: string }], reply: null },
   read_paste: { args: [{ text: string }], reply: Pasted },
   add_endpoint: { args: [{ name: string, credentials: Credentials }], reply: Endpoint },
   add_endpoint_with_route: { args: [{ name: string, credentials: Credentials, route: RouteDraft }], reply: Endpoint },
@@ -25,20 +27,41 @@ export type Commands = {
   route_headers: { args: [{ id: RouteId }], reply: Headers },
   pause_route: { args: [{ id: RouteId }], reply: null },
   resume_route: { args: [{ id: RouteId }], reply: null },
+  step_route: { args: [{ id: RouteId }], reply: null },
+  skip_event: { args: [{ route: RouteId, event: EventKey }], reply: null },
+  cancel_request: { args: [{ route: RouteId }], reply: null },
   clear_route: { args: [{ id: RouteId }], reply: number },
   remove_route: { args: [{ id: RouteId }], reply: null },
   handler_secrets: { args: [{ id: RouteId }], reply: Array<HandlerSecret> },
   events: { args: [{ filter: EventFilter, seek: Seek, limit: number }], reply: Array<Event> },
   count_events: { args: [{ filter: EventFilter }], reply: number },
   count_events_after: { args: [{ filter: EventFilter, key: EventKey }], reply: number },
+  histogram: { args: [{ filter: EventFilter, most_bars: number }], reply: Histogram },
+  read_query: { args: [{ text: string }], reply: QueryReading },
+  complete_query: { args: [{ text: string, cursor: number }], reply: Array<Completion> },
+  save_view: { args: [{ name: string, query: string }], reply: View },
+  delete_view: { args: [{ id: ViewId }], reply: null },
   event: { args: [{ key: EventKey }], reply: EventDetail },
   event_body: { args: [{ key: EventKey }], reply: Body },
+  previous_of_type: { args: [{ key: EventKey }], reply: EventKey | null },
+  signature_report: { args: [{ key: EventKey }], reply: SignatureReport },
+  star_events: { args: [{ keys: Array<EventKey>, starred: boolean }], reply: null },
   replay: { args: [{ key: EventKey }], reply: number },
   release: { args: [{ key: EventKey }], reply: number },
   dead_letters: { args: [], reply: Array<DeadLetter> },
   retry_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
   discard_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
   delete_events: { args: [{ keys: Array<EventKey> }], reply: number },
+  count_replay: { args: [{ plan: ReplayPlan }], reply: ReplayCount },
+  start_replay: { args: [{ plan: ReplayPlan }], reply: ReplayId },
+  replay_progress: { args: [{ id: ReplayId }], reply: ReplayProgress },
+  cancel_replay: { args: [{ id: ReplayId }], reply: number },
+  replay_forwards: { args: [{ id: ReplayId, after: ForwardId | null, limit: number }], reply: Array<[Event, Forward]> },
+  compose: { args: [{ composition: Composition }], reply: Composed },
+  check_handler: { args: [{ target: RouteDraft, event: EventKey | null }], reply: CheckReport },
+  curl_command: { args: [{ key: EventKey, target: RouteDraft | null }], reply: string },
+  export_events: { args: [{ filter: EventFilter }], reply: Exported },
+  import_events: { args: [{ upload: Upload }], reply: Imported },
   deliveries: { args: [{ filter: DeliveryFilter, before: DeliveryKey | null, limit: number }], reply: Array<Delivery> },
   delivery_summary: { args: [{ filter: DeliveryFilter }], reply: DeliverySummary },
   delivery: { args: [{ key: DeliveryKey }], reply: DeliveryDetail },
@@ -135,6 +158,11 @@ pulled_as: EndpointId | null, };
 export type AccountId = string;
 
 /**
+ * What to look at in a handler that refused a good signature.
+ */
+export type Advice = { signer: Signer, message: string, next_step: string, };
+
+/**
  * An attempt in brief.
  */
 export type Answer = {
@@ -184,10 +212,33 @@ lag_seconds: number | null, lag_is_lower_bound: boolean, };
 
 export type BacklogSource = "check" | "account";
 
+export type BadLine = {
 /**
- * An event's body, which crosses to the window as bytes and not as JSON.
+ * From 1.
+ */
+line: number,
+/**
+ * A sentence or two, such as "It has no body."
+ */
+message: string, };
+
+export type Bar = { events: number,
+/**
+ * Of those, the held and the dead.
+ */
+troubled: number, };
+
+export type Base = { "edit": { original: EventKey, same_id: boolean, } } | { "new": { endpoint: EndpointId | null, } };
+
+/**
+ * An event's body.
  */
 export type Body = ArrayBuffer;
+
+/**
+ * Why a signature failed, or could have.
+ */
+export type Cause = "missing_header" | "other_secret" | "rotated" | "wrong_kind_of_key" | "this_event_alone" | "clock" | "old_signature" | "unknown";
 
 /**
  * Which kinds of thing have changed, in this process or another. A hint to ask again.
@@ -217,6 +268,48 @@ accounts: boolean,
  * Rows of a delivery log were added or have changed.
  */
 deliveries: boolean, };
+
+export type CheckReport = { target: string,
+/**
+ * `None` when there was no event, and a small sample went in its place.
+ */
+event: EventKey | null, passed: boolean,
+/**
+ * The result in a sentence.
+ */
+summary: string,
+/**
+ * In the order sent. If the handler refuses the correct request, that is the only one.
+ */
+probes: Array<ProbeResult>, };
+
+/**
+ * Text to put in place of a query's UTF-16 units from `start` to `end`.
+ */
+export type Completion = { start: number, end: number, text: string, hint: string | null,
+/**
+ * False for a key or a path, which still lacks its value.
+ */
+is_whole_term: boolean, };
+
+export type Composed = { event: EventKey, replay: ReplayId,
+/**
+ * False when Creel has no secret to sign it with.
+ */
+signed: boolean, };
+
+/**
+ * An event to make and send.
+ */
+export type Composition = { base: Base, event_type: string | null,
+/**
+ * `content-type` is among them. Those of a signature are made when it is sent.
+ */
+headers: Headers,
+/**
+ * `None` keeps the original's bytes.
+ */
+body: string | null, to: Destination, };
 
 /**
  * What a poll that acknowledges nothing found.
@@ -350,6 +443,8 @@ export type DeliverySummary = { total: number, delivered: number, pending: numbe
  */
 by_webhook: Array<Share>, by_type: Array<Share>, };
 
+export type Destination = "routes" | { "route": RouteId } | { "target": RouteDraft };
+
 /**
  * One place that events come from, as it stands at the moment of asking. Unknown is `None`.
  */
@@ -453,7 +548,16 @@ export type Event = { key: EventKey,
 /**
  * The provider's id.
  */
-id: string | null, endpoint_id: EndpointId, endpoint: string, sandbox: boolean, event_type: string | null, occurred_at: Timestamp | null, received_at: Timestamp,
+id: string | null,
+/**
+ * The endpoint whose routes and secret it uses. An imported event uses the one with its
+ * endpoint's name, or else the only one that there is.
+ */
+endpoint_id: EndpointId | null, endpoint: string, sandbox: boolean, origin: Origin, starred: boolean, event_type: string | null,
+/**
+ * The main id in its body.
+ */
+summary: string | null, occurred_at: Timestamp | null, received_at: Timestamp,
 /**
  * Of the body, in bytes.
  */
@@ -500,6 +604,10 @@ releasable: boolean,
  */
 released_at: Timestamp | null,
 /**
+ * The event that it is an edit of, and the edits of it.
+ */
+original: EventKey | null, edits: Array<EventKey>,
+/**
  * Oldest first.
  */
 forwards: Array<Forward>, };
@@ -507,7 +615,15 @@ forwards: Array<Forward>, };
 /**
  * Which events to count or list. The default is all.
  */
-export type EventFilter = { endpoint: EndpointId | null, held_only: boolean, };
+export type EventFilter = {
+/**
+ * In the language of `docs/search.md`.
+ */
+query: string, endpoint?: EndpointId | null,
+/**
+ * A selection.
+ */
+keys?: Array<EventKey> | null, };
 
 /**
  * Creel's own name for an event. The provider's id may be missing or shared; this never is.
@@ -524,6 +640,8 @@ example: string | null, };
 
 export type Exported = { path: string, rows: number, };
 
+export type Finding = { cause: Cause, message: string, next_step: string, };
+
 /**
  * One event's trip along one route.
  */
@@ -537,6 +655,14 @@ state: ForwardState, skip: Skip | null,
  */
 latest: boolean, queued_at: Timestamp, retry_at: Timestamp | null,
 /**
+ * The new id that a replay sends it under.
+ */
+sent_as: string | null,
+/**
+ * Set when the handler last answered 400, 401 or 403 to a request that was well signed.
+ */
+advice: Advice | null,
+/**
  * Oldest first.
  */
 attempts: Array<Attempt>, };
@@ -547,6 +673,8 @@ export type ForwardId = string;
  * How an event has fared: the first of these that holds for any route's latest forward.
  */
 export type ForwardState = "dead" | "held" | "queued" | "skipped" | "ok" | "none";
+
+export type Grade = "pass" | "warn" | "fail";
 
 /**
  * How a handler did in a route's latest attempts, 200 at most.
@@ -572,6 +700,15 @@ endpoint: string | null, secret: string, };
 export type Headers = Array<[string, string]>;
 
 /**
+ * When the events that a filter picks happened, in equal steps, oldest first.
+ */
+export type Histogram = { total: number, start: Timestamp, step_ms: number,
+/**
+ * Empty when nothing matches.
+ */
+bars: Array<Bar>, };
+
+/**
  * An endpoint's past in equal steps, oldest first. The last step is still going on.
  */
 export type History = { start: Timestamp, step_seconds: number,
@@ -584,6 +721,16 @@ steps: Array<Sample | null>, };
  * Why an event is stored but not forwarded.
  */
 export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" | "provider_error" | "unreadable" | "superseded";
+
+export type Imported = { added: number,
+/**
+ * Of those added.
+ */
+held: number, already_here: number, bad: number,
+/**
+ * The first 100 of them.
+ */
+bad_lines: Array<BadLine>, };
 
 /**
  * Where the key that seals the secrets lives.
@@ -624,12 +771,17 @@ export type NewEndpoint = { account: AccountId, name: string, events: EventSourc
  */
 forward_to: string | null, };
 
+/**
+ * How an event got here.
+ */
+export type Origin = "pulled" | "imported" | "edited" | "composed";
+
 export type Outcome = "ok" | "failed" | "starting";
 
 /**
  * The state of everything, from one snapshot of the database.
  */
-export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, accounts: Array<Account>, setups: Array<Setup>, events: number, stored_bytes: number,
+export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, accounts: Array<Account>, setups: Array<Setup>, views: Array<View>, events: number, stored_bytes: number,
 /**
  * `None` until the first secret is saved.
  */
@@ -641,6 +793,22 @@ key_store: KeyStore | null, };
 export type Pasted = { provider: ProviderKind | null, url: string | null, token: string | null, signing_secret: string | null, };
 
 export type Period = "hour" | "day" | "week";
+
+export type Probe = "correct" | "repeat" | "wrong_signature" | "no_signature" | "stale_timestamp" | "altered_body";
+
+export type ProbeResult = { probe: Probe,
+/**
+ * What was sent, such as "A wrong signature".
+ */
+title: string, grade: Grade, status: number | null,
+/**
+ * What the handler did and, unless that was right, what it should do.
+ */
+message: string,
+/**
+ * The start of its answer.
+ */
+answer: string | null, };
 
 /**
  * An error that lasts, such as a refused token.
@@ -713,6 +881,25 @@ webhook: string | null,
 backfill: boolean, };
 
 /**
+ * A query as a search box shows it. Offsets count UTF-16 units, as JavaScript does.
+ */
+export type QueryReading = { terms: Array<QueryTerm>,
+/**
+ * The texts and values that a matching event holds.
+ */
+highlights: Array<string>, };
+
+export type QueryTerm = { start: number, end: number,
+/**
+ * As it was typed.
+ */
+text: string,
+/**
+ * `type`, `since`, `body` and so on. `None` for plain text.
+ */
+field: string | null, negated: boolean, mistake: CreelError | null, };
+
+/**
  * What came of sending deliveries to their handlers. The counts add up to those picked.
  */
 export type Recovered = { queued: number,
@@ -729,6 +916,49 @@ without_payload: number, };
  * What came of judging an endpoint's events again under a new secret.
  */
 export type Rejudged = { released: number, still_held: number, };
+
+/**
+ * What a replay would do. The first four add up to the events that its filter picks.
+ */
+export type ReplayCount = { events: number, left_out_made: number, left_out_held: number, without_route: number,
+/**
+ * One for each event and route.
+ */
+forwards: number,
+/**
+ * Of the forwards, those that Creel has no secret to sign.
+ */
+unsigned: number, };
+
+export type ReplayId = string;
+
+export type ReplayPlan = { filter: EventFilter, to: Destination,
+/**
+ * So that a handler which ignores the ids that it has seen takes them again.
+ */
+new_ids: boolean,
+/**
+ * Edited and composed events are left out, unless this is set or the filter names them: by
+ * key, or with `is:`.
+ */
+include_made: boolean,
+/**
+ * The user's word that the held ones may be signed. Otherwise they are left out.
+ */
+release_held: boolean, };
+
+/**
+ * How far a replay has got, in forwards.
+ */
+export type ReplayProgress = { id: ReplayId,
+/**
+ * It is over when none is.
+ */
+queued: number, ok: number, dead: number, skipped: number,
+/**
+ * Why it waits: a handler that is away, or a route that is paused.
+ */
+problem: Problem | null, };
 
 export type ReportFormat = "csv" | "jsonl";
 
@@ -769,7 +999,11 @@ export type Route = { id: RouteId, settings: RouteSettings,
 /**
  * False for a route of `creel listen -f`, which is listed while that runs or has work left.
  */
-saved: boolean, has_own_secret: boolean, state: RouteState,
+saved: boolean,
+/**
+ * It stands for a target that events were replayed to, and is listed while it has work left.
+ */
+for_replays: boolean, has_own_secret: boolean, state: RouteState,
 /**
  * Why it waits, or paused itself.
  */
@@ -786,6 +1020,14 @@ oldest_queued_at: Timestamp | null,
  * The event at the head of the queue.
  */
 current: Event | null,
+/**
+ * Set once a request has gone unanswered for a moment.
+ */
+in_flight_since: Timestamp | null,
+/**
+ * It is paused, but has been told to send `current`.
+ */
+stepping: boolean,
 /**
  * `None` before the first attempt.
  */
@@ -827,6 +1069,10 @@ endpoints: Array<EndpointId> | null,
  * Types, where `*` stands for any text. Empty means all.
  */
 event_types: Array<string>,
+/**
+ * A query that its events must match too. Empty means all.
+ */
+query: string,
 /**
  * Accepts any TLS certificate from the handler.
  */
@@ -897,9 +1143,35 @@ export type Share = { value: string, total: number, failed: number, };
 export type Signature = "valid" | "invalid" | "stale" | "unsigned" | "unchecked";
 
 /**
+ * What a verifier saw of an event, and what Creel makes of it.
+ */
+export type SignatureReport = {
+/**
+ * The text that a signature covers is this, and then the body.
+ */
+signed_prefix: string | null,
+/**
+ * The entries of its signature header.
+ */
+received: Array<string>,
+/**
+ * How long before its arrival it was signed, by this computer's clock. Negative for after.
+ */
+age_seconds: number | null,
+/**
+ * How far this computer's clock was ahead of the provider's `Date`. Negative for behind.
+ */
+clock_ahead_seconds: number | null, finding: Finding | null, };
+
+/**
+ * Whose secret signed a request.
+ */
+export type Signer = "endpoint" | "route" | "given";
+
+/**
  * Why a forward was skipped.
  */
-export type Skip = "cleared" | "too_old" | "route_removed" | "discarded" | "held";
+export type Skip = "cleared" | "passed" | "cancelled" | "too_old" | "route_removed" | "discarded" | "held";
 
 /**
  * The provider's status beside what the local handler did.
@@ -968,10 +1240,24 @@ others: Array<string>, };
  */
 export type Timestamp = string;
 
+/**
+ * A file's bytes. They are the whole of their request, so their command has no other argument.
+ */
+export type Upload = ArrayBuffer;
+
+/**
+ * A query with a name.
+ */
+export type View = { id: ViewId, name: string, query: string, };
+
+export type ViewId = string;
+
 export const CHANGE_EVENT: string = "change";
+
+export const JOB_HEADER: string = "creel-job";
 
 export const ACKNOWLEDGEMENT_WARNING: string = "Polling acknowledges messages. If another consumer, such as your production service, polls this endpoint, Creel takes messages away from it. Give Creel an endpoint of its own.";
 
 export const HOOKBASE_API: string = "https://api.hookbase.app";
 
-export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null};
+export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"query":"","skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null};

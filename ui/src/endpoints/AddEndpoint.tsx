@@ -1,4 +1,4 @@
-import { ALL_EVENTS, useWorkspace } from "../app/workspace";
+import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import {
   type Credentials,
@@ -75,7 +75,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     } else {
       await call("add_endpoint", { name, credentials });
     }
-    if (provider.screen === "events") showEvents(ALL_EVENTS);
+    if (provider.screen === "events") showEvents("");
     else show(provider.screen);
   }
 

@@ -9,6 +9,7 @@ import { useNow } from "../components/useNow";
 import { shortId } from "../deliveries/looks";
 import { isLog } from "../deliveries/queries";
 import { age, until } from "../format/time";
+import { term } from "../search/terms";
 import { HistoryChart } from "./chart/HistoryChart";
 import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
 import { EndpointFigures } from "./EndpointFigures";
@@ -61,7 +62,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
               label: "Show its deliveries",
               run: () => showDeliveries({ endpoint: id }),
             },
-            { label: "Show its events", run: () => showEvents({ endpoint: id, held_only: false }) },
+            { label: "Show its events", run: () => showEvents(term("endpoint", name)) },
             polled && {
               label: fast_until ? "Poll at the usual pace" : "Poll faster for 10 minutes",
               run: () => call("poll_faster", { id, on: !fast_until }),

@@ -5,6 +5,7 @@ import { useNow } from "../components/useNow";
 import { count } from "../format/amount";
 import { age } from "../format/time";
 import { providerName } from "./looks";
+import { term } from "../search/terms";
 import { lagReading, waitingReading } from "./readings";
 
 /** The provider's count is read about once a minute. Past this, its age is worth saying. */
@@ -43,7 +44,7 @@ export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
   );
 }
 
-export function HeldFigure({ endpoint: { id, held } }: { endpoint: Endpoint }) {
+export function HeldFigure({ endpoint: { name, held } }: { endpoint: Endpoint }) {
   const { showEvents } = useWorkspace();
   return (
     held > 0 && (
@@ -52,7 +53,7 @@ export function HeldFigure({ endpoint: { id, held } }: { endpoint: Endpoint }) {
         amount={held}
         note="not forwarded"
         tone="warning"
-        onShow={() => showEvents({ endpoint: id, held_only: true })}
+        onShow={() => showEvents(`${term("endpoint", name)} is:held`)}
       />
     )
   );

@@ -53,7 +53,7 @@ export function LocalLoss({ endpoints }: { endpoints: Endpoint[] }) {
 
 async function countEvents(ids: EndpointId[]): Promise<number> {
   const counts = await Promise.all(
-    ids.map((endpoint) => call("count_events", { filter: { endpoint, held_only: false } })),
+    ids.map((endpoint) => call("count_events", { filter: { endpoint, query: "" } })),
   );
   return counts.reduce((sum, amount) => sum + amount, 0);
 }

@@ -3,7 +3,6 @@ import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { EventFilter, EventKey } from "../backend/types";
-import { CheckField, Select } from "../components/fields";
 import { Screen } from "../components/Screen";
 import { SplitPane } from "../components/SplitPane";
 import { Tag } from "../components/Status";
@@ -17,9 +16,9 @@ interface Props {
 }
 
 export function EventsScreen({ filter, opensWith }: Props) {
-  const { overview, showEvents } = useWorkspace();
+  const { overview } = useWorkspace();
   const [selected, select] = useState(opensWith ?? null);
-  const filtered = filter.endpoint !== null || filter.held_only;
+  const filtered = filter.query !== "";
   const { data: matching } = useQuery({
     queryKey: ["events", "count", filter],
     queryFn: () => call("count_events", { filter }),
@@ -34,27 +33,8 @@ export function EventsScreen({ filter, opensWith }: Props) {
       {filtered ? matching !== undefined && `${count(matching)} of ${total}` : total}
     </>
   );
-  const tools = (
-    <>
-      <CheckField
-        label="Held only"
-        value={filter.held_only}
-        onChange={(held_only) => showEvents({ ...filter, held_only })}
-      />
-      <Select
-        label="Endpoint"
-        value={filter.endpoint ?? ""}
-        options={[
-          { value: "", label: "All endpoints" },
-          ...overview.endpoints.map(({ id, name }) => ({ value: id, label: name })),
-        ]}
-        onChange={(id) => showEvents({ ...filter, endpoint: id || null })}
-      />
-    </>
-  );
-
   return (
-    <Screen title="Events" note={note} tools={tools}>
+    <Screen title="Events" note={note}>
       <SplitPane
         list={
           // Another filter is another list, which starts at its top.

@@ -1,5 +1,5 @@
 import { FunnelX, Inbox, Pause, TriangleAlert } from "lucide-react";
-import { ALL_EVENTS, useWorkspace } from "../app/workspace";
+import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { EventFilter } from "../backend/types";
 import { Button } from "../components/Button";
@@ -12,8 +12,8 @@ export function NoEvents({ filter }: { filter: EventFilter }) {
   const forEach = (command: "resume_endpoint" | "poll_now") =>
     Promise.all(endpoints.map(({ id }) => call(command, { id })));
 
-  if (filter.held_only) {
-    const showAll = <Button onClick={() => showEvents(ALL_EVENTS)}>Show all events</Button>;
+  if (filter.query) {
+    const showAll = <Button onClick={() => showEvents("")}>Show all events</Button>;
     return (
       <Empty icon={FunnelX} title="No events match" action={showAll}>
         Nothing here is held. Creel holds an event when its signature fails or it cannot be read.

@@ -1,4 +1,4 @@
-import { ALL_EVENTS, useWorkspace } from "../app/workspace";
+import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import { Button } from "../components/Button";
 
@@ -6,7 +6,7 @@ export function TrySandbox({ kind }: { kind: "primary" | "plain" }) {
   const { showEvents } = useWorkspace();
   async function start() {
     await call("start_sandbox");
-    showEvents(ALL_EVENTS);
+    showEvents("");
   }
   return (
     <Button kind={kind} onClick={start}>
