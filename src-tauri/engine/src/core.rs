@@ -5,13 +5,13 @@ use std::{
 };
 
 use rand::rngs::StdRng;
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 
 use crate::{
-    Attention, Clock, EndpointId, Error, Result, RouteId, Secret, Timestamp,
+    Attention, Clicked, Clock, EndpointId, Error, Result, RouteId, Secret, Timestamp,
     forward::Private,
     http::Clients,
-    locks::Locks,
+    locks::{Lock, Locks},
     poll::PollStatus,
     signature::Keys,
     store::{Store, endpoints, endpoints::EndpointRow, lock, verdicts},
@@ -35,6 +35,10 @@ pub(crate) struct Core {
     pub(crate) unstored: Mutex<HashMap<EndpointId, PollStatus>>,
     /// The secrets and headers that this engine was given for the targets of replays.
     pub(crate) replay_routes: Mutex<HashMap<RouteId, Private>>,
+    /// Signals that the computer has woken or changed networks.
+    pub(crate) wakes: watch::Sender<()>,
+    pub(crate) clicks: broadcast::Sender<Clicked>,
+    pub(crate) focus: tokio::sync::Mutex<Option<Lock>>,
     /// Whether this process serves the sandbox, and so is the one to poll it.
     pub(crate) hosts_sandbox: AtomicBool,
 }
@@ -48,6 +52,12 @@ pub(crate) struct Borrowed {
 impl Core {
     pub(crate) fn now(&self) -> Timestamp {
         self.clock.now()
+    }
+
+    /// Connections from before are probably dead, and whatever failed may work now.
+    pub(crate) fn wake(&self) {
+        self.poll_clients.forget_connections();
+        self.wakes.send_replace(());
     }
 
     pub(crate) async fn endpoint(&self, id: EndpointId) -> Result<EndpointRow> {

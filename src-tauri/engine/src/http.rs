@@ -67,6 +67,10 @@ impl Clients {
         Self { idle_connections: 0, ..Self::pooled() }
     }
 
+    pub(crate) fn forget_connections(&self) {
+        lock(&self.by_origin).clear();
+    }
+
     pub(crate) fn for_url(&self, url: &Url) -> Result<Client> {
         if let Some(client) = lock(&self.by_origin).get(&url.origin()) {
             return Ok(client.clone());

@@ -10,10 +10,12 @@ mod body;
 mod clock;
 mod core;
 mod credentials;
+mod doctor;
 mod error;
 mod forward;
 mod http;
 mod locks;
+mod logging;
 mod model;
 mod moment;
 mod notify;
@@ -23,6 +25,7 @@ mod provider;
 mod query;
 mod replay;
 mod report;
+mod retention;
 mod run;
 mod secret;
 mod signature;
@@ -32,9 +35,12 @@ mod transfer;
 mod vault;
 mod view;
 
-pub use api::{ACKNOWLEDGEMENT_WARNING, Changes, Engine, HOOKBASE_API, HandlerSecret, Options};
+pub use api::{
+    ACKNOWLEDGEMENT_WARNING, Changes, Clicks, Engine, HOOKBASE_API, HandlerSecret, Options,
+};
 pub use clock::{Clock, SystemClock};
 pub use error::{Error, ErrorCode, Problem, Result};
+pub use logging::start_logging;
 pub use model::*;
 pub use paste::read_paste;
 pub use query::read_query;

@@ -22,6 +22,12 @@ pub(crate) enum Duty {
     Rotate(EndpointId),
     SetUp(SetupId),
     Requeue(AccountId),
+    /// Held by the run with this row, for as long as it lasts.
+    Run(i64),
+    /// Held while the window has the user's attention.
+    Focus,
+    /// Applying the retention.
+    Tidy,
     /// Asking whether a route has listeners.
     Ask,
     Migrate,
@@ -81,7 +87,18 @@ impl Locks {
         Ok(!acquired(attempt)?)
     }
 
+    /// For a duty that will never be taken again.
+    pub(crate) fn forget(&self, duty: Duty) {
+        std::fs::remove_file(self.path(duty)).ok();
+    }
+
     fn file(&self, duty: Duty) -> Result<File> {
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        options.open(self.path(duty)).map_err(Error::storage)
+    }
+
+    fn path(&self, duty: Duty) -> PathBuf {
         let name = match duty {
             Duty::Poll(endpoint) => format!("{endpoint}.poll"),
             Duty::Send(route) => format!("{route}.send"),
@@ -89,13 +106,14 @@ impl Locks {
             Duty::Rotate(endpoint) => format!("{endpoint}.rotate"),
             Duty::SetUp(setup) => setup.to_string(),
             Duty::Requeue(account) => format!("{account}.requeue"),
+            Duty::Run(id) => format!("run_{id}"),
+            Duty::Focus => "focus".to_owned(),
+            Duty::Tidy => "tidy".to_owned(),
             Duty::Ask => "ask".to_owned(),
             Duty::Migrate => "migrate".to_owned(),
             Duty::MasterKey => "master-key".to_owned(),
         };
-        let mut options = File::options();
-        options.read(true).write(true).create(true).truncate(false);
-        options.open(self.folder.join(name)).map_err(Error::storage)
+        self.folder.join(name)
     }
 }
 

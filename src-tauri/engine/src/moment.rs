@@ -1,6 +1,6 @@
 //! A moment as people type it.
 
-use chrono::{Local, NaiveDate, NaiveDateTime, TimeZone};
+use chrono::{Local, NaiveDate, NaiveDateTime, TimeZone, Utc};
 
 use crate::{Error, Result, Timestamp, text::excerpt};
 
@@ -8,6 +8,9 @@ use crate::{Error, Result, Timestamp, text::excerpt};
 pub(crate) fn parse(text: &str, now: Timestamp) -> Result<Timestamp> {
     let text = text.trim();
     let ago = || humantime::parse_duration(text).ok().map(|span| now - span);
+    if let Some(in_utc) = text.strip_suffix('Z').and_then(|rest| local(rest, &Utc)) {
+        return Ok(in_utc);
+    }
     let found = (text == "now").then_some(now).or_else(|| Timestamp::parse(text));
     found.or_else(|| local(text, &Local)).or_else(ago).ok_or_else(|| {
         Error::invalid(
@@ -37,6 +40,7 @@ mod tests {
         let now = at("2026-10-18T12:00:00Z");
         assert_eq!(parse(" 1h 30m ", now), Ok(at("2026-10-18T10:30:00Z")));
         assert_eq!(parse("2026-01-01T02:00:00+02:00", now), Ok(at("2026-01-01T00:00:00Z")));
+        assert_eq!(parse("2026-10-18T12:00Z", now), Ok(now));
         let zone = chrono::FixedOffset::east_opt(7200).unwrap();
         assert_eq!(local("2026-10-18 14:00", &zone), Some(now));
         assert_eq!(local("2026-10-18", &zone), Some(at("2026-10-17T22:00:00Z")));

@@ -4,6 +4,7 @@ mod accounts;
 mod compose;
 mod dead_letters;
 mod deliveries;
+mod desktop;
 mod endpoints;
 mod events;
 mod inspect;
@@ -15,6 +16,7 @@ mod routes;
 mod sandbox;
 mod search;
 mod secrets;
+mod settings;
 mod transfer;
 
 use std::{
@@ -25,6 +27,7 @@ use std::{
 };
 
 pub use accounts::HOOKBASE_API;
+pub use desktop::Clicks;
 pub use endpoints::ACKNOWLEDGEMENT_WARNING;
 use rand::{SeedableRng, rngs::StdRng};
 use rusqlite::Connection;
@@ -36,7 +39,7 @@ use crate::{
     core::Core,
     http::Clients,
     locks::{Duty, Locks},
-    moment,
+    moment, run,
     store::{self, Lane, Store, Topic, Tx, Watch, facts, search::Search},
     vault::Vault,
     view,
@@ -96,6 +99,9 @@ impl Engine {
             account_clients: Clients::unpooled(),
             attention: tokio::sync::watch::Sender::new(Attention::Elsewhere),
             borrowed: Default::default(),
+            wakes: Default::default(),
+            clicks: tokio::sync::broadcast::Sender::new(8),
+            focus: Default::default(),
             unstored: Default::default(),
             replay_routes: Default::default(),
             hosts_sandbox: Default::default(),
@@ -132,6 +138,9 @@ impl Engine {
                 setups: view::setups(core, db)?,
                 events: Search::default().count(db, Seek::Newest)?,
                 views: store::views::all(db)?,
+                runs: run::others(core, db)?,
+                settings: facts::settings(db)?,
+                unread: store::events::count_unread(db, facts::read_through(db)?)?,
                 stored_bytes: store::stored_bytes(db)?,
                 key_store: facts::key_home(db)?.map(|home| home.store()),
             })

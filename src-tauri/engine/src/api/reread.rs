@@ -17,7 +17,7 @@ use crate::{
     store::{
         deliveries,
         endpoints::{self, EndpointRow},
-        intake,
+        intake::{self, Reader},
         mirror::{self, Mirror},
     },
     text::span,
@@ -37,7 +37,8 @@ impl Engine {
         let ((row, arrival), is_same_log) =
             self.ask(&log, 1, true, retrieve).await.map_err(final_words)?;
         let gone = (row.is_none() && is_same_log).then(|| id.clone());
-        self.keep(endpoint, row.into_iter().collect(), gone, arrival, asked_at).await?;
+        self.keep(endpoint, row.into_iter().collect(), gone, (Reader::UserById, arrival), asked_at)
+            .await?;
 
         let filter =
             DeliveryFilter { endpoint: Some(endpoint), id: Some(id), ..Default::default() };
@@ -128,7 +129,7 @@ impl Engine {
                 false => delivery_log::share(Some(step.since), reached, step.until.min(asked_at)),
             },
         };
-        self.keep(log.id, listed.rows, None, listed.arrival, asked_at).await?;
+        self.keep(log.id, listed.rows, None, (Reader::User, listed.arrival), asked_at).await?;
         if step.done && step.is_same_log {
             let (range, began_at) = (step.since..step.until, step.began_at);
             self.write(move |core, tx| mirror::sweep(tx, &log, range, began_at..core.now()))
@@ -207,14 +208,14 @@ impl Engine {
         id: EndpointId,
         rows: Vec<Message>,
         gone: Option<String>,
-        arrival: Arrival,
+        (reader, arrival): (Reader, Arrival),
         asked_at: Timestamp,
     ) -> Result<()> {
         self.write(move |core, tx| {
             let (log, keys) = (endpoints::get(tx, id)?, Keys::default());
             let judged: Vec<_> =
                 rows.iter().map(|row| (row, row.verdict(log.provider, &keys, arrival))).collect();
-            intake::store(tx, &core.locks, &log, &judged, (intake::Reader::User, arrival))?;
+            intake::store(tx, &core.locks, &log, &judged, (reader, arrival))?;
             mirror::put(tx, id, &rows, gone.as_deref(), asked_at..core.now())
         })
         .await

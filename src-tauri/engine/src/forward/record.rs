@@ -53,6 +53,7 @@ pub(super) fn record(tx: &Tx, id: RouteId, turns: &[Turn]) -> Result<()> {
             }
         }
         if died {
+            tracing::info!("{id}: {} became a dead letter.", turn.forward);
             // One event that is retried and dies again is still one dead letter.
             streak.retain(|&earlier| earlier != turn.forward);
             streak.push(turn.forward);

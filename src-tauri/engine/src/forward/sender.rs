@@ -297,6 +297,7 @@ impl Sender {
             return Ok(());
         }
         let id = route.id;
+        tracing::info!("{id}: {}", problem.as_ref().map_or("It can send.", |p| &p.error.message));
         route.problem = problem.clone();
         let write = move |tx: &crate::store::Tx| routes::set_problem(tx, id, problem.as_ref());
         self.core.store.write_as(Durability::Unsynced, write).await

@@ -87,3 +87,22 @@ pub struct ProbeResult {
     /// The start of its answer.
     pub answer: Option<String>,
 }
+
+/// What `creel doctor` found. It holds no secret, no event and no user's name, and of a URL only
+/// the host.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Checkup {
+    pub version: String,
+    pub platform: String,
+    pub results: Vec<CheckupResult>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct CheckupResult {
+    pub subject: String,
+    pub grade: Grade,
+    pub message: String,
+    pub next_step: Option<String>,
+}

@@ -13,6 +13,7 @@ mod overview;
 mod replay;
 mod route;
 mod search;
+mod settings;
 mod time;
 mod transfer;
 
@@ -29,6 +30,7 @@ pub use overview::*;
 pub use replay::*;
 pub use route::*;
 pub use search::*;
+pub use settings::*;
 pub use time::Timestamp;
 pub(crate) use time::millis;
 pub use transfer::*;

@@ -1,7 +1,9 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Account, Endpoint, Route, Setup, View, words};
+use super::{
+    Account, Endpoint, EndpointId, Route, RouteId, Settings, Setup, Timestamp, View, words,
+};
 
 /// The state of everything, from one snapshot of the database.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -12,10 +14,25 @@ pub struct Overview {
     pub accounts: Vec<Account>,
     pub setups: Vec<Setup>,
     pub views: Vec<View>,
+    /// Those of other processes, such as `creel listen`.
+    pub runs: Vec<OtherRun>,
+    pub settings: Settings,
     pub events: u64,
+    /// New events since the user last looked, up to 1,000.
+    pub unread: u32,
     pub stored_bytes: u64,
     /// `None` until the first secret is saved.
     pub key_store: Option<KeyStore>,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct OtherRun {
+    pub process_id: u32,
+    pub started_at: Timestamp,
+    /// It polls these and sends on those, whenever no other process does.
+    pub endpoints: Vec<EndpointId>,
+    pub routes: Vec<RouteId>,
 }
 
 words! {

@@ -96,6 +96,8 @@ pub struct Route {
     pub saved: bool,
     /// It stands for a target that events were replayed to, and is listed while it has work left.
     pub for_replays: bool,
+    /// Its run or replay has ended, and nothing sends what it still has. Removing it discards that.
+    pub left_behind: bool,
     pub has_own_secret: bool,
 
     pub state: RouteState,

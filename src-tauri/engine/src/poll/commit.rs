@@ -55,6 +55,9 @@ impl Poller {
             });
             match commit.await? {
                 Commit::Stored(status) => {
+                    if self.status.problem.is_some() && status.problem.is_none() {
+                        tracing::info!("{}: Polling works again.", self.endpoint.name);
+                    }
                     self.status = *status;
                     lock(&self.core.unstored).remove(&id);
                     return Ok(());

@@ -22,6 +22,8 @@ use crate::{
 
 /// The longest that a reply may stay silent, and the time that a page of several messages has.
 pub(super) const DEADLINE: Duration = Duration::from_secs(30);
+/// The longest that it may stay silent once its connection has probably died.
+const AFTER_A_WAKE: Duration = Duration::from_secs(3);
 
 /// What one reply may cost.
 #[derive(Debug, Clone, Copy)]
@@ -157,7 +159,19 @@ impl Link {
     }
 
     async fn unless_silent<T>(&self, step: impl Future<Output = T>) -> Result<T, Failure> {
-        self.core.clock.within(DEADLINE, step).await.ok_or_else(|| self.too_slow(DEADLINE))
+        let (clock, mut wakes) = (&self.core.clock, self.core.wakes.subscribe());
+        let orphaned = async {
+            wakes.changed().await.ok();
+            clock.sleep(AFTER_A_WAKE).await;
+        };
+        tokio::select! {
+            biased;
+            output = clock.within(DEADLINE, step) => output.ok_or_else(|| self.too_slow(DEADLINE)),
+            () = orphaned => {
+                let message = "The connection went silent after sleep or a change of network.";
+                Err(Failure::away(message.into(), Remedy::BackOff))
+            }
+        }
     }
 
     fn too_slow(&self, limit: Duration) -> Failure {

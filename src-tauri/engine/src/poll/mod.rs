@@ -89,10 +89,16 @@ impl Poller {
             self.status.starting();
         }
         self.poll_soon().await;
+        let mut wakes = self.core.wakes.subscribe();
         while let Some(due) = self.status.next_poll_at {
             tokio::select! {
                 biased;
                 () = self.core.clock.sleep_until(due) => {}
+                Ok(()) = wakes.changed() => {
+                    self.pace.forget_failures();
+                    self.poll_soon().await;
+                    self.core.clock.sleep_until(self.earliest()).await;
+                }
                 asked = self.asked_by_user() => {
                     asked?;
                     self.poll_soon().await;

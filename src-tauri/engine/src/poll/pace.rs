@@ -28,6 +28,10 @@ impl Pace {
         }
     }
 
+    pub(super) fn forget_failures(&mut self) {
+        self.failures = 0;
+    }
+
     /// Says whether there was anything left to halve.
     pub(super) fn halve(&mut self) -> bool {
         let halved = (self.page / 2).max(1);

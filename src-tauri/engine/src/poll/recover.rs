@@ -55,6 +55,9 @@ impl Poller {
             }
             Remedy::BackOff => Some(self.pace.back_off(jitter)),
         };
+        if self.status.problem.as_ref().is_none_or(|before| before.error != error) {
+            tracing::info!("{}: {}", self.endpoint.name, error.message);
+        }
         self.status.failed(if wait.is_some() { Phase::Failing } else { Phase::Halted }, error, now);
         self.status.next_poll_at = wait.map(|wait| now + wait);
         self.report().await;

@@ -4,12 +4,16 @@ mod drain;
 mod feed;
 mod heartbeat;
 mod scope;
+mod secrets;
 mod supervisor;
+mod surroundings;
 
 use std::{sync::Arc, time::Duration};
 
 pub use feed::{Activity, Feed};
-pub(crate) use scope::{KeySource, Scope, intended_secrets};
+use futures_util::{FutureExt, future::BoxFuture};
+pub(crate) use scope::{Scope, others};
+pub(crate) use secrets::{KeySource, intended_secrets};
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
     task::TaskTracker,
@@ -18,7 +22,8 @@ use tokio_util::{
 use crate::{
     DeliveryFilter, Endpoint, EndpointId, Recovered, Result, Route, RouteDraft,
     core::Core,
-    notify::keep_notifying,
+    locks::Lock,
+    notify, retention,
     store::{attempts, events, lock, recovery},
     view,
 };
@@ -33,7 +38,7 @@ pub struct RunPlan {
     pub forward_to: Vec<RouteDraft>,
     /// The idle time between polls, in place of the provider's suggestion.
     pub interval: Option<Duration>,
-    /// Raises desktop notifications.
+    /// Raises desktop notifications, by the data folder's settings.
     pub notify: bool,
     /// Keeps what [`Engine::attend`](crate::Engine::attend) names fresh, for every account.
     pub read_accounts: bool,
@@ -47,6 +52,9 @@ pub struct Run {
     start: feed::Position,
     tasks: TaskTracker,
     stop: DropGuard,
+    notifies: bool,
+    /// It keeps the run listed for other processes.
+    _presence: Lock,
 }
 
 impl Run {
@@ -61,15 +69,30 @@ impl Run {
             scope.core.judge_again(id).await?;
         }
 
+        let presence = scope.register().await?;
         let (tasks, stop) = (TaskTracker::new(), CancellationToken::new());
+        let spawn = |task: BoxFuture<'static, ()>| {
+            drop(tasks.spawn(stop.clone().run_until_cancelled_owned(task)))
+        };
         tasks.spawn(supervisor::supervise(scope.clone(), interval, tasks.clone(), stop.clone()));
-        tasks.spawn(stop.clone().run_until_cancelled_owned(heartbeat::beat(scope.clone())));
-        if notify {
-            tasks.spawn(
-                stop.clone().run_until_cancelled_owned(keep_notifying(scope.clone(), event)),
-            );
+        if scope.polls {
+            spawn(heartbeat::beat(scope.clone()).boxed());
+            spawn(surroundings::watch(scope.core.clone()).boxed());
+            spawn(retention::keep_applying(scope.core.clone()).boxed());
         }
-        Ok(Self { scope, start: feed::Position { event, attempt }, tasks, stop: stop.drop_guard() })
+        if notify {
+            spawn(notify::keep_telling_of_events(scope.clone(), event).boxed());
+            spawn(notify::keep_telling_of_trouble(scope.clone()).boxed());
+        }
+        let start = feed::Position { event, attempt };
+        Ok(Self {
+            scope,
+            start,
+            tasks,
+            stop: stop.drop_guard(),
+            notifies: notify,
+            _presence: presence,
+        })
     }
 
     pub async fn endpoints(&self) -> Result<Vec<Endpoint>> {
@@ -116,6 +139,10 @@ impl Run {
         drop(self.stop);
         self.tasks.close();
         self.tasks.wait().await;
+        if self.notifies {
+            notify::tell_the_rest(&self.scope, self.start.event).await;
+        }
         self.scope.close();
+        tracing::info!("A run has ended.");
     }
 }

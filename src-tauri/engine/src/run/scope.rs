@@ -9,21 +9,22 @@ use rusqlite::Connection;
 
 use super::RunPlan;
 use crate::{
-    EndpointId, Error, ErrorCode, Result, RouteId, RouteSettings, Timestamp,
+    EndpointId, Error, ErrorCode, OtherRun, Result, RouteId, RouteSettings, Timestamp,
     core::Core,
     forward::{self, Private},
     locks::{Duty, Lock},
     store::{
-        Tx, endpoints,
+        Durability, Tx, endpoints,
         endpoints::EndpointRow,
         lock, queue, routes,
         routes::{RouteRow, SealedParts},
+        runs,
     },
 };
 
 pub(crate) struct Scope {
     pub(crate) core: Arc<Core>,
-    pub(super) started_at: Timestamp,
+    pub(crate) started_at: Timestamp,
     /// `None` is all saved ones.
     pub(super) named_endpoints: Option<Vec<EndpointId>>,
     /// The routes that `-f` named, with what stays in memory of those that are not saved. If
@@ -52,7 +53,10 @@ impl Scope {
         attach.await
     }
 
-    fn without_routes(core: Arc<Core>, named_endpoints: Option<Vec<EndpointId>>) -> Self {
+    pub(super) fn without_routes(
+        core: Arc<Core>,
+        named_endpoints: Option<Vec<EndpointId>>,
+    ) -> Self {
         let (named_routes, presence) = Default::default();
         Self {
             started_at: core.now(),
@@ -65,36 +69,34 @@ impl Scope {
         }
     }
 
+    /// Lists the run for other processes, for as long as the lock is held.
+    pub(super) async fn register(self: &Arc<Self>) -> Result<Lock> {
+        tracing::info!("Creel {} starts a run.", env!("CARGO_PKG_VERSION"));
+        let scope = self.clone();
+        let write = self.core.store.write_as(Durability::Unsynced, move |tx| {
+            let routes = scope.named_routes.keys().copied().collect();
+            let endpoints =
+                if scope.polls { scope.named_endpoints.clone() } else { Some(Vec::new()) };
+            runs::insert(tx, &scope.core.locks, scope.started_at, endpoints, routes)
+        });
+        write.await
+    }
+
     pub(super) fn close(&self) {
         lock(&self.presence).clear();
     }
 
     pub(crate) fn endpoints(&self, db: &Connection) -> Result<Vec<EndpointRow>> {
-        let mut rows = endpoints::all(db)?;
-        match &self.named_endpoints {
-            Some(ids) => rows.retain(|row| ids.contains(&row.id)),
-            None => {
-                rows.retain(EndpointRow::is_saved);
-                // The sandbox is up only while the window is, and is no part of real work.
-                if rows.iter().any(|row| !row.sandbox)
-                    && !self.core.hosts_sandbox.load(Ordering::Relaxed)
-                {
-                    rows.retain(|row| !row.sandbox);
-                }
-            }
-        }
-        Ok(rows)
+        let hosts_sandbox = self.core.hosts_sandbox.load(Ordering::Relaxed);
+        pick_endpoints(db, self.named_endpoints.as_deref(), hosts_sandbox)
     }
 
-    pub(super) fn routes(&self, db: &Connection) -> Result<Vec<RouteRow>> {
-        let mut rows = routes::all(db)?;
-        if self.named_routes.is_empty() {
-            let endpoints = self.endpoints(db)?;
-            rows.retain(|row| row.saved && endpoints.iter().any(|endpoint| row.covers(endpoint)));
-        } else {
-            rows.retain(|row| self.named_routes.contains_key(&row.id));
-        }
-        Ok(rows)
+    pub(crate) fn routes(&self, db: &Connection) -> Result<Vec<RouteRow>> {
+        pick_routes(
+            db,
+            &self.endpoints(db)?,
+            &self.named_routes.keys().copied().collect::<Vec<_>>(),
+        )
     }
 
     /// Makes `settings.target` get this run's events: through the saved routes to it, and
@@ -188,50 +190,58 @@ impl Scope {
     }
 }
 
-fn check(mut draft: crate::RouteDraft) -> Result<(RouteSettings, Private)> {
+/// The runs of other processes.
+pub(crate) fn others(core: &Core, db: &Connection) -> Result<Vec<OtherRun>> {
+    let mut others = Vec::new();
+    for row in
+        runs::live(db, &core.locks)?.into_iter().filter(|row| row.process_id != std::process::id())
+    {
+        let endpoints = pick_endpoints(db, row.endpoints.as_deref(), false)?;
+        let routes = pick_routes(db, &endpoints, &row.routes)?;
+        others.push(OtherRun {
+            process_id: row.process_id,
+            started_at: row.started_at,
+            endpoints: endpoints.iter().map(|endpoint| endpoint.id).collect(),
+            routes: routes.iter().map(|route| route.id).collect(),
+        });
+    }
+    Ok(others)
+}
+
+fn pick_endpoints(
+    db: &Connection,
+    named: Option<&[EndpointId]>,
+    hosts_sandbox: bool,
+) -> Result<Vec<EndpointRow>> {
+    let mut rows = endpoints::all(db)?;
+    match named {
+        Some(ids) => rows.retain(|row| ids.contains(&row.id)),
+        None => {
+            rows.retain(EndpointRow::is_saved);
+            // The sandbox is up only while the window is, and is no part of real work.
+            if !hosts_sandbox && rows.iter().any(|row| !row.sandbox) {
+                rows.retain(|row| !row.sandbox);
+            }
+        }
+    }
+    Ok(rows)
+}
+
+/// With none named, the saved ones of `endpoints`.
+fn pick_routes(
+    db: &Connection,
+    endpoints: &[EndpointRow],
+    named: &[RouteId],
+) -> Result<Vec<RouteRow>> {
+    let mut rows = routes::all(db)?;
+    rows.retain(|row| match named {
+        [] => row.saved && endpoints.iter().any(|endpoint| row.covers(endpoint)),
+        ids => ids.contains(&row.id),
+    });
+    Ok(rows)
+}
+
+pub(super) fn check(mut draft: crate::RouteDraft) -> Result<(RouteSettings, Private)> {
     draft.settings.endpoints = None;
     forward::check(draft)
-}
-
-/// Where the key for a request would come from.
-pub(crate) enum KeySource {
-    Given(crate::Secret),
-    Route(RouteId),
-    Endpoint(EndpointId),
-}
-
-/// The keys that a run of `plan` would sign with. Writes nothing.
-pub(crate) async fn intended_secrets(core: &Arc<Core>, plan: &RunPlan) -> Result<Vec<KeySource>> {
-    let drafts = plan.forward_to.iter().cloned().map(check).collect::<Result<Vec<_>>>()?;
-    let scope = Scope::without_routes(core.clone(), plan.endpoints.clone());
-    let (endpoints, saved) =
-        core.store.read(move |db| Ok((scope.endpoints(db)?, scope.routes(db)?))).await?;
-    if endpoints.is_empty() {
-        return Err(Error::new(ErrorCode::NotFound, "There is no endpoint.", "Add one first."));
-    }
-
-    let mut sources = Vec::new();
-    for endpoint in &endpoints {
-        let mut add = |target: Option<&str>, given: Option<&crate::Secret>| {
-            let is_named = |route: &&RouteRow| target.is_none_or(|t| t == route.settings.target);
-            let routes: Vec<_> =
-                saved.iter().filter(is_named).filter(|r| r.covers(endpoint)).collect();
-            if routes.is_empty() {
-                sources.push(
-                    given.cloned().map_or(KeySource::Endpoint(endpoint.id), KeySource::Given),
-                );
-            }
-            sources.extend(routes.iter().map(|route| match route.sealed.secret {
-                Some(_) => KeySource::Route(route.id),
-                None => KeySource::Endpoint(endpoint.id),
-            }));
-        };
-        if drafts.is_empty() {
-            add(None, None);
-        }
-        for (settings, private) in &drafts {
-            add(Some(&settings.target), private.secret.as_ref());
-        }
-    }
-    Ok(sources)
 }

@@ -130,6 +130,17 @@ pub(crate) fn count_dead(db: &Connection, endpoint: EndpointId) -> Result<u64> {
     db.value(&sql, [endpoint])
 }
 
+/// The latest change to a dead one that is not history.
+pub(crate) fn last_failure(db: &Connection, endpoint: EndpointId) -> Result<Option<i64>> {
+    let sql = format!(
+        "SELECT max((SELECT max(id) FROM delivery_changes WHERE delivery_key = d.key))
+         FROM deliveries d INDEXED BY deliveries_unhandled
+         WHERE endpoint_id = ? AND {} AND NOT (SELECT quiet FROM events WHERE key = event_key)",
+        dead()
+    );
+    db.value(&sql, [endpoint])
+}
+
 pub(crate) fn has_several_webhooks(db: &Connection, endpoint: EndpointId) -> Result<bool> {
     db.value(
         "SELECT (SELECT min(webhook_id) FROM deliveries WHERE endpoint_id = ?1)
@@ -166,7 +177,7 @@ pub(super) fn state(row: &Row) -> rusqlite::Result<DeliveryState> {
     })
 }
 
-fn dead() -> String {
+pub(super) fn dead() -> String {
     format!("{NEVER_HANDLED} AND NOT discarded AND {ON_NO_ROUTE}")
 }
 

@@ -182,7 +182,7 @@ pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
         "UPDATE endpoints SET name = coalesce(?, name), url = coalesce(?, url),
              token = coalesce(?, token), paused = coalesce(?, paused),
              max_message_mb = coalesce(?, max_message_mb), fast_until = coalesce(?, fast_until),
-             revision = revision + 1
+             revision = revision + 1, paused_with_all = paused_with_all AND ?4 IS NULL
          WHERE id = ?",
         params![name, url, token, paused, max_message_mb, fast_until, id],
     )?;
@@ -197,6 +197,17 @@ pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
         // Pausing is no word to try again.
         status.halted_at_revision = Some(revision);
         set_status(tx, id, &status)?;
+    }
+    Ok(())
+}
+
+/// Resuming leaves alone those that were paused one by one, unless there are no others.
+pub(crate) fn pause_all(tx: &Tx, paused: bool) -> Result<()> {
+    let sql = "SELECT id FROM endpoints WHERE paused <> ?1
+                   AND (?1 OR paused_with_all OR NOT EXISTS (SELECT 1 FROM endpoints WHERE paused_with_all))";
+    for id in tx.all(sql, [paused], |row| row.get(0))? {
+        update(tx, id, &Update { paused: Some(paused), ..Update::default() })?;
+        tx.run("UPDATE endpoints SET paused_with_all = ? WHERE id = ?", params![paused, id])?;
     }
     Ok(())
 }

@@ -74,6 +74,17 @@ pub(crate) fn star(tx: &Tx, key: EventKey, starred: bool) -> Result<()> {
     tx.run("UPDATE events SET starred = ? WHERE key = ?", params![starred, key]).map(drop)
 }
 
+pub(crate) fn set_imported_at(tx: &Tx, key: EventKey, at: Timestamp) -> Result<()> {
+    tx.run("UPDATE events SET imported_at = ? WHERE key = ?", params![at, key]).map(drop)
+}
+
+/// The news after `key`, up to 1,000.
+pub(crate) fn count_unread(db: &Connection, key: EventKey) -> Result<u32> {
+    let sql = "SELECT count(*) FROM (SELECT 1 FROM events
+               WHERE key > ? AND origin = 'pulled' AND NOT quiet ORDER BY key DESC LIMIT 1000)";
+    db.value(sql, [key])
+}
+
 pub(crate) fn count_held(db: &Connection, endpoint: EndpointId) -> Result<u32> {
     db.value("SELECT count(*) FROM events WHERE endpoint_id = ? AND hold IS NOT NULL", [endpoint])
 }

@@ -37,6 +37,8 @@ pub(crate) enum Reader {
     /// A look at part of a log, out of turn. What the poll loop has yet to reach is left for it
     /// to route, which keeps the order and serves the routes that are open then.
     User,
+    /// The same, for one row that the user has asked for by its id.
+    UserById,
 }
 
 pub(crate) fn store(
@@ -87,7 +89,8 @@ pub(crate) fn store(
 
         // Without its payload, a failed delivery could never be sent.
         let status = message.delivery.as_ref().and_then(|fields| fields.state.status.as_deref());
-        let is_wanted_back = is_rewinding || (reader == Reader::User && status == Some("failed"));
+        let is_wanted_back =
+            is_rewinding || (reader == Reader::UserById && status == Some("failed"));
         let (key, is_new) = match earlier {
             Some((deleted, false)) if is_wanted_back => {
                 let key = insert(tx, &pulled(true), message, verdict, arrival)?;
@@ -122,7 +125,7 @@ pub(crate) fn store(
         let is_behind_the_loop = message.occurred_at.is_some_and(|at| Some(at) < polled_before);
         if verdict.hold.is_some() {
             stored.held += 1;
-        } else if reader == Reader::User && !is_behind_the_loop {
+        } else if reader != Reader::PollLoop && !is_behind_the_loop {
             set_unrouted(tx, key, true)?;
         } else if is_new || !deliveries::is_handled(tx, key)? {
             let event_type = message.event_type.as_deref();

@@ -8,12 +8,14 @@ pub(crate) mod catalog;
 mod columns;
 mod condition;
 pub(crate) mod dead_letters;
+pub(crate) mod deletion;
 pub(crate) mod deliveries;
 pub(crate) mod endpoints;
 pub(crate) mod events;
 pub(crate) mod facts;
 mod functions;
 pub(crate) mod histogram;
+pub(crate) mod incidents;
 pub(crate) mod intake;
 pub(crate) mod mirror;
 pub(crate) mod polls;
@@ -25,6 +27,7 @@ pub(crate) mod replays;
 pub(crate) mod rewind;
 pub(crate) mod routes;
 pub(crate) mod routing;
+pub(crate) mod runs;
 pub(crate) mod samples;
 pub(crate) mod search;
 pub(crate) mod setups;
@@ -58,7 +61,10 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/002_dashboard.sql")),
     M::up(include_str!("../../migrations/003_deliveries.sql")),
     M::up(include_str!("../../migrations/004_workbench.sql")),
+    M::up(include_str!("../../migrations/005_desktop.sql")),
 ];
+/// How long a write waits for another process's.
+const BUSY: Duration = Duration::from_secs(10);
 
 /// Reads of one kind never wait for those of another.
 #[derive(Clone, Copy)]
@@ -178,6 +184,25 @@ impl Store {
         .await?
     }
 
+    /// Moves the write-ahead log into the database, which is when freed pages leave the disk.
+    pub(crate) async fn checkpoint(&self) -> Result<()> {
+        let writer = self.0.writer.clone().lock_owned().await;
+        spawn_blocking(move || {
+            // It holds up every writer while it waits for readers, so it does not wait long.
+            writer.busy_timeout(Duration::from_millis(250))?;
+            let result = writer.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
+            writer.busy_timeout(BUSY)?;
+            result.map(drop)
+        })
+        .await?
+    }
+
+    /// Of the database and its write-ahead log.
+    pub(crate) fn bytes_on_disk(&self) -> u64 {
+        let files = [self.0.path.clone(), self.0.path.with_extension("db-wal")];
+        files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum()
+    }
+
     /// Reports changes from now on.
     pub(crate) fn watch(&self) -> Watch {
         Watch::new(self.0.revisions.subscribe())
@@ -252,6 +277,11 @@ pub(crate) fn stored_bytes(db: &Connection) -> Result<u64> {
     db.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])
 }
 
+/// What is wrong with the database's structure, if anything.
+pub(crate) fn damage(db: &Connection) -> Result<Option<String>> {
+    Ok(Some(db.value::<String>("PRAGMA quick_check(1)", [])?).filter(|verdict| verdict != "ok"))
+}
+
 /// Takes a lock whose data stays whole even if a holder panicked.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -259,7 +289,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(10))?;
+    connection.busy_timeout(BUSY)?;
     connection.set_prepared_statement_cache_capacity(128);
     functions::register(&connection)?;
     Ok(connection)

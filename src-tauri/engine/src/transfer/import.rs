@@ -189,6 +189,7 @@ fn add(
     let from = Provenance { origin: Origin::Imported, home, original: None, is_history: false };
     let arrival = Arrival { received_at: line.received_at.unwrap_or(now), provider_time: None };
     let key = arrivals::insert(tx, &from, &message, Verdict::unchecked(line.hold), arrival)?;
+    events::set_imported_at(tx, key, now)?;
     if line.starred {
         events::star(tx, key, true)?;
     }

@@ -22,11 +22,13 @@ pub(crate) fn routes(core: &Core, db: &Connection) -> Result<Vec<Route>> {
 
 pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route> {
     let (queued, first) = queue::depth(db, row.id)?;
+    let is_open = row.is_open(&core.locks)?;
     let (paused_itself, trouble) = match row.problem {
         Some(problem) if problem.error.code == ErrorCode::RoutePaused => (Some(problem), None),
         other => (None, other),
     };
     let has_sender = core.locks.is_taken(Duty::Send(row.id))?;
+    let left_behind = !is_open && !has_sender;
     let (state, problem) = match trouble {
         _ if row.paused => (RouteState::Paused, paused_itself),
         // A sender that cannot start holds no lock, and this is all that says why.
@@ -42,6 +44,7 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
         id: row.id,
         settings: row.settings,
         saved: row.saved,
+        left_behind,
         for_replays: row.for_replays,
         in_flight_since: row.in_flight_since.filter(|_| has_sender),
         stepping: row.step.map_or(Ok(false), |step| queue::is_waiting(db, step))?,

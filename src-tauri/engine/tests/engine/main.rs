@@ -9,6 +9,7 @@ mod dashboard;
 mod debugging;
 mod forwarding;
 mod holding;
+mod keeping;
 mod mirroring;
 mod polling;
 mod queues;

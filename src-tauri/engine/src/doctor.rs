@@ -1,0 +1,206 @@
+//! Checks everything that Creel depends on, and words the result so that it can be shared.
+
+use std::{fmt, time::Duration};
+
+use futures_util::future::join_all;
+use url::Url;
+
+use crate::{
+    Checkup, CheckupResult, EndpointEdit, Engine, Error, ErrorCode, Grade, KeyStore, Result, Route,
+    Signature,
+    core::Core,
+    forward::target,
+    http::is_loopback,
+    store::{
+        self, Lane,
+        endpoints::{self, EndpointRow},
+        facts,
+    },
+    text::excerpt,
+};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Checkup {
+    /// For a data folder that an engine could not be opened on.
+    pub fn of_unopened(error: Error) -> Self {
+        Self::new(vec![result("Data folder", Err(error))])
+    }
+
+    pub fn passed(&self) -> bool {
+        self.results.iter().all(|result| result.grade != Grade::Fail)
+    }
+
+    fn new(results: Vec<CheckupResult>) -> Self {
+        let platform = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
+        Self { version: env!("CARGO_PKG_VERSION").into(), platform, results }
+    }
+}
+
+/// As plain text, for a bug report.
+impl fmt::Display for Checkup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "Creel {} on {}", self.version, self.platform)?;
+        for CheckupResult { subject, grade, message, next_step } in &self.results {
+            let next_step = next_step.as_ref().map_or(String::new(), |step| format!(" {step}"));
+            writeln!(f, "{grade}  {subject}: {message}{next_step}")?;
+        }
+        Ok(())
+    }
+}
+
+/// A finding that is no failure. With a next step, it is a warning.
+type Found = (String, Option<&'static str>);
+
+pub(crate) async fn examine(engine: &Engine, core: &Core) -> Checkup {
+    let mut results = vec![
+        result("Data folder", data_folder(engine, core).await),
+        result("Key store", key_store(core).await),
+    ];
+    let rows = core.store.read(endpoints::all).await.unwrap_or_default();
+    let routes = engine.routes().await.unwrap_or_default();
+    let endpoints = rows.iter().map(async |row| {
+        let subject = format!("Endpoint {} ({} at {})", row.name, row.provider, host(&row.url));
+        result(&subject, in_time(core, endpoint(engine, core, row)).await)
+    });
+    let targets = routes.iter().map(async |route| {
+        result(
+            &format!("Target {}", host(&route.settings.target)),
+            in_time(core, handler(route)).await,
+        )
+    });
+    let (endpoints, targets) = tokio::join!(join_all(endpoints), join_all(targets));
+    results.extend(endpoints.into_iter().chain(targets));
+    Checkup::new(results)
+}
+
+async fn data_folder(engine: &Engine, core: &Core) -> Result<Found> {
+    if let Some(damage) = core.store.read_in(Lane::Bulk, store::damage).await? {
+        let message = format!("The database is damaged: {}.", excerpt(&damage));
+        return Err(Error::invalid(
+            message,
+            "Export what can be read, and restore the folder from a backup.",
+        ));
+    }
+    // The database's own files may be open and writable while the disk has no room.
+    let write =
+        || std::io::Write::write_all(&mut tempfile::tempfile_in(&core.data_dir)?, &[0; 1 << 16]);
+    write().map_err(Error::storage)?;
+    let storage = engine.storage().await?;
+    let megabytes = storage.bytes as f64 / f64::from(1 << 20);
+    let message =
+        format!("It is sound and writable, with {} events in {megabytes:.1} MB.", storage.events);
+    let limit = engine.settings().await?.retention.megabytes;
+    let is_over = limit.is_some_and(|limit| {
+        megabytes > f64::from(limit) * 1.1 && storage.protected == storage.events
+    });
+    Ok((message, is_over.then_some("It is past its size limit, and every event is protected.")))
+}
+
+async fn key_store(core: &Core) -> Result<Found> {
+    let Some(home) = core.store.read(facts::key_home).await? else {
+        return Ok(("No secret is saved, so there is no master key yet.".into(), None));
+    };
+    core.vault.seal(&[]).await?;
+    let place = if home.store() == KeyStore::Keychain {
+        "the keychain"
+    } else {
+        "a file in the data folder"
+    };
+    Ok((format!("The master key is in {place}."), None))
+}
+
+async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Found> {
+    if !row.is_saved() && core.borrowed(row.id).is_none() {
+        return Ok((
+            "Not tried: its token comes from the environment, and is not set.".into(),
+            None,
+        ));
+    }
+    // Asking again could lock the key out.
+    let is_resting = row.status.not_before.is_some_and(|end| core.now() < end);
+    if let Some(problem) =
+        row.status.problem.as_ref().filter(|_| row.is_halted_for_good() || is_resting)
+    {
+        return Err(problem.error.clone());
+    }
+    let report = match engine.test_endpoint(row.id, EndpointEdit::default()).await {
+        Err(error) if row.sandbox && error.code == ErrorCode::ProviderAway => {
+            return Ok(("The sandbox runs only while the window is open.".into(), None));
+        }
+        report => report?,
+    };
+    let has_secret = !core.keys(row.id).await?.is_empty();
+    let (message, next_step) = match (report.signature, report.clock_warning) {
+        (Some(Signature::Invalid), _) => (
+            "The token works, but the secret does not verify the next message.",
+            Some("Check the signing secret."),
+        ),
+        (_, Some(clock)) => return Ok((clock.error.message, Some("Set the clock."))),
+        _ if !has_secret => (
+            "The token works. There is no signing secret, so events are unchecked.",
+            Some("Give it its secret."),
+        ),
+        (Some(Signature::Valid), _) => {
+            ("The token works, and the secret verifies the next message.", None)
+        }
+        _ => ("The token works.", None),
+    };
+    Ok((if row.paused { format!("{message} It is paused.") } else { message.into() }, next_step))
+}
+
+/// Only connects, so the handler gets no request.
+async fn handler(route: &Route) -> Result<Found> {
+    let url = target::parse(&route.settings.target)?;
+    let port = url.port_or_known_default().unwrap_or(80);
+    let hosts = match url.domain() {
+        Some(_) if is_loopback(&url) => vec!["127.0.0.1", "::1"],
+        _ => vec![url.host_str().unwrap_or("").trim_matches(['[', ']'])],
+    };
+    let counts = format!("{} queued, {} dead.", route.queued, route.dead_letters);
+    for host in hosts {
+        if tokio::net::TcpStream::connect((host, port)).await.is_ok() {
+            let paused = route.problem.as_ref().filter(|p| p.error.code == ErrorCode::RoutePaused);
+            return Ok((
+                format!("It takes connections. {counts}"),
+                paused.map(|_| "Its route has paused itself. Resume it."),
+            ));
+        }
+    }
+    Ok((
+        format!("Nothing takes connections on port {port}. {counts}"),
+        Some("Start the handler: its events wait."),
+    ))
+}
+
+async fn in_time(core: &Core, check: impl Future<Output = Result<Found>>) -> Result<Found> {
+    let late = || Err(Error::invalid("No answer came within 10 s.", "Check the network."));
+    core.clock.within(PATIENCE, check).await.unwrap_or_else(late)
+}
+
+fn result(subject: &str, found: Result<Found>) -> CheckupResult {
+    let (grade, message, next_step) = match found {
+        Ok((message, None)) => (Grade::Pass, message, None),
+        Ok((message, Some(step))) => (Grade::Warn, message, Some(step.into())),
+        Err(error) => (Grade::Fail, error.message, Some(error.next_step)),
+    };
+    CheckupResult { subject: subject.into(), grade, message: shareable(&message), next_step }
+}
+
+fn host(url: &str) -> String {
+    Url::parse(url).map(|url| target::authority(&url).into()).unwrap_or_default()
+}
+
+/// Without the home folder, which has the user's name in it, and with only the host of each URL.
+fn shareable(message: &str) -> String {
+    let home = directories::BaseDirs::new().map(|dirs| dirs.home_dir().display().to_string());
+    let message = home
+        .filter(|home| home.len() > 1)
+        .map_or(message.into(), |home| message.replace(&home, "~"));
+    let words =
+        message.split(' ').map(|word| match word.find("http").filter(|_| word.contains("://")) {
+            Some(at) => format!("{}{}", &word[..at], host(&word[at..])),
+            None => word.into(),
+        });
+    words.collect::<Vec<_>>().join(" ")
+}
