@@ -4,6 +4,7 @@ import { type KeyboardEvent, useEffect, useRef, useState } from "react";
 import { createStore } from "../components/store";
 import { perform } from "../components/Toasts";
 import { type Choice, listChoices, narrow } from "./choices";
+import { Everywhere } from "./Everywhere";
 import { isPressed, keyOf } from "./keys";
 import { COMMANDS, type CommandName } from "./table";
 import { bindings, useCommand } from "./useCommand";
@@ -35,16 +36,21 @@ export function Palette() {
     chosen.current = choice;
     shown.set(null);
   }
-  if (!state) return null;
-  return (
+  const dialog = state && (
     <Dialog.Root open onOpenChange={() => close()}>
       <Dialog.Portal>
         <Dialog.Backdrop className="backdrop" />
-        <Dialog.Popup className="modal palette" aria-label="Commands">
+        <Dialog.Popup className="modal" aria-label="Commands">
           <Chooser only={state.only} onChoose={close} />
         </Dialog.Popup>
       </Dialog.Portal>
     </Dialog.Root>
+  );
+  return (
+    <>
+      <Everywhere />
+      {dialog}
+    </>
   );
 }
 

@@ -72,6 +72,8 @@ const LIST = {
 const SENDING = {
   compose: { does: "Compose an event…", keys: ["n"], also: "new send" },
   send: { does: "Send what was edited", keys: ["Mod+Enter"], inDialog: true },
+  indent: { does: "Indent the edited body", keys: ["Mod+j"], inDialog: true },
+  openSent: { does: "Open the event that was sent", keys: ["Mod+o"], inDialog: true },
   check: { does: "Check a handler…", also: "verify signature test" },
   cancelReplay: { does: "Cancel the replay of {}", also: "stop" },
   step: { does: "Step {}", keys: ["."], also: "route send one next" },

@@ -11,9 +11,9 @@ export type Binding = { subject: string; run: () => unknown } & (
 /** Oldest first. */
 export const bindings = createStore<Binding[]>([]);
 
-function bind(added: Binding[]): () => void {
-  bindings.set([...bindings.get(), ...added]);
-  return () => bindings.set(bindings.get().filter((binding) => !added.includes(binding)));
+function bind(added: Binding): () => void {
+  bindings.set([...bindings.get(), added]);
+  return () => bindings.set(bindings.get().filter((binding) => binding !== added));
 }
 
 type Run = (() => unknown) | false | null | undefined;
@@ -23,10 +23,10 @@ type Run = (() => unknown) | false | null | undefined;
  * key works. A failure is reported. `subject` takes the place of the `{}` in its words.
  */
 export function useCommand(name: CommandName | undefined, run: Run, subject = ""): void {
-  const latest = useEffectEvent(() => run && run());
+  const latest = useEffectEvent(() => (run ? run() : undefined));
   const applies = Boolean(run);
   useEffect(() => {
-    if (name && applies) return bind([{ name, subject, run: () => latest() }]);
+    return name && applies ? bind({ name, subject, run: () => latest() }) : undefined;
   }, [name, subject, applies]);
 }
 
@@ -40,6 +40,6 @@ export function Bound(props: { name: CommandName; run: Run; subject?: string }):
 export function Offered(props: { label: string; run: () => unknown; subject: string }): null {
   const { label, run, subject } = props;
   const latest = useEffectEvent(run);
-  useEffect(() => bind([{ label, subject, run: () => latest() }]), [label, subject]);
+  useEffect(() => bind({ label, subject, run: () => latest() }), [label, subject]);
   return null;
 }

@@ -57,15 +57,14 @@ function entry(action: Action | string) {
       </div>
     );
   }
-  const key = action.command && keyOf(action.command);
   return (
     <Menu.Item
       key={action.label}
       className={action.danger ? "menu-item bad" : "menu-item"}
+      data-key={action.command && keyOf(action.command)}
       onClick={() => perform(action.run)}
     >
       {action.label}
-      {key && <kbd aria-hidden="true">{key}</kbd>}
     </Menu.Item>
   );
 }

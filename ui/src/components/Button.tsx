@@ -9,7 +9,7 @@ interface Props extends Omit<ComponentProps<"button">, "onClick" | "className"> 
   kind?: "plain" | "primary" | "danger" | "risky" | "link";
   busy?: boolean;
   /** While a promise from this is pending the button takes no click, and a failure is reported. */
-  onClick?: () => unknown;
+  onClick?: (() => unknown) | undefined;
   /** The command that does the same, and what it acts on. It is bound while the button shows. */
   command?: CommandName;
   subject?: string;

@@ -12,15 +12,21 @@ interface Props {
   children: ReactNode;
   /** For what needs two columns. */
   wide?: boolean | undefined;
+  /** Where the focus starts, if not on the first control. */
+  initialFocus?: () => HTMLElement | null | undefined;
 }
 
 /** Open for as long as it is mounted. A stray click outside does not throw away what was typed. */
-export function Modal({ title, onClose, children, wide }: Props) {
+export function Modal({ title, onClose, children, wide, initialFocus }: Props) {
   return (
     <Dialog.Root open disablePointerDismissal onOpenChange={onClose}>
       <Dialog.Portal>
         <Dialog.Backdrop className="backdrop" />
-        <Dialog.Popup className={wide ? "modal wide" : "modal"}>
+        <Dialog.Popup
+          className="modal"
+          data-wide={wide}
+          initialFocus={() => initialFocus?.() ?? true}
+        >
           <Dialog.Title>{title}</Dialog.Title>
           {children}
         </Dialog.Popup>

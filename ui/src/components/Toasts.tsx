@@ -1,7 +1,9 @@
 import { Toast } from "@base-ui/react/toast";
 import { Check, TriangleAlert, X } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
 import { asCreelError } from "../backend/errors";
 import { writeClipboard } from "../backend/tauri";
+import { createStore } from "./store";
 import "./overlays.css";
 
 const manager = Toast.createToastManager();
@@ -36,11 +38,25 @@ export async function copy(what: string, text: string): Promise<void> {
   announce(`Copied ${what}`);
 }
 
+const pinned = createStore<[name: string, toast: ReactNode][]>([]);
+
+/** Shows work that is going on among the toasts, until `unpin`. */
+export function pin(name: string, toast: ReactNode): void {
+  pinned.set([...pinned.get(), [name, toast]]);
+}
+
+export function unpin(name: string): void {
+  pinned.set(pinned.get().filter(([other]) => other !== name));
+}
+
 export function Toasts() {
   return (
     <Toast.Provider toastManager={manager} timeout={4000}>
       <Toast.Portal>
         <Toast.Viewport className="toasts">
+          {pinned.useValue().map(([name, toast]) => (
+            <Fragment key={name}>{toast}</Fragment>
+          ))}
           <ToastList />
         </Toast.Viewport>
       </Toast.Portal>

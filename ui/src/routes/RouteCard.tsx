@@ -9,11 +9,12 @@ import { Figure, TroubleFigure } from "../components/Figure";
 import { Pill, Tag } from "../components/Status";
 import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
-import { eventTitle } from "../events/looks";
 import { count, plural } from "../format/amount";
 import { age, elapsed } from "../format/time";
+import { openCheck } from "../send/open";
 import { ROUTE_LOOKS, routeTerms, routeTitle, successRate } from "./describe";
 import { ChooseSecret, ClearQueue, RemoveRoute } from "./dialogs";
+import { QueueHead } from "./QueueHead";
 import { EditRoute } from "./RouteForm";
 
 type Dialog =
@@ -22,8 +23,8 @@ type Dialog =
   | { kind: "clear" | "remove" };
 
 export function RouteCard({ route }: { route: Route }) {
-  const { id, saved, problem, warning, queued, oldest_queued_at, current, recent } = route;
-  const { overview, show, showEvent } = useWorkspace();
+  const { id, saved, problem, warning, queued, oldest_queued_at, recent } = route;
+  const { overview, show } = useWorkspace();
   const now = useNow();
   const [dialog, open] = useState<Dialog | null>(null);
   const close = () => open(null);
@@ -48,18 +49,24 @@ export function RouteCard({ route }: { route: Route }) {
         <h2 className="clip" title={title}>
           <code>{title}</code>
         </h2>
-        {!saved && <Tag>From creel listen -f</Tag>}
+        {!saved && !route.for_replays && <Tag>From creel listen -f</Tag>}
         <Pill {...ROUTE_LOOKS[route.state]} />
         <span className="grow" />
-        {saved && <Button onClick={copySecret}>Copy handler secret</Button>}
+        {saved && (
+          <Button command="copySecret" subject={title} onClick={copySecret}>
+            Copy handler secret
+          </Button>
+        )}
         <Button onClick={paused ? resume : () => call("pause_route", { id })}>
           {paused ? "Resume" : "Pause"}
         </Button>
         <ActionMenu
           compact
           label={`More for ${title}`}
+          subject={title}
           actions={[
             saved && { label: "Edit…", run: edit },
+            saved && { label: "Check its handler…", run: () => openCheck({ route: id }) },
             queued > 0 && { label: "Clear queue…", run: () => open({ kind: "clear" }) },
             { label: "Remove…", danger: true, run: () => open({ kind: "remove" }) },
           ]}
@@ -112,12 +119,8 @@ export function RouteCard({ route }: { route: Route }) {
       </dl>
       <div className="card-strip">
         <span className="grow dim">{routeTerms(route, overview.endpoints)}</span>
-        {current && (
-          <Button kind="link" onClick={() => showEvent(current.key)}>
-            <span className="clip route-current">Now on {eventTitle(current)}</span>
-          </Button>
-        )}
       </div>
+      <QueueHead route={route} />
 
       {dialog?.kind === "edit" && (
         <EditRoute route={route} headers={dialog.headers} onClose={close} />

@@ -1,3 +1,4 @@
+import { type ReactNode, useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import {
@@ -9,20 +10,42 @@ import {
 } from "../backend/types";
 import { CheckField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
+import { openPast } from "../send/open";
 import { type RouteFields, toDraft, toFields } from "./draft";
+import { QueryField } from "./QueryField";
 import "./routes.css";
 
 interface AddProps {
-  endpoints: EndpointId[] | null;
+  /** Those that are ticked at first. */
+  endpoints?: EndpointId[];
   onClose: () => void;
 }
 
 export function AddRoute({ endpoints, onClose }: AddProps) {
+  const { endpoints: all, events } = useWorkspace().overview;
+  const [withPast, setWithPast] = useState(false);
+  // The usual choice leaves out the sandbox, and so would take nothing while that is all there is.
+  const onlySandbox = all.length > 0 && all.every(({ sandbox }) => sandbox);
+  const usual = onlySandbox ? all.map(({ id }) => id) : null;
+
+  async function add(draft: RouteDraft) {
+    const route = await call("add_route", { draft });
+    if (withPast) openPast(route);
+  }
   return (
     <RouteForm
       title="Add a route"
-      initial={toFields({ ...DEFAULT_ROUTE, endpoints }, [], false)}
-      onSave={(draft) => call("add_route", { draft })}
+      initial={toFields({ ...DEFAULT_ROUTE, endpoints: endpoints ?? usual }, [], false)}
+      onSave={add}
+      aside={
+        events > 0 && (
+          <CheckField
+            label="Also send past events, after a count"
+            value={withPast}
+            onChange={setWithPast}
+          />
+        )
+      }
       onClose={onClose}
     />
   );
@@ -48,11 +71,12 @@ export function EditRoute({ route, headers, onClose }: EditProps) {
 interface FormProps {
   title: string;
   initial: RouteFields;
-  onSave: (draft: RouteDraft) => Promise<Route>;
+  onSave: (draft: RouteDraft) => Promise<unknown>;
+  aside?: ReactNode;
   onClose: () => void;
 }
 
-function RouteForm({ title, initial, onSave, onClose }: FormProps) {
+function RouteForm({ title, initial, onSave, aside, onClose }: FormProps) {
   const { fields, bind } = useFields(initial);
   const whole = { type: "number", min: 1, required: true };
   const duration = { type: "number", min: 0, step: "any" };
@@ -60,6 +84,7 @@ function RouteForm({ title, initial, onSave, onClose }: FormProps) {
     <FormModal
       title={title}
       submitLabel="Save route"
+      aside={aside}
       onSubmit={async () => onSave(toDraft(fields))}
       onClose={onClose}
     >
@@ -78,6 +103,11 @@ function RouteForm({ title, initial, onSave, onClose }: FormProps) {
           {...bind("eventTypes")}
         />
       </div>
+      <QueryField
+        label="Only events that match"
+        hint="A search, such as body.currency=EUR"
+        {...bind("query")}
+      />
       <EndpointChoice {...bind("endpoints")} />
       <div className="field-row">
         <TextField

@@ -1,25 +1,29 @@
 import { Split } from "lucide-react";
-import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
 import { Screen } from "../components/Screen";
+import { openAddRoute, openCheck } from "../send/open";
 import { RouteCard } from "./RouteCard";
-import { AddRoute } from "./RouteForm";
 
 export function RoutesScreen() {
-  const { routes, endpoints } = useWorkspace().overview;
-  const [adding, setAdding] = useState(false);
+  const { routes } = useWorkspace().overview;
   const add = (
-    <Button kind="primary" onClick={() => setAdding(true)}>
+    <Button kind="primary" onClick={openAddRoute}>
       Add route
     </Button>
   );
-  // The usual choice leaves out the sandbox, and so would take nothing while that is all there is.
-  const onlySandbox = endpoints.length > 0 && endpoints.every(({ sandbox }) => sandbox);
 
   return (
-    <Screen title="Routes" tools={routes.length > 0 && add}>
+    <Screen
+      title="Routes"
+      tools={
+        <>
+          <Button onClick={openCheck}>Check a handler</Button>
+          {routes.length > 0 && add}
+        </>
+      }
+    >
       {routes.length === 0 ? (
         <Empty icon={Split} title="No routes yet" action={add}>
           A route sends new events to your handler, signed and in order. While the handler is not
@@ -31,12 +35,6 @@ export function RoutesScreen() {
             <RouteCard key={route.id} route={route} />
           ))}
         </div>
-      )}
-      {adding && (
-        <AddRoute
-          endpoints={onlySandbox ? endpoints.map(({ id }) => id) : null}
-          onClose={() => setAdding(false)}
-        />
       )}
     </Screen>
   );

@@ -14,12 +14,13 @@ export const ROUTE_LOOKS: Record<RouteState, Look> = {
   stopped: { tone: "dim", icon: CircleSlash, label: "Stopped" },
 };
 
-export function routeTitle({ settings }: Route): string {
-  return `${settings.event_types.join(", ") || "*"} → ${shortTarget(settings.target)}`;
+export function routeTitle({ settings, for_replays }: Route): string {
+  const takes = `${settings.event_types.join(", ")} ${settings.query}`.trim() || "*";
+  return `${for_replays ? "Replays" : takes} → ${shortTarget(settings.target)}`;
 }
 
-export function serves({ settings }: Route, endpoint: Endpoint): boolean {
-  return settings.endpoints?.includes(endpoint.id) ?? !endpoint.sandbox;
+export function serves({ settings, for_replays }: Route, endpoint: Endpoint): boolean {
+  return !for_replays && (settings.endpoints?.includes(endpoint.id) ?? !endpoint.sandbox);
 }
 
 /** What Creel has pulled and the handler has yet to accept. */
@@ -42,8 +43,11 @@ export function successRate({ succeeded, attempts }: HandlerFigures): string {
 export function routeTerms(route: Route, endpoints: Endpoint[]): string {
   const { settings } = route;
   const names = endpoints.filter((endpoint) => serves(route, endpoint)).map(({ name }) => name);
+  const from = settings.endpoints ? names.join(", ") : "every endpoint but the sandbox";
   return [
-    settings.endpoints ? `From ${names.join(", ")}` : "From every endpoint but the sandbox",
+    route.for_replays
+      ? "Takes no new events, and is listed while it has work left"
+      : `From ${from}`,
     settings.concurrency === 1 ? "in order" : `${settings.concurrency} at a time`,
     plural(settings.max_attempts, "attempt"),
     settings.timeout_ms === null ? "no timeout" : `${elapsed(settings.timeout_ms)} timeout`,

@@ -1,16 +1,11 @@
 // Between a route and the text in its form. The engine judges whether the values make sense.
-import type {
-  CreelError,
-  EndpointId,
-  Headers,
-  RouteDraft,
-  RouteSecret,
-  RouteSettings,
-} from "../backend/types";
+import type { EndpointId, Headers, RouteDraft, RouteSecret, RouteSettings } from "../backend/types";
+import { readHeaders, writeHeaders } from "../format/headers";
 
 export interface RouteFields {
   target: string;
   eventTypes: string;
+  query: string;
   endpoints: EndpointId[] | null;
   timeoutSeconds: string;
   maxAttempts: string;
@@ -35,12 +30,13 @@ export function toFields(
   return {
     target: settings.target,
     eventTypes: settings.event_types.join(", "),
+    query: settings.query,
     endpoints: settings.endpoints,
     timeoutSeconds: inUnits(settings.timeout_ms, SECOND),
     maxAttempts: String(settings.max_attempts),
     concurrency: String(settings.concurrency),
     maxAgeMinutes: inUnits(settings.max_age_ms, MINUTE),
-    headers: headers.map(([name, value]) => `${name}: ${value}`).join("\n"),
+    headers: writeHeaders(headers),
     ownSecret,
     secret: "",
     allowRemote: settings.allow_remote,
@@ -54,7 +50,8 @@ export function toDraft(fields: RouteFields): RouteDraft {
   return {
     settings: {
       target: fields.target.trim(),
-      event_types: pieces(fields.eventTypes, ","),
+      event_types: fields.eventTypes.split(",").flatMap((type) => type.trim() || []),
+      query: fields.query.trim(),
       endpoints: fields.endpoints,
       timeout_ms: inMs(fields.timeoutSeconds, SECOND),
       max_attempts: Number(fields.maxAttempts),
@@ -63,24 +60,9 @@ export function toDraft(fields: RouteFields): RouteDraft {
       allow_remote: fields.allowRemote,
       skip_verify: fields.skipVerify,
     },
-    headers: pieces(fields.headers, "\n").map(readHeader),
+    headers: readHeaders(fields.headers),
     secret: readSecret(fields),
   };
-}
-
-function pieces(text: string, separator: string): string[] {
-  return text.split(separator).flatMap((piece) => piece.trim() || []);
-}
-
-function readHeader(line: string, index: number): [string, string] {
-  const colon = line.indexOf(":");
-  if (colon > 0) return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
-  // The line is not quoted back, since it may be a credential.
-  throw {
-    code: "invalid",
-    message: `Header ${index + 1} has no name and colon.`,
-    next_step: "Write one header a line, as Name: value.",
-  } satisfies CreelError;
 }
 
 function readSecret({ ownSecret, secret }: RouteFields): RouteSecret {

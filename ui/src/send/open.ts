@@ -1,5 +1,5 @@
 // These dialogs are not their opener's children, so they outlast a row that leaves the list.
-import type { EventFilter, EventKey, RouteId } from "../backend/types";
+import type { EventFilter, EventKey, Route, RouteId } from "../backend/types";
 import { createStore } from "../components/store";
 
 export interface CheckSubject {
@@ -9,6 +9,7 @@ export interface CheckSubject {
 
 type Opened =
   | { kind: "replay"; filter: EventFilter }
+  | { kind: "past"; route: Route; added: Date }
   | { kind: "edit"; original: EventKey }
   | { kind: "check"; subject: CheckSubject }
   | { kind: "compose" | "route" };
@@ -16,6 +17,8 @@ type Opened =
 export const opened = createStore<Opened | null>(null);
 
 export const openReplay = (filter: EventFilter) => opened.set({ kind: "replay", filter });
+/** For a route that has just been added. */
+export const openPast = (route: Route) => opened.set({ kind: "past", route, added: new Date() });
 export const openEdit = (original: EventKey) => opened.set({ kind: "edit", original });
 export const openCompose = () => opened.set({ kind: "compose" });
 export const openCheck = (subject: CheckSubject = {}) => opened.set({ kind: "check", subject });

@@ -1,0 +1,48 @@
+import { useWorkspace } from "../app/workspace";
+import type { Route } from "../backend/types";
+import { Button } from "../components/Button";
+import { useNow } from "../components/useNow";
+import { eventTitle } from "../events/looks";
+import { age, moment } from "../format/time";
+import { routeControls } from "./controls";
+
+/** The event whose turn it is, and the means to go through the queue by hand. */
+export function QueueHead({ route }: { route: Route }) {
+  const { showEvent } = useWorkspace();
+  const now = useNow();
+  const { current, state, in_flight_since: since, stepping } = route;
+  const { step, skip, cancelRequest } = routeControls(route);
+  if (!current && state !== "paused") return null;
+
+  return (
+    <div className="card-strip queue-head">
+      {current ? (
+        <>
+          <span className="dim">{since ? "In flight" : stepping ? "Stepping" : "Next"}</span>
+          <Button kind="link" onClick={() => showEvent(current.key)}>
+            <code className="clip route-current">
+              {eventTitle(current)} {current.summary ?? current.id}
+            </code>
+          </Button>
+          <span className="grow clip dim">
+            {since && `sent at ${moment(since, now)}, no answer for ${age(since, now)}`}
+          </span>
+        </>
+      ) : (
+        <span className="grow dim">New events wait here, to be sent one step at a time.</span>
+      )}
+      {cancelRequest && <Button onClick={cancelRequest}>Cancel request</Button>}
+      {/* It keeps its place and the focus from one step to the next. */}
+      <Button
+        title="Sends this one event, and leaves the route paused"
+        aria-disabled={!step}
+        onClick={step || undefined}
+      >
+        Step
+      </Button>
+      <Button aria-disabled={!skip} onClick={skip || undefined}>
+        Skip
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,87 @@
+import { useMutation } from "@tanstack/react-query";
+import { Check, TriangleAlert, X } from "lucide-react";
+import { useEffect, useRef } from "react";
+import { callUntil } from "../backend/tauri";
+import type { CheckReport, Grade, RouteDraft } from "../backend/types";
+import { Button } from "../components/Button";
+import { Callout, ErrorCallout } from "../components/Callout";
+import { Modal, Reveal } from "../components/Modal";
+import { type Look, Status } from "../components/Status";
+import { shortTarget } from "../format/target";
+import type { CheckSubject } from "./open";
+import { useDestination } from "./useDestination";
+
+const GRADES: Record<Grade, Look> = {
+  pass: { tone: "good", icon: Check, label: "Pass" },
+  warn: { tone: "warning", icon: TriangleAlert, label: "Look" },
+  fail: { tone: "bad", icon: X, label: "Fail" },
+};
+
+export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose: () => void }) {
+  const { fields, draft } = useDestination({ label: "Handler", route });
+  const running = useRef<AbortController>(undefined);
+  const check = useMutation({
+    mutationFn(target: RouteDraft) {
+      running.current = new AbortController();
+      return callUntil(running.current.signal, "check_handler", { target, event: event ?? null });
+    },
+  });
+  useEffect(() => () => running.current?.abort(), []);
+
+  return (
+    <Modal title="Check a handler" onClose={onClose}>
+      <form
+        onSubmit={(submit) => {
+          submit.preventDefault();
+          if (!check.isPending) check.mutate(draft);
+        }}
+      >
+        <div className="modal-body">
+          <p className="dim">
+            Creel sends {event ? "this event" : "the newest good event, or else a sample,"} twice as
+            it should be, then forged in four ways. The handler will act on any that it accepts.
+          </p>
+          {fields}
+          {check.isPending && <p className="dim slow">Waiting for the handler's answers…</p>}
+          {(check.error || check.data) && (
+            <Reveal>
+              {check.error && <ErrorCallout error={check.error} />}
+              {check.data && <Report report={check.data} />}
+            </Reveal>
+          )}
+        </div>
+        <footer className="modal-footer">
+          <Button onClick={onClose}>{check.isPending ? "Cancel" : "Close"}</Button>
+          <Button type="submit" kind="primary" busy={check.isPending}>
+            {check.data ? "Check again" : "Check handler"}
+          </Button>
+        </footer>
+      </form>
+    </Modal>
+  );
+}
+
+function Report({ report: { target, passed, summary, probes } }: { report: CheckReport }) {
+  return (
+    <>
+      <Callout
+        tone={passed ? "good" : "bad"}
+        title={`${shortTarget(target)} ${passed ? "passed" : "failed"}`}
+      >
+        {summary}
+      </Callout>
+      <ul className="probes">
+        {probes.map(({ probe, grade, title, message, answer }) => (
+          <li key={probe}>
+            <Status {...GRADES[grade]} />
+            <span>{title}</span>
+            <span className="dim">
+              {message}
+              {answer && grade !== "pass" && <code>{answer}</code>}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}

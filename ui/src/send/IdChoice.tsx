@@ -1,0 +1,19 @@
+import { CheckField } from "../components/fields";
+
+interface Props {
+  several?: boolean;
+  /** Whether it goes under a new id. */
+  value: boolean;
+  onChange: (value: boolean) => void;
+}
+
+export function IdChoice({ several = false, ...choice }: Props) {
+  return (
+    <div className="field">
+      <CheckField label={several ? "Send under new ids" : "Send under a new id"} {...choice} />
+      <span className="hint under-check">
+        An idempotent handler ignores an id that it has seen.
+      </span>
+    </div>
+  );
+}

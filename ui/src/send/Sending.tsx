@@ -1,0 +1,34 @@
+import { useCommand } from "../commands/useCommand";
+import { AddRoute } from "../routes/RouteForm";
+import { CheckDialog } from "./CheckDialog";
+import { ComposeDialog, EditDialog } from "./compose/ComposeDialog";
+import { openAddRoute, openCheck, openCompose, opened } from "./open";
+import { PastDialog, ReplayDialog } from "./replay/ReplayDialog";
+import "./send.css";
+
+/** Shows the dialog that `open.ts` was asked for. */
+export function Sending() {
+  const dialog = opened.useValue();
+  useCommand("compose", openCompose);
+  useCommand("check", openCheck);
+  useCommand("addRoute", openAddRoute);
+  // A dialog may have opened the next before it closes.
+  const close = () => opened.get() === dialog && opened.set(null);
+
+  switch (dialog?.kind) {
+    case "replay":
+      return <ReplayDialog filter={dialog.filter} onClose={close} />;
+    case "past":
+      return <PastDialog route={dialog.route} added={dialog.added} onClose={close} />;
+    case "edit":
+      return <EditDialog original={dialog.original} onClose={close} />;
+    case "compose":
+      return <ComposeDialog onClose={close} />;
+    case "check":
+      return <CheckDialog {...dialog.subject} onClose={close} />;
+    case "route":
+      return <AddRoute onClose={close} />;
+    default:
+      return null;
+  }
+}

@@ -1,0 +1,91 @@
+import { useQuery } from "@tanstack/react-query";
+import { Check, CircleSlash, Clock, X } from "lucide-react";
+import { useWorkspace } from "../../app/workspace";
+import { call } from "../../backend/tauri";
+import type { Composed, Forward } from "../../backend/types";
+import { Button } from "../../components/Button";
+import { ErrorCallout } from "../../components/Callout";
+import { type Look, Status } from "../../components/Status";
+import { useNow } from "../../components/useNow";
+import { SKIP_REASONS } from "../../detail/forwards";
+import { plural } from "../../format/amount";
+import { shortTarget } from "../../format/target";
+import { elapsed, moment, until } from "../../format/time";
+import { routeControls } from "../../routes/controls";
+import { useProgress } from "../replay/useProgress";
+
+/** One event has a forward for each route that takes it. */
+const MOST_ROUTES = 100;
+
+/** What each handler made of an event that was just sent. */
+export function Answers({ sent: { replay: id, signed } }: { sent: Composed }) {
+  const progress = useProgress(id).data;
+  const { data, error } = useQuery({
+    queryKey: ["events", "replay forwards", id],
+    queryFn: () => call("replay_forwards", { id, after: null, limit: MOST_ROUTES }),
+  });
+  if (error) return <ErrorCallout error={error} />;
+  return (
+    <section className="answers" aria-label="Answers" aria-live="polite">
+      {data?.map(([, forward]) => (
+        <Answer key={forward.id} forward={forward} />
+      ))}
+      {progress && progress.queued > 0 && (
+        <p className="dim slow">
+          {progress.problem && `${progress.problem.message} ${progress.problem.next_step} `}
+          <Button kind="link" onClick={() => call("cancel_replay", { id })}>
+            Cancel sending
+          </Button>
+        </p>
+      )}
+      {!signed && <p className="warning">It is unsigned: Creel has no secret to sign it with.</p>}
+    </section>
+  );
+}
+
+function Answer({ forward }: { forward: Forward }) {
+  const { target, state, skip, retry_at, advice, attempts } = forward;
+  const route = useWorkspace().overview.routes.find(({ id }) => id === forward.route_id);
+  const resume = state === "queued" && route && routeControls(route).resumeRoute;
+  const now = useNow();
+  const last = attempts.at(-1);
+  const facts = [
+    last && `${elapsed(last.duration_ms)} at ${moment(last.started_at, now)}`,
+    state === "queued" && retry_at && `again in ${until(retry_at, now)}`,
+    state === "queued" && route && route.queued > 1 && `${plural(route.queued, "event")} queued`,
+    state === "dead" && `gave up after ${plural(attempts.length, "attempt")}`,
+  ];
+  return (
+    <div>
+      <div className="cluster">
+        <Status {...look(forward)} />
+        <code className="clip">{shortTarget(target)}</code>
+        <span className="grow clip dim">{facts.filter(Boolean).join(" · ")}</span>
+        {resume && (
+          <Button kind="link" onClick={resume}>
+            Resume route
+          </Button>
+        )}
+      </div>
+      {skip && <p className="dim">{SKIP_REASONS[skip]}</p>}
+      {last?.error && <p className="bad">{last.error}</p>}
+      {last?.response_body && <pre>{last.response_body}</pre>}
+      {advice && (
+        <p className="dim">
+          {advice.message} {advice.next_step}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function look({ state, attempts }: Forward): Look {
+  const last = attempts.at(-1);
+  if (last) {
+    const label = String(last.status ?? "No answer");
+    return state === "ok" ? { tone: "good", icon: Check, label } : { tone: "bad", icon: X, label };
+  }
+  return state === "queued"
+    ? { tone: "dim", icon: Clock, label: "No answer yet" }
+    : { tone: "dim", icon: CircleSlash, label: "Skipped" };
+}

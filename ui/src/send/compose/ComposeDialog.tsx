@@ -1,0 +1,78 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { useWorkspace } from "../../app/workspace";
+import { call } from "../../backend/tauri";
+import type { EventKey } from "../../backend/types";
+import { SelectField } from "../../components/fields";
+import { warn } from "../../components/Toasts";
+import { decode } from "../../detail/body/reading";
+import { IdChoice } from "../IdChoice";
+import { Composer, type Start } from "./Composer";
+import { editableHeaders } from "./draft";
+
+const BLANK: Start = {
+  eventType: "",
+  headers: [["content-type", "application/json"]],
+  body: "{\n  \n}",
+};
+
+export function ComposeDialog({ onClose }: { onClose: () => void }) {
+  const { endpoints } = useWorkspace().overview;
+  const [endpoint, setEndpoint] = useState(endpoints[0]?.id ?? "");
+  const options = endpoints.map(({ id, name }) => ({ value: id, label: name }));
+  return (
+    <Composer
+      title="Compose an event"
+      start={BLANK}
+      base={{ new: { endpoint: endpoint || null } }}
+      onClose={onClose}
+    >
+      {endpoints.length > 0 && (
+        <SelectField
+          label="With the routes and secret of"
+          options={[...options, { value: "", label: "No endpoint" }]}
+          value={endpoint}
+          onChange={setEndpoint}
+        />
+      )}
+    </Composer>
+  );
+}
+
+export function EditDialog({ original, onClose }: { original: EventKey; onClose: () => void }) {
+  const [newId, setNewId] = useState(true);
+  // Under no topic: what is being edited must not change or go away.
+  const { data, error } = useQuery({
+    queryKey: ["original", original],
+    queryFn: () => readOriginal(original),
+  });
+  useEffect(() => {
+    if (!error) return;
+    warn(error.message, error.next_step);
+    onClose();
+  }, [error, onClose]);
+
+  if (!data) return null;
+  return (
+    <Composer
+      title="Edit and send"
+      start={data}
+      base={{ edit: { original, same_id: !newId } }}
+      onClose={onClose}
+    >
+      <IdChoice value={newId} onChange={setNewId} />
+    </Composer>
+  );
+}
+
+async function readOriginal(key: EventKey): Promise<Start> {
+  const [detail, bytes] = await Promise.all([call("event", { key }), call("event_body", { key })]);
+  // Sending would be refused, and that is better said before the editing than after.
+  if (detail.explanation) throw detail.explanation;
+  const { text, exact } = decode(bytes);
+  return {
+    eventType: detail.event.event_type ?? "",
+    headers: editableHeaders(detail),
+    body: exact ? text : null,
+  };
+}

@@ -1,0 +1,156 @@
+import { useMutation } from "@tanstack/react-query";
+import { Binary } from "lucide-react";
+import { type ReactNode, useRef, useState } from "react";
+import { useWorkspace } from "../../app/workspace";
+import { call } from "../../backend/tauri";
+import type { Base, Composed, Headers } from "../../backend/types";
+import { keyOf } from "../../commands/keys";
+import { useCommand } from "../../commands/useCommand";
+import { Button } from "../../components/Button";
+import { ErrorCallout } from "../../components/Callout";
+import { Empty } from "../../components/Empty";
+import { TextField, useFields } from "../../components/fields";
+import { Modal } from "../../components/Modal";
+import { readHeaders, writeHeaders } from "../../format/headers";
+import { followUnfinished } from "../replay/RunningReplay";
+import { useDestination } from "../useDestination";
+import { Answers } from "./Answers";
+import { BodyEditor } from "./BodyEditor";
+
+export interface Start {
+  eventType: string;
+  headers: Headers;
+  /** Null for bytes that are not text. */
+  body: string | null;
+}
+
+interface Props {
+  title: string;
+  start: Start;
+  base: Base;
+  onClose: () => void;
+  /** The fields that decide `base`. */
+  children: ReactNode;
+}
+
+/** It stays open after sending, with the answer in view, for the next try. */
+export function Composer({ title, start, base, onClose, children }: Props) {
+  const { showEvent } = useWorkspace();
+  const form = useRef<HTMLFormElement>(null);
+  const { fields, bind } = useFields({ ...start, headers: writeHeaders(start.headers) });
+  const destination = useDestination({ label: "Send to", byRoutes: "The routes that take it" });
+  const [stored, setStored] = useState(fields);
+  const [sent, setSent] = useState<Composed[]>([]);
+  const [asking, setAsking] = useState<{ leave: () => void } | null>(null);
+  const isEdit = "edit" in base;
+  const keepsBytes = isEdit && fields.body === start.body;
+  const latest = sent.at(-1);
+
+  const send = useMutation({
+    async mutationFn() {
+      const composition = {
+        base,
+        event_type: fields.eventType,
+        headers: readHeaders(fields.headers),
+        body: keepsBytes ? null : fields.body,
+        to: destination.to,
+      };
+      setSent([...sent, await call("compose", { composition })]);
+      setStored(fields);
+      setAsking(null);
+    },
+  });
+  useCommand("send", () => form.current?.requestSubmit());
+
+  /** What was typed and not sent is kept nowhere, so leaving it takes a second word. */
+  function close(afterwards?: () => void) {
+    function leave() {
+      for (const { replay } of sent) void followUnfinished(replay);
+      onClose();
+      afterwards?.();
+    }
+    const names = ["eventType", "headers", "body"] as const;
+    if (send.isPending) return;
+    if (names.every((name) => fields[name] === stored[name])) leave();
+    else setAsking(asking ? null : { leave });
+  }
+
+  const focusStart = () =>
+    (isEdit && form.current?.querySelector<HTMLElement>(".cm-content")) ||
+    form.current?.querySelector("input");
+
+  return (
+    <Modal wide title={title} initialFocus={focusStart} onClose={() => close()}>
+      <form
+        ref={form}
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!send.isPending) send.mutate();
+        }}
+      >
+        <div className="composer">
+          <div className="stack">
+            <TextField label="Type" placeholder="order.created" {...bind("eventType")} />
+            {start.body === null || fields.body === null ? (
+              <Empty icon={Binary} title="This body is not text">
+                Editing would alter its bytes. It goes out as it is, with the type and the headers
+                that you give it.
+              </Empty>
+            ) : (
+              <BodyEditor
+                initial={start.body}
+                value={fields.body}
+                onChange={bind("body").onChange}
+                isJson={/^\s*content-type\s*:[^;\n]*[/+]json\b/im.test(fields.headers)}
+                note={isEdit ? BODY_NOTES[keepsBytes ? "same" : "edited"] : ""}
+              />
+            )}
+            {send.error && <ErrorCallout error={send.error} />}
+            {latest && !send.error && <Answers key={latest.replay} sent={latest} />}
+          </div>
+          <div className="stack composer-side">
+            {destination.fields}
+            {children}
+            <TextField
+              label="Headers"
+              lines={6}
+              placeholder="Name: value"
+              hint="Creel adds the id, the timestamp and the signature."
+              {...bind("headers")}
+            />
+          </div>
+        </div>
+        {asking ? (
+          <footer key="asking" className="modal-footer" role="alert">
+            <span className="grow">What you changed has not been sent, and will not be kept.</span>
+            <Button autoFocus onClick={() => setAsking(null)}>
+              Keep editing
+            </Button>
+            <Button kind="risky" onClick={asking.leave}>
+              Discard
+            </Button>
+          </footer>
+        ) : (
+          <footer className="modal-footer">
+            <div className="grow">
+              {latest && (
+                <Button command="openSent" onClick={() => close(() => showEvent(latest.event))}>
+                  Open the new event
+                </Button>
+              )}
+            </div>
+            <Button onClick={() => close()}>Close</Button>
+            <Button type="submit" kind="primary" busy={send.isPending}>
+              Send <kbd>{keyOf("send")}</kbd>
+            </Button>
+          </footer>
+        )}
+      </form>
+    </Modal>
+  );
+}
+
+const BODY_NOTES = {
+  same: "Unchanged, so the very same bytes go out",
+  edited: "Edited. The original stays as it is",
+};

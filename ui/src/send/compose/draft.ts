@@ -1,0 +1,28 @@
+// Between an event and the text in its editor.
+import { EditorState, type Extension, type Text } from "@codemirror/state";
+import type { EventDetail, Headers } from "../../backend/types";
+
+/** Made afresh for each request, so there is no point in editing them. */
+const MADE_ON_SENDING = /^(webhook-(id|timestamp|signature)|content-length|host)$/i;
+
+export function editableHeaders(detail: Pick<EventDetail, "headers" | "content_type">): Headers {
+  const { headers, content_type } = detail;
+  const typed = content_type === null || headers.some(([name]) => /^content-type$/i.test(name));
+  const all: Headers = typed ? headers : [["content-type", content_type], ...headers];
+  // One that could not be sent as it is would read back as other headers.
+  const isOneLine = (name: string, value: string) =>
+    /^[^\s:]+$/.test(name) && !/[\r\n]/.test(value);
+  return all.filter(([name, value]) => !MADE_ON_SENDING.test(name) && isOneLine(name, value));
+}
+
+/**
+ * How an editor holds `body` so that it gives it back unchanged. Where every line ends in CRLF,
+ * new lines do too. In any other body only LF breaks a line, and a CR is a character that shows.
+ */
+export function lineEnds(body: string): { extension: Extension; write: (doc: Text) => string } {
+  const isCrlf = body.includes("\r\n") && !/\r(?!\n)|(?<!\r)\n/.test(body);
+  return {
+    extension: isCrlf ? [] : EditorState.lineSeparator.of("\n"),
+    write: (doc) => doc.sliceString(0, doc.length, isCrlf ? "\r\n" : "\n"),
+  };
+}

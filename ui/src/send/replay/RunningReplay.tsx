@@ -1,0 +1,110 @@
+import { Repeat, TriangleAlert, X } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { useWorkspace } from "../../app/workspace";
+import { call } from "../../backend/tauri";
+import type { ReplayId, ReplayProgress } from "../../backend/types";
+import { Button } from "../../components/Button";
+import { announce, perform, pin, unpin } from "../../components/Toasts";
+import { count, plural } from "../../format/amount";
+import { moment } from "../../format/time";
+import { useProgress } from "./useProgress";
+
+/** Keeps a replay in view on every screen until it is over, and says how it ended. */
+export function followReplay(id: ReplayId): void {
+  pin(id, <RunningReplay id={id} began={new Date().toISOString()} />);
+}
+
+/** For a replay whose ending may have been seen already. */
+export function followUnfinished(id: ReplayId): Promise<void> {
+  return perform(
+    async () => (await call("replay_progress", { id })).queued > 0 && followReplay(id),
+  );
+}
+
+function RunningReplay({ id, began }: { id: ReplayId; began: string }) {
+  const { show } = useWorkspace();
+  const { data, error } = useProgress(id);
+  const outcome = data?.queued === 0 && data.dead === 0 ? describe(data) : null;
+  const whole = data?.skipped === 0;
+  useEffect(() => {
+    if (outcome === null) return;
+    unpin(id);
+    announce(whole ? "Replay finished" : "Replay ended early", outcome);
+  }, [id, outcome, whole]);
+
+  if (error) {
+    return (
+      <Ended id={id} title="How the replay stands is unknown">
+        <p className="dim">{error.message}</p>
+      </Ended>
+    );
+  }
+  if (!data || outcome !== null) return null;
+  if (data.queued === 0) {
+    return (
+      <Ended id={id} title="Replay finished with failures">
+        <p className="dim">{describe(data)}</p>
+        <Button kind="link" onClick={() => show("deadLetters")}>
+          Show dead letters
+        </Button>
+      </Ended>
+    );
+  }
+
+  const done = data.ok + data.dead + data.skipped;
+  const total = done + data.queued;
+  return (
+    <div className="toast replay slow" role="status">
+      <Repeat className={data.problem ? "warning" : "dim"} />
+      <div className="grow">
+        <h2 className="toast-title">
+          {data.problem ? "Replay waits at" : "Replaying"} {count(done)} of {count(total)}
+        </h2>
+        <div className="cluster">
+          <progress aria-label="Replayed" value={done} max={total} />
+          <Button
+            kind="link"
+            command="cancelReplay"
+            subject={`${plural(total, "request")}, begun at ${moment(began, Date.now())}`}
+            onClick={() => call("cancel_replay", { id })}
+          >
+            Cancel replay
+          </Button>
+        </div>
+        {data.dead > 0 && <p className="bad">{count(data.dead)} failed</p>}
+        {data.problem && (
+          <p className="dim">
+            {data.problem.message} {data.problem.next_step}{" "}
+            <Button kind="link" onClick={() => show("routes")}>
+              Show routes
+            </Button>
+          </p>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Ended({ id, title, children }: { id: ReplayId; title: string; children: ReactNode }) {
+  return (
+    <div className="toast" role="status">
+      <TriangleAlert className="bad" />
+      <div className="grow">
+        <h2 className="toast-title">{title}</h2>
+        {children}
+      </div>
+      <button type="button" className="icon-button" aria-label="Dismiss" onClick={() => unpin(id)}>
+        <X />
+      </button>
+    </div>
+  );
+}
+
+function describe({ ok, dead, skipped }: ReplayProgress): string {
+  const parts = [
+    `${plural(ok, "request")} accepted`,
+    dead > 0 && `${count(dead)} failed`,
+    skipped > 0 && `${count(skipped)} skipped`,
+  ];
+  return `${parts.filter(Boolean).join(", ")}.`;
+}
