@@ -87,7 +87,7 @@ test("a rewind restores a deleted event, and forwards nothing again", async ({
   await endpoint.publish([...numbered(1), ...numbered(1, { from: 1, type: "order.paid" })]);
   await handler.received(2);
   await app.openEvent("order.paid");
-  await app.click("Delete");
+  await app.choose("the event", "Delete");
   await app.sees("A rewind of shop can restore", ".modal");
   await app.submit("Delete event");
   await waitFor("its row to go", async () => (await app.texts(ROWS)).length === 1);

@@ -5,6 +5,7 @@ import { Key, remote } from "webdriverio";
 import { CREEL_DESKTOP_BIN } from "../../support/programs.js";
 import { waitFor } from "../../support/wait.js";
 
+export const SEARCH_BOX = '[aria-label="Search events"]';
 const POLLING = { interval: 50 };
 
 /** The real window, on the data folder of a `Creel`. Things are found as a user would: by name. */
@@ -96,6 +97,13 @@ export class App {
   async tick(label) {
     const box = `//input[@aria-label="${label}" or parent::label[normalize-space()="${label}"]]`;
     await this.#click(box);
+  }
+
+  /** Types a query in place of the last, and leaves the box. */
+  async search(query) {
+    await this.press("/", Key.Backspace);
+    await this.find(SEARCH_BOX).addValue(query);
+    await this.press(Key.Enter);
   }
 
   openEvent(type) {

@@ -14,12 +14,19 @@ const REFUND = `{"orderId":"ord_4817","customer":{"id":"cus_31f","name":"Zoë Ex
 "ledgerId":9007199254740993,"refund":{"amount":42.10,"currency":"EUR","reason":null},\
 "items":[{"sku":"TEA-250","quantity":2}]}`;
 
+const VIEWS = { "Handler failed": "forward:dead", Invoices: "type:invoice.*" };
+
 function messages() {
-  const all = Array.from({ length: 48 }, (_, n) => ({
+  const COUNT = 620;
+  // Over the last hour, in waves.
+  const minutesAgo = (n) =>
+    58 * (1 - n / COUNT) + 0.9 * Math.sin(n / 16) + 0.3 * Math.sin(n / 7) + 1.3;
+  const all = Array.from({ length: COUNT }, (_, n) => ({
     event_type: TYPES[(n * 7 + (n >> 2)) % TYPES.length],
-    body: JSON.stringify({ orderId: `ord_${4775 + n}` }),
+    occurred_at: new Date(Date.now() - minutesAgo(n) * 60_000).toISOString(),
+    body: JSON.stringify({ orderId: `ord_${4206 + n}`, customer: n % 4 ? "cus_31f" : "cus_9Zt" }),
   }));
-  all[42] = { event_type: "order.refunded", body: REFUND };
+  Object.assign(all[611], { event_type: "order.refunded", body: REFUND });
   return all;
 }
 
@@ -43,7 +50,15 @@ async function events({ app, creel, sandbox, handler }) {
 
   await app.open();
   await app.click("Dark theme");
-  await app.sees("Valid 200", "[role=option]:first-child");
+  await app.sees(/ord_4825 .* Valid 200/, "[role=option]:first-child");
+  for (const [name, query] of Object.entries(VIEWS)) {
+    await app.search(query);
+    await app.click("Save view");
+    await app.fill({ Name: name });
+    await app.submit("Save");
+  }
+  await app.search("type:order.* since:1h cus_31f");
+  await app.sees(/^\d+ of 620 events/, ".timeline");
   await app.openEvent("order.refunded");
   await app.sees(/three times.*ledgerId/, ".detail");
   await app.sees(/1 live Last good poll \d+ s ago [\d.]+ .B stored/, ".status-bar");

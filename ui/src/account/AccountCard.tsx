@@ -35,9 +35,12 @@ export function AccountCard({ account }: { account: Account }) {
         <span className="grow clip dim">
           {readAt && `Read ${age(readAt, now)} ago · not pulled by this computer`}
         </span>
-        <Button onClick={() => open("create")}>Create polling endpoint</Button>
+        <Button command="createEndpoint" subject={name} onClick={() => open("create")}>
+          Create polling endpoint
+        </Button>
         <ActionMenu
           compact
+          subject={name}
           label={`More for the account ${name}`}
           actions={[
             { label: "Refresh", run: refresh },

@@ -2,6 +2,7 @@ import { TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useOverview } from "../backend/queries";
 import type { CreelError, DeliveryFilter, EventKey, Overview } from "../backend/types";
+import { Palette } from "../commands/Palette";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
@@ -11,6 +12,8 @@ import { DeliveriesScreen } from "../deliveries/DeliveriesScreen";
 import { EndpointsScreen } from "../endpoints/EndpointsScreen";
 import { EventsScreen } from "../events/EventsScreen";
 import { RoutesScreen } from "../routes/RoutesScreen";
+import { Sending } from "../send/Sending";
+import { Transfers } from "../transfer/Transfers";
 import { Welcome } from "../welcome/Welcome";
 import { FaultBoundary } from "./FaultBoundary";
 import { Sidebar } from "./Sidebar";
@@ -57,8 +60,8 @@ interface FrameProps {
 
 interface Place {
   screen: ScreenName;
-  /** The event that the Events screen opens with. */
-  event?: EventKey;
+  /** The event that is open on the Events screen. */
+  event?: EventKey | null;
   /** The filter that the Delivery log screen opens with. */
   deliveries?: DeliveryFilter;
 }
@@ -67,16 +70,18 @@ function Frame({ overview, error, themeSwitch }: FrameProps) {
   const [{ screen, event, deliveries }, go] = useState<Place>({ screen: "events" });
   const [query, setQuery] = useState("");
 
-  const show = (screen: ScreenName) => go({ screen });
+  const show = (screen: ScreenName) =>
+    go((place) => (place.screen === screen ? place : { screen }));
   useAttention(screen);
 
   function showEvents(next: string) {
     setQuery(next);
-    show("events");
+    // An event that is open stays so, as the query may be one of its values.
+    go((place) => (place.screen === "events" ? place : { screen: "events" }));
   }
 
   function showEvent(event: EventKey) {
-    setQuery("");
+    if (screen !== "events") setQuery("");
     go({ screen: "events", event });
   }
 
@@ -86,7 +91,16 @@ function Frame({ overview, error, themeSwitch }: FrameProps) {
   const firstRun = noEndpoints && overview.accounts.length === 0;
   const screens = {
     endpoints: firstRun ? <Welcome /> : <EndpointsScreen />,
-    events: noEndpoints ? <Welcome /> : <EventsScreen filter={{ query }} opensWith={event} />,
+    events:
+      noEndpoints && overview.events === 0 ? (
+        <Welcome />
+      ) : (
+        <EventsScreen
+          text={query}
+          selected={event ?? null}
+          onSelect={(event) => go({ screen: "events", event })}
+        />
+      ),
     deadLetters: <DeadLettersScreen />,
     deliveries: <DeliveriesScreen opensWith={deliveries} />,
     routes: <RoutesScreen />,
@@ -95,13 +109,16 @@ function Frame({ overview, error, themeSwitch }: FrameProps) {
   return (
     <WorkspaceContext value={{ overview, show, showEvents, showEvent, showDeliveries }}>
       <div className="frame">
-        <Sidebar current={screen} themeSwitch={themeSwitch} />
+        <Sidebar current={screen} query={query} themeSwitch={themeSwitch} />
         <main>
           {error && <ErrorCallout error={error} />}
           <FaultBoundary key={screen}>{screens[screen]}</FaultBoundary>
+          <Transfers />
         </main>
         <StatusBar outdated={error !== null} />
       </div>
+      <Palette />
+      <Sending />
       <Toasts />
     </WorkspaceContext>
   );

@@ -1,19 +1,33 @@
 import { List, type LucideIcon, ScrollText, Server, Split, TriangleAlert } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { useShortcut } from "../components/shortcuts";
+import { keyOf } from "../commands/keys";
+import { openPalette } from "../commands/Palette";
+import { useCommand } from "../commands/useCommand";
 import { count } from "../format/amount";
+import { SavedViews } from "../search/SavedViews";
 import { Logo } from "./Logo";
 import { ShortcutHelp } from "./ShortcutHelp";
 import { type ScreenName, useWorkspace } from "./workspace";
 
-export function Sidebar({ current, themeSwitch }: { current: ScreenName; themeSwitch: ReactNode }) {
-  const { endpoints, events, routes, accounts } = useWorkspace().overview;
+interface Props {
+  current: ScreenName;
+  /** What is in the search box. */
+  query: string;
+  themeSwitch: ReactNode;
+}
+
+export function Sidebar({ current, query, themeSwitch }: Props) {
+  const { overview, show, showEvents } = useWorkspace();
+  const { endpoints, events, routes, accounts, views } = overview;
+  const view = views.find((view) => current === "events" && view.query === query.trim());
+  // From a view, Events is the way back to all of them.
+  const open = (screen: ScreenName) => (view && screen === current ? showEvents("") : show(screen));
   const deadLetters = [
     ...endpoints.map((endpoint) => endpoint.dead_letters + (endpoint.log?.dead_letters ?? 0)),
     ...accounts.map((account) => account.dead_letters.value),
   ];
   const [helping, setHelping] = useState(false);
-  useShortcut("help", () => setHelping(true));
+  useCommand("help", () => setHelping(true));
 
   const entries: Entry[] = [
     { screen: "endpoints", label: "Endpoints", icon: Server, amount: endpoints.length },
@@ -36,15 +50,26 @@ export function Sidebar({ current, themeSwitch }: { current: ScreenName; themeSw
         <Logo size={20} />
         Creel
       </div>
-      <nav className="grow" aria-label="Screens">
+      <nav aria-label="Screens">
         {entries.map((entry) => (
-          <Link key={entry.screen} {...entry} current={entry.screen === current} />
+          <Link
+            key={entry.screen}
+            {...entry}
+            current={entry.screen === current && !view}
+            onOpen={() => open(entry.screen)}
+          />
         ))}
       </nav>
+      <SavedViews current={view} />
+      <div className="grow" />
       {themeSwitch}
+      <button type="button" className="sidebar-link dim" onClick={openPalette}>
+        <span className="grow">Commands</span>
+        <kbd>{keyOf("palette")}</kbd>
+      </button>
       <button type="button" className="sidebar-link dim" onClick={() => setHelping(true)}>
         <span className="grow">Shortcuts</span>
-        <kbd>?</kbd>
+        <kbd>{keyOf("help")}</kbd>
       </button>
       {helping && <ShortcutHelp onClose={() => setHelping(false)} />}
     </aside>
@@ -62,16 +87,15 @@ interface Entry {
   bad?: boolean;
 }
 
-function Link(props: Entry & { current: boolean }) {
-  const { screen, label, icon: Icon, amount = 0, partial, bad, current } = props;
-  const { show } = useWorkspace();
-  useShortcut(screen, () => show(screen));
+function Link(props: Entry & { current: boolean; onOpen: () => void }) {
+  const { screen, label, icon: Icon, amount = 0, partial, bad, current, onOpen } = props;
+  useCommand(screen, onOpen);
   return (
     <button
       type="button"
       className="sidebar-link"
       aria-current={current ? "page" : undefined}
-      onClick={() => show(screen)}
+      onClick={onOpen}
     >
       <Icon />
       <span className="grow">{label}</span>

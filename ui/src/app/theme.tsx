@@ -1,5 +1,6 @@
 import { Monitor, Moon, Sun } from "lucide-react";
 import { useLayoutEffect } from "react";
+import { Bound } from "../commands/useCommand";
 import { usePreference } from "../components/usePreference";
 
 const THEMES = [
@@ -43,6 +44,7 @@ export function ThemeSwitch({ value, onChange }: { value: Theme; onChange: (to: 
           onClick={() => onChange(theme)}
         >
           <Icon />
+          <Bound name="theme" subject={theme} run={theme !== value && (() => onChange(theme))} />
         </button>
       ))}
     </div>

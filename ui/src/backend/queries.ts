@@ -9,7 +9,10 @@ declare module "@tanstack/react-query" {
   }
 }
 
-type Topic = "overview" | "events" | "dead-letters" | "deliveries" | "accounts" | "sandbox";
+type Topic =
+  "overview" | "events" | "counts" | "dead-letters" | "deliveries" | "accounts" | "sandbox";
+
+const AGEING_MS = 30_000;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -39,10 +42,13 @@ function withSandboxLast(overview: Overview): Overview {
 }
 
 export function followChanges(): Promise<void> {
+  // What matches a query such as since:1h changes with no hint.
+  setInterval(() => Promise.all([refresh("events"), refresh("counts")]), AGEING_MS);
   return onChange((change) => {
     refresh("overview");
     if (change.settings || change.events || change.forwards) {
       refresh("events");
+      refresh("counts");
       refresh("dead-letters");
     }
     // A delivery also says what became of its event here.

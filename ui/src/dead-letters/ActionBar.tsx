@@ -31,7 +31,7 @@ export function ActionBar({ chosen, onRetry, onSend, onAsk }: Props) {
   return (
     <>
       {useJobs().map((job, index) => (
-        <div key={index} className="letter-bar slow" role="status">
+        <div key={index} className="foot-bar letter-bar slow" role="status">
           {job.doing} {count(job.finished)} of {count(job.total)}
           <progress value={job.finished} max={job.total} />
           <Button busy={job.cancelled} onClick={() => cancel(job)}>
@@ -40,29 +40,41 @@ export function ActionBar({ chosen, onRetry, onSend, onAsk }: Props) {
         </div>
       ))}
       {chosen.length > 0 && (
-        <div className="letter-bar">
+        <div className="foot-bar letter-bar">
           {local.length > 0 && (
-            <Button kind="primary" onClick={() => onRetry(local)}>
+            <Button kind="primary" command="retryTicked" onClick={() => onRetry(local)}>
               Retry {count(local.length)} selected
             </Button>
           )}
           {failed.length > 0 && (
-            <Button kind="primary" onClick={() => onSend(failed)}>
+            <Button kind="primary" command="sendTicked" onClick={() => onSend(failed)}>
               Send {count(failed.length)} to my handler
             </Button>
           )}
           {own.length > 0 && (
-            <Button kind="risky" onClick={() => onAsk({ action: "discard", letters: own })}>
+            <Button
+              kind="risky"
+              command="discardTicked"
+              onClick={() => onAsk({ action: "discard", letters: own })}
+            >
               Discard {count(own.length)}
             </Button>
           )}
           {fresh.length > 0 && (
-            <Button kind="primary" onClick={() => onAsk({ action: "requeue", letters: fresh })}>
+            <Button
+              kind="primary"
+              command="requeueTicked"
+              onClick={() => onAsk({ action: "requeue", letters: fresh })}
+            >
               Requeue {count(fresh.length)} selected
             </Button>
           )}
           {remote.length > 0 && (
-            <Button kind="risky" onClick={() => onAsk({ action: "delete", letters: remote })}>
+            <Button
+              kind="risky"
+              command="deleteTicked"
+              onClick={() => onAsk({ action: "delete", letters: remote })}
+            >
               Delete {count(remote.length)}
             </Button>
           )}

@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useCallback, useMemo, useRef } from "react";
+import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
-import { useShortcut } from "../components/shortcuts";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
 import { age } from "../format/time";
@@ -58,9 +58,12 @@ export function DeadLetterList(props: Props) {
       }
     }
   }
-  useShortcut("next", () => move(1));
-  useShortcut("previous", () => move(-1));
-  useShortcut("mark", () => {
+  useCommand("next", () => move(1));
+  useCommand("previous", () => move(-1));
+  useCommand("tickAll", () =>
+    onTick(letters.filter(isDead), !letters.some(({ key }) => ticked.has(key))),
+  );
+  useCommand("tick", () => {
     const letter = letters.find(({ key }) => key === selected);
     if (letter) onTick([letter], !ticked.has(letter.key));
   });

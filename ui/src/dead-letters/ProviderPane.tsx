@@ -2,11 +2,11 @@ import { Tabs } from "@base-ui/react/tabs";
 import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { queryClient } from "../backend/queries";
+import { useCommand } from "../commands/useCommand";
 import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { Tag } from "../components/Status";
-import { useShortcut } from "../components/shortcuts";
 import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { DetailHeading } from "../detail/DetailHeading";
@@ -32,8 +32,8 @@ export function ProviderPane({ letter, gone, onAsk, onClose }: Props) {
     onAsk({ action: remote.requeue ? "requeue_again" : "requeue", letters: [letter] });
   const copyPayload = async () =>
     copy("the payload", await queryClient.fetchQuery(payloadQuery(remote)));
-  useShortcut("close", onClose);
-  useShortcut("replay", () => actionable && requeue());
+  useCommand("close", onClose);
+  useCommand("replay", actionable && requeue);
 
   return (
     <section className="detail" aria-label="Message">
@@ -58,13 +58,17 @@ export function ProviderPane({ letter, gone, onAsk, onClose }: Props) {
           <ActionMenu
             label="Copy"
             actions={[
-              { label: "Payload", run: copyPayload },
-              { label: "Id", run: () => copy("the id", remote.id) },
+              { label: "Payload", command: "copyBody", run: copyPayload },
+              { label: "Id", command: "copyId", run: () => copy("the id", remote.id) },
             ]}
           />
           <span className="grow" />
           {actionable && (
-            <Button kind="risky" onClick={() => onAsk({ action: "delete", letters: [letter] })}>
+            <Button
+              kind="risky"
+              command="deleteAtProvider"
+              onClick={() => onAsk({ action: "delete", letters: [letter] })}
+            >
               Delete…
             </Button>
           )}

@@ -6,7 +6,7 @@ import type { CreelError, ProviderAttempt, ProviderDeadLetter, Timestamp } from 
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { useNow } from "../components/useNow";
-import { CodeView } from "../detail/body/CodeView";
+import { BodyViewer } from "../detail/body/BodyViewer";
 import { read } from "../detail/body/reading";
 import { elapsed, moment } from "../format/time";
 
@@ -45,8 +45,7 @@ export function PayloadTab({ remote }: Props) {
     );
   }
   if (!reading) return <p className="body-note dim slow">Reading the payload…</p>;
-  const isJson = reading.kind === "json";
-  return <CodeView text={isJson ? reading.pretty : reading.raw} isJson={isJson} />;
+  return <BodyViewer reading={reading} view="pretty" />;
 }
 
 export function HistoryTab({ remote }: Props) {

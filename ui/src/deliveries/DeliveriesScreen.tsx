@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { DeliveryFilter, DeliveryKey } from "../backend/types";
+import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
 import { Screen } from "../components/Screen";
 import { SplitPane } from "../components/SplitPane";
@@ -28,6 +29,7 @@ export function DeliveriesScreen({ opensWith }: { opensWith: DeliveryFilter | un
   const [wanted, setFilter] = useState(opensWith ?? {});
   const [selected, select] = useState<DeliveryKey | null>(null);
   const [lookingUp, setLookingUp] = useState(false);
+  useCommand("reconcile", logs.length > 0 && (() => setView("reconcile")));
   if (logs.length === 0) {
     return (
       <Screen title="Delivery log">
@@ -46,7 +48,9 @@ export function DeliveriesScreen({ opensWith }: { opensWith: DeliveryFilter | un
   const tools = (
     <>
       {shown.every(({ sandbox }) => sandbox) && <Tag>Sandbox</Tag>}
-      <Button onClick={() => setLookingUp(true)}>Look up an id…</Button>
+      <Button command="lookUp" onClick={() => setLookingUp(true)}>
+        Look up an id…
+      </Button>
     </>
   );
   return (

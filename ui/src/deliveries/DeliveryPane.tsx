@@ -3,15 +3,16 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { Delivery, DeliveryKey } from "../backend/types";
+import { useCommand } from "../commands/useCommand";
 import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Pill, Tag } from "../components/Status";
-import { useShortcut } from "../components/shortcuts";
-import { announce, copy, perform } from "../components/Toasts";
+import { announce, copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { AttemptsTab } from "../detail/AttemptsTab";
-import { BodyTab, type BodyView, BodyViewSelect } from "../detail/body/BodyTab";
+import { BodyTab } from "../detail/body/BodyTab";
+import { BodyViewSelect, useBodyView } from "../detail/body/views";
 import { DetailHeading } from "../detail/DetailHeading";
 import { copyBody, replay } from "../detail/EventActions";
 import { eventTitle } from "../events/looks";
@@ -37,15 +38,13 @@ export function DeliveryPane({ deliveryKey, onDiscard, onClose }: Props) {
     placeholderData: keepPreviousData,
   });
   const [tab, setTab] = useState("payload");
-  const [view, setView] = useState<BodyView>("pretty");
+  const [view, setView] = useBodyView(() => setTab("payload"));
   const now = useNow();
-  useShortcut("close", onClose);
-  useShortcut("replay", () =>
-    perform(async () => {
-      const { delivery } = data && !isPlaceholderData ? data : await load(deliveryKey);
-      await send(delivery);
-    }),
-  );
+  useCommand("close", onClose);
+  useCommand("replay", async () => {
+    const { delivery } = data && !isPlaceholderData ? data : await load(deliveryKey);
+    await send(delivery);
+  });
 
   if (error) {
     return (
@@ -145,9 +144,14 @@ function Actions({ delivery, onDiscard }: { delivery: Delivery } & Pick<Props, "
       )}
       <ActionMenu
         label="Copy"
+        subject="Copy"
         actions={[
-          event !== null && { label: "Payload", run: () => copyBody(event.key) },
-          { label: "Id", run: () => copy("the id", id) },
+          event !== null && {
+            label: "Payload",
+            command: "copyBody",
+            run: () => copyBody(event.key),
+          },
+          { label: "Id", command: "copyId", run: () => copy("the id", id) },
           webhook_id !== null && {
             label: "Webhook id",
             run: () => copy("the webhook's id", webhook_id),
@@ -156,9 +160,11 @@ function Actions({ delivery, onDiscard }: { delivery: Delivery } & Pick<Props, "
       />
       <span className="grow" />
       {onDiscard ? (
-        <Button onClick={onDiscard}>Discard…</Button>
+        <Button command="discard" onClick={onDiscard}>
+          Discard…
+        </Button>
       ) : (
-        <Button title="Asks the provider for this row" onClick={readAgain}>
+        <Button command="readAgain" title="Asks the provider for this row" onClick={readAgain}>
           Read again
         </Button>
       )}

@@ -42,10 +42,19 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
         <span className="grow clip dim" title={summary}>
           {summary}
         </span>
-        {remote && <Button onClick={() => open("test")}>Send test event</Button>}
+        {remote && (
+          <Button command="sendTestEvent" subject={name} onClick={() => open("test")}>
+            Send test event
+          </Button>
+        )}
         {polled && <Button onClick={() => call("poll_now", { id })}>Poll now</Button>}
         {paused && saved && acknowledges && (
-          <Button title="Acknowledges nothing" onClick={() => call("check_backlog", { id })}>
+          <Button
+            command="checkBacklog"
+            subject={name}
+            title="Acknowledges nothing"
+            onClick={() => call("check_backlog", { id })}
+          >
             Check backlog
           </Button>
         )}
@@ -56,6 +65,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
         )}
         <ActionMenu
           compact
+          subject={name}
           label={`More for ${name}`}
           actions={[
             isLog(endpoint) && {

@@ -4,8 +4,8 @@ import { Figure, TroubleFigure } from "../components/Figure";
 import { useNow } from "../components/useNow";
 import { count } from "../format/amount";
 import { age } from "../format/time";
-import { providerName } from "./looks";
 import { term } from "../search/terms";
+import { providerName } from "./looks";
 import { lagReading, waitingReading } from "./readings";
 
 /** The provider's count is read about once a minute. Past this, its age is worth saying. */

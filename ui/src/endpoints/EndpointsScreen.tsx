@@ -41,9 +41,11 @@ export function EndpointsScreen() {
       )}
       {!hasSandbox && <TrySandbox kind="plain" />}
       {accounts.every(({ sandbox }) => sandbox) && (
-        <Button onClick={() => setAdding("account")}>Connect account</Button>
+        <Button command="connectAccount" onClick={() => setAdding("account")}>
+          Connect account
+        </Button>
       )}
-      <Button kind="primary" onClick={() => setAdding("endpoint")}>
+      <Button kind="primary" command="addEndpoint" onClick={() => setAdding("endpoint")}>
         Add endpoint
       </Button>
     </>

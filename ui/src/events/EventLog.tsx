@@ -1,63 +1,129 @@
-import { call } from "../backend/tauri";
-import type { Event, EventFilter, EventKey } from "../backend/types";
+import { Star } from "lucide-react";
+import { call, callUntil } from "../backend/tauri";
+import type { Event, EventKey } from "../backend/types";
+import { useCommand } from "../commands/useCommand";
 import { LiveList } from "../components/list/LiveList";
 import type { RowSource } from "../components/list/useRowWindow";
 import { Status } from "../components/Status";
+import { perform } from "../components/Toasts";
 import { elapsed, moment } from "../format/time";
-import { eventTitle, forwardLook, SIGNATURE_LOOKS } from "./looks";
+import { eventTitle, forwardLook, ORIGIN_LOOKS, SIGNATURE_LOOKS } from "./looks";
 import { NoEvents } from "./NoEvents";
-import "./events.css";
+import type { Ticks } from "./useTicks";
 
 interface Props {
-  filter: EventFilter;
+  query: string;
+  /** Whether another query is about to take its place. */
+  pending: boolean;
+  /** How many match, once that is known. */
+  matching: number | undefined;
+  ticks: Ticks;
   selected: EventKey | null;
   onSelect: (key: EventKey) => void;
 }
 
-export function EventLog({ filter, ...selection }: Props) {
+export function EventLog({ query, pending, matching, ticks, selected, onSelect }: Props) {
+  useCommand("tick", selected !== null && (() => ticks.toggle(selected)));
+  useCommand("tickAll", !pending && ticks.toggleAll);
+  const some = ticks.keys.size > 0;
+  const all = some && matching !== undefined && ticks.keys.size >= matching;
+
   return (
     <LiveList
       label="Events"
-      source={eventSource(filter)}
-      columns="event-row"
+      source={eventSource(query)}
+      outdated={pending}
+      columns={some ? "event-row ticking" : "event-row"}
       headings={
         <>
+          <input
+            type="checkbox"
+            className={some && !all ? "partly" : undefined}
+            aria-label="Tick all"
+            checked={some}
+            onChange={() => perform(ticks.toggleAll)}
+          />
+          <span />
           <span>Type</span>
-          <span>Endpoint</span>
+          <span>Summary</span>
+          <span className="event-endpoint">Endpoint</span>
           <span className="event-signature">
             <span>Signature</span>
           </span>
           <span>Handler</span>
         </>
       }
-      time={(event, now) => moment(event.received_at, now)}
-      cells={(event, now) => <Cells event={event} now={now} />}
-      empty={<NoEvents filter={filter} />}
-      {...selection}
+      time={(event, now) => moment(event.occurred_at ?? event.received_at, now)}
+      cells={(event, now) => (
+        <>
+          <Marks event={event} ticks={ticks} />
+          <Cells event={event} now={now} />
+        </>
+      )}
+      empty={<NoEvents query={query} />}
+      selected={selected}
+      onSelect={onSelect}
+      onExtend={(key) => perform(() => ticks.extend(key))}
     />
   );
 }
 
-function eventSource(filter: EventFilter): RowSource<Event> {
+function eventSource(query: string): RowSource<Event> {
+  const filter = { query };
   return {
     queryKey: ["events", filter],
-    page: (before, limit) =>
-      call("events", { filter, seek: before ? { before } : "newest", limit }),
-    // A seek leaves out the row that it starts from, so that one is reached from below.
-    async find(key, below) {
-      const above = await call("events", { filter, seek: { after: below }, limit: 1 });
-      return above.find((event) => event.key === key);
+    page: (before, limit, signal) =>
+      callUntil(signal, "events", { filter, seek: before ? { before } : "newest", limit }),
+    async find(key) {
+      const only = { query, keys: [key] };
+      return (await call("events", { filter: only, seek: "newest", limit: 1 }))[0];
     },
-    countNewer: (key) => call("count_events_after", { filter, key }),
+    countNewer: (key, signal) => callUntil(signal, "count_events_after", { filter, key }),
   };
+}
+
+/** For the mouse. The keyboard has commands, which spare it two stops in every row. */
+function Marks({ event, ticks }: { event: Event; ticks: Ticks }) {
+  const { key, starred } = event;
+  return (
+    <>
+      <input
+        type="checkbox"
+        tabIndex={-1}
+        aria-label={`Tick ${event.summary ?? eventTitle(event)}`}
+        checked={ticks.keys.has(key)}
+        readOnly
+        onClick={({ shiftKey }) => perform(() => (shiftKey ? ticks.extend : ticks.toggle)(key))}
+      />
+      <button
+        type="button"
+        className="event-star"
+        tabIndex={-1}
+        aria-label={`Star ${event.summary ?? eventTitle(event)}`}
+        aria-pressed={starred}
+        onClick={() => perform(() => call("star_events", { keys: [key], starred: !starred }))}
+      >
+        <Star />
+      </button>
+    </>
+  );
 }
 
 function Cells({ event, now }: { event: Event; now: number }) {
   const signature = SIGNATURE_LOOKS[event.signature];
+  const origin = event.origin !== "pulled" && ORIGIN_LOOKS[event.origin];
   return (
     <>
       <code className="clip">{eventTitle(event)}</code>
-      <span className="name clip">{event.endpoint}</span>
+      <span className="event-summary dim">
+        {event.summary && <code className="clip">{event.summary}</code>}
+        {origin && (
+          <span className="event-origin" title={origin.label}>
+            <Status {...origin} />
+          </span>
+        )}
+      </span>
+      <span className="event-endpoint name clip">{event.endpoint}</span>
       <span className="event-signature" title={`Signature: ${signature.label}`}>
         {/* Valid is the rule, so it stays quiet and the exceptions stand out. */}
         <Status {...signature} tone={event.signature === "valid" ? "dim" : signature.tone} />

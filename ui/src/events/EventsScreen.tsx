@@ -1,52 +1,115 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
-import { call } from "../backend/tauri";
-import type { EventFilter, EventKey } from "../backend/types";
-import { Screen } from "../components/Screen";
+import { callUntil } from "../backend/tauri";
+import type { EventKey } from "../backend/types";
+import { useCommand } from "../commands/useCommand";
+import { Callout } from "../components/Callout";
 import { SplitPane } from "../components/SplitPane";
 import { Tag } from "../components/Status";
 import { EventPane } from "../detail/EventPane";
-import { count } from "../format/amount";
+import { count, plural } from "../format/amount";
+import { SearchBox } from "../search/SearchBox";
+import { within } from "../search/terms";
+import { useSearch } from "../search/useSearch";
 import { EventLog } from "./EventLog";
+import { EventTools } from "./EventTools";
+import { TickBar } from "./TickBar";
+import { Timeline } from "./Timeline";
+import { useTicks } from "./useTicks";
+import "./events.css";
+
+const MOST_BARS = 72;
 
 interface Props {
-  filter: EventFilter;
-  opensWith: EventKey | undefined;
+  /** What is in the search box. */
+  text: string;
+  selected: EventKey | null;
+  onSelect: (key: EventKey | null) => void;
 }
 
-export function EventsScreen({ filter, opensWith }: Props) {
-  const { overview } = useWorkspace();
-  const [selected, select] = useState(opensWith ?? null);
-  const filtered = filter.query !== "";
-  const { data: matching } = useQuery({
-    queryKey: ["events", "count", filter],
-    queryFn: () => call("count_events", { filter }),
-    enabled: filtered,
+export function EventsScreen({ text, selected, onSelect }: Props) {
+  const { overview, showEvents } = useWorkspace();
+  const [typing, setTyping] = useState(false);
+  const search = useSearch(text, typing);
+  const { applied, mistaken, pending } = search;
+  const query = applied.text;
+  const ticks = useTicks(query);
+  const counted = useQuery({
+    queryKey: ["counts", "histogram", query],
+    queryFn: ({ signal }) =>
+      callUntil(signal, "histogram", { filter: { query }, most_bars: MOST_BARS }),
+    placeholderData: keepPreviousData,
   });
+  const histogram = counted.error ? undefined : counted.data;
+  const outdated = pending || counted.isPlaceholderData;
+  const matching = outdated ? undefined : histogram?.total;
+  useCommand("narrowTime", !!matching && (() => document.getElementById("timeline")?.focus()));
 
-  const shown = overview.endpoints.filter(({ id }) => (filter.endpoint ?? id) === id);
-  const total = `${count(overview.events)} stored`;
-  const note = (
+  const { endpoints, events } = overview;
+  const caption = (
+    <span className="cluster" role="status">
+      {counted.error?.message ?? (
+        <Amount matching={query === "" && !pending ? "all" : matching} total={events} />
+      )}
+      {mistaken && query !== "" && <span>for the last query that worked</span>}
+      {endpoints.length > 0 && endpoints.every(({ sandbox }) => sandbox) && <Tag>Sandbox</Tag>}
+    </span>
+  );
+
+  const list = (
     <>
-      {shown.every(({ sandbox }) => sandbox) && <Tag>Sandbox</Tag>}
-      {filtered ? matching !== undefined && `${count(matching)} of ${total}` : total}
+      {mistaken?.mistake && !typing && (
+        <div className="list-notes">
+          <Callout tone="bad" title={mistaken.mistake.message}>
+            {mistaken.mistake.next_step}
+          </Callout>
+        </div>
+      )}
+      {events > 0 && (
+        <Timeline
+          histogram={histogram}
+          outdated={outdated}
+          caption={caption}
+          onNarrow={(range) => showEvents(within(applied.terms, range))}
+        />
+      )}
+      <EventLog {...{ query, pending, matching, ticks, selected, onSelect }} />
+      {ticks.keys.size > 0 && (
+        <TickBar
+          query={query}
+          ticks={ticks}
+          onDeleted={(keys) => selected && keys.includes(selected) && onSelect(null)}
+        />
+      )}
     </>
   );
+
   return (
-    <Screen title="Events" note={note}>
+    <>
+      <header className="screen-bar events-bar">
+        <SearchBox {...{ text, search, typing }} onChange={showEvents} onTyping={setTyping} />
+        <EventTools query={text.trim()} usable={!mistaken} matching={matching} />
+      </header>
       <SplitPane
-        list={
-          // Another filter is another list, which starts at its top.
-          <EventLog
-            key={JSON.stringify(filter)}
-            filter={filter}
-            selected={selected}
-            onSelect={select}
-          />
+        list={list}
+        detail={
+          selected && (
+            <EventPane
+              eventKey={selected}
+              highlights={applied.highlights}
+              onClose={() => onSelect(null)}
+            />
+          )
         }
-        detail={selected && <EventPane eventKey={selected} onClose={() => select(null)} />}
       />
-    </Screen>
+    </>
   );
+}
+
+function Amount({ matching, total }: { matching: number | "all" | undefined; total: number }) {
+  if (matching === undefined) return <span className="slow">Searching…</span>;
+  if (matching === "all") return plural(total, "event");
+  // The two are counted a moment apart.
+  return `${count(matching)} of ${plural(Math.max(matching, total), "event")}`;
 }

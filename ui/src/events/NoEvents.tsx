@@ -1,22 +1,23 @@
 import { FunnelX, Inbox, Pause, TriangleAlert } from "lucide-react";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
-import type { EventFilter } from "../backend/types";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
 
-export function NoEvents({ filter }: { filter: EventFilter }) {
+export function NoEvents({ query }: { query: string }) {
   const { overview, show, showEvents } = useWorkspace();
-  const endpoints = overview.endpoints.filter(({ id }) => (filter.endpoint ?? id) === id);
+  const { endpoints, events } = overview;
   const showEndpoints = <Button onClick={() => show("endpoints")}>Show endpoints</Button>;
   const forEach = (command: "resume_endpoint" | "poll_now") =>
     Promise.all(endpoints.map(({ id }) => call(command, { id })));
 
-  if (filter.query) {
+  if (events > 0) {
+    // The count is a moment behind a list that has just been emptied.
+    if (query === "") return null;
     const showAll = <Button onClick={() => showEvents("")}>Show all events</Button>;
     return (
       <Empty icon={FunnelX} title="No events match" action={showAll}>
-        Nothing here is held. Creel holds an event when its signature fails or it cannot be read.
+        An event must match every term, so try with fewer. New events that match will appear here.
       </Empty>
     );
   }

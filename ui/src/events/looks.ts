@@ -1,5 +1,17 @@
-import { Check, Clock, History, Minus, Pause, RotateCw, SkipForward, X } from "lucide-react";
-import type { Event, Signature } from "../backend/types";
+import {
+  Check,
+  Clock,
+  FileDown,
+  History,
+  Minus,
+  Pause,
+  Pencil,
+  RotateCw,
+  SkipForward,
+  SquarePen,
+  X,
+} from "lucide-react";
+import type { Event, Origin, Signature } from "../backend/types";
 import type { Look } from "../components/Status";
 import { until } from "../format/time";
 
@@ -9,6 +21,12 @@ export const SIGNATURE_LOOKS: Record<Signature, Look> = {
   stale: { tone: "warning", icon: Clock, label: "Stale" },
   unsigned: { tone: "dim", icon: Minus, label: "Unsigned" },
   unchecked: { tone: "dim", icon: Minus, label: "Unchecked" },
+};
+
+export const ORIGIN_LOOKS: Record<Exclude<Origin, "pulled">, Look> = {
+  imported: { tone: "dim", icon: FileDown, label: "Imported" },
+  edited: { tone: "dim", icon: Pencil, label: "Edited" },
+  composed: { tone: "dim", icon: SquarePen, label: "Composed" },
 };
 
 export function forwardLook({ forward, answer, retry_at, history }: Event, now: number): Look {

@@ -9,7 +9,7 @@ export function TrySandbox({ kind }: { kind: "primary" | "plain" }) {
     showEvents("");
   }
   return (
-    <Button kind={kind} onClick={start}>
+    <Button kind={kind} command="trySandbox" onClick={start}>
       Try the sandbox
     </Button>
   );

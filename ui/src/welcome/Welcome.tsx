@@ -6,6 +6,7 @@ import { useWorkspace } from "../app/workspace";
 import { Button } from "../components/Button";
 import { AddEndpoint } from "../endpoints/AddEndpoint";
 import { TrySandbox } from "../sandbox/TrySandbox";
+import { chooseImport } from "../transfer/Transfers";
 import "./welcome.css";
 
 export function Welcome() {
@@ -39,7 +40,9 @@ export function Welcome() {
             Connect a Hookbase polling endpoint or a provider's delivery log. You need no tunnel and
             no open port.
           </p>
-          <Button onClick={() => setConnecting("endpoint")}>Connect an endpoint</Button>
+          <Button command="addEndpoint" onClick={() => setConnecting("endpoint")}>
+            Connect an endpoint
+          </Button>
         </section>
       </div>
       <div className="welcome-account dim">
@@ -49,10 +52,16 @@ export function Welcome() {
             Create one in your account
           </Button>
         ) : (
-          <Button kind="link" onClick={() => setConnecting("account")}>
+          <Button kind="link" command="connectAccount" onClick={() => setConnecting("account")}>
             Connect your account to create one
           </Button>
         )}
+      </div>
+      <div className="dim">
+        Have an export from another Creel?{" "}
+        <Button kind="link" onClick={chooseImport}>
+          Import events
+        </Button>
       </div>
       {connecting === "endpoint" && <AddEndpoint onClose={close} />}
       {connecting === "account" && (

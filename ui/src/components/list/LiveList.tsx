@@ -1,10 +1,10 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowUp } from "lucide-react";
-import { type CSSProperties, type ReactNode, useRef } from "react";
+import { type CSSProperties, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
+import { useCommand } from "../../commands/useCommand";
 import { count } from "../../format/amount";
 import { Button } from "../Button";
 import { ErrorCallout } from "../Callout";
-import { useShortcut } from "../shortcuts";
 import { useNow } from "../useNow";
 import { type Keyed, ROW_HEIGHT, type RowSource, useRowWindow } from "./useRowWindow";
 import "./list.css";
@@ -21,16 +21,19 @@ interface Props<Row extends Keyed> {
   empty: ReactNode;
   selected: string | null;
   onSelect: (key: string) => void;
+  /** A press with Shift, which then selects nothing. */
+  onExtend?: (key: string) => void;
+  /** Whether `source` is about to change. */
+  outdated?: boolean;
 }
 
 /** A list of any length, newest first, that takes new rows in only while the user is at its top. */
 export function LiveList<Row extends Keyed>(props: Props<Row>) {
   const { label, source, columns, headings, time, cells, empty, selected, onSelect } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  const { rows, loaded, error, unseen, slid, onScroll, showNewest } = useRowWindow(
-    source,
-    scroller,
-  );
+  const view = useRowWindow(source, scroller);
+  const { rows, error, unseen, slid, onScroll, showNewest } = view;
+  const outdated = view.outdated || props.outdated === true;
   const now = useNow();
   const virtualizer = useVirtualizer({
     count: rows.length,
@@ -39,7 +42,20 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
     overscan: 8,
   });
 
+  // A key that comes before the rows is meant for them, and not for those that they replace.
+  const earlyMove = useRef(0);
+  useEffect(() => {
+    const step = earlyMove.current;
+    if (outdated || step === 0) return;
+    earlyMove.current = 0;
+    move(step);
+  });
+
   function move(step: number) {
+    if (outdated) {
+      earlyMove.current = step;
+      return;
+    }
     const current = rows.findIndex(({ key }) => key === selected);
     const index = current < 0 ? (virtualizer.range?.startIndex ?? 0) : current + step;
     const row = rows[index];
@@ -49,22 +65,32 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
     // A screen reader announces the active row only while the list has the focus.
     scroller.current?.focus();
   }
-  useShortcut("next", () => move(1));
-  useShortcut("previous", () => move(-1));
-  useShortcut("newest", showNewest);
+  useCommand("next", () => move(1));
+  useCommand("previous", () => move(-1));
+  useCommand("newest", showNewest);
+
+  function press(event: MouseEvent, key: string) {
+    if (event.target instanceof Element && event.target.closest("input, button")) return;
+    if (!event.shiftKey || !props.onExtend) return onSelect(key);
+    // Or the browser would select the text of the rows between.
+    event.preventDefault();
+    props.onExtend(key);
+  }
 
   if (error) return <ErrorCallout error={error} />;
   const oldest = rows.at(-1);
-  if (!oldest) return loaded && empty;
+  if (!oldest) return !outdated && empty;
 
   const items = virtualizer.getVirtualItems();
   const active = items.some(({ index }) => rows[index]?.key === selected) ? selected : null;
-  // The oldest row has the longest time, as it is the first to need a date.
-  const timeWidth = { "--time-width": `${time(oldest, now).length}ch` } as CSSProperties;
+  // The last row is likely the first to need a date, but any may have happened long ago.
+  const timed = [oldest, ...items.flatMap(({ index }) => rows[index] ?? [])];
+  const longest = Math.max(...timed.map((row) => time(row, now).length));
+  const timeWidth = { "--time-width": `${longest}ch` } as CSSProperties;
 
   return (
     <div className="live-list" style={timeWidth}>
-      <div className={`row row-heading ${columns}`} aria-hidden="true">
+      <div className={`row row-heading ${columns}`}>
         <span>Time</span>
         {headings}
       </div>
@@ -82,6 +108,7 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
         role="listbox"
         tabIndex={0}
         aria-label={`${label}, newest first`}
+        aria-busy={outdated}
         aria-activedescendant={active ?? undefined}
         onScroll={onScroll}
       >
@@ -100,7 +127,7 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
                 className={`row ${columns}${current ? " selected" : ""}`}
                 style={{ top }}
                 // On the press, because a live list may have moved by the time of the release.
-                onMouseDown={() => onSelect(row.key)}
+                onMouseDown={(event) => press(event, row.key)}
               >
                 <span className="dim">{time(row, now)}</span>
                 {cells(row, now)}

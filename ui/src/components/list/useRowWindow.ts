@@ -18,31 +18,40 @@ export interface RowSource<Row extends Keyed> {
   /** Its topic, and then whatever tells it from other lists. */
   queryKey: unknown[];
   /** The rows after `before`, or else the newest. */
-  page: (before: string | null, limit: number) => Promise<Row[]>;
-  /** The row with that key if it is still listed, which is then just above the row `below`. */
-  find: (key: string, below: string) => Promise<Row | undefined>;
-  countNewer: (key: string) => Promise<number>;
+  page: (before: string | null, limit: number, signal: AbortSignal) => Promise<Row[]>;
+  /** The row with that key if it is still listed. */
+  find: (key: string) => Promise<Row | undefined>;
+  countNewer: (key: string, signal: AbortSignal) => Promise<number>;
 }
 
 export function useRowWindow<Row extends Keyed>(
   source: RowSource<Row>,
   scroller: RefObject<HTMLElement | null>,
 ) {
+  const list = JSON.stringify(source.queryKey);
   // The window's first row, after each slide down. With none, it follows the newest rows.
-  const [heads, setHeads] = useState<string[]>([]);
+  const [place, setPlace] = useState({ list, heads: NO_ROWS as string[] });
+  // Another list starts at its top.
+  if (place.list !== list) setPlace({ list, heads: NO_ROWS });
+  const { heads } = place;
+  const setHeads = (heads: string[]) => setPlace({ list, heads });
   const [newestSeen] = heads;
   const head = heads.at(-1);
 
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: [...source.queryKey, "window", head],
-    queryFn: () => loadWindow(source, head),
+    queryFn: async ({ signal }) => ({ list, rows: await loadWindow(source, head, signal) }),
     placeholderData: keepPreviousData,
   });
-  const rows: Row[] = data ?? NO_ROWS;
+  const rows: Row[] = data?.rows ?? NO_ROWS;
+  const outdated = data?.list !== list;
+  useLayoutEffect(() => {
+    if (outdated) scroller.current?.scrollTo({ top: 0 });
+  });
 
   const { data: unseen = 0 } = useQuery({
     queryKey: [...source.queryKey, "unseen", newestSeen],
-    queryFn: () => (newestSeen ? source.countNewer(newestSeen) : 0),
+    queryFn: ({ signal }) => (newestSeen ? source.countNewer(newestSeen, signal) : 0),
   });
 
   // Read before the new rows are drawn: if they are fewer, the browser cuts the offset short.
@@ -55,7 +64,7 @@ export function useRowWindow<Row extends Keyed>(
   });
 
   function onScroll() {
-    if (!scroller.current) return;
+    if (!scroller.current || outdated) return;
     const { scrollTop, clientHeight } = scroller.current;
     const [first, last] = [scrollTop / ROW_HEIGHT, (scrollTop + clientHeight) / ROW_HEIGHT];
     const nextHead = rows[SLIDE_ROWS];
@@ -85,7 +94,8 @@ export function useRowWindow<Row extends Keyed>(
 
   return {
     rows,
-    loaded: data !== undefined,
+    /** Whether the rows are still those of the list before, or of none. */
+    outdated,
     error,
     unseen,
     slid: heads.length > 1,
@@ -94,10 +104,14 @@ export function useRowWindow<Row extends Keyed>(
   };
 }
 
-async function loadWindow<Row extends Keyed>(source: RowSource<Row>, head: string | undefined) {
-  const older = head ? await source.page(head, WINDOW_ROWS - 1) : [];
-  if (!head || !older[0]) return source.page(null, WINDOW_ROWS);
-  const first = await source.find(head, older[0].key);
+async function loadWindow<Row extends Keyed>(
+  source: RowSource<Row>,
+  head: string | undefined,
+  signal: AbortSignal,
+) {
+  const older = head ? await source.page(head, WINDOW_ROWS - 1, signal) : [];
+  if (!head || !older[0]) return source.page(null, WINDOW_ROWS, signal);
+  const first = await source.find(head);
   return first ? [first, ...older] : older;
 }
 

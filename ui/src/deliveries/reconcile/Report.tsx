@@ -100,6 +100,7 @@ function Groups({ log, step, ...selection }: { log: Log; step: Reread } & Select
           )}
           <ActionMenu
             label="Export"
+            subject="Export the report"
             actions={[
               { label: "CSV", run: () => exportAs("csv") },
               { label: "JSON Lines, with payloads", run: () => exportAs("jsonl") },

@@ -1,0 +1,103 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import { useState } from "react";
+import { call, callUntil } from "../backend/tauri";
+import type { EventKey } from "../backend/types";
+import { CompareDialog } from "../compare/CompareDialog";
+import { Button } from "../components/Button";
+import { FormModal } from "../components/Modal";
+import { announce } from "../components/Toasts";
+import { count, plural } from "../format/amount";
+import { openReplay } from "../send/open";
+import { exportEvents } from "../transfer/work";
+import { listKeys, type Ticks } from "./useTicks";
+
+interface Props {
+  query: string;
+  ticks: Ticks;
+  onDeleted: (keys: EventKey[]) => void;
+}
+
+/** What can be done with the ticked events. One that no longer matches the query is left out. */
+export function TickBar({ query, ticks, onDeleted }: Props) {
+  const filter = { query, keys: [...ticks.keys] };
+  const [asked, ask] = useState<{ to: "compare" | "delete"; keys: EventKey[] } | null>(null);
+  const { data: tally } = useQuery({
+    queryKey: ["events", "ticked", filter],
+    async queryFn({ signal }) {
+      const amount = (query: string) =>
+        callUntil(signal, "count_events", { filter: { ...filter, query } });
+      return { all: await amount(query), starred: await amount(`${query} is:starred`) };
+    },
+    placeholderData: keepPreviousData,
+  });
+  const { all, starred } = tally ?? { all: ticks.keys.size, starred: 0 };
+  const listed = () => listKeys(filter, "newest", ticks.keys.size);
+  const open = async (to: "compare" | "delete") => ask({ to, keys: await listed() });
+  const close = () => ask(null);
+  const [newer, older] = asked?.keys ?? [];
+
+  async function remove(keys: EventKey[]) {
+    announce(`Deleted ${plural(await call("delete_events", { keys }), "event")}`);
+    onDeleted(keys);
+    ticks.clear();
+  }
+
+  return (
+    <div className="foot-bar tick-bar" role="toolbar" aria-label="Ticked events">
+      <span className="grow clip">{count(all)} ticked</span>
+      {all > 0 && (
+        <>
+          <Button kind="primary" command="replayTicked" onClick={() => openReplay(filter)}>
+            Replay…
+          </Button>
+          {all === 2 && (
+            <Button command="compareTicked" onClick={() => open("compare")}>
+              Compare
+            </Button>
+          )}
+          <Button command="exportTicked" onClick={() => void exportEvents(filter, all)}>
+            Export
+          </Button>
+          <Button
+            command="starTicked"
+            onClick={async () =>
+              call("star_events", { keys: await listed(), starred: starred < all })
+            }
+          >
+            {starred < all ? "Star" : "Unstar"}
+          </Button>
+          <Button kind="risky" command="deleteEvents" onClick={() => open("delete")}>
+            Delete…
+          </Button>
+        </>
+      )}
+      <button
+        type="button"
+        className="icon-button"
+        aria-label="Untick all"
+        title="Untick all"
+        onClick={ticks.clear}
+      >
+        <X />
+      </button>
+      {asked?.to === "compare" && older && newer && (
+        <CompareDialog left={older} right={newer} onClose={close} />
+      )}
+      {asked?.to === "delete" && (
+        <FormModal
+          danger
+          title={`Delete ${plural(asked.keys.length, "event")}?`}
+          submitLabel="Delete"
+          onSubmit={() => remove(asked.keys)}
+          onClose={close}
+        >
+          <p>
+            Creel deletes the ticked events from this computer, with their attempts and whatever is
+            queued for them. It may hold the only copy, and this cannot be undone.
+          </p>
+        </FormModal>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import { InfoModal } from "../components/Modal";
+
+const EXAMPLES = [
+  ['cus_8Kq  "two words"', "Text in the body, the type or the id"],
+  ["type:order.*,invoice.paid", "A * is any text, and a comma means or"],
+  ["-type:ping", "A minus leaves those out"],
+  ["value:ord_4817", "Exactly this value, anywhere in the body"],
+  ["body.order.total>100", "One value in the body: = != > >= < <="],
+  ["status:5xx  forward:dead", "How your handler answered"],
+  ["signature:invalid", "The verdict when it arrived"],
+  ["since:2h  until:2026-10-18T14:00", "When it happened, in local time"],
+  ["received:10m", "When it arrived"],
+  ["is:starred  is:held  is:edited", "Also imported, composed and history"],
+  ["endpoint:shop  id:msg_2c*", "Where it came from, and its id"],
+];
+
+export function SearchHelp({ onClose }: { onClose: () => void }) {
+  return (
+    <InfoModal title="How to search" onClose={onClose}>
+      <p className="dim">
+        An event must match every term. The box suggests keys, and values from your own events.
+      </p>
+      <dl className="search-help">
+        {EXAMPLES.map(([example, meaning]) => (
+          <div key={example}>
+            <dt>
+              <code>{example}</code>
+            </dt>
+            <dd className="dim">{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+    </InfoModal>
+  );
+}

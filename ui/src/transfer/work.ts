@@ -1,0 +1,78 @@
+// Exports and imports live outside React, so that leaving the screen loses none of them.
+import { type Job, startJob } from "../backend/tauri";
+import type { EventFilter, Imported } from "../backend/types";
+import { announceExport } from "../components/announceExport";
+import { createStore } from "../components/store";
+import { announce, perform, warn } from "../components/Toasts";
+import { size } from "../format/amount";
+
+/** The window holds a whole file in memory, where the command line reads it bit by bit. */
+const LARGEST_FILE = 512 * 1024 * 1024;
+const PROGRESS_EVERY_MS = 200;
+
+export interface Transfer {
+  id: number;
+  /** "Exporting", and what it counts. */
+  doing: string;
+  noun: string;
+  done: number;
+  total: number | undefined;
+  cancelled: boolean;
+  cancel: () => Promise<unknown>;
+}
+
+export interface ImportReport extends Imported {
+  file: string;
+  cancelled: boolean;
+}
+
+export const transfers = createStore<Transfer[]>([]);
+/** Those that the user has yet to read, oldest first. */
+export const reports = createStore<ImportReport[]>([]);
+
+let begun = 0;
+
+/** Shows the job until it ends. The result says whether the user cancelled it. */
+async function follow<Reply>(job: Job<Reply>, words: Pick<Transfer, "doing" | "noun" | "total">) {
+  const transfer: Transfer = { ...words, id: ++begun, done: 0, cancelled: false, cancel };
+  const redraw = () => transfers.set([...transfers.get()]);
+  function cancel() {
+    transfer.cancelled = true;
+    redraw();
+    return job.stop();
+  }
+  transfers.set([...transfers.get(), transfer]);
+  const timer = setInterval(async () => {
+    transfer.done = (await job.progress()) ?? transfer.done;
+    redraw();
+  }, PROGRESS_EVERY_MS);
+  await Promise.allSettled([job.reply]);
+  clearInterval(timer);
+  transfers.set(transfers.get().filter((other) => other !== transfer));
+  return transfer.cancelled;
+}
+
+export function exportEvents(filter: EventFilter, total: number | undefined): Promise<void> {
+  return perform(async () => {
+    const job = startJob("export_events", { filter });
+    const cancelled = await follow(job, { doing: "Exporting", noun: "event", total });
+    // A cancel can come too late, and then the file is whole.
+    const exported = await (cancelled ? job.reply.catch(() => null) : job.reply);
+    if (exported) announceExport(exported, "event");
+    else announce("Cancelled the export", "No file was kept.");
+  });
+}
+
+export async function importEvents(file: File): Promise<void> {
+  if (file.size > LARGEST_FILE) {
+    return warn(
+      `${file.name} is larger than ${size(LARGEST_FILE)}`,
+      "Import it with creel import, which takes a file of any size.",
+    );
+  }
+  const job = startJob("import_events", { upload: await file.arrayBuffer() });
+  const doing = `Importing ${file.name}:`;
+  const cancelled = await follow(job, { doing, noun: "line", total: undefined });
+  const report = { ...(await job.reply), file: file.name, cancelled };
+  reports.set([...reports.get(), report]);
+}
