@@ -4,15 +4,19 @@ use std::process::ExitCode;
 
 use creel_engine::{Endpoint, Error, ErrorCode};
 
-use crate::output;
+use crate::{output, text::Line};
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Exit>;
 
 /// Each message gives the cause and then the next step.
-#[derive(Debug)]
 pub(crate) enum Exit {
     Failed(String),
     Usage(String),
+    /// Wrong usage in a query, with the lines that point at it.
+    Mistake {
+        message: String,
+        pointer: [Line; 2],
+    },
     /// This run held or dead-lettered an event.
     Undelivered(String),
     /// The reader has all it wants, as in `creel events list | head`.
@@ -36,15 +40,28 @@ impl Exit {
     pub(crate) fn report(self) -> ExitCode {
         match &self {
             Self::Failed(message) | Self::Usage(message) => output::error(message),
+            Self::Mistake { message, pointer } => {
+                output::error(message);
+                pointer.iter().for_each(output::aside);
+            }
             Self::Undelivered(message) => output::warn(message),
             Self::PipeClosed => {}
         }
         ExitCode::from(match self {
             Self::PipeClosed => 0,
             Self::Failed(_) => 1,
-            Self::Usage(_) => 2,
+            Self::Usage(_) | Self::Mistake { .. } => 2,
             Self::Undelivered(_) => 3,
         })
+    }
+}
+
+/// For output that is a by-product: a reader that has seen enough neither calls the work off nor
+/// turns its failure into success.
+pub(crate) fn despite_closed_pipe(printed: Result) -> Result {
+    match printed {
+        Err(Exit::PipeClosed) => Ok(()),
+        printed => printed,
     }
 }
 

@@ -1,6 +1,6 @@
 //! The only writer of stdout and stderr. Results go to the first, all else to the second.
 
-use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
+use std::io::{self, BufRead, BufReader, IsTerminal, PipeWriter, Read, Write};
 
 use creel_engine::Problem;
 use serde::Serialize;
@@ -60,8 +60,20 @@ pub(crate) fn bytes(bytes: &[u8]) -> Result {
     write(io::stdout(), bytes)
 }
 
-/// Copies a file of lines to stdout: exactly, unless a terminal would obey what is in it.
-pub(crate) fn relay(file: impl Read) -> Result {
+/// Copies the lines that the engine writes to stdout: exactly, unless a terminal would obey what is
+/// in them.
+pub(crate) async fn file<T>(
+    export: impl AsyncFnOnce(PipeWriter) -> creel_engine::Result<T>,
+) -> Result<T> {
+    let (reader, writer) = io::pipe().map_err(unprintable)?;
+    let relayed = tokio::task::spawn_blocking(|| relay(reader));
+    let written = export(writer).await;
+    // If stdout failed, that is why the engine could not write.
+    relayed.await.map_err(unprintable)??;
+    Ok(written?)
+}
+
+fn relay(file: impl Read) -> Result {
     let is_terminal = io::stdout().is_terminal();
     let (mut file, mut line) = (BufReader::new(file), String::new());
     while file.read_line(&mut line).map_err(unprintable)? > 0 {
@@ -75,7 +87,11 @@ pub(crate) fn relay(file: impl Read) -> Result {
 }
 
 pub(crate) fn note(message: &str) {
-    tell(&Span::plain(message).into(), "\n");
+    aside(&Span::plain(message).into());
+}
+
+pub(crate) fn aside(line: &Line) {
+    tell(line, "\n");
 }
 
 pub(crate) fn warn(message: &str) {
@@ -117,6 +133,6 @@ fn json_line(row: &impl Serialize) -> Result<String> {
     Ok(line + "\n")
 }
 
-pub(crate) fn unprintable(cause: impl std::fmt::Display) -> Exit {
+fn unprintable(cause: impl std::fmt::Display) -> Exit {
     Exit::failed(format!("Creel could not write its output: {cause}. Check where it is sent."))
 }

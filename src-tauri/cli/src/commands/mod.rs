@@ -1,15 +1,19 @@
 //! One module a command: its arguments, and the calls to the engine that they stand for.
 
 mod account;
+mod check;
 mod dead_letters;
 mod deliveries;
 mod endpoints;
 mod events;
 mod listen;
+mod replay;
 mod routes;
 mod sandbox;
 mod setups;
+mod transfer;
 mod trigger;
+mod wait;
 
 use clap::Subcommand;
 
@@ -31,6 +35,16 @@ pub(crate) enum Command {
     /// What has arrived, and how it fared
     #[command(subcommand)]
     Events(events::Events),
+    /// Send the events that match a query again, oldest first, and wait for the answers
+    Replay(replay::Replay),
+    /// Print the first event that matches a query, as soon as there is one
+    Wait(wait::Wait),
+    /// Find out whether a handler refuses forged requests
+    Check(check::Check),
+    /// Write events to stdout as JSON Lines, oldest first, with no secret
+    Export(transfer::Export),
+    /// Store the events of an export. It forwards nothing, and adds no event twice
+    Import(transfer::Import),
     /// What a provider's delivery log says that it sent
     #[command(subcommand)]
     Deliveries(deliveries::Deliveries),
@@ -53,6 +67,11 @@ impl Command {
             Self::Endpoints(command) => command.run(&Context::open(flags).await?).await,
             Self::Routes(command) => command.run(&Context::open(flags).await?).await,
             Self::Events(command) => command.run(&Context::open(flags).await?).await,
+            Self::Replay(command) => command.run(&Context::open(flags).await?).await,
+            Self::Wait(command) => command.run(&Context::open(flags).await?).await,
+            Self::Check(command) => command.run(&Context::open(flags).await?).await,
+            Self::Export(command) => command.run(&Context::open(flags).await?).await,
+            Self::Import(command) => command.run(&Context::open(flags).await?).await,
             Self::Deliveries(command) => command.run(&Context::open(flags).await?).await,
             Self::DeadLetters(command) => command.run(&Context::open(flags).await?).await,
             Self::Account(command) => command.run(&Context::open(flags).await?).await,

@@ -25,7 +25,7 @@ pub(crate) struct Trigger {
 
 impl Trigger {
     pub(super) async fn run(self, context: &Context) -> Result {
-        let payload = self.body.as_deref().map(input::read_body).transpose()?;
+        let payload = self.body.as_deref().map(input::file::read_payload).transpose()?;
         let endpoint = self.endpoint(context).await?;
         let (name, event_type) = (&endpoint.name, &self.event_type);
         let remote = context.engine.remote_of(endpoint.id).await?;

@@ -1,10 +1,17 @@
-//! Text files that the user names with a flag.
+//! Files that the user names.
 
-use std::path::Path;
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
 
 use serde::de::IgnoredAny;
 
 use crate::exit::{Exit, Result};
+
+/// No more than this is read of a body, whatever the file is.
+const LARGEST_BODY_MB: u64 = 64;
 
 pub(super) struct Decoded {
     pub(super) text: String,
@@ -13,22 +20,39 @@ pub(super) struct Decoded {
 }
 
 pub(super) fn read(path: &Path, flag: &str) -> Result<Decoded> {
-    let bytes = std::fs::read(path).map_err(|error| {
-        let file = path.display();
-        Exit::usage(format!("{file} cannot be read: {error}. Check the path after {flag}."))
-    })?;
+    let bytes = std::fs::read(path).map_err(|error| unreadable(path, flag, &error))?;
     // A byte order mark overrides UTF-8, which covers the UTF-16 that PowerShell writes.
     let (text, _, lossy) = encoding_rs::UTF_8.decode(&bytes);
     Ok(Decoded { text: text.into_owned(), lossy })
 }
 
-/// The JSON in the file after `--body`, as it was written.
+/// `-` is stdin.
+pub(crate) fn open(path: &Path, flag: &str) -> Result<Box<dyn Read + Send>> {
+    if is_stdin(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).map_err(|error| unreadable(path, flag, &error))?))
+}
+
+/// The very bytes of the file after `--body`, which must be text.
 pub(crate) fn read_body(path: &Path) -> Result<String> {
+    let (mut bytes, limit) = (Vec::new(), LARGEST_BODY_MB << 20);
+    let read = open(path, "--body")?.take(limit + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| unreadable(path, "--body", &error))? as u64 > limit {
+        let file = name(path);
+        return Err(Exit::usage(format!(
+            "{file} is larger than {LARGEST_BODY_MB} MB. Shorten it."
+        )));
+    }
+    String::from_utf8(bytes).ok().filter(|text| !is_wide(text)).ok_or_else(|| not_text(path))
+}
+
+/// The JSON in the file after `--body`, as it was written.
+pub(crate) fn read_payload(path: &Path) -> Result<String> {
     let file = path.display();
     let Decoded { text, lossy } = read(path, "--body")?;
-    // UTF-16 with no byte order mark is well-formed UTF-8, but full of NULs.
-    if lossy || text.contains('\0') {
-        return Err(Exit::usage(format!("{file} is not UTF-8 text. Save it as UTF-8.")));
+    if lossy || is_wide(&text) {
+        return Err(not_text(path));
     }
     match serde_json::from_str::<IgnoredAny>(&text) {
         Ok(_) => Ok(text),
@@ -37,4 +61,25 @@ pub(crate) fn read_body(path: &Path) -> Result<String> {
              example."
         ))),
     }
+}
+
+/// UTF-16 with no byte order mark is well-formed UTF-8, but full of NULs.
+fn is_wide(text: &str) -> bool {
+    text.contains('\0')
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+fn name(path: &Path) -> String {
+    if is_stdin(path) { "The input".to_owned() } else { path.display().to_string() }
+}
+
+fn not_text(path: &Path) -> Exit {
+    Exit::usage(format!("{} is not UTF-8 text. Save it as UTF-8.", name(path)))
+}
+
+fn unreadable(path: &Path, flag: &str, error: &io::Error) -> Exit {
+    Exit::usage(format!("{} cannot be read: {error}. Check the path after {flag}.", path.display()))
 }

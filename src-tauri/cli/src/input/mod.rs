@@ -2,10 +2,14 @@
 
 mod env_file;
 mod environment;
-mod file;
+pub(crate) mod file;
 pub(crate) mod prompt;
+pub(crate) mod query;
 mod route_flags;
+mod target_flags;
 
 pub(crate) use environment::{Environment, Variable};
-pub(crate) use file::read_body;
 pub(crate) use route_flags::RouteFlags;
+pub(crate) use target_flags::{
+    AttemptFlags, HeaderFlags, TargetFlags, millis, refuse_without_target,
+};

@@ -1,7 +1,10 @@
 use creel_engine::{self as engine, EventKey, Timestamp};
 use serde::Serialize;
 
-use super::Problem;
+use super::{
+    Problem,
+    diagnosis::{Advice, SignatureReport},
+};
 
 /// `[name, value]` pairs, because headers have an order and may repeat.
 type Headers<'a> = &'a [(String, String)];
@@ -19,6 +22,9 @@ pub(crate) struct Event<'a> {
     forward: &'static str,
     hold: Option<&'static str>,
     history: bool,
+    summary: Option<&'a str>,
+    origin: &'static str,
+    starred: bool,
 }
 
 impl<'a> From<&'a engine::Event> for Event<'a> {
@@ -35,6 +41,9 @@ impl<'a> From<&'a engine::Event> for Event<'a> {
             forward: event.forward.as_str(),
             hold: event.hold.map(engine::Hold::as_str),
             history: event.history,
+            summary: event.summary.as_deref(),
+            origin: event.origin.as_str(),
+            starred: event.starred,
         }
     }
 }
@@ -47,17 +56,26 @@ pub(crate) struct EventDetail<'a> {
     headers: Headers<'a>,
     problem: Option<Problem<'a>>,
     released_at: Option<Timestamp>,
+    signature_report: Option<SignatureReport<'a>>,
+    original: Option<EventKey>,
+    edits: &'a [EventKey],
     forwards: Vec<Forward<'a>>,
 }
 
-impl<'a> From<&'a engine::EventDetail> for EventDetail<'a> {
-    fn from(detail: &'a engine::EventDetail) -> Self {
+impl<'a> EventDetail<'a> {
+    pub(crate) fn new(
+        detail: &'a engine::EventDetail,
+        report: Option<&'a engine::SignatureReport>,
+    ) -> Self {
         Self {
             event: Event::from(&detail.event),
             content_type: detail.content_type.as_deref(),
             headers: &detail.headers.0,
             problem: detail.explanation.as_ref().map(Problem::from),
             released_at: detail.released_at,
+            signature_report: report.map(SignatureReport::from),
+            original: detail.original,
+            edits: &detail.edits,
             forwards: detail.forwards.iter().map(Forward::from).collect(),
         }
     }
@@ -70,6 +88,8 @@ struct Forward<'a> {
     skip: Option<&'static str>,
     queued_at: Timestamp,
     retry_at: Option<Timestamp>,
+    sent_as: Option<&'a str>,
+    advice: Option<Advice<'a>>,
     attempts: Vec<Exchange<'a>>,
 }
 
@@ -81,6 +101,8 @@ impl<'a> From<&'a engine::Forward> for Forward<'a> {
             skip: forward.skip.map(engine::Skip::as_str),
             queued_at: forward.queued_at,
             retry_at: forward.retry_at,
+            sent_as: forward.sent_as.as_deref(),
+            advice: forward.advice.as_ref().map(Advice::from),
             attempts: forward.attempts.iter().map(Exchange::from).collect(),
         }
     }
@@ -139,4 +161,10 @@ pub(crate) struct Queued {
     pub(crate) key: EventKey,
     /// The number of routes that it was queued on.
     pub(crate) queued: u32,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Curl<'a> {
+    pub(crate) key: EventKey,
+    pub(crate) command: &'a str,
 }

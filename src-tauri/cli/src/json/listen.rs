@@ -29,23 +29,42 @@ pub(crate) enum ListenLine<'a> {
     },
 }
 
+impl<'a> ListenLine<'a> {
+    pub(crate) fn attempt(
+        event: &'a engine::Event,
+        attempt: &'a engine::Attempt,
+        dead: bool,
+    ) -> Self {
+        Self::Attempt {
+            key: event.key,
+            id: event.id.as_deref(),
+            endpoint: &event.endpoint,
+            r#type: event.event_type.as_deref(),
+            attempt: attempt.into(),
+            dead,
+        }
+    }
+}
+
 impl<'a> From<&'a Activity> for ListenLine<'a> {
     fn from(activity: &'a Activity) -> Self {
         match activity {
             Activity::Event(event) => Self::Event(event.into()),
-            Activity::Attempt { event, attempt, dead } => Self::Attempt {
-                key: event.key,
-                id: event.id.as_deref(),
-                endpoint: &event.endpoint,
-                r#type: event.event_type.as_deref(),
-                attempt: attempt.into(),
-                dead: *dead,
-            },
+            Activity::Attempt { event, attempt, dead } => Self::attempt(event, attempt, *dead),
             Activity::Problem { subject, problem } => {
                 Self::Problem { subject, problem: problem.into() }
             }
         }
     }
+}
+
+/// An attempt of a replay.
+#[derive(Serialize)]
+pub(crate) struct Replayed<'a> {
+    #[serde(flatten)]
+    pub(crate) attempt: ListenLine<'a>,
+    /// The new id that it went under.
+    pub(crate) sent_as: Option<&'a str>,
 }
 
 #[derive(Serialize)]

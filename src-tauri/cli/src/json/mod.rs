@@ -6,21 +6,25 @@
 mod account;
 mod dead_letter;
 mod delivery;
+mod diagnosis;
 mod endpoint;
 mod event;
 mod listen;
 mod route;
+mod transfer;
 
 pub(crate) use account::{Account, AccountEndpoint, Setup, TestEvent};
 pub(crate) use dead_letter::{DeadLetter, Tally};
 pub(crate) use delivery::{Delivery, DeliveryDetail};
+pub(crate) use diagnosis::Probe;
 pub(crate) use endpoint::{
     CheckedBacklog, ConnectionTest, CreatedEndpoint, EditedEndpoint, Endpoint, RewindPoint,
     SandboxProvider,
 };
-pub(crate) use event::{Event, EventDetail, Queued};
-pub(crate) use listen::{HandlerSecret, ListenLine};
-pub(crate) use route::{ClearedRoute, Route};
+pub(crate) use event::{Curl, Event, EventDetail, Queued};
+pub(crate) use listen::{HandlerSecret, ListenLine, Replayed};
+pub(crate) use route::{ClearedRoute, Route, SkippedEvent, Step};
+pub(crate) use transfer::Imported;
 
 use creel_engine::{self as engine, ErrorCode, Timestamp};
 use serde::Serialize;

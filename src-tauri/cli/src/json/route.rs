@@ -1,7 +1,7 @@
 use creel_engine::{self as engine, EventKey, Timestamp};
 use serde::Serialize;
 
-use super::Problem;
+use super::{Problem, event::Attempt};
 
 #[derive(Serialize)]
 pub(crate) struct Route<'a> {
@@ -9,11 +9,13 @@ pub(crate) struct Route<'a> {
     /// `None` is all but the sandbox.
     endpoints: Option<Vec<&'a str>>,
     events: &'a [String],
+    query: &'a str,
     saved: bool,
     state: &'static str,
     queued: u32,
     oldest_queued_at: Option<Timestamp>,
     current_key: Option<EventKey>,
+    in_flight_since: Option<Timestamp>,
     handler: Option<Handler>,
     forwarded: u64,
     dead_letters: u32,
@@ -35,11 +37,13 @@ impl<'a> Route<'a> {
             target: &settings.target,
             endpoints,
             events: &settings.event_types,
+            query: &settings.query,
             saved: route.saved,
             state: route.state.as_str(),
             queued: route.queued,
             oldest_queued_at: route.oldest_queued_at,
             current_key: route.current.as_ref().map(|event| event.key),
+            in_flight_since: route.in_flight_since,
             handler: route.recent.map(Handler::from),
             forwarded: route.forwarded,
             dead_letters: route.dead_letters,
@@ -78,4 +82,18 @@ impl From<engine::HandlerFigures> for Handler {
 pub(crate) struct ClearedRoute<'a> {
     pub(crate) target: &'a str,
     pub(crate) skipped: u64,
+}
+
+#[derive(Serialize)]
+pub(crate) struct SkippedEvent<'a> {
+    pub(crate) target: &'a str,
+    pub(crate) key: EventKey,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Step<'a> {
+    pub(crate) target: &'a str,
+    pub(crate) key: EventKey,
+    /// `None` while the event has yet to go out.
+    pub(crate) attempt: Option<Attempt<'a>>,
 }

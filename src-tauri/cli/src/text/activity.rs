@@ -29,7 +29,7 @@ fn arrival(event: &Event) -> [Span; 7] {
     ]
 }
 
-fn departure(event: &Event, attempt: &Attempt, dead: bool) -> [Span; 7] {
+pub(crate) fn departure(event: &Event, attempt: &Attempt, dead: bool) -> [Span; 7] {
     let redirect = attempt.status.filter(|status| (300..400).contains(status));
     let location = redirect.and(attempt.response_headers.get("location"));
     let remarks = [

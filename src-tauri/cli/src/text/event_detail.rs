@@ -1,11 +1,15 @@
 //! The page that `creel events show` prints.
 
-use creel_engine::{Attempt, EventDetail, Forward, Headers};
+use creel_engine::{Attempt, EventDetail, Forward, Headers, SignatureReport};
 
 use super::{Line, Span, events, table, units};
 
-pub(crate) fn page(detail: &EventDetail) -> Vec<Line> {
+pub(crate) fn page(detail: &EventDetail, report: Option<&SignatureReport>) -> Vec<Line> {
     let mut lines = summary(detail);
+    if let Some(signature) = report.map(signature).filter(|lines| !lines.is_empty()) {
+        lines.extend([Line::default(), Span::strong("Signature").into()]);
+        lines.extend(signature.into_iter().map(Line::indented));
+    }
     lines.extend([Line::default(), Span::strong("Headers").into()]);
     lines.extend(headers(&detail.headers).map(Line::indented));
     for forward in &detail.forwards {
@@ -22,6 +26,8 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
         ("Id", Span::known(event.id.as_ref())),
         ("Endpoint", Span::plain(&event.endpoint)),
         ("Type", Span::known(event.event_type.as_ref())),
+        ("Summary", Span::known(event.summary.as_ref())),
+        ("Origin", Span::plain(event.origin)),
         ("Occurred", Span::known(event.occurred_at.map(units::date_and_time))),
         ("Received", Span::plain(units::date_and_time(event.received_at))),
         ("Content type", Span::known(detail.content_type.as_ref())),
@@ -31,18 +37,47 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
     ];
     fields.extend(detail.explanation.iter().map(|why| ("Why", Span::caution(&why.error))));
     fields.extend(detail.released_at.map(|at| ("Released", Span::plain(units::date_and_time(at)))));
+    fields.extend(event.starred.then(|| ("Starred", Span::plain("yes"))));
+    fields.extend(detail.original.map(|key| ("Edit of", Span::plain(key))));
+    let edits: Vec<_> = detail.edits.iter().map(ToString::to_string).collect();
+    fields.extend((!edits.is_empty()).then(|| ("Edited as", Span::plain(edits.join(", ")))));
+    table::fields(fields)
+}
+
+fn signature(report: &SignatureReport) -> Vec<Line> {
+    let offset = |seconds: i64, [positive, negative]: [&str; 2]| {
+        let side = if seconds < 0 { negative } else { positive };
+        Span::plain(format!("{} {side}", units::seconds(seconds.unsigned_abs())))
+    };
+    let prefix = report.signed_prefix.as_ref();
+    let mut fields =
+        Vec::from_iter(prefix.map(|text| ("Signed text", Span::plain(format!("{text}<body>")))));
+    fields.extend(report.received.iter().map(|entry| ("Received", Span::plain(entry))));
+    let sides = ["before it arrived", "after it arrived"];
+    fields.extend(report.age_seconds.map(|age| ("Signed", offset(age, sides))));
+    let sides = ["ahead of the provider's", "behind the provider's"];
+    fields.extend(report.clock_ahead_seconds.map(|ahead| ("This clock", offset(ahead, sides))));
+    if let Some(finding) = &report.finding {
+        fields.push(("Cause", Span::caution(&finding.message)));
+        fields.push(("Next step", Span::plain(&finding.next_step)));
+    }
     table::fields(fields)
 }
 
 fn trip(forward: &Forward) -> Vec<Line> {
     let skip = forward.skip.map(|skip| format!(" ({skip})"));
     let retry = forward.retry_at.map(|at| format!(", next attempt at {}", units::time_of_day(at)));
+    let id = forward.sent_as.as_ref().map(|id| format!(" as {id}")).unwrap_or_default();
     let mut lines = vec![Line::from([
-        Span::strong(format!("Forward to {}: ", forward.target)),
+        Span::strong(format!("Forward to {}{id}: ", forward.target)),
         events::forward(forward.state),
         Span::plain(skip.or(retry).unwrap_or_default()),
     ])];
     lines.extend(forward.attempts.iter().flat_map(exchange).map(Line::indented));
+    if let Some(advice) = &forward.advice {
+        let advice = [Span::caution(&advice.message), Span::plain(&advice.next_step)];
+        lines.extend(advice.map(|sentence| Line::from(sentence).indented()));
+    }
     lines
 }
 

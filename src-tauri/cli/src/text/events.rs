@@ -1,20 +1,36 @@
-use creel_engine::{Attempt, Event, ForwardState, Outcome, Signature};
+use creel_engine::{Attempt, Event, ForwardState, Origin, Outcome, Signature};
 
-use super::{Span, Table, units};
+use super::{Span, units};
 
-pub(crate) fn table() -> Table<7> {
-    Table::with_headings(["KEY", "OCCURRED", "ENDPOINT", "TYPE", "SIGNATURE", "FORWARD", "ID"])
+pub(crate) type Table = super::Table<9>;
+
+pub(crate) fn table() -> Table {
+    Table::with_headings([
+        "KEY",
+        "OCCURRED",
+        "ENDPOINT",
+        "TYPE",
+        "SUMMARY",
+        "SIGNATURE",
+        "FORWARD",
+        "ID",
+        "",
+    ])
 }
 
-pub(crate) fn row(event: &Event) -> [Span; 7] {
+pub(crate) fn row(event: &Event) -> [Span; 9] {
+    let origin = (event.origin != Origin::Pulled).then_some(event.origin.as_str());
+    let marks: Vec<_> = origin.into_iter().chain(event.starred.then_some("starred")).collect();
     [
         Span::plain(event.key),
         Span::known(event.occurred_at.map(units::date_and_time)),
         Span::plain(&event.endpoint),
         Span::known(event.event_type.as_ref()),
+        Span::known(event.summary.as_ref()),
         signature(event.signature),
         forward(event.forward),
         Span::known(event.id.as_ref()),
+        Span::faint(marks.join(", ")),
     ]
 }
 

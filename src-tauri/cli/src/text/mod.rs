@@ -3,12 +3,14 @@
 pub(crate) mod accounts;
 pub(crate) mod activity;
 pub(crate) mod backlog;
+pub(crate) mod check;
 pub(crate) mod dead_letters;
 pub(crate) mod deliveries;
 pub(crate) mod endpoints;
 pub(crate) mod event_detail;
 pub(crate) mod events;
 mod line;
+pub(crate) mod query;
 pub(crate) mod routes;
 mod table;
 pub(crate) mod units;

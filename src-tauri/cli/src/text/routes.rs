@@ -20,6 +20,7 @@ pub(crate) fn table<'a>(
         "MEDIAN",
         "P95",
         "SAVED",
+        "QUERY",
     ];
     Table::with_headings(headings).lines(routes.map(|(route, endpoints)| {
         let types = &route.settings.event_types;
@@ -37,6 +38,7 @@ pub(crate) fn table<'a>(
             milliseconds(route.recent.and_then(|recent| recent.median_ms)),
             milliseconds(route.recent.and_then(|recent| recent.p95_ms)),
             Span::plain(if route.saved { "yes" } else { "no" }),
+            Span::plain(&route.settings.query),
         ]
     }))
 }

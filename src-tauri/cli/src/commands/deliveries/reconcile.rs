@@ -1,6 +1,6 @@
 //! `creel deliveries reconcile`: from its flags to a fresh reading, a report and a recovery.
 
-use std::{io, time::Duration};
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use creel_engine::{DeliveryFilter, ReportFormat, RunPlan, Standing};
@@ -8,7 +8,7 @@ use creel_engine::{DeliveryFilter, ReportFormat, RunPlan, Standing};
 use super::{Picks, listing, one_log, recover::recover, reread::read_afresh};
 use crate::{
     context::Context,
-    exit::{Exit, Result},
+    exit::{Exit, Result, despite_closed_pipe},
     input::RouteFlags,
     output::{self, Output},
     text::{self, Line},
@@ -68,10 +68,9 @@ impl Reconcile {
         let unhandled = listing::all(engine, group).await?;
         let summary = engine.delivery_summary(range.clone()).await?;
         let for_a_person = self.format.is_none() && context.output == Output::Text;
-        let show = |lines: Vec<Line>| match for_a_person.then(|| context.output.text(|| lines)) {
-            // A reader that has seen enough does not call the sending off.
-            None | Some(Err(Exit::PipeClosed)) => Ok(()),
-            Some(shown) => shown,
+        let show = |lines: Vec<Line>| match for_a_person {
+            true => despite_closed_pipe(context.output.text(|| lines)),
+            false => Ok(()),
         };
         show(text::deliveries::report(&summary, &unhandled))?;
 
@@ -94,11 +93,7 @@ impl Reconcile {
             Some(Format::Csv) => ReportFormat::Csv,
             Some(Format::Jsonl) => ReportFormat::JsonLines,
         };
-        let (reader, writer) = io::pipe().map_err(output::unprintable)?;
-        let relayed = tokio::task::spawn_blocking(|| output::relay(reader));
-        let written = context.engine.export_deliveries(range, format, writer).await;
-        // If stdout failed, that is why the engine could not write.
-        relayed.await.map_err(output::unprintable)??;
-        Ok(written.map(drop)?)
+        let export = async |out| context.engine.export_deliveries(range, format, out).await;
+        output::file(export).await.map(drop)
     }
 }

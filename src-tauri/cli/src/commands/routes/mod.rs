@@ -1,10 +1,14 @@
-use clap::{Args, Subcommand};
-use creel_engine::{Endpoint, EndpointId, Route, RouteState};
+//! `creel routes`: which events go to which handler.
+
+mod add;
+mod debug;
+
+use clap::Subcommand;
+use creel_engine::{Endpoint, Route, RouteState};
 
 use crate::{
     context::Context,
-    exit::{Exit, Result},
-    input::RouteFlags,
+    exit::Result,
     json, output,
     text::{self, units::count},
 };
@@ -13,13 +17,19 @@ use crate::{
 #[derive(Subcommand)]
 pub(crate) enum Routes {
     /// Save a route; CREEL_FORWARD_SECRET gives it a signing secret of its own
-    Add(Add),
+    Add(add::Add),
     /// Show each route's state and queue, and how its handler does
     List,
     /// Stop sending to a target; its events keep queueing
     Pause { target: String },
     /// Send to a paused target again
     Resume { target: String },
+    /// Pause, and give the event at the head of the queue one attempt
+    Step { target: String },
+    /// Skip the event at the head of the queue; it stays stored
+    Skip { target: String },
+    /// Cut off the request in flight, which uses up no attempt, and pause
+    Cancel { target: String },
     /// Skip what is queued for a target; the events stay stored
     Clear { target: String },
     /// Delete the routes to a target; the events stay stored
@@ -44,46 +54,17 @@ impl Routes {
                 }
                 report(context, &engine.routes_to(&target).await?, "Resumed").await
             }
+            Self::Step { target } => debug::step(context, &target).await,
+            Self::Skip { target } => debug::skip(context, &target).await,
+            Self::Cancel { target } => {
+                for route in engine.routes_to(&target).await? {
+                    engine.cancel_request(route.id).await?;
+                }
+                let verb = "Cut off any request in flight, and paused";
+                report(context, &engine.routes_to(&target).await?, verb).await
+            }
             Self::Clear { target } => clear(context, &target).await,
             Self::Remove { target } => remove(context, &target).await,
-        }
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct Add {
-    /// The handler: 3000, localhost:3000/hook or a URL
-    target: String,
-    /// Take this endpoint's events; repeatable
-    #[arg(long, value_name = "NAME")]
-    endpoint: Vec<String>,
-    /// Take the events of every endpoint but the sandbox, later ones included
-    #[arg(long, conflicts_with = "endpoint")]
-    all_endpoints: bool,
-    #[command(flatten)]
-    route: RouteFlags,
-}
-
-impl Add {
-    async fn run(self, context: &Context) -> Result {
-        let mut draft = self.route.draft(&self.target, &context.environment)?;
-        draft.settings.endpoints = self.endpoints(context).await?;
-        let route = context.engine.add_route(draft).await?;
-        report(context, &[route], "Added").await
-    }
-
-    async fn endpoints(&self, context: &Context) -> Result<Option<Vec<EndpointId>>> {
-        if self.all_endpoints {
-            return Ok(None);
-        }
-        if !self.endpoint.is_empty() {
-            let named = context.endpoints_named(&self.endpoint).await?;
-            return Ok(Some(named.iter().map(|endpoint| endpoint.id).collect()));
-        }
-        match context.engine.endpoints().await?.as_slice() {
-            [] => Ok(None),
-            [only] => Ok(Some(vec![only.id])),
-            several => Err(Exit::several_endpoints(several, "--endpoint NAME or --all-endpoints")),
         }
     }
 }

@@ -1,0 +1,57 @@
+use std::time::Duration;
+
+use clap::Args;
+use creel_engine::ErrorCode;
+
+use crate::{
+    context::Context,
+    exit::{Exit, Result, despite_closed_pipe},
+    input::{HeaderFlags, TargetFlags, millis},
+    json, output, text,
+};
+
+#[derive(Args)]
+pub(crate) struct Check {
+    /// The handler: 3000, localhost:3000/hook or a URL. It does its real work for what it accepts
+    target: String,
+    /// The event to send [default: the newest good one, or else a small sample]
+    #[arg(long, value_name = "ID")]
+    event: Option<String>,
+    /// How long the handler may take for each request
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    #[arg(default_value = "30s")]
+    timeout: Duration,
+    #[command(flatten)]
+    headers: HeaderFlags,
+    #[command(flatten)]
+    flags: TargetFlags,
+}
+
+impl Check {
+    pub(super) async fn run(self, context: &Context) -> Result {
+        let mut draft = self.flags.draft(&self.target, &context.environment);
+        draft.headers = self.headers.read()?;
+        draft.settings.timeout_ms = Some(millis(self.timeout));
+        let event = match &self.event {
+            Some(id) => Some(context.engine.find_event(id).await?),
+            None => None,
+        };
+        let report = match context.engine.check_handler(draft, event).await {
+            Err(error) if error.code == ErrorCode::NoSigningKey => {
+                let next_step = "Set CREEL_FORWARD_SECRET to the handler's secret.";
+                return Err(Exit::failed(format!("{} {next_step}", error.message)));
+            }
+            report => report?,
+        };
+
+        let sent = report.event.map_or("a small sample".to_owned(), |key| key.to_string());
+        output::note(&format!("Checked {} with {sent}.", report.target));
+        let rows = report.probes.iter().map(|result| json::Probe::new(&report, result));
+        despite_closed_pipe(context.output.print(rows, || text::check::table(&report.probes)))?;
+        if !report.passed {
+            return Err(Exit::Failed(report.summary));
+        }
+        output::note(&report.summary);
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! `creel events`: finding stored events, reading them and acting on one.
+
+mod curl;
+mod list;
+mod send;
+
+use clap::Subcommand;
+use creel_engine::{Changes, Event, EventKey, ForwardState};
+
+use super::routes::standstill;
+use crate::{
+    context::Context,
+    exit::Result,
+    json, output,
+    text::{self, units::count},
+};
+
+/// An ID is an event's key, such as cr_12, or the provider's id for it.
+#[derive(Subcommand)]
+pub(crate) enum Events {
+    /// Show the stored events that match a query, newest first
+    List(list::List),
+    /// Show an event's headers, its signature and why it failed, and the handler's replies
+    Show { id: String },
+    /// Write an event's stored bytes to stdout, exactly
+    Body { id: String },
+    /// Mark events, so that is:starred finds them
+    Star {
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+    },
+    /// Take the star off events
+    Unstar {
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+    },
+    /// Print a curl command that sends an event, signed as of now
+    Curl(curl::Curl),
+    /// Send an edited copy of an event, or a new one, and wait for the answer
+    Send(send::Send),
+    /// Let a held event be signed and forwarded in spite of its verdict
+    Release { id: String },
+    /// Queue an event again on each route that takes it. `creel replay` also sends, and waits
+    Replay { id: String },
+}
+
+impl Events {
+    pub(super) async fn run(self, context: &Context) -> Result {
+        let engine = &context.engine;
+        match self {
+            Self::List(list) => list.run(context).await,
+            Self::Show { id } => show(context, engine.find_event(&id).await?).await,
+            Self::Body { id } => {
+                output::bytes(&engine.event_body(engine.find_event(&id).await?).await?)
+            }
+            Self::Star { ids } => star(context, &ids, true).await,
+            Self::Unstar { ids } => star(context, &ids, false).await,
+            Self::Curl(curl) => curl.run(context).await,
+            Self::Send(send) => send.run(context).await,
+            Self::Release { id } => release(context, engine.find_event(&id).await?).await,
+            Self::Replay { id } => {
+                let key = engine.find_event(&id).await?;
+                report_queued(context, key, engine.replay(key).await?).await
+            }
+        }
+    }
+}
+
+pub(super) fn print(
+    context: &Context,
+    table: &mut text::events::Table,
+    events: &[Event],
+) -> Result {
+    let rows = events.iter().map(json::Event::from);
+    context.output.print(rows, || table.lines(events.iter().map(text::events::row)))
+}
+
+/// Waits until an event arrives, or something happens to one.
+pub(super) async fn changed(changes: &mut Changes) {
+    loop {
+        let change = changes.next().await;
+        if change.events || change.forwards {
+            return;
+        }
+    }
+}
+
+async fn show(context: &Context, key: EventKey) -> Result {
+    let detail = context.engine.event(key).await?;
+    // It tries the saved secrets. A locked key store is no reason to hide the rest.
+    let report = context.engine.signature_report(key).await;
+    let report = report.inspect_err(|error| output::warn(&error.to_string())).ok();
+    let row = json::EventDetail::new(&detail, report.as_ref());
+    context.output.print([row], || text::event_detail::page(&detail, report.as_ref()))
+}
+
+/// Changes nothing unless every ID is found.
+async fn star(context: &Context, ids: &[String], starred: bool) -> Result {
+    let mut keys = Vec::new();
+    for id in ids {
+        keys.push(context.engine.find_event(id).await?);
+    }
+    context.engine.star_events(keys.clone(), starred).await?;
+    let verb = if starred { "Starred" } else { "Unstarred" };
+    for key in keys {
+        let event = context.engine.event(key).await?.event;
+        context.output.done(json::Event::from(&event), &format!("{verb} {key}."))?;
+    }
+    Ok(())
+}
+
+async fn release(context: &Context, key: EventKey) -> Result {
+    let detail = context.engine.event(key).await?;
+    // Without this the engine refuses and says why, so there is nothing to ask.
+    if detail.releasable {
+        if let Some(why) = &detail.explanation {
+            output::warn(&why.error.message);
+        }
+        context.confirm(&format!("Sign {key} as authentic and send it to your handler?"))?;
+    }
+    report_queued(context, key, context.engine.release(key).await?).await
+}
+
+/// Queued is not sent, so this also says which of the event's queues stand still.
+async fn report_queued(context: &Context, key: EventKey, queued: u32) -> Result {
+    let sentence = format!("Queued {key} on {}.", count(queued, "route"));
+    context.output.done(json::Queued { key, queued }, &sentence)?;
+
+    let mut forwards = context.engine.event(key).await?.forwards;
+    forwards.retain(|forward| forward.state == ForwardState::Queued);
+    for route in context.engine.routes().await? {
+        let is_queued = forwards.iter().any(|forward| forward.route_id == route.id);
+        if let Some(condition) = standstill(&route).filter(|_| is_queued) {
+            output::note(&format!("It goes to {} once {condition}.", route.settings.target));
+        }
+    }
+    Ok(())
+}

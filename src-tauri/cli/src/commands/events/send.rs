@@ -1,0 +1,133 @@
+//! `creel events send`: edit and send, or compose.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use creel_engine::{Base, Composition, EndpointId, Headers, RouteDraft, RouteSecret};
+use serde::de::IgnoredAny;
+
+use crate::{
+    commands::replay::{self, SendingFlags, WhenStuck},
+    context::Context,
+    exit::{Exit, Result, despite_closed_pipe},
+    input::{AttemptFlags, HeaderFlags, TargetFlags, file, refuse_without_target},
+    json, output,
+};
+
+const CONTENT_TYPE: &str = "content-type";
+
+#[derive(Args)]
+pub(crate) struct Send {
+    /// Start from this event's body, type and headers. It stays as it is
+    #[arg(long, value_name = "ID")]
+    from: Option<String>,
+    /// A UTF-8 file whose very bytes are the body, or - for stdin
+    #[arg(long, value_name = "FILE", required_unless_present = "from")]
+    body: Option<PathBuf>,
+    /// The event type, such as order.created
+    #[arg(long = "type", value_name = "TYPE")]
+    event_type: Option<String>,
+    #[command(flatten)]
+    headers: HeaderFlags,
+    /// Keep the original's id, which an idempotent handler ignores [default: a new id]
+    #[arg(long, requires = "from")]
+    same_id: bool,
+    /// Use this endpoint's routes and secret [default: the one in the environment, or the only one]
+    #[arg(long, value_name = "NAME", conflicts_with = "from")]
+    endpoint: Option<String>,
+    #[command(flatten)]
+    sending: SendingFlags,
+    #[command(flatten)]
+    attempts: AttemptFlags,
+    #[command(flatten)]
+    target: TargetFlags,
+}
+
+impl Send {
+    pub(super) async fn run(self, context: &Context) -> Result {
+        let composition = self.composition(context).await?;
+        warn_of_broken_json(&composition);
+        let start = async {
+            let composed = context.engine.compose(composition).await?;
+            let detail = context.engine.event(composed.event).await?;
+            let origin = detail.original.map(|key| format!(", an edit of {key}"));
+            let sentence = format!("Stored {}{}.", composed.event, origin.unwrap_or_default());
+            let row = json::ListenLine::Event((&detail.event).into());
+            despite_closed_pipe(context.output.done(row, &sentence))?;
+            replay::warn_if_unsigned(u64::from(!composed.signed));
+            Ok(composed.replay)
+        };
+        replay::see_through(context, start, WhenStuck::GiveUpAfter(self.sending.patience)).await
+    }
+
+    async fn composition(&self, context: &Context) -> Result<Composition> {
+        let (draft, given) = (self.draft(context)?, self.headers.read()?);
+        let body = self.body.as_deref().map(file::read_body).transpose()?;
+        let (base, event_type, headers, content_type) = match &self.from {
+            Some(id) => {
+                let original = context.engine.find_event(id).await?;
+                let detail = context.engine.event(original).await?;
+                let base = Base::Edit { original, same_id: self.same_id };
+                (base, detail.event.event_type, detail.headers, detail.content_type)
+            }
+            None => {
+                let base = Base::New { endpoint: self.endpoint(context, draft.as_ref()).await? };
+                (base, None, Headers::default(), Some("application/json".to_owned()))
+            }
+        };
+        Ok(Composition {
+            base,
+            event_type: self.event_type.clone().or(event_type),
+            headers: edited(headers, content_type, given),
+            body,
+            to: replay::destination(context, draft).await,
+        })
+    }
+
+    fn draft(&self, context: &Context) -> Result<Option<RouteDraft>> {
+        let Some(target) = &self.sending.forward_to else {
+            refuse_without_target(&self.attempts)?;
+            return refuse_without_target(&self.target).map(|()| None);
+        };
+        let mut draft = self.target.draft(target, &context.environment);
+        self.attempts.apply(&mut draft.settings);
+        Ok(Some(draft))
+    }
+
+    async fn endpoint(
+        &self,
+        context: &Context,
+        draft: Option<&RouteDraft>,
+    ) -> Result<Option<EndpointId>> {
+        let needs_none = draft.is_some_and(|draft| matches!(draft.secret, RouteSecret::Own(_)));
+        match context.endpoints_meant(self.endpoint.as_slice()).await?.as_slice() {
+            [only] => Ok(Some(only.id)),
+            several if several.is_empty() || needs_none => Ok(None),
+            several => Err(Exit::several_endpoints(several, "--endpoint NAME")),
+        }
+    }
+}
+
+/// Those `given` take the place of any of their names. As in curl, an empty one takes it away.
+fn edited(mut headers: Headers, content_type: Option<String>, given: Headers) -> Headers {
+    if headers.get(CONTENT_TYPE).is_none() {
+        headers.0.extend(content_type.map(|value| (CONTENT_TYPE.to_owned(), value)));
+    }
+    headers.0.retain(|(name, _)| given.get(name).is_none());
+    headers.0.extend(given.0.into_iter().filter(|(_, value)| !value.is_empty()));
+    headers
+}
+
+/// No refusal: how a handler takes a broken body is worth trying.
+fn warn_of_broken_json(Composition { headers, body, .. }: &Composition) {
+    let is_json = headers.get(CONTENT_TYPE).is_some_and(|it| it.to_lowercase().contains("json"));
+    let Some(body) = body.as_ref().filter(|_| is_json) else { return };
+    let fault = match serde_json::from_str::<IgnoredAny>(body) {
+        Ok(_) => return,
+        Err(_) if body.starts_with('\u{feff}') => {
+            "begins with a byte order mark, which many JSON parsers refuse".to_owned()
+        }
+        Err(error) => format!("is declared as JSON, but is not: {error}"),
+    };
+    output::warn(&format!("The body {fault}. It is sent as it is."));
+}

@@ -1,0 +1,84 @@
+//! A line for each attempt of a replay.
+
+use std::collections::{HashMap, HashSet};
+
+use creel_engine::{Attempt, Event, Forward, ForwardId, ForwardState, ReplayId};
+
+use crate::{
+    context::Context,
+    exit::{Result, despite_closed_pipe},
+    json, output,
+    text::{self, Table},
+};
+
+const PAGE: u32 = 200;
+
+pub(super) struct Answers<'a> {
+    context: &'a Context,
+    replay: ReplayId,
+    table: Table<7>,
+    /// The forwards up to this one are over, and told in full.
+    settled: Option<ForwardId>,
+    /// How many attempts have been told of those after it.
+    told: HashMap<ForwardId, usize>,
+    advised: HashSet<String>,
+}
+
+impl<'a> Answers<'a> {
+    pub(super) fn new(context: &'a Context, replay: ReplayId) -> Self {
+        let (table, told, advised) = (text::activity::table(), HashMap::new(), HashSet::new());
+        Self { context, replay, table, settled: None, told, advised }
+    }
+
+    pub(super) async fn print_new(&mut self) -> Result {
+        let mut after = self.settled;
+        loop {
+            let page = self.context.engine.replay_forwards(self.replay, after, PAGE).await?;
+            // Queues keep their order, so nothing has happened beyond a page that is untouched.
+            let is_untouched = |(_, forward): &(Event, Forward)| {
+                forward.state == ForwardState::Queued && forward.attempts.is_empty()
+            };
+            if page.iter().all(is_untouched) {
+                return Ok(());
+            }
+            self.print(&page)?;
+            for (_, forward) in &page {
+                if after == self.settled && forward.state != ForwardState::Queued {
+                    self.settled = Some(forward.id);
+                    self.told.remove(&forward.id);
+                }
+                after = Some(forward.id);
+            }
+        }
+    }
+
+    fn print(&mut self, page: &[(Event, Forward)]) -> Result {
+        let mut news = Vec::new();
+        for (event, forward) in page {
+            let told = self.told.insert(forward.id, forward.attempts.len()).unwrap_or(0);
+            news.extend(forward.attempts.iter().skip(told).map(|it| (event, forward, it)));
+        }
+        news.sort_by_key(|(_, _, attempt)| attempt.id);
+
+        let rows = news.iter().map(|&(event, forward, attempt)| json::Replayed {
+            attempt: json::ListenLine::attempt(event, attempt, is_fatal(forward, attempt)),
+            sent_as: forward.sent_as.as_deref(),
+        });
+        let lines = news.iter().map(|&(event, forward, attempt)| {
+            text::activity::departure(event, attempt, is_fatal(forward, attempt))
+        });
+        despite_closed_pipe(self.context.output.print(rows, || self.table.lines(lines)))?;
+
+        for advice in news.iter().filter_map(|(_, forward, _)| forward.advice.as_ref()) {
+            if self.advised.insert(advice.message.clone()) {
+                output::warn(&format!("{} {}", advice.message, advice.next_step));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_fatal(forward: &Forward, attempt: &Attempt) -> bool {
+    let is_last = forward.attempts.last().is_some_and(|last| last.id == attempt.id);
+    forward.state == ForwardState::Dead && is_last
+}

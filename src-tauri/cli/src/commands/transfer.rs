@@ -1,0 +1,87 @@
+//! `creel export` and `creel import`.
+
+use std::{path::PathBuf, pin::pin, time::Duration};
+
+use clap::Args;
+use creel_engine::{EventFilter, Imported, Progress};
+use tokio::time::timeout;
+
+use crate::{
+    context::Context,
+    exit::{Exit, Result, despite_closed_pipe},
+    input::{file, query},
+    json, output,
+    text::units::count,
+};
+
+/// The least time between two notes of progress.
+const PROGRESS: Duration = Duration::from_secs(2);
+
+#[derive(Args)]
+pub(crate) struct Export {
+    /// Such as is:starred [default: every event]. Put -- before a term that starts with -
+    query: Vec<String>,
+}
+
+impl Export {
+    pub(super) async fn run(self, context: &Context) -> Result {
+        let filter = EventFilter::query(query::read(&self.query)?);
+        let export =
+            async |out| context.engine.export_events(filter, out, Progress::default()).await;
+        output::note(&format!("Exported {}.", count(output::file(export).await?, "event")));
+        Ok(())
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Import {
+    /// What `creel export` wrote, or - for stdin
+    file: PathBuf,
+}
+
+impl Import {
+    pub(super) async fn run(self, context: &Context) -> Result {
+        let (input, progress) = (file::open(&self.file, "import")?, Progress::default());
+        let mut import = pin!(context.engine.import_events(input, progress.clone()));
+        let mut noted = 0;
+        let imported = loop {
+            match timeout(PROGRESS, &mut import).await {
+                Ok(imported) => break imported?,
+                Err(_) if progress.done() == noted => {}
+                Err(_) => {
+                    noted = progress.done();
+                    output::note(&format!("{} so far.", count(noted, "line")));
+                }
+            }
+        };
+
+        for bad in &imported.bad_lines {
+            output::warn(&format!("Line {}: {}", bad.line, bad.message));
+        }
+        let row = json::Imported::from(&imported);
+        despite_closed_pipe(context.output.done(row, &tally(&imported)))?;
+        let (bad, listed) = (imported.bad, imported.bad_lines.len() as u64);
+        if bad == 0 {
+            return Ok(());
+        }
+        let shown =
+            if listed < bad { format!(" (the first {listed} are above)") } else { "".into() };
+        Err(Exit::failed(format!(
+            "{} could not be read{shown}. Correct the file and import it again: no event is added \
+             twice.",
+            count(bad, "line")
+        )))
+    }
+}
+
+/// "Added 12 events; 1 of them held; 3 here already."
+fn tally(imported: &Imported) -> String {
+    let mut sentence = format!("Added {}", count(imported.added, "event"));
+    for (number, fate) in [(imported.held, "of them held"), (imported.already_here, "here already")]
+    {
+        if number > 0 {
+            sentence += &format!("; {number} {fate}");
+        }
+    }
+    sentence + "."
+}

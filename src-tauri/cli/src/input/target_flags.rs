@@ -1,0 +1,92 @@
+//! How to reach a handler. Each command takes the groups that mean something to it.
+
+use std::time::Duration;
+
+use clap::{Args, value_parser};
+use creel_engine::{Headers, RouteDraft, RouteSecret, RouteSettings};
+
+use super::{Environment, Variable};
+use crate::exit::{Exit, Result};
+
+#[derive(Args, Default, PartialEq)]
+pub(crate) struct TargetFlags {
+    /// Accept any TLS certificate from the handler. Signatures are verified all the same
+    #[arg(long)]
+    skip_verify: bool,
+    /// Allow a target that is not on this computer
+    #[arg(long)]
+    allow_remote: bool,
+}
+
+impl TargetFlags {
+    pub(crate) fn draft(&self, target: &str, environment: &Environment) -> RouteDraft {
+        let Self { skip_verify, allow_remote } = *self;
+        let secret = environment.secret(Variable::ForwardSecret);
+        RouteDraft {
+            settings: RouteSettings { skip_verify, allow_remote, ..RouteSettings::new(target) },
+            headers: Headers::default(),
+            secret: secret.map_or(RouteSecret::Endpoint, RouteSecret::Own),
+        }
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+pub(crate) struct AttemptFlags {
+    /// How long the handler may take, or none for one that sits at a breakpoint [default: 30s]
+    #[arg(long, value_name = "DURATION|none", value_parser = parse_timeout)]
+    timeout: Option<Timeout>,
+    /// Failed attempts that make a dead letter [default: 3]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    max_attempts: Option<u32>,
+}
+
+impl AttemptFlags {
+    pub(crate) fn apply(&self, settings: &mut RouteSettings) {
+        settings.timeout_ms = self.timeout.map_or(settings.timeout_ms, |limit| limit.0.map(millis));
+        settings.max_attempts = self.max_attempts.unwrap_or(settings.max_attempts);
+    }
+}
+
+#[derive(Args, Default, PartialEq)]
+pub(crate) struct HeaderFlags {
+    /// One more header, in place of the event's own of that name; repeatable
+    #[arg(short = 'H', long, value_name = "'NAME: VALUE'")]
+    headers: Vec<String>,
+}
+
+impl HeaderFlags {
+    /// Not left to clap, whose errors repeat the value: a header often carries a credential.
+    pub(crate) fn read(&self) -> Result<Headers> {
+        let pairs = self.headers.iter().map(|line| {
+            let (name, value) = line.split_once(':').ok_or_else(|| {
+                Exit::usage("A header after -H has no colon. Write it as -H 'Name: value'.")
+            })?;
+            Ok((name.trim().to_owned(), value.trim().to_owned()))
+        });
+        pairs.collect::<Result<_>>().map(Headers)
+    }
+}
+
+/// For when there is no `-f`. Flags that would do nothing are refused, lest the user believe that
+/// they hold.
+pub(crate) fn refuse_without_target<Flags: Default + PartialEq>(flags: &Flags) -> Result {
+    if *flags == Flags::default() {
+        return Ok(());
+    }
+    Err(Exit::usage(
+        "Route options describe the route that -f makes. Add -f TARGET, or leave them out to use \
+         the saved routes as they are.",
+    ))
+}
+
+/// `None` waits for ever.
+#[derive(Clone, Copy, PartialEq)]
+struct Timeout(Option<Duration>);
+
+fn parse_timeout(text: &str) -> std::result::Result<Timeout, humantime::DurationError> {
+    (text != "none").then(|| humantime::parse_duration(text)).transpose().map(Timeout)
+}
+
+pub(crate) fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}

@@ -1,0 +1,27 @@
+use creel_engine as engine;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub(crate) struct Imported<'a> {
+    added: u64,
+    held: u64,
+    already_here: u64,
+    bad: u64,
+    bad_lines: Vec<BadLine<'a>>,
+}
+
+#[derive(Serialize)]
+struct BadLine<'a> {
+    line: u64,
+    message: &'a str,
+}
+
+impl<'a> From<&'a engine::Imported> for Imported<'a> {
+    fn from(imported: &'a engine::Imported) -> Self {
+        let engine::Imported { added, held, already_here, bad, .. } = *imported;
+        let lines = imported.bad_lines.iter();
+        let bad_lines =
+            lines.map(|bad| BadLine { line: bad.line, message: &bad.message }).collect();
+        Self { added, held, already_here, bad, bad_lines }
+    }
+}
