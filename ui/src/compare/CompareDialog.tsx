@@ -1,4 +1,43 @@
-import type { EventKey } from "../backend/types";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { call } from "../backend/tauri";
+import type { EventDetail, EventKey } from "../backend/types";
+import { Button } from "../components/Button";
+import { ErrorCallout } from "../components/Callout";
+import { Modal } from "../components/Modal";
+import { Status, Tag } from "../components/Status";
+import { useNow } from "../components/useNow";
+import { ViewSwitch } from "../components/ViewSwitch";
+import { pairColours } from "../detail/body/highlight";
+import { type Reading, sameBytes } from "../detail/body/reading";
+import { readBody } from "../detail/body/useReading";
+import { COLOURS } from "../detail/body/viewer";
+import { eventTitle, forwardLook } from "../events/looks";
+import { moment } from "../format/time";
+import { DiffView, type Side } from "./DiffView";
+import "./compare.css";
+
+type Part = "body" | "raw" | "headers";
+
+interface Compared extends EventDetail {
+  body: Reading;
+}
+
+const PARTS: [Part, string][] = [
+  ["body", "Body"],
+  ["raw", "Raw body"],
+  ["headers", "Headers"],
+];
+const HEADER_COLOURS = pairColours(": ");
+
+const SIDES: Record<Part, (compared: Compared) => Side> = {
+  body: ({ body }) => ({ text: body.pretty, colours: COLOURS[body.kind] }),
+  raw: ({ body }) => ({ text: body.raw, colours: COLOURS.text }),
+  headers: ({ headers }) => ({
+    text: headers.map((header) => header.join(": ")).join("\n"),
+    colours: HEADER_COLOURS,
+  }),
+};
 
 interface Props {
   left: EventKey;
@@ -6,6 +45,72 @@ interface Props {
   onClose: () => void;
 }
 
-export function CompareDialog(_props: Props) {
-  return null;
+export function CompareDialog({ left, right, onClose }: Props) {
+  const [part, setPart] = useState<Part>("body");
+  const { data: pair, error } = useQuery({
+    queryKey: ["compare", left, right],
+    queryFn: ({ signal }) => Promise.all([load(left, signal), load(right, signal)]),
+    structuralSharing: false,
+  });
+  const close = <Button onClick={onClose}>Close</Button>;
+
+  return (
+    <Modal title="Compare two events" onClose={onClose}>
+      <div className="compare-parts cluster dim">
+        <ViewSwitch views={PARTS} value={part} onChange={setPart} />
+      </div>
+      {pair ? (
+        <>
+          <div className="compare-headings">
+            <Heading {...pair[0]} />
+            <Heading {...pair[1]} />
+          </div>
+          <DiffView
+            left={SIDES[part](pair[0])}
+            right={SIDES[part](pair[1])}
+            alike={describeAlike(part, pair[0].body, pair[1].body)}
+          >
+            {close}
+          </DiffView>
+        </>
+      ) : (
+        <>
+          <div className="modal-body grow">
+            {error ? <ErrorCallout error={error} /> : <p className="dim slow">Reading both…</p>}
+          </div>
+          <footer className="modal-footer">{close}</footer>
+        </>
+      )}
+    </Modal>
+  );
+}
+
+async function load(key: EventKey, signal: AbortSignal): Promise<Compared> {
+  const detail = await call("event", { key });
+  return { ...detail, body: await readBody(key, detail.content_type, signal) };
+}
+
+/** Two texts can look alike though their bytes differ, and that must not pass for the same. */
+function describeAlike(part: Part, left: Reading, right: Reading): string {
+  if (part === "headers") return "The headers are the same.";
+  if (sameBytes(left.bytes, right.bytes)) return "The bodies are the same, byte for byte.";
+  return left.raw === right.raw
+    ? "The bodies differ only in bytes that are not text. See each as Hex."
+    : "The bodies differ only in spacing or encoding. See Raw body.";
+}
+
+function Heading({ event }: EventDetail) {
+  const now = useNow();
+  return (
+    <div>
+      <div className="cluster">
+        <h3 className="clip">{eventTitle(event)}</h3>
+        {event.origin !== "pulled" && <Tag>{event.origin}</Tag>}
+        <Status {...forwardLook(event, now)} />
+      </div>
+      <p className="clip dim">
+        {moment(event.occurred_at ?? event.received_at, now)} · <code>{event.id ?? event.key}</code>
+      </p>
+    </div>
+  );
 }

@@ -31,6 +31,11 @@ export function AttemptsTab({ detail }: { detail: EventDetail }) {
         </h3>
         <span className="dim">queued {moment(forward.queued_at, now)}</span>
       </header>
+      {forward.sent_as && (
+        <p className="dim">
+          Replayed under the new id <code>{forward.sent_as}</code>
+        </p>
+      )}
       <Standing forward={forward} />
       {forward.attempts.toReversed().map((attempt) => (
         <AttemptEntry

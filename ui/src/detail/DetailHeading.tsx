@@ -10,24 +10,21 @@ interface Props {
   marks: ReactNode;
   id: string;
   children: ReactNode;
+  /** Beside the button that closes it. */
+  tools?: ReactNode;
   onClose: () => void;
 }
 
-export function DetailHeading({ noun, title, marks, id, children, onClose }: Props) {
+export function DetailHeading({ noun, title, marks, id, children, tools, onClose }: Props) {
   return (
     <header className="detail-heading">
-      <div className="grow">
-        <div className="detail-title">
-          <h2 className="clip" title={title}>
-            {title}
-          </h2>
-          {marks}
-        </div>
-        <p className="clip dim">
-          <code>{id}</code>
-        </p>
-        {children}
+      <div className="detail-title">
+        <h2 className="clip" title={title}>
+          {title}
+        </h2>
+        {marks}
       </div>
+      {tools}
       <button
         type="button"
         className="icon-button"
@@ -36,6 +33,12 @@ export function DetailHeading({ noun, title, marks, id, children, onClose }: Pro
       >
         <X />
       </button>
+      <div className="detail-facts">
+        <p className="clip dim">
+          <code>{id}</code>
+        </p>
+        {children}
+      </div>
     </header>
   );
 }

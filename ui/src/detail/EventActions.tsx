@@ -1,15 +1,17 @@
+import { Star } from "lucide-react";
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { CreelError, Event, EventDetail, EventKey } from "../backend/types";
+import { keyOf } from "../commands/keys";
+import { useCommand } from "../commands/useCommand";
+import { CompareMenu } from "../compare/CompareMenu";
 import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
-import { FormModal } from "../components/Modal";
-import { useShortcut } from "../components/shortcuts";
 import { announce, copy, perform } from "../components/Toasts";
-import { eventTitle } from "../events/looks";
 import { plural } from "../format/amount";
+import { openCheck, openEdit, openReplay } from "../send/open";
 import { decode } from "./body/reading";
+import { Delete, Release } from "./EventDialogs";
 
 /** For a dead letter, where Retry takes the place of Replay. */
 export interface DeadLetterActions {
@@ -19,44 +21,100 @@ export interface DeadLetterActions {
 
 interface Props {
   detail: EventDetail;
-  /** Ahead of `detail` while that loads, so that j and then r at once replays the right event. */
+  /** Ahead of `detail` while that loads, so that j and then a key at once acts on the right event. */
   selected: EventKey;
   deadLetter: DeadLetterActions | undefined;
   onDeleted: () => void;
 }
 
-export function EventActions({ detail, selected, deadLetter, onDeleted }: Props) {
-  const { key, id, hold } = detail.event;
+const load = async (key: EventKey) => (await call("event", { key })).event;
+
+export function EventActions({ detail, selected: key, deadLetter, onDeleted }: Props) {
   const [releasing, setReleasing] = useState<Event | null>(null);
   const [deleting, setDeleting] = useState<Event | null>(null);
-  const send = deadLetter?.retry ?? (() => replay(selected));
-  useShortcut("replay", () => perform(send));
+  const isFree = detail.event.hold === null;
+  const send = deadLetter?.retry ?? (() => replay(key));
+  const edit = () => openEdit(key);
+  // For a held event too, so that the key gets the reason and not silence.
+  useCommand("replay", send);
 
   return (
-    <div className="cluster">
-      {hold === null && (
-        <Button kind="primary" onClick={send}>
-          {deadLetter ? "Retry" : "Replay"}
+    <div className="cluster detail-actions">
+      {isFree && (
+        <>
+          <Button kind="primary" title={`Shortcut: ${keyOf("replay")}`} onClick={send}>
+            {deadLetter ? "Retry" : "Replay"}
+          </Button>
+          <Button command="edit" onClick={edit}>
+            Edit and send
+          </Button>
+        </>
+      )}
+      {detail.releasable && (
+        <Button command="release" onClick={() => load(key).then(setReleasing)}>
+          Release…
         </Button>
       )}
-      {detail.releasable && <Button onClick={() => setReleasing(detail.event)}>Release…</Button>}
+      <CompareMenu selected={key} original={detail.original} />
       <ActionMenu
         label="Copy"
         actions={[
-          { label: "Body", run: () => copyBody(key) },
-          { label: "Id", run: () => copy("the id", id ?? key) },
+          { label: "Body", command: "copyBody", run: () => copyBody(key) },
+          { label: "Id", command: "copyId", run: () => copyId(key) },
+          isFree && { label: "As curl", command: "copyCurl", run: () => copyCurl(key) },
         ]}
       />
-      <span className="grow" />
-      {deadLetter && <Button onClick={deadLetter.discard}>Discard…</Button>}
-      <Button kind="risky" onClick={() => setDeleting(detail.event)}>
-        Delete…
-      </Button>
+      {deadLetter && (
+        <Button command="discard" onClick={deadLetter.discard}>
+          Discard…
+        </Button>
+      )}
+      <ActionMenu
+        compact
+        label="More for the event"
+        actions={[
+          isFree && {
+            label: "Replay to…",
+            command: "replayTo",
+            run: () => openReplay({ query: "", keys: [key] }),
+          },
+          isFree && {
+            label: "Check a handler with this event…",
+            command: "checkWithEvent",
+            run: () => openCheck({ event: key }),
+          },
+          {
+            label: "Delete…",
+            command: "deleteEvent",
+            danger: true,
+            run: () => load(key).then(setDeleting),
+          },
+        ]}
+      />
       {deleting && (
         <Delete event={deleting} onDeleted={onDeleted} onClose={() => setDeleting(null)} />
       )}
       {releasing && <Release event={releasing} onClose={() => setReleasing(null)} />}
     </div>
+  );
+}
+
+export function StarButton({ selected, starred }: { selected: EventKey; starred: boolean }) {
+  async function toggle() {
+    await call("star_events", { keys: [selected], starred: !(await load(selected)).starred });
+  }
+  useCommand("star", toggle);
+  return (
+    <button
+      type="button"
+      className="icon-button"
+      aria-label="Star"
+      aria-pressed={starred}
+      title={`Star. Shortcut: ${keyOf("star")}`}
+      onClick={() => perform(toggle)}
+    >
+      <Star />
+    </button>
   );
 }
 
@@ -74,59 +132,10 @@ export async function copyBody(key: EventKey) {
   } satisfies CreelError;
 }
 
-function Release({ event, onClose }: { event: Event; onClose: () => void }) {
-  async function release() {
-    const routes = await call("release", { key: event.key });
-    announce(
-      "Released",
-      routes > 0 ? `Queued on ${plural(routes, "route")}.` : "No route takes it.",
-    );
-  }
-  return (
-    <FormModal
-      danger
-      title="Release this event?"
-      submitLabel="Release and forward"
-      onSubmit={release}
-      onClose={onClose}
-    >
-      <p>
-        Creel is holding this <code>{eventTitle(event)}</code> from {event.endpoint}. Once released
-        it goes out with a fresh, valid signature, and your handler will take it for authentic.
-      </p>
-      <p>Release it only if you know where it came from.</p>
-    </FormModal>
-  );
+async function copyId(key: EventKey) {
+  await copy("the id", (await load(key)).id ?? key);
 }
 
-function Delete(props: { event: Event; onDeleted: () => void; onClose: () => void }) {
-  const { event, onDeleted, onClose } = props;
-  const endpoint = useWorkspace().overview.endpoints.find(({ id }) => id === event.endpoint_id);
-  async function remove() {
-    const deleted = await call("delete_events", { keys: [event.key] });
-    announce(`Deleted ${plural(deleted, "event")}`);
-    onDeleted();
-  }
-  return (
-    <FormModal
-      danger
-      title="Delete this event?"
-      submitLabel="Delete event"
-      onSubmit={remove}
-      onClose={onClose}
-    >
-      <p>
-        This deletes <code>{eventTitle(event)}</code> from this computer, with its attempts.
-        {event.forward === "queued" && " It is still queued, and will not be sent."}
-      </p>
-      {endpoint?.log ? (
-        <p>Its row stays in the delivery log, without the payload.</p>
-      ) : (
-        <p>
-          A rewind of {event.endpoint} can restore the event, if Creel has a position from before it
-          arrived and the provider still keeps it.
-        </p>
-      )}
-    </FormModal>
-  );
+async function copyCurl(key: EventKey) {
+  await copy("as curl", await call("curl_command", { key, target: null }));
 }

@@ -3,11 +3,13 @@ import { useWorkspace } from "../app/workspace";
 import type { Event, EventDetail, Forward, Problem } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
-import { EditEndpoint } from "../endpoints/EditEndpoint";
 import { shortTarget } from "../format/target";
 import { serves } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
+import { Advised } from "./Advised";
+import { CorrectSecret, useCanCorrectSecret } from "./CorrectSecret";
 import { describeFailure, lastWords, SKIP_REASONS } from "./forwards";
+import { useEndpoint } from "./useEndpoint";
 
 interface Props {
   detail: EventDetail;
@@ -29,35 +31,20 @@ export function EventCallouts({ detail, explainsHistory = true }: Props) {
   }
   return forwards
     .filter((forward) => forward.latest)
-    .map((forward) => <ForwardCallout key={forward.id} forward={forward} />);
-}
-
-function useEndpoint(event: Event) {
-  return useWorkspace().overview.endpoints.find(({ id }) => id === event.endpoint_id);
+    .map((forward) => <ForwardCallout key={forward.id} event={event} forward={forward} />);
 }
 
 function Held({ event, explanation }: { event: Event; explanation: Problem }) {
-  const endpoint = useEndpoint(event);
-  const [editing, setEditing] = useState(false);
-  const curable = event.hold === "wrong_signature" && endpoint?.saved && !endpoint.sandbox;
-  return (
-    <>
-      <ErrorCallout
-        tone="warning"
-        error={explanation}
-        action={curable && <Button onClick={() => setEditing(true)}>Correct the secret</Button>}
-      />
-      {editing && endpoint && (
-        <EditEndpoint endpoint={endpoint} focus="secret" onClose={() => setEditing(false)} />
-      )}
-    </>
-  );
+  const curable = useCanCorrectSecret(event) && event.hold === "wrong_signature";
+  const action = curable && <CorrectSecret event={event} />;
+  return <ErrorCallout tone="warning" error={explanation} action={action} />;
 }
 
 function History({ event }: { event: Event }) {
-  const origin = useEndpoint(event)?.log
+  const pulled = useEndpoint(event)?.log
     ? `It is from before ${event.endpoint} was added`
     : "A rewind restored it";
+  const origin = event.origin === "imported" ? "It was imported" : pulled;
   return (
     <Callout tone="dim" title="This event is history">
       {origin}, so Creel keeps it and forwards it only when you ask.
@@ -85,11 +72,14 @@ function Unrouted({ event }: { event: Event }) {
   );
 }
 
-function ForwardCallout({ forward }: { forward: Forward }) {
+function ForwardCallout({ event, forward }: { event: Event; forward: Forward }) {
   const { overview, show } = useWorkspace();
   const route = overview.routes.find(({ id }) => id === forward.route_id);
   const target = shortTarget(forward.target);
 
+  if (forward.advice && !forward.skip) {
+    return <Advised event={event} forward={forward} advice={forward.advice} />;
+  }
   if (forward.state === "dead") {
     const said = lastWords(forward);
     return (

@@ -1,4 +1,5 @@
-import type { Event } from "../backend/types";
+import type { ReactNode } from "react";
+import type { Event, Origin } from "../backend/types";
 import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { eventTitle, SIGNATURE_LOOKS } from "../events/looks";
@@ -6,12 +7,27 @@ import { size } from "../format/amount";
 import { elapsed, moment } from "../format/time";
 import { DetailHeading } from "./DetailHeading";
 
-export function EventHeading({ event, onClose }: { event: Event; onClose: () => void }) {
+const ORIGINS: Record<Origin, string> = {
+  pulled: "Received",
+  imported: "Imported",
+  edited: "Edited",
+  composed: "Composed",
+};
+
+interface Props {
+  event: Event;
+  tools: ReactNode;
+  children: ReactNode;
+  onClose: () => void;
+}
+
+export function EventHeading({ event, tools, children, onClose }: Props) {
   const look = SIGNATURE_LOOKS[event.signature];
   const verdict = event.signature === "unsigned" ? look.label : `Signature ${event.signature}`;
   const marks = (
     <>
-      <Pill {...look} label={verdict} />
+      {!isMade(event) && <Pill {...look} label={verdict} />}
+      {event.origin !== "pulled" && <Tag>{ORIGINS[event.origin]}</Tag>}
       {event.sandbox && <Tag>Sandbox</Tag>}
     </>
   );
@@ -21,16 +37,25 @@ export function EventHeading({ event, onClose }: { event: Event; onClose: () => 
       title={eventTitle(event)}
       marks={marks}
       id={event.id ?? event.key}
+      tools={tools}
       onClose={onClose}
     >
       <p className="dim">
         {describeTimes(event, useNow())} · {size(event.size)}
       </p>
+      {children}
     </DetailHeading>
   );
 }
 
-function describeTimes({ occurred_at, received_at }: Event, now: number): string {
+/** Whether the user made it, so that no provider ever signed or served it. */
+export function isMade({ origin }: Event): boolean {
+  return origin === "edited" || origin === "composed";
+}
+
+function describeTimes(event: Event, now: number): string {
+  const { occurred_at, received_at } = event;
+  if (isMade(event)) return `${ORIGINS[event.origin]} ${moment(received_at, now)}`;
   if (!occurred_at) return `Received ${moment(received_at, now)}`;
   const delay = Date.parse(received_at) - Date.parse(occurred_at);
   // The two times come from two clocks, so the second may be the earlier.

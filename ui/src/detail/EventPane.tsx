@@ -3,16 +3,20 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
+import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
-import { useShortcut } from "../components/shortcuts";
 import { AttemptsTab } from "./AttemptsTab";
-import { BodyTab, type BodyView, BodyViewSelect } from "./body/BodyTab";
-import { type DeadLetterActions, EventActions } from "./EventActions";
+import { BodyTab } from "./body/BodyTab";
+import { startFinding } from "./body/FindBar";
+import { BodyViewSelect, useBodyView } from "./body/views";
+import { type DeadLetterActions, EventActions, StarButton } from "./EventActions";
 import { EventCallouts } from "./EventCallouts";
 import { EventHeading } from "./EventHeading";
+import { EventLinks } from "./EventLinks";
 import { HeaderTable } from "./HeaderTable";
 import { SignatureTab } from "./SignatureTab";
+import { enter, useKeptFocus } from "./useKeptFocus";
 import "./detail.css";
 
 interface Props {
@@ -23,7 +27,7 @@ interface Props {
   onClose: () => void;
 }
 
-export function EventPane({ eventKey, deadLetter, onClose }: Props) {
+export function EventPane({ eventKey, highlights, deadLetter, onClose }: Props) {
   const { data: detail, error } = useQuery({
     queryKey: ["events", "detail", eventKey],
     queryFn: () => call("event", { key: eventKey }),
@@ -32,8 +36,20 @@ export function EventPane({ eventKey, deadLetter, onClose }: Props) {
   });
   // Both last from one event to the next, for running down a list with one question in mind.
   const [tab, setTab] = useState("body");
-  const [view, setView] = useState<BodyView>("pretty");
-  useShortcut("close", onClose);
+  const [view, setView] = useBodyView(() => setTab("body"));
+  const focus = useKeptFocus();
+
+  useCommand("close", onClose);
+  useCommand("focusDetail", () => focus.ref.current && enter(focus.ref.current));
+  useCommand("bodyTab", () => setTab("body"));
+  useCommand("headersTab", () => setTab("headers"));
+  useCommand("signatureTab", () => setTab("signature"));
+  useCommand("attemptsTab", () => setTab("attempts"));
+  useCommand("findInBody", () => {
+    setTab("body");
+    if (view === "hex") setView("raw");
+    startFinding();
+  });
 
   if (error) {
     return (
@@ -44,11 +60,15 @@ export function EventPane({ eventKey, deadLetter, onClose }: Props) {
   }
   if (!detail) return null;
 
-  const attempts = detail.forwards.reduce((sum, forward) => sum + forward.attempts.length, 0);
+  const { event, content_type, headers, forwards } = detail;
+  const attempts = forwards.reduce((sum, forward) => sum + forward.attempts.length, 0);
+  const star = <StarButton selected={eventKey} starred={event.starred} />;
   return (
-    <section className="detail" aria-label="Event">
+    <section className="detail" aria-label="Event" {...focus}>
       <div className="detail-top">
-        <EventHeading event={detail.event} onClose={onClose} />
+        <EventHeading event={event} tools={star} onClose={onClose}>
+          <EventLinks detail={detail} />
+        </EventHeading>
         <EventActions
           detail={detail}
           selected={eventKey}
@@ -61,17 +81,22 @@ export function EventPane({ eventKey, deadLetter, onClose }: Props) {
         <div className="tab-bar">
           <Tabs.List activateOnFocus>
             <Tabs.Tab value="body">Body</Tabs.Tab>
-            <Tabs.Tab value="headers">Headers {detail.headers.length}</Tabs.Tab>
+            <Tabs.Tab value="headers">Headers {headers.length}</Tabs.Tab>
             <Tabs.Tab value="signature">Signature</Tabs.Tab>
             <Tabs.Tab value="attempts">Attempts {attempts}</Tabs.Tab>
           </Tabs.List>
           {tab === "body" && <BodyViewSelect value={view} onChange={setView} />}
         </div>
         <Tabs.Panel value="body" className="body-panel" tabIndex={-1}>
-          <BodyTab eventKey={detail.event.key} contentType={detail.content_type} view={view} />
+          <BodyTab
+            eventKey={event.key}
+            contentType={content_type}
+            view={view}
+            highlights={highlights}
+          />
         </Tabs.Panel>
         <Tabs.Panel value="headers" className="tab-panel">
-          <HeaderTable headers={detail.headers} />
+          <HeaderTable headers={headers} />
         </Tabs.Panel>
         <Tabs.Panel value="signature" className="tab-panel">
           <SignatureTab detail={detail} />

@@ -2,6 +2,8 @@ import type { Forward, Skip } from "../backend/types";
 
 export const SKIP_REASONS: Record<Skip, string> = {
   cleared: "The route's queue was cleared before this event's turn.",
+  passed: "You skipped this event when it was next in the queue.",
+  cancelled: "Its replay was cancelled before this event's turn.",
   too_old: "The event was past the route's age limit when its turn came.",
   route_removed: "The route was removed before this event's turn.",
   discarded: "It was a dead letter, and was discarded.",

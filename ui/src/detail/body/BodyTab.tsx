@@ -1,31 +1,20 @@
 import type { EventKey } from "../../backend/types";
 import { Callout, ErrorCallout } from "../../components/Callout";
-import { Select } from "../../components/fields";
-import { HeaderTable } from "../HeaderTable";
-import { CodeView } from "./CodeView";
+import { BodyViewer } from "./BodyViewer";
+import { HexView } from "./HexView";
 import { useReading } from "./useReading";
+import type { BodyView } from "./views";
 
-export type BodyView = "pretty" | "raw";
-
-const VIEWS: { value: BodyView; label: string }[] = [
-  { value: "pretty", label: "Pretty" },
-  { value: "raw", label: "Raw" },
-];
-
-export function BodyViewSelect(props: { value: BodyView; onChange: (view: BodyView) => void }) {
-  return <Select label="Body view" options={VIEWS} {...props} />;
-}
-
-/** A table is drawn whole, so past this many fields a form is shown as it came. */
-const MOST_FORM_FIELDS = 2000;
+export { type BodyView, BodyViewSelect } from "./views";
 
 interface Props {
   eventKey: EventKey;
   contentType: string | null;
   view: BodyView;
+  highlights?: string[] | undefined;
 }
 
-export function BodyTab({ eventKey, contentType, view }: Props) {
+export function BodyTab({ eventKey, contentType, view, highlights }: Props) {
   const { data: reading, error } = useReading(eventKey, contentType);
   if (error) {
     return (
@@ -36,25 +25,18 @@ export function BodyTab({ eventKey, contentType, view }: Props) {
   }
   if (!reading) return <p className="body-note dim slow">Reading the body…</p>;
   if (reading.raw === "") return <p className="body-note dim">The body is empty.</p>;
-
-  if (view === "pretty" && reading.kind === "json")
-    return <CodeView text={reading.pretty} isJson />;
-  if (view === "pretty" && reading.kind === "form" && reading.fields.length <= MOST_FORM_FIELDS) {
-    return (
-      <div className="tab-panel stack">
-        <p className="hint">Form data, decoded for display. Raw shows what is stored and sent.</p>
-        <HeaderTable headers={reading.fields} />
-      </div>
-    );
-  }
+  if (view === "hex") return <HexView key={eventKey} bytes={reading.bytes} />;
   return (
     <>
-      {reading.kind === "text" && reading.caveat && (
+      {reading.caveat && (
         <div className="body-note">
           <Callout tone="warning">{reading.caveat}</Callout>
         </div>
       )}
-      <CodeView text={reading.raw} isJson={false} />
+      {reading.kind === "form" && view === "pretty" && (
+        <p className="body-note hint">Form data, decoded for display. Raw shows what is sent.</p>
+      )}
+      <BodyViewer reading={reading} view={view} highlights={highlights} />
     </>
   );
 }

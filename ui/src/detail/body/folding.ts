@@ -1,46 +1,114 @@
-import { codeFolding, foldEffect, syntaxTree } from "@codemirror/language";
-import type { EditorState, StateEffect } from "@codemirror/state";
+import {
+  codeFolding,
+  foldEffect,
+  foldedRanges,
+  foldGutter,
+  foldService,
+  unfoldEffect,
+} from "@codemirror/language";
+import { type EditorState, Facet, type StateEffect, type Text } from "@codemirror/state";
+import type { EditorView } from "@codemirror/view";
 import { plural } from "../../format/amount";
+import type { Outline } from "./outline";
 
 /** Wrapping a line much longer than this makes the editor crawl. */
-const LONGEST_LINE = 10_000;
+export const LONGEST_LINE = 20_000;
+const PIECE = LONGEST_LINE / 2;
+
+interface Range {
+  from: number;
+  to: number;
+}
+
+export const outline = Facet.define<Outline, Outline | undefined>({ combine: ([first]) => first });
 
 /** Folds say what they hide: "… 6 keys". */
 export const folding = codeFolding({
   preparePlaceholder: describeFold,
-  placeholderDOM(_view, unfold, description: string) {
-    const button = document.createElement("button");
-    button.className = "code-fold";
-    button.textContent = `… ${description}`;
-    button.onclick = unfold;
-    return button;
+  placeholderDOM(view, _unfold, description: string) {
+    const placeholder = document.createElement("span");
+    placeholder.className = "code-fold";
+    placeholder.textContent = `… ${description}`;
+    placeholder.onclick = () => unfoldAt(view, view.posAtDOM(placeholder));
+    return placeholder;
   },
 });
 
+export const blockFolding = [
+  foldService.of(blockAt),
+  foldGutter({ openText: "▾", closedText: "▸" }),
+];
+
+export function blockAt(state: EditorState, position: number) {
+  return state.facet(outline)?.block(state.doc.lineAt(position).number) ?? null;
+}
+
+export function foldsIn(state: EditorState, start: number, end: number): Range[] {
+  const folds: Range[] = [];
+  foldedRanges(state).between(start, end, (from, to) => void folds.push({ from, to }));
+  return folds;
+}
+
 /** Hides the tail of each very long line behind a fold. The text itself stays whole. */
-export function foldLongLines(state: EditorState): EditorState {
-  const effects: StateEffect<unknown>[] = [];
+export function foldLongLines(doc: Text): StateEffect<Range>[] {
+  const effects: StateEffect<Range>[] = [];
   let start = 0;
-  for (const line of state.doc.iterLines()) {
-    if (line.length > 2 * LONGEST_LINE) {
-      effects.push(foldEffect.of({ from: start + LONGEST_LINE, to: start + line.length }));
+  for (const line of doc.iterLines()) {
+    if (line.length > LONGEST_LINE) {
+      effects.push(foldEffect.of({ from: start + PIECE, to: start + line.length }));
     }
     start += line.length + 1;
   }
-  return state.update({ effects }).state;
+  return effects;
 }
 
-function describeFold(state: EditorState, { from, to }: { from: number; to: number }): string {
-  const node = syntaxTree(state).resolveInner(from, -1).parent;
-  const wholeNode = node?.from === from - 1 && node.to === to + 1;
-  if (wholeNode && node.name === "Object")
-    return plural(node.getChildren("Property").length, "key");
-  if (wholeNode && node.name === "Array") {
-    let items = 0;
-    for (let child = node.firstChild; child; child = child.nextSibling) {
-      if (!["[", ",", "]"].includes(child.name)) items += 1;
-    }
-    return plural(items, "item");
+const isOfLongLine = (state: EditorState, { from, to }: Range) => state.doc.lineAt(from).to >= to;
+
+/** Opens what hides `position`: a block whole, and a very long line only around there. */
+export function uncover(state: EditorState, position: number, around = PIECE / 2) {
+  return foldsIn(state, position, position).flatMap((fold) => {
+    const rest = [
+      { from: fold.from, to: position - around },
+      { from: position + around, to: fold.to },
+    ].filter(({ from, to }) => to - from > around && isOfLongLine(state, fold));
+    return [unfoldEffect.of(fold), ...rest.map((range) => foldEffect.of(range))];
+  });
+}
+
+/** Opens the fold that starts at `position`, or the next piece of a very long line. */
+export function unfoldAt(view: EditorView, position: number): void {
+  const { state } = view;
+  const fold = foldsIn(state, position, position).find(({ from }) => from === position);
+  if (!fold) return;
+  const effects = isOfLongLine(state, fold)
+    ? uncover(state, position, PIECE)
+    : unfoldEffect.of(fold);
+  view.dispatch({ effects });
+}
+
+/** Leaves the outermost keys or items, each on one line. */
+export function foldAll(view: EditorView): void {
+  const { doc } = view.state;
+  const blocks = view.state.facet(outline);
+  const effects: StateEffect<Range>[] = [];
+  for (let line = 2; line < doc.lines; line += 1) {
+    const block = blocks?.block(line);
+    if (!block) continue;
+    effects.push(foldEffect.of(block));
+    line = doc.lineAt(block.to).number;
   }
-  return plural(to - from, "more character");
+  view.dispatch({ effects, selection: { anchor: 0 }, scrollIntoView: true });
+}
+
+export function unfoldAll(view: EditorView): void {
+  const { state } = view;
+  const folds = foldsIn(state, 0, state.doc.length).filter((fold) => !isOfLongLine(state, fold));
+  view.dispatch({ effects: folds.map((fold) => unfoldEffect.of(fold)) });
+}
+
+function describeFold(state: EditorState, { from, to }: Range): string {
+  const block = blockAt(state, from);
+  return block?.from === from
+    ? plural(block.size, block.noun)
+    : plural(to - from, "more character");
 }

@@ -46,3 +46,19 @@ export function indentJson(text: string): string {
   }
   return parts.join("");
 }
+
+/** What a token says. Half a surrogate pair is no text, so such a string is left as written. */
+export function tokenText(token: string): string {
+  if (!token.startsWith('"')) return token;
+  const scanner = createScanner(token);
+  scanner.scan();
+  const text = scanner.getTokenValue();
+  return /\p{Surrogate}/u.test(text) ? token.slice(1, -1) : text;
+}
+
+/** Where the first token of `text` ends. */
+export function tokenEnd(text: string): number {
+  const scanner = createScanner(text, true);
+  scanner.scan();
+  return scanner.getPosition();
+}

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { hexRow } from "./hex";
 import { decode, read } from "./reading";
 
 const JSON_TYPE = "application/json";
@@ -40,11 +41,12 @@ test.each([
   "application/json; charset=utf-8",
   "application/cloudevents+json",
   "Application/JSON",
+  "application/x-www-form-urlencoded",
   null,
 ])("a body of type %s is JSON", (type) => expect(pretty('{"a":1}', type)).toBe('{\n  "a": 1\n}'));
 
 test("broken JSON is text, with the place of the fault", () => {
-  expect(read(bytes("{"), JSON_TYPE)).toEqual({
+  expect(read(bytes("{"), JSON_TYPE)).toMatchObject({
     kind: "text",
     raw: "{",
     caveat: "Declared as JSON, but it is not: close brace expected at line 1, column 2.",
@@ -60,9 +62,10 @@ test.each(["", "[1,]", "{} // note", "{} {}", "01", "'a'", '"a\tb"', "NaN"])(
 
 test("a form is decoded for display only", () => {
   const raw = "a=1&a=2&b=x+y%20z";
-  expect(read(bytes(raw), "application/x-www-form-urlencoded")).toEqual({
+  expect(read(bytes(raw), "application/x-www-form-urlencoded")).toMatchObject({
     kind: "form",
     raw,
+    pretty: "a = 1\na = 2\nb = x y z",
     fields: [
       ["a", "1"],
       ["a", "2"],
@@ -73,6 +76,15 @@ test("a form is decoded for display only", () => {
 
 test("bytes that are not UTF-8 are not passed off as exact", () => {
   expect(decode(new Uint8Array([0x61, 0xff]).buffer)).toEqual({ text: "a�", exact: false });
+  expect(decode(bytes("a�")).exact).toBe(true);
+});
+
+test("hex shows every byte, also of a short last row", () => {
+  expect(hexRow(bytes("12345678ë\r\n<"), 8, 8)).toEqual({
+    offset: "0008",
+    digits: "c3 ab 0d 0a 3c         ",
+    letters: "····<",
+  });
 });
 
 test("nesting that would overflow the stack is shown as text", () => {

@@ -1,42 +1,58 @@
 import { findJsonError, indentJson } from "./json";
 
-/** A body made fit to show. What is stored, sent and copied is never this, but the bytes. */
-export type Reading = { raw: string } & (
-  | { kind: "json"; pretty: string }
-  | { kind: "form"; fields: [string, string][] }
-  | { kind: "text"; caveat: string | null }
-);
+/** A body made fit to show. What is stored and sent is never this, but the bytes. */
+export type Reading = {
+  bytes: ArrayBuffer;
+  raw: string;
+  /** Whether `raw` gives the same bytes back. */
+  exact: boolean;
+  pretty: string;
+  caveat: string | null;
+} & ({ kind: "json" | "text" } | { kind: "form"; fields: [string, string][] });
+
+const BYTE_ORDER_MARK = "\ufeff";
 
 /** The body as text, and whether that text gives the same bytes back. */
 export function decode(bytes: ArrayBuffer): { text: string; exact: boolean } {
   // Despite its name, `ignoreBOM` is what keeps a byte order mark in the text.
-  const as = (fatal: boolean) => new TextDecoder("utf-8", { fatal, ignoreBOM: true }).decode(bytes);
-  try {
-    return { text: as(true), exact: true };
-  } catch {
-    return { text: as(false), exact: false };
-  }
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  const exact = !text.includes("\ufffd") || sameBytes(new TextEncoder().encode(text).buffer, bytes);
+  return { text, exact };
 }
 
+export function sameBytes(one: ArrayBuffer, other: ArrayBuffer): boolean {
+  const [a, b] = [new Uint8Array(one), new Uint8Array(other)];
+  return a.length === b.length && a.every((byte, at) => byte === b[at]);
+}
+
+/** JSON is known by being JSON, whatever it was declared as, just as the search knows it. */
 export function read(bytes: ArrayBuffer, contentType: string | null): Reading {
   const { text: raw, exact } = decode(bytes);
-  const plain = (caveat: string | null): Reading => ({ kind: "text", raw, caveat });
+  const plain = (caveat: string | null): Reading => {
+    return { kind: "text", bytes, raw, exact, pretty: raw.replaceAll("\r\n", "\n"), caveat };
+  };
   if (!exact) return plain("This is not UTF-8 text. Bytes that cannot be shown appear as �.");
+
+  const marked = raw.startsWith(BYTE_ORDER_MARK);
+  const json = marked ? raw.slice(1) : raw;
+  let error: string | null;
+  try {
+    error = findJsonError(json);
+  } catch (thrown) {
+    if (thrown instanceof RangeError) return plain("This is nested too deeply to lay out.");
+    throw thrown;
+  }
+  if (error === null) {
+    const caveat = marked ? "It starts with a byte order mark, which many parsers refuse." : null;
+    return { kind: "json", bytes, raw, exact, pretty: indentJson(json), caveat };
+  }
 
   const mediaType = contentType?.split(";")[0]?.trim().toLowerCase() ?? "";
   if (mediaType === "application/x-www-form-urlencoded") {
     // The "&" keeps URLSearchParams from dropping a leading "?".
-    return { kind: "form", raw, fields: [...new URLSearchParams(`&${raw}`)] };
+    const fields = [...new URLSearchParams(`&${raw}`)];
+    const pretty = fields.map((field) => field.join(" = ").replaceAll("\n", "␊")).join("\n");
+    return { kind: "form", bytes, raw, exact, pretty, fields, caveat: null };
   }
-
-  const declaredJson = /[/+]json$/.test(mediaType);
-  if (!declaredJson && mediaType !== "") return plain(null);
-  try {
-    const error = findJsonError(raw);
-    if (error === null) return { kind: "json", raw, pretty: indentJson(raw) };
-    return plain(declaredJson ? `Declared as JSON, but it is not: ${error}.` : null);
-  } catch (error) {
-    if (error instanceof RangeError) return plain("This is nested too deeply to lay out.");
-    throw error;
-  }
+  return plain(/[/+]json$/.test(mediaType) ? `Declared as JSON, but it is not: ${error}.` : null);
 }

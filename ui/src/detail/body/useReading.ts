@@ -11,15 +11,17 @@ const LARGE_BYTES = 128 * 1024;
 export function useReading(key: EventKey, contentType: string | null) {
   return useQuery({
     queryKey: ["body", key],
-    queryFn: async ({ signal }) => {
-      const bytes = await call("event_body", { key });
-      signal.throwIfAborted();
-      return bytes.byteLength < LARGE_BYTES
-        ? read(bytes, contentType)
-        : readAside(bytes, contentType, signal);
-    },
+    queryFn: ({ signal }) => readBody(key, contentType, signal),
     structuralSharing: false,
   });
+}
+
+export async function readBody(key: EventKey, contentType: string | null, signal: AbortSignal) {
+  const bytes = await call("event_body", { key });
+  signal.throwIfAborted();
+  return bytes.byteLength < LARGE_BYTES
+    ? read(bytes, contentType)
+    : readAside(bytes, contentType, signal);
 }
 
 function readAside(bytes: ArrayBuffer, contentType: string | null, signal: AbortSignal) {

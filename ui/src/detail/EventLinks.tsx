@@ -1,0 +1,32 @@
+import { useWorkspace } from "../app/workspace";
+import type { EventDetail } from "../backend/types";
+import { Button } from "../components/Button";
+
+const MOST_EDITS = 6;
+
+/** The way from an edit to its original, and from an original to its edits. */
+export function EventLinks({ detail: { original, edits } }: { detail: EventDetail }) {
+  const { showEvent, showEvents } = useWorkspace();
+  if (!original && edits.length === 0) return null;
+  const numbered = edits.map((key, index) => ({ key, number: index + 1 }));
+  return (
+    <p className="detail-links">
+      {original && (
+        <Button kind="link" command="showOriginal" onClick={() => showEvent(original)}>
+          Go to the original
+        </Button>
+      )}
+      {edits.length > 0 && <span className="dim">Edits of this event:</span>}
+      {numbered.slice(-MOST_EDITS).map(({ key, number }) => (
+        <Button key={key} kind="link" onClick={() => showEvent(key)}>
+          Edit {number}
+        </Button>
+      ))}
+      {edits.length > MOST_EDITS && (
+        <Button kind="link" onClick={() => showEvents("is:edited")}>
+          All edited events
+        </Button>
+      )}
+    </p>
+  );
+}

@@ -1,0 +1,34 @@
+import { EditorState, type Extension } from "@codemirror/state";
+import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
+import { folding } from "./folding";
+import { jsonColours, pairColours } from "./highlight";
+import type { Reading } from "./reading";
+import "./code.css";
+
+function selectAll(view: EditorView): boolean {
+  view.dispatch({ selection: { anchor: 0, head: view.state.doc.length } });
+  return true;
+}
+
+/** Read-only text of any size: only the lines in view are drawn. */
+export function viewer(label: string): Extension {
+  return [
+    EditorState.readOnly.of(true),
+    // Left to itself, CodeMirror would turn CRLF into LF. This way the CR shows.
+    EditorState.lineSeparator.of("\n"),
+    highlightSpecialChars(),
+    EditorView.editable.of(false),
+    EditorView.contentAttributes.of({ tabindex: "0", "aria-label": label }),
+    EditorView.lineWrapping,
+    // The browser's own would select only the lines that are drawn.
+    keymap.of([{ key: "Mod-a", run: selectAll }]),
+    folding,
+  ];
+}
+
+/** For a reading's `pretty`. */
+export const COLOURS: Record<Reading["kind"], Extension> = {
+  json: jsonColours,
+  form: pairColours(" = "),
+  text: [],
+};

@@ -1,0 +1,47 @@
+import { useEffect, useRef } from "react";
+
+const LIST = ".split-list :is([role=listbox], [role=grid])";
+/** Best first. A tab is always there. */
+const READERS = ["[aria-label=Body]", ".tab-panel:not([hidden])", "[role=tab][aria-selected=true]"];
+
+const isFocusLost = () => document.activeElement === document.body;
+
+/**
+ * What has the focus in a pane may go: a button whose work is done, a tab's content, the pane
+ * itself. The focus then goes to what the pane shows, or back to the list.
+ */
+export function useKeptFocus() {
+  const ref = useRef<HTMLElement>(null);
+  const last = useRef<Element | null>(null);
+
+  useEffect(() => {
+    let frame = 0;
+    const observer = new MutationObserver(() => {
+      cancelAnimationFrame(frame);
+      if (!last.current || last.current.isConnected) return;
+      // A closing dialog or menu has the first say.
+      frame = requestAnimationFrame(() => {
+        last.current = null;
+        if (isFocusLost() && ref.current) enter(ref.current);
+      });
+    });
+    observer.observe(document.body, { childList: true, subtree: true });
+    return () => {
+      observer.disconnect();
+      cancelAnimationFrame(frame);
+      requestAnimationFrame(() => {
+        if (isFocusLost()) document.querySelector<HTMLElement>(LIST)?.focus();
+      });
+    };
+  }, []);
+
+  function onFocus({ target }: { target: Element }) {
+    last.current = target;
+  }
+  return { ref, onFocus };
+}
+
+export function enter(pane: HTMLElement): void {
+  const readers = READERS.map((selector) => pane.querySelector<HTMLElement>(selector));
+  readers.find(Boolean)?.focus({ preventScroll: true });
+}
