@@ -43,6 +43,18 @@ export class Creel {
     return this.start(args, env).exited;
   }
 
+  /** The same, with `input` on its stdin. */
+  pipe(input, args, env) {
+    const process = this.spawn(CREEL_BIN, args, env);
+    process.child.stdin.end(input);
+    return process.exited;
+  }
+
+  /** The ids of the events that match `query`, newest first. */
+  async find(...query) {
+    return (await this.json(["events", "list", "--", ...query])).map((event) => event.id);
+  }
+
   /** Runs a command that must succeed, and gives its JSON lines. */
   async json(args, env) {
     const { status, stderr, rows } = await this.run(["--json", ...args], env);
@@ -70,6 +82,13 @@ export class Creel {
       CREEL_SIGNING_SECRET: signingSecret,
     });
     return row;
+  }
+
+  /** Saves `endpoint` as "shop", and pulls `messages` through it. */
+  async stock(endpoint, messages) {
+    await this.addEndpoint("shop", endpoint);
+    await endpoint.publish(messages);
+    await this.drain([]);
   }
 
   /** Saves the sandbox's delivery log under `name`. Creel makes the signing secret. */

@@ -89,3 +89,26 @@ test("replay queues the event, and says so when nothing is sending", async ({
   await creel.drain([]);
   expect(handler.ids).toEqual(["m0", "m0"]);
 });
+
+test("show names the cause of a failed signature, and advises on a handler's refusal", async ({
+  creel,
+  sandbox,
+  endpoint,
+  handler,
+}) => {
+  const other = await sandbox.addEndpoint();
+  await creel.addEndpoint("shop", { ...endpoint, signingSecret: other.signingSecret });
+  await creel.addEndpoint("staging", { ...other, signingSecret: endpoint.signingSecret });
+  await endpoint.publish(numbered(1));
+  await creel.drain([]);
+  const { stdout } = await creel.run(["events", "show", "m0"]);
+  expect(stdout).toMatch(/Signed text +m0\.\d+\.<body>\n +Received +v1,/);
+  expect(stdout).toMatch(/Cause .*staging/);
+
+  handler.answer = 401;
+  const release = ["--release-held", "--yes", "-f", handler.url, "--max-attempts", "1"];
+  const replay = await creel.run(["replay", "id:m0", ...release]);
+  for (const said of [replay.stderr, (await creel.run(["events", "show", "m0"])).stdout]) {
+    expect(said).toMatch(/signing secret of shop.*raw body/s);
+  }
+});

@@ -63,11 +63,13 @@ test("routes list", async ({ creel }) => {
       target: "http://localhost:3000/",
       endpoints: null,
       events: ["a", "b.*"],
+      query: "",
       saved: true,
       state: "stopped",
       queued: 0,
       oldest_queued_at: null,
       current_key: null,
+      in_flight_since: null,
       handler: null,
       forwarded: 0,
       dead_letters: 0,
@@ -98,6 +100,9 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
     forward: "ok",
     hold: null,
     history: false,
+    summary: null,
+    origin: "pulled",
+    starred: false,
   };
   const attempt = {
     target: handler.url,
@@ -130,7 +135,16 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
       headers: expect.arrayContaining([["webhook-id", "m0"]]),
       problem: null,
       released_at: null,
-      forwards: [{ ...forward, attempts: [exchange] }],
+      signature_report: {
+        signed_prefix: expect.stringMatching(/^m0\.\d+\.$/),
+        received: [expect.stringMatching(/^v1,/)],
+        age_seconds: expect.any(Number),
+        clock_ahead_seconds: expect.any(Number),
+        finding: null,
+      },
+      original: null,
+      edits: [],
+      forwards: [{ ...forward, sent_as: null, advice: null, attempts: [exchange] }],
     },
   ]);
 });

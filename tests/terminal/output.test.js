@@ -36,6 +36,10 @@ test("no control character of an event or a reply is passed on", async ({
   for (const args of [["list"], ["show", "m0"], ["show", "m0", "--json"]]) {
     runs.push(await creel.run(["events", ...args]));
   }
+  const once = ["-f", handler.url, "--max-attempts", "1"];
+  for (const args of [["wait", "id:m0"], ["export"], ["replay", "id:m0", ...once]]) {
+    runs.push(await creel.run(args, endpoint.env));
+  }
   for (const { stdout, stderr } of runs) {
     // Spelled out, not dropped: the reader should see what was sent.
     expect(stdout).toMatch(/before\\u\S*1b\S*2J.*\\nafter/);
@@ -43,6 +47,10 @@ test("no control character of an event or a reply is passed on", async ({
   }
   expect(runs[2].stdout).toContain("at boom.js</pre>");
   expect(runs[3].rows[0].type).toBe(type);
+
+  const check = await creel.run(["check", handler.url], endpoint.env);
+  expect(check.stdout).toContain("<pre>");
+  expect(check.stdout + check.stderr).not.toMatch(CONTROL);
 });
 
 test("events body is the exact bytes", async ({ creel, endpoint }) => {
@@ -82,6 +90,7 @@ test("a closed pipe ends a command quietly", async ({ creel, endpoint }) => {
   for (const args of [
     ["events", "list"],
     ["events", "body", "m0"],
+    ["export"],
     ["listen", "--json"],
   ]) {
     const run = creel.start(args, endpoint.env);

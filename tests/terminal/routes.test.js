@@ -67,3 +67,55 @@ test("remove asks first", async ({ creel }) => {
   await creel.json(["routes", "remove", "3000", "--yes"]);
   expect(await creel.json(["routes", "list"])).toEqual([]);
 });
+
+test("a query picks a route's events, and --past those that came before it", async ({
+  creel,
+  endpoint,
+  startHandler,
+}) => {
+  const [saved, late, run] = [await startHandler(), await startHandler(), await startHandler()];
+  await creel.stock(endpoint, numbered(4));
+  await creel.json(["routes", "add", saved.url, "--query", "body.n>=2", "--past"]);
+  expect(saved.requests).toMatchObject([{ id: "m2", verified: true }, { id: "m3" }]);
+
+  await late.close();
+  const waiting = await creel.run(["routes", "add", late.url, "--query", "body.n=0", "--past"]);
+  expect(waiting).toMatchObject({ status: 0, stderr: expect.stringContaining("1 forward queued") });
+  await late.open();
+
+  await endpoint.publish(numbered(2, { from: 4 }));
+  await creel.drain(["-f", run.url, "--query", "-body.n=4"]);
+  await creel.drain([]);
+  expect([saved.ids, late.ids, run.ids]).toEqual([["m2", "m3", "m4", "m5"], ["m0"], ["m5"]]);
+});
+
+test("step sends one event, skip passes one, and cancel cuts one off", async ({
+  creel,
+  endpoint,
+  handler,
+}) => {
+  const routes = (verb) => creel.json(["routes", verb, handler.url]);
+  await creel.addEndpoint("shop", endpoint);
+  await routes("add");
+  expect((await creel.run(["routes", "step", handler.url])).status).toBe(1);
+  await routes("pause");
+  const listen = await creel.listen([]);
+  await endpoint.publish(numbered(3));
+  const keys = [];
+  for (const id of ["m0", "m1", "m2"]) keys.push((await listen.row({ kind: "event", id })).key);
+
+  expect(await routes("step")).toMatchObject([{ key: keys[0], attempt: { status: 200 } }]);
+  expect(await routes("skip")).toEqual([{ target: handler.url, key: keys[1] }]);
+  expect(handler.ids).toEqual(["m0"]);
+
+  handler.answer = () => new Promise(() => {});
+  await routes("resume");
+  await handler.received(2);
+  expect(await routes("cancel")).toMatchObject([{ state: "paused", queued: 1 }]);
+  await listen.row({ kind: "attempt", id: "m2", status: null, dead: false });
+
+  handler.answer = 200;
+  await routes("resume");
+  await listen.row({ kind: "attempt", id: "m2", status: 200 });
+  expect(handler.ids).toEqual(["m0", "m2", "m2"]);
+});
