@@ -55,6 +55,9 @@ impl Import {
             }
         };
 
+        if imported == Imported::default() {
+            output::warn("It holds no events. Check that the export matched some, and succeeded.");
+        }
         for bad in &imported.bad_lines {
             output::warn(&format!("Line {}: {}", bad.line, bad.message));
         }

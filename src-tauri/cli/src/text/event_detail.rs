@@ -45,7 +45,10 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
 }
 
 fn signature(report: &SignatureReport) -> Vec<Line> {
-    let offset = |seconds: i64, [positive, negative]: [&str; 2]| {
+    let offset = |seconds: i64, [positive, zero, negative]: [&str; 3]| {
+        if seconds == 0 {
+            return Span::plain(zero);
+        }
         let side = if seconds < 0 { negative } else { positive };
         Span::plain(format!("{} {side}", units::seconds(seconds.unsigned_abs())))
     };
@@ -53,9 +56,9 @@ fn signature(report: &SignatureReport) -> Vec<Line> {
     let mut fields =
         Vec::from_iter(prefix.map(|text| ("Signed text", Span::plain(format!("{text}<body>")))));
     fields.extend(report.received.iter().map(|entry| ("Received", Span::plain(entry))));
-    let sides = ["before it arrived", "after it arrived"];
+    let sides = ["before it arrived", "as it arrived", "after it arrived"];
     fields.extend(report.age_seconds.map(|age| ("Signed", offset(age, sides))));
-    let sides = ["ahead of the provider's", "behind the provider's"];
+    let sides = ["ahead of the provider's", "agrees with the provider's", "behind the provider's"];
     fields.extend(report.clock_ahead_seconds.map(|ahead| ("This clock", offset(ahead, sides))));
     if let Some(finding) = &report.finding {
         fields.push(("Cause", Span::caution(&finding.message)));

@@ -33,7 +33,7 @@ pub(crate) enum Deliveries {
     /// Look one up at the provider, and show it with its history and payload
     Show(show::Show),
     /// Read a time range afresh, and find what failed there and was never handled here
-    Reconcile(reconcile::Reconcile),
+    Reconcile(Box<reconcile::Reconcile>),
 }
 
 impl Deliveries {
