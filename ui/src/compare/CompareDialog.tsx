@@ -34,7 +34,11 @@ const SIDES: Record<Part, (compared: Compared) => Side> = {
   body: ({ body }) => ({ text: body.pretty, colours: COLOURS[body.kind] }),
   raw: ({ body }) => ({ text: body.raw, colours: COLOURS.text }),
   headers: ({ headers }) => ({
-    text: headers.map((header) => header.join(": ")).join("\n"),
+    // By name, as the order of different headers means nothing.
+    text: headers
+      .toSorted(([a], [b]) => a.localeCompare(b))
+      .map((header) => header.join(": "))
+      .join("\n"),
     colours: HEADER_COLOURS,
   }),
 };
@@ -92,7 +96,7 @@ async function load(key: EventKey, signal: AbortSignal): Promise<Compared> {
 
 /** Two texts can look alike though their bytes differ, and that must not pass for the same. */
 function describeAlike(part: Part, left: Reading, right: Reading): string {
-  if (part === "headers") return "The headers are the same.";
+  if (part === "headers") return "The headers are the same, their order aside.";
   if (sameBytes(left.bytes, right.bytes)) return "The bodies are the same, byte for byte.";
   return left.raw === right.raw
     ? "The bodies differ only in bytes that are not text. See each as Hex."

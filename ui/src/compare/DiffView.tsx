@@ -1,6 +1,6 @@
 import { MergeView } from "@codemirror/merge";
 import type { Extension } from "@codemirror/state";
-import { EditorView, lineNumbers } from "@codemirror/view";
+import { EditorView, highlightActiveLineGutter, lineNumbers } from "@codemirror/view";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { Button } from "../components/Button";
@@ -39,7 +39,7 @@ export function DiffView({ left, right, alike, children }: Props) {
     if (!host.current) return;
     const config = (text: string, colours: Extension, label: string) => ({
       doc: text,
-      extensions: [viewer(label), lineNumbers(), unfoldKey, colours],
+      extensions: [viewer(label), lineNumbers(), highlightActiveLineGutter(), unfoldKey, colours],
     });
     const created = new MergeView({
       a: config(left.text, left.colours, "Left"),
@@ -61,7 +61,11 @@ export function DiffView({ left, right, alike, children }: Props) {
     const chunk = merge?.chunks[index];
     if (!merge || !chunk) return;
     const at = Math.min(chunk.fromB + (chunk.changes[0]?.fromB ?? 0), merge.b.state.doc.length);
-    merge.b.dispatch({ effects: EditorView.scrollIntoView(at, { y: "center" }) });
+    merge.a.dispatch({ selection: { anchor: Math.min(chunk.fromA, merge.a.state.doc.length) } });
+    merge.b.dispatch({
+      selection: { anchor: at },
+      effects: EditorView.scrollIntoView(at, { y: "center" }),
+    });
     setCurrent(index);
   }
 
@@ -71,7 +75,7 @@ export function DiffView({ left, right, alike, children }: Props) {
       : `Difference ${count(current + 1)} of ${count(total)}`;
   return (
     <>
-      <div ref={host} className="code-view diff-view" />
+      <div ref={host} className="code-view diff-view" data-stepping={current >= 0} />
       <footer className="modal-footer cluster">
         <output>{isAlike ? alike : standing}</output>
         {!isAlike && (

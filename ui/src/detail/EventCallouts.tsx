@@ -7,8 +7,8 @@ import { shortTarget } from "../format/target";
 import { serves } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
 import { Advised } from "./Advised";
-import { CorrectSecret, useCanCorrectSecret } from "./CorrectSecret";
 import { describeFailure, lastWords, SKIP_REASONS } from "./forwards";
+import { CorrectSecret, useIsCurable, useSignatureReport } from "./signature";
 import { useEndpoint } from "./useEndpoint";
 
 interface Props {
@@ -35,9 +35,15 @@ export function EventCallouts({ detail, explainsHistory = true }: Props) {
 }
 
 function Held({ event, explanation }: { event: Event; explanation: Problem }) {
-  const curable = useCanCorrectSecret(event) && event.hold === "wrong_signature";
-  const action = curable && <CorrectSecret event={event} />;
-  return <ErrorCallout tone="warning" error={explanation} action={action} />;
+  const { data: report, isPending } = useSignatureReport(event);
+  const finding = report?.finding;
+  const action = useIsCurable(event, finding) && !isPending && <CorrectSecret event={event} />;
+  // The usual next step is the wrong one for some causes, so a cause that is known replaces it.
+  return (
+    <Callout tone="warning" title={explanation.message} action={action}>
+      {!isPending && (finding?.message ?? explanation.next_step)}
+    </Callout>
+  );
 }
 
 function History({ event }: { event: Event }) {

@@ -1,17 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { call } from "../backend/tauri";
-import type { Cause, EventDetail, Finding, Signature, SignatureReport } from "../backend/types";
+import type { EventDetail, Finding, Signature, SignatureReport } from "../backend/types";
 import { Button } from "../components/Button";
-import { Callout, ErrorCallout } from "../components/Callout";
+import { ErrorCallout } from "../components/Callout";
 import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { plural } from "../format/amount";
 import { moment, span } from "../format/time";
 import { useReading } from "./body/useReading";
-import { CorrectSecret, useCanCorrectSecret } from "./CorrectSecret";
 import { Release } from "./EventDialogs";
 import { isMade } from "./EventHeading";
+import { CorrectSecret, useIsCurable, useSignatureReport } from "./signature";
 
 const VERDICTS: Record<Signature, string> = {
   valid: "The signature matches the endpoint's key, and was fresh when the event arrived.",
@@ -21,16 +19,11 @@ const VERDICTS: Record<Signature, string> = {
   unchecked: "Creel did not check the signature: it had no key, or could not read the message.",
 };
 
-const MENDED_BY_A_SECRET: Cause[] = ["other_secret", "rotated", "wrong_kind_of_key", "unknown"];
-const EXCERPT = 240;
+const EXCERPT = 160;
 
 export function SignatureTab({ detail }: { detail: EventDetail }) {
   const { event } = detail;
-  const { data: report, error } = useQuery({
-    queryKey: ["events", "signature", event.key],
-    queryFn: () => call("signature_report", { key: event.key }),
-    enabled: !isMade(event),
-  });
+  const { data: report, error } = useSignatureReport(event);
   if (isMade(event)) {
     return (
       <p>
@@ -45,12 +38,12 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
   const { finding, signed_prefix, received } = report;
   return (
     <div className="stack signature">
-      {finding && <FindingCallout detail={detail} finding={finding} />}
       <p>
         {event.origin === "imported"
           ? "This event was imported, so Creel did not see it arrive and has not checked it."
           : VERDICTS[event.signature]}
       </p>
+      {finding && <Cause detail={detail} finding={finding} />}
       {signed_prefix !== null && <SignedText detail={detail} prefix={signed_prefix} />}
       {event.signature !== "unsigned" && (
         <>
@@ -64,21 +57,22 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
   );
 }
 
-function FindingCallout({ detail, finding }: { detail: EventDetail; finding: Finding }) {
+function Cause({ detail, finding }: { detail: EventDetail; finding: Finding }) {
   const { event, releasable } = detail;
   const [releasing, setReleasing] = useState(false);
-  const curable = useCanCorrectSecret(event) && MENDED_BY_A_SECRET.includes(finding.cause);
-  const action = (curable || releasable) && (
-    <>
-      {curable && <CorrectSecret event={event} />}
-      {releasable && <Button onClick={() => setReleasing(true)}>Release…</Button>}
-    </>
-  );
+  const curable = useIsCurable(event, finding);
   return (
     <>
-      <Callout tone="warning" title={finding.message} action={action}>
-        {finding.next_step}
-      </Callout>
+      <h3>What Creel found</h3>
+      <p>
+        {finding.message} {finding.next_step}
+      </p>
+      {(curable || releasable) && (
+        <div className="cluster">
+          {curable && <CorrectSecret event={event} />}
+          {releasable && <Button onClick={() => setReleasing(true)}>Release…</Button>}
+        </div>
+      )}
       {releasing && <Release event={event} onClose={() => setReleasing(false)} />}
     </>
   );
@@ -88,20 +82,21 @@ function SignedText({ detail, prefix }: { detail: EventDetail; prefix: string })
   const { data: body } = useReading(detail.event.key, detail.content_type);
   if (!body) return null;
   const { raw, exact } = body;
-  const rest = raw.length - EXCERPT;
+  const shown = raw.length > 2 * EXCERPT ? raw.slice(0, EXCERPT) : raw;
+  const rest = raw.length - shown.length;
   return (
     <>
-      <div className="cluster">
+      <header className="cluster">
         <h3 className="grow">Signed text</h3>
         {exact && (
           <Button kind="link" onClick={() => copy("the signed text", prefix + raw)}>
             Copy signed text
           </Button>
         )}
-      </div>
+      </header>
       <pre>
         <span className="code-key">{prefix}</span>
-        {raw.slice(0, EXCERPT)}
+        {shown}
         {rest > 0 && <span className="dim"> … {plural(rest, "more character")}</span>}
       </pre>
       <p className="hint">The id, the timestamp and the body's exact bytes, joined by dots.</p>
@@ -114,13 +109,13 @@ function Clocks({ detail, report }: { detail: EventDetail; report: SignatureRepo
   const { signed_at, provider_time, released_at, event } = detail;
   const { age_seconds: age, clock_ahead_seconds: ahead } = report;
   const apart = (seconds: number) => span(1000 * Math.abs(seconds));
-  const signed = age !== null && `${apart(age)} ${age < 0 ? "after" : "before"} it arrived`;
-  const clock = ahead ? `${apart(ahead)} ${ahead > 0 ? "ahead" : "behind"}` : "Under 1 s";
+  const signed = age && `${apart(age)} ${age < 0 ? "after" : "before"} it arrived`;
+  const clock = ahead ? `${apart(ahead)} ${ahead > 0 ? "ahead" : "behind"}` : "Within 1 s";
   const rows: [string, string | false | null][] = [
     ["Signed", signed_at && [moment(signed_at, now), signed].filter(Boolean).join(", ")],
     ["Served, by the provider's clock", provider_time && moment(provider_time, now)],
     ["Received, by this computer's", moment(event.received_at, now)],
-    ["This computer's clock difference", ahead === null ? "Unknown" : clock],
+    ["This clock against the provider's", ahead === null ? "Unknown" : clock],
     ["Released by you", released_at && moment(released_at, now)],
   ];
   return (

@@ -1,8 +1,10 @@
 import { useEffect, useRef } from "react";
 
 const LIST = ".split-list :is([role=listbox], [role=grid])";
-/** Best first. A tab is always there. */
-const READERS = ["[aria-label=Body]", ".tab-panel:not([hidden])", "[role=tab][aria-selected=true]"];
+/** It holds the focus until its body has been read. */
+const BODY_PANEL = ".body-panel:not([hidden])";
+/** Best first. */
+const READERS = ["[aria-label=Body]", BODY_PANEL, ".tab-panel:not([hidden])"];
 
 const isFocusLost = () => document.activeElement === document.body;
 
@@ -17,6 +19,7 @@ export function useKeptFocus() {
   useEffect(() => {
     let frame = 0;
     const observer = new MutationObserver(() => {
+      if (ref.current && document.activeElement?.matches(BODY_PANEL)) enter(ref.current);
       cancelAnimationFrame(frame);
       if (!last.current || last.current.isConnected) return;
       // A closing dialog or menu has the first say.

@@ -5,8 +5,6 @@ import { HexView } from "./HexView";
 import { useReading } from "./useReading";
 import type { BodyView } from "./views";
 
-export { type BodyView, BodyViewSelect } from "./views";
-
 interface Props {
   eventKey: EventKey;
   contentType: string | null;

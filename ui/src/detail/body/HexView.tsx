@@ -4,7 +4,7 @@ import { hexRow } from "./hex";
 const ROW_HEIGHT = 19;
 /** Browsers cap an element's height. Past this, a pixel of scrolling passes more of the body. */
 const TALLEST = 16_000_000;
-const WIDTH_FOR_16_BYTES = 570;
+const WIDTH_FOR_16_BYTES = 590;
 
 /** Only the rows in view are ever made, so the body's size costs nothing. */
 export function HexView({ bytes }: { bytes: ArrayBuffer }) {

@@ -106,9 +106,13 @@ export function ValueMenu({ value, at, returnTo, onClose }: Props) {
           >
             <code className="clip dim">{value.path ?? "The whole body"}</code>
             {entries.map((offer) => (
-              <Menu.Item key={offer.label} className="menu-item" onClick={() => choose(offer)}>
+              <Menu.Item
+                key={offer.label}
+                className="menu-item"
+                data-key={offer.command && keyOf(offer.command)}
+                onClick={() => choose(offer)}
+              >
                 {offer.label}
-                {offer.command && <kbd>{keyOf(offer.command)}</kbd>}
               </Menu.Item>
             ))}
           </Menu.Popup>

@@ -51,7 +51,7 @@ export function read(bytes: ArrayBuffer, contentType: string | null): Reading {
   if (mediaType === "application/x-www-form-urlencoded") {
     // The "&" keeps URLSearchParams from dropping a leading "?".
     const fields = [...new URLSearchParams(`&${raw}`)];
-    const pretty = fields.map((field) => field.join(" = ").replaceAll("\n", "␊")).join("\n");
+    const pretty = fields.map((field) => field.join(" = ").replaceAll("\n", "¶")).join("\n");
     return { kind: "form", bytes, raw, exact, pretty, fields, caveat: null };
   }
   return plain(/[/+]json$/.test(mediaType) ? `Declared as JSON, but it is not: ${error}.` : null);

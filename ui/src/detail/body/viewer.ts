@@ -10,13 +10,21 @@ function selectAll(view: EditorView): boolean {
   return true;
 }
 
+/** In letters, because many systems have no font for the pictures of control characters. */
+function nameOfUnseen(code: number): HTMLElement {
+  const name = document.createElement("span");
+  name.className = "code-unseen";
+  name.textContent = code === 0x0d ? "CR" : `U+${code.toString(16).toUpperCase().padStart(4, "0")}`;
+  return name;
+}
+
 /** Read-only text of any size: only the lines in view are drawn. */
 export function viewer(label: string): Extension {
   return [
     EditorState.readOnly.of(true),
     // Left to itself, CodeMirror would turn CRLF into LF. This way the CR shows.
     EditorState.lineSeparator.of("\n"),
-    highlightSpecialChars(),
+    highlightSpecialChars({ render: nameOfUnseen }),
     EditorView.editable.of(false),
     EditorView.contentAttributes.of({ tabindex: "0", "aria-label": label }),
     EditorView.lineWrapping,
