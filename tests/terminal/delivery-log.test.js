@@ -161,6 +161,8 @@ test("show asks the provider, and falls back on the copy", async ({ creel, log }
   const warning = expect.stringMatching(/warning: .*500.*Creel's copy, as of/);
   expect(await show(id, "--json")).toMatchObject({ ...found, stderr: warning });
 
+  // An empty log could be another merchant's, so it would prove nothing gone.
+  await log.append({ event_type: "order.paid", payload: "{}" });
   await log.purge(id);
   expect((await show(id, "--json")).rows).toMatchObject([{ gone: true, payload: { total: 1.1 } }]);
   expect(await show("0".repeat(26))).toMatchObject({ status: 1, stdout: "" });

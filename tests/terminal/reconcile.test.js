@@ -95,7 +95,7 @@ test("-f sends the never-handled to that target alone, oldest first", async ({
   const other = await startHandler();
   await creel.json(["routes", "add", other.url]);
   // News for the saved route, but no part of the recovery.
-  await log.append({ event_type: "order.paid", payload: "{}", status: "delivered" });
+  const news = await log.append({ event_type: "order.paid", payload: "{}", status: "delivered" });
   const recover = (...flags) => creel.run([...RECONCILE, "-f", handler.url, ...flags]);
 
   handler.answer = ({ id }) => (id === ids.second ? 500 : 200);
@@ -116,9 +116,9 @@ test("-f sends the never-handled to that target alone, oldest first", async ({
     { id: ids.second, verified: true },
     { id: ids.second, verified: true },
   ]);
-  expect(await creel.json(["routes", "list"])).toContainEqual(
-    expect.objectContaining({ target: other.url, queued: 1 }),
-  );
+  expect(other.ids).toEqual([]);
+  await creel.drain([]);
+  expect(other.ids).toEqual(news);
 });
 
 test("--forward uses the saved routes, and fails without a route or a handler", async ({
