@@ -63,6 +63,7 @@ impl Backend {
         if let Some(run) = self.run.lock().await.take() {
             run.stop().await;
         }
+        self.engine.stop_replays().await;
         self.sandbox.stop().await;
     }
 }

@@ -19,9 +19,10 @@ CREATE TRIGGER events_leave_search AFTER DELETE ON events BEGIN
     DELETE FROM search WHERE rowid = old.key;
 END;
 
--- These two functions are in store/functions.rs.
+-- These functions are in store/functions.rs.
 INSERT INTO search (rowid, event_type, id, body)
-SELECT key, type, provider_id, body_text(body, content_type) FROM events JOIN contents ON event_key = key;
+SELECT key, words(type), words(provider_id), words(body_text(body, content_type))
+FROM events JOIN contents ON event_key = key;
 UPDATE events SET summary = (SELECT body_summary(body, content_type, type, provider_id)
                              FROM contents WHERE event_key = key);
 
@@ -46,6 +47,7 @@ ALTER TABLE forwards ADD COLUMN replay_id INTEGER;
 -- The id that it goes out under, if that is not the event's.
 ALTER TABLE forwards ADD COLUMN sent_as TEXT;
 CREATE INDEX forwards_of_replay ON forwards (replay_id, state) WHERE replay_id IS NOT NULL;
+CREATE INDEX forwards_of_replay_in_order ON forwards (replay_id) WHERE replay_id IS NOT NULL;
 
 -- Whose secret Creel signed it with, if it did.
 ALTER TABLE attempts ADD COLUMN signer TEXT;

@@ -8,11 +8,11 @@ use rand::rngs::StdRng;
 use tokio::sync::watch;
 
 use crate::{
-    Attention, Clock, EndpointId, Error, Result, RouteId, Secret, Timestamp,
-    forward::Private,
+    Attention, Clock, EndpointId, Error, Result, Secret, Timestamp,
     http::Clients,
     locks::Locks,
     poll::PollStatus,
+    replay::Tenders,
     signature::Keys,
     store::{Store, endpoints, endpoints::EndpointRow, lock, verdicts},
     vault::Vault,
@@ -33,8 +33,7 @@ pub(crate) struct Core {
     pub(crate) borrowed: Mutex<HashMap<EndpointId, Borrowed>>,
     /// Statuses that the database refused, so that a full disk can still be reported.
     pub(crate) unstored: Mutex<HashMap<EndpointId, PollStatus>>,
-    /// The secrets and headers that this engine was given for the targets of replays.
-    pub(crate) replay_routes: Mutex<HashMap<RouteId, Private>>,
+    pub(crate) tenders: Tenders,
     /// Whether this process serves the sandbox, and so is the one to poll it.
     pub(crate) hosts_sandbox: AtomicBool,
 }

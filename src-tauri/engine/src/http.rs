@@ -13,6 +13,13 @@ use crate::{Error, Headers, Result, error::root_cause, store::lock};
 
 pub(crate) const USER_AGENT: &str = concat!("creel/", env!("CARGO_PKG_VERSION"));
 
+/// Whether a header of this name may hold a secret.
+pub(crate) fn names_a_credential(name: &str) -> bool {
+    const WORDS: [&str; 7] = ["auth", "cookie", "key", "pass", "secret", "session", "token"];
+    let name = name.to_ascii_lowercase().replace("idempotency-key", "");
+    WORDS.iter().any(|word| name.contains(word))
+}
+
 pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),

@@ -23,7 +23,8 @@ fn local(text: &str, zone: &impl TimeZone) -> Option<Timestamp> {
     let time = formats.find_map(|format| NaiveDateTime::parse_from_str(&text, format).ok());
     let time = time.or_else(|| text.parse::<NaiveDate>().ok()?.and_hms_opt(0, 0, 0))?;
     // An hour that summer time repeats counts from its first run, and one that it skips as the next.
-    let mut readings = [time, time + chrono::TimeDelta::hours(1)].into_iter();
+    let mut readings =
+        [time].into_iter().chain(time.checked_add_signed(chrono::TimeDelta::hours(1)));
     readings.find_map(|time| zone.from_local_datetime(&time).earliest()).map(|t| t.to_utc().into())
 }
 
@@ -40,6 +41,7 @@ mod tests {
         let zone = chrono::FixedOffset::east_opt(7200).unwrap();
         assert_eq!(local("2026-10-18 14:00", &zone), Some(now));
         assert_eq!(local("2026-10-18", &zone), Some(at("2026-10-17T22:00:00Z")));
+        parse("+262142-12-31T23:30", now).ok();
         for text in ["", "5", "soon", "2026-13-01", "-2h"] {
             assert!(parse(text, now).is_err(), "{text}");
         }

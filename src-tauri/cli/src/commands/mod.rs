@@ -62,21 +62,28 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) async fn run(self, flags: GlobalFlags) -> Result {
-        match self {
-            Self::Listen(command) => command.run(&Context::open(flags).await?).await,
-            Self::Endpoints(command) => command.run(&Context::open(flags).await?).await,
-            Self::Routes(command) => command.run(&Context::open(flags).await?).await,
-            Self::Events(command) => command.run(&Context::open(flags).await?).await,
-            Self::Replay(command) => command.run(&Context::open(flags).await?).await,
-            Self::Wait(command) => command.run(&Context::open(flags).await?).await,
-            Self::Check(command) => command.run(&Context::open(flags).await?).await,
-            Self::Export(command) => command.run(&Context::open(flags).await?).await,
-            Self::Import(command) => command.run(&Context::open(flags).await?).await,
-            Self::Deliveries(command) => command.run(&Context::open(flags).await?).await,
-            Self::DeadLetters(command) => command.run(&Context::open(flags).await?).await,
-            Self::Account(command) => command.run(&Context::open(flags).await?).await,
-            Self::Trigger(command) => command.run(&Context::open(flags).await?).await,
-            Self::Sandbox(command) => command.run(flags.output()).await,
+        if let Self::Sandbox(command) = self {
+            return command.run(flags.output()).await;
         }
+        let context = &Context::open(flags).await?;
+        let result = match self {
+            Self::Listen(command) => command.run(context).await,
+            Self::Endpoints(command) => command.run(context).await,
+            Self::Routes(command) => command.run(context).await,
+            Self::Events(command) => command.run(context).await,
+            Self::Replay(command) => command.run(context).await,
+            Self::Wait(command) => command.run(context).await,
+            Self::Check(command) => command.run(context).await,
+            Self::Export(command) => command.run(context).await,
+            Self::Import(command) => command.run(context).await,
+            Self::Deliveries(command) => command.run(context).await,
+            Self::DeadLetters(command) => command.run(context).await,
+            Self::Account(command) => command.run(context).await,
+            Self::Trigger(command) => command.run(context).await,
+            Self::Sandbox(_) => unreachable!("it needs no data folder"),
+        };
+        // A retry or a resume may have set a replay going again.
+        context.engine.stop_replays().await;
+        result
     }
 }

@@ -10,6 +10,7 @@ use crate::{
     store::{
         accounts, dead_letters, provider_dlq, queue,
         readings::{self, Subject},
+        routes,
     },
 };
 
@@ -22,7 +23,13 @@ impl Engine {
     /// Puts them at the tail of their queues, and says how many were still dead.
     pub async fn retry_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
         let count = self.write(move |core, tx| dead_letters::retry(tx, ids, core.now())).await?;
-        replay::tend_routes(&self.core).await.map(|()| count)
+        // No run sends on the route of a replay's target.
+        for route in
+            self.core.store.read(routes::all).await?.iter().filter(|route| route.for_replays)
+        {
+            replay::tend(&self.core, route.id).await?;
+        }
+        Ok(count)
     }
 
     /// They count as skipped, and their events stay. Says how many were still dead.

@@ -2,8 +2,8 @@
 
 use super::Engine;
 use crate::{
-    CheckReport, EventFilter, EventKey, Result, RouteDraft, RouteSettings, Seek, Signature,
-    SignatureReport,
+    CheckReport, Error, ErrorCode, EventFilter, EventKey, ForwardState, Result, RouteDraft,
+    RouteSettings, Seek, Signature, SignatureReport,
     forward::{Direct, Target, vouched_for},
     signature::{Arrival, Case, Signed},
     store::{endpoints, events, lock, queue::Webhook, routes, routing},
@@ -73,7 +73,10 @@ impl Engine {
                 ..Webhook::default()
             },
         };
-        Direct::to_target(&self.core, target, webhook).await?.check(event, &*self.core.clock).await
+        Direct::to_target(&self.core, target, event, webhook)
+            .await?
+            .check(event, &*self.core.clock)
+            .await
     }
 
     /// A command for a POSIX shell, signed as of now. With no target, it is for the event's first route.
@@ -81,13 +84,22 @@ impl Engine {
         let webhook = vouched_for(&self.core, key).await?;
         let first_route = self.read(move |core, db| {
             let takers = routing::taking(db, &core.locks, &events::get(db, key)?, core.now())?;
-            takers.first().map(|&id| routes::get(db, id)).transpose()
+            let takers =
+                takers.into_iter().map(|id| routes::get(db, id)).collect::<Result<Vec<_>>>()?;
+            Ok(takers.into_iter().min_by_key(|route| (route.has_unsaved_parts(), !route.saved)))
         });
         let direct = match (target, first_route.await?) {
+            (None, Some(route)) if route.has_unsaved_parts() => {
+                return Err(Error::new(
+                    ErrorCode::NoSigningKey,
+                    "Its only route belongs to a run of creel listen, which keeps its secret and headers to itself.",
+                    "Name the target, with its secret if it has one of its own.",
+                ));
+            }
             (None, Some(route)) => Direct::on_route(&self.core, route, webhook).await?,
             (draft, _) => {
                 let draft = draft.unwrap_or_else(|| RouteSettings::new(USUAL_TARGET).into());
-                Direct::to_target(&self.core, Target::new(draft)?, webhook).await?
+                Direct::to_target(&self.core, Target::new(draft)?, Some(key), webhook).await?
             }
         };
         direct.curl(self.now())
@@ -100,7 +112,9 @@ impl Engine {
             endpoint: self.main_endpoint().await?,
             ..EventFilter::query("-forward:held,dead -is:edited,composed")
         };
-        let (recent, target) = (self.events(good, Seek::Newest, LOOKED_AT).await?, target.clone());
+        let (mut recent, target) =
+            (self.events(good, Seek::Newest, LOOKED_AT).await?, target.clone());
+        recent.sort_by_key(|event| event.forward != ForwardState::Ok);
         self.read(move |core, db| {
             let mut routes = routes::all(db)?;
             routes.retain(|route| route.saved && route.settings.target == target.settings.target);

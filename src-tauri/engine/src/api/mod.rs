@@ -97,7 +97,7 @@ impl Engine {
             attention: tokio::sync::watch::Sender::new(Attention::Elsewhere),
             borrowed: Default::default(),
             unstored: Default::default(),
-            replay_routes: Default::default(),
+            tenders: Default::default(),
             hosts_sandbox: Default::default(),
         });
         tokio::spawn(watch_other_processes(Arc::downgrade(&core), core.clock.clone()));

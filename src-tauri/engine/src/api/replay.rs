@@ -3,7 +3,8 @@ use std::sync::Arc;
 use super::Engine;
 use crate::{
     Error, ErrorCode, Event, EventKey, Forward, ForwardId, ForwardState, Problem, ReplayCount,
-    ReplayId, ReplayPlan, ReplayProgress, Result, Route, RouteState, Seek, Timestamp,
+    ReplayId, ReplayPlan, ReplayProgress, Result, Route, RouteState, Seek,
+    core::Core,
     replay::{self, Choice, Picker},
     store::{Lane, attempts, events, replays, routes},
     view,
@@ -61,8 +62,8 @@ impl Engine {
         self.read(move |core, db| {
             let mut problem = None;
             for route in replays::busy_routes(db, id)? {
-                problem = problem
-                    .or(hindrance(view::route(core, db, routes::get(db, route)?)?, core.now()));
+                problem =
+                    problem.or(hindrance(core, view::route(core, db, routes::get(db, route)?)?));
             }
             let count = |state| replays::count(db, id, state);
             Ok(ReplayProgress {
@@ -80,6 +81,12 @@ impl Engine {
     /// Skips what it still has queued, and says how many.
     pub async fn cancel_replay(&self, id: ReplayId) -> Result<u64> {
         self.write(move |core, tx| replays::cancel(tx, id, core.now())).await
+    }
+
+    /// Stops this engine's sending for replays, once requests in flight have had a moment and are
+    /// recorded. What is queued stays. Call it before the process ends.
+    pub async fn stop_replays(&self) {
+        self.core.tenders.stop().await;
     }
 
     /// Oldest first.
@@ -112,10 +119,15 @@ impl Engine {
     }
 }
 
-fn hindrance(route: Route, now: Timestamp) -> Option<Problem> {
-    let paused = || {
-        let message = format!("The route to {} is paused.", route.settings.target);
-        Error::new(ErrorCode::Conflict, message, "Resume it, or step through its queue.").since(now)
+fn hindrance(core: &Core, route: Route) -> Option<Problem> {
+    let (what, next_step) = match route.state {
+        _ if route.problem.is_some() => return route.problem,
+        RouteState::Paused => ("is paused", "Resume it, or step through its queue."),
+        RouteState::Stopped if !core.tenders.has(route.id) => {
+            ("belongs to a run that has ended", "Start that run again, or cancel the replay.")
+        }
+        _ => return None,
     };
-    route.problem.clone().or_else(|| (route.state == RouteState::Paused).then(paused))
+    let message = format!("The route to {} {what}.", route.settings.target);
+    Some(Error::new(ErrorCode::Conflict, message, next_step).since(core.now()))
 }

@@ -92,7 +92,7 @@ impl Engine {
     /// If it paused itself, the dead letters that made it do so go first.
     pub async fn resume_route(&self, id: RouteId) -> Result<()> {
         self.write(move |core, tx| forward::resume(tx, id, core.now())).await?;
-        replay::tend_routes(&self.core).await
+        replay::tend(&self.core, id).await
     }
 
     /// Pauses it, and gives the head of its queue one attempt.
@@ -106,22 +106,18 @@ impl Engine {
             )),
         });
         step.await?;
-        replay::tend_routes(&self.core).await
+        replay::tend(&self.core, id).await
     }
 
-    /// Takes one event out of the queue. If the route sends one at a time, that cuts off its request.
+    /// Takes one event out of the queue, and cuts off its request if that is in flight.
     pub async fn skip_event(&self, id: RouteId, event: EventKey) -> Result<()> {
-        self.write(move |core, tx| {
-            let route = routes::get(tx, id)?;
-            match queue::pass(tx, id, event, core.now())? {
-                None => Err(Error::new(
-                    ErrorCode::NotFound,
-                    "That event has left the queue.",
-                    "See its attempts.",
-                )),
-                Some(true) if route.settings.concurrency == 1 => routes::cancel_requests(tx, id),
-                Some(_) => Ok(()),
-            }
+        self.write(move |core, tx| match queue::pass(tx, id, event, core.now())? {
+            true => Ok(()),
+            false => Err(Error::new(
+                ErrorCode::NotFound,
+                "That event has left the queue.",
+                "See its attempts.",
+            )),
         })
         .await
     }

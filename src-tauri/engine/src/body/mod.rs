@@ -2,10 +2,12 @@
 
 mod json;
 mod summary;
+mod words;
 
 use std::{borrow::Cow, ops::ControlFlow};
 
 pub(crate) use summary::summary;
+pub(crate) use words::words;
 
 /// Of a longer body, the words in this many bytes of text are searchable.
 const INDEXED_BYTES: usize = 16 << 20;
@@ -66,7 +68,8 @@ impl<'a> Body<'a> {
         match *self {
             Self::Json(json) => json::walk(json, visit),
             Self::Form(bytes) => url::form_urlencoded::parse(bytes).try_for_each(|(name, text)| {
-                visit(&[Step::Key(name)], Leaf { text, is_string: true })
+                let is_string = text.parse::<serde_json::Number>().is_err();
+                visit(&[Step::Key(name)], Leaf { text, is_string })
             }),
             Self::Text(_) => ControlFlow::Continue(()),
         }

@@ -33,7 +33,7 @@ impl Direct {
 }
 
 fn header(line: &str) -> String {
-    match line.contains(char::is_control) {
+    match line.contains(|c| !matches!(c, ' '..='~')) {
         true => format!("-H \"$(printf '{}')\"", printf_format(line.as_bytes())),
         false => format!("-H {}", quote(line)),
     }

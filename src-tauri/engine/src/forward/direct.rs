@@ -4,12 +4,13 @@ use rusqlite::Connection;
 
 use super::{Private, check, exchange::Handler, setup::Dispatch};
 use crate::{
-    EventKey, Result, RouteDraft, RouteSettings, Signer,
+    EventKey, Result, RouteDraft, RouteId, RouteSettings, Signer, Timestamp,
     core::Core,
     store::{
-        endpoints,
+        endpoints, events,
         queue::{self, Webhook},
         routes::{self, RouteRow},
+        routing::{self, Candidate},
     },
     view,
 };
@@ -27,18 +28,28 @@ impl Target {
         check(draft).map(|(settings, private)| Self { settings, private })
     }
 
-    /// The saved route that it stands for, unless it has a secret or headers of its own. Of
-    /// several, one that covers `endpoint` goes first.
-    pub(crate) fn saved_route(
+    /// For each event, the saved route that the target stands for, unless it has a secret or
+    /// headers of its own. Of several, the one that fits the event best.
+    pub(crate) fn saved_routes(
         &self,
         db: &Connection,
-        endpoint: Option<crate::EndpointId>,
-    ) -> Result<Option<RouteRow>> {
-        let endpoint = endpoint.map(|id| endpoints::get(db, id)).transpose()?;
-        let saved = routes::all(db)?.into_iter().filter(|route| {
+        events: &[Candidate],
+        now: Timestamp,
+    ) -> Result<Vec<Option<RouteId>>> {
+        let mut saved = routes::all(db)?;
+        saved.retain(|route| {
             route.saved && route.settings.target == self.settings.target && self.private.is_empty()
         });
-        Ok(saved.min_by_key(|route| !endpoint.as_ref().is_some_and(|row| route.covers(row))))
+        let (endpoints, takers) = (endpoints::all(db)?, routing::assign(db, &saved, events, now)?);
+        let best = events.iter().zip(takers).map(|(event, takers)| {
+            let endpoint = endpoints.iter().find(|row| Some(row.id) == event.endpoint);
+            let covers = |route: &RouteRow| endpoint.is_some_and(|row| route.covers(row));
+            saved
+                .iter()
+                .min_by_key(|route| (!takers.contains(&route.id), !covers(route)))
+                .map(|route| route.id)
+        });
+        Ok(best.collect())
     }
 }
 
@@ -50,9 +61,24 @@ pub(crate) struct Direct {
 }
 
 impl Direct {
-    pub(crate) async fn to_target(core: &Core, target: Target, webhook: Webhook) -> Result<Self> {
-        let (wanted, endpoint) = (target.clone(), webhook.endpoint);
-        match core.store.read(move |db| wanted.saved_route(db, endpoint)).await? {
+    /// `key` is the stored event that `webhook` is, if it is one.
+    pub(crate) async fn to_target(
+        core: &Core,
+        target: Target,
+        key: Option<EventKey>,
+        webhook: Webhook,
+    ) -> Result<Self> {
+        let (wanted, endpoint, now) = (target.clone(), webhook.endpoint, core.now());
+        let saved = core.store.read(move |db| {
+            let event = key.map(|key| events::get(db, key)).transpose()?;
+            let sample = Candidate { key: EventKey::default(), endpoint, event_type: None };
+            let id = wanted
+                .saved_routes(db, &[event.as_ref().map_or(sample, Into::into)], now)?
+                .pop()
+                .flatten();
+            id.map(|id| routes::get(db, id)).transpose()
+        });
+        match saved.await? {
             Some(mut route) => {
                 route.settings.skip_verify |= target.settings.skip_verify;
                 Self::on_route(core, route, webhook).await

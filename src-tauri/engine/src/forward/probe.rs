@@ -34,12 +34,20 @@ impl Direct {
             if probe != Probe::Repeat {
                 id = signature::make_id();
             }
-            let result = judge(probe, &self.send(probe, &id, clock).await?);
+            let (result, is_last) = match self.send(probe, &id, clock).await {
+                Ok(exchange) => (judge(probe, &exchange), false),
+                Err(error) if probe == Probe::Correct => return Err(error),
+                Err(away) => (unsent(probe, &away), true),
+            };
             let is_pointless = probe == Probe::Correct && result.grade == Grade::Fail;
             probes.push(result);
-            if is_pointless {
+            if is_last || is_pointless {
                 break;
             }
+        }
+        if probes.len() == PROBES.len() && may_refuse_everything(&probes) {
+            let control = self.send(Probe::Correct, &signature::make_id(), clock).await;
+            discount(&mut probes, control.ok().and_then(|exchange| exchange.status));
         }
         Ok(CheckReport {
             target: self.dispatch.handler.url.to_string(),
@@ -118,7 +126,12 @@ fn judge(probe: Probe, exchange: &Exchange) -> ProbeResult {
         (Probe::Correct, Some(status @ 200..300)) => {
             (Grade::Pass, format!("Accepted with {status}."))
         }
-        (Probe::Correct, Some(status)) => (Grade::Fail, format!("Refused with {status}. {advice}")),
+        (Probe::Correct, Some(status @ (400 | 401 | 403))) => {
+            (Grade::Fail, format!("Refused with {status}. {advice}"))
+        }
+        (Probe::Correct, Some(status)) => {
+            (Grade::Fail, format!("Answered {status}. Mend that, or check with another event."))
+        }
         (Probe::Correct, None) => (Grade::Fail, fault.into()),
         (Probe::Repeat, Some(status @ 200..300)) => (
             Grade::Pass,
@@ -145,12 +158,54 @@ fn judge(probe: Probe, exchange: &Exchange) -> ProbeResult {
     ProbeResult { probe, title: title.into(), grade, status: exchange.status, message, answer }
 }
 
+fn unsent(probe: Probe, away: &Error) -> ProbeResult {
+    let message =
+        format!("Not sent, because the handler has gone since the last request. {}", away.message);
+    ProbeResult {
+        probe,
+        title: words(probe).0.into(),
+        grade: Grade::Fail,
+        status: None,
+        message,
+        answer: None,
+    }
+}
+
+/// A handler that turns away a body it has seen, or limits its rate, refuses forgeries too.
+fn may_refuse_everything(probes: &[ProbeResult]) -> bool {
+    probes.iter().any(|result| match result.probe {
+        Probe::Repeat => result.grade != Grade::Pass,
+        _ => !matches!(result.status, Some(200..300 | 400 | 401 | 403)),
+    })
+}
+
+/// Fails the refusals that a correct request under a new id meets just the same.
+fn discount(probes: &mut [ProbeResult], control: Option<u16>) {
+    let is_alike =
+        |result: &&mut ProbeResult| result.status == control && result.grade != Grade::Fail;
+    let forged =
+        probes.iter_mut().filter(|result| !matches!(result.probe, Probe::Correct | Probe::Repeat));
+    for result in forged.filter(is_alike) {
+        result.grade = Grade::Fail;
+        result.message =
+            "This proves nothing: a correct request under a new id then got the same answer. \
+                          Verify the signature before all else."
+                .into();
+    }
+}
+
 fn summary(probes: &[ProbeResult]) -> String {
     let failed = probes.iter().filter(|result| result.grade == Grade::Fail);
     match failed.map(|result| result.title.to_lowercase()).collect::<Vec<_>>().as_slice() {
+        [] if probes.iter().any(|result| result.grade == Grade::Warn) => {
+            "The handler accepts a correct request and no forged one, but some of its answers are worth a look.".into()
+        }
         [] => "The handler accepts a correct request, and refuses each forged one.".into(),
         _ if probes.len() == 1 => {
             "The handler did not accept a correct request, so no other was sent.".into()
+        }
+        _ if !probes.iter().any(|r| r.grade == Grade::Fail && matches!(r.status, Some(200..300))) => {
+            "The handler's answers do not show that it refuses forged requests.".into()
         }
         [one] => format!("The handler did not refuse {one}."),
         [several @ .., last] => {

@@ -24,9 +24,6 @@ const OF_THE_CONNECTION: [&str; 11] = [
     "upgrade",
 ];
 
-/// A route's header whose name holds one of these is recorded without its value.
-const CREDENTIAL_WORDS: [&str; 7] = ["auth", "cookie", "key", "pass", "secret", "session", "token"];
-
 pub(super) struct Prepared {
     pub(super) wire: HeaderMap,
     pub(super) recorded: Headers,
@@ -78,9 +75,7 @@ pub(super) fn prepare(
         prepared.add(name, value, value);
     }
     for (name, value) in route_headers.iter() {
-        let lower = name.to_ascii_lowercase();
-        let is_credential = CREDENTIAL_WORDS.iter().any(|word| lower.contains(word));
-        prepared.add(name, value, if is_credential { "[hidden]" } else { value });
+        prepared.add(name, value, if http::names_a_credential(name) { "[hidden]" } else { value });
     }
     prepared
 }

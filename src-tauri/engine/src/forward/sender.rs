@@ -37,6 +37,12 @@ const NOTICEABLE: Duration = Duration::from_millis(300);
 
 type Sent = (Queued, Result<Exchange>);
 
+struct InFlight {
+    id: ForwardId,
+    since: Timestamp,
+    interrupt: CancellationToken,
+}
+
 pub(super) struct Sender {
     core: Arc<Core>,
     unsaved: Option<Private>,
@@ -46,8 +52,8 @@ pub(super) struct Sender {
     /// The table may have forwards beyond `ahead`.
     has_more: bool,
     requests: JoinSet<Sent>,
-    /// With the start of each, oldest first.
-    in_flight: Vec<(ForwardId, Timestamp)>,
+    /// Oldest first.
+    in_flight: Vec<InFlight>,
     /// Cuts off the requests in flight.
     interrupt: CancellationToken,
     unrecorded: Vec<Turn>,
@@ -139,8 +145,11 @@ impl Sender {
         if self.watch.take(Topic::Settings) {
             let (id, unsaved) = (self.setup.route.id, self.unsaved.as_ref());
             let setup = Setup::load(&self.core, id, unsaved, Some(&self.setup)).await?;
-            if setup.route.cancels != self.setup.route.cancels {
-                std::mem::take(&mut self.interrupt).cancel();
+            let is_cancelled = setup.route.cancels != self.setup.route.cancels;
+            for &InFlight { id, ref interrupt, .. } in &self.in_flight {
+                if is_cancelled || self.core.store.read(move |db| queue::is_passed(db, id)).await? {
+                    interrupt.cancel();
+                }
             }
             self.setup = setup;
             self.knock_at = None;
@@ -173,7 +182,7 @@ impl Sender {
     async fn read_ahead(&mut self) -> Result<()> {
         self.record().await?;
         let (id, slots) = (self.setup.route.id, self.free_slots());
-        let except: Vec<_> = self.in_flight.iter().map(|&(forward, _)| forward).collect();
+        let except: Vec<_> = self.in_flight.iter().map(|request| request.id).collect();
         let count = if self.is_handler_away() { slots } else { READ_AHEAD };
         let head =
             self.core.store.read(move |db| queue::head(db, id, &except, slots, count)).await?;
@@ -240,9 +249,10 @@ impl Sender {
 
     async fn start(&mut self, forward: Queued, now: Timestamp) -> Result<()> {
         let request = self.setup.dispatch.prepare(&forward.webhook, now)?;
-        let (handler, interrupt) = (self.setup.dispatch.handler.clone(), self.interrupt.clone());
+        let (handler, interrupt) =
+            (self.setup.dispatch.handler.clone(), self.interrupt.child_token());
         let is_expired = request.is_expired;
-        self.in_flight.push((forward.id, now));
+        self.in_flight.push(InFlight { id: forward.id, since: now, interrupt: interrupt.clone() });
         self.requests.spawn(async move {
             let exchange = handler.send(request, forward.webhook.body.clone(), &interrupt).await;
             (forward, exchange)
@@ -260,7 +270,7 @@ impl Sender {
 
     /// Takes in an answer. Gives the reason if the handler is not ready for events.
     fn settle(&mut self, (forward, result): Sent) -> Option<Error> {
-        self.in_flight.retain(|&(id, _)| id != forward.id);
+        self.in_flight.retain(|request| request.id != forward.id);
         let exchange = match result {
             Ok(exchange) => exchange,
             Err(away) => {
@@ -293,7 +303,9 @@ impl Sender {
         let route = &mut self.setup.route;
         let problem: Option<Problem> =
             error.map(|error| error.lasting(&route.problem, self.core.now()));
-        if route.paused || problem == route.problem {
+        let paused_itself =
+            route.problem.as_ref().is_some_and(|p| p.error.code == ErrorCode::RoutePaused);
+        if (route.paused && paused_itself) || problem == route.problem {
             return Ok(());
         }
         let id = route.id;
@@ -305,7 +317,7 @@ impl Sender {
     /// Stores since when a request is in flight, or says when that will be worth storing.
     async fn show_in_flight(&mut self) -> Result<Option<Timestamp>> {
         let (route, now) = (&mut self.setup.route, self.core.now());
-        let oldest = self.in_flight.first().map(|&(_, since)| since);
+        let oldest = self.in_flight.first().map(|request| request.since);
         let (id, since) = (route.id, oldest.filter(|&since| since + NOTICEABLE <= now));
         if std::mem::replace(&mut route.in_flight_since, since) != since {
             let write = move |tx: &crate::store::Tx| routes::set_in_flight_since(tx, id, since);

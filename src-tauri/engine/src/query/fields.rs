@@ -4,7 +4,7 @@ use super::{
     BodyTest, Test,
     words::{self, Letter},
 };
-use crate::{Error, ForwardState, Result, Timestamp, moment, text::excerpt};
+use crate::{Error, EventKey, ForwardState, Result, Timestamp, moment, text::excerpt};
 
 pub(super) struct Field {
     pub(super) name: &'static str,
@@ -141,7 +141,11 @@ pub(super) fn find(name: &str) -> Option<&'static Field> {
 
 pub(super) fn read(letters: &[Letter], now: Timestamp) -> Result<Vec<Test>> {
     let (name, value) = match head(letters) {
-        Head::Text => return Ok(vec![Test::Text(words::text(letters))]),
+        Head::Text => {
+            let text = words::text(letters);
+            let key = text.parse::<EventKey>().ok().map(|_| Test::Id(words::pattern(letters)));
+            return Ok([Test::Text(text)].into_iter().chain(key).collect());
+        }
         Head::Body(rest) => return Ok(vec![Test::Body(BodyTest::parse(rest)?)]),
         Head::Field(name, value) => (name, value),
     };

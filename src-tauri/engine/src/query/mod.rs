@@ -20,6 +20,8 @@ use crate::{
 
 const LONGEST: usize = 4000;
 const MOST_TERMS: usize = 50;
+/// SQLite refuses an expression that is 1,000 deep.
+const MOST_ALTERNATIVES: usize = 200;
 
 /// All its terms must hold. With none, it matches every event.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -61,6 +63,9 @@ pub(crate) struct Pattern {
 impl Query {
     /// Times such as `2h` count back from `now`.
     pub(crate) fn parse(text: &str, now: Timestamp) -> Result<Self> {
+        if text.len() > LONGEST {
+            return Err(too_long());
+        }
         let terms = terms(text, now).map(|(word, term)| {
             term.map_err(|error| Error {
                 message: format!("In \"{}\": {}", excerpt(&text[word.range]), error.message),
@@ -116,18 +121,29 @@ fn terms(text: &str, now: Timestamp) -> impl Iterator<Item = (Word, Result<Term>
     let mut words = words::split(start);
     words.truncate(MOST_TERMS + 1);
     let count = words.len();
+    let mut alternatives = 0;
     words.into_iter().zip(1..).map(move |(word, number)| {
         let (negated, letters) = word.sign();
-        let tests = if number > MOST_TERMS || (number == count && text.len() > LONGEST) {
-            let message = format!("A query can have {MOST_TERMS} terms and {LONGEST} bytes.");
-            Err(Error::invalid(message, "Shorten it."))
-        } else if word.is_open {
-            Err(Error::invalid("A quote is not closed.", "Add the closing quote."))
-        } else {
-            fields::read(letters, now)
+        let mut tests = match word.is_open {
+            true => Err(Error::invalid("A quote is not closed.", "Add the closing quote.")),
+            false => fields::read(letters, now),
         };
+        alternatives += tests.as_ref().map_or(1, Vec::len);
+        if number > MOST_TERMS
+            || alternatives > MOST_ALTERNATIVES
+            || (number == count && text.len() > LONGEST)
+        {
+            tests = Err(too_long());
+        }
         (word, tests.map(|tests| Term { negated, tests }))
     })
+}
+
+fn too_long() -> Error {
+    let message = format!(
+        "A query can have {MOST_TERMS} terms, {MOST_ALTERNATIVES} values and {LONGEST} bytes."
+    );
+    Error::invalid(message, "Shorten it.")
 }
 
 /// For when only the terms' forms matter.

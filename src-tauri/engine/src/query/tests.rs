@@ -22,7 +22,12 @@ fn a_mistake_is_pinned_to_its_term() {
         assert_eq!((&good.mistake, bad.start, bad.end), (&None, 3, 3 + term.len()));
         assert!(bad.mistake.as_ref().unwrap().message.contains(cause), "{term}");
     }
-    for text in ["a ".repeat(51), "é".repeat(1 << 20)] {
+    for text in [
+        "a ".repeat(51),
+        "é".repeat(1 << 20),
+        " ".repeat(5000) + "a",
+        format!("id:{}", "a,".repeat(201)),
+    ] {
         assert!(parse(&text).unwrap_err().message.contains("can have"));
     }
 }

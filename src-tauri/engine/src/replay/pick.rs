@@ -8,7 +8,7 @@ use crate::{
     Destination, EndpointId, Error, Event, EventKey, Hold, Origin, ReplayCount, ReplayPlan, Result,
     RouteId, Timestamp,
     core::Core,
-    forward::{Private, Target},
+    forward::Target,
     store::{
         events,
         routes::{self, RouteRow},
@@ -125,32 +125,27 @@ impl Picker {
         events: &[Event],
         now: Timestamp,
     ) -> Result<Vec<Vec<Taker>>> {
-        let To::Target(target) = &self.to else {
-            let candidates: Vec<_> = events.iter().map(Into::into).collect();
-            let takers = routing::assign(db, routes, &candidates, now)?.into_iter();
-            return Ok(takers.map(|ids| ids.into_iter().map(Taker::Route).collect()).collect());
-        };
-        let mut by_endpoint = HashMap::new();
-        for event in events {
-            if let std::collections::hash_map::Entry::Vacant(entry) =
-                by_endpoint.entry(event.endpoint_id)
-            {
-                let saved = target.saved_route(db, event.endpoint_id)?;
-                entry.insert(saved.map_or(Taker::Target, |route| Taker::Route(route.id)));
+        let candidates: Vec<_> = events.iter().map(Into::into).collect();
+        Ok(match &self.to {
+            To::Target(target) => {
+                let saved = target.saved_routes(db, &candidates, now)?.into_iter();
+                saved.map(|route| vec![route.map_or(Taker::Target, Taker::Route)]).collect()
             }
-        }
-        Ok(events.iter().map(|event| vec![by_endpoint[&event.endpoint_id]]).collect())
+            _ => {
+                let takers = routing::assign(db, routes, &candidates, now)?.into_iter();
+                takers.map(|ids| ids.into_iter().map(Taker::Route).collect()).collect()
+            }
+        })
     }
 
     fn has_own_secret(&self, taker: Taker, routes: &[RouteRow]) -> bool {
         match taker {
             Taker::Target => self.target().is_ok_and(|target| target.private.secret.is_some()),
             // A run keeps its secret to itself, so only one with nothing of its own is known to lack one.
-            Taker::Route(id) => routes.iter().filter(|route| route.id == id).any(|route| {
-                let nothing = Private::default().fingerprint();
-                route.sealed.secret.is_some()
-                    || route.sealed.fingerprint.is_some_and(|f| f != nothing)
-            }),
+            Taker::Route(id) => routes
+                .iter()
+                .filter(|route| route.id == id)
+                .any(|route| route.sealed.secret.is_some() || route.has_unsaved_parts()),
         }
     }
 }

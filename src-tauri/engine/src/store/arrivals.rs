@@ -68,7 +68,7 @@ pub(crate) fn insert(
         params![key, content_type, Json(&message.headers), &*message.body],
     )?;
     tx.run(
-        "INSERT INTO search (rowid, event_type, id, body) VALUES (?, ?, ?, ?)",
+        "INSERT INTO search (rowid, event_type, id, body) VALUES (?, words(?), words(?), words(?))",
         params![key, event_type, id, body.text()],
     )?;
     tx.touch(Topic::Events);
@@ -76,7 +76,8 @@ pub(crate) fn insert(
 }
 
 /// Whether an event with just this content is stored, from anywhere. With `received_at`, it must
-/// have come at that moment too.
+/// have come at that moment too. Only another file's held copy is no twin of a good one: what
+/// failed here must not come back in unheld.
 pub(crate) fn has_twin(
     db: &Connection,
     message: &Message,
@@ -87,7 +88,7 @@ pub(crate) fn has_twin(
         "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
              JOIN contents ON event_key = key
              WHERE provider_id IS ?1 AND type IS ?2 AND size = length(?3) AND body = ?3
-                 AND (?4 OR hold IS NULL) AND coalesce(received_at = ?5, TRUE))",
+                 AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE))",
         params![message.id, message.event_type, &*message.body, is_held, received_at],
     )
 }

@@ -1,4 +1,4 @@
-//! SQL functions that look inside a body. Each takes the body and its content type first.
+//! SQL functions for searching. Those of a body take it and its content type first.
 //! Migrations call them too, so they can only be added.
 
 use rusqlite::{
@@ -7,13 +7,16 @@ use rusqlite::{
 };
 
 use crate::{
-    body::{Body, summary},
+    body::{Body, summary, words},
     query::BodyTest,
 };
 
 pub(super) fn register(db: &Connection) -> Result<()> {
     let pure = FunctionFlags::SQLITE_UTF8 | FunctionFlags::SQLITE_DETERMINISTIC;
     db.create_scalar_function("body_text", 2, pure, |call| Ok(body(call)?.text()))?;
+    db.create_scalar_function("words", 1, pure, |call| {
+        Ok(text(call, 0)?.map(|text| words(text).into_owned()))
+    })?;
     db.create_scalar_function("body_summary", 4, pure, |call| {
         Ok(summary(&body(call)?, text(call, 2)?, text(call, 3)?))
     })?;

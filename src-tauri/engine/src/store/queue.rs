@@ -97,9 +97,11 @@ pub(crate) fn push(
     now: Timestamp,
 ) -> Result<ForwardId> {
     if cause != Cause::Arrival {
+        // It also settles what earlier replays to the same target left, under whatever secret.
         tx.run(
-            "UPDATE forwards SET latest = 0 WHERE event_key = ? AND latest
-                 AND (route_id = ? OR route_id IN (SELECT id FROM routes WHERE removed))",
+            "UPDATE forwards SET latest = 0 WHERE event_key = ?1 AND latest AND route_id IN (
+                 SELECT id FROM routes WHERE id = ?2 OR removed
+                     OR (for_replays AND target = (SELECT target FROM routes WHERE id = ?2)))",
             params![event, route],
         )?;
     }
@@ -170,6 +172,12 @@ pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Res
     let changed = match step {
         Step::Done => {
             deliveries::handled(tx, id)?;
+            // One that got through as its replay was cancelled speaks for its event after all.
+            tx.run(
+                "UPDATE forwards INDEXED BY forwards_of_event SET latest = (id = ?1) WHERE (event_key, route_id)
+                     = (SELECT event_key, route_id FROM forwards WHERE id = ?1 AND skip = 'cancelled')",
+                [id],
+            )?;
             tx.run(finish, params!["ok", None::<Skip>, now, id])?
         }
         Step::Dead => tx.run(finish, params!["dead", None::<Skip>, now, id])?,
@@ -203,21 +211,16 @@ pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<u64> {
     skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::Cleared, now)
 }
 
-/// Skips the event's first forward in the route's queue, and says whether it was the head.
-/// `None` if it has none there.
-pub(crate) fn pass(
-    tx: &Tx,
-    route: RouteId,
-    event: EventKey,
-    now: Timestamp,
-) -> Result<Option<bool>> {
-    let is_head = depth(tx, route)?.1.is_some_and(|(first, _)| first == event);
+/// Skips the event's first forward in the route's queue, and says whether it had one.
+pub(crate) fn pass(tx: &Tx, route: RouteId, event: EventKey, now: Timestamp) -> Result<bool> {
     let sql = "SELECT id FROM forwards INDEXED BY forwards_of_event
                WHERE event_key = ? AND route_id = ? AND state = 'queued' ORDER BY position";
-    let Some(id) = tx.first(sql, params![event, route], |row| row.get::<_, ForwardId>(0))? else {
-        return Ok(None);
-    };
-    skip_where(tx, "id = ?", id, Skip::Passed, now).map(|_| Some(is_head))
+    let first: Option<ForwardId> = tx.first(sql, params![event, route], |row| row.get(0))?;
+    first.map_or(Ok(false), |id| skip_where(tx, "id = ?", id, Skip::Passed, now).map(|_| true))
+}
+
+pub(crate) fn is_passed(db: &Connection, id: ForwardId) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM forwards WHERE id = ? AND skip = 'passed')", [id])
 }
 
 pub(crate) fn is_waiting(db: &Connection, id: ForwardId) -> Result<bool> {

@@ -27,19 +27,21 @@ pub(crate) fn push(
     tx.run(sql, params![replay, sent_as, forward]).map(drop)
 }
 
-/// The route that stands for a target, ready to send. An earlier one is used again, so that a
-/// replay which gets through settles the dead letter of one that did not.
+/// The route that stands for a target with this secret and these headers, ready to send.
 pub(crate) fn route_to(
     tx: &Tx,
     settings: &RouteSettings,
     fingerprint: Option<u32>,
 ) -> Result<RouteId> {
     let mut earlier = routes::all(tx)?;
-    earlier.retain(|route| route.for_replays && route.settings.target == settings.target);
+    earlier.retain(|route| {
+        route.for_replays
+            && (&route.settings.target, route.sealed.fingerprint) == (&settings.target, fingerprint)
+    });
     let mut reusable = None;
     for route in earlier {
-        let is_same = route.settings == *settings && route.sealed.fingerprint == fingerprint;
-        if is_same || (reusable.is_none() && queue::depth(tx, route.id)?.0 == 0) {
+        if route.settings == *settings || (reusable.is_none() && queue::depth(tx, route.id)?.0 == 0)
+        {
             reusable = Some(route.id);
         }
     }
@@ -82,6 +84,29 @@ pub(crate) fn forwards(
     db.all(sql, params![replay, after, limit], |row| row.try_into())
 }
 
+/// Whether a replay waits on the route. On a replay's own route, a retry counts as one.
+pub(crate) fn has_work(db: &Connection, route: RouteId) -> Result<bool> {
+    let sql = "SELECT 1 FROM forwards INDEXED BY forwards_in_queue WHERE route_id = ?1 AND state = 'queued'
+                   AND (replay_id IS NOT NULL OR (SELECT for_replays FROM routes WHERE id = ?1))
+               ORDER BY position DESC";
+    Ok(db.first(sql, [route], |_: &rusqlite::Row| Ok(()))?.is_some())
+}
+
+/// Each event stands again as it did before, so a dead letter that was not sent is one still.
 pub(crate) fn cancel(tx: &Tx, replay: ReplayId, now: Timestamp) -> Result<u64> {
-    queue::skip_where(tx, "replay_id = ? AND state = 'queued'", replay, Skip::Cancelled, now)
+    let sql = "UPDATE forwards SET latest = 0 WHERE replay_id = ? AND state = 'queued' AND latest
+               RETURNING event_key, route_id";
+    let withdrawn: Vec<(EventKey, RouteId)> = tx.all(sql, [replay], |row| row.try_into())?;
+    let count =
+        queue::skip_where(tx, "replay_id = ? AND state = 'queued'", replay, Skip::Cancelled, now)?;
+    for forward in withdrawn {
+        tx.run(
+            "UPDATE forwards SET latest = 1 WHERE id = (
+                 SELECT max(f.id) FROM forwards f JOIN routes r ON r.id = f.route_id
+                 WHERE f.event_key = ?1 AND f.skip IS NOT 'cancelled' AND (r.id = ?2
+                     OR (r.for_replays AND r.target = (SELECT target FROM routes WHERE id = ?2))))",
+            forward,
+        )?;
+    }
+    Ok(count)
 }

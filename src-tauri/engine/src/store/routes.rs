@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     Error, ForwardId, Problem, Result, RouteId, RouteSettings, Timestamp,
+    forward::Private,
     locks::{Duty, Locks},
     vault::Sealed,
 };
@@ -65,6 +66,11 @@ impl RouteRow {
         };
         patterns.is_empty()
             || patterns.iter().any(|theirs| self.takes_type(Some(theirs)) || covers_ours(theirs))
+    }
+
+    /// Whether it has a secret or headers that only some process's memory holds.
+    pub(crate) fn has_unsaved_parts(&self) -> bool {
+        self.sealed.fingerprint.is_some_and(|theirs| theirs != Private::default().fingerprint())
     }
 
     /// Whether it takes new events: a run's route does so only while that run lasts.

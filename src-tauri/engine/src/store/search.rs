@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     EndpointId, EventFilter, EventKey, ForwardState, Result, Seek, Timestamp,
+    body::words,
     query::{BodyTest, Pattern, Query, Term, Test},
 };
 
@@ -202,9 +203,8 @@ fn required_phrase(term: &Term) -> Option<String> {
 
 /// `text` as FTS5 takes it, or `None` if its index cannot find that.
 fn phrase(text: &str) -> Option<String> {
-    // The index cuts at spaces and signs. Thai, Lao, Khmer, Chinese and Japanese have none between words.
-    let runs_on =
-        |c| matches!(c, '\u{e00}'..='\u{eff}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}');
-    (text.contains(char::is_alphanumeric) && !text.contains(runs_on))
-        .then(|| format!("\"{}\"", text.replace(['"', '\0'], " ")))
+    let words = words(text);
+    words
+        .contains(char::is_alphanumeric)
+        .then(|| format!("\"{}\"", words.replace(['"', '\0'], " ")))
 }

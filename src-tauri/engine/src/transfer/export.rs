@@ -8,12 +8,9 @@ use serde_json::ser::Formatter;
 use super::Line;
 use crate::{
     Error, EventKey, ForwardState, Progress, Result, Signature,
+    http::names_a_credential,
     store::{events, search::Search},
 };
-
-/// A header whose name holds one of these stays behind.
-const CREDENTIALS: [&str; 8] =
-    ["auth", "cookie", "secret", "token", "password", "session", "api-key", "apikey"];
 
 /// With what is true of the event here alone, for those who read the file.
 #[derive(Serialize)]
@@ -46,11 +43,14 @@ pub(crate) fn export(
 
 fn exported(db: &Connection, key: EventKey) -> Result<Exported> {
     let (event, mut particulars) = (events::get(db, key)?, events::particulars(db, key)?);
-    particulars.headers.0.retain(|(name, _)| {
-        let name = name.to_ascii_lowercase().replace('_', "-");
-        !CREDENTIALS.iter().any(|word| name.contains(word))
-    });
-    let (body, body_base64) = match String::from_utf8(events::body(db, key)?) {
+    particulars.headers.0.retain(|(name, _)| !names_a_credential(name));
+    let mut body = events::body(db, key)?;
+    // Such a body is the whole message as it came, with its headers.
+    let is_raw_message = event.hold.is_some_and(|hold| !hold.is_releasable());
+    if is_raw_message && names_a_credential(&String::from_utf8_lossy(&body)) {
+        body.clear();
+    }
+    let (body, body_base64) = match String::from_utf8(body) {
         Ok(text) => (Some(text), None),
         Err(error) => (None, Some(BASE64_STANDARD.encode(error.as_bytes()))),
     };

@@ -178,7 +178,8 @@ fn add(
         delivery: None,
     };
     // An edit can have its original's id and bytes, and is another event all the same.
-    let made_at = line.received_at.filter(|_| line.origin != Some(Origin::Pulled));
+    let made = line.origin.filter(|origin| matches!(origin, Origin::Edited | Origin::Composed));
+    let made_at = made.and(line.received_at);
     if arrivals::has_twin(tx, &message, line.hold.is_some(), made_at)? {
         imported.already_here += 1;
         return Ok(());
@@ -186,7 +187,12 @@ fn add(
 
     let name = line.endpoint.as_deref().map(excerpt).filter(|name| !name.is_empty());
     let home = Home::Named(name.as_deref().unwrap_or("imported"));
-    let from = Provenance { origin: Origin::Imported, home, original: None, is_history: false };
+    let from = Provenance {
+        origin: made.unwrap_or(Origin::Imported),
+        home,
+        original: None,
+        is_history: false,
+    };
     let arrival = Arrival { received_at: line.received_at.unwrap_or(now), provider_time: None };
     let key = arrivals::insert(tx, &from, &message, Verdict::unchecked(line.hold), arrival)?;
     if line.starred {

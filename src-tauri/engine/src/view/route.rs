@@ -27,7 +27,9 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
         other => (None, other),
     };
     let has_sender = core.locks.is_taken(Duty::Send(row.id))?;
+    let stepping = row.step.map_or(Ok(false), |step| queue::is_waiting(db, step))?;
     let (state, problem) = match trouble {
+        Some(problem) if stepping => (RouteState::Paused, Some(problem)),
         _ if row.paused => (RouteState::Paused, paused_itself),
         // A sender that cannot start holds no lock, and this is all that says why.
         Some(problem) if problem.error.code != ErrorCode::HandlerAway => {
@@ -44,7 +46,7 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
         saved: row.saved,
         for_replays: row.for_replays,
         in_flight_since: row.in_flight_since.filter(|_| has_sender),
-        stepping: row.step.map_or(Ok(false), |step| queue::is_waiting(db, step))?,
+        stepping,
         has_own_secret: row.sealed.secret.is_some(),
         state,
         problem,

@@ -98,7 +98,7 @@ async fn a_check_sends_two_good_requests_and_four_that_no_verifier_accepts() {
             .await
             .unwrap()
     };
-    world.handler.answer_with([200, 409, 401, 500, 200, 400]);
+    world.handler.answer_with([200, 409, 401, 500, 200, 400, 200, 400]);
     let report = check().await;
     let grades: Vec<_> = report.probes.iter().map(|probe| probe.grade).collect();
     assert_eq!(
@@ -115,9 +115,11 @@ async fn a_check_sends_two_good_requests_and_four_that_no_verifier_accepts() {
     let verifies = requests
         .iter()
         .map(|r| r.headers.contains_key("webhook-signature") && r.verifies_with(&secret));
-    assert_eq!(verifies.collect::<Vec<_>>(), [true, true, false, false, false, false]);
+    assert_eq!(verifies.collect::<Vec<_>>(), [true, true, false, false, false, false, true]);
     let ids: std::collections::HashSet<_> =
         requests.iter().map(|r| r.header("webhook-id")).collect();
-    assert_eq!(ids.len(), 5);
+    assert_eq!(ids.len(), 6);
     assert_eq!(check().await.probes.len(), 1, "refusing all is no pass");
+    world.handler.answer_with([200, 409]);
+    assert!(!check().await.passed, "nor is refusing a body that it has seen");
 }

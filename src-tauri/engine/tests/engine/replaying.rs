@@ -78,6 +78,13 @@ async fn a_replay_says_why_it_waits_can_be_cancelled_and_its_dead_letter_retried
     assert_eq!(finished(&world, id).await.dead, 1);
     let (_, forward) = world.engine.replay_forwards(id, None, 9).await.unwrap().remove(0);
     assert!(forward.advice.unwrap().message.contains("signing secret of orders"));
+    let route = world.engine.routes().await.unwrap()[0].id;
+    let to = Destination::Route(route);
+    world.engine.pause_route(route).await.unwrap();
+    let dead = ReplayPlan { filter: EventFilter::query("forward:dead"), to, ..Default::default() };
+    world.engine.cancel_replay(world.engine.start_replay(dead).await.unwrap()).await.unwrap();
+    assert_eq!(world.engine.dead_letters().await.unwrap().len(), 1, "unsent, it is one still");
+    world.engine.resume_route(route).await.unwrap();
     world.engine.retry_dead_letters(vec![forward.id]).await.unwrap();
     assert_eq!(finished(&world, id).await.ok, 1);
 }

@@ -27,7 +27,7 @@ async fn shop() -> (World, creel_engine::Run) {
             content_type: Some("application/x-www-form-urlencoded".into()),
             ..message("d", "form", "a=1&a=2&b=x+y%20z")
         },
-        message("e", "text", "two words, then {"),
+        message("e", "text", "two words, then { Ελλάδα ₺700 订单ref9已付"),
         Message { flaw: Some(Flaw::WrongSignature), ..message("f", "order.paid", "{}") },
     ]);
     world.handler.answer_with([200, 500, 200]);
@@ -54,6 +54,11 @@ async fn each_term_picks_its_events_and_its_negation_all_others() {
         ("\"two wor\"", "e"),
         ("\"words two\"", ""),
         ("\"x y z\"", "d"),
+        ("ελλαδα", "e"),
+        ("700", "e"),
+        ("ref9", "e"),
+        ("cr_2", "b"),
+        ("body.a=1.0", "d"),
         ("€", "b"),
         ("都茶", "b"),
         ("9007199254740993", "a"),

@@ -103,3 +103,17 @@ async fn any_bytes_go_out_and_come_back_in() {
         assert_eq!(to.event_body(event.key).await.unwrap(), body);
     }
 }
+
+#[tokio::test]
+async fn what_has_been_held_since_its_export_does_not_come_back_unheld() {
+    let world = World::with(|_, credentials| credentials.signing_secret = None).await;
+    world.provider.publish(Message { flaw: Some(Flaw::WrongSignature), ..Message::new("a", "x") });
+    let raw = r#"{"id":"b","headers":{"X-Webhook-Key":"s3cr"}}"#.to_owned();
+    world.provider.publish(Message { flaw: Some(Flaw::Raw(raw)), ..Message::new("a", "") });
+    let _run = world.run().await;
+    world.pull().await;
+    let file = export(&world.engine).await;
+    assert!(!file.contains("s3cr"));
+    world.set_secret(&world.provider.signing_secret()).await;
+    assert_eq!(import(&world.engine, file.lines().next().unwrap()).await.already_here, 1);
+}

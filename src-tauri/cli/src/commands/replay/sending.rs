@@ -47,6 +47,7 @@ pub(crate) async fn see_through(
     if !matches!(cut_short, Ok(None)) && matches!(when_stuck, WhenStuck::GiveUpAfter(_)) {
         engine.cancel_replay(replay).await?;
     }
+    engine.stop_replays().await;
     let cause = cut_short?;
     let progress = engine.replay_progress(replay).await?;
     answers.print_new().await?;
