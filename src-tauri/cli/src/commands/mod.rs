@@ -1,15 +1,19 @@
 //! One module a command: its arguments, and the calls to the engine that they stand for.
 
 mod account;
+mod check;
 mod dead_letters;
 mod deliveries;
 mod endpoints;
 mod events;
 mod listen;
+mod replay;
 mod routes;
 mod sandbox;
 mod setups;
+mod transfer;
 mod trigger;
+mod wait;
 
 use clap::Subcommand;
 
@@ -31,6 +35,16 @@ pub(crate) enum Command {
     /// What has arrived, and how it fared
     #[command(subcommand)]
     Events(events::Events),
+    /// Send the events that match a query again, oldest first, and wait for the answers
+    Replay(replay::Replay),
+    /// Print the first event that matches a query, as soon as there is one
+    Wait(wait::Wait),
+    /// Find out whether a handler refuses forged requests
+    Check(check::Check),
+    /// Write events to stdout as JSON Lines, oldest first, with no secret
+    Export(transfer::Export),
+    /// Store the events of an export. It forwards nothing, and adds no event twice
+    Import(transfer::Import),
     /// What a provider's delivery log says that it sent
     #[command(subcommand)]
     Deliveries(deliveries::Deliveries),
@@ -48,16 +62,28 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) async fn run(self, flags: GlobalFlags) -> Result {
-        match self {
-            Self::Listen(command) => command.run(&Context::open(flags).await?).await,
-            Self::Endpoints(command) => command.run(&Context::open(flags).await?).await,
-            Self::Routes(command) => command.run(&Context::open(flags).await?).await,
-            Self::Events(command) => command.run(&Context::open(flags).await?).await,
-            Self::Deliveries(command) => command.run(&Context::open(flags).await?).await,
-            Self::DeadLetters(command) => command.run(&Context::open(flags).await?).await,
-            Self::Account(command) => command.run(&Context::open(flags).await?).await,
-            Self::Trigger(command) => command.run(&Context::open(flags).await?).await,
-            Self::Sandbox(command) => command.run(flags.output()).await,
+        if let Self::Sandbox(command) = self {
+            return command.run(flags.output()).await;
         }
+        let context = &Context::open(flags).await?;
+        let result = match self {
+            Self::Listen(command) => command.run(context).await,
+            Self::Endpoints(command) => command.run(context).await,
+            Self::Routes(command) => command.run(context).await,
+            Self::Events(command) => command.run(context).await,
+            Self::Replay(command) => command.run(context).await,
+            Self::Wait(command) => command.run(context).await,
+            Self::Check(command) => command.run(context).await,
+            Self::Export(command) => command.run(context).await,
+            Self::Import(command) => command.run(context).await,
+            Self::Deliveries(command) => command.run(context).await,
+            Self::DeadLetters(command) => command.run(context).await,
+            Self::Account(command) => command.run(context).await,
+            Self::Trigger(command) => command.run(context).await,
+            Self::Sandbox(_) => unreachable!("it needs no data folder"),
+        };
+        // A retry or a resume may have set a replay going again.
+        context.engine.stop_replays().await;
+        result
     }
 }

@@ -103,7 +103,7 @@ impl Engine {
             clicks: tokio::sync::broadcast::Sender::new(8),
             focus: Default::default(),
             unstored: Default::default(),
-            replay_routes: Default::default(),
+            tenders: Default::default(),
             hosts_sandbox: Default::default(),
         });
         tokio::spawn(watch_other_processes(Arc::downgrade(&core), core.clock.clone()));

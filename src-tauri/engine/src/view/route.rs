@@ -29,7 +29,9 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
     };
     let has_sender = core.locks.is_taken(Duty::Send(row.id))?;
     let left_behind = !is_open && !has_sender;
+    let stepping = row.step.map_or(Ok(false), |step| queue::is_waiting(db, step))?;
     let (state, problem) = match trouble {
+        Some(problem) if stepping => (RouteState::Paused, Some(problem)),
         _ if row.paused => (RouteState::Paused, paused_itself),
         // A sender that cannot start holds no lock, and this is all that says why.
         Some(problem) if problem.error.code != ErrorCode::HandlerAway => {
@@ -47,7 +49,7 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
         left_behind,
         for_replays: row.for_replays,
         in_flight_since: row.in_flight_since.filter(|_| has_sender),
-        stepping: row.step.map_or(Ok(false), |step| queue::is_waiting(db, step))?,
+        stepping,
         has_own_secret: row.sealed.secret.is_some(),
         state,
         problem,
