@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { numbered } from "../support/sandbox.js";
 import { connect, ROWS, test } from "./support/fixtures.js";
+import { command } from "./support/keyboard.js";
 
 test("a route made in the form sends what it was told to, with its own secret", async ({
   app,
@@ -76,9 +77,52 @@ test("changes made from the command line show in the open window", async ({
   await endpoint.publish(numbered(1));
   await creel.json(["endpoints", "resume", "shop"]);
   await app.sees("order.created shop Valid 200", ROWS);
-  await app.tick("Held only");
+  await app.search("is:held");
   await app.sees("No events match");
 
   await creel.json(["endpoints", "remove", "shop", "--yes"]);
   await app.sees("Try the sandbox");
+});
+
+test("a route with a query takes past events, and is stepped through", async ({
+  app,
+  creel,
+  endpoint,
+  handler,
+}) => {
+  const order = (id, total) => ({ id, event_type: "order.paid", body: `{"total":${total}}` });
+  await creel.addEndpoint("shop", endpoint);
+  await endpoint.publish([order("a", 500), order("small", 5), order("b", 600), order("c", 700)]);
+  await app.open();
+  await app.sees("Events 4", "nav");
+  await app.click("Routes");
+  await app.click("Add route");
+  await app.fill({ Target: handler.url, "Only events that match": "staus:500" });
+  await app.sees("staus", "[aria-invalid=true] + .hint");
+  await app.fill({ "Only events that match": "body.total>100" });
+  await app.tick("Also send past events, after a count");
+  await app.click("Save route");
+  await app.sees("3 events will be sent", ".forecast");
+
+  // It sits at a breakpoint.
+  handler.answer = () => new Promise(() => {});
+  await app.submit("Send 3 events");
+  await app.sees(/In flight order\.paid.*no answer for \d+ s/, ".queue-head");
+  await app.click("Cancel request");
+  await app.sees(/Paused.*Queued 3.*Next order\.paid/, ".card");
+  await app.sees("is paused", ".toast");
+
+  handler.answer = 200;
+  await command(app, `Step localhost:${handler.port}`);
+  await app.sees(/Paused.*Queued 2/, ".card");
+  await command(app, "Skip the next event");
+  await app.sees(/Paused.*Queued 1/, ".card");
+  await endpoint.publish([order("tiny", 1), order("d", 800)]);
+  await app.sees(/Paused.*Queued 2/, ".card");
+  await app.press(".");
+  await app.sees(/Paused.*Queued 1/, ".card");
+  expect(handler.ids).toEqual(["a", "a", "c"]);
+  await app.click("Resume");
+  await app.sees("Up to date", ".card");
+  expect(handler.ids).toEqual(["a", "a", "c", "d"]);
 });

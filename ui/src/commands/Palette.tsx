@@ -80,6 +80,10 @@ function Chooser(props: { only: CommandName | undefined; onChoose: (choice: Choi
   );
   const active = Math.max(0, choices.map(identify).indexOf(wanted ?? ""));
 
+  // Typing sorts by closeness, which breaks up the groups.
+  const headingOf = ({ group }: Choice, above: Choice | undefined) =>
+    typed.trim() === "" && group !== above?.group ? group : undefined;
+
   function onKeyDown(event: KeyboardEvent) {
     const move = MOVES[event.key];
     const index = (active + (move ?? 0) + choices.length) % choices.length;
@@ -123,12 +127,13 @@ function Chooser(props: { only: CommandName | undefined; onChoose: (choice: Choi
             className="menu-item cluster"
             role="option"
             tabIndex={-1}
+            data-heading={headingOf(choice, choices[index - 1])}
             aria-selected={index === active}
             onPointerMove={() => want(identify(choice))}
             onClick={() => onChoose(choice)}
           >
             <span className="clip">{choice.label}</span>
-            <span className="grow clip hint">{choice.group}</span>
+            <span className="grow clip hint">{!choice.name && choice.group}</span>
             {choice.name && keyOf(choice.name) && <kbd>{keyOf(choice.name)}</kbd>}
           </div>
         ))}

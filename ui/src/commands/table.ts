@@ -130,9 +130,9 @@ export const COMMANDS: Record<CommandName, Command> = ALL;
 
 /** In the order in which the palette and the help list them. */
 export const GROUPS = Object.entries({
-  Selected: EVENT,
-  Reading: READING,
+  "Selected row": EVENT,
   List: LIST,
+  Reading: READING,
   Sending: SENDING,
   Endpoints: ENDPOINTS,
   Window: WINDOW,

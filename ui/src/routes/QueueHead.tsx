@@ -12,7 +12,6 @@ export function QueueHead({ route }: { route: Route }) {
   const now = useNow();
   const { current, state, in_flight_since: since, stepping } = route;
   const { step, skip, cancelRequest } = routeControls(route);
-  if (!current && state !== "paused") return null;
 
   return (
     <div className="card-strip queue-head">
@@ -29,7 +28,11 @@ export function QueueHead({ route }: { route: Route }) {
           </span>
         </>
       ) : (
-        <span className="grow dim">New events wait here, to be sent one step at a time.</span>
+        <span className="grow clip dim">
+          {state === "paused"
+            ? "New events will wait here."
+            : "Nothing is queued. Pause, to send new events one step at a time."}
+        </span>
       )}
       {cancelRequest && <Button onClick={cancelRequest}>Cancel request</Button>}
       {/* It keeps its place and the focus from one step to the next. */}

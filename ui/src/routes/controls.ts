@@ -22,7 +22,7 @@ export function routeControls({ id, state, current, stepping, in_flight_since }:
       in_flight_since !== null &&
       (async () => {
         await call("cancel_request", { route: id });
-        announce("Cancelled the request", "The route is paused, and no attempt was used up.");
+        announce("Cancelled the request", "The route is paused. No attempt was used.");
       }),
   } satisfies Partial<Record<CommandName, unknown>>;
 }

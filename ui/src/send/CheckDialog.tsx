@@ -13,7 +13,7 @@ import { useDestination } from "./useDestination";
 
 const GRADES: Record<Grade, Look> = {
   pass: { tone: "good", icon: Check, label: "Pass" },
-  warn: { tone: "warning", icon: TriangleAlert, label: "Look" },
+  warn: { tone: "warning", icon: TriangleAlert, label: "Warn" },
   fail: { tone: "bad", icon: X, label: "Fail" },
 };
 

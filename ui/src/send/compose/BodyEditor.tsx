@@ -4,10 +4,11 @@ import {
   insertNewlineKeepIndent,
   standardKeymap,
 } from "@codemirror/commands";
-import { json } from "@codemirror/lang-json";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useDeferredValue, useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
+import { flushSync } from "react-dom";
 import { Button } from "../../components/Button";
+import { jsonColours } from "../../detail/body/highlight";
 import { findJsonError, indentJson } from "../../detail/body/json";
 import { lineEnds } from "./draft";
 import "../../detail/body/code.css";
@@ -53,9 +54,10 @@ export function BodyEditor({ initial, value, onChange, isJson, note }: Props) {
       extensions: [
         EDITOR,
         extension,
-        /^\s*[[{]/.test(initial) ? [json()] : [],
+        /^\s*[[{]/.test(initial) ? jsonColours : [],
         EditorView.updateListener.of(({ docChanged, state }) => {
-          if (docChanged) changed(write(state.doc));
+          // At once, or a Send that follows the last key closely could go without it.
+          if (docChanged) flushSync(() => changed(write(state.doc)));
         }),
       ],
     });

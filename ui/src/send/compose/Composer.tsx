@@ -16,6 +16,7 @@ import { followUnfinished } from "../replay/RunningReplay";
 import { useDestination } from "../useDestination";
 import { Answers } from "./Answers";
 import { BodyEditor } from "./BodyEditor";
+import { retype } from "./draft";
 
 export interface Start {
   eventType: string;
@@ -37,7 +38,7 @@ interface Props {
 export function Composer({ title, start, base, onClose, children }: Props) {
   const { showEvent } = useWorkspace();
   const form = useRef<HTMLFormElement>(null);
-  const { fields, bind } = useFields({ ...start, headers: writeHeaders(start.headers) });
+  const { fields, update, bind } = useFields({ ...start, headers: writeHeaders(start.headers) });
   const destination = useDestination({ label: "Send to", byRoutes: "The routes that take it" });
   const [stored, setStored] = useState(fields);
   const [sent, setSent] = useState<Composed[]>([]);
@@ -72,15 +73,21 @@ export function Composer({ title, start, base, onClose, children }: Props) {
     const names = ["eventType", "headers", "body"] as const;
     if (send.isPending) return;
     if (names.every((name) => fields[name] === stored[name])) leave();
-    else setAsking(asking ? null : { leave });
+    else if (asking) keepEditing();
+    else setAsking({ leave });
   }
 
-  const focusStart = () =>
+  function keepEditing() {
+    setAsking(null);
+    firstField()?.focus();
+  }
+
+  const firstField = () =>
     (isEdit && form.current?.querySelector<HTMLElement>(".cm-content")) ||
     form.current?.querySelector("input");
 
   return (
-    <Modal wide title={title} initialFocus={focusStart} onClose={() => close()}>
+    <Modal wide title={title} initialFocus={firstField} onClose={() => close()}>
       <form
         ref={form}
         onSubmit={(event) => {
@@ -90,7 +97,15 @@ export function Composer({ title, start, base, onClose, children }: Props) {
       >
         <div className="composer">
           <div className="stack">
-            <TextField label="Type" placeholder="order.created" {...bind("eventType")} />
+            <TextField
+              label="Type"
+              placeholder="order.created"
+              hint="It picks the routes. A handler sees only the body and the headers."
+              value={fields.eventType}
+              onChange={(eventType) =>
+                update({ eventType, headers: retype(fields.headers, fields.eventType, eventType) })
+              }
+            />
             {start.body === null || fields.body === null ? (
               <Empty icon={Binary} title="This body is not text">
                 Editing would alter its bytes. It goes out as it is, with the type and the headers
@@ -123,7 +138,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
         {asking ? (
           <footer key="asking" className="modal-footer" role="alert">
             <span className="grow">What you changed has not been sent, and will not be kept.</span>
-            <Button autoFocus onClick={() => setAsking(null)}>
+            <Button autoFocus onClick={keepEditing}>
               Keep editing
             </Button>
             <Button kind="risky" onClick={asking.leave}>

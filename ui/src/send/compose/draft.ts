@@ -15,6 +15,13 @@ export function editableHeaders(detail: Pick<EventDetail, "headers" | "content_t
   return all.filter(([name, value]) => !MADE_ON_SENDING.test(name) && isOneLine(name, value));
 }
 
+/** Header lines in which the one that gave the event's type gives the new type. */
+export function retype(headers: string, from: string, to: string): string {
+  return headers.replace(/^(\S*event-type: )(.*)$/gim, (line, name, value) =>
+    value === from ? name + to : line,
+  );
+}
+
 /**
  * How an editor holds `body` so that it gives it back unchanged. Where every line ends in CRLF,
  * new lines do too. In any other body only LF breaks a line, and a CR is a character that shows.

@@ -10,18 +10,24 @@ import { moment } from "../../format/time";
 import { useProgress } from "./useProgress";
 
 /** Keeps a replay in view on every screen until it is over, and says how it ended. */
-export function followReplay(id: ReplayId): void {
-  pin(id, <RunningReplay id={id} began={new Date().toISOString()} />);
+export function followReplay(id: ReplayId, what: Props["what"] = "Replay"): void {
+  pin(id, <RunningReplay id={id} what={what} began={new Date().toISOString()} />);
 }
 
-/** For a replay whose ending may have been seen already. */
+/** For an edited or composed event, whose answer may have been seen already. */
 export function followUnfinished(id: ReplayId): Promise<void> {
   return perform(
-    async () => (await call("replay_progress", { id })).queued > 0 && followReplay(id),
+    async () => (await call("replay_progress", { id })).queued > 0 && followReplay(id, "Sending"),
   );
 }
 
-function RunningReplay({ id, began }: { id: ReplayId; began: string }) {
+interface Props {
+  id: ReplayId;
+  what: "Replay" | "Sending";
+  began: string;
+}
+
+function RunningReplay({ id, what, began }: Props) {
   const { show } = useWorkspace();
   const { data, error } = useProgress(id);
   const outcome = data?.queued === 0 && data.dead === 0 ? describe(data) : null;
@@ -29,12 +35,12 @@ function RunningReplay({ id, began }: { id: ReplayId; began: string }) {
   useEffect(() => {
     if (outcome === null) return;
     unpin(id);
-    announce(whole ? "Replay finished" : "Replay ended early", outcome);
-  }, [id, outcome, whole]);
+    announce(`${what} ${whole ? "finished" : "ended early"}`, outcome);
+  }, [id, what, outcome, whole]);
 
   if (error) {
     return (
-      <Ended id={id} title="How the replay stands is unknown">
+      <Ended id={id} title={`${what}: progress unknown`}>
         <p className="dim">{error.message}</p>
       </Ended>
     );
@@ -42,7 +48,7 @@ function RunningReplay({ id, began }: { id: ReplayId; began: string }) {
   if (!data || outcome !== null) return null;
   if (data.queued === 0) {
     return (
-      <Ended id={id} title="Replay finished with failures">
+      <Ended id={id} title={`${what} finished with failures`}>
         <p className="dim">{describe(data)}</p>
         <Button kind="link" onClick={() => show("deadLetters")}>
           Show dead letters
@@ -58,17 +64,17 @@ function RunningReplay({ id, began }: { id: ReplayId; began: string }) {
       <Repeat className={data.problem ? "warning" : "dim"} />
       <div className="grow">
         <h2 className="toast-title">
-          {data.problem ? "Replay waits at" : "Replaying"} {count(done)} of {count(total)}
+          {what} {data.problem ? "waits at" : "is at"} {count(done)} of {count(total)}
         </h2>
         <div className="cluster">
-          <progress aria-label="Replayed" value={done} max={total} />
+          <progress aria-label="Sent" value={done} max={total} />
           <Button
             kind="link"
             command="cancelReplay"
             subject={`${plural(total, "request")}, begun at ${moment(began, Date.now())}`}
             onClick={() => call("cancel_replay", { id })}
           >
-            Cancel replay
+            Cancel {what.toLowerCase()}
           </Button>
         </div>
         {data.dead > 0 && <p className="bad">{count(data.dead)} failed</p>}
