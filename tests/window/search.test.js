@@ -58,7 +58,7 @@ test("a search is completed, corrected, narrowed in time and saved", async ({
   await app.press(..."status:bad", Key.Enter);
   await app.sees('"bad" is not a status', ".callout");
   expect(await app.texts(".chip.mistaken")).toEqual(["status:bad"]);
-  await app.sees("for the last query that worked", TIMELINE);
+  await app.sees("from before the mistake", TIMELINE);
   expect(await app.find("button=Export").isEnabled()).toBe(false);
   await app.click("Remove status:bad");
   await holds(app, "type:order.paid body.customer.id=cus_8Kq");
@@ -112,6 +112,8 @@ test("ticked events are starred, compared, exported and deleted", async ({
   await app.open();
   await handler.received(30);
   await app.search("type:order.paid");
+  await app.sees("10 of 30 events", TIMELINE);
+  await lists(app, [27, 24, 21, 18, 15, 12, 9, 6, 3, 0]);
   await app.press("j", "x", "j", "x");
   await app.sees("2 ticked");
   await app.find(".tick-bar").$("button=Compare").click();

@@ -52,7 +52,7 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
       {counted.error?.message ?? (
         <Amount matching={query === "" && !pending ? "all" : matching} total={events} />
       )}
-      {mistaken && query !== "" && <span>for the last query that worked</span>}
+      {mistaken && <span className="warning">from before the mistake</span>}
       {endpoints.length > 0 && endpoints.every(({ sandbox }) => sandbox) && <Tag>Sandbox</Tag>}
     </span>
   );
@@ -70,11 +70,17 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
         <Timeline
           histogram={histogram}
           outdated={outdated}
+          hasEnd={applied.terms.some(({ field, negated }) => field === "until" && !negated)}
           caption={caption}
           onNarrow={(range) => showEvents(within(applied.terms, range))}
         />
       )}
       <EventLog {...{ query, pending, matching, ticks, selected, onSelect }} />
+      {ticks.fetching && ticks.keys.size === 0 && (
+        <div className="foot-bar dim slow" role="status">
+          Ticking…
+        </div>
+      )}
       {ticks.keys.size > 0 && (
         <TickBar
           query={query}

@@ -45,7 +45,7 @@ export function TickBar({ query, ticks, onDeleted }: Props) {
 
   return (
     <div className="foot-bar tick-bar" role="toolbar" aria-label="Ticked events">
-      <span className="grow clip">{count(all)} ticked</span>
+      <span className="tick-count">{count(all)} ticked</span>
       {all > 0 && (
         <>
           <Button kind="primary" command="replayTicked" onClick={() => openReplay(filter)}>

@@ -15,6 +15,8 @@ const MOVES: Record<string, number> = {
 interface Props {
   histogram: Histogram | undefined;
   outdated: boolean;
+  /** Whether the query says where the last bar ends. */
+  hasEnd: boolean;
   caption: ReactNode;
   onNarrow: (range: Range) => void;
 }
@@ -28,7 +30,7 @@ interface Reach {
 }
 
 /** When the matching events happened. Dragging, or Shift with the arrows, picks a part of it. */
-export function Timeline({ histogram: latest, outdated, caption, onNarrow }: Props) {
+export function Timeline({ histogram: latest, outdated, hasEnd, caption, onNarrow }: Props) {
   const [reach, setReach] = useState<Reach | null>(null);
   const histogram = reach?.frozen ?? latest;
   const now = useNow();
@@ -55,10 +57,11 @@ export function Timeline({ histogram: latest, outdated, caption, onNarrow }: Pro
   function narrow() {
     setReach(null);
     if (outdated || !reach || bars.length === 1) return;
-    // An end that was not moved keeps the query's own bound, or its lack of one.
+    // An end that was not moved keeps the query's own bound, and one in the present stays open.
+    const keepsEnd = to === last && (hasEnd || startOf(to + 1) > now);
     onNarrow({
       ...(from > 0 && { since: startOf(from) }),
-      ...(to < last && { until: startOf(to + 1) }),
+      ...(!keepsEnd && { until: startOf(to + 1) }),
     });
   }
 

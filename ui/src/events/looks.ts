@@ -29,7 +29,8 @@ export const ORIGIN_LOOKS: Record<Exclude<Origin, "pulled">, Look> = {
   composed: { tone: "dim", icon: SquarePen, label: "Composed" },
 };
 
-export function forwardLook({ forward, answer, retry_at, history }: Event, now: number): Look {
+export function forwardLook(event: Event, now: number): Look {
+  const { forward, answer, retry_at, history, origin } = event;
   switch (forward) {
     case "ok":
       return { tone: "good", icon: Check, label: String(answer?.status ?? "Accepted") };
@@ -50,7 +51,7 @@ export function forwardLook({ forward, answer, retry_at, history }: Event, now: 
     case "none":
       return history
         ? { tone: "dim", icon: History, label: "History" }
-        : { tone: "dim", icon: Minus, label: "No route" };
+        : { tone: "dim", icon: Minus, label: origin === "imported" ? "Not sent" : "No route" };
   }
 }
 

@@ -13,6 +13,7 @@ export type Ticks = ReturnType<typeof useTicks>;
 /** The ticked events of one query. Another query starts with none, so that no tick is out of sight. */
 export function useTicks(query: string) {
   const [state, setState] = useState({ query, keys: NONE });
+  const [fetching, setFetching] = useState(false);
   const anchor = useRef<EventKey>(null);
   if (state.query !== query) setState({ query, keys: NONE });
   const { keys } = state;
@@ -27,7 +28,9 @@ export function useTicks(query: string) {
   }
 
   async function tickFrom(seek: Seek, amount: number) {
-    set(await listKeys({ query }, seek, Math.min(amount, MOST_AT_ONCE)), true);
+    setFetching(true);
+    const listed = listKeys({ query }, seek, Math.min(amount, MOST_AT_ONCE));
+    set(await listed.finally(() => setFetching(false)), true);
     if (amount > MOST_AT_ONCE) {
       warn(
         `Ticked the newest ${count(MOST_AT_ONCE)} of ${count(amount)}`,
@@ -58,7 +61,7 @@ export function useTicks(query: string) {
     await tickFrom("newest", await call("count_events", { filter: { query } }));
   }
 
-  return { keys, toggle, extend, toggleAll, clear };
+  return { keys, fetching, toggle, extend, toggleAll, clear };
 }
 
 /** Newest first. */

@@ -17,9 +17,7 @@ const EXAMPLES = [
 export function SearchHelp({ onClose }: { onClose: () => void }) {
   return (
     <InfoModal title="How to search" onClose={onClose}>
-      <p className="dim">
-        An event must match every term. The box suggests keys, and values from your own events.
-      </p>
+      <p className="dim">An event must match every term. Tab completes keys and real values.</p>
       <dl className="search-help">
         {EXAMPLES.map(([example, meaning]) => (
           <div key={example}>

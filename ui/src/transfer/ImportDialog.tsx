@@ -14,7 +14,7 @@ export function ImportDialog({ report, onClose }: { report: ImportReport; onClos
     !cancelled && added + already_here + bad === 0 && "The file is empty.",
     already_here > 0 && `${were(already_here)} here already.`,
     held > 0 && `${were(held)} held when exported, and ${held === 1 ? "stays" : "stay"} held.`,
-    added > 0 && "Creel has not checked their signatures, and sends none until you replay it.",
+    added > 0 && "Imported events are unchecked, and go to no handler until you replay them.",
   ].filter(Boolean);
 
   function show() {

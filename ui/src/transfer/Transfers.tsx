@@ -4,6 +4,7 @@ import { perform } from "../components/Toasts";
 import { count, plural } from "../format/amount";
 import { ImportDialog } from "./ImportDialog";
 import { importEvents, reports, type Transfer, transfers } from "./work";
+import "./transfer.css";
 
 const PICKER_ID = "import-file";
 
@@ -42,7 +43,7 @@ function Progress({ doing, noun, done, total, cancelled, cancel }: Transfer) {
   const whole = total === undefined ? undefined : Math.max(total, done);
   return (
     <div className="foot-bar slow" role="status">
-      <span className="clip">
+      <span className="transfer-words clip">
         {doing} {whole ? `${count(done)} of ${plural(whole, noun)}` : plural(done, noun)}
       </span>
       {whole !== undefined && <progress value={done} max={whole} />}
