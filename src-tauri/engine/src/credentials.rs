@@ -3,7 +3,7 @@
 use crate::{
     Credentials, EndpointId, Error, ProviderKind, ProviderOptions, Rejudged, Result, Secret,
     core::Core,
-    provider,
+    provider::RateLimit,
     secret::unquote,
     signature::Keys,
     store::{
@@ -29,8 +29,7 @@ pub(crate) struct Address {
 impl Address {
     /// Where the URL says it all.
     pub(crate) fn new(provider: ProviderKind, url: &str, sandbox: bool) -> Result<Self> {
-        let url = provider::parse_named_url(provider.profile().url_name, url)?;
-        let url = provider.protocol().tidy_url(url);
+        let url = provider.protocol().read_url(url)?;
         // The sandbox stays the same provider when it has to take another port.
         let identity =
             if sandbox { format!("sandbox {}", url.path()) } else { format!("{provider} {url}") };
@@ -51,13 +50,18 @@ impl Address {
             auth_header: tidy(&options.auth_header),
             event_type: tidy(&options.event_type),
             webhook: tidy(&options.webhook),
-            backfill: options.backfill,
+            ..options.clone()
         };
         provider.protocol().check_options(&address.options)?;
         if !sandbox {
             address.identity += &provider.protocol().account(token, &address.options);
         }
         Ok(address)
+    }
+
+    pub(crate) fn rate_limit(&self) -> RateLimit {
+        let usual = self.provider.profile().rate_limit;
+        RateLimit { requests: self.options.monthly_budget.unwrap_or(usual.requests), ..usual }
     }
 
     /// For an endpoint that nobody named: its provider and the start of its id.
@@ -68,7 +72,18 @@ impl Address {
     }
 }
 
+impl Credentials {
+    /// With what the user need not give, or has given in one packed token.
+    pub(crate) fn completed(mut self) -> Result<Self> {
+        self.options.consumer = None;
+        self.provider.protocol().complete(&mut self).map(|()| self)
+    }
+}
+
 pub(crate) fn check_secret(provider: ProviderKind, secret: Option<&Secret>) -> Result<()> {
+    if let Some((secret, scheme)) = secret.zip(provider.profile().scheme) {
+        Keys::check(secret, scheme)?;
+    }
     let keys = Keys::parse(secret)?;
     if provider.profile().signs || keys.is_empty() || keys.can_sign() {
         return Ok(());

@@ -6,8 +6,8 @@ use futures_util::future::join_all;
 use url::Url;
 
 use crate::{
-    Checkup, CheckupResult, EndpointEdit, Engine, Error, ErrorCode, Grade, KeyStore, Result, Route,
-    Signature,
+    Checkup, CheckupResult, EndpointEdit, Engine, Error, ErrorCode, Grade, KeyStore, ProviderKind,
+    Result, Route, Signature,
     core::Core,
     forward::target,
     http::is_loopback,
@@ -116,6 +116,12 @@ async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Fou
             "Not tried: its token comes from the environment, and is not set.".into(),
             None,
         ));
+    }
+    if row.provider == ProviderKind::Local {
+        let state = engine.endpoint_named(&row.name).await?;
+        return state
+            .problem
+            .map_or(Ok((format!("It is {}.", state.state), None)), |problem| Err(problem.error));
     }
     // Asking again could lock the key out.
     let is_resting = row.status.not_before.is_some_and(|end| core.now() < end);

@@ -39,6 +39,10 @@ pub enum ErrorCode {
     EndpointGone,
     MessageTooLarge,
     CursorRefused,
+    /// Events of some period may be missing for good.
+    Gap,
+    /// A local endpoint cannot have its port.
+    PortTaken,
     ClockOff,
     HandlerAway,
     RoutePaused,

@@ -23,6 +23,7 @@ mod paste;
 mod poll;
 mod provider;
 mod query;
+mod receive;
 mod replay;
 mod report;
 mod retention;

@@ -1,9 +1,26 @@
 //! Finds an endpoint's credentials in whatever the user has at hand. Each is known by its shape,
 //! so a URL, a curl line, JSON and a `.env` file all read the same way.
 
-use crate::{Error, Pasted, ProviderKind, Result, provider::parse_url};
+use crate::{Error, Pasted, ProviderKind, Result, provider::svix};
 
 const MAX_BYTES: usize = 1 << 20;
+
+/// How each provider's URLs and tokens are known. A log's key has no shape of its own.
+const SHAPES: [(ProviderKind, &[&str], &[&str]); 5] = [
+    (ProviderKind::Hookbase, &["/poll/"], &["whpoll_"]),
+    (ProviderKind::Svix, &["/poller/", "/polling-endpoint/"], &["sk_poll_", "auto_v1_"]),
+    (
+        ProviderKind::Stripe,
+        &["://api.stripe.com"],
+        &["sk_test_", "sk_live_", "rk_test_", "rk_live_"],
+    ),
+    (
+        ProviderKind::GitHub,
+        &["://github.com/", "://api.github.com/", "/hooks/"],
+        &["ghp_", "gho_", "ghu_", "ghs_", "github_pat_"],
+    ),
+    (ProviderKind::DeliveryLog, &["/v1/events"], &[]),
+];
 
 pub fn read_paste(text: &str) -> Result<Pasted> {
     if text.len() > MAX_BYTES {
@@ -15,60 +32,92 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
     // Some JSON writers escape slashes, which URLs and base64 both have.
     let text = text.replace("\\/", "/");
     let words: Vec<&str> = text.split(['\n', '\r']).flat_map(words).collect();
+    let starting_with = |prefixes: &[&str]| -> Vec<&str> {
+        // curl's `-u key:` leaves a colon.
+        let found =
+            words.iter().filter_map(|word| from_prefix(word.trim_end_matches(':'), prefixes));
+        found.filter(|secret| !is_placeholder(secret)).collect()
+    };
+    let urls = starting_with(&["https://", "http://"]);
+    let with_mark = |marks: &[&str]| -> Vec<&str> {
+        urls.iter().copied().filter(|url| marks.iter().any(|mark| url.contains(mark))).collect()
+    };
 
-    let urls: Vec<&str> =
-        words.iter().filter_map(|word| from_prefix(word, &["https://", "http://"])).collect();
-    let is_hookbases = text.contains("/poll/") || text.contains("whpoll_");
-    let logs = urls.iter().filter(|_| !is_hookbases).filter_map(|url| log_base(url));
-    if let Some(url) = only("API", logs)? {
+    let mut found = SHAPES
+        .map(|(provider, marks, prefixes)| (provider, with_mark(marks), starting_with(prefixes)));
+    let (provider, urls, mut tokens) = match pick(&mut found)? {
+        Some((provider, urls, tokens)) => (Some(provider), urls, tokens),
+        // Among other text, such as a whole `.env` file, only its shape tells a URL from the rest.
+        None => (None, urls.iter().copied().filter(|_| words.len() == 1).collect(), Vec::new()),
+    };
+    if tokens.is_empty() && !urls.is_empty() {
         let after_bearer = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("bearer"));
-        let keys = after_bearer.map(|pair| pair[1]).filter(|key| !is_placeholder(key));
-        return Ok(Pasted {
-            provider: Some(ProviderKind::DeliveryLog),
-            url: Some(url),
-            token: only("API key", keys.map(Into::into))?,
-            signing_secret: None,
-        });
+        tokens.extend(after_bearer.map(|pair| pair[1]).filter(|key| !is_placeholder(key)));
     }
-    // Among other text, such as a whole `.env` file, only its path tells a poll URL from the rest.
-    let is_alone = words.len() == 1;
-    let poll_urls = urls.into_iter().filter(|url| is_alone || url.contains("/poll/"));
-    let tidy = |url: &str| match parse_url(url) {
-        Ok(url) => ProviderKind::Hookbase.protocol().tidy_url(url).into(),
-        // The form shows it, and says what is wrong with it when it is used.
-        Err(_) => url.to_owned(),
-    };
-    let starting_with = |prefixes: &'static [&str]| {
-        let found = words.iter().filter_map(|word| from_prefix(word, prefixes));
-        found.filter(|secret| !is_placeholder(secret)).map(str::to_owned).collect::<Vec<_>>()
-    };
     let mut secrets = starting_with(&["whsec_", "whpk_"]);
     // A create reply also has `secretPrefix`, the start of its `secret`.
     let whole = secrets.clone();
     secrets
         .retain(|secret| !whole.iter().any(|other| other != secret && other.starts_with(secret)));
+    // The form shows one that cannot be read, and says what is wrong with it when it is used.
+    let protocol = provider.unwrap_or(ProviderKind::Hookbase).protocol();
+    let urls = urls.into_iter().map(|url| protocol.read_url(url).map_or(url.into(), Into::into));
 
+    let is_hookbase = provider.is_none_or(ProviderKind::acknowledges);
     let mut pasted = Pasted {
-        provider: None,
-        url: only("poll URL", poll_urls.map(tidy))?,
-        token: only("poll token", starting_with(&["whpoll_"]))?,
-        signing_secret: only("signing secret", secrets)?,
+        provider,
+        url: only(if is_hookbase { "poll URL" } else { "URL" }, urls)?,
+        token: only(
+            if is_hookbase { "poll token" } else { "token" },
+            tokens.into_iter().map(Into::into),
+        )?,
+        signing_secret: only("signing secret", secrets.into_iter().map(Into::into))?,
     };
+    if let Some((url, token, secret)) =
+        pasted.token.as_deref().and_then(svix::unpack).transpose()?
+    {
+        (pasted.url, pasted.token, pasted.signing_secret) = (Some(url), Some(token), Some(secret));
+    }
     if pasted == Pasted::default() {
         return Err(Error::invalid(
-            "There is no poll URL, poll token or signing secret in that text.",
-            "Paste the poll URL, the curl line, the reply of the create call or lines of a .env file.",
+            "There is no poll URL, token or signing secret in that text.",
+            "Paste the provider's URL or key, a curl line, the reply of a create call or lines of a .env file.",
         ));
     }
-    let is_polled = pasted.url.as_ref().is_some_and(|url| url.contains("/poll/"));
-    pasted.provider = (is_polled || pasted.token.is_some()).then_some(ProviderKind::Hookbase);
     Ok(pasted)
 }
 
-/// The base of a URL that is a delivery log's.
-fn log_base(url: &str) -> Option<String> {
-    let url = url::Url::parse(url).ok().filter(|url| url.path().contains("/v1/events"))?;
-    Some(ProviderKind::DeliveryLog.protocol().tidy_url(url).into())
+/// A provider, with the URLs and the tokens that look like its own.
+type Found<'a> = (ProviderKind, Vec<&'a str>, Vec<&'a str>);
+
+/// The provider that the text is most clearly about.
+fn pick<'a>(found: &mut [Found<'a>]) -> Result<Option<Found<'a>>> {
+    let rank =
+        |(provider, urls, tokens): &Found| match (provider, urls.is_empty(), tokens.is_empty()) {
+            (_, true, true) => 0,
+            // An application's `.env` file has other keys beside those for polling.
+            (ProviderKind::Hookbase, ..) => 6,
+            (ProviderKind::Svix, ..) | (_, false, false) => 5,
+            // Stripe's own URL has the log's path, and other APIs copy the shape of its keys.
+            (ProviderKind::Stripe, false, true) => 4,
+            (ProviderKind::DeliveryLog, ..) => 3,
+            (_, true, false) => 2,
+            (_, false, true) => 1,
+        };
+    found.sort_by_key(|candidate| std::cmp::Reverse(rank(candidate)));
+    match found {
+        [first, second, ..] if rank(first) > 0 && rank(first) == rank(second) => {
+            Err(Error::invalid(
+                format!(
+                    "That text is about both {} and {}.",
+                    first.0.profile().name,
+                    second.0.profile().name
+                ),
+                "Paste only the lines of one endpoint.",
+            ))
+        }
+        _ => Ok(found.first().filter(|first| rank(first) > 0).cloned()),
+    }
 }
 
 /// Docs and dashboards write "whsec_..." or "$API_KEY" for a secret that they do not show.
@@ -134,6 +183,44 @@ mod tests {
         assert_eq!(read(line), [Some("https://pay.example/".into()), Some("k_1".into()), None]);
         assert!(read_paste(line).unwrap().provider == Some(ProviderKind::DeliveryLog));
         assert_eq!(read(&line.replace("k_1", "$KEY"))[1], None);
+    }
+
+    #[test]
+    fn each_provider_is_known_by_its_urls_and_keys() {
+        let svix = "https://api.eu.svix.com/api/v1/app/a/polling-endpoint/s/consumer";
+        for (text, provider, url, token) in [
+            (
+                "curl https://api.stripe.com/v1/events -u sk_test_1:",
+                ProviderKind::Stripe,
+                Some("https://api.stripe.com/"),
+                Some("sk_test_1"),
+            ),
+            (
+                "REPO=https://github.com/a/b\nKEY=rk_live_1",
+                ProviderKind::Stripe,
+                None,
+                Some("rk_live_1"),
+            ),
+            (
+                "https://github.com/a/b/settings/hooks/7 ghp_1",
+                ProviderKind::GitHub,
+                Some("https://api.github.com/repos/a/b/hooks/7"),
+                Some("ghp_1"),
+            ),
+            (
+                &format!("{svix}/{{consumer_id}} sk_poll_1.eu"),
+                ProviderKind::Svix,
+                Some(svix),
+                Some("sk_poll_1.eu"),
+            ),
+        ] {
+            let pasted = read_paste(text).unwrap_or_else(|error| panic!("{error}"));
+            assert_eq!(
+                (pasted.provider, pasted.url.as_deref(), pasted.token.as_deref()),
+                (Some(provider), url, token)
+            );
+        }
+        assert!(read_paste("sk_test_1 ghp_1").err().unwrap().message.contains("both"));
     }
 
     #[test]

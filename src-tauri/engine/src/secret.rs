@@ -27,7 +27,14 @@ impl Secret {
 
     /// What this is by its prefix, to name a secret that was put in the wrong field.
     pub(crate) fn kind(&self) -> Option<&'static str> {
-        const KINDS: [(&str, &str); 9] = [
+        const KINDS: [(&str, &str); 16] = [
+            ("sk_poll_", "a Svix polling token"),
+            ("auto_v1_", "a Svix configuration token"),
+            ("pk_test_", "a publishable key"),
+            ("pk_live_", "a publishable key"),
+            ("ghp_", "a GitHub token"),
+            ("github_pat_", "a GitHub token"),
+            ("gho_", "a GitHub token"),
             ("whpoll_", "a poll token"),
             ("whsec_", "a signing secret"),
             ("whpk_", "a public key"),

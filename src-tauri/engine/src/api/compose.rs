@@ -2,11 +2,12 @@
 
 use super::Engine;
 use crate::{
-    Base, Composed, Composition, Error, Headers, Origin, ReplayPlan, Result,
+    Base, Composed, Composition, Error, Headers, Origin, ReplayPlan, Result, Scheme,
+    body::Body,
     forward::{check_header, vouched_for},
     provider::Message,
     replay::{self, Picker},
-    signature::{self, Arrival, Verdict},
+    signature::{self, Arrival, GITHUB_EVENT, Verdict},
     store::{
         arrivals::{self, Home, Provenance},
         endpoints, events, replays,
@@ -28,24 +29,36 @@ impl Engine {
         }
         let picker =
             Picker::new(ReplayPlan { to, include_made: true, ..Default::default() }, self.now())?;
-        let (mut id, mut bytes) = (signature::make_id(), Default::default());
-        if let Base::Edit { original, same_id } = base {
-            let webhook = vouched_for(&self.core, original).await?;
-            if same_id {
-                id = webhook.headers.get(signature::ID).unwrap_or(&webhook.provider_id).into();
+        let (scheme, kept_id, bytes) = match base {
+            Base::Edit { original, same_id } => {
+                let webhook = vouched_for(&self.core, original).await?;
+                (webhook.scheme, same_id.then(|| webhook.id().to_owned()), webhook.body)
             }
-            bytes = webhook.body;
+            Base::New { endpoint } => {
+                let usual = self.scheme_of(endpoint).await?;
+                (Scheme::of(&headers).unwrap_or(usual), None, Default::default())
+            }
+        };
+        let mut headers = unsigned(scheme, headers)?;
+        let body = body.map_or(bytes, Into::into);
+        let event_type =
+            event_type.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+        // Stripe's id is the one in the body, whatever was asked for.
+        let in_body =
+            (scheme == Scheme::Stripe).then(|| Body::new(&body, None).top_level("id")).flatten();
+        let id = in_body.or(kept_id).unwrap_or_else(signature::make_id);
+        scheme.set_id(&mut headers, &id);
+        if let (Scheme::GitHub, Some(kind)) = (scheme, &event_type) {
+            headers.set(GITHUB_EVENT, kind.split('.').next().unwrap_or(kind));
         }
-        let headers = unsigned(headers, &id)?;
         let message = Message {
             id: Some(id),
-            event_type: event_type
-                .map(|text| text.trim().into())
-                .filter(|text: &String| !text.is_empty()),
+            event_type,
+            scheme,
             occurred_at: Some(self.now()),
             content_type: headers.get("content-type").map(Into::into),
             headers,
-            body: body.map_or(bytes, Into::into),
+            body,
             ..Message::default()
         };
 
@@ -76,13 +89,11 @@ impl Engine {
 }
 
 /// Without a signature, which would no longer be true of the body.
-fn unsigned(mut headers: Headers, id: &str) -> Result<Headers> {
+fn unsigned(scheme: Scheme, mut headers: Headers) -> Result<Headers> {
     for (name, value) in &mut headers.0 {
         (*name, *value) = (name.trim().into(), value.trim().into());
         check_header(name, value)?;
     }
-    headers.remove(signature::TIMESTAMP);
-    headers.remove(signature::SIGNATURE);
-    headers.set(signature::ID, id);
+    scheme.unsign(&mut headers);
     Ok(headers)
 }

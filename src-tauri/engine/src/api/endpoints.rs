@@ -1,10 +1,13 @@
 use super::Engine;
 use crate::{
-    Credentials, Endpoint, EndpointEdit, EndpointId, Error, ErrorCode, ProviderOptions, Rejudged,
-    Result, RouteDraft,
+    Credentials, Endpoint, EndpointEdit, EndpointId, Error, ErrorCode, Hook, ProviderKind,
+    ProviderOptions, Rejudged, Result, RouteDraft, Secret,
     core::Borrowed,
     credentials::{Address, NewSecrets, check_name, check_secret},
-    forward, signature,
+    forward,
+    poll::{Allowance, Link},
+    provider::{Source, github},
+    signature,
     store::{
         endpoints::{self, EndpointRow, Update},
         lock, routes,
@@ -60,6 +63,7 @@ impl Engine {
         credentials: Credentials,
         route: Option<RouteDraft>,
     ) -> Result<Endpoint> {
+        let credentials = credentials.completed()?;
         let (name, address) = (check_name(name)?, Address::of(&credentials, false)?);
         let route = match route {
             Some(mut draft) => {
@@ -79,9 +83,11 @@ impl Engine {
                         ErrorCode::Conflict,
                         format!(
                             "That {} is the endpoint \"{}\" already.",
-                            match address.provider.acknowledges() {
-                                true => "poll URL",
-                                false => "log",
+                            match address.provider.profile().source {
+                                Source::Queue => "poll URL",
+                                Source::Feed => "source",
+                                Source::Log => "log",
+                                Source::Push => "port",
                             },
                             other.name
                         ),
@@ -162,6 +168,24 @@ impl Engine {
         })
     }
 
+    /// `place` is `owner/repo`, an organisation's name, or a URL of either.
+    pub async fn github_hooks(&self, place: &str, token: Secret) -> Result<Vec<Hook>> {
+        let (provider, url) = (ProviderKind::GitHub, github::hooks_url(place)?.to_string());
+        provider.protocol().check_token(&token)?;
+        let address = Address {
+            provider,
+            identity: format!("{provider} {url}"),
+            url,
+            options: Default::default(),
+            sandbox: false,
+        };
+        github::list_hooks(
+            &mut Link::new(self.core.clone(), address, Allowance::new(8, 100))?,
+            &token,
+        )
+        .await
+    }
+
     pub async fn dismiss_notice(&self, id: EndpointId) -> Result<()> {
         self.write(move |core, tx| {
             match view::unanswered_rotation(core, &endpoints::get(tx, id)?)? {
@@ -183,11 +207,12 @@ impl Engine {
 }
 
 fn edited_options(row: &EndpointRow, edit: &EndpointEdit) -> ProviderOptions {
-    let ProviderOptions { auth_header, event_type, webhook, backfill } = row.options.clone();
+    let old = row.options.clone();
     ProviderOptions {
-        auth_header: edit.auth_header.clone().or(auth_header),
-        event_type: edit.event_type.clone().or(event_type),
-        webhook: edit.webhook.clone().or(webhook),
-        backfill,
+        auth_header: edit.auth_header.clone().or(old.auth_header),
+        event_type: edit.event_type.clone().or(old.event_type),
+        webhook: edit.webhook.clone().or(old.webhook),
+        monthly_budget: edit.monthly_budget.or(old.monthly_budget),
+        ..old
     }
 }

@@ -2,15 +2,16 @@
 
 use super::Engine;
 use crate::{
-    CheckReport, Error, ErrorCode, EventFilter, EventKey, ForwardState, Result, RouteDraft,
-    RouteSettings, Seek, Signature, SignatureReport,
+    CheckReport, EndpointId, Error, ErrorCode, EventFilter, EventKey, ForwardState, Headers,
+    Result, RouteDraft, RouteSettings, Scheme, Seek, Signature, SignatureReport,
     forward::{Direct, Target, vouched_for},
-    signature::{Arrival, Case, Signed},
+    signature::{Arrival, Case, GITHUB_EVENT, Signed},
     store::{endpoints, events, lock, queue::Webhook, routes, routing},
 };
 
 const USUAL_TARGET: &str = "3000";
-const SAMPLE: &str = r#"{"type":"creel.check","data":{}}"#;
+const SAMPLE: &str =
+    r#"{"id":"evt_creel","object":"event","type":"creel.check","data":{"object":{}}}"#;
 
 impl Engine {
     pub async fn signature_report(&self, key: EventKey) -> Result<SignatureReport> {
@@ -21,7 +22,12 @@ impl Engine {
                     received_at: event.received_at,
                     provider_time: particulars.provider_time,
                 };
-                Ok(Signed { headers: particulars.headers, body: events::body(db, key)?, arrival })
+                Ok(Signed {
+                    scheme: event.scheme,
+                    headers: particulars.headers,
+                    body: events::body(db, key)?,
+                    arrival,
+                })
             };
             let event = events::get(db, key)?;
             let mut case = Case {
@@ -44,7 +50,8 @@ impl Engine {
         for row in endpoints {
             if Some(row.id) == own {
                 case.secrets = self.core.signing_secrets(row.id).await?;
-                case.token = self.core.token(&row).await.ok();
+                case.token =
+                    self.core.token(&row).await.ok().filter(|token| !token.expose().is_empty());
             } else {
                 case.others.push((row.name, self.core.keys(row.id).await?));
             }
@@ -66,12 +73,20 @@ impl Engine {
         };
         let webhook = match event {
             Some(key) => vouched_for(&self.core, key).await?,
-            None => Webhook {
-                endpoint: self.main_endpoint().await?,
-                content_type: Some("application/json".into()),
-                body: SAMPLE.into(),
-                ..Webhook::default()
-            },
+            None => {
+                let endpoint = self.main_endpoint().await?;
+                let scheme = self.scheme_of(endpoint).await?;
+                let event =
+                    (scheme == Scheme::GitHub).then(|| (GITHUB_EVENT.into(), "ping".into()));
+                Webhook {
+                    endpoint,
+                    scheme,
+                    content_type: Some("application/json".into()),
+                    headers: Headers(event.into_iter().collect()),
+                    body: SAMPLE.into(),
+                    ..Webhook::default()
+                }
+            }
         };
         Direct::to_target(&self.core, target, event, webhook)
             .await?
@@ -131,8 +146,18 @@ impl Engine {
         .await
     }
 
+    /// That of the endpoint's provider.
+    pub(super) async fn scheme_of(&self, endpoint: Option<EndpointId>) -> Result<Scheme> {
+        match endpoint {
+            Some(id) => {
+                Ok(self.core.endpoint(id).await?.provider.profile().scheme.unwrap_or_default())
+            }
+            None => Ok(Scheme::default()),
+        }
+    }
+
     /// The one in the environment, or else the only real one.
-    async fn main_endpoint(&self) -> Result<Option<crate::EndpointId>> {
+    async fn main_endpoint(&self) -> Result<Option<EndpointId>> {
         let borrowed = lock(&self.core.borrowed).keys().next().copied();
         let mut saved = self.read(|_, db| endpoints::all(db)).await?;
         saved.retain(|row| row.is_saved() && !row.sandbox);

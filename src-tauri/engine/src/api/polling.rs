@@ -8,7 +8,7 @@ use crate::{
     ErrorCode, History, Period, ProviderKind, Result, RewindPoint, RewindPointId, Secret,
     credentials::Address,
     poll::{self, Allowance, Link, Remedy},
-    provider::{Page, Request},
+    provider::{Page, Request, Start},
     signature::Keys,
     store::{
         endpoints::{self, Update},
@@ -60,7 +60,10 @@ impl Engine {
     pub async fn check_backlog(&self, id: EndpointId) -> Result<Backlog> {
         let row = self.core.endpoint(id).await?;
         if !row.provider.acknowledges() {
-            return Err(Error::invalid("A log has no backlog to check.", "Resume it to read on."));
+            return Err(Error::invalid(
+                "Only a Hookbase endpoint has a backlog to check.",
+                "Resume it to read on.",
+            ));
         }
         let (token, limit) = (self.core.token(&row).await?, row.provider.profile().max_page);
         let page = self.peek(row.address(), row.max_message_mb, &token, limit).await?;
@@ -80,6 +83,7 @@ impl Engine {
 
     /// One poll without a cursor, which acknowledges nothing.
     pub async fn test_connection(&self, credentials: Credentials) -> Result<ConnectionReport> {
+        let credentials = credentials.completed()?;
         let (address, keys) =
             (Address::of(&credentials, false)?, Keys::parse(&credentials.signing_secret)?);
         let page = self.peek(address, USUAL_MESSAGE_MB, &credentials.token, 1).await?;
@@ -116,10 +120,10 @@ impl Engine {
         limit: u32,
     ) -> Result<Page> {
         let (provider, options) = (address.provider.protocol(), &address.options.clone());
-        let (identity, now) = (address.identity.clone(), self.core.now());
-        let free_at = self
-            .read(move |_, db| polls::free_at(db, &identity, provider.profile().rate_limit, now))
-            .await?;
+        let (identity, rate_limit, now) =
+            (address.identity.clone(), address.rate_limit(), self.core.now());
+        let free_at =
+            self.read(move |_, db| polls::free_at(db, &identity, rate_limit, now)).await?;
         if free_at > now {
             return Err(Error::new(
                 ErrorCode::RateLimited,
@@ -130,7 +134,15 @@ impl Engine {
 
         let mut link = Link::new(self.core.clone(), address, Allowance::new(megabytes, limit))?;
         let url = &link.url.clone();
-        let mut request = Request { url, token, options, mirror: None, checkpoint: None, limit };
+        let mut request = Request {
+            url,
+            token,
+            options,
+            mirror: None,
+            checkpoint: None,
+            start: Start::Beginning,
+            limit,
+        };
         loop {
             match provider.fetch(&mut link, request).await {
                 Err(failure) if failure.remedy == Remedy::TooLarge && request.limit > 1 => {

@@ -171,6 +171,7 @@ impl Engine {
             options: &log.options,
             mirror: mirror.as_ref(),
             checkpoint: log.checkpoint.as_deref(),
+            start: log.start(),
             limit,
         };
         let answer = async { question(&mut Api::open(&mut link, request).await?).await }.await;

@@ -28,6 +28,7 @@ impl Engine {
     /// Adds one of the sandbox's own endpoints, paused so that it can be given a route first, or brings
     /// its credentials up to date. Every sandbox endpoint moves to the port that it has now.
     pub async fn connect_sandbox(&self, credentials: Credentials) -> Result<Endpoint> {
+        let credentials = credentials.completed()?;
         let address = Address::of(&credentials, true)?;
         let Credentials { token, signing_secret, .. } = credentials;
         let known = self.read({
@@ -48,10 +49,11 @@ impl Engine {
                 Some(known) => (known.id, None),
                 None => {
                     let name = match address.provider {
-                        ProviderKind::Hookbase => "sandbox",
-                        ProviderKind::DeliveryLog => "sandbox-log",
+                        ProviderKind::Hookbase => "sandbox".into(),
+                        ProviderKind::DeliveryLog => "sandbox-log".into(),
+                        other => format!("sandbox-{other}"),
                     };
-                    let name = endpoints::free_name(tx, name)?;
+                    let name = endpoints::free_name(tx, &name)?;
                     (endpoints::insert(tx, &name, &address, core.now())?, Some(true))
                 }
             };

@@ -83,6 +83,19 @@ impl<'a> Body<'a> {
         self.walk(visit).is_break()
     }
 
+    /// The first string under this key of the outermost object.
+    pub(crate) fn top_level(&self, name: &str) -> Option<String> {
+        let mut found = None;
+        let _ = self.walk(|path, leaf| match path {
+            [Step::Key(key)] if key == name && leaf.is_string => {
+                found = Some(leaf.text.into_owned());
+                ControlFlow::Break(())
+            }
+            _ => ControlFlow::Continue(()),
+        });
+        found.filter(|text| !text.is_empty())
+    }
+
     pub(crate) fn each(&self, mut visit: impl FnMut(&[Step<'a>], Leaf<'a>)) {
         let _ = self.walk(|path, leaf| {
             visit(path, leaf);

@@ -29,7 +29,10 @@ impl Direct {
         clock: &dyn Clock,
     ) -> Result<CheckReport> {
         let (mut probes, mut id) = (Vec::new(), String::new());
-        for probe in PROBES {
+        let has_timestamp = self.webhook.scheme.has_timestamp();
+        for probe in
+            PROBES.into_iter().filter(|&probe| has_timestamp || probe != Probe::StaleTimestamp)
+        {
             // An id that the handler has seen could be waved through before any verifying.
             if probe != Probe::Repeat {
                 id = signature::make_id();
@@ -45,7 +48,9 @@ impl Direct {
                 break;
             }
         }
-        if probes.len() == PROBES.len() && may_refuse_everything(&probes) {
+        if probes.last().is_some_and(|last| last.probe == Probe::AlteredBody)
+            && may_refuse_everything(&probes)
+        {
             let control = self.send(Probe::Correct, &signature::make_id(), clock).await;
             discount(&mut probes, control.ok().and_then(|exchange| exchange.status));
         }
@@ -78,7 +83,11 @@ impl Direct {
                 let host = target::authority(&dispatch.handler.url);
                 request = request::prepare(&webhook, host, &dispatch.headers, key, now);
             }
-            Probe::NoSignature => drop(request.wire.remove(signature::SIGNATURE)),
+            Probe::NoSignature => webhook
+                .scheme
+                .signature_headers()
+                .iter()
+                .for_each(|&name| drop(request.wire.remove(name))),
             Probe::StaleTimestamp => request = dispatch.prepare(&webhook, now - STALE_BY)?,
             // It means the same as before, so nothing but the signature can give it away.
             Probe::AlteredBody => {
@@ -104,11 +113,9 @@ fn words(probe: Probe) -> (&'static str, &'static str) {
             "Answer 2xx to an id that it has seen, or the provider keeps retrying.",
         ),
         Probe::WrongSignature => {
-            ("A wrong signature", "Anyone can send it events. Verify webhook-signature first.")
+            ("A wrong signature", "Anyone can send it events. Verify the signature first.")
         }
-        Probe::NoSignature => {
-            ("A missing signature", "Refuse a request that lacks webhook-signature.")
-        }
+        Probe::NoSignature => ("A missing signature", "Refuse a request that has none."),
         Probe::StaleTimestamp => (
             "A stale timestamp",
             "A captured request can be sent again at any time. Refuse one over 5 minutes old.",

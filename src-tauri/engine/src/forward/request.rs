@@ -39,7 +39,7 @@ pub(super) fn prepare(
     (keys, signer): (&Keys, Signer),
     now: Timestamp,
 ) -> Prepared {
-    let mut headers = webhook.headers.clone();
+    let (scheme, mut headers) = (webhook.scheme, webhook.headers.clone());
     let listed = webhook.headers.get("connection").unwrap_or("").split(',').map(str::trim);
     for name in listed.chain(OF_THE_CONNECTION) {
         headers.remove(name);
@@ -56,18 +56,17 @@ pub(super) fn prepare(
     headers.set("host", host);
     headers.set("content-length", webhook.body.len().to_string());
     if keys.can_sign() {
-        let id = webhook.headers.get(signature::ID).unwrap_or(&webhook.provider_id);
         // How the endpoint's secret was read says nothing of another.
         let reading = webhook.reading.filter(|_| signer == Signer::Endpoint);
-        keys.sign(&mut headers, id, &webhook.body, reading, now);
+        keys.sign((scheme, reading), &mut headers, webhook.id(), &webhook.body, now);
     }
     let is_expired =
-        signature::signed_at(&headers).is_some() && !signature::is_fresh(&headers, now);
+        scheme.signed_at(&headers).is_some() && !signature::is_fresh(scheme, &headers, now);
 
     for (name, _) in route_headers.iter() {
         headers.remove(name);
     }
-    let is_replaced = route_headers.get(signature::SIGNATURE).is_some();
+    let is_replaced = route_headers.get(scheme.signature_headers()[0]).is_some();
     let signer = (keys.can_sign() && !is_replaced).then_some(signer);
     let mut prepared =
         Prepared { wire: HeaderMap::new(), recorded: Headers::default(), is_expired, signer };

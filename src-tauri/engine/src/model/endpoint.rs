@@ -9,6 +9,11 @@ words! {
     pub enum ProviderKind {
         Hookbase = "hookbase",
         DeliveryLog = "delivery-log",
+        Svix = "svix",
+        Stripe = "stripe",
+        GitHub = "github",
+        /// Nothing is pulled: it takes POSTs on this computer.
+        Local = "local",
     }
 }
 
@@ -24,6 +29,12 @@ pub struct ProviderOptions {
     pub webhook: Option<String>,
     /// Forward what precedes the endpoint too.
     pub backfill: bool,
+    /// The most reads in any 30 days, where the provider rations them. `None` is 3,000.
+    #[ts(optional = nullable)]
+    pub monthly_budget: Option<u32>,
+    /// The consumer id that Creel has made for itself. One that is given is ignored.
+    #[ts(optional = nullable)]
+    pub consumer: Option<String>,
 }
 
 words! {
@@ -49,7 +60,7 @@ pub struct Endpoint {
     pub id: EndpointId,
     pub name: String,
     pub provider: ProviderKind,
-    /// Whether polling takes messages off a queue. A log is only read.
+    /// Whether polling takes messages off a queue that others may share.
     pub acknowledges: bool,
     pub url: String,
     pub options: ProviderOptions,
@@ -90,9 +101,10 @@ pub struct Endpoint {
     pub last_page_at: Option<Timestamp>,
     pub last_ack_at: Option<Timestamp>,
     pub next_poll_at: Option<Timestamp>,
-    /// Polls in the last minute, of the `poll_budget` that the provider allows.
+    /// Requests in the last `poll_window_seconds`, of the `poll_budget` that is allowed.
     pub polls_used: u32,
     pub poll_budget: u32,
+    pub poll_window_seconds: u32,
 
     pub held: u32,
     /// The local ones.
@@ -105,7 +117,9 @@ pub struct Endpoint {
 #[derive(Debug, Clone, Deserialize, TS)]
 pub struct Credentials {
     pub provider: ProviderKind,
+    /// Empty is the provider's usual one, where it has one.
     pub url: String,
+    /// Empty for a local endpoint.
     pub token: Secret,
     /// A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`. Where the
     /// provider does not sign, it is what Creel signs with, and Creel makes one if there is none.
@@ -130,6 +144,8 @@ pub struct EndpointEdit {
     pub event_type: Option<String>,
     #[ts(optional = nullable)]
     pub webhook: Option<String>,
+    #[ts(optional = nullable)]
+    pub monthly_budget: Option<u32>,
 }
 
 /// What came of judging an endpoint's events again under a new secret.
@@ -157,4 +173,17 @@ pub struct Pasted {
     pub url: Option<String>,
     pub token: Option<String>,
     pub signing_secret: Option<String>,
+}
+
+/// A webhook of a GitHub repository or organisation.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Hook {
+    /// What an endpoint for it has as its URL.
+    pub url: String,
+    /// The host that GitHub delivers to.
+    pub target: Option<String>,
+    pub events: Vec<String>,
+    /// An inactive one has no new deliveries.
+    pub active: bool,
 }

@@ -19,6 +19,19 @@ words! {
 }
 
 words! {
+    /// A way of signing a webhook.
+    #[derive(Default)]
+    pub enum Scheme {
+        #[default]
+        Standard = "standard",
+        /// Standard Webhooks under the names `svix-*` too.
+        Svix = "svix",
+        Stripe = "stripe",
+        GitHub = "github",
+    }
+}
+
+words! {
     /// How an event has fared: the first of these that holds for any route's latest forward.
     pub enum ForwardState {
         Dead = "dead",
@@ -85,6 +98,8 @@ pub struct Event {
     /// Of the body, in bytes.
     pub size: u64,
     pub signature: Signature,
+    /// How it is verified, and signed for a handler.
+    pub scheme: Scheme,
     pub hold: Option<Hold>,
     /// It precedes its endpoint, or a rewind restored it, so it was not routed when it came.
     pub history: bool,

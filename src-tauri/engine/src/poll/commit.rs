@@ -6,7 +6,7 @@ use super::{Asked, PollStatus, Poller, pace};
 use crate::{
     Error, ErrorCode, Result, Sample, Timestamp,
     locks::Locks,
-    provider::Page,
+    provider::{Page, RateLimit, Source},
     signature::{Keys, Verdict},
     store::{
         Durability, Tx, endpoints, endpoints::EndpointRow, intake, lock, mirror, polls, rewind,
@@ -31,7 +31,12 @@ impl Poller {
         let (status, rest) = self.status_after(&page, asked, now);
         let (provider, is_news) = (self.endpoint.provider, !page.messages.is_empty());
         // What a power cut takes from the copy of a log is simply read again.
-        let is_only_copy = is_news && provider.acknowledges();
+        let is_only_copy = is_news && provider.profile().source != Source::Log;
+        if is_news {
+            self.eager_until = now + pace::EAGER_FOR;
+        }
+        let is_eager = self.interval.is_some()
+            || now < self.eager_until.max(self.endpoint.fast_until.unwrap_or(now));
         let durability = if is_only_copy { Durability::Synced } else { Durability::Unsynced };
 
         let mut known = self.endpoint.clone();
@@ -50,7 +55,7 @@ impl Poller {
                 }
                 write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
                 mirror::put(tx, id, &page.messages, page.gone.as_deref(), asked.at..now)?;
-                status.next_poll_at = Some(next_poll_at(tx, &endpoint, rest, now)?);
+                status.next_poll_at = Some(next_poll_at(tx, &endpoint, rest, is_eager, now)?);
                 endpoints::set_status(tx, id, &status).map(|()| Commit::Stored(status.into()))
             });
             match commit.await? {
@@ -131,6 +136,10 @@ fn write_page(
         endpoints::set_checkpoint(tx, endpoint.id, Some(checkpoint))?;
     }
 
+    if let Some(notice) = &page.notice {
+        endpoints::set_notice(tx, endpoint.id, Some(&notice.clone().since(now)))?;
+    }
+
     let mut sample = Sample { events: stored.new, held: stored.held, ..Sample::default() };
     match endpoint.rewound.map(|so_far| so_far + stored.restored) {
         Some(restored) if page.rest.is_some() => {
@@ -153,12 +162,25 @@ fn next_poll_at(
     tx: &Tx,
     endpoint: &EndpointRow,
     rest: Option<Duration>,
+    is_eager: bool,
     now: Timestamp,
 ) -> Result<Timestamp> {
-    let limit = endpoint.provider.profile().rate_limit;
-    let used = polls::used(tx, &endpoint.identity, limit, now)?;
-    let rest = rest.map_or(Duration::ZERO, |rest| pace::affordable(rest, used, limit));
-    Ok(polls::free_at(tx, &endpoint.identity, limit, now)?.max(now + rest))
+    let (identity, limit) = (&endpoint.identity, endpoint.address().rate_limit());
+    let used = polls::used(tx, identity, limit, now)?;
+    let rest = match rest {
+        None => Duration::ZERO,
+        Some(rest) if limit.is_ration() => {
+            let today = polls::used(
+                tx,
+                identity,
+                RateLimit { window: Duration::from_hours(24), ..limit },
+                now,
+            )?;
+            pace::rationed(is_eager.then_some(rest), used, today, limit)
+        }
+        Some(rest) => pace::affordable(rest, used, limit),
+    };
+    Ok(polls::free_at(tx, identity, limit, now)?.max(now + rest))
 }
 
 fn rewound(restored: u64) -> Error {

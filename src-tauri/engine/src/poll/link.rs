@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use bytes::BytesMut;
-use reqwest::{RequestBuilder, Response};
+use reqwest::{Client, RequestBuilder, Response};
 use url::Url;
 
 use super::{Failure, Remedy, Reply};
@@ -12,7 +12,7 @@ use crate::{
     core::Core,
     credentials::Address,
     error::root_cause,
-    provider::Profile,
+    provider::{Profile, RateLimit, Source},
     store::{
         Durability,
         polls::{self, PollId, Reservation},
@@ -24,6 +24,7 @@ use crate::{
 pub(super) const DEADLINE: Duration = Duration::from_secs(30);
 /// The longest that it may stay silent once its connection has probably died.
 const AFTER_A_WAKE: Duration = Duration::from_secs(3);
+const LONGEST_QUEUING: Duration = Duration::from_mins(2);
 
 /// What one reply may cost.
 #[derive(Debug, Clone, Copy)]
@@ -46,6 +47,7 @@ impl Allowance {
 pub(crate) struct Link {
     core: Arc<Core>,
     profile: Profile,
+    rate_limit: RateLimit,
     identity: String,
     pub(crate) url: Url,
     allowance: Allowance,
@@ -60,6 +62,7 @@ impl Link {
         Ok(Self {
             core,
             profile: address.provider.profile(),
+            rate_limit: address.rate_limit(),
             url: Url::parse(&address.url).map_err(Error::internal)?,
             identity: address.identity,
             allowance,
@@ -86,18 +89,35 @@ impl Link {
         token: &Secret,
         header: Option<&str>,
     ) -> Result<Reply, Failure> {
-        if url.origin() != self.url.origin() {
-            return Err(
-                Error::internal("a request was about to leave its endpoint's origin").into()
-            );
-        }
-        let request = self.core.poll_clients.for_url(&url)?.get(url);
+        let request = self.client(&url)?.get(url);
         let request = match header {
             Some(name) => request.header(name, token.expose()),
             None => request.bearer_auth(token.expose()),
         };
+        self.send(request, token).await
+    }
+
+    /// As [`Self::get`], with a bearer token.
+    pub(crate) async fn post(
+        &mut self,
+        url: Url,
+        token: &Secret,
+        body: &serde_json::Value,
+    ) -> Result<Reply, Failure> {
+        let request = self.client(&url)?.post(url).bearer_auth(token.expose()).json(body);
+        self.send(request, token).await
+    }
+
+    fn client(&self, url: &Url) -> Result<Client> {
+        if url.origin() != self.url.origin() {
+            return Err(Error::internal("a request was about to leave its endpoint's origin"));
+        }
+        self.core.poll_clients.for_url(url)
+    }
+
+    async fn send(&mut self, request: RequestBuilder, token: &Secret) -> Result<Reply, Failure> {
         let poll = self.reserve().await?;
-        let exchange = self.exchange(request.header("accept", "application/json"), token);
+        let exchange = self.exchange(poll, request.header("accept", "application/json"), token);
         let reply = self.core.clock.within(self.allowance.time, exchange).await;
         self.latest = Some((poll, self.core.now()));
 
@@ -112,7 +132,7 @@ impl Link {
         let durability =
             if self.latest.is_none() { Durability::Synced } else { Durability::Unsynced };
         loop {
-            let (identity, limit) = (self.identity.clone(), self.profile.rate_limit);
+            let (identity, limit) = (self.identity.clone(), self.rate_limit);
             let (latest, clock) = (self.latest, self.core.clock.clone());
             let reservation = self.core.store.write_as(durability, move |tx| {
                 if let Some((poll, ended_at)) = latest {
@@ -122,17 +142,36 @@ impl Link {
             });
             match reservation.await? {
                 Reservation::Granted(poll) => return Ok(poll),
+                // The poll loop does the waiting then, and hears of a larger budget meanwhile.
+                Reservation::NotBefore(free_at) if free_at > self.core.now() + LONGEST_QUEUING => {
+                    return Err(budget_spent(self.rate_limit));
+                }
                 Reservation::NotBefore(free_at) => self.core.clock.sleep_until(free_at).await,
             }
         }
     }
 
-    async fn exchange(&self, request: RequestBuilder, token: &Secret) -> Result<Reply, Failure> {
+    async fn exchange(
+        &self,
+        poll: PollId,
+        request: RequestBuilder,
+        token: &Secret,
+    ) -> Result<Reply, Failure> {
         let name = self.profile.name;
-        let mut response = self.unless_silent(request.send()).await?.map_err(|error| {
-            let message = format!("Creel could not reach {name}: {}.", root_cause(&error));
-            Failure::away(message, Remedy::BackOff)
-        })?;
+        let mut response = match self.unless_silent(request.send()).await? {
+            Ok(response) => response,
+            Err(error) => {
+                // A night without a network must not use up a month's reads.
+                if error.is_connect() && self.rate_limit.is_ration() {
+                    self.core
+                        .store
+                        .write_as(Durability::Unsynced, move |tx| polls::refund(tx, poll))
+                        .await?;
+                }
+                let message = format!("Creel could not reach {name}: {}.", root_cause(&error));
+                return Err(Failure::away(message, Remedy::BackOff));
+            }
+        };
         // Messages are signed when they are served, so this is the moment that they arrive.
         let received_at = self.core.now();
         let body = self.read_body(&mut response).await?;
@@ -193,10 +232,23 @@ impl Link {
                  and so do those behind it.",
                 self.allowance.megabytes,
                 self.profile.name,
-                if self.profile.acknowledges { ", unacknowledged" } else { "" },
+                if self.profile.source == Source::Queue { ", unacknowledged" } else { "" },
             ),
             "Raise the endpoint's size limit.",
         );
         Err(Failure { error, remedy: Remedy::TooLarge })
     }
+}
+
+pub(crate) fn budget_spent(limit: RateLimit) -> Error {
+    let message = format!(
+        "This endpoint has used its {} requests for {}.",
+        limit.requests,
+        span(limit.window)
+    );
+    let next_step = match limit.is_ration() {
+        true => "Events wait at the provider. Raise the budget, or wait for the next poll.",
+        false => "Events wait at the provider until the next poll.",
+    };
+    Error::new(ErrorCode::RateLimited, message, next_step)
 }

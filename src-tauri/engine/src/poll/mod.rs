@@ -14,7 +14,7 @@ mod status;
 use std::{sync::Arc, time::Duration};
 
 pub(crate) use failure::{Failure, Remedy};
-pub(crate) use link::{Allowance, Link};
+pub(crate) use link::{Allowance, Link, budget_spent};
 use pace::Pace;
 pub(crate) use reply::Reply;
 use status::Asked;
@@ -59,6 +59,8 @@ struct Poller {
     pace: Pace,
     /// Why checkpoints have been refused, and how many, since one was last accepted.
     refused: Option<(Error, u32)>,
+    /// Until when events are likely, which is worth spending a ration on.
+    eager_until: Timestamp,
     watch: Watch,
 }
 
@@ -72,6 +74,7 @@ impl Poller {
             link: Link::new(core.clone(), endpoint.address(), allowance)?,
             pace: Pace::new(max_page),
             status: endpoint.status.clone(),
+            eager_until: core.now() + pace::EAGER_FOR,
             core,
             endpoint,
             interval,
@@ -101,6 +104,7 @@ impl Poller {
                 }
                 asked = self.asked_by_user() => {
                     asked?;
+                    self.eager_until = self.core.now() + pace::EAGER_FOR;
                     self.poll_soon().await;
                     self.core.clock.sleep_until(self.earliest()).await;
                 }
@@ -125,7 +129,9 @@ impl Poller {
         self.link.aim_at(self.endpoint.address(), Allowance::new(megabytes, limit))?;
         let (url, mirror) = (self.link.url.clone(), Mirror::of(&self.core.store, &self.endpoint));
         let (options, mirror) = (&self.endpoint.options, Some(&mirror));
-        let request = Request { url: &url, token: &token, options, mirror, checkpoint, limit };
+        let start = self.endpoint.start();
+        let request =
+            Request { url: &url, token: &token, options, mirror, checkpoint, start, limit };
         let page = self.endpoint.provider.protocol().fetch(&mut self.link, request).await;
         let took = self.core.now().since(asked.at);
         // Its new token or secret is not saved yet, and without that the reply would be misread.
@@ -147,9 +153,10 @@ impl Poller {
 
     async fn report(&mut self) {
         let (id, mut status, now) = (self.endpoint.id, self.status.clone(), self.core.now());
-        let (identity, provider) = (self.endpoint.identity.clone(), self.endpoint.provider);
+        let (identity, limit) =
+            (self.endpoint.identity.clone(), self.endpoint.address().rate_limit());
         let stored = self.core.store.write_as(Durability::Unsynced, move |tx| {
-            let free_at = polls::free_at(tx, &identity, provider.profile().rate_limit, now)?;
+            let free_at = polls::free_at(tx, &identity, limit, now)?;
             status.next_poll_at = status.next_poll_at.map(|due| due.max(free_at));
             endpoints::set_status(tx, id, &status).map(|()| status)
         });

@@ -7,6 +7,8 @@ use crate::provider::RateLimit;
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(30);
+/// After a start, a request of the user's or a new event.
+pub(super) const EAGER_FOR: Duration = Duration::from_mins(2);
 
 pub(super) struct Pace {
     max_page: u32,
@@ -51,4 +53,16 @@ impl Pace {
 pub(super) fn affordable(rest: Duration, used: u32, limit: RateLimit) -> Duration {
     let half = limit.requests / 2;
     if used < half { rest } else { rest.max(limit.window / half) }
+}
+
+/// Spreads what is left of a ration over its whole window, so that it never runs out. A shorter
+/// rest that is `wanted` is granted until a day has used a tenth of what is left.
+pub(super) fn rationed(
+    wanted: Option<Duration>,
+    used: u32,
+    used_today: u32,
+    limit: RateLimit,
+) -> Duration {
+    let left = limit.requests.saturating_sub(used).max(1);
+    wanted.filter(|_| used_today < left / 10).unwrap_or(limit.window / left)
 }

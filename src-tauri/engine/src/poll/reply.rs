@@ -55,11 +55,16 @@ impl Reply {
 
     /// The status, and the provider's own words if it gave any: "401: Invalid poll token".
     pub(crate) fn in_brief(&self) -> String {
-        let words = self.texts_at(&["/error/message", "/message", "/error"]).into_iter().next();
+        let words =
+            self.texts_at(&["/error/message", "/message", "/detail", "/error"]).into_iter().next();
         match words.or_else(|| self.texts_at(&CODE).into_iter().next()) {
             Some(words) => format!("{}: {}", self.status, self.quote(&words)),
             None => self.status.to_string(),
         }
+    }
+
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)
     }
 
     pub(crate) fn is_json(&self) -> bool {

@@ -98,6 +98,12 @@ impl PollStatus {
         }
     }
 
+    /// For an endpoint that is pushed to: it has its port, unless there is an error.
+    pub(crate) fn listening(&mut self, error: Option<Error>, now: Timestamp) {
+        self.phase = if error.is_some() { Phase::Failing } else { Phase::LastPage };
+        self.problem = error.map(|error| error.lasting(&self.problem, now));
+    }
+
     /// For a page of a rewind, whose messages may or may not have been acknowledged long ago.
     pub(super) fn got_again(&mut self, now: Timestamp) {
         self.starting();

@@ -64,8 +64,11 @@ impl<'a> Fields<'a> {
         serde_json::from_str(self.get(name)?).ok()
     }
 
-    pub(super) fn into_headers(self) -> Headers {
-        let present = self.0.into_iter().filter(|(_, raw)| raw.get() != "null");
+    /// The members of the object under `name`, if there is one.
+    pub(super) fn headers(&self, name: &str) -> Headers {
+        let object = self.get(name).and_then(|raw| serde_json::from_str::<Fields>(raw).ok());
+        let present =
+            object.into_iter().flat_map(|object| object.0).filter(|(_, raw)| raw.get() != "null");
         Headers(present.map(|(name, raw)| (name, as_text(raw.get()))).collect())
     }
 }

@@ -27,12 +27,14 @@ pub(crate) fn queue(
     let (now, mut own_route) = (core.now(), None);
     let existing: Vec<_> = routes::all(tx)?.iter().map(|route| route.id).collect();
     for Picked { key, takers } in picked {
-        match events::find(tx, *key)? {
-            Some(event) if event.hold.is_none() => {}
+        let Some(event) = events::find(tx, *key)? else { continue };
+        match event.hold {
+            None => {}
             Some(_) if picker.release_held => verdicts::release(tx, *key, now)?,
-            _ => continue,
+            Some(_) => continue,
         }
-        let sent_as = picker.new_ids.then(signature::make_id);
+        let has_id_header = !event.scheme.id_headers().is_empty();
+        let sent_as = (picker.new_ids && has_id_header).then(signature::make_id);
         for taker in takers {
             let route = match (taker, own_route) {
                 (Taker::Route(route), _) if !existing.contains(route) => continue,

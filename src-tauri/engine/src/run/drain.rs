@@ -4,7 +4,8 @@ use rusqlite::Connection;
 
 use super::Scope;
 use crate::{
-    EndpointState, Error, ErrorCode, Problem, Result, RouteState, poll::Phase, text::span, view,
+    EndpointState, Error, ErrorCode, Problem, Result, RouteState, poll::Phase, provider::Source,
+    text::span, view,
 };
 
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
@@ -29,8 +30,10 @@ fn is_caught_up(scope: &Scope, db: &Connection, patience: Duration) -> Result<bo
     // Among all saved endpoints a paused one is left out, unless that leaves nothing to drain.
     let may_skip = scope.named_endpoints.is_none() && endpoints.iter().any(|row| !row.paused);
     for row in endpoints {
+        let is_pushed_to = row.provider.profile().source == Source::Push;
         let is_done = row.status.phase == Phase::LastPage
-            && row.status.caught_up_to.is_some_and(|moment| moment >= scope.started_at);
+            && (is_pushed_to
+                || row.status.caught_up_to.is_some_and(|moment| moment >= scope.started_at));
         let is_final = row.is_halted_for_good();
         let endpoint = view::endpoint(&scope.core, db, row)?;
         match (endpoint.state, endpoint.problem) {

@@ -13,6 +13,8 @@ use crate::{
     account::keep_reading,
     forward::keep_sending,
     poll::keep_polling,
+    provider::Source,
+    receive::keep_receiving,
     store::{Topic, accounts},
 };
 
@@ -22,6 +24,7 @@ const RESTART: Duration = Duration::from_secs(5);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Job {
     Poll(EndpointId),
+    Receive(EndpointId),
     Send(RouteId),
     Read(AccountId),
 }
@@ -64,7 +67,11 @@ async fn jobs(scope: Arc<Scope>) -> Result<Vec<Job>> {
         let routes = scope.routes(db)?.into_iter().map(|route| Job::Send(route.id));
         let accounts = accounts::all(db)?.into_iter().filter(|_| scope.reads_accounts);
         let accounts = accounts.map(|account| Job::Read(account.id));
-        Ok(endpoints.map(|endpoint| Job::Poll(endpoint.id)).chain(routes).chain(accounts).collect())
+        let endpoints = endpoints.map(|row| match row.provider.profile().source {
+            Source::Push => Job::Receive(row.id),
+            _ => Job::Poll(row.id),
+        });
+        Ok(endpoints.chain(routes).chain(accounts).collect())
     });
     read.await
 }
@@ -99,6 +106,7 @@ async fn work(
         Job::Poll(id) => {
             stop.run_until_cancelled(keep_polling(core, id, interval)).await.unwrap_or(Ok(()))
         }
+        Job::Receive(id) => keep_receiving(core, id, stop).await,
         Job::Read(id) => stop.run_until_cancelled(keep_reading(core, id)).await.unwrap_or(Ok(())),
         Job::Send(id) => {
             keep_sending(core, id, scope.named_routes.get(&id).cloned().flatten(), stop).await

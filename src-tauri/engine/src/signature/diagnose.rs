@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
-use super::{Arrival, ID, Key, Keys, SIGNATURE, TIMESTAMP, TOLERANCE, signed_at};
-use crate::{Cause, Finding, Headers, Secret, Signature, SignatureReport, Timestamp, text::span};
+use super::{Arrival, Key, Keys, TOLERANCE};
+use crate::{
+    Cause, Finding, Headers, Scheme, Secret, Signature, SignatureReport, Timestamp, text::span,
+};
 
 pub(crate) struct Signed {
+    pub(crate) scheme: Scheme,
     pub(crate) headers: Headers,
     pub(crate) body: Vec<u8>,
     pub(crate) arrival: Arrival,
@@ -25,14 +28,14 @@ pub(crate) struct Case {
 
 impl Signed {
     fn is_authentic(&self, keys: &Keys) -> bool {
-        let verdict = keys.judge(&self.headers, &self.body, self.arrival).signature;
+        let verdict = keys.judge(self.scheme, &self.headers, &self.body, self.arrival).signature;
         matches!(verdict, Signature::Valid | Signature::Stale)
     }
 }
 
 impl Case {
     pub(crate) fn report(&self) -> SignatureReport {
-        let Signed { headers, arrival, .. } = &self.event;
+        let Signed { scheme, headers, arrival, .. } = &self.event;
         let before_arrival = |moment: Timestamp| arrival.received_at.seconds() - moment.seconds();
         let clock_ahead_seconds = arrival.provider_time.map(before_arrival);
         let found = match self.verdict {
@@ -42,24 +45,20 @@ impl Case {
             Signature::Unsigned | Signature::Unchecked => None,
         };
         SignatureReport {
-            signed_prefix: headers
-                .get(ID)
-                .zip(headers.get(TIMESTAMP))
-                .map(|(id, at)| format!("{id}.{at}.")),
-            received: self.entries().map(Into::into).collect(),
-            age_seconds: signed_at(headers).map(before_arrival),
+            signed_prefix: scheme.prefix(headers),
+            received: self.entries().into_iter().map(Into::into).collect(),
+            age_seconds: scheme.signed_at(headers).map(before_arrival),
             clock_ahead_seconds,
             finding: found,
         }
     }
 
-    fn entries(&self) -> impl Iterator<Item = &str> {
-        self.event.headers.get(SIGNATURE).unwrap_or("").split_whitespace()
+    fn entries(&self) -> Vec<&str> {
+        self.event.scheme.entries(&self.event.headers)
     }
 
     fn why_invalid(&self) -> Finding {
-        let mut missing = vec![ID, TIMESTAMP, SIGNATURE];
-        missing.retain(|name| self.event.headers.get(name).is_none_or(str::is_empty));
+        let missing = self.event.scheme.missing(&self.event.headers);
         if !missing.is_empty() {
             return finding(
                 Cause::MissingHeader,
@@ -80,10 +79,13 @@ impl Case {
     }
 
     fn wrong_kind(&self, keys: &Keys) -> Option<Finding> {
-        let has = |version| self.entries().any(|entry| entry.starts_with(version));
+        if !self.event.scheme.decodes_secret() {
+            return None;
+        }
+        let has = |version| self.entries().iter().any(|entry| entry.starts_with(version));
         let as_text = |secrets: &[Secret]| {
-            let keys = secrets.iter().filter_map(|s| Key::hmac(s.expose().as_bytes(), None).ok());
-            self.event.is_authentic(&Keys(keys.collect()))
+            let decoded = secrets.iter().filter_map(|secret| Key::as_text(secret).ok()).collect();
+            self.event.is_authentic(&Keys { decoded, texts: Vec::new() })
         };
         let is_a_token = |secret: &Secret| {
             self.token.as_ref().is_some_and(|token| token.expose().ends_with(secret.expose()))
@@ -160,7 +162,7 @@ fn why_stale(clock_ahead_seconds: Option<i64>) -> Finding {
         ),
         None => finding(
             Cause::Clock,
-            "Either this computer's clock is off or the signature is old: the reply had no Date to tell by.".into(),
+            "Either this computer's clock is off or the signature is old: no Date came with it to tell by.".into(),
             "Check the clock. If it was off, release the event.",
         ),
     }

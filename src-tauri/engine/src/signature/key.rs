@@ -36,8 +36,26 @@ pub(super) enum Key {
 }
 
 impl Key {
-    /// Every key that `secret` can stand for.
+    /// Every key that `secret` can stand for in Standard Webhooks. Stripe's and GitHub's secrets
+    /// need not be base64, and one that is not stands for its own text.
     pub(super) fn parse(secret: &Secret) -> Result<Vec<Self>> {
+        let text = secret.expose();
+        let is_usable = match text.strip_prefix("whsec_") {
+            Some(rest) => {
+                !rest.is_empty()
+                    && rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            }
+            None => !text.is_empty() && secret.kind().is_none(),
+        };
+        Self::decode(secret)
+            .or_else(|error| if is_usable { Ok(vec![Self::as_text(secret)?]) } else { Err(error) })
+    }
+
+    pub(super) fn as_text(secret: &Secret) -> Result<Self> {
+        Self::hmac(secret.expose().as_bytes(), None)
+    }
+
+    pub(super) fn decode(secret: &Secret) -> Result<Vec<Self>> {
         let text = secret.expose();
         if let Some(encoded) = text.strip_prefix("whpk_") {
             let bytes = BASE64.decode(encoded).ok();
@@ -74,7 +92,7 @@ impl Key {
         }
     }
 
-    pub(super) fn hmac(bytes: &[u8], reading: Option<Reading>) -> Result<Self> {
+    fn hmac(bytes: &[u8], reading: Option<Reading>) -> Result<Self> {
         Ok(Self::Hmac { mac: Hmac::new_from_slice(bytes).map_err(Error::internal)?, reading })
     }
 }

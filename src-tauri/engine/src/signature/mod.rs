@@ -1,7 +1,8 @@
-//! Standard Webhooks signatures, as Hookbase uses them. Nothing here reads a clock.
+//! Verifying and signing, in every scheme. Nothing here reads a clock.
 
 mod diagnose;
 mod key;
+mod scheme;
 #[cfg(test)]
 mod tests;
 
@@ -9,15 +10,13 @@ use std::time::Duration;
 
 use base64::Engine;
 pub(crate) use diagnose::{Case, Signed};
-use hmac::Mac;
+use hmac::{Hmac, KeyInit, Mac};
 pub(crate) use key::Reading;
 use key::{BASE64, Key};
+use scheme::{GITHUB, GITHUB_SHA1, STANDARD, STRIPE, SVIX};
+pub(crate) use scheme::{GITHUB_EVENT, GITHUB_ID};
 
-use crate::{Headers, Hold, Result, Secret, Signature, Timestamp};
-
-pub(crate) const ID: &str = "webhook-id";
-pub(crate) const TIMESTAMP: &str = "webhook-timestamp";
-pub(crate) const SIGNATURE: &str = "webhook-signature";
+use crate::{Headers, Hold, Result, Scheme, Secret, Signature, Timestamp};
 
 /// How far a signature's timestamp may be from the clock, either way.
 pub(crate) const TOLERANCE: Duration = Duration::from_secs(300);
@@ -64,39 +63,71 @@ impl Verdict {
 
 /// The keys of an endpoint or a route, oldest first. There may be none.
 #[derive(Clone, Default)]
-pub(crate) struct Keys(Vec<Key>);
+pub(crate) struct Keys {
+    decoded: Vec<Key>,
+    /// For the schemes that do not decode them.
+    texts: Vec<Secret>,
+}
 
 impl Keys {
     pub(crate) fn parse<'a>(secrets: impl IntoIterator<Item = &'a Secret>) -> Result<Self> {
-        let keys = secrets.into_iter().map(Key::parse).collect::<Result<Vec<_>>>()?;
-        Ok(Self(keys.concat()))
+        let mut keys = Self::default();
+        for secret in secrets {
+            let decoded = Key::parse(secret)?;
+            if decoded.iter().all(|key| matches!(key, Key::Hmac { .. })) {
+                keys.texts.push(secret.clone());
+            }
+            keys.decoded.extend(decoded);
+        }
+        Ok(keys)
+    }
+
+    /// Refuses a secret that no verifier of `scheme` would take.
+    pub(crate) fn check(secret: &Secret, scheme: Scheme) -> Result<()> {
+        if scheme.decodes_secret() {
+            Key::decode(secret).map(drop)
+        } else {
+            Key::parse(secret).map(drop)
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.decoded.is_empty()
     }
 
     /// A public key can only verify.
     pub(crate) fn can_sign(&self) -> bool {
-        self.0.iter().any(|key| matches!(key, Key::Hmac { .. }))
+        !self.texts.is_empty()
     }
 
-    pub(crate) fn judge(&self, headers: &Headers, body: &[u8], arrival: Arrival) -> Verdict {
+    pub(crate) fn judge(
+        &self,
+        scheme: Scheme,
+        headers: &Headers,
+        body: &[u8],
+        arrival: Arrival,
+    ) -> Verdict {
         if self.is_empty() {
             return Verdict::unchecked(None);
         }
-        let [Some(id), Some(timestamp), Some(entries)] =
-            [ID, TIMESTAMP, SIGNATURE].map(|name| headers.get(name).filter(|v| !v.is_empty()))
-        else {
+        if !scheme.missing(headers).is_empty() {
             return Verdict::invalid(Hold::MissingSignature);
+        }
+        let verifies = |key: &Key| {
+            scheme.prefix(headers).is_some_and(|prefix| {
+                Content { prefix: &prefix, body }.is_signed_by(
+                    key,
+                    scheme,
+                    &scheme.entries(headers),
+                )
+            })
         };
-        let content = Content { id, timestamp, body };
-        let Some(key) = self.0.iter().find(|key| content.is_signed_by(key, entries)) else {
+        let Some(key) = self.of(scheme).into_iter().find(verifies) else {
             return Verdict::invalid(Hold::WrongSignature);
         };
 
         let mut clocks = [Some(arrival.received_at), arrival.provider_time].into_iter().flatten();
-        if clocks.any(|now| is_fresh(headers, now)) {
+        if !scheme.has_timestamp() || clocks.any(|now| is_fresh(scheme, headers, now)) {
             Verdict { signature: Signature::Valid, hold: None, reading: key.reading() }
         } else {
             let hold = Some(Hold::StaleSignature);
@@ -104,30 +135,75 @@ impl Keys {
         }
     }
 
-    /// Signs `body` as of `now`, with an entry for each key. Of an ambiguous secret it uses the
-    /// `reading` that verified the event, or both where none did.
+    /// Signs `body` as of `now`, with an entry for each key where the scheme has room. Of an
+    /// ambiguous secret it uses the `reading` that verified the event, or both where none did.
     pub(crate) fn sign(
         &self,
+        (scheme, reading): (Scheme, Option<Reading>),
         headers: &mut Headers,
         id: &str,
         body: &[u8],
-        reading: Option<Reading>,
         now: Timestamp,
     ) {
         let timestamp = now.seconds().to_string();
-        let content = Content { id, timestamp: &timestamp, body };
-        let entries = self.0.iter().filter_map(|key| match (key, key.reading().zip(reading)) {
-            (_, Some((own, wanted))) if own != wanted => None,
-            (Key::Hmac { mac, .. }, _) => {
-                let tag = content.fed_to(mac).finalize().into_bytes();
-                Some(format!("v1,{}", BASE64.encode(tag)))
+        let tags = |prefix: &str| -> Vec<_> {
+            let tags = self.of(scheme).into_iter().filter_map(|key| {
+                match (key.reading().zip(reading), key) {
+                    (Some((own, wanted)), _) if own != wanted => None,
+                    (_, Key::Hmac { mac, .. }) => {
+                        Some(Content { prefix, body }.fed_to(&mac).finalize().into_bytes())
+                    }
+                    (_, Key::Ed25519(_)) => None,
+                }
+            });
+            tags.collect()
+        };
+        scheme.set_id(headers, id);
+        match scheme {
+            Scheme::Standard | Scheme::Svix => {
+                let entries = tags(&format!("{id}.{timestamp}."))
+                    .into_iter()
+                    .map(|tag| format!("v1,{}", BASE64.encode(tag)));
+                let entries = entries.collect::<Vec<_>>().join(" ");
+                for [_, time, signature] in
+                    [STANDARD].into_iter().chain((scheme == Scheme::Svix).then_some(SVIX))
+                {
+                    headers.set(time, &timestamp);
+                    headers.set(signature, &entries);
+                }
             }
-            (Key::Ed25519(_), _) => None,
-        });
-        let entries = entries.collect::<Vec<_>>().join(" ");
-        headers.set(ID, id);
-        headers.set(TIMESTAMP, timestamp);
-        headers.set(SIGNATURE, entries);
+            Scheme::Stripe => {
+                let entries = tags(&format!("{timestamp}."))
+                    .into_iter()
+                    .map(|tag| format!(",v1={}", hex::encode(tag)));
+                headers.set(STRIPE, format!("t={timestamp}{}", entries.collect::<String>()));
+            }
+            Scheme::GitHub => {
+                tags("")
+                    .pop()
+                    .into_iter()
+                    .for_each(|tag| headers.set(GITHUB, format!("sha256={}", hex::encode(tag))));
+                let wanted = self.texts.last().filter(|_| headers.get(GITHUB_SHA1).is_some());
+                if let Some(Ok(mac)) =
+                    wanted.map(|text| Hmac::<sha1::Sha1>::new_from_slice(text.expose().as_bytes()))
+                {
+                    headers.set(
+                        GITHUB_SHA1,
+                        format!(
+                            "sha1={}",
+                            hex::encode(mac.chain_update(body).finalize().into_bytes())
+                        ),
+                    );
+                }
+            }
+        }
+    }
+
+    fn of(&self, scheme: Scheme) -> Vec<Key> {
+        match scheme.decodes_secret() {
+            true => self.decoded.clone(),
+            false => self.texts.iter().filter_map(|text| Key::as_text(text).ok()).collect(),
+        }
     }
 }
 
@@ -140,45 +216,40 @@ pub(crate) fn make_id() -> String {
     format!("msg_{}", hex::encode(rand::random::<[u8; 12]>()))
 }
 
-pub(crate) fn signed_at(headers: &Headers) -> Option<Timestamp> {
-    Timestamp::from_seconds(headers.get(TIMESTAMP)?.parse().ok()?)
-}
-
 /// Whether a verifier whose clock says `now` would accept these headers' timestamp.
-pub(crate) fn is_fresh(headers: &Headers, now: Timestamp) -> bool {
-    signed_at(headers).is_some_and(|at| at.seconds().abs_diff(now.seconds()) <= TOLERANCE.as_secs())
+pub(crate) fn is_fresh(scheme: Scheme, headers: &Headers, now: Timestamp) -> bool {
+    scheme
+        .signed_at(headers)
+        .is_some_and(|at| at.seconds().abs_diff(now.seconds()) <= TOLERANCE.as_secs())
 }
 
 /// What a signature covers.
 struct Content<'a> {
-    id: &'a str,
-    timestamp: &'a str,
+    prefix: &'a str,
     body: &'a [u8],
 }
 
 impl Content<'_> {
-    fn parts(&self) -> [&[u8]; 5] {
-        [self.id.as_bytes(), b".", self.timestamp.as_bytes(), b".", self.body]
-    }
-
     fn fed_to<M: Mac + Clone>(&self, mac: &M) -> M {
-        self.parts().into_iter().fold(mac.clone(), Mac::chain_update)
+        mac.clone().chain_update(self.prefix).chain_update(self.body)
     }
 
-    fn is_signed_by(&self, key: &Key, entries: &str) -> bool {
-        let signatures = |version: &'static str| {
-            let encoded = entries.split_whitespace().filter_map(move |e| e.strip_prefix(version));
-            encoded.filter_map(|text| BASE64.decode(text).ok())
-        };
+    fn is_signed_by(&self, key: &Key, scheme: Scheme, entries: &[&str]) -> bool {
         match key {
             Key::Hmac { mac, .. } => {
                 let mac = self.fed_to(mac);
                 // `verify_slice` compares in constant time.
-                signatures("v1,").any(|tag| mac.clone().verify_slice(&tag).is_ok())
+                entries
+                    .iter()
+                    .filter_map(|entry| scheme.tag(entry))
+                    .any(|tag| mac.clone().verify_slice(&tag).is_ok())
             }
             Key::Ed25519(public) => {
-                let content = self.parts().concat();
-                signatures("v1a,")
+                let content = [self.prefix.as_bytes(), self.body].concat();
+                let signatures = entries
+                    .iter()
+                    .filter_map(|entry| BASE64.decode(entry.strip_prefix("v1a,")?).ok());
+                signatures
                     .filter_map(|bytes| ed25519_dalek::Signature::from_slice(&bytes).ok())
                     .any(|signature| public.verify_strict(&content, &signature).is_ok())
             }

@@ -2,6 +2,9 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
 
+const ID: &str = STANDARD[0];
+const TIMESTAMP: &str = STANDARD[1];
+const SIGNATURE: &str = STANDARD[2];
 const AS_BASE64: &str = "whsec_EHu5YlTb4L6JFxsTMeaxFDD2vvCf3LU7IzXpd/Yvl58=";
 const AS_HEX: &str = "whsec_107bb96254dbe0be89171b1331e6b11430f6bef09fdcb53b2335e977f62f979f";
 const ENTRY: &str = "v1,R2vQpN5mfc5n3rG3VqT3NEMJzAYSx9yLqAlpuFW/uUw=";
@@ -36,7 +39,7 @@ fn hookbases_vector_verifies_under_each_spelling_of_its_secret() {
         &format!("\"{AS_BASE64}\""),
         &format!(" “{AS_BASE64}” "),
     ] {
-        let verdict = keys(secret).judge(&headers(ENTRY), BODY, on_time());
+        let verdict = keys(secret).judge(Scheme::Standard, &headers(ENTRY), BODY, on_time());
         assert_eq!((verdict.signature, verdict.hold), (Signature::Valid, None), "{secret}");
     }
 }
@@ -58,7 +61,9 @@ fn what_is_no_signing_secret_is_named_and_not_repeated() {
 
 #[test]
 fn one_matching_entry_is_enough() {
-    let judge = |entries: &str| keys(AS_BASE64).judge(&headers(entries), BODY, on_time()).hold;
+    let judge = |entries: &str| {
+        keys(AS_BASE64).judge(Scheme::Standard, &headers(entries), BODY, on_time()).hold
+    };
     assert_eq!(judge(&format!("v2,abc v1,AAAA v1,% {ENTRY}")), None);
     assert_eq!(judge(&ENTRY.replace("v1", "v2")), Some(Hold::WrongSignature));
     assert_eq!(judge("v1,R2vQpN5m"), Some(Hold::WrongSignature), "a prefix of the right one");
@@ -78,7 +83,7 @@ fn a_timestamp_is_fresh_by_either_clock() {
         (3600, Some(3600), Signature::Stale),
     ] {
         let arrival = Arrival { received_at: after(here), provider_time: there.map(after) };
-        let verdict = keys(AS_BASE64).judge(&headers(ENTRY), BODY, arrival);
+        let verdict = keys(AS_BASE64).judge(Scheme::Standard, &headers(ENTRY), BODY, arrival);
         assert_eq!(verdict.signature, expected, "{here} {there:?}");
     }
 }
@@ -87,13 +92,13 @@ fn a_timestamp_is_fresh_by_either_clock() {
 fn an_ambiguous_secret_signs_with_the_reading_that_matched_or_else_both() {
     let sign = |reading| {
         let mut headers = Headers::default();
-        keys(AS_HEX).sign(&mut headers, "m1", BODY, reading, after(0));
+        keys(AS_HEX).sign((Scheme::Standard, reading), &mut headers, "m1", BODY, after(0));
         headers.get(SIGNATURE).unwrap().to_owned()
     };
     let other = sign(Some(Reading::Base64));
     assert_eq!(sign(Some(Reading::Hex)), ENTRY);
     assert_eq!(sign(None), format!("{ENTRY} {other}"));
-    let verdict = keys(AS_HEX).judge(&headers(&other), BODY, on_time());
+    let verdict = keys(AS_HEX).judge(Scheme::Standard, &headers(&other), BODY, on_time());
     assert_eq!(verdict.reading, Some(Reading::Base64));
 }
 
@@ -111,10 +116,10 @@ proptest! {
         bit in 0..8,
     ) {
         let (keys, mut headers) = (keys(AS_BASE64), Headers::default());
-        keys.sign(&mut headers, "m1", &body, None, after(0));
-        prop_assert_eq!(keys.judge(&headers, &body, on_time()).signature, Signature::Valid);
+        keys.sign((Scheme::Standard, None), &mut headers, "m1", &body, after(0));
+        prop_assert_eq!(keys.judge(Scheme::Standard, &headers, &body, on_time()).signature, Signature::Valid);
         let at = at.index(body.len());
         body[at] ^= 1_u8 << bit;
-        prop_assert_eq!(keys.judge(&headers, &body, on_time()).signature, Signature::Invalid);
+        prop_assert_eq!(keys.judge(Scheme::Standard, &headers, &body, on_time()).signature, Signature::Invalid);
     }
 }

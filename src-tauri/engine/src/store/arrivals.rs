@@ -41,8 +41,8 @@ pub(crate) fn insert(
     tx.run(
         "INSERT INTO events (endpoint_id, source, origin, parent_key, quiet, provider_id, type,
              summary, occurred_at, received_at, provider_time, size, signature, key_reading, hold,
-             hold_detail)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             hold_detail, scheme)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             endpoint,
             source,
@@ -60,6 +60,7 @@ pub(crate) fn insert(
             verdict.reading,
             verdict.hold,
             message.flaw.as_ref().map(|flaw| &flaw.detail),
+            message.scheme,
         ],
     )?;
     let key = EventKey(tx.last_insert_rowid());

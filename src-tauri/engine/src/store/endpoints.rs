@@ -5,13 +5,14 @@ use rusqlite::{Connection, Row, params};
 use super::{
     Queries, Topic, Tx,
     columns::{Json, json},
-    routes,
+    polls, routes,
 };
 use crate::{
     Backlog, EndpointId, Error, ErrorCode, Problem, ProviderKind, ProviderOptions, Result,
     Timestamp,
     credentials::Address,
     poll::{Phase, PollStatus},
+    provider::{Source, Start},
     signature::Arrival,
     vault::Sealed,
 };
@@ -52,10 +53,18 @@ impl EndpointRow {
         self.status.halted_at_revision == Some(self.revision)
     }
 
-    /// What happened before this moment is history: kept, but neither forwarded nor notified.
+    pub(crate) fn start(&self) -> Start {
+        let has_history = matches!(self.provider.profile().source, Source::Feed | Source::Log);
+        match self.created_there_at {
+            _ if !has_history || self.options.backfill => Start::Beginning,
+            Some(moment) => Start::ByTheirs(moment),
+            None => Start::ByOurClock(self.created_at),
+        }
+    }
+
+    /// What a log has from before this moment is kept, but neither forwarded nor notified.
     pub(crate) fn history_before(&self) -> Option<Timestamp> {
-        (!self.provider.acknowledges() && !self.options.backfill)
-            .then_some(self.created_there_at.unwrap_or(self.created_at))
+        self.start().moment(None).filter(|_| self.provider.profile().source == Source::Log)
     }
 
     pub(crate) fn has_filters_of(&self, other: &Self) -> bool {
@@ -142,6 +151,7 @@ pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()
     }
     let sql = "UPDATE endpoints SET identity = ?, options = ? WHERE id = ?";
     tx.run(sql, params![address.identity, Json(&address.options), id])?;
+    polls::carry_over(tx, &before.identity, &address.identity)?;
     let mut after = get(tx, id)?;
     if !after.has_filters_of(&before) {
         after.status.start_over();
@@ -271,13 +281,11 @@ pub(super) fn settle_history(
     row: &EndpointRow,
     arrival: Arrival,
 ) -> Result<Option<Timestamp>> {
-    let moment = row.history_before();
-    if moment.is_none() || row.created_there_at.is_some() || arrival.provider_time.is_none() {
-        return Ok(moment);
+    let moment = row.start().moment(Some(arrival));
+    if matches!(row.start(), Start::ByOurClock(_)) && arrival.provider_time.is_some() {
+        tx.run("UPDATE endpoints SET created_there_at = ? WHERE id = ?", params![moment, row.id])?;
     }
-    let moment = arrival.by_provider(row.created_at);
-    tx.run("UPDATE endpoints SET created_there_at = ? WHERE id = ?", params![moment, row.id])?;
-    Ok(Some(moment))
+    Ok(row.history_before().and(moment))
 }
 
 pub(crate) fn set_checked_backlog(tx: &Tx, id: EndpointId, backlog: &Backlog) -> Result<()> {

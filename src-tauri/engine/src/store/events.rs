@@ -29,7 +29,7 @@ pub(crate) fn find(db: &Connection, key: EventKey) -> Result<Option<Event>> {
         format!(
             "SELECT e.key, e.provider_id, {HOME}, coalesce(p.name, e.source), p.sandbox IS TRUE, e.type,
                     e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.state, f.retry_at,
-                    a.status, a.duration_ms, e.quiet, e.origin, e.starred, e.summary
+                    a.status, a.duration_ms, e.quiet, e.origin, e.starred, e.summary, e.scheme
              FROM events e LEFT JOIN endpoints p ON p.id = e.endpoint_id
              LEFT JOIN forwards f ON f.id = {SPEAKING_FORWARD}
              LEFT JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)
@@ -157,6 +157,7 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         origin: row.get(16)?,
         starred: row.get(17)?,
         summary: row.get(18)?,
+        scheme: row.get(19)?,
         // A held event has no dead letter: holding it withdraws those.
         forward: match hold {
             Some(_) => ForwardState::Held,

@@ -12,10 +12,10 @@ use super::{
     routing::{self, Candidate},
 };
 use crate::{
-    EventKey, Headers, Hold, Origin, Result,
+    EventKey, Headers, Hold, Origin, Result, Scheme,
     locks::Locks,
-    provider::{Message, delivery_log::LATE},
-    signature::{self, Arrival, Verdict},
+    provider::{Message, Source, delivery_log::LATE},
+    signature::{Arrival, Verdict},
 };
 
 /// The `copy` of the receipt for the one event of an id that may be forwarded.
@@ -138,7 +138,9 @@ pub(crate) fn store(
     for (event, routes) in news.iter().zip(takers) {
         for route in routes {
             // The user may have sent one that was stored ahead of the poll loop.
-            if endpoint.provider.acknowledges() || !queue::has_had(tx, route, event.key)? {
+            if endpoint.provider.profile().source != Source::Log
+                || !queue::has_had(tx, route, event.key)?
+            {
                 queue::push(tx, route, event.key, Cause::Arrival, now)?;
             }
         }
@@ -172,13 +174,13 @@ fn copy_of(message: &Message, verdict: Verdict) -> Vec<u8> {
         (Some(Hold::StaleSignature), ..) | (_, Some(_), None) => {
             Sha256::digest(&message.body).to_vec()
         }
-        (Some(_), None, _) => signed_copy(&message.headers, &message.body),
+        (Some(_), None, _) => signed_copy(message.scheme, &message.headers, &message.body),
     }
 }
 
 /// Of two copies that fail now, only one may pass under the corrected secret.
-fn signed_copy(headers: &Headers, body: &[u8]) -> Vec<u8> {
-    let signature = headers.get(signature::SIGNATURE).unwrap_or("");
+fn signed_copy(scheme: Scheme, headers: &Headers, body: &[u8]) -> Vec<u8> {
+    let signature = headers.get(scheme.signature_headers()[0]).unwrap_or("");
     Sha256::new().chain_update(signature).chain_update("\n").chain_update(body).finalize().to_vec()
 }
 
@@ -192,12 +194,18 @@ pub(super) fn claim(tx: &Tx, key: EventKey) -> Result<bool> {
 }
 
 /// Lets a good copy in after all, when `key` turns out to be one to hold.
-pub(super) fn disclaim(tx: &Tx, key: EventKey, headers: &Headers, body: &[u8]) -> Result<()> {
+pub(super) fn disclaim(
+    tx: &Tx,
+    key: EventKey,
+    scheme: Scheme,
+    headers: &Headers,
+    body: &[u8],
+) -> Result<()> {
     tx.run(
         "UPDATE OR REPLACE receipts SET copy = ?1 WHERE copy = ?2 AND event_key = ?3
              AND (endpoint_id, provider_id) = (SELECT endpoint_id, provider_id FROM events
                                                WHERE key = ?3)",
-        params![signed_copy(headers, body), FORWARDABLE, key],
+        params![signed_copy(scheme, headers, body), FORWARDABLE, key],
     )?;
     Ok(())
 }

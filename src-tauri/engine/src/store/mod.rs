@@ -62,6 +62,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/003_deliveries.sql")),
     M::up(include_str!("../../migrations/004_workbench.sql")),
     M::up(include_str!("../../migrations/005_desktop.sql")),
+    M::up(include_str!("../../migrations/006_providers.sql")),
 ];
 /// How long a write waits for another process's.
 const BUSY: Duration = Duration::from_secs(10);

@@ -42,6 +42,16 @@ pub(crate) fn answered(tx: &Tx, poll: PollId, at: Timestamp) -> Result<()> {
     tx.run("UPDATE polls SET at = ? WHERE id = ?", params![at, poll.0]).map(drop)
 }
 
+/// For a request that never left this computer.
+pub(crate) fn refund(tx: &Tx, poll: PollId) -> Result<()> {
+    tx.run("DELETE FROM polls WHERE id = ?", [poll.0]).map(drop)
+}
+
+/// A new key for the same endpoint does not bring a new budget.
+pub(super) fn carry_over(tx: &Tx, from: &str, to: &str) -> Result<()> {
+    tx.run("UPDATE polls SET identity = ? WHERE identity = ?", [to, from]).map(drop)
+}
+
 /// The first moment from `now` on at which one more request is within the limit.
 pub(crate) fn free_at(
     db: &Connection,

@@ -5,8 +5,8 @@ use rusqlite::{Connection, Row, params};
 
 use super::{Queries, Topic, Tx, columns::json, deliveries, events::HOME};
 use crate::{
-    EndpointId, Error, EventKey, ForwardId, Headers, Result, RouteId, Skip, Timestamp,
-    signature::{self, Reading},
+    EndpointId, Error, EventKey, ForwardId, Headers, Result, RouteId, Scheme, Skip, Timestamp,
+    signature::Reading,
 };
 
 /// Why an event joins a queue.
@@ -38,6 +38,7 @@ pub(crate) struct Webhook {
     pub(crate) provider_id: String,
     /// It was pulled with no secret to judge it by.
     pub(crate) is_unchecked: bool,
+    pub(crate) scheme: Scheme,
     pub(crate) reading: Option<Reading>,
     pub(crate) content_type: Option<String>,
     pub(crate) headers: Headers,
@@ -49,7 +50,7 @@ impl Webhook {
     fn columns() -> String {
         format!(
             "{HOME}, coalesce(e.provider_id, ''), e.signature = 'unchecked' AND e.origin = 'pulled',
-             e.key_reading, c.content_type, c.headers, c.body"
+             e.key_reading, c.content_type, c.headers, c.body, e.scheme"
         )
     }
 
@@ -62,12 +63,17 @@ impl Webhook {
             content_type: row.get(4)?,
             headers: json(row, 5)?,
             body: row.get::<_, Vec<u8>>(6)?.into(),
+            scheme: row.get(7)?,
         })
+    }
+
+    pub(crate) fn id(&self) -> &str {
+        self.scheme.id(&self.headers).unwrap_or(&self.provider_id)
     }
 
     /// The same, but sent under `id`.
     pub(crate) fn under(mut self, id: Option<String>) -> Self {
-        id.into_iter().for_each(|id| self.headers.set(signature::ID, id));
+        id.into_iter().for_each(|id| self.scheme.set_id(&mut self.headers, &id));
         self
     }
 }
@@ -144,19 +150,19 @@ pub(crate) fn head(
     let (mut head, mut bytes) = (Vec::new(), 0);
     while head.len() < at_least || (head.len() < count && bytes < READ_AHEAD_BYTES) {
         let Some(row) = rows.next()? else { break };
-        let id = row.get(7)?;
+        let id = row.get(8)?;
         if except.contains(&id) {
             continue;
         }
-        let webhook = Webhook::from_row(row)?.under(row.get(13)?);
+        let webhook = Webhook::from_row(row)?.under(row.get(14)?);
         bytes += webhook.body.len();
         head.push(Queued {
             id,
-            happened_at: row.get(8)?,
-            requested: row.get(9)?,
-            failures: row.get(10)?,
-            first_tried_at: row.get(11)?,
-            retry_at: row.get(12)?,
+            happened_at: row.get(9)?,
+            requested: row.get(10)?,
+            failures: row.get(11)?,
+            first_tried_at: row.get(12)?,
+            retry_at: row.get(13)?,
             webhook,
         });
     }

@@ -10,6 +10,8 @@ use crate::{
     Error, ForwardId, Problem, Result, RouteId, RouteSettings, Timestamp,
     forward::Private,
     locks::{Duty, Locks},
+    provider::Source,
+    receive::port_of,
     vault::Sealed,
 };
 
@@ -46,6 +48,11 @@ pub(crate) struct SealedParts {
 
 impl RouteRow {
     pub(crate) fn covers(&self, endpoint: &EndpointRow) -> bool {
+        // An event that went back into the endpoint that it came from would go round for ever.
+        let is_pushed_to = endpoint.provider.profile().source == Source::Push;
+        if is_pushed_to && port_of(&endpoint.url) == port_of(&self.settings.target) {
+            return false;
+        }
         match &self.settings.endpoints {
             Some(ids) => ids.contains(&endpoint.id),
             // A run over all saved endpoints must not take the events of another run's own.

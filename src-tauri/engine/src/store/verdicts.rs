@@ -43,7 +43,7 @@ pub(crate) fn judge_again(
         let body = events::body(tx, key)?;
         let arrival =
             Arrival { received_at: event.received_at, provider_time: particulars.provider_time };
-        let verdict = keys.judge(&particulars.headers, &body, arrival);
+        let verdict = keys.judge(event.scheme, &particulars.headers, &body, arrival);
         if verdict.signature == event.signature {
             continue;
         }
@@ -58,7 +58,7 @@ pub(crate) fn judge_again(
             (Some(_), None) => Some(Hold::Superseded),
             (None, Some(hold)) => {
                 queue::withdraw(tx, key, now)?;
-                intake::disclaim(tx, key, &particulars.headers, &body)?;
+                intake::disclaim(tx, key, event.scheme, &particulars.headers, &body)?;
                 Some(hold)
             }
             (_, hold) => hold,

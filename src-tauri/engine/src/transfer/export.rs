@@ -61,6 +61,7 @@ fn exported(db: &Connection, key: EventKey) -> Result<Exported> {
         occurred_at: event.occurred_at,
         received_at: Some(event.received_at),
         origin: Some(event.origin),
+        scheme: Some(event.scheme),
         starred: event.starred,
         hold: event.hold,
         hold_detail: particulars.hold_detail,

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::Line;
 use crate::{
-    BadLine, Error, ErrorCode, Imported, Origin, Progress, Result, Timestamp,
+    BadLine, Error, ErrorCode, Imported, Origin, Progress, Result, Scheme, Timestamp,
     core::Core,
     provider::{Flaw, Message},
     signature::{Arrival, Verdict},
@@ -169,6 +169,7 @@ fn add(
         event_type: line.event_type,
         occurred_at: line.occurred_at,
         content_type: line.content_type,
+        scheme: line.scheme.or_else(|| Scheme::of(&line.headers)).unwrap_or_default(),
         headers: line.headers,
         flaw: line
             .hold

@@ -7,7 +7,7 @@ pub(crate) use export::export;
 pub(crate) use import::import;
 use serde::{Deserialize, Serialize};
 
-use crate::{Headers, Hold, Origin, Timestamp};
+use crate::{Headers, Hold, Origin, Scheme, Timestamp};
 
 /// What an import reads of a line. Only the body is needed.
 #[derive(Default, Serialize, Deserialize)]
@@ -20,6 +20,7 @@ struct Line {
     occurred_at: Option<Timestamp>,
     received_at: Option<Timestamp>,
     origin: Option<Origin>,
+    scheme: Option<Scheme>,
     starred: bool,
     hold: Option<Hold>,
     hold_detail: Option<String>,

@@ -7,7 +7,7 @@ use crate::{
     Timestamp, account,
     core::Core,
     locks::Duty,
-    poll::Phase,
+    poll::{Phase, budget_spent},
     store::{
         catalog, dead_letters, deliveries, endpoints,
         endpoints::{Credential, EndpointRow},
@@ -30,10 +30,20 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
     let unanswered = unanswered_rotation(core, &row)?
         .map(|(credential, at)| account::unanswered(credential).since(at));
     let (log, history_before) = (log_figures(db, &row)?, row.history_before());
+    let limit = row.address().rate_limit();
+    let polls_used = polls::used(db, &row.identity, limit, now)?;
     let status = lock(&core.unstored).get(&row.id).cloned().unwrap_or(row.status);
     let (state, problem) = match row.paused {
         true => (EndpointState::Paused, None),
         false => status.state(core.locks.is_taken(Duty::Poll(row.id))?, now),
+    };
+    let is_working = matches!(state, EndpointState::Live | EndpointState::CatchingUp);
+    let (state, problem) = match is_working && limit.is_ration() && polls_used >= limit.requests {
+        true => (
+            EndpointState::Retrying,
+            Some(budget_spent(limit).since(status.last_poll_at.unwrap_or(now))),
+        ),
+        false => (state, problem),
     };
     let is_current = matches!(state, EndpointState::Live | EndpointState::CatchingUp)
         && status.phase != Phase::Starting
@@ -42,7 +52,6 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         0 if status.phase == Phase::LastPage => Some(0),
         _ => status.oldest_unacknowledged_at.map(|oldest| now.since(oldest).as_secs()),
     };
-    let limit = row.provider.profile().rate_limit;
     let is_borrowed_secret = core.borrowed(row.id).is_some_and(|b| b.signing_secret.is_some());
     let secrets = endpoints::signing_secrets(db, row.id)?.len() as u32;
 
@@ -93,8 +102,9 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         next_poll_at: status
             .next_poll_at
             .filter(|_| !matches!(state, EndpointState::Paused | EndpointState::Stopped)),
-        polls_used: polls::used(db, &row.identity, limit, now)?,
+        polls_used,
         poll_budget: limit.requests,
+        poll_window_seconds: limit.window.as_secs() as u32,
         held: events::count_held(db, row.id)?,
         dead_letters: dead_letters::count_of_endpoint(db, row.id)?,
     })

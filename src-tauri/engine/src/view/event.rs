@@ -2,14 +2,14 @@ use rusqlite::Connection;
 
 use crate::{
     Advice, Attempt, Error, ErrorCode, Event, EventDetail, EventKey, Forward, Hold, Origin, Result,
-    Signer, signature,
+    Signer,
     store::{attempts, endpoints, events},
     text::span,
 };
 
 pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
     let (event, particulars) = (events::get(db, key)?, events::particulars(db, key)?);
-    let signed_at = signature::signed_at(&particulars.headers);
+    let signed_at = event.scheme.signed_at(&particulars.headers);
     let detail = match (event.hold, signed_at) {
         (Some(Hold::StaleSignature), Some(at)) if at < event.received_at => {
             format!("is dated {} before it arrived", span(event.received_at.since(at)))

@@ -4,7 +4,7 @@ use url::Url;
 
 use super::{Cycle, refusal, row};
 use crate::{
-    Error, Timestamp,
+    Timestamp,
     poll::{Failure, Link, Reply},
     provider::{Message, Request},
     signature::Arrival,
@@ -71,7 +71,7 @@ impl<'a> Api<'a> {
         &mut self,
         id: &str,
     ) -> Result<(Option<Message>, Arrival), Failure> {
-        let reply = self.get(self.url(&[id])?).await?;
+        let reply = self.get(self.request.url(&["v1", "events", id], &[])?).await?;
         let row = match reply.status {
             200 => Some(row::read_one(&reply.body, id).map_err(|why| reply.is_no_page(why))?),
             404 if reply.is_json() => None,
@@ -88,12 +88,9 @@ impl<'a> Api<'a> {
         limit: u32,
         filters: &[(&str, Option<&str>)],
     ) -> Result<Listed, Failure> {
-        let mut url = self.url(&[])?;
-        url.query_pairs_mut()
-            .append_pair("limit", &limit.to_string())
-            .extend_pairs(after.map(|id| ("starting_after", id)))
-            .extend_pairs(filters.iter().filter_map(|&(name, value)| Some((name, value?))));
-        let reply = self.get(url).await?;
+        let limit = limit.to_string();
+        let query = [&[("limit", Some(&*limit)), ("starting_after", after)], filters].concat();
+        let reply = self.get(self.request.url(&["v1", "events"], &query)?).await?;
         if reply.status != 200 {
             return Err(refusal::of(&reply, after.is_some()));
         }
@@ -110,14 +107,5 @@ impl<'a> Api<'a> {
 
     async fn get(&mut self, url: Url) -> Result<Reply, Failure> {
         self.link.get(url, self.request.token, self.request.options.auth_header.as_deref()).await
-    }
-
-    fn url(&self, rest: &[&str]) -> Result<Url, Error> {
-        let mut url = self.request.url.clone();
-        url.path_segments_mut()
-            .map_err(|()| Error::internal("the API's base has no path"))?
-            .pop_if_empty()
-            .extend(["v1", "events"].iter().chain(rest));
-        Ok(url)
     }
 }

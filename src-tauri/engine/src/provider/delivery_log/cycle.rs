@@ -80,7 +80,7 @@ impl Cycle {
     }
 
     pub(super) fn resume(request: Request) -> Self {
-        request.checkpoint.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        request.position()
     }
 
     pub(super) async fn step(mut self, api: &mut Api<'_>) -> Result<Page, Failure> {
@@ -88,7 +88,7 @@ impl Cycle {
         if api.is_same_log {
             self.key = api.request.token.fingerprint();
         }
-        let mut page = match (self.scan.take(), self.review.take()) {
+        let page = match (self.scan.take(), self.review.take()) {
             (None, Some(review)) if !self.is_scan_overdue(&review, now) => {
                 self.review(api, review).await?
             }
@@ -100,8 +100,7 @@ impl Cycle {
                 self.scan(api, scan).await?
             }
         };
-        page.checkpoint = Some(serde_json::to_string(&self).map_err(Error::internal)?);
-        Ok(page)
+        Ok(page.at(&self)?)
     }
 
     /// New rows wait for no long review, and only a little for one that is stuck.
@@ -135,7 +134,7 @@ impl Cycle {
         }
         let share = share(scan.first_row_at, reached, horizon);
         let behind = is_at_the_front.then_some(SyncProgress { rows: scan.rows, reached, share });
-        page.place = Some(Place { behind, caught_up_to: None });
+        page.place = Some(Place { behind, ..Place::default() });
         self.scan = Some(Scan { after: next, ..scan });
         Ok(page)
     }
@@ -209,7 +208,7 @@ impl Review {
     fn end(self, now: Timestamp) -> Page {
         let caught_up_to = (!self.has_skipped).then_some(self.began);
         Page {
-            place: Some(Place { behind: None, caught_up_to }),
+            place: Some(Place { caught_up_to, ..Place::default() }),
             rest: Some(REST + REST_PER_PAGE * self.pages.saturating_sub(1)),
             ..page_of(Vec::new(), Arrival { received_at: now, provider_time: None })
         }
@@ -252,12 +251,5 @@ pub(crate) fn share(start: Option<Timestamp>, reached: Option<Timestamp>, end: T
 }
 
 fn page_of(messages: Vec<Message>, arrival: Arrival) -> Page {
-    Page {
-        messages,
-        checkpoint: None,
-        rest: None,
-        arrival,
-        place: Some(Place::default()),
-        gone: None,
-    }
+    Page { place: Some(Place::default()), ..Page::of_feed(messages, arrival) }
 }

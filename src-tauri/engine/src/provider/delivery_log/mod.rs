@@ -14,9 +14,11 @@ use futures_util::future::BoxFuture;
 use reqwest::header::HeaderName;
 use url::Url;
 
-use super::{Page, Profile, Provider, RateLimit, Request};
+use super::{
+    Page, Profile, Provider, RateLimit, Request, Source, base_of_events, check_kind, only_backfill,
+};
 use crate::{
-    Error, ProviderOptions, Result, Secret,
+    Error, ProviderOptions, Result, Scheme, Secret,
     poll::{Failure, Link},
 };
 
@@ -26,32 +28,21 @@ impl Provider for DeliveryLog {
     fn profile(&self) -> Profile {
         Profile {
             name: "the provider",
-            url_name: "API's base URL",
             // Creel's own ceiling. The provider states no limit, and says when it is reached.
             rate_limit: RateLimit { requests: 600, window: Duration::from_secs(60) },
             max_page: 100,
-            acknowledges: false,
+            source: Source::Log,
+            scheme: Some(Scheme::Standard),
             signs: false,
         }
     }
 
-    fn tidy_url(&self, mut url: Url) -> Url {
-        let path = format!("{}/", url.path().trim_end_matches('/'));
-        let route = path.rfind("/v1/events/").or_else(|| path.strip_suffix("/v1/").map(str::len));
-        url.set_path(path[..route.unwrap_or(path.len())].trim_end_matches('/'));
-        url.set_query(None);
-        url.set_fragment(None);
-        url
+    fn read_url(&self, text: &str) -> Result<Url> {
+        base_of_events(text)
     }
 
     fn check_token(&self, token: &Secret) -> Result<()> {
-        match token.kind().filter(|_| !token.expose().starts_with("whr_")) {
-            Some(kind) => Err(Error::invalid(
-                format!("What was given as the API key is {kind}."),
-                "Copy the merchant API key.",
-            )),
-            None => token.check_sendable("API key"),
-        }
+        check_kind(token, "API key", &["whr_", "pk_"], "Copy the merchant API key.")
     }
 
     fn check_options(&self, options: &ProviderOptions) -> Result<()> {
@@ -65,6 +56,10 @@ impl Provider for DeliveryLog {
                 "Give its name alone, such as X-Api-Key.",
             ));
         }
+        only_backfill(
+            "a log",
+            &ProviderOptions { monthly_budget: options.monthly_budget, ..Default::default() },
+        )?;
         if options.event_type.as_ref().is_some_and(|kind| kind.contains(['*', ','])) {
             return Err(Error::invalid(
                 "A log can be limited to one exact type only.",
@@ -112,8 +107,8 @@ mod tests {
         for (prefix, base) in [("", "https://pay.example/"), ("/api", "https://pay.example/api")] {
             for route in ["", "/", "/v1", "/v1/events?limit=5", "/v1/events/01JB9XK3M2R7TQ8N4V6Y0Z"]
             {
-                let url = format!("https://pay.example{prefix}{route}").parse().unwrap();
-                assert_eq!(DeliveryLog.tidy_url(url).as_str(), base);
+                let url = format!("https://pay.example{prefix}{route}");
+                assert_eq!(DeliveryLog.read_url(&url).unwrap().as_str(), base);
             }
         }
     }

@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::{
-    DeliveryState, Hold, Timestamp,
+    DeliveryState, Timestamp,
     provider::{
-        DeliveryFields, Flaw, Message,
+        DeliveryFields, Message,
         json::{Document, Fields},
     },
 };
@@ -34,11 +34,7 @@ pub(super) fn read_one(reply: &Bytes, id: &str) -> Result<Message, &'static str>
 }
 
 fn row(document: &Document, text: &str) -> Message {
-    let unreadable = |detail: &str| Message {
-        body: document.original(text),
-        flaw: Some(Flaw { hold: Hold::Unreadable, detail: detail.into() }),
-        ..Message::default()
-    };
+    let unreadable = |detail| Message::unreadable(document.original(text), detail);
     let Ok(fields) = serde_json::from_str::<Fields>(text) else {
         return unreadable("it is not a JSON object");
     };
@@ -46,11 +42,7 @@ fn row(document: &Document, text: &str) -> Message {
         return unreadable("it has no id");
     };
     let content = match fields.raw("payload") {
-        Some(payload) => Message {
-            content_type: Some("application/json".into()),
-            body: document.original(payload),
-            ..Message::default()
-        },
+        Some(payload) => Message::json(document.original(payload)),
         None => unreadable("it has no payload"),
     };
 

@@ -8,9 +8,9 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use url::Url;
 
-use super::{Page, Profile, Provider, RateLimit, Request};
+use super::{Page, Profile, Provider, RateLimit, Request, Source, check_kind, parse_url};
 use crate::{
-    Error, ErrorCode, ProviderOptions, Result, Secret,
+    Error, ErrorCode, ProviderOptions, Result, Scheme, Secret,
     poll::{Failure, Link, Remedy, Reply},
 };
 
@@ -23,15 +23,16 @@ impl Provider for Hookbase {
     fn profile(&self) -> Profile {
         Profile {
             name: "Hookbase",
-            url_name: "poll URL",
             rate_limit: RateLimit { requests: 120, window: Duration::from_secs(60) },
             max_page: 100,
-            acknowledges: true,
+            source: Source::Queue,
+            scheme: Some(Scheme::Standard),
             signs: true,
         }
     }
 
-    fn tidy_url(&self, url: Url) -> Url {
+    fn read_url(&self, text: &str) -> Result<Url> {
+        let url = parse_url(text)?;
         let mut tidy = url.clone();
         tidy.set_path(url.path().trim_end_matches('/'));
         tidy.set_fragment(None);
@@ -42,17 +43,11 @@ impl Provider for Hookbase {
         {
             tidy.query_pairs_mut().append_pair(&name, &value);
         }
-        tidy
+        Ok(tidy)
     }
 
     fn check_token(&self, token: &Secret) -> Result<()> {
-        match token.kind() {
-            Some(kind) if !token.expose().starts_with("whpoll_") => Err(Error::invalid(
-                format!("What was given as the poll token is {kind}."),
-                "Copy the value that starts with whpoll_.",
-            )),
-            _ => token.check_sendable("poll token"),
-        }
+        check_kind(token, "poll token", &["whpoll_"], "Copy the value that starts with whpoll_.")
     }
 
     fn check_options(&self, options: &ProviderOptions) -> Result<()> {
@@ -88,6 +83,7 @@ impl Provider for Hookbase {
                 arrival: reply.arrival,
                 place: None,
                 gone: None,
+                notice: None,
             })
         })
     }

@@ -43,16 +43,14 @@ pub(super) fn read(reply: &Bytes) -> Result<Page, &'static str> {
 
 fn message(text: &str, original: Bytes) -> Message {
     let Ok(fields) = serde_json::from_str::<Fields>(text) else {
-        let flaw = Flaw { hold: Hold::Unreadable, detail: "it is not a JSON object".into() };
-        return Message { body: original, flaw: Some(flaw), ..Message::default() };
+        return Message::unreadable(original, "it is not a JSON object");
     };
-    let headers = fields.get("headers").and_then(|raw| serde_json::from_str::<Fields>(raw).ok());
     let mut message = Message {
         id: fields.string("id").filter(|id| !id.is_empty()),
         event_type: fields.string("eventType"),
         occurred_at: fields.string("timestamp").as_deref().and_then(Timestamp::parse),
         content_type: fields.string("contentType"),
-        headers: headers.map(Fields::into_headers).unwrap_or_default(),
+        headers: fields.headers("headers"),
         ..Message::default()
     };
 

@@ -1,0 +1,92 @@
+//! The protocol in which each reply names the place to go on from.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ACCESS, REST, read};
+use crate::{
+    Timestamp,
+    poll::{Failure, Link},
+    provider::{Page, Request, refusal},
+};
+
+/// Until a reply has told the provider's time, a start by this computer's may be off by so much.
+const CLOCK_MARGIN: Duration = Duration::from_hours(2);
+const AFTER_A_REFUSAL: Duration = Duration::from_secs(1);
+
+/// The checkpoint. Stored as JSON, so fields can only be added.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Position {
+    iterator: Option<String>,
+    /// The time of the last message, for when the iterator is refused.
+    last_at: Option<Timestamp>,
+}
+
+pub(super) async fn fetch(
+    link: &mut Link,
+    request: Request<'_>,
+    consumer: Option<&str>,
+) -> Result<Page, Failure> {
+    let (mut position, asked_at): (Position, _) = (request.position(), link.now());
+    let resumed = position.last_at.map(|at| at - AFTER_A_REFUSAL);
+    let from = resumed.or(request.start.moment(None).map(|start| start - CLOCK_MARGIN));
+    let mut after = from.filter(|_| position.iterator.is_none()).map(|moment| moment.to_string());
+    if let Some(consumer) = consumer
+        && let Some(after) = after.take()
+    {
+        position.iterator = seek(link, request, consumer, &after).await?;
+    }
+
+    let limit = request.limit.to_string();
+    let query = [
+        ("limit", Some(&*limit)),
+        ("iterator", position.iterator.as_deref()),
+        ("after", after.as_deref()),
+    ];
+    let reply = link.get(request.url(consumer.as_slice(), &query)?, request.token, None).await?;
+    if reply.status == 400
+        && reply.has_code("invalid_iterator")
+        && position.iterator.take().is_some()
+    {
+        let notice =
+            refusal::lost_place("Svix", &reply, position.last_at.max(request.start.moment(None)));
+        let page = Page::of_feed(Vec::new(), reply.arrival);
+        return Ok(
+            Page { notice: Some(notice), rest: Some(AFTER_A_REFUSAL), ..page }.at(&position)?
+        );
+    }
+
+    let batch = read(&reply, request)?;
+    if batch.iterator.is_none() && !(batch.is_empty && batch.done) {
+        return Err(reply.is_no_page("it has no iterator"));
+    }
+    position = Position {
+        iterator: batch.iterator.or(position.iterator),
+        last_at: batch.last_at.max(position.last_at),
+    };
+    let page = Page::of_feed(batch.messages, reply.arrival).at(&position)?;
+    Ok(if batch.done { page.caught_up(asked_at, REST) } else { page })
+}
+
+/// Moves Creel's own consumer to a moment, and gives the iterator for it.
+async fn seek(
+    link: &mut Link,
+    request: Request<'_>,
+    consumer: &str,
+    after: &str,
+) -> Result<Option<String>, Failure> {
+    #[derive(Deserialize)]
+    struct Sought {
+        iterator: String,
+    }
+    let url = request.url(&[consumer, "seek"], &[])?;
+    let reply = link.post(url, request.token, &serde_json::json!({ "after": after })).await?;
+    match reply.status {
+        200..300 => {
+            Ok(serde_json::from_slice(&reply.body).ok().map(|Sought { iterator }| iterator))
+        }
+        _ => Err(refusal::usual("Svix", &reply, ACCESS)),
+    }
+}

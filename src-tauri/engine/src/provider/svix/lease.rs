@@ -1,0 +1,72 @@
+//! The protocol in which a batch is lent to a consumer until it commits the last offset.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{ACCESS, REST, read};
+use crate::{
+    Error, ErrorCode,
+    poll::{Failure, Link, Remedy},
+    provider::{Page, Request, refusal},
+};
+
+/// It is also how long a restart waits after a crash in the middle of a batch.
+const LEASE_MS: &str = "10000";
+const WHILE_LEASED: Duration = Duration::from_secs(1);
+
+/// The checkpoint. Stored as JSON, so fields can only be added.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Position {
+    /// The offset of a batch that is stored, and perhaps not committed yet.
+    stored: Option<u64>,
+}
+
+pub(super) async fn fetch(
+    link: &mut Link,
+    request: Request<'_>,
+    consumer: &str,
+) -> Result<Page, Failure> {
+    if let Position { stored: Some(offset) } = request.position() {
+        let url = request.url(&[consumer, "commit"], &[])?;
+        let reply = link.post(url, request.token, &serde_json::json!({ "offset": offset })).await?;
+        // After a restart it may be a repeat. If it did not count, the batch simply comes again.
+        if !matches!(reply.status, 200..300 | 400 | 409 | 422 | 423) {
+            return Err(refusal::usual("Svix", &reply, ACCESS));
+        }
+    }
+
+    // `latest` would miss what came between the endpoint's start and its first poll.
+    let from = if request.is_trial() { "latest" } else { "earliest" };
+    let (limit, asked_at) = (request.limit.to_string(), link.now());
+    let query = [
+        ("limit", Some(&*limit)),
+        ("lease_duration_ms", Some(LEASE_MS)),
+        ("starting_position", Some(from)),
+    ];
+    let reply = link.get(request.url(&[consumer], &query)?, request.token, None).await?;
+    if reply.status == 423 {
+        if request.is_trial() {
+            return Ok(Page::of_feed(Vec::new(), reply.arrival));
+        }
+        let error = Error::new(
+            ErrorCode::ProviderAway,
+            "Svix still has a batch on lease to Creel, whose reply was never stored.",
+            "It comes again when that lease ends, within seconds.",
+        );
+        return Err(Failure {
+            error,
+            remedy: Remedy::Wait(reply.retry_after().unwrap_or(WHILE_LEASED)),
+        });
+    }
+
+    let batch = read(&reply, request)?;
+    if batch.last_offset.is_none() && !batch.is_empty {
+        return Err(reply.is_no_page("none of its messages has an offset"));
+    }
+    let page =
+        Page::of_feed(batch.messages, reply.arrival).at(&Position { stored: batch.last_offset })?;
+    // A batch is committed at once, so that no lease is left open.
+    Ok(if batch.done && batch.is_empty { page.caught_up(asked_at, REST) } else { page })
+}

@@ -1,0 +1,103 @@
+//! Serves a local endpoint. A request is answered only once its event is on the disk.
+
+mod request;
+
+use std::{
+    io::ErrorKind,
+    net::{Ipv4Addr, Ipv6Addr},
+    sync::Arc,
+    time::Duration,
+};
+
+use axum::Router;
+use futures_util::future::try_join_all;
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::{
+    EndpointId, Error, ErrorCode, Result,
+    core::Core,
+    locks::Duty,
+    poll::PollStatus,
+    store::{Durability, endpoints},
+};
+
+const TRY_AGAIN: Duration = Duration::from_secs(1);
+/// How long a stop waits for requests that have begun.
+const FAREWELL: Duration = Duration::from_secs(2);
+
+/// Listens whenever no other process does, until `stop`.
+pub(crate) async fn keep_receiving(
+    core: Arc<Core>,
+    id: EndpointId,
+    stop: CancellationToken,
+) -> Result<()> {
+    let ready = async {
+        let duty = core.locks.take(Duty::Poll(id), &*core.clock).await?;
+        core.judge_again(id).await.ok();
+        Ok::<_, Error>((duty, listen(&core, id).await?))
+    };
+    let Some((_duty, listeners)) = stop.run_until_cancelled(ready).await.transpose()? else {
+        return Ok(());
+    };
+
+    let router = Router::new().fallback(request::answer).with_state((core.clone(), id));
+    let servers = try_join_all(listeners.into_iter().map(|listener| {
+        axum::serve(listener, router.clone())
+            .with_graceful_shutdown(stop.clone().cancelled_owned())
+            .into_future()
+    }));
+    let overdue = async {
+        stop.cancelled().await;
+        core.clock.sleep(FAREWELL).await;
+    };
+    tokio::select! {
+        served = servers => served.map(drop).map_err(Error::internal),
+        () = overdue => Ok(()),
+    }
+}
+
+/// Waits for the port, and says meanwhile why it cannot have it.
+async fn listen(core: &Core, id: EndpointId) -> Result<Vec<TcpListener>> {
+    let port = port_of(&core.endpoint(id).await?.url)
+        .ok_or_else(|| Error::internal("a local URL has no port"))?;
+    loop {
+        let (bound, now) = (bind(port).await, core.now());
+        let error = bound.as_ref().err().map(|cause| {
+            let message = format!("Creel cannot listen on port {port}: {cause}.");
+            Error::new(
+                ErrorCode::PortTaken,
+                message,
+                "Stop the program that has it, or add an endpoint on another port.",
+            )
+        });
+        let report = core.store.write_as(Durability::Unsynced, move |tx| {
+            let mut status: PollStatus = endpoints::get(tx, id)?.status;
+            status.listening(error, now);
+            endpoints::set_status(tx, id, &status)
+        });
+        report.await?;
+        match bound {
+            Ok(listeners) => return Ok(listeners),
+            Err(_) => core.clock.sleep(TRY_AGAIN).await,
+        }
+    }
+}
+
+/// `localhost` may mean either address, so another program must have neither.
+async fn bind(port: u16) -> std::io::Result<Vec<TcpListener>> {
+    let mut listeners = vec![TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?];
+    match TcpListener::bind((Ipv6Addr::LOCALHOST, port)).await {
+        Ok(listener) => listeners.push(listener),
+        Err(error) if error.kind() == ErrorKind::AddrInUse => return Err(error),
+        // This computer has no IPv6.
+        Err(_) => {}
+    }
+    Ok(listeners)
+}
+
+/// Of a URL on this computer.
+pub(crate) fn port_of(url: &str) -> Option<u16> {
+    Url::parse(url).ok().filter(crate::http::is_loopback)?.port_or_known_default()
+}
