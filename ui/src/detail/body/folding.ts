@@ -14,6 +14,8 @@ import type { Outline } from "./outline";
 /** Wrapping a line much longer than this makes the editor crawl. */
 export const LONGEST_LINE = 20_000;
 const PIECE = LONGEST_LINE / 2;
+/** The editor takes folds one at a time, so many more would stall it. */
+const MOST_FOLDS = 2000;
 
 interface Range {
   from: number;
@@ -86,12 +88,13 @@ export function unfoldAt(view: EditorView, position: number): void {
   view.dispatch({ effects });
 }
 
-/** Leaves the outermost keys or items, each on one line. */
+/** Leaves the outermost keys or items, each on one line. Of too many, it leaves only the count. */
 export function foldAll(view: EditorView): void {
   const { doc } = view.state;
   const blocks = view.state.facet(outline);
   const effects: StateEffect<Range>[] = [];
-  for (let line = 2; line < doc.lines; line += 1) {
+  const first = (blocks?.block(1)?.size ?? 0) > MOST_FOLDS ? 1 : 2;
+  for (let line = first; line < doc.lines; line += 1) {
     const block = blocks?.block(line);
     if (!block) continue;
     effects.push(foldEffect.of(block));
