@@ -42,6 +42,7 @@ test_needs=(
   'xauth has xauth'
   'dbus has dbus-run-session'
   'dunst has dunst'
+  'gnome-keyring has gnome-keyring-daemon'
   'openssl has openssl'
   'bsdutils has script'
   'python3-venv has_python_module ensurepip'
