@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use creel_engine::{Endpoint, Engine, Options};
+use creel_engine::{Endpoint, Engine, ErrorCode, Options};
 
 use crate::{
     exit::Result,
@@ -45,6 +45,11 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) async fn open(flags: GlobalFlags) -> Result<Self> {
+        Ok(Self::try_open(flags).await??)
+    }
+
+    /// The inner error is the data folder's, and the outer one that of what the user gave.
+    pub(crate) async fn try_open(flags: GlobalFlags) -> Result<creel_engine::Result<Self>> {
         let output = flags.output();
         let environment = Environment::load(flags.env_file.as_deref())?;
         let credentials = environment.credentials()?;
@@ -54,13 +59,19 @@ impl Context {
         if let Some(key_store) = environment.text(Variable::KeyStore) {
             options.key_store = Some(key_store.parse()?);
         }
-        let engine = Engine::open(options).await?;
+        let engine = match Engine::open(options).await {
+            Ok(engine) => engine,
+            Err(error) => return Ok(Err(error)),
+        };
 
         let borrowed = match credentials {
-            Some(credentials) => Some(engine.borrow_endpoint(credentials).await?),
+            Some(credentials) => match engine.borrow_endpoint(credentials).await {
+                Err(error) if error.code == ErrorCode::Storage => return Ok(Err(error)),
+                endpoint => Some(endpoint?),
+            },
             None => None,
         };
-        Ok(Self { engine, environment, borrowed, output, yes: flags.yes })
+        Ok(Ok(Self { engine, environment, borrowed, output, yes: flags.yes }))
     }
 
     pub(crate) async fn endpoints_named(&self, names: &[String]) -> Result<Vec<Endpoint>> {

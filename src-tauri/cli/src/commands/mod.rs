@@ -4,12 +4,14 @@ mod account;
 mod check;
 mod dead_letters;
 mod deliveries;
+mod doctor;
 mod endpoints;
 mod events;
 mod listen;
 mod replay;
 mod routes;
 mod sandbox;
+mod settings;
 mod setups;
 mod transfer;
 mod trigger;
@@ -56,6 +58,11 @@ pub(crate) enum Command {
     Account(account::Account),
     /// Send a test event through the provider, to one endpoint alone
     Trigger(trigger::Trigger),
+    /// How long events are kept, and what is notified
+    #[command(subcommand)]
+    Settings(settings::Settings),
+    /// Check the data folder, the key store, endpoints and targets. The report is safe to paste
+    Doctor,
     /// Run a stand-in provider on this computer, to try Creel without an account
     Sandbox(sandbox::Sandbox),
 }
@@ -64,6 +71,9 @@ impl Command {
     pub(crate) async fn run(self, flags: GlobalFlags) -> Result {
         if let Self::Sandbox(command) = self {
             return command.run(flags.output()).await;
+        }
+        if let Self::Doctor = self {
+            return doctor::run(flags).await;
         }
         let context = &Context::open(flags).await?;
         let result = match self {
@@ -79,6 +89,8 @@ impl Command {
             Self::Deliveries(command) => command.run(context).await,
             Self::DeadLetters(command) => command.run(context).await,
             Self::Account(command) => command.run(context).await,
+            Self::Settings(command) => command.run(context).await,
+            Self::Doctor => unreachable!("it opens the data folder itself"),
             Self::Trigger(command) => command.run(context).await,
             Self::Sandbox(_) => unreachable!("it needs no data folder"),
         };

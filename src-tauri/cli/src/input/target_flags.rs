@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 use creel_engine::{Headers, RouteDraft, RouteSecret, RouteSettings};
 
-use super::{Environment, Variable};
+use super::{Environment, OrNone, Variable};
 use crate::exit::{Exit, Result};
 
 #[derive(Args, Default, PartialEq)]
@@ -33,8 +33,8 @@ impl TargetFlags {
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct AttemptFlags {
     /// How long the handler may take, or none for one that sits at a breakpoint [default: 30s]
-    #[arg(long, value_name = "DURATION|none", value_parser = parse_timeout)]
-    timeout: Option<Timeout>,
+    #[arg(long, value_name = "DURATION|none", value_parser = OrNone::duration)]
+    timeout: Option<OrNone<Duration>>,
     /// Failed attempts that make a dead letter [default: 3]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_attempts: Option<u32>,
@@ -77,14 +77,6 @@ pub(crate) fn refuse_without_target<Flags: Default + PartialEq>(flags: &Flags) -
         "Route options describe the route that -f makes. Add -f TARGET, or leave them out to use \
          the saved routes as they are.",
     ))
-}
-
-/// `None` waits for ever.
-#[derive(Clone, Copy, PartialEq)]
-struct Timeout(Option<Duration>);
-
-fn parse_timeout(text: &str) -> std::result::Result<Timeout, humantime::DurationError> {
-    (text != "none").then(|| humantime::parse_duration(text)).transpose().map(Timeout)
 }
 
 pub(crate) fn millis(duration: Duration) -> u64 {

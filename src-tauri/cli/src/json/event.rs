@@ -168,3 +168,9 @@ pub(crate) struct Curl<'a> {
     pub(crate) key: EventKey,
     pub(crate) command: &'a str,
 }
+
+#[derive(Serialize)]
+pub(crate) struct Deleted {
+    pub(crate) deleted: u64,
+    pub(crate) protected: u64,
+}

@@ -7,23 +7,27 @@ mod account;
 mod dead_letter;
 mod delivery;
 mod diagnosis;
+mod doctor;
 mod endpoint;
 mod event;
 mod listen;
 mod route;
+mod settings;
 mod transfer;
 
 pub(crate) use account::{Account, AccountEndpoint, Setup, TestEvent};
 pub(crate) use dead_letter::{DeadLetter, Tally};
 pub(crate) use delivery::{Delivery, DeliveryDetail};
 pub(crate) use diagnosis::Probe;
+pub(crate) use doctor::Check;
 pub(crate) use endpoint::{
     CheckedBacklog, ConnectionTest, CreatedEndpoint, EditedEndpoint, Endpoint, RewindPoint,
     SandboxProvider,
 };
-pub(crate) use event::{Curl, Event, EventDetail, Queued};
+pub(crate) use event::{Curl, Deleted, Event, EventDetail, Queued};
 pub(crate) use listen::{HandlerSecret, ListenLine, Replayed};
 pub(crate) use route::{ClearedRoute, Route, SkippedEvent, Step};
+pub(crate) use settings::{ChangedSettings, Settings, SettingsAndStorage};
 pub(crate) use transfer::Imported;
 
 use creel_engine::{self as engine, ErrorCode, Timestamp};

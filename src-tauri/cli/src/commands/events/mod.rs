@@ -1,6 +1,7 @@
 //! `creel events`: finding stored events, reading them and acting on one.
 
 mod curl;
+mod delete;
 mod list;
 mod send;
 
@@ -42,6 +43,8 @@ pub(crate) enum Events {
     Release { id: String },
     /// Queue an event again on each route that takes it. `creel replay` also sends, and waits
     Replay { id: String },
+    /// Delete the events that match a query, except starred, queued, held, dead and pending ones
+    Delete(delete::Delete),
 }
 
 impl Events {
@@ -56,6 +59,7 @@ impl Events {
             Self::Star { ids } => star(context, &ids, true).await,
             Self::Unstar { ids } => star(context, &ids, false).await,
             Self::Curl(curl) => curl.run(context).await,
+            Self::Delete(delete) => delete.run(context).await,
             Self::Send(send) => send.run(context).await,
             Self::Release { id } => release(context, engine.find_event(&id).await?).await,
             Self::Replay { id } => {

@@ -8,7 +8,7 @@ use std::{pin::pin, time::Duration};
 use clap::{Args, value_parser};
 use creel_engine::{
     ACKNOWLEDGEMENT_WARNING, Endpoint, EndpointEdit, EndpointState, Feed, Route, RouteDraft,
-    RouteState, Run, RunPlan,
+    RouteState, Run, RunPlan, start_logging,
 };
 use tokio::time::MissedTickBehavior;
 
@@ -40,6 +40,9 @@ pub(crate) struct Listen {
     /// Idle time between polls, instead of the provider's suggestion. Its rate limit still holds
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     interval: Option<Duration>,
+    /// Raise desktop notifications, as `creel settings` has them
+    #[arg(long, conflicts_with = "print_secret")]
+    notify: bool,
     /// Exit once everything waiting is acknowledged and forwarded
     #[arg(long)]
     drain: bool,
@@ -75,6 +78,7 @@ impl Listen {
             output::warn(ACKNOWLEDGEMENT_WARNING);
         }
 
+        start_logging(context.engine.data_dir());
         let stop_requested = signals::stop_requested()?;
         let run = context.engine.start(plan).await?;
         let mut feed = run.feed();
@@ -117,6 +121,7 @@ impl Listen {
             endpoints: chosen.then(|| endpoints.iter().map(|endpoint| endpoint.id).collect()),
             forward_to,
             interval: self.interval,
+            notify: self.notify,
             ..RunPlan::default()
         }
     }
