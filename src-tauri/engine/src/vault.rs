@@ -1,6 +1,8 @@
 //! Secrets at rest. One master key, in the system's keychain or else in a private file, seals
 //! every secret that the database holds.
 
+mod keychain;
+
 use std::{
     fs,
     io::{ErrorKind, Write},
@@ -11,6 +13,7 @@ use chacha20poly1305::{KeyInit, XChaCha20Poly1305, XNonce, aead::Aead};
 use rusqlite::types::{FromSql, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
+use self::keychain::Failure;
 use crate::{
     Error, ErrorCode, KeyStore, Result, Secret,
     locks::{Duty, Locks},
@@ -18,7 +21,6 @@ use crate::{
 };
 
 const KEY_FILE: &str = "master.key";
-const KEYCHAIN_SERVICE: &str = "creel";
 const NONCE_BYTES: usize = 24;
 
 /// A nonce and a ciphertext, safe to store.
@@ -125,9 +127,9 @@ fn load_key(home: &KeyHome, file: &Path) -> Result<Vec<u8>> {
             _ => Error::storage(error),
         }),
         KeyHome::Keychain { account } => {
-            match keyring::Entry::new(KEYCHAIN_SERVICE, account).and_then(|e| e.get_password()) {
+            match keychain::read(account) {
                 Ok(text) => hex::decode(text).map_err(|_| lost_key("has been damaged")),
-                Err(keyring::Error::NoEntry) => Err(lost_key("is missing from the keychain")),
+                Err(Failure::NoEntry) => Err(lost_key("is missing from the keychain")),
                 Err(error) => Err(Error::new(
                     ErrorCode::KeyStore,
                     format!("The keychain that holds Creel's master key is out of reach: {error}."),
@@ -142,10 +144,9 @@ fn make_key(preferred: Option<KeyStore>, file: &Path) -> Result<(KeyHome, Vec<u8
     let key = rand::random::<[u8; 32]>().to_vec();
     if preferred != Some(KeyStore::File) {
         let account = format!("master-key-{}", hex::encode(rand::random::<[u8; 8]>()));
-        let entry = keyring::Entry::new(KEYCHAIN_SERVICE, &account);
-        match entry.and_then(|entry| entry.set_password(&hex::encode(&key))) {
+        match keychain::write(&account, hex::encode(&key)) {
             Ok(()) => return Ok((KeyHome::Keychain { account }, key)),
-            Err(keyring::Error::NoDefaultStore) if preferred.is_none() => {}
+            Err(Failure::Absent) if preferred.is_none() => {}
             Err(error) => {
                 return Err(Error::new(
                     ErrorCode::KeyStore,

@@ -1,0 +1,75 @@
+//! The system's keychain. A locked one asks for its password and waits for ever, so each request
+//! has a thread of its own, which Creel can leave behind.
+
+use std::{
+    fmt,
+    sync::{Mutex, TryLockError, mpsc},
+    thread,
+    time::Duration,
+};
+
+use keyring::Entry;
+
+const SERVICE: &str = "creel";
+/// Time to type a password. One that comes later still unlocks the keychain for the next try.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+pub(super) enum Failure {
+    Absent,
+    NoEntry,
+    Unanswered,
+    Other(keyring::Error),
+}
+
+pub(super) fn read(account: &str) -> Result<String, Failure> {
+    ask(account, Entry::get_password, |_| {})
+}
+
+pub(super) fn write(account: &str, password: String) -> Result<(), Failure> {
+    // Nothing records a key that was taken too late.
+    let undo = |entry: &Entry| drop(entry.delete_credential());
+    ask(account, move |entry| entry.set_password(&password), undo)
+}
+
+fn ask<T: Send + 'static>(
+    account: &str,
+    request: impl FnOnce(&Entry) -> keyring::Result<T> + Send + 'static,
+    if_too_late: impl FnOnce(&Entry) + Send + 'static,
+) -> Result<T, Failure> {
+    /// Held while a request is open, so that retries do not pile up prompts.
+    static ASKING: Mutex<()> = Mutex::new(());
+    // With no buffer, an answer is either received or known to be too late.
+    let ((answer, answered), account) = (mpsc::sync_channel(0), account.to_owned());
+    thread::spawn(move || {
+        let turn = ASKING.try_lock();
+        if matches!(turn, Err(TryLockError::WouldBlock)) {
+            return;
+        }
+        let entry = || Entry::new(SERVICE, &account);
+        let result = entry().and_then(|entry| request(&entry));
+        drop(turn);
+        if let Err(mpsc::SendError(Ok(_))) = answer.send(result)
+            && let Ok(entry) = entry()
+        {
+            if_too_late(&entry);
+        }
+    });
+    answered.recv_timeout(PATIENCE).or(Err(Failure::Unanswered))?.map_err(|error| match error {
+        keyring::Error::NoDefaultStore => Failure::Absent,
+        keyring::Error::NoEntry => Failure::NoEntry,
+        error => Failure::Other(error),
+    })
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => f.write_str("this session has no keychain"),
+            Self::NoEntry => f.write_str("it has no default keyring"),
+            Self::Unanswered => {
+                f.write_str("it gave no answer, and may be asking for its password")
+            }
+            Self::Other(error) => error.fmt(f),
+        }
+    }
+}
