@@ -15,6 +15,9 @@ has_library() { has pkg-config && pkg-config --exists "$1"; }
 
 has_python_module() { has python3 && python3 -c "import $1" 2>/dev/null; }
 
+# The distribution's modules are hidden from a Python that the user has put first on the path.
+has_system_python_module() { /usr/bin/python3 -c "import $1" 2>/dev/null; }
+
 # Whether version $1 is $2 or later.
 at_least() { [ "$(printf '%s\n' "$1" "$2" | sort -V | head -n 1)" = "$2" ]; }
 
@@ -28,7 +31,6 @@ if [ "$(uname -s)" = Linux ]; then
     'pkg-config has pkg-config'
     'libwebkit2gtk-4.1-dev has_library webkit2gtk-4.1'
     'librsvg2-dev has_library librsvg-2.0'
-    'libayatana-appindicator3-dev has_library ayatana-appindicator3-0.1'
   )
 fi
 if has apt-get; then
@@ -42,6 +44,11 @@ test_needs=(
   'xauth has xauth'
   'dbus has dbus-run-session'
   'dunst has dunst'
+  'openbox has openbox'
+  'xdotool has xdotool'
+  'procps has pgrep'
+  'libglib2.0-bin has gio'
+  'python3-gi has_system_python_module gi'
   'gnome-keyring has gnome-keyring-daemon'
   'openssl has openssl'
   'bsdutils has script'

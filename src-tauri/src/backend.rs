@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use creel_engine::{Changes, Engine, Options, Result, Run, RunPlan};
-use tauri::{AppHandle, Emitter};
-use tokio::sync::{Mutex, OnceCell};
+use creel_engine::{Changes, Clicks, Engine, Options, Result, Run, RunPlan};
+use tauri::{AppHandle, Emitter, async_runtime::spawn};
+use tokio::sync::{Mutex, OnceCell, watch};
 
-use crate::{downloads::Downloads, jobs::Jobs, sandbox::SandboxHost};
+use crate::{downloads::Downloads, jobs::Jobs, sandbox::SandboxHost, tray, window};
 
 /// The name under which the window hears each `Change`.
 pub(crate) const CHANGE_EVENT: &str = "change";
@@ -48,13 +48,17 @@ pub(crate) struct Backend {
 impl Backend {
     async fn open(app: AppHandle, data_dir: Option<PathBuf>) -> Result<Self> {
         let engine = Engine::open(Options::new(data_dir)?).await?;
-        let changes = engine.changes();
+        creel_engine::start_logging(engine.data_dir());
+        let (changes, clicks) = (engine.changes(), engine.clicks());
         // Before the run, so that the first poll finds the sandbox listening.
         let sandbox = SandboxHost::restore(engine.clone()).await?;
         let plan = RunPlan { notify: true, read_accounts: true, ..RunPlan::default() };
         let run = engine.start(plan).await?;
         let downloads = Downloads::new(app.clone());
-        tauri::async_runtime::spawn(relay(changes, app));
+        spawn(report_focus(window::focus(&app), engine.clone()));
+        spawn(open_what_is_clicked(clicks, app.clone()));
+        spawn(tray::follow(engine.clone(), app.clone()));
+        spawn(relay(changes, app));
         Ok(Self { engine, sandbox, downloads, jobs: Jobs::default(), run: Mutex::new(Some(run)) })
     }
 
@@ -65,6 +69,25 @@ impl Backend {
         }
         self.engine.stop_replays().await;
         self.sandbox.stop().await;
+    }
+}
+
+async fn report_focus(mut focus: watch::Receiver<bool>, engine: Engine) {
+    if *focus.borrow() {
+        focus.mark_changed();
+    }
+    while focus.changed().await.is_ok() {
+        let focused = *focus.borrow_and_update();
+        // Coming or going, the user has seen all that there is.
+        if let Err(error) = engine.set_focused(focused).await.and(engine.mark_read().await) {
+            tracing::warn!("{error}");
+        }
+    }
+}
+
+async fn open_what_is_clicked(mut clicks: Clicks, app: AppHandle) {
+    while let Some(subject) = clicks.next().await {
+        window::open_at(&app, subject).await;
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, env, fs};
 
-use creel_engine::{ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, RouteSettings};
+use creel_engine::{ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, RouteSettings, Settings};
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::{backend::CHANGE_EVENT, commands, jobs::JOB_HEADER};
+use crate::{backend::CHANGE_EVENT, commands, jobs::JOB_HEADER, window::CLICKED_EVENT};
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/backend/types.ts");
 const REWRITE: &str = "UPDATE_TYPES=1 cargo test --workspace --bin creel-desktop";
@@ -18,10 +18,12 @@ fn the_windows_types_are_up_to_date() {
     bindings.visit::<Change>();
     bindings.visit::<Error>();
     bindings.constant("CHANGE_EVENT", "string", CHANGE_EVENT);
+    bindings.constant("CLICKED_EVENT", "string", CLICKED_EVENT);
     bindings.constant("JOB_HEADER", "string", JOB_HEADER);
     bindings.constant("ACKNOWLEDGEMENT_WARNING", "string", ACKNOWLEDGEMENT_WARNING);
     bindings.constant("HOOKBASE_API", "string", HOOKBASE_API);
     bindings.constant("DEFAULT_ROUTE", "RouteSettings", RouteSettings::new(""));
+    bindings.constant("DEFAULT_SETTINGS", "Settings", Settings::default());
     let expected = bindings.render();
 
     if env::var_os("UPDATE_TYPES").is_some() {

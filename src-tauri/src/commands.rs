@@ -1,63 +1,54 @@
 //! All that the window can ask for. The table below also gives the window its types.
 
-use std::io::Cursor;
+use std::{io::Cursor, time::Duration};
 
 use creel_engine::{
-    Account, AccountContents, AccountId, Attention, Backlog, CheckReport, Completion, Composed,
-    Composition, ConnectionReport, Created, Credentials, Dated, DeadLetter, Delivery,
-    DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Endpoint, EndpointEdit,
-    EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Forward, ForwardId, Headers,
-    Histogram, History, Imported, NewEndpoint, Overview, Pasted, Period, ProviderAttempt,
-    ProviderDeadLetter, QueryReading, Recovered, Rejudged, ReplayCount, ReplayId, ReplayPlan,
-    ReplayProgress, ReportFormat, Reread, Result, RewindPoint, RewindPointId, Route, RouteDraft,
-    RouteId, Secret, Seek, SetupId, SignatureReport, Subscription, Tally, TestEvent, View, ViewId,
+    Account, AccountContents, AccountId, Attention, Backlog, CheckReport, Checkup, Clicked,
+    Completion, Composed, Composition, ConnectionReport, Created, Credentials, Dated, DeadLetter,
+    Deletion, Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Endpoint,
+    EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Forward,
+    ForwardId, Headers, Histogram, History, Imported, NewEndpoint, Notifications, Overview, Pasted,
+    Period, ProviderAttempt, ProviderDeadLetter, QueryReading, Recovered, Rejudged, ReplayCount,
+    ReplayId, ReplayPlan, ReplayProgress, ReportFormat, Reread, Retention, RewindPoint,
+    RewindPointId, Route, RouteDraft, RouteId, Secret, Seek, SetupId, SignatureReport, Storage,
+    Subscription, Tally, TestEvent, View, ViewId,
 };
 use serde::Serialize;
-use tauri::ipc::Invoke;
+use tauri::Manager;
 use ts_rs::TS;
 
 use crate::{
     backend::LazyBackend,
     bytes::{Body, Upload},
+    command_table::commands,
     downloads::Exported,
-    jobs::{self, Job},
+    jobs, life_cycle, login,
     sandbox::SandboxStatus,
+    tray, window,
 };
 
-/// Makes each row an async Tauri command, registers it, and describes it for `bindings`.
-macro_rules! commands {
-    (
-        |$backend:ident, $job:ident|
-        $($name:ident($($arg:ident: $type:ty),*) -> $reply:ty { $($body:tt)* })*
-    ) => {
-        $(
-            #[tauri::command(rename_all = "snake_case")]
-            #[allow(unused_variables, reason = "not every command needs the backend or its job")]
-            async fn $name(
-                lazy: tauri::State<'_, LazyBackend>,
-                $job: Job,
-                $($arg: $type),*
-            ) -> Result<$reply> {
-                let $backend = lazy.get().await?;
-                $($body)*
-            }
-        )*
-
-        pub(crate) fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
-            tauri::generate_handler![$($name),*]
+commands! {
+    |shell| {
+        desktop() -> Desktop {
+            let tray = tray::exists(&shell).await;
+            Ok(Desktop { tray, starts_at_login: login::is_on(&shell) })
         }
-
-        #[cfg(test)]
-        pub(crate) fn describe(bindings: &mut crate::bindings::Bindings) {
-            $(
-                let args = [$((stringify!($arg), bindings.name::<$type>())),*];
-                bindings.command::<$reply>(stringify!($name), &args);
-            )*
+        set_start_at_login(on: bool) -> () { login::set(&shell, on) }
+        take_clicked() -> Option<Clicked> { Ok(window::take_clicked(&shell).await) }
+        quit() -> () {
+            life_cycle::quit(&shell);
+            Ok(())
         }
-    };
-}
+        doctor() -> DoctorReport {
+            let checkup = match shell.state::<LazyBackend>().get().await {
+                Ok(app) => app.engine.doctor().await,
+                Err(error) => Checkup::of_unopened(error),
+            };
+            Ok(DoctorReport { text: checkup.to_string(), checkup })
+        }
+    }
 
-commands! { |app, job|
+    |app, job|
     overview() -> Overview { app.engine.overview().await }
     job_progress(name: String) -> Option<u64> { Ok(app.jobs.progress(&name).await) }
     stop_job(name: String) -> () {
@@ -250,11 +241,47 @@ commands! { |app, job|
         app.engine.delete_provider_dead_letters(account, ids).await
     }
 
+    set_notifications(notifications: Notifications) -> () {
+        app.engine.set_notifications(notifications).await
+    }
+    snooze(minutes: Option<u32>) -> () {
+        let end = |minutes: u32| app.engine.now() + Duration::from_mins(minutes.into());
+        app.engine.snooze(minutes.map(end)).await
+    }
+    test_notification() -> bool { Ok(app.engine.test_notification().await) }
+    mark_read() -> () { app.engine.mark_read().await }
+    count_past_retention(retention: Retention) -> u64 {
+        app.jobs.run(job, app.engine.count_past_retention(retention)).await
+    }
+    set_retention(retention: Retention) -> u64 { app.engine.set_retention(retention).await }
+    storage() -> Storage { app.engine.storage().await }
+    count_deletion(filter: EventFilter) -> Deletion {
+        app.jobs.run(job, app.engine.count_deletion(filter)).await
+    }
+    delete_matching(filter: EventFilter) -> u64 {
+        app.jobs.watch(job, |progress| app.engine.delete_matching(filter, progress)).await
+    }
+
     sandbox_status() -> SandboxStatus { app.sandbox.status().await }
     start_sandbox() -> () { app.sandbox.start().await }
     start_sandbox_log() -> () { app.sandbox.start_log().await }
     set_sandbox_traffic(on: bool) -> () { app.sandbox.set_traffic(on).await }
     remove_sandbox() -> () { app.sandbox.remove().await }
+}
+
+#[derive(Serialize, TS)]
+struct Desktop {
+    /// With one, Creel keeps polling when its window is closed.
+    tray: bool,
+    /// `None` when the platform will not say.
+    starts_at_login: Option<bool>,
+}
+
+#[derive(Serialize, TS)]
+struct DoctorReport {
+    checkup: Checkup,
+    /// The same, to paste in a bug report.
+    text: String,
 }
 
 /// A secret on its way to the clipboard.

@@ -1,4 +1,5 @@
-//! The desktop shell: a window over the engine, and a host for the sandbox. No rules live here.
+//! The desktop shell: a window and a tray over the engine, and a host for the sandbox. No rules
+//! live here.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
@@ -6,17 +7,23 @@ mod backend;
 #[cfg(test)]
 mod bindings;
 mod bytes;
+mod command_table;
 mod commands;
 mod downloads;
+mod instance;
 mod jobs;
+mod life_cycle;
+mod login;
 mod sandbox;
+mod tray;
+mod window;
 
 use std::path::PathBuf;
 
 use clap::Parser;
-use tauri::{Manager, RunEvent, async_runtime};
+use tauri::Manager;
 
-use crate::backend::LazyBackend;
+use crate::{backend::LazyBackend, instance::Instance, window::WindowState};
 
 /// A desktop inbox for webhooks.
 #[derive(Parser)]
@@ -25,35 +32,31 @@ struct Args {
     /// Where events and settings are kept [default: this platform's data folder]
     #[arg(long, env = "CREEL_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
+    /// Start in the tray, or minimised where there is none
+    #[arg(long)]
+    background: bool,
 }
 
 fn main() -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
     avoid_white_window_on_nvidia();
-    let Args { data_dir } = Args::parse();
-    tracing_subscriber::fmt()
-        .with_max_level(tracing::Level::WARN)
-        .with_writer(std::io::stderr)
-        .init();
+    let Args { data_dir, background } = Args::parse();
+    let instance = Instance::of(data_dir.as_deref());
+    let mut context = tauri::generate_context!();
 
     let app = tauri::Builder::default()
+        // First, so that a second launch ends before it has done anything.
+        .plugin(instance.only_one(context.config_mut()))
         .plugin(tauri_plugin_clipboard_manager::init())
+        .plugin(window::size_keeper())
+        .manage(instance)
+        .manage(WindowState::default())
+        .on_window_event(window::on_event)
         .invoke_handler(commands::handler())
-        .build(tauri::generate_context!())?;
+        .setup(move |app| Ok(life_cycle::begin(app.handle(), background)?))
+        .build(context)?;
     app.manage(LazyBackend::new(app.handle().clone(), data_dir));
-
-    let handle = app.handle().clone();
-    async_runtime::spawn(async move {
-        if let Err(error) = handle.state::<LazyBackend>().get().await {
-            tracing::error!("{error}");
-        }
-    });
-
-    app.run(|app, event| {
-        if let RunEvent::Exit = event {
-            async_runtime::block_on(app.state::<LazyBackend>().stop());
-        }
-    });
+    app.run(life_cycle::on_event);
     Ok(())
 }
 

@@ -1,0 +1,28 @@
+//! Whether the desktop shows tray icons at all. On Linux adding one succeeds either way.
+
+#[cfg(not(target_os = "linux"))]
+pub(super) async fn is_present() -> bool {
+    true
+}
+
+#[cfg(target_os = "linux")]
+pub(super) async fn is_present() -> bool {
+    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
+    matches!(tokio::time::timeout(PATIENCE, ask_the_watcher()).await, Ok(Ok(true)))
+}
+
+#[cfg(target_os = "linux")]
+async fn ask_the_watcher() -> zbus::Result<bool> {
+    use tokio::sync::OnceCell;
+    use zbus::{Connection, zvariant::OwnedValue};
+
+    const WATCHER: &str = "org.kde.StatusNotifierWatcher";
+    static BUS: OnceCell<Connection> = OnceCell::const_new();
+
+    let bus = BUS.get_or_try_init(Connection::session).await?;
+    let properties = Some("org.freedesktop.DBus.Properties");
+    let property = (WATCHER, "IsStatusNotifierHostRegistered");
+    let reply =
+        bus.call_method(Some(WATCHER), "/StatusNotifierWatcher", properties, "Get", &property);
+    Ok(reply.await?.body().deserialize::<OwnedValue>()?.try_into()?)
+}
