@@ -141,11 +141,14 @@ test("ticked events are starred, compared, exported and deleted", async ({
   const starred = [15, 18, 21, 24, 27].map((n) => orders()[n].body);
   expect(lines.map((line) => JSON.parse(line).body)).toEqual(starred);
 
+  await app.search("type:order.paid");
+  await app.sees("10 of 30 events", TIMELINE);
   await app.tick("Tick all");
   await app.find(".tick-bar").$("button=Delete…").click();
-  await app.sees("Delete 5 events?", ".modal");
+  await app.sees("5 events will be deleted 5 protected will stay", ".modal");
   await app.submit("Delete");
-  await app.sees("0 of 25 events", TIMELINE);
+  await app.sees("5 of 25 events", TIMELINE);
+  await app.sees("Deleted 5 events", ".toast");
   expect(await app.texts(DETAIL)).toEqual([]);
 });
 

@@ -3,10 +3,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Creel } from "../../support/creel.js";
 import { Handler } from "../../support/handler.js";
+import { Notifications } from "../../support/notifications.js";
 import { numbered, Sandbox } from "../../support/sandbox.js";
 import { waitFor } from "../../support/wait.js";
 import { App } from "./app.js";
-import { Notifications } from "./notifications.js";
+import { command } from "./keyboard.js";
 
 const TYPES = ["order.created", "order.paid", "invoice.sent", "order.shipped", "customer.updated"];
 
@@ -49,7 +50,7 @@ async function events({ app, creel, sandbox, handler }) {
   await sandbox.endpoint.publish(messages());
 
   await app.open();
-  await app.click("Dark theme");
+  await command(app, "Use the dark theme");
   await app.sees(/ord_4825 .* Valid 200/, "[role=option]:first-child");
   for (const [name, query] of Object.entries(VIEWS)) {
     await app.search(query);
@@ -68,7 +69,7 @@ async function events({ app, creel, sandbox, handler }) {
 async function endpoints({ app, creel, sandbox, handler }) {
   await handler.close();
   await app.open();
-  await app.click("Light theme");
+  await command(app, "Use the light theme");
   await app.click("Try the sandbox");
   await app.sees("sandbox Valid 200", "[role=option]");
 
@@ -84,7 +85,7 @@ async function endpoints({ app, creel, sandbox, handler }) {
 /** The sandbox's log, with a delivery that the provider is still trying. */
 async function deliveries({ app }) {
   await app.open();
-  await app.click("Light theme");
+  await command(app, "Use the light theme");
   await app.click("Delivery log");
   await app.click("Try the sandbox's log");
   await app.sees(/Delivered .* 200$/, "[role=option]");

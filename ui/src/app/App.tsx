@@ -1,7 +1,6 @@
 import { TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
 import { useOverview } from "../backend/queries";
-import type { CreelError, DeliveryFilter, EventKey, Overview } from "../backend/types";
+import type { CreelError, Overview } from "../backend/types";
 import { Palette } from "../commands/Palette";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
@@ -13,23 +12,26 @@ import { EndpointsScreen } from "../endpoints/EndpointsScreen";
 import { EventsScreen } from "../events/EventsScreen";
 import { RoutesScreen } from "../routes/RoutesScreen";
 import { Sending } from "../send/Sending";
+import { Doctor, openDoctor } from "../settings/Doctor";
+import { zone } from "../settings/preferences";
+import { SettingsCommands } from "../settings/SettingsCommands";
+import { SettingsScreen } from "../settings/SettingsScreen";
 import { Transfers } from "../transfer/Transfers";
 import { Welcome } from "../welcome/Welcome";
 import { FaultBoundary } from "./FaultBoundary";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
-import { ThemeSwitch, useTheme } from "./theme";
 import { useAttention } from "./useAttention";
-import { type ScreenName, WorkspaceContext } from "./workspace";
+import { useMarkRead } from "./useMarkRead";
+import { useNavigation } from "./useNavigation";
+import { useTheme } from "./useTheme";
+import { WorkspaceContext } from "./workspace";
 import "./app.css";
 
 export function App() {
-  const [theme, setTheme] = useTheme();
+  useTheme();
   const { data, error, refetch } = useOverview();
-  if (data) {
-    const themeSwitch = <ThemeSwitch value={theme} onChange={setTheme} />;
-    return <Frame overview={data} error={error} themeSwitch={themeSwitch} />;
-  }
+  if (data) return <Frame overview={data} error={error} />;
   return (
     <main className="launch">
       {error ? (
@@ -37,9 +39,12 @@ export function App() {
           icon={TriangleAlert}
           title="Creel could not start"
           action={
-            <Button kind="primary" onClick={refetch}>
-              Try again
-            </Button>
+            <>
+              <Button kind="primary" onClick={refetch}>
+                Try again
+              </Button>
+              <Button onClick={openDoctor}>Run the doctor</Button>
+            </>
           }
         >
           {error.message} {error.next_step}
@@ -47,6 +52,8 @@ export function App() {
       ) : (
         <p className="slow dim">Opening your events…</p>
       )}
+      <Doctor />
+      <Toasts />
     </main>
   );
 }
@@ -55,37 +62,14 @@ interface FrameProps {
   overview: Overview;
   /** Set while `overview` cannot be renewed, and so is out of date. */
   error: CreelError | null;
-  themeSwitch: ReactNode;
 }
 
-interface Place {
-  screen: ScreenName;
-  /** The event that is open on the Events screen. */
-  event?: EventKey | null;
-  /** The filter that the Delivery log screen opens with. */
-  deliveries?: DeliveryFilter;
-}
-
-function Frame({ overview, error, themeSwitch }: FrameProps) {
-  const [{ screen, event, deliveries }, go] = useState<Place>({ screen: "events" });
-  const [query, setQuery] = useState("");
-
-  const show = (screen: ScreenName) =>
-    go((place) => (place.screen === screen ? place : { screen }));
+function Frame({ overview, error }: FrameProps) {
+  const { screen, query, event, deliveries, select, ways } = useNavigation();
   useAttention(screen);
-
-  function showEvents(next: string) {
-    setQuery(next);
-    // An event that is open stays so, as the query may be one of its values.
-    go((place) => (place.screen === "events" ? place : { screen: "events" }));
-  }
-
-  function showEvent(event: EventKey) {
-    if (screen !== "events") setQuery("");
-    go({ screen: "events", event });
-  }
-
-  const showDeliveries = (deliveries: DeliveryFilter) => go({ screen: "deliveries", deliveries });
+  useMarkRead(overview, screen === "events");
+  // Every time on screen is drawn again when the zone changes.
+  zone.useValue();
 
   const noEndpoints = overview.endpoints.length === 0;
   const firstRun = noEndpoints && overview.accounts.length === 0;
@@ -95,21 +79,18 @@ function Frame({ overview, error, themeSwitch }: FrameProps) {
       noEndpoints && overview.events === 0 ? (
         <Welcome />
       ) : (
-        <EventsScreen
-          text={query}
-          selected={event ?? null}
-          onSelect={(event) => go({ screen: "events", event })}
-        />
+        <EventsScreen text={query} selected={event ?? null} onSelect={select} />
       ),
     deadLetters: <DeadLettersScreen />,
     deliveries: <DeliveriesScreen opensWith={deliveries} />,
     routes: <RoutesScreen />,
+    settings: <SettingsScreen />,
   };
 
   return (
-    <WorkspaceContext value={{ overview, show, showEvents, showEvent, showDeliveries }}>
+    <WorkspaceContext value={{ overview, ...ways }}>
       <div className="frame">
-        <Sidebar current={screen} query={query} themeSwitch={themeSwitch} />
+        <Sidebar current={screen} query={query} />
         <main>
           {error && <ErrorCallout error={error} />}
           <FaultBoundary key={screen}>{screens[screen]}</FaultBoundary>
@@ -119,6 +100,8 @@ function Frame({ overview, error, themeSwitch }: FrameProps) {
       </div>
       <Palette />
       <Sending />
+      <SettingsCommands />
+      <Doctor />
       <Toasts />
     </WorkspaceContext>
   );

@@ -1,5 +1,13 @@
-import { List, type LucideIcon, ScrollText, Server, Split, TriangleAlert } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import {
+  List,
+  type LucideIcon,
+  ScrollText,
+  Server,
+  Settings2,
+  Split,
+  TriangleAlert,
+} from "lucide-react";
+import { useState } from "react";
 import { keyOf } from "../commands/keys";
 import { openPalette } from "../commands/Palette";
 import { useCommand } from "../commands/useCommand";
@@ -13,10 +21,9 @@ interface Props {
   current: ScreenName;
   /** What is in the search box. */
   query: string;
-  themeSwitch: ReactNode;
 }
 
-export function Sidebar({ current, query, themeSwitch }: Props) {
+export function Sidebar({ current, query }: Props) {
   const { overview, show, showEvents } = useWorkspace();
   const { endpoints, events, routes, accounts, views } = overview;
   const view = views.find((view) => current === "events" && view.query === query.trim());
@@ -62,7 +69,13 @@ export function Sidebar({ current, query, themeSwitch }: Props) {
       </nav>
       <SavedViews current={view} />
       <div className="grow" />
-      {themeSwitch}
+      <Link
+        screen="settings"
+        label="Settings"
+        icon={Settings2}
+        current={current === "settings"}
+        onOpen={() => show("settings")}
+      />
       <button type="button" className="sidebar-link dim" onClick={openPalette}>
         <span className="grow">Commands</span>
         <kbd>{keyOf("palette")}</kbd>

@@ -1,10 +1,13 @@
+import { BellOff, Terminal } from "lucide-react";
 import type { Endpoint, Route } from "../backend/types";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { ENDPOINT_LOOKS } from "../endpoints/looks";
-import { count, size } from "../format/amount";
+import { count, plural, size } from "../format/amount";
 import { shortTarget } from "../format/target";
-import { age } from "../format/time";
+import { age, localOffset } from "../format/time";
+import { snoozeEnd } from "../settings/notifications";
+import { zone } from "../settings/preferences";
 import { useWorkspace } from "./workspace";
 
 export function StatusBar({ outdated }: { outdated: boolean }) {
@@ -17,6 +20,7 @@ export function StatusBar({ outdated }: { outdated: boolean }) {
   }
 
   const queue = describeQueues(overview.routes);
+  const snoozed = snoozeEnd(overview.settings.notifications, now);
   return (
     <footer className="status-bar">
       {Object.entries(ENDPOINT_LOOKS).map(([state, look]) => {
@@ -30,11 +34,28 @@ export function StatusBar({ outdated }: { outdated: boolean }) {
         );
       })}
       <span className="grow clip">{describePolling(overview.endpoints, now)}</span>
+      {overview.runs.length > 0 && (
+        <button type="button" onClick={() => show("routes")}>
+          <Status tone="dim" icon={Terminal} label={plural(overview.runs.length, "terminal run")} />
+        </button>
+      )}
       {queue && (
         <button type="button" className="clip" onClick={() => show("routes")}>
           {queue}
         </button>
       )}
+      {snoozed && (
+        <button type="button" onClick={() => show("settings")}>
+          <Status tone="warning" icon={BellOff} label={`Snoozed until ${snoozed}`} />
+        </button>
+      )}
+      <button
+        type="button"
+        title={`Local time is ${localOffset(now)}`}
+        onClick={() => show("settings")}
+      >
+        {zone.get() === "utc" ? "Times in UTC" : "Local time"}
+      </button>
       <span>{size(overview.stored_bytes)} stored</span>
     </footer>
   );
@@ -58,5 +79,6 @@ function describeQueues(routes: Route[]): string | null {
   if (!first) return null;
   const total = busy.reduce((sum, route) => sum + route.queued, 0);
   const whom = busy.length === 1 ? shortTarget(first.settings.target) : `${busy.length} routes`;
-  return `${count(total)} queued for ${whom}`;
+  const state = busy.every((route) => route.left_behind) ? "left behind" : "queued";
+  return `${count(total)} ${state} for ${whom}`;
 }

@@ -10,6 +10,7 @@ const ATTENTION: Record<ScreenName, Attention> = {
   deadLetters: "dead_letters",
   deliveries: "elsewhere",
   routes: "elsewhere",
+  settings: "elsewhere",
 };
 
 // Commands run side by side, so each waits for the one before, or the older might win.

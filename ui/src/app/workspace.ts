@@ -1,7 +1,16 @@
 import { createContext, use } from "react";
 import type { DeliveryFilter, EventKey, Overview } from "../backend/types";
 
-export type ScreenName = "endpoints" | "events" | "deadLetters" | "deliveries" | "routes";
+export const SCREENS = [
+  "endpoints",
+  "events",
+  "deadLetters",
+  "deliveries",
+  "routes",
+  "settings",
+] as const;
+
+export type ScreenName = (typeof SCREENS)[number];
 
 /** What every screen can see and do. */
 export interface Workspace {

@@ -2,7 +2,7 @@
 import { invoke } from "@tauri-apps/api/core";
 import { listen } from "@tauri-apps/api/event";
 import { asCreelError } from "./errors";
-import { CHANGE_EVENT, type Change, type Commands, JOB_HEADER } from "./types";
+import { CHANGE_EVENT, type Change, CLICKED_EVENT, type Commands, JOB_HEADER } from "./types";
 
 export { writeText as writeClipboard } from "@tauri-apps/plugin-clipboard-manager";
 
@@ -65,4 +65,9 @@ async function send<Reply>(
 
 export async function onChange(listener: (change: Change) => void): Promise<void> {
   await listen<Change>(CHANGE_EVENT, (event) => listener(event.payload));
+}
+
+/** A notification was clicked. The shell keeps which, as there may have been no page to tell. */
+export function onClicked(listener: () => void): Promise<() => void> {
+  return listen(CLICKED_EVENT, listener);
 }

@@ -12,16 +12,18 @@ export function Everywhere() {
   const { routes, endpoints } = useWorkspace().overview;
   return (
     <>
-      {routes.flatMap((route) =>
-        Object.entries(routeControls(route)).map(([name, run]) => (
-          <Bound
-            key={`${route.id} ${name}`}
-            name={name as CommandName}
-            run={run}
-            subject={nameAmong(routes, route)}
-          />
-        )),
-      )}
+      {routes
+        .filter((route) => !route.left_behind)
+        .flatMap((route) =>
+          Object.entries(routeControls(route)).map(([name, run]) => (
+            <Bound
+              key={`${route.id} ${name}`}
+              name={name as CommandName}
+              run={run}
+              subject={nameAmong(routes, route)}
+            />
+          )),
+        )}
       {endpoints.map((endpoint) => (
         <EndpointCommands key={endpoint.id} endpoint={endpoint} />
       ))}

@@ -70,7 +70,8 @@ const LIST = {
   replayAll: { does: "Replay all that match…", also: "query resend" },
   export: { does: "Export events", also: "save file jsonl" },
   import: { does: "Import events…", also: "open file jsonl" },
-  deleteEvents: { does: "Delete events…", also: "remove ticked" },
+  deleteEvents: { does: "Delete the ticked events…", also: "remove" },
+  deleteAll: { does: "Delete all that match…", also: "remove query events" },
   retryTicked: { does: "Retry the ticked dead letters" },
   sendTicked: { does: "Send the ticked deliveries to my handler" },
   requeueTicked: { does: "Requeue the ticked dead letters…" },
@@ -93,6 +94,7 @@ const SENDING = {
   pauseRoute: { does: "Pause {}", also: "route" },
   resumeRoute: { does: "Resume {}", also: "route" },
   copySecret: { does: "Copy the handler secret of {}", also: "route" },
+  discardQueue: { does: "Discard the queue left behind for {}…", also: "route listen" },
   addRoute: { does: "Add a route…", also: "new forward" },
 } satisfies Record<string, Command>;
 
@@ -108,21 +110,40 @@ const ENDPOINTS = {
   trySandbox: { does: "Try the sandbox", also: "demo" },
 } satisfies Record<string, Command>;
 
+const SETTINGS = {
+  snooze: { does: "Snooze notifications for {}", also: "mute quiet" },
+  endSnooze: { does: "End the snooze", also: "notifications resume" },
+  turnOn: { does: "Turn on {}", also: "enable unmute" },
+  turnOff: { does: "Turn off {}", also: "disable mute" },
+  addRule: { does: "Add a notification rule…", also: "query" },
+  editRule: { does: "Edit the rule {}…", also: "notification" },
+  removeRule: { does: "Remove the rule {}", also: "notification delete" },
+  testNotification: { does: "Send a test notification" },
+  saveRetention: { does: "Save the retention limits" },
+  defaultRetention: { does: "Go back to the default retention" },
+  deleteByQuery: { does: "Delete events by query…", also: "remove space" },
+  copyFolder: { does: "Copy the path of {}" },
+  theme: { does: "Use the {} theme", also: "colour color" },
+  zone: { does: "Show times in {}", also: "zone clock" },
+  doctor: { does: "Run the doctor", also: "diagnose bug report" },
+} satisfies Record<string, Command>;
+
 const WINDOW = {
   endpoints: { does: "Go to Endpoints", keys: ["1"] },
   events: { does: "Go to Events", keys: ["2"] },
   deadLetters: { does: "Go to Dead letters", keys: ["3"] },
   deliveries: { does: "Go to the Delivery log", keys: ["4"] },
   routes: { does: "Go to Routes", keys: ["5"] },
+  settings: { does: "Go to Settings", keys: ["6", "Mod+,"], also: "preferences retention" },
   openView: { does: "Go to the view {}", also: "saved" },
   editView: { does: "Edit the view {}…", also: "saved rename" },
   deleteView: { does: "Delete the view {}", also: "saved remove" },
-  theme: { does: "Use the {} theme", also: "colour color" },
   palette: { does: "Show all commands", keys: ["Mod+k"] },
   help: { does: "Show the keyboard shortcuts", keys: ["?"], also: "help keys" },
+  quit: { does: "Quit Creel", keys: ["Mod+q"], also: "exit close" },
 } satisfies Record<string, Command>;
 
-const ALL = { ...EVENT, ...READING, ...LIST, ...SENDING, ...ENDPOINTS, ...WINDOW };
+const ALL = { ...EVENT, ...READING, ...LIST, ...SENDING, ...ENDPOINTS, ...SETTINGS, ...WINDOW };
 
 export type CommandName = keyof typeof ALL;
 
@@ -136,6 +157,7 @@ export const GROUPS = Object.entries({
   Sending: SENDING,
   Endpoints: ENDPOINTS,
   Window: WINDOW,
+  Settings: SETTINGS,
 }).map(([title, rows]) => ({ title, names: Object.keys(rows) as CommandName[] }));
 
 export function describe(name: CommandName, subject: string): string {

@@ -10,6 +10,7 @@ import { shortId } from "../deliveries/looks";
 import { isLog } from "../deliveries/queries";
 import { age, until } from "../format/time";
 import { term } from "../search/terms";
+import { notifyOf } from "../settings/notifications";
 import { HistoryChart } from "./chart/HistoryChart";
 import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
 import { EndpointFigures } from "./EndpointFigures";
@@ -25,9 +26,10 @@ type Open = (dialog: EndpointDialogName) => void;
 
 export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period: Period }) {
   const { id, name, state, sandbox, saved, remote, fast_until, acknowledges } = endpoint;
-  const { showEvents, showDeliveries } = useWorkspace();
+  const { overview, showEvents, showDeliveries } = useWorkspace();
   const [dialog, open] = useState<EndpointDialogName | null>(null);
   const summary = summarise(endpoint, useNow());
+  const muted = overview.settings.notifications.muted.includes(id);
   const paused = state === "paused";
   const polled = !paused && state !== "stopped";
 
@@ -39,6 +41,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
         {!saved && <Tag>From creel listen</Tag>}
         <Pill {...endpointLook(endpoint)} />
         {endpoint.rewinding && <Tag>Rewinding</Tag>}
+        {muted && <Tag>Notifications off</Tag>}
         <span className="grow clip dim" title={summary}>
           {summary}
         </span>
@@ -77,6 +80,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
               label: fast_until ? "Poll at the usual pace" : "Poll faster for 10 minutes",
               run: () => call("poll_faster", { id, on: !fast_until }),
             },
+            { label: `Turn ${muted ? "on" : "off"} notifications`, run: () => notifyOf(id, muted) },
             acknowledges && { label: "Rewind…", run: () => open("rewind") },
             isLog(endpoint) && saved && { label: "Choose a webhook…", run: () => open("webhook") },
             isLog(endpoint) && {

@@ -3,6 +3,7 @@ import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { SaveView } from "../search/viewDialogs";
 import { openCheck, openCompose, openReplay } from "../send/open";
+import { DeleteByQuery } from "../settings/DeleteEvents";
 import { chooseImport } from "../transfer/Transfers";
 import { exportEvents } from "../transfer/work";
 
@@ -17,6 +18,7 @@ interface Props {
 /** Beside the search box: what can be done with all that it finds, and the ways to add events. */
 export function EventTools({ query, usable, matching }: Props) {
   const [saving, setSaving] = useState(false);
+  const [deleting, setDeleting] = useState(false);
   const finds = usable && matching !== 0;
   return (
     <>
@@ -43,8 +45,15 @@ export function EventTools({ query, usable, matching }: Props) {
           },
           { label: "Import events…", run: chooseImport },
           { label: "Check a handler…", run: () => openCheck() },
+          finds && {
+            label: query === "" ? "Delete all…" : "Delete all that match…",
+            command: "deleteAll",
+            danger: true,
+            run: () => setDeleting(true),
+          },
         ]}
       />
+      {deleting && <DeleteByQuery query={query} onClose={() => setDeleting(false)} />}
       {saving && <SaveView query={query} onClose={() => setSaving(false)} />}
     </>
   );

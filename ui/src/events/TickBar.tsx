@@ -5,10 +5,9 @@ import { call, callUntil } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
 import { CompareDialog } from "../compare/CompareDialog";
 import { Button } from "../components/Button";
-import { FormModal } from "../components/Modal";
-import { announce } from "../components/Toasts";
-import { count, plural } from "../format/amount";
+import { count } from "../format/amount";
 import { openReplay } from "../send/open";
+import { DeleteEvents } from "../settings/DeleteEvents";
 import { exportEvents } from "../transfer/work";
 import { listKeys, type Ticks } from "./useTicks";
 
@@ -37,8 +36,7 @@ export function TickBar({ query, ticks, onDeleted }: Props) {
   const close = () => ask(null);
   const [newer, older] = asked?.keys ?? [];
 
-  async function remove(keys: EventKey[]) {
-    announce(`Deleted ${plural(await call("delete_events", { keys }), "event")}`);
+  function forget(keys: EventKey[]) {
     onDeleted(keys);
     ticks.clear();
   }
@@ -85,18 +83,12 @@ export function TickBar({ query, ticks, onDeleted }: Props) {
         <CompareDialog left={older} right={newer} onClose={close} />
       )}
       {asked?.to === "delete" && (
-        <FormModal
-          danger
-          title={`Delete ${plural(asked.keys.length, "event")}?`}
-          submitLabel="Delete"
-          onSubmit={() => remove(asked.keys)}
+        <DeleteEvents
+          title="Delete the ticked events?"
+          filter={filter}
+          onDeleted={() => forget(asked.keys)}
           onClose={close}
-        >
-          <p>
-            Creel deletes the ticked events from this computer, with their attempts and whatever is
-            queued for them. It may hold the only copy, and this cannot be undone.
-          </p>
-        </FormModal>
+        />
       )}
     </div>
   );

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { zone } from "../settings/preferences";
 import { size } from "./amount";
 import { shortTarget } from "./target";
 import { moment, span, until } from "./time";
@@ -28,6 +29,14 @@ test("a time from another day or year says so", () => {
   expect(moment(at(2026, 5), now)).toBe("14:09:55");
   expect(moment(at(2026, 4), now)).toBe("4 Mar 14:09:55");
   expect(moment(at(2025, 5), now)).toBe("5 Mar 2025 14:09:55");
+});
+
+test("in UTC, today is UTC's day", ({ onTestFinished }) => {
+  zone.set("utc");
+  onTestFinished(() => zone.set("local"));
+  const now = Date.parse("2026-01-01T00:10:00Z");
+  expect(moment("2026-01-01T05:35:00+05:30", now)).toBe("00:05:00");
+  expect(moment("2026-01-01T05:25:00+05:30", now)).toBe("31 Dec 2025 23:55:00");
 });
 
 test("a short target keeps what tells it from another", () => {

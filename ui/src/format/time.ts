@@ -1,4 +1,5 @@
 import type { Timestamp } from "../backend/types";
+import { zone } from "../settings/preferences";
 
 const UNITS = [
   ["d", 86_400],
@@ -34,16 +35,32 @@ export function until(time: Timestamp, now: number): string {
   return span(Date.parse(time) - now + 999);
 }
 
-const timeOfDay = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
-const dayOfYear = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short" });
+function formatsIn(timeZone: string | undefined) {
+  const format = (options: Intl.DateTimeFormatOptions) =>
+    new Intl.DateTimeFormat("en-GB", { ...options, timeZone }).format;
+  return {
+    time: format({ timeStyle: "medium" }),
+    day: format({ day: "numeric", month: "short" }),
+    year: format({ year: "numeric" }),
+  };
+}
 
-/** Local time, with as much of the date as it takes to tell it from today. */
-export function moment(time: Timestamp, now: number): string {
-  const [then, today] = [new Date(time), new Date(now)];
-  if (Number.isNaN(then.getTime())) return time;
-  if (then.toDateString() === today.toDateString()) return timeOfDay.format(then);
-  const year = then.getFullYear() === today.getFullYear() ? "" : ` ${then.getFullYear()}`;
-  return `${dayOfYear.format(then)}${year} ${timeOfDay.format(then)}`;
+const FORMATS = { local: formatsIn(undefined), utc: formatsIn("UTC") };
+
+/** In the chosen zone, with as much of the date as it takes to tell it from today. */
+export function moment(at: Timestamp, now: number): string {
+  const then = Date.parse(at);
+  if (Number.isNaN(then)) return at;
+  const { time, day, year } = FORMATS[zone.get()];
+  if (year(then) !== year(now)) return `${day(then)} ${year(then)} ${time(then)}`;
+  return day(then) === day(now) ? time(then) : `${day(then)} ${time(then)}`;
+}
+
+/** How far local time is from UTC: "UTC+5:30". */
+export function localOffset(now: number): string {
+  const ahead = -new Date(now).getTimezoneOffset();
+  const [hours, minutes] = [Math.floor(Math.abs(ahead) / 60), Math.abs(ahead) % 60];
+  return `UTC${ahead < 0 ? "−" : "+"}${hours}${minutes > 0 ? `:${minutes}` : ""}`;
 }
 
 /** "18 Oct 14:00 to today 09:30". Both ends name their day, or the second would seem the first's. */

@@ -5,6 +5,7 @@ import { TextField } from "../components/fields";
 interface Props {
   label: string;
   hint: string;
+  placeholder?: string;
   value: string;
   onChange: (value: string) => void;
 }

@@ -4,10 +4,13 @@ import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
 import { Screen } from "../components/Screen";
 import { openAddRoute, openCheck } from "../send/open";
+import { LeftBehind } from "./LeftBehind";
 import { RouteCard } from "./RouteCard";
+import { RunCard } from "./RunCard";
 
 export function RoutesScreen() {
-  const { routes } = useWorkspace().overview;
+  const { routes, runs } = useWorkspace().overview;
+  const empty = routes.length + runs.length === 0;
   const add = (
     <Button kind="primary" onClick={openAddRoute}>
       Add route
@@ -20,20 +23,27 @@ export function RoutesScreen() {
       tools={
         <>
           <Button onClick={openCheck}>Check a handler</Button>
-          {routes.length > 0 && add}
+          {!empty && add}
         </>
       }
     >
-      {routes.length === 0 ? (
+      {empty ? (
         <Empty icon={Split} title="No routes yet" action={add}>
           A route sends new events to your handler, signed and in order. While the handler is not
           running, they wait for it.
         </Empty>
       ) : (
         <div className="cards">
-          {routes.map((route) => (
-            <RouteCard key={route.id} route={route} />
+          {runs.map((run) => (
+            <RunCard key={`${run.process_id} ${run.started_at}`} run={run} />
           ))}
+          {routes.map((route) =>
+            route.left_behind ? (
+              <LeftBehind key={route.id} route={route} />
+            ) : (
+              <RouteCard key={route.id} route={route} />
+            ),
+          )}
         </div>
       )}
     </Screen>

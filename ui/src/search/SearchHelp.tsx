@@ -8,7 +8,7 @@ const EXAMPLES = [
   ["body.order.total>100", "One value in the body: = != > >= < <="],
   ["status:5xx  forward:dead", "How your handler answered"],
   ["signature:invalid", "The verdict when it arrived"],
-  ["since:2h  until:2026-10-18T14:00", "When it happened, in local time"],
+  ["since:2h  until:2026-10-18T14:00", "When it happened, in local time unless it ends in Z"],
   ["received:10m", "When it arrived"],
   ["is:starred  is:held  is:edited", "Also imported, composed and history"],
   ["endpoint:shop  id:msg_2c*", "Where it came from, and its id"],

@@ -1,4 +1,5 @@
 import type { QueryTerm } from "../backend/types";
+import { zone } from "../settings/preferences";
 
 /** The term that finds just `value`: `term("type", "a b")`, or `term("body.total", "42")`. */
 export function term(field: string, value: string): string {
@@ -30,9 +31,10 @@ export function within(terms: QueryTerm[], range: Range): string {
 
 const HOUR_MS = 3_600_000;
 
-/** In local time, unless the clocks change about then, when that could mean two moments. */
+/** In the chosen zone. About when the clocks change, a local time could mean two moments. */
 function written(ms: number): string {
   const offset = (at: number) => new Date(at).getTimezoneOffset() * 60_000;
-  if (offset(ms - 2 * HOUR_MS) !== offset(ms + 2 * HOUR_MS)) return new Date(ms).toISOString();
+  const ambiguous = offset(ms - 2 * HOUR_MS) !== offset(ms + 2 * HOUR_MS);
+  if (ambiguous || zone.get() === "utc") return new Date(ms).toISOString().replace(".000Z", "Z");
   return new Date(ms - offset(ms)).toISOString().replace(/(:00)?\.000Z$/, "");
 }

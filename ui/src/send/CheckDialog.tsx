@@ -1,21 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
-import { Check, TriangleAlert, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { callUntil } from "../backend/tauri";
-import type { CheckReport, Grade, RouteDraft } from "../backend/types";
+import type { CheckReport, RouteDraft } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { Modal, Reveal } from "../components/Modal";
-import { type Look, Status } from "../components/Status";
+import { Status } from "../components/Status";
+import { GRADES } from "../format/grades";
 import { shortTarget } from "../format/target";
 import type { CheckSubject } from "./open";
 import { useDestination } from "./useDestination";
-
-const GRADES: Record<Grade, Look> = {
-  pass: { tone: "good", icon: Check, label: "Pass" },
-  warn: { tone: "warning", icon: TriangleAlert, label: "Warn" },
-  fail: { tone: "bad", icon: X, label: "Fail" },
-};
 
 export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose: () => void }) {
   const { fields, draft } = useDestination({ label: "Handler", route });

@@ -33,7 +33,10 @@ export const reports = createStore<ImportReport[]>([]);
 let begun = 0;
 
 /** Shows the job until it ends. The result says whether the user cancelled it. */
-async function follow<Reply>(job: Job<Reply>, words: Pick<Transfer, "doing" | "noun" | "total">) {
+export async function follow<Reply>(
+  job: Job<Reply>,
+  words: Pick<Transfer, "doing" | "noun" | "total">,
+) {
   const transfer: Transfer = { ...words, id: ++begun, done: 0, cancelled: false, cancel };
   const redraw = () => transfers.set([...transfers.get()]);
   function cancel() {

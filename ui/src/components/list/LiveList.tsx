@@ -3,6 +3,7 @@ import { ArrowUp } from "lucide-react";
 import { type CSSProperties, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
 import { useCommand } from "../../commands/useCommand";
 import { count } from "../../format/amount";
+import { zone } from "../../settings/preferences";
 import { Button } from "../Button";
 import { ErrorCallout } from "../Callout";
 import { useNow } from "../useNow";
@@ -91,7 +92,7 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
   return (
     <div className="live-list" style={timeWidth}>
       <div className={`row row-heading ${columns}`}>
-        <span>Time</span>
+        <span>{zone.get() === "utc" ? "UTC" : "Time"}</span>
         {headings}
       </div>
       {(unseen > 0 || slid) && (

@@ -1,0 +1,56 @@
+import { Terminal } from "lucide-react";
+import { useWorkspace } from "../app/workspace";
+import type { OtherRun } from "../backend/types";
+import { Status } from "../components/Status";
+import { useNow } from "../components/useNow";
+import { endpointLook } from "../endpoints/looks";
+import { count } from "../format/amount";
+import { age, moment } from "../format/time";
+import { ROUTE_LOOKS, routeTitle } from "./describe";
+import "./routes.css";
+
+/** What another process, such as `creel listen`, is doing with the same data. */
+export function RunCard({ run }: { run: OtherRun }) {
+  const { overview } = useWorkspace();
+  const now = useNow();
+  const endpoints = overview.endpoints.filter(({ id }) => run.endpoints.includes(id));
+  const routes = overview.routes.filter(({ id }) => run.routes.includes(id));
+  return (
+    <section className="card" aria-label={`Process ${run.process_id}`}>
+      <header>
+        <Terminal className="dim" />
+        <h2>Running in a terminal</h2>
+        <span className="grow clip dim">
+          Process {run.process_id} · since {moment(run.started_at, now)}, {age(run.started_at, now)}{" "}
+          ago
+        </span>
+      </header>
+      {endpoints.map((endpoint) => (
+        <div key={endpoint.id} className="card-strip run-part">
+          <span className="dim">Endpoint</span>
+          <span className="clip" title={endpoint.name}>
+            {endpoint.name}
+          </span>
+          <Status {...endpointLook(endpoint)} />
+          <span className="dim">
+            {endpoint.last_page_at
+              ? `Last good poll ${age(endpoint.last_page_at, now)} ago`
+              : "No good poll yet"}
+          </span>
+        </div>
+      ))}
+      {routes.map((route) => (
+        <div key={route.id} className="card-strip run-part">
+          <span className="dim">Route</span>
+          <code className="clip" title={routeTitle(route)}>
+            {routeTitle(route)}
+          </code>
+          <Status {...ROUTE_LOOKS[route.state]} />
+          <span className="dim">
+            {count(route.queued)} queued · {count(route.forwarded)} forwarded
+          </span>
+        </div>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,34 @@
+import { useWorkspace } from "../app/workspace";
+import { call } from "../backend/tauri";
+import { Bound, useCommand } from "../commands/useCommand";
+import { useNow } from "../components/useNow";
+import { openDoctor } from "./Doctor";
+import { endSnooze, SNOOZES, snoozeEnd, testNotification } from "./notifications";
+import { theme, zone } from "./preferences";
+
+/** What of the settings the palette offers on every screen. */
+export function SettingsCommands() {
+  const { notifications } = useWorkspace().overview.settings;
+  const chosenTheme = theme.useValue();
+  const inUtc = zone.useValue() === "utc";
+  useCommand("endSnooze", snoozeEnd(notifications, useNow()) !== null && endSnooze);
+  useCommand("testNotification", testNotification);
+  useCommand("zone", () => zone.set(inUtc ? "local" : "utc"), inUtc ? "local time" : "UTC");
+  useCommand("doctor", openDoctor);
+  useCommand("quit", () => call("quit"));
+  return (
+    <>
+      {SNOOZES.map(({ label, run }) => (
+        <Bound key={label} name="snooze" subject={label} run={run} />
+      ))}
+      {theme.choices.map((one) => (
+        <Bound
+          key={one}
+          name="theme"
+          subject={one}
+          run={one !== chosenTheme && (() => theme.set(one))}
+        />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,17 @@
+import { Screen } from "../components/Screen";
+import { NotificationSettings } from "./NotificationSettings";
+import { StorageSettings } from "./StorageSettings";
+import { WindowSettings } from "./WindowSettings";
+import "./settings.css";
+
+export function SettingsScreen() {
+  return (
+    <Screen title="Settings">
+      <div className="cards settings">
+        <WindowSettings />
+        <NotificationSettings />
+        <StorageSettings />
+      </div>
+    </Screen>
+  );
+}
