@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Process } from "./process.js";
@@ -108,6 +108,13 @@ export class Creel {
   async state() {
     const [endpoint] = await this.json(["endpoints", "list"]);
     return endpoint.state;
+  }
+
+  /** The text of its log files. */
+  log() {
+    const folder = join(this.dataDir, "logs");
+    const files = readdirSync(folder).toSorted();
+    return files.map((name) => readFileSync(join(folder, name), "utf8")).join("");
   }
 
   async close() {

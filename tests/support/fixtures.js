@@ -3,6 +3,7 @@ import { test as base } from "vitest";
 import { Creel } from "./creel.js";
 import { Handler } from "./handler.js";
 import { Sandbox } from "./sandbox.js";
+import { Session } from "./session.js";
 
 /** Vitest's `test`, where each test gets fresh copies of those of these that it names. */
 export const test = base.extend({
@@ -10,6 +11,13 @@ export const test = base.extend({
     const creel = new Creel();
     await use(creel);
     await creel.close();
+  },
+
+  /** Moves `creel` to a session bus of its own. */
+  session: async ({ creel }, use) => {
+    const session = await Session.start(creel);
+    await use(session);
+    await session.close();
   },
 
   sandbox: async ({}, use) => {
