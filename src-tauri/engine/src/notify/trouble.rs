@@ -30,6 +30,8 @@ struct Sign {
     name: String,
     /// A level that rises with each occurrence, and what to say. `None` when all is well.
     trouble: Option<(i64, Note)>,
+    /// How long the level must rest before a rise is another incident. With `None`, each is.
+    calm: Option<Duration>,
 }
 
 /// Until the future is dropped.
@@ -71,15 +73,16 @@ pub(super) async fn tell(scope: &Arc<Scope>, lagging: &mut Lagging) -> Result<()
     let now = core.now();
     let claim = core.store.write_as(Durability::Unsynced, move |tx| {
         let (told, mut notes) = (incidents::all(tx)?, Vec::new());
-        for Sign { name, trouble } in changed {
+        for Sign { name, trouble, calm } in changed {
             match (trouble, told.get(&name)) {
                 (None, _) => incidents::end(tx, &name)?,
                 (Some((level, _)), Some(&(before, at))) if level <= before => {
                     incidents::raise(tx, &name, level, at)?
                 }
                 (Some((level, note)), before) => {
-                    notes
-                        .extend(before.is_none_or(|&(_, at)| now.since(at) > CALM).then_some(note));
+                    let is_new =
+                        before.zip(calm).is_none_or(|(&(_, at), calm)| now.since(at) > calm);
+                    notes.extend(is_new.then_some(note));
                     incidents::raise(tx, &name, level, now)?;
                 }
             }
@@ -120,6 +123,7 @@ fn signs(
         signs.extend(lag(&endpoint, settings.lag_seconds, lagging, core.now()));
         signs.push(Sign {
             name: format!("signature {id}"),
+            calm: Some(CALM),
             trouble: incidents::last_failed_signature(db, id)?.map(|key| {
                 let title = format!("A signature failed on {name}");
                 (
@@ -168,17 +172,14 @@ fn signs(
     Ok(signs)
 }
 
+/// Its level is when a poll last worked. So that poll ends the incident, even if it was made by a
+/// run that does not notify, or that was over before anyone looked.
 fn token(endpoint: &Endpoint) -> Option<Sign> {
-    let is_refused =
-        endpoint.problem.as_ref().is_some_and(|p| p.error.code == ErrorCode::TokenRefused);
-    let works = endpoint.waiting.is_some();
+    endpoint.problem.as_ref().filter(|problem| problem.error.code == ErrorCode::TokenRefused)?;
+    let level = endpoint.last_page_at.map_or(0, |time| time.to_utc().timestamp_millis());
     let title = format!("The token of {} was refused", endpoint.name);
-    (is_refused || works).then(|| Sign {
-        name: format!("token {}", endpoint.id),
-        trouble: is_refused.then(|| {
-            (0, note(title, "Polling has stopped until Creel has a new one.", Clicked::Endpoints))
-        }),
-    })
+    let note = note(title, "Polling has stopped until Creel has a new one.", Clicked::Endpoints);
+    Some(Sign { name: format!("token {}", endpoint.id), trouble: Some((level, note)), calm: None })
 }
 
 fn lag(
@@ -197,17 +198,20 @@ fn lag(
     let Some((seconds, _)) = known.filter(|&(seconds, threshold)| seconds > threshold.into())
     else {
         lagging.remove(&endpoint.id);
-        return known.map(|_| Sign { name, trouble: None });
+        return known.map(|_| Sign { name, trouble: None, calm: None });
     };
     let title = format!("{} is {} behind", endpoint.name, span(Duration::from_secs(seconds)));
     let trouble = Some((0, note(title, "Its messages wait at the provider.", Clicked::Endpoints)));
-    (now.since(*lagging.entry(endpoint.id).or_insert(now)) >= LAG_LASTS)
-        .then_some(Sign { name, trouble })
+    (now.since(*lagging.entry(endpoint.id).or_insert(now)) >= LAG_LASTS).then_some(Sign {
+        name,
+        trouble,
+        calm: None,
+    })
 }
 
 fn dead_letter(subject: String, level: Option<i64>, title: String, body: &str) -> Sign {
     let trouble = level.map(|level| (level, note(title, body, Clicked::DeadLetters)));
-    Sign { name: format!("dead {subject}"), trouble }
+    Sign { name: format!("dead {subject}"), trouble, calm: Some(CALM) }
 }
 
 fn note(title: String, body: &str, opens: Clicked) -> Note {
