@@ -17,6 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(20);
 pub(super) enum Failure {
     Absent,
     NoEntry,
+    Locked,
     Unanswered,
     Other(keyring::Error),
 }
@@ -57,6 +58,7 @@ fn ask<T: Send + 'static>(
     answered.recv_timeout(PATIENCE).or(Err(Failure::Unanswered))?.map_err(|error| match error {
         keyring::Error::NoDefaultStore => Failure::Absent,
         keyring::Error::NoEntry => Failure::NoEntry,
+        keyring::Error::NoStorageAccess(_) => Failure::Locked,
         error => Failure::Other(error),
     })
 }
@@ -65,6 +67,7 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Absent => f.write_str("this session has no keychain"),
+            Self::Locked => f.write_str("it is locked, or refuses access"),
             Self::NoEntry => f.write_str("it has no default keyring"),
             Self::Unanswered => {
                 f.write_str("it gave no answer, and may be asking for its password")
