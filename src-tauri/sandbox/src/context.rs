@@ -1,7 +1,11 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rand::{
+    RngExt, SeedableRng,
+    distr::{Alphanumeric, SampleString},
+    rngs::StdRng,
+};
 
 use crate::{Clock, seed::Seed, store::Store};
 
@@ -31,6 +35,10 @@ impl Context {
 
     pub(crate) fn new_id(&self) -> String {
         uuid_from(self.rng.lock().random())
+    }
+
+    pub(crate) fn new_prefixed_id(&self, prefix: &str, length: usize) -> String {
+        format!("{prefix}{}", Alphanumeric.sample_string(&mut *self.rng.lock(), length))
     }
 
     pub(crate) fn new_rng(&self) -> StdRng {

@@ -2,6 +2,7 @@
 
 mod account;
 mod delivery_log;
+mod vendors;
 
 use std::sync::Arc;
 
@@ -29,6 +30,7 @@ use crate::{
     hookbase::{Account, Api},
     refusal::{Refusal, off_runtime},
     traffic::Traffic,
+    vendors::Vendors,
 };
 
 pub(crate) const PUBLISH_PATH: &str = "/sandbox/publish";
@@ -43,6 +45,7 @@ type Reply = Result<Json<Value>, Refusal>;
 pub(crate) fn router(
     api: Arc<Api>,
     log: DeliveryLog,
+    vendors: Vendors,
     traffic: Arc<Traffic>,
     handler: MethodRouter,
 ) -> Router {
@@ -58,6 +61,7 @@ pub(crate) fn router(
         .with_state(api.account.clone())
         .merge(account::router(api))
         .merge(delivery_log::router(log))
+        .merge(vendors::router(vendors))
         .route("/sandbox/traffic", put(set_traffic).with_state(traffic))
         .route(HANDLER_PATH, handler)
         .route_layer(middleware::map_request(refuse_web_pages))

@@ -22,22 +22,29 @@ use crate::{
     Clock, DeliveryLog, Endpoint,
     hookbase::Account,
     refusal::{Refusal, off_runtime},
+    vendors::Vendors,
 };
 
 const TOLERANCE_SECONDS: u64 = 300;
+const STANDARD: [&str; 3] = ["webhook-id", "webhook-timestamp", "webhook-signature"];
+const SVIX: [&str; 3] = ["svix-id", "svix-timestamp", "svix-signature"];
+const STRIPE: &str = "stripe-signature";
+const GITHUB: &str = "x-hub-signature-256";
 
 pub(crate) fn routes(
     account: Arc<Account>,
     log: DeliveryLog,
+    vendors: Vendors,
     clock: Arc<dyn Clock>,
 ) -> MethodRouter {
-    let handler = Handler { account, log, clock, counts: Mutex::default() };
+    let handler = Handler { account, log, vendors, clock, counts: Mutex::default() };
     get(counts).post(receive).with_state(Arc::new(handler))
 }
 
 struct Handler {
     account: Arc<Account>,
     log: DeliveryLog,
+    vendors: Vendors,
     clock: Arc<dyn Clock>,
     counts: Mutex<Counts>,
 }
@@ -52,12 +59,12 @@ struct Counts {
 enum Rejection {
     #[error("The {0} header is missing")]
     MissingHeader(&'static str),
-    #[error("webhook-timestamp is not a number of seconds")]
-    UnreadableTimestamp,
-    #[error("webhook-timestamp is {0} seconds from now, and at most {TOLERANCE_SECONDS} pass")]
-    Stale(u64),
-    #[error("No entry of webhook-signature matches a signing secret of the sandbox")]
-    NoMatch,
+    #[error("{0} is not a number of seconds")]
+    UnreadableTimestamp(&'static str),
+    #[error("{0} is {1} seconds from now, and at most {TOLERANCE_SECONDS} pass")]
+    Stale(&'static str, u64),
+    #[error("No entry of {0} matches a signing secret of the sandbox")]
+    NoMatch(&'static str),
 }
 
 async fn counts(State(handler): State<Arc<Handler>>) -> Json<Counts> {
@@ -69,36 +76,78 @@ async fn receive(
     headers: HeaderMap,
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
-    off_runtime(move || {
-        let mut secrets: Vec<_> =
-            handler.account.endpoints().iter().map(Endpoint::signing_secret).collect();
-        secrets.push(handler.log.signing_secret());
-        match verify(&secrets, &headers, &body, handler.clock.now().timestamp()) {
-            Ok(()) => {
-                handler.counts.lock().accepted += 1;
-                Ok(Json(json!({ "verified": true })))
-            }
-            Err(rejection) => {
-                handler.counts.lock().refused += 1;
-                Err(Refusal::new(StatusCode::UNAUTHORIZED, rejection.to_string()))
-            }
+    off_runtime(move || match handler.verify(&headers, &body) {
+        Ok(()) => {
+            handler.counts.lock().accepted += 1;
+            Ok(Json(json!({ "verified": true })))
+        }
+        Err(rejection) => {
+            handler.counts.lock().refused += 1;
+            Err(Refusal::new(StatusCode::UNAUTHORIZED, rejection.to_string()))
         }
     })
     .await
 }
 
-fn verify(secrets: &[String], headers: &HeaderMap, body: &[u8], now: i64) -> Result<(), Rejection> {
-    let header = |name| {
-        let value = headers.get(name).and_then(|value| str::from_utf8(value.as_bytes()).ok());
-        value.ok_or(Rejection::MissingHeader(name))
-    };
-    let (id, timestamp) = (header("webhook-id")?, header("webhook-timestamp")?);
-    let entries = header("webhook-signature")?;
-
-    let distance = now.abs_diff(timestamp.parse().map_err(|_| Rejection::UnreadableTimestamp)?);
-    if distance > TOLERANCE_SECONDS {
-        return Err(Rejection::Stale(distance));
+impl Handler {
+    /// In the scheme that the request's headers belong to.
+    fn verify(&self, headers: &HeaderMap, body: &[u8]) -> Result<(), Rejection> {
+        let (Vendors { svix, stripe, github }, now) = (&self.vendors, self.clock.now().timestamp());
+        if let Ok(entries) = header(headers, STRIPE) {
+            return verify_stripe(&stripe.signing_secret(), entries, body, now);
+        }
+        if let Ok(entry) = header(headers, GITHUB) {
+            let signature = entry.strip_prefix("sha256=").unwrap_or_default();
+            let matches = hex_matches(&github.signing_secret(), body, signature);
+            return if matches { Ok(()) } else { Err(Rejection::NoMatch(GITHUB)) };
+        }
+        let mut secrets: Vec<_> =
+            self.account.endpoints().iter().map(Endpoint::signing_secret).collect();
+        secrets.extend([self.log.signing_secret(), svix.signing_secret()]);
+        let names =
+            if SVIX.iter().any(|&name| headers.contains_key(name)) { SVIX } else { STANDARD };
+        verify_standard(&secrets, names, headers, body, now)
     }
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &'static str) -> Result<&'a str, Rejection> {
+    let value = headers.get(name).and_then(|value| str::from_utf8(value.as_bytes()).ok());
+    value.ok_or(Rejection::MissingHeader(name))
+}
+
+fn check_time(name: &'static str, timestamp: &str, now: i64) -> Result<(), Rejection> {
+    match now.abs_diff(timestamp.parse().map_err(|_| Rejection::UnreadableTimestamp(name))?) {
+        0..=TOLERANCE_SECONDS => Ok(()),
+        distance => Err(Rejection::Stale(name, distance)),
+    }
+}
+
+fn verify_stripe(secret: &str, entries: &str, body: &[u8], now: i64) -> Result<(), Rejection> {
+    let values = |key| entries.split(',').filter_map(move |entry| entry.strip_prefix(key));
+    let timestamp = values("t=").next().unwrap_or_default();
+    check_time("The t of stripe-signature", timestamp, now)?;
+    let content = [timestamp.as_bytes(), body].join(&b'.');
+    let matches = values("v1=").any(|signature| hex_matches(secret, &content, signature));
+    if matches { Ok(()) } else { Err(Rejection::NoMatch(STRIPE)) }
+}
+
+/// Stripe and GitHub use the secret's whole text as the key.
+fn hex_matches(secret: &str, content: &[u8], signature: &str) -> bool {
+    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).ok();
+    mac.zip(hex::decode(signature).ok())
+        .is_some_and(|(mac, signature)| mac.chain_update(content).verify_slice(&signature).is_ok())
+}
+
+fn verify_standard(
+    secrets: &[String],
+    [id_name, time_name, signature_name]: [&'static str; 3],
+    headers: &HeaderMap,
+    body: &[u8],
+    now: i64,
+) -> Result<(), Rejection> {
+    let (id, timestamp) = (header(headers, id_name)?, header(headers, time_name)?);
+    let entries = header(headers, signature_name)?;
+    check_time(time_name, timestamp, now)?;
 
     let content = [id.as_bytes(), timestamp.as_bytes(), body].join(&b'.');
     let matches = |entry: &str| {
@@ -111,7 +160,7 @@ fn verify(secrets: &[String], headers: &HeaderMap, body: &[u8], now: i64) -> Res
             })
         })
     };
-    if entries.split(' ').any(matches) { Ok(()) } else { Err(Rejection::NoMatch) }
+    if entries.split(' ').any(matches) { Ok(()) } else { Err(Rejection::NoMatch(signature_name)) }
 }
 
 fn hmac_matches(secret: &str, content: &[u8], signature: &[u8]) -> bool {

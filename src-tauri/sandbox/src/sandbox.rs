@@ -3,7 +3,7 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    ApiCall, Clock, DeliveryLog, Endpoint, Error, Fault, SystemClock,
+    ApiCall, Clock, DeliveryLog, Endpoint, Error, Fault, GitHub, Stripe, Svix, SystemClock,
     context::Context,
     control, delivery_log,
     error::or_panic,
@@ -14,6 +14,7 @@ use crate::{
     shop::Shop,
     store::Store,
     traffic::Traffic,
+    vendors::Vendors,
 };
 
 /// A running sandbox. It stops serving when dropped.
@@ -22,6 +23,7 @@ pub struct Sandbox {
     account: Arc<Account>,
     api: Arc<Api>,
     log: DeliveryLog,
+    vendors: Vendors,
     traffic: Arc<Traffic>,
     stopping: CancellationToken,
     tasks: TaskTracker,
@@ -70,6 +72,7 @@ impl Sandbox {
         let account = Arc::new(Account::open(context.clone())?);
         let api = Arc::new(Api::new(account.clone()));
         let log = DeliveryLog::open(context.clone())?;
+        let vendors = Vendors::open(&context)?;
 
         let traffic = Arc::new(Traffic::new(context.clone(), start.traffic));
         let mut shop = Shop::new(context.new_rng());
@@ -81,19 +84,27 @@ impl Sandbox {
             let events = shop.recent_events(context.clock.now());
             account.broadcast(&events)?;
             log.broadcast(&events)?;
+            vendors.broadcast(&events)?;
         }
 
-        let handler = handler::routes(account.clone(), log.clone(), context.clock.clone());
+        let handler =
+            handler::routes(account.clone(), log.clone(), vendors.clone(), context.clock.clone());
         let router = hookbase::router(api.clone())
-            .merge(delivery_log::router(log.clone()))
-            .merge(control::router(api.clone(), log.clone(), traffic.clone(), handler));
+            .merge(vendors.router(delivery_log::router(log.clone())))
+            .merge(control::router(
+                api.clone(),
+                log.clone(),
+                vendors.clone(),
+                traffic.clone(),
+                handler,
+            ));
         let (stopping, tasks) = (CancellationToken::new(), TaskTracker::new());
         tasks.spawn(server::serve(listener, router, context.clock.clone(), stopping.clone()));
-        let trade = traffic.clone().run(shop, account.clone(), log.clone());
+        let trade = traffic.clone().run(shop, account.clone(), log.clone(), vendors.clone());
         tasks.spawn(stopping.clone().run_until_cancelled_owned(trade));
         tasks.spawn(stopping.clone().run_until_cancelled_owned(log.clone().churn_while_on()));
         tasks.close();
-        Ok(Self { context, account, api, log, traffic, stopping, tasks })
+        Ok(Self { context, account, api, log, vendors, traffic, stopping, tasks })
     }
 
     /// Closes every connection, and returns once the port and the folder are free.
@@ -107,7 +118,7 @@ impl Sandbox {
         self.context.base_url.clone()
     }
 
-    /// The sample handler, which checks requests against every endpoint's secret and the log's.
+    /// The sample handler, which checks requests against every signing secret of the sandbox.
     pub fn handler_url(&self) -> String {
         format!("{}{}", self.context.base_url, control::HANDLER_PATH)
     }
@@ -150,6 +161,18 @@ impl Sandbox {
 
     pub fn delivery_log(&self) -> DeliveryLog {
         self.log.clone()
+    }
+
+    pub fn svix(&self) -> Svix {
+        self.vendors.svix.clone()
+    }
+
+    pub fn stripe(&self) -> Stripe {
+        self.vendors.stripe.clone()
+    }
+
+    pub fn github(&self) -> GitHub {
+        self.vendors.github.clone()
     }
 
     pub fn traffic(&self) -> bool {

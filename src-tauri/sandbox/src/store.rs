@@ -19,6 +19,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/001_polling.sql")),
     M::up(include_str!("../migrations/002_management.sql")),
     M::up(include_str!("../migrations/003_delivery_log.sql")),
+    M::up(include_str!("../migrations/004_feeds.sql")),
 ];
 
 /// Empty once closed: handles may outlive their sandbox, and must not keep its folder busy.

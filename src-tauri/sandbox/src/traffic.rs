@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
-use crate::{DeliveryLog, Error, context::Context, hookbase::Account, shop::Shop};
+use crate::{
+    DeliveryLog, Error, context::Context, hookbase::Account, shop::Shop, vendors::Vendors,
+};
 
 /// Publishes the shop's events, and with each moves the delivery log on, while it is switched on.
 pub(crate) struct Traffic {
@@ -30,11 +32,12 @@ impl Traffic {
         mut shop: Shop,
         account: Arc<Account>,
         log: DeliveryLog,
+        vendors: Vendors,
     ) {
         let mut switch = self.on.subscribe();
         while switch.wait_for(|&on| on).await.is_ok() {
             self.context.clock.sleep(shop.pause()).await;
-            if let Err(error) = self.publish_next(&mut shop, &account, &log) {
+            if let Err(error) = self.publish_next(&mut shop, &account, &log, &vendors) {
                 tracing::warn!(%error, "the sandbox could not publish a shop event");
             }
         }
@@ -45,6 +48,7 @@ impl Traffic {
         shop: &mut Shop,
         account: &Account,
         log: &DeliveryLog,
+        vendors: &Vendors,
     ) -> Result<(), Error> {
         // Held to the end, so that no event appears after `set(false)` has returned.
         let on = self.on.borrow();
@@ -52,6 +56,7 @@ impl Traffic {
             let events = [shop.next_event(self.context.clock.now())];
             account.broadcast(&events)?;
             log.broadcast(&events)?;
+            vendors.broadcast(&events)?;
         }
         Ok(())
     }

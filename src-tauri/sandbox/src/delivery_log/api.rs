@@ -3,17 +3,18 @@
 use axum::{
     Router,
     extract::{Query, State},
-    http::{HeaderMap, Uri},
+    http::Uri,
     response::Response,
     routing::get,
 };
 use serde::Deserialize;
 use ulid::{ULID_LEN, Ulid};
 
-use super::{
-    Code, Delivery, DeliveryLog, DeliveryStatus, failure::Failure, gate::Request, table::Selection,
+use super::{Code, Delivery, DeliveryLog, DeliveryStatus, failure::Failure, table::Selection};
+use crate::{
+    desk::Call,
+    refusal::{Refusal, off_runtime},
 };
-use crate::refusal::{Refusal, off_runtime};
 
 const DEFAULT_LIMIT: u32 = 20;
 const MAX_LIMIT: u32 = 100;
@@ -25,20 +26,15 @@ pub(crate) fn router(log: DeliveryLog) -> Router {
         .with_state(log)
 }
 
-async fn route(
-    State(log): State<DeliveryLog>,
-    uri: Uri,
-    headers: HeaderMap,
-) -> Result<Response, Refusal> {
+async fn route(State(log): State<DeliveryLog>, call: Call) -> Result<Response, Refusal> {
     off_runtime(move || {
         // Held throughout, so that requests are timed in the order they are answered.
         let mut gate = log.gate();
-        let request = Request { at: log.context().clock.now(), uri, headers };
-        let read = || match request.uri.path().strip_prefix("/v1/events/") {
+        let read = || match call.uri.path().strip_prefix("/v1/events/") {
             Some(id) => retrieve(&log, id),
-            None => list(&log, &request.uri),
+            None => list(&log, &call.uri),
         };
-        Ok(gate.answer(&request, &log.key(), read))
+        Ok(gate.answer(&call, log.context().clock.now(), &log.key(), read))
     })
     .await
 }

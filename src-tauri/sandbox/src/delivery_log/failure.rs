@@ -1,14 +1,11 @@
 //! The errors that the provider lists.
 
-use axum::http::{
-    self, HeaderValue, StatusCode,
-    header::{CONTENT_TYPE, RETRY_AFTER},
-};
+use axum::http::{self, StatusCode, header::RETRY_AFTER};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::Error;
+use crate::{Error, desk::json_reply};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -61,10 +58,4 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Code::ApiError.because(error.to_string())
     }
-}
-
-pub(super) fn json_reply(body: String) -> http::Response<Bytes> {
-    let mut reply = http::Response::new(Bytes::from(body));
-    reply.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-    reply
 }

@@ -10,12 +10,12 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use super::{
-    Code, Delivery, DeliveryStatus, LogRequest, NewDelivery,
+    Code, Delivery, DeliveryStatus, NewDelivery,
     gate::Gate,
     table::{Selection, Table},
     webhook::{Webhook, derive_id},
 };
-use crate::{Error, Fault, context::Context, error::or_panic};
+use crate::{Error, Fault, LogRequest, context::Context, error::or_panic};
 
 /// The delivery log of the sandbox's one merchant.
 #[derive(Clone)]
@@ -100,7 +100,7 @@ impl DeliveryLog {
 
     /// The latest 10,000 requests, oldest first, refused ones included.
     pub fn requests(&self) -> Vec<LogRequest> {
-        self.gate().requests.iter().cloned().collect()
+        self.gate().desk.requests()
     }
 
     /// Returns the new key. The old one stops working at once.
@@ -173,7 +173,7 @@ impl DeliveryLog {
     }
 
     pub(crate) fn try_inject(&self, fault: Fault, times: usize) -> Result<(), http::Error> {
-        self.gate().mishaps.push(fault.try_into()?, times);
+        self.gate().desk.mishaps.push(fault.try_into()?, times);
         Ok(())
     }
 

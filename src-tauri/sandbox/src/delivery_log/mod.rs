@@ -12,6 +12,5 @@ mod webhook;
 
 pub(crate) use api::router;
 pub(crate) use failure::Code;
-pub use gate::LogRequest;
 pub use log::DeliveryLog;
 pub use row::{Delivery, DeliveryStatus, NewDelivery};

@@ -1,0 +1,128 @@
+//! The switches of Svix, Stripe and GitHub.
+
+use std::collections::BTreeMap;
+
+use axum::{
+    Json, Router,
+    extract::{Path, State},
+    http::StatusCode,
+    routing::{MethodRouter, get, post},
+};
+use serde::{Deserialize, de::IgnoredAny};
+use serde_json::{Value, json};
+
+use super::{Injection, Parsed, Reply, uncarriable};
+use crate::{
+    Feed, GitHub, Published, Stripe, Svix,
+    refusal::{Refusal, off_runtime},
+    vendors::Vendors,
+};
+
+pub(super) fn router(Vendors { svix, stripe, github }: Vendors) -> Router {
+    let svix = common("svix", get(inspect_svix))
+        .route("/sandbox/svix/forget-iterators", post(forget_iterators))
+        .with_state(svix);
+    let github = common("github", get(inspect_github))
+        .route("/sandbox/github/events/{guid}/redeliver", post(redeliver))
+        .with_state(github);
+    svix.merge(github).merge(common("stripe", get(inspect_stripe)).with_state(stripe))
+}
+
+fn common<Api>(name: &str, inspect: MethodRouter<Feed<Api>>) -> Router<Feed<Api>>
+where
+    Api: Clone + Send + Sync + 'static,
+{
+    Router::new()
+        .route(&format!("/sandbox/{name}"), inspect.patch(adjust))
+        .route(&format!("/sandbox/{name}/events"), post(publish).delete(purge))
+        .route(&format!("/sandbox/{name}/faults"), post(inject))
+        .route(&format!("/sandbox/{name}/rotate-token"), post(rotate_token))
+}
+
+fn described<Api>(feed: &Feed<Api>, mut fields: Value) -> Reply {
+    fields["token"] = feed.token().into();
+    fields["signing_secret"] = feed.signing_secret().into();
+    fields["requests"] = json!(feed.requests());
+    Ok(Json(fields))
+}
+
+async fn inspect_svix(State(svix): State<Svix>) -> Reply {
+    let mut consumers = BTreeMap::new();
+    for id in svix.try_consumers()? {
+        consumers.insert(id.clone(), svix.try_committed(&id)?);
+    }
+    let fields = json!({
+        "iterator_url": svix.iterator_url(),
+        "lease_url": svix.lease_url(),
+        "auto_config_token": svix.auto_config_token(),
+        "consumers": consumers,
+    });
+    described(&svix, fields)
+}
+
+async fn inspect_stripe(State(stripe): State<Stripe>) -> Reply {
+    described(&stripe, json!({ "url": stripe.url() }))
+}
+
+async fn inspect_github(State(github): State<GitHub>) -> Reply {
+    let fields = json!({
+        "hook_url": github.hook_url(),
+        "org_hook_url": github.org_hook_url(),
+        "hooks_url": github.hooks_url(),
+    });
+    described(&github, fields)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Adjustments {
+    #[serde(default, deserialize_with = "super::present_even_if_null")]
+    rate_limit: Option<Option<u32>>,
+}
+
+async fn adjust<Api>(State(feed): State<Feed<Api>>, Parsed(wanted): Parsed<Adjustments>) -> Reply {
+    if let Some(requests_a_minute) = wanted.rate_limit {
+        feed.set_rate_limit(requests_a_minute);
+    }
+    Ok(Json(json!({})))
+}
+
+async fn publish<Api: Send + 'static>(
+    State(feed): State<Feed<Api>>,
+    Parsed(events): Parsed<Vec<Published>>,
+) -> Reply {
+    off_runtime(move || {
+        for event in &events {
+            serde_json::from_str::<IgnoredAny>(&event.payload)
+                .map_err(|error| Refusal::bad_request(format!("A payload is not JSON: {error}")))?;
+        }
+        Ok(Json(json!({ "ids": feed.try_publish(&events)? })))
+    })
+    .await
+}
+
+async fn purge<Api>(State(feed): State<Feed<Api>>) -> Reply {
+    feed.try_purge()?;
+    Ok(Json(json!({})))
+}
+
+async fn inject<Api>(State(feed): State<Feed<Api>>, Parsed(injection): Parsed<Injection>) -> Reply {
+    feed.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(uncarriable)?;
+    Ok(Json(json!({})))
+}
+
+async fn rotate_token<Api>(State(feed): State<Feed<Api>>) -> Reply {
+    Ok(Json(json!({ "token": feed.try_rotate_token()? })))
+}
+
+async fn forget_iterators(State(svix): State<Svix>) -> Reply {
+    svix.try_forget_iterators()?;
+    Ok(Json(json!({})))
+}
+
+async fn redeliver(State(github): State<GitHub>, Path(guid): Path<String>) -> Reply {
+    if !github.try_redeliver(&guid)? {
+        return Err(Refusal::new(StatusCode::NOT_FOUND, "No kept delivery has that guid"));
+    }
+    Ok(Json(json!({})))
+}

@@ -1,0 +1,143 @@
+//! `GET …/deliveries` and `GET …/deliveries/{id}`
+
+use axum::{
+    extract::{Query, State},
+    http::{HeaderValue, StatusCode, header::LINK},
+    response::Response,
+};
+use chrono::SecondsFormat;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json, value::RawValue};
+
+use super::{
+    GitHub, failure,
+    hooks::{Hook, Owner},
+    not_found,
+};
+use crate::{
+    desk::Call,
+    feed::{Event, Outcome, Place, Table, ok},
+    refusal::Refusal,
+    seed::hmac_sha256,
+};
+
+/// Far past 2^53, so that a client which reads ids as floating point asks for the wrong delivery.
+const FIRST_ID: i64 = 3_800_000_000_000_000_001;
+const REPOSITORY_ID: u32 = 870_000_001;
+const ORGANIZATION_ID: u32 = 190_000_001;
+const DEFAULT_PER_PAGE: u32 = 30;
+const MAX_PER_PAGE: u32 = 100;
+
+#[derive(Deserialize)]
+struct Parameters {
+    per_page: Option<u32>,
+    cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Delivery {
+    #[serde(flatten)]
+    summary: Value,
+    url: &'static str,
+    request: Recorded,
+    response: Value,
+}
+
+#[derive(Serialize)]
+struct Recorded {
+    headers: Value,
+    payload: Box<RawValue>,
+}
+
+pub(super) async fn list(State(github): State<GitHub>, call: Call) -> Result<Response, Refusal> {
+    github.answer(call, page).await
+}
+
+pub(super) async fn retrieve(
+    State(github): State<GitHub>,
+    call: Call,
+) -> Result<Response, Refusal> {
+    github.answer(call, delivery).await
+}
+
+fn page(table: &Table, call: &Call) -> Outcome {
+    let (_, hook) = Hook::named_by(call)?;
+    let bad = |message: &str| failure(StatusCode::BAD_REQUEST, message);
+    let Query(Parameters { per_page, cursor }) =
+        Query::try_from_uri(&call.uri).map_err(|rejection| bad(&rejection.body_text()))?;
+    let per_page = per_page.unwrap_or(DEFAULT_PER_PAGE).clamp(1, MAX_PER_PAGE);
+    let before = cursor.map_or(Some(Place::LAST), |cursor| read_cursor(&cursor));
+    let before = before.ok_or_else(|| bad("The cursor is not from a Link header"))?;
+
+    let (events, more) =
+        if hook.active { table.newest(Place::FIRST, before, per_page)? } else { (vec![], false) };
+    let mut reply = ok(&events.iter().map(summary).collect::<Vec<_>>())?;
+    if more && let Some(Place(at, number)) = events.last().map(Event::place) {
+        let url = format!("{}{}", table.context.base_url, call.uri.path());
+        let link = format!(r#"<{url}?per_page={per_page}&cursor=v1_{at}_{number}>; rel="next""#);
+        reply.headers_mut().extend(HeaderValue::try_from(link).ok().map(|link| (LINK, link)));
+    }
+    Ok(reply)
+}
+
+fn read_cursor(cursor: &str) -> Option<Place> {
+    let (at, number) = cursor.strip_prefix("v1_")?.split_once('_')?;
+    Some(Place(at.parse().ok()?, number.parse().ok()?))
+}
+
+fn delivery(table: &Table, call: &Call) -> Outcome {
+    let (owner, hook) = Hook::named_by(call)?;
+    let id = call.uri.path().rsplit('/').next().and_then(|id| id.parse::<i64>().ok());
+    let number = id.and_then(|id| id.checked_sub(FIRST_ID)).filter(|_| hook.active);
+    let event = table.with_number(number.ok_or_else(not_found)?)?.ok_or_else(not_found)?;
+
+    // The hook's own secret is never given out: the original signature is of no use to a reader.
+    let secret = table.context.seed.derive("github hook secret", "", 1);
+    let signature = hex::encode(hmac_sha256(&secret, event.payload.get().as_bytes()));
+    let target_id = match owner {
+        Owner::Repository => REPOSITORY_ID,
+        Owner::Organization => ORGANIZATION_ID,
+    };
+    let headers = json!({
+        "Accept": "*/*",
+        "Content-Type": "application/json",
+        "User-Agent": "GitHub-Hookshot/sandbox",
+        "X-GitHub-Delivery": event.id,
+        "X-GitHub-Event": name_and_action(&event).0,
+        "X-GitHub-Hook-ID": hook.id.to_string(),
+        "X-GitHub-Hook-Installation-Target-ID": target_id.to_string(),
+        "X-GitHub-Hook-Installation-Target-Type": owner.kind().to_lowercase(),
+        "X-Hub-Signature-256": format!("sha256={signature}"),
+    });
+    ok(&Delivery {
+        summary: summary(&event),
+        url: hook.target,
+        request: Recorded { headers, payload: event.payload },
+        response: json!({ "headers": {}, "payload": "" }),
+    })
+}
+
+fn summary(event: &Event) -> Value {
+    let (name, action) = name_and_action(event);
+    json!({
+        "id": FIRST_ID + event.number,
+        "guid": event.id,
+        "delivered_at": event.at.to_rfc3339_opts(SecondsFormat::Secs, true),
+        "redelivery": event.redelivery,
+        "duration": 0.03,
+        "status": "OK",
+        "status_code": 200,
+        "event": name,
+        "action": action,
+        "installation_id": null,
+        "repository_id": REPOSITORY_ID,
+        "throttled_at": null,
+    })
+}
+
+fn name_and_action(event: &Event) -> (&str, Option<&str>) {
+    match event.event_type.split_once('.') {
+        Some((name, action)) => (name, Some(action)),
+        None => (&event.event_type, None),
+    }
+}

@@ -1,0 +1,118 @@
+//! The stand-in for GitHub's hooks and their deliveries.
+
+mod deliveries;
+mod hooks;
+
+use axum::{
+    Router,
+    http::{
+        StatusCode,
+        header::{AUTHORIZATION, USER_AGENT},
+    },
+    routing::get,
+};
+use chrono::{DateTime, TimeDelta, Utc};
+use serde_json::json;
+
+use crate::{
+    Error,
+    context::Context,
+    desk::Call,
+    error::or_panic,
+    feed::{Failure, Feed, Vendor},
+};
+use hooks::{HOOKS, ORG_HOOKS, REPO_HOOKS};
+
+pub(crate) const VENDOR: Vendor = Vendor {
+    name: "github",
+    retention: TimeDelta::days(3),
+    token_prefix: "ghp_",
+    write_secret: hex::encode,
+    new_id: Context::new_id,
+    authenticate,
+    throttled,
+};
+
+#[derive(Clone)]
+pub enum GitHubApi {}
+
+/// The deliveries of one hook, which a repository and its organisation both show.
+pub type GitHub = Feed<GitHubApi>;
+
+pub(crate) fn router(github: GitHub) -> Router {
+    let mut router = Router::new();
+    for hooks in ["/repos/{owner}/{repo}/hooks", "/orgs/{org}/hooks"] {
+        router = router
+            .route(hooks, get(hooks::list))
+            .route(&format!("{hooks}/{{hook}}"), get(hooks::retrieve))
+            .route(&format!("{hooks}/{{hook}}/deliveries"), get(deliveries::list))
+            .route(&format!("{hooks}/{{hook}}/deliveries/{{delivery}}"), get(deliveries::retrieve));
+    }
+    router.with_state(github)
+}
+
+impl GitHub {
+    /// Lists the repository's two hooks. The second has no deliveries.
+    pub fn hooks_url(&self) -> String {
+        format!("{}{REPO_HOOKS}", self.context().base_url)
+    }
+
+    pub fn hook_url(&self) -> String {
+        format!("{}/{}", self.hooks_url(), HOOKS[0].id)
+    }
+
+    pub fn org_hook_url(&self) -> String {
+        format!("{}{ORG_HOOKS}/{}", self.context().base_url, HOOKS[0].id)
+    }
+
+    /// Adds a delivery with the same guid, made now.
+    ///
+    /// # Panics
+    /// If no kept delivery has that guid, or the database fails. This is a switch for tests.
+    #[track_caller]
+    pub fn redeliver(&self, guid: &str) {
+        assert!(or_panic(self.try_redeliver(guid)), "no delivery has the guid {guid}");
+    }
+
+    /// Returns whether there was such a delivery.
+    pub(crate) fn try_redeliver(&self, guid: &str) -> Result<bool, Error> {
+        self.transact(|table| match table.with_id(guid)? {
+            Some(event) => table.repeat(event).map(|()| true),
+            None => Ok(false),
+        })
+    }
+}
+
+fn authenticate(call: &Call, token: &str) -> Result<(), Failure> {
+    if !call.headers.contains_key(USER_AGENT) {
+        return Err(failure(StatusCode::FORBIDDEN, "A request needs a User-Agent header"));
+    }
+    let sent = call.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let is_scheme = |name: &str| ["bearer", "token"].contains(&name.to_ascii_lowercase().as_str());
+    match sent.and_then(|sent| sent.split_once(' ')) {
+        Some((scheme, sent)) if is_scheme(scheme) && sent == token => Ok(()),
+        _ => Err(failure(StatusCode::UNAUTHORIZED, "Bad credentials")),
+    }
+}
+
+fn throttled(limit: u32, until: DateTime<Utc>) -> Failure {
+    let reset = until.timestamp() + i64::from(until.timestamp_subsec_nanos() > 0);
+    failure(StatusCode::FORBIDDEN, "API rate limit exceeded")
+        .with_header("x-ratelimit-limit", limit.into())
+        .with_header("x-ratelimit-used", limit.into())
+        .with_header("x-ratelimit-remaining", 0)
+        .with_header("x-ratelimit-reset", reset)
+}
+
+fn failure(status: StatusCode, message: &str) -> Failure {
+    let body = json!({
+        "message": message,
+        "documentation_url": "https://docs.github.com/rest",
+        "status": status.as_str(),
+    });
+    Failure::new(status, &body)
+}
+
+fn not_found() -> Failure {
+    failure(StatusCode::NOT_FOUND, "Not Found")
+}
