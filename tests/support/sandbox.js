@@ -14,16 +14,20 @@ export class Sandbox {
     );
     const printed = await process.row({ provider: "hookbase" });
     const log = await process.row({ provider: "delivery-log" });
-    return new Sandbox(process, printed, await Log.at(log.url));
+    const vendors = await Promise.all([Svix, Stripe, GitHub].map((Vendor) => Vendor.at(log.url)));
+    return new Sandbox(process, printed, await Log.at(log.url), vendors);
   }
 
-  constructor(process, printed, log) {
+  constructor(process, printed, log, [svix, stripe, github]) {
     this.process = process;
     this.origin = new URL(printed.url).origin;
     /** The endpoint that it starts with. */
     this.endpoint = new Endpoint(this.origin, { ...printed, id: idIn(printed.url) });
     this.account = new Account(this.origin, printed);
     this.log = log;
+    this.svix = svix;
+    this.stripe = stripe;
+    this.github = github;
   }
 
   async addEndpoint() {
@@ -225,6 +229,112 @@ export class Log {
   /** Takes any of `merchant_id`, `strict_cursors`, `auth_header`, `sends_date` and `rate_limit`. */
   configure(settings) {
     return call("PATCH", this.#switches, settings);
+  }
+}
+
+/** The switches that Svix, Stripe and GitHub share. */
+class Feed {
+  /** Of the sandbox at `origin`, whichever program serves it. */
+  static async at(origin) {
+    const switches = `${origin}/sandbox/${this.provider}`;
+    return new this(switches, await call("GET", switches));
+  }
+
+  constructor(switches, { token, signing_secret }) {
+    this.switches = switches;
+    this.token = token;
+    this.signingSecret = signing_secret;
+  }
+
+  /** Takes `{ event_type, payload, at? }`, or many, and gives their ids. `payload` is JSON text. */
+  async publish(events) {
+    return (await call("POST", `${this.switches}/events`, [events].flat())).ids;
+  }
+
+  /** Spoils the next requests. See `Endpoint.fail`. */
+  inject(fault, times = 1) {
+    return call("POST", `${this.switches}/faults`, { fault, times });
+  }
+
+  /** `{ at, method, path, status }` for each request so far. */
+  async requests() {
+    return (await this.inspect()).requests;
+  }
+
+  /** Gives the new token, which `token` then holds too. */
+  async rotateToken() {
+    ({ token: this.token } = await call("POST", `${this.switches}/rotate-token`));
+    return this.token;
+  }
+
+  /** Every event there is passes out of retention. */
+  purge() {
+    return call("DELETE", `${this.switches}/events`);
+  }
+
+  /** Requests a minute, or `null` for no limit. */
+  setRateLimit(limit) {
+    return call("PATCH", this.switches, { rate_limit: limit });
+  }
+
+  inspect() {
+    return call("GET", this.switches);
+  }
+}
+
+export class Svix extends Feed {
+  static provider = "svix";
+
+  constructor(switches, fields) {
+    super(switches, fields);
+    this.iteratorUrl = fields.iterator_url;
+    /** Ends in a literal `{consumer_id}`. */
+    this.leaseUrl = fields.lease_url;
+    this.autoConfigToken = fields.auto_config_token;
+  }
+
+  async rotateToken() {
+    await super.rotateToken();
+    this.autoConfigToken = (await this.inspect()).auto_config_token;
+    return this.token;
+  }
+
+  async consumers() {
+    return Object.keys((await this.inspect()).consumers);
+  }
+
+  /** The highest offset that the consumer has committed, or `null`. */
+  async committed(consumer) {
+    return (await this.inspect()).consumers[consumer] ?? null;
+  }
+
+  forgetIterators() {
+    return call("POST", `${this.switches}/forget-iterators`);
+  }
+}
+
+export class Stripe extends Feed {
+  static provider = "stripe";
+
+  constructor(switches, fields) {
+    super(switches, fields);
+    /** The API's base. */
+    this.url = fields.url;
+  }
+}
+
+export class GitHub extends Feed {
+  static provider = "github";
+
+  constructor(switches, fields) {
+    super(switches, fields);
+    this.hookUrl = fields.hook_url;
+    this.orgHookUrl = fields.org_hook_url;
+    this.hooksUrl = fields.hooks_url;
+  }
+
+  redeliver(guid) {
+    return call("POST", `${this.switches}/events/${guid}/redeliver`);
   }
 }
 

@@ -6,7 +6,8 @@ const TIME = expect.stringMatching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z$/);
 const TEXT = expect.stringMatching(/./);
 
 test("sandbox", async ({ sandbox, log }) => {
-  await sandbox.process.row({ provider: "delivery-log" });
+  await sandbox.process.row({ provider: "github" });
+  const { svix, stripe, github } = sandbox;
   expect(sandbox.process.rows).toEqual([
     {
       provider: "hookbase",
@@ -17,6 +18,13 @@ test("sandbox", async ({ sandbox, log }) => {
       api_key: expect.stringMatching(/^whr_/),
     },
     { provider: "delivery-log", url: log.url, token: log.key, signing_secret: log.signingSecret },
+    ...[
+      ["svix", svix.iteratorUrl, svix],
+      ["stripe", stripe.url, stripe],
+      ["github", github.hookUrl, github],
+    ].map(([provider, url, { token, signingSecret }]) => {
+      return { provider, url, token, signing_secret: signingSecret };
+    }),
   ]);
 });
 

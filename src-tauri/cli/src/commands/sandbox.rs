@@ -26,11 +26,11 @@ pub(crate) struct Sandbox {
 #[serde(untagged)]
 enum Row<'a> {
     Hookbase(&'a json::SandboxProvider<'a>),
-    Log(&'a LogProvider),
+    Other(&'a Provider),
 }
 
 #[derive(Serialize)]
-struct LogProvider {
+struct Provider {
     provider: &'static str,
     url: String,
     token: String,
@@ -54,15 +54,10 @@ impl Sandbox {
             api_url: &sandbox.base_url(),
             api_key: &sandbox.api_key(),
         };
-        let log = sandbox.delivery_log();
-        let log_row = LogProvider {
-            provider: ProviderKind::DeliveryLog.as_str(),
-            url: log.url(),
-            token: log.key(),
-            signing_secret: log.signing_secret(),
-        };
+        let others = other_providers(&sandbox);
+        let rows = [Row::Hookbase(&row)].into_iter().chain(others.iter().map(Row::Other));
         // One write, so that a reader of the first line alone cannot break the pipe.
-        output.print([Row::Hookbase(&row), Row::Log(&log_row)], || {
+        output.print(rows, || {
             let mut lines = table([
                 ("provider", row.provider),
                 ("url", row.url),
@@ -71,21 +66,41 @@ impl Sandbox {
                 ("api_url", row.api_url),
                 ("api_key", row.api_key),
             ]);
-            lines.push(Span::plain("").into());
-            lines.extend(table([
-                ("provider", log_row.provider),
-                ("url", &log_row.url),
-                ("token", &log_row.token),
-                ("signing_secret", &log_row.signing_secret),
-            ]));
+            for other in &others {
+                lines.push(Span::plain("").into());
+                lines.extend(table([
+                    ("provider", other.provider),
+                    ("url", &other.url),
+                    ("token", &other.token),
+                    ("signing_secret", &other.signing_secret),
+                ]));
+            }
             lines
         })?;
-        instructions(&sandbox, &row, &log_row).lines().for_each(output::note);
+        let [log, ..] = &others;
+        instructions(&sandbox, &row, log).lines().for_each(output::note);
 
         stop_requested.await;
         sandbox.stop().await;
         Ok(())
     }
+}
+
+fn other_providers(sandbox: &creel_sandbox::Sandbox) -> [Provider; 4] {
+    let (log, svix) = (sandbox.delivery_log(), sandbox.svix());
+    let (stripe, github) = (sandbox.stripe(), sandbox.github());
+    [
+        (ProviderKind::DeliveryLog.as_str(), log.url(), log.key(), log.signing_secret()),
+        ("svix", svix.iterator_url(), svix.token(), svix.signing_secret()),
+        ("stripe", stripe.url(), stripe.token(), stripe.signing_secret()),
+        ("github", github.hook_url(), github.token(), github.signing_secret()),
+    ]
+    .map(|(provider, url, token, signing_secret)| Provider {
+        provider,
+        url,
+        token,
+        signing_secret,
+    })
 }
 
 fn table<const N: usize>(fields: [(&str, &str); N]) -> Vec<Line> {
@@ -97,10 +112,10 @@ fn table<const N: usize>(fields: [(&str, &str); N]) -> Vec<Line> {
 fn instructions(
     sandbox: &creel_sandbox::Sandbox,
     row: &json::SandboxProvider,
-    log: &LogProvider,
+    log: &Provider,
 ) -> String {
     let json::SandboxProvider { url, token, signing_secret, api_url, api_key, .. } = row;
-    let LogProvider { provider, url: log_url, token: log_key, signing_secret: log_secret } = log;
+    let Provider { provider, url: log_url, token: log_key, signing_secret: log_secret } = log;
     let (handler, publish) = (sandbox.handler_url(), sandbox.publish_url());
     format!(
         r#"

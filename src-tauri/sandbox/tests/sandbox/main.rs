@@ -12,3 +12,4 @@ mod restart;
 mod signing;
 mod support;
 mod traffic;
+mod vendors;

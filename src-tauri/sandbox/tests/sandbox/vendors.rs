@@ -1,0 +1,121 @@
+//! What the vendors' SDKs cannot show: exact bytes, the passing of time, and a restart.
+
+use chrono::TimeDelta;
+use creel_sandbox::{Feed, Options, Published, Sandbox};
+use reqwest::RequestBuilder;
+use serde_json::json;
+
+use crate::support::*;
+
+const PAYLOAD: &str = r#"{"z": 1.50,"a":12345678901234567890123,"é":"\u00e9"}"#;
+
+fn get<Api>(feed: &Feed<Api>, url: &str) -> RequestBuilder {
+    client().get(url).bearer_auth(feed.token()).header("user-agent", "tests")
+}
+
+async fn body<Api>(feed: &Feed<Api>, url: &str) -> String {
+    get(feed, url).send().await.unwrap().error_for_status().unwrap().text().await.unwrap()
+}
+
+fn publish_to<Api>(feed: &Feed<Api>, count: usize) -> Vec<String> {
+    feed.publish(vec![Published::new("push", PAYLOAD); count])
+}
+
+fn lease_url(sandbox: &Sandbox) -> String {
+    sandbox.svix().lease_url().replace("{consumer_id}", "worker")
+}
+
+#[tokio::test]
+async fn payloads_are_served_verbatim_until_their_time_is_up() {
+    let clock = ManualClock::new();
+    let sandbox = Sandbox::start(options(&clock)).await.unwrap();
+    let (svix, stripe, github) = (sandbox.svix(), sandbox.stripe(), sandbox.github());
+    let (_, _, ids) = (publish_to(&svix, 1), publish_to(&github, 1), publish_to(&stripe, 1));
+    assert!(body(&svix, &lease_url(&sandbox)).await.contains(PAYLOAD));
+
+    clock.advance(TimeDelta::days(3));
+    let deliveries = format!("{}/deliveries", github.hook_url());
+    let delivery = format!("{deliveries}/{}", json(get(&github, &deliveries)).await.1[0]["id"]);
+    assert!(body(&github, &delivery).await.contains(PAYLOAD));
+    clock.advance(TimeDelta::seconds(1));
+    assert_eq!(json(get(&github, &deliveries)).await, (200, json!([])));
+
+    clock.advance(TimeDelta::days(27) - TimeDelta::seconds(1));
+    let events = format!("{}/v1/events", stripe.url());
+    let indented = format!("\n      \"data\": {{\n        \"object\": {PAYLOAD}\n      }},\n");
+    assert!(body(&stripe, &events).await.contains(&indented));
+    clock.advance(TimeDelta::seconds(1));
+    let (status, reply) = json(get(&stripe, &format!("{events}?ending_before={}", ids[0]))).await;
+    assert_eq!((status, text(&reply["error"]["code"])), (400, "resource_missing"));
+}
+
+#[tokio::test]
+async fn a_lease_holds_until_its_end_or_its_last_offset_even_through_a_restart() {
+    let (clock, folder) = (ManualClock::new(), tempfile::tempdir().unwrap());
+    let options = Options { folder: Some(folder.path().into()), ..options(&clock) };
+    let sandbox = Sandbox::start(options.clone()).await.unwrap();
+    publish_to(&sandbox.svix(), 3);
+    let token = sandbox.svix().rotate_token();
+    body(&sandbox.svix(), &format!("{}?lease_duration_ms=5000", lease_url(&sandbox))).await;
+    sandbox.stop().await;
+
+    let sandbox = Sandbox::start(options).await.unwrap();
+    let (svix, url) = (sandbox.svix(), lease_url(&sandbox));
+    let commit = async |offset: u64| {
+        let request = client().post(format!("{url}/commit")).bearer_auth(&token);
+        request.json(&json!({ "offset": offset })).send().await.unwrap().status().as_u16()
+    };
+    assert_eq!((commit(3).await, svix.committed("worker")), (400, None));
+    assert_eq!((commit(0).await, json(get(&svix, &url)).await.0), (204, 423));
+    clock.advance(TimeDelta::seconds(5));
+    assert_eq!(json(get(&svix, &url)).await.1["data"][0]["offset"], 1);
+    assert_eq!((commit(2).await, commit(1).await, svix.committed("worker")), (204, 204, Some(2)));
+    assert_eq!(json(get(&svix, &url)).await, (200, json!({ "data": [], "done": true })));
+    assert_eq!(svix.requests()[0].method, "POST");
+}
+
+#[tokio::test]
+async fn bad_requests_are_refused_in_each_vendors_way() {
+    let (sandbox, _) = start().await;
+    let (svix, stripe, github) = (sandbox.svix(), sandbox.stripe(), sandbox.github());
+    let (events, hook) = (format!("{}/v1/events", stripe.url()), github.hook_url());
+    let id = publish_to(&stripe, 1).remove(0);
+    for (request, status) in [
+        (get(&svix, &svix.lease_url()), 422),
+        (get(&svix, &format!("{}x", svix.iterator_url())), 404),
+        (get(&svix, &format!("{}?iterator=x", svix.iterator_url())), 400),
+        (get(&stripe, &format!("{events}?limit=101")), 400),
+        (get(&stripe, &format!("{events}?starting_after={id}&ending_before={id}")), 400),
+        (get(&stripe, &format!("{events}/evt_1")), 404),
+        (get(&svix, &events), 401),
+        (get(&github, &format!("{hook}/deliveries?cursor=x")), 400),
+        (get(&github, &format!("{hook}9/deliveries")), 404),
+        (get(&github, &hook.replace("storefront", "other")), 404),
+        (client().get(&hook).bearer_auth(github.token()), 403),
+    ] {
+        let (found, reply) = json(request).await;
+        assert_eq!(found, status, "{reply}");
+    }
+
+    github.set_rate_limit(Some(1));
+    body(&github, &hook).await;
+    let reply = get(&github, &hook).send().await.unwrap();
+    assert_eq!(reply.status(), 403);
+    assert_eq!(reply.headers()["x-ratelimit-remaining"], "0");
+    assert_eq!(reply.headers()["x-ratelimit-reset"], (START + 60).to_string());
+}
+
+#[tokio::test]
+async fn the_shop_trades_with_all_three() {
+    let clock = ManualClock::new();
+    let sandbox = Sandbox::start(Options { traffic: true, ..options(&clock) }).await.unwrap();
+    clock.tick().await;
+    let (stripe, github) = (sandbox.stripe(), sandbox.github());
+    for list in [
+        json(get(&sandbox.svix(), &lease_url(&sandbox))).await.1["data"].take(),
+        json(get(&stripe, &format!("{}/v1/events", stripe.url()))).await.1["data"].take(),
+        json(get(&github, &format!("{}/deliveries", github.hook_url()))).await.1,
+    ] {
+        assert_eq!(list.as_array().unwrap().len(), 9);
+    }
+}
