@@ -14,11 +14,10 @@ export class Sandbox {
     );
     const printed = await process.row({ provider: "hookbase" });
     const log = await process.row({ provider: "delivery-log" });
-    const vendors = await Promise.all([Svix, Stripe, GitHub].map((Vendor) => Vendor.at(log.url)));
-    return new Sandbox(process, printed, await Log.at(log.url), vendors);
+    return new Sandbox(process, printed, await Log.at(log.url), await vendorsAt(log.url));
   }
 
-  constructor(process, printed, log, [svix, stripe, github]) {
+  constructor(process, printed, log, { svix, stripe, github }) {
     this.process = process;
     this.origin = new URL(printed.url).origin;
     /** The endpoint that it starts with. */
@@ -232,14 +231,21 @@ export class Log {
   }
 }
 
+/** `{ svix, stripe, github }` of the sandbox at `origin`, whichever program serves it. */
+export async function vendorsAt(origin) {
+  const open = async (Vendor, name) => {
+    const switches = `${origin}/sandbox/${name}`;
+    return new Vendor(switches, await call("GET", switches));
+  };
+  return {
+    svix: await open(Svix, "svix"),
+    stripe: await open(Stripe, "stripe"),
+    github: await open(GitHub, "github"),
+  };
+}
+
 /** The switches that Svix, Stripe and GitHub share. */
 class Feed {
-  /** Of the sandbox at `origin`, whichever program serves it. */
-  static async at(origin) {
-    const switches = `${origin}/sandbox/${this.provider}`;
-    return new this(switches, await call("GET", switches));
-  }
-
   constructor(switches, { token, signing_secret }) {
     this.switches = switches;
     this.token = token;
@@ -282,9 +288,7 @@ class Feed {
   }
 }
 
-export class Svix extends Feed {
-  static provider = "svix";
-
+class Svix extends Feed {
   constructor(switches, fields) {
     super(switches, fields);
     this.iteratorUrl = fields.iterator_url;
@@ -313,9 +317,7 @@ export class Svix extends Feed {
   }
 }
 
-export class Stripe extends Feed {
-  static provider = "stripe";
-
+class Stripe extends Feed {
   constructor(switches, fields) {
     super(switches, fields);
     /** The API's base. */
@@ -323,9 +325,7 @@ export class Stripe extends Feed {
   }
 }
 
-export class GitHub extends Feed {
-  static provider = "github";
-
+class GitHub extends Feed {
   constructor(switches, fields) {
     super(switches, fields);
     this.hookUrl = fields.hook_url;
