@@ -14,16 +14,19 @@ export class Sandbox {
     );
     const printed = await process.row({ provider: "hookbase" });
     const log = await process.row({ provider: "delivery-log" });
-    return new Sandbox(process, printed, await Log.at(log.url));
+    return new Sandbox(process, printed, await Log.at(log.url), await vendorsAt(log.url));
   }
 
-  constructor(process, printed, log) {
+  constructor(process, printed, log, { svix, stripe, github }) {
     this.process = process;
     this.origin = new URL(printed.url).origin;
     /** The endpoint that it starts with. */
     this.endpoint = new Endpoint(this.origin, { ...printed, id: idIn(printed.url) });
     this.account = new Account(this.origin, printed);
     this.log = log;
+    this.svix = svix;
+    this.stripe = stripe;
+    this.github = github;
   }
 
   async addEndpoint() {
@@ -225,6 +228,113 @@ export class Log {
   /** Takes any of `merchant_id`, `strict_cursors`, `auth_header`, `sends_date` and `rate_limit`. */
   configure(settings) {
     return call("PATCH", this.#switches, settings);
+  }
+}
+
+/** `{ svix, stripe, github }` of the sandbox at `origin`, whichever program serves it. */
+export async function vendorsAt(origin) {
+  const open = async (Vendor, name) => {
+    const switches = `${origin}/sandbox/${name}`;
+    return new Vendor(switches, await call("GET", switches));
+  };
+  return {
+    svix: await open(Svix, "svix"),
+    stripe: await open(Stripe, "stripe"),
+    github: await open(GitHub, "github"),
+  };
+}
+
+/** The switches that Svix, Stripe and GitHub share. */
+class Feed {
+  constructor(switches, { token, signing_secret }) {
+    this.switches = switches;
+    this.token = token;
+    this.signingSecret = signing_secret;
+  }
+
+  /** Takes `{ event_type, payload, at? }`, or many, and gives their ids. `payload` is JSON text. */
+  async publish(events) {
+    return (await call("POST", `${this.switches}/events`, [events].flat())).ids;
+  }
+
+  /** Spoils the next requests. See `Endpoint.fail`. */
+  inject(fault, times = 1) {
+    return call("POST", `${this.switches}/faults`, { fault, times });
+  }
+
+  /** `{ at, method, path, status }` for each request so far. */
+  async requests() {
+    return (await this.inspect()).requests;
+  }
+
+  /** Gives the new token, which `token` then holds too. */
+  async rotateToken() {
+    ({ token: this.token } = await call("POST", `${this.switches}/rotate-token`));
+    return this.token;
+  }
+
+  /** Every event there is passes out of retention. */
+  purge() {
+    return call("DELETE", `${this.switches}/events`);
+  }
+
+  /** Requests a minute, or `null` for no limit. */
+  setRateLimit(limit) {
+    return call("PATCH", this.switches, { rate_limit: limit });
+  }
+
+  inspect() {
+    return call("GET", this.switches);
+  }
+}
+
+class Svix extends Feed {
+  constructor(switches, fields) {
+    super(switches, fields);
+    this.iteratorUrl = fields.iterator_url;
+    /** Ends in a literal `{consumer_id}`. */
+    this.leaseUrl = fields.lease_url;
+    this.autoConfigToken = fields.auto_config_token;
+  }
+
+  async rotateToken() {
+    await super.rotateToken();
+    this.autoConfigToken = (await this.inspect()).auto_config_token;
+    return this.token;
+  }
+
+  async consumers() {
+    return Object.keys((await this.inspect()).consumers);
+  }
+
+  /** The highest offset that the consumer has committed, or `null`. */
+  async committed(consumer) {
+    return (await this.inspect()).consumers[consumer] ?? null;
+  }
+
+  forgetIterators() {
+    return call("POST", `${this.switches}/forget-iterators`);
+  }
+}
+
+class Stripe extends Feed {
+  constructor(switches, fields) {
+    super(switches, fields);
+    /** The API's base. */
+    this.url = fields.url;
+  }
+}
+
+class GitHub extends Feed {
+  constructor(switches, fields) {
+    super(switches, fields);
+    this.hookUrl = fields.hook_url;
+    this.orgHookUrl = fields.org_hook_url;
+    this.hooksUrl = fields.hooks_url;
+  }
+
+  redeliver(guid) {
+    return call("POST", `${this.switches}/events/${guid}/redeliver`);
   }
 }
 
