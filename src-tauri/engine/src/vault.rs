@@ -126,17 +126,15 @@ fn load_key(home: &KeyHome, file: &Path) -> Result<Vec<u8>> {
             ErrorKind::NotFound => lost_key("is missing from the data folder"),
             _ => Error::storage(error),
         }),
-        KeyHome::Keychain { account } => {
-            match keychain::read(account) {
-                Ok(text) => hex::decode(text).map_err(|_| lost_key("has been damaged")),
-                Err(Failure::NoEntry) => Err(lost_key("is missing from the keychain")),
-                Err(error) => Err(Error::new(
-                    ErrorCode::KeyStore,
-                    format!("The keychain that holds Creel's master key is out of reach: {error}."),
-                    "Unlock it, or run Creel inside your desktop session.",
-                )),
-            }
-        }
+        KeyHome::Keychain { account } => match keychain::read(account) {
+            Ok(text) => hex::decode(text).map_err(|_| lost_key("has been damaged")),
+            Err(Failure::NoEntry) => Err(lost_key("is missing from the keychain")),
+            Err(error) => Err(Error::new(
+                ErrorCode::KeyStore,
+                format!("The keychain that holds Creel's master key is out of reach: {error}."),
+                "Unlock it, or run Creel inside your desktop session.",
+            )),
+        },
     }
 }
 

@@ -2,7 +2,6 @@ use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
 
-const ID: &str = STANDARD[0];
 const TIMESTAMP: &str = STANDARD[1];
 const SIGNATURE: &str = STANDARD[2];
 const AS_BASE64: &str = "whsec_EHu5YlTb4L6JFxsTMeaxFDD2vvCf3LU7IzXpd/Yvl58=";

@@ -7,6 +7,7 @@ mod accounts;
 mod creating;
 mod dashboard;
 mod debugging;
+mod feeds;
 mod forwarding;
 mod holding;
 mod keeping;
