@@ -89,6 +89,12 @@ test("deleting by query or by retention counts first, and spares what is starred
   await app.click("Settings");
   await app.sees(/Protected 1 .*kept for 90 days and up to 5 GB/, card("Retention"));
   await app.sees(creel.dataDir, ".setting code");
+  await app.click("Delete events");
+  await app.sees("Waiting for a valid query", ".modal");
+  await app.fill({ "Events that match": "until:now" });
+  await app.sees("40 events will be deleted 1 protected", ".modal");
+  await app.submit("Cancel");
+
   await app.fill({ Days: "1,5" });
   await app.click("Save limits");
   await app.sees('"1,5" is not a whole number', "[role=alert]");

@@ -33,9 +33,9 @@ export function StatusBar({ outdated }: { outdated: boolean }) {
           )
         );
       })}
-      <span className="grow clip">{describePolling(overview.endpoints, now)}</span>
+      <span className="status-polling">{describePolling(overview.endpoints, now)}</span>
       {overview.runs.length > 0 && (
-        <button type="button" onClick={() => show("routes")}>
+        <button type="button" className="clip" onClick={() => show("routes")}>
           <Status tone="dim" icon={Terminal} label={plural(overview.runs.length, "terminal run")} />
         </button>
       )}

@@ -3,7 +3,7 @@ import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { SaveView } from "../search/viewDialogs";
 import { openCheck, openCompose, openReplay } from "../send/open";
-import { DeleteByQuery } from "../settings/DeleteEvents";
+import { DeleteEvents } from "../settings/DeleteEvents";
 import { chooseImport } from "../transfer/Transfers";
 import { exportEvents } from "../transfer/work";
 
@@ -53,7 +53,13 @@ export function EventTools({ query, usable, matching }: Props) {
           },
         ]}
       />
-      {deleting && <DeleteByQuery query={query} onClose={() => setDeleting(false)} />}
+      {deleting && (
+        <DeleteEvents
+          title={query === "" ? "Delete all events?" : "Delete all that match the search?"}
+          filter={{ query }}
+          onClose={() => setDeleting(false)}
+        />
+      )}
       {saving && <SaveView query={query} onClose={() => setSaving(false)} />}
     </>
   );

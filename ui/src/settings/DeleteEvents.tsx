@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { skipToken, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { callUntil, startJob } from "../backend/tauri";
 import type { Deletion, EventFilter } from "../backend/types";
@@ -13,7 +13,8 @@ export const PROTECTED = "starred, queued, held, a dead letter or still pending 
 
 interface Props {
   title: string;
-  filter: EventFilter;
+  /** `null` until the user has said which. */
+  filter: EventFilter | null;
   /** A field that changes the filter, and shows its mistakes. */
   field?: ReactNode;
   onDeleted?: () => void;
@@ -24,12 +25,12 @@ interface Props {
 export function DeleteEvents({ title, filter, field, onDeleted, onClose }: Props) {
   const { data, error } = useQuery({
     queryKey: ["counts", "deletion", filter],
-    queryFn: ({ signal }) => callUntil(signal, "count_deletion", { filter }),
+    queryFn: filter ? ({ signal }) => callUntil(signal, "count_deletion", { filter }) : skipToken,
   });
   const counted = error ? undefined : data;
 
   async function begin() {
-    if (counted) void perform(() => deleteMatching(filter, counted).then(onDeleted));
+    if (filter && counted) void perform(() => deleteMatching(filter, counted).then(onDeleted));
   }
   return (
     <FormModal
@@ -45,7 +46,10 @@ export function DeleteEvents({ title, filter, field, onDeleted, onClose }: Props
         {error && !(field && error.code === "invalid") ? (
           <ErrorCallout error={error} />
         ) : (
-          <Forecast counted={counted} waiting={error ? "Mend the query to count" : "Counting…"} />
+          <Forecast
+            counted={counted}
+            waiting={filter && !error ? "Counting…" : "Waiting for a valid query"}
+          />
         )}
       </div>
       <p>
@@ -68,23 +72,20 @@ function Forecast({ counted, waiting }: { counted: Deletion | undefined; waiting
   );
 }
 
-export function DeleteByQuery({ query = "", onClose }: { query?: string; onClose: () => void }) {
-  const [typed, setTyped] = useState(query);
+export function DeleteByQuery({ onClose }: { onClose: () => void }) {
+  const [query, setQuery] = useState("");
   const field = (
     <QueryField
       label="Events that match"
-      hint={
-        typed.trim()
-          ? "A query, as in the search box."
-          : "With no query, every event matches. Try until:30d."
-      }
-      value={typed}
-      onChange={setTyped}
+      placeholder="type:ping until:30d"
+      hint="A query, as in the search box. until:now matches every event so far."
+      value={query}
+      onChange={setQuery}
     />
   );
-  return (
-    <DeleteEvents title="Delete events" filter={{ query: typed }} field={field} onClose={onClose} />
-  );
+  // Or Enter in the empty field would delete everything.
+  const filter = query.trim() ? { query } : null;
+  return <DeleteEvents title="Delete events" filter={filter} field={field} onClose={onClose} />;
 }
 
 async function deleteMatching(filter: EventFilter, counted: Deletion): Promise<void> {

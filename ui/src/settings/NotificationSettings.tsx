@@ -25,7 +25,7 @@ export function NotificationSettings() {
       <SwitchRow
         label="New events"
         subject="notifications of new events"
-        hint="A burst is one summary. Nothing is told while this window has focus."
+        hint="A burst is one summary. There are none while this window has focus."
         on={new_events}
         onChange={(new_events) => changeNotifications(() => ({ new_events }))}
       />
@@ -46,7 +46,7 @@ export function NotificationSettings() {
       />
       {trouble && <Lag seconds={lag_seconds} />}
       {endpoints.length > 0 && (
-        <Row label="Endpoints" hint="Of one that is off, neither events nor trouble are told.">
+        <Row label="Endpoints" hint="Turning one off silences both its events and its trouble.">
           <ul className="setting-list">
             {endpoints.map(({ id, name }) => (
               <li key={id}>
@@ -66,7 +66,7 @@ export function NotificationSettings() {
       )}
       <Row
         label={snoozed ? `Snoozed until ${snoozed}` : "Snooze"}
-        hint="New events are not told meanwhile. Trouble is told afterwards, if it lasts."
+        hint="Silences everything for a while. Trouble that outlasts it notifies you then."
         control={
           <ActionMenu
             label={snoozed ? "Change snooze" : "Snooze for"}

@@ -52,8 +52,8 @@ export function Rules({ rules }: { rules: string[] }) {
         label="Rules"
         hint={
           list
-            ? "Only an event that matches one of these is told."
-            : "With none, every new event is told."
+            ? "Only an event that matches one of these notifies you."
+            : "With none, every new event notifies you."
         }
         control={
           <Button ref={addButton} command="addRule" onClick={() => edit("")}>

@@ -30,13 +30,18 @@ export function StorageSettings() {
       <Section title="Retention">
         {error && <ErrorCallout error={error} />}
         <dl className="figures">
-          <Figure label="Events" value={count(events)} note="stored here" />
+          <Figure label="Events" value={count(events)} note="on this computer" />
           <Figure
             label="Protected"
             value={data && !error ? count(data.protected) : null}
             note="kept past any limit"
           />
-          <Figure label="Size" value={size(stored_bytes)} note="on disk" />
+          <Figure label="Stored" value={size(stored_bytes)} note="in the database" />
+          <Figure
+            label="On disk"
+            value={data && !error ? size(data.bytes) : null}
+            note="with its journal"
+          />
         </dl>
         <RetentionForm saved={settings.retention} />
         <Row
