@@ -7,11 +7,11 @@ use creel_engine::{
     Completion, Composed, Composition, ConnectionReport, Created, Credentials, Dated, DeadLetter,
     Deletion, Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Endpoint,
     EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Forward,
-    ForwardId, Headers, Histogram, History, Imported, NewEndpoint, Notifications, Overview, Pasted,
-    Period, ProviderAttempt, ProviderDeadLetter, QueryReading, Recovered, Rejudged, ReplayCount,
-    ReplayId, ReplayPlan, ReplayProgress, ReportFormat, Reread, Retention, RewindPoint,
-    RewindPointId, Route, RouteDraft, RouteId, Secret, Seek, SetupId, SignatureReport, Storage,
-    Subscription, Tally, TestEvent, View, ViewId,
+    ForwardId, Headers, Histogram, History, Hook, Imported, NewEndpoint, Notifications, Overview,
+    Pasted, Period, ProviderAttempt, ProviderDeadLetter, ProviderKind, QueryReading, Recovered,
+    Rejudged, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat, Reread, Retention,
+    RewindPoint, RewindPointId, Route, RouteDraft, RouteId, Secret, Seek, SetupId, SignatureReport,
+    Storage, Subscription, Tally, TestEvent, View, ViewId,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -57,6 +57,12 @@ commands! {
     }
 
     read_paste(text: String) -> Pasted { creel_engine::read_paste(&text) }
+    token_warning(provider: ProviderKind, token: Secret) -> Option<String> {
+        Ok(provider.token_warning(&token).map(str::to_owned))
+    }
+    github_hooks(place: String, token: Secret) -> Vec<Hook> {
+        app.engine.github_hooks(&place, token).await
+    }
     add_endpoint(name: String, credentials: Credentials) -> Endpoint {
         app.engine.add_endpoint(&name, credentials).await
     }

@@ -2,10 +2,10 @@ import { BellOff, Terminal } from "lucide-react";
 import type { Endpoint, Route } from "../backend/types";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { ENDPOINT_LOOKS } from "../endpoints/looks";
+import { ENDPOINT_LOOKS, lastContact } from "../endpoints/looks";
 import { count, plural, size } from "../format/amount";
 import { shortTarget } from "../format/target";
-import { age, localOffset } from "../format/time";
+import { localOffset } from "../format/time";
 import { snoozeEnd } from "../settings/notifications";
 import { zone } from "../settings/preferences";
 import { useWorkspace } from "./workspace";
@@ -67,10 +67,7 @@ function verb(label: string, amount: number): string {
 }
 
 function describePolling(endpoints: Endpoint[], now: number): string {
-  if (endpoints.length === 0) return "No endpoints yet";
-  const pages = endpoints.flatMap((endpoint) => endpoint.last_page_at ?? []);
-  const latest = pages.sort().at(-1);
-  return latest ? `Last good poll ${age(latest, now)} ago` : "No good poll yet";
+  return endpoints.length === 0 ? "No endpoints yet" : lastContact(endpoints, now);
 }
 
 function describeQueues(routes: Route[]): string | null {

@@ -1,6 +1,7 @@
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Endpoint, Route } from "../backend/types";
+import { isPulled } from "../endpoints/providers";
 import { shortTarget } from "../format/target";
 import { routeControls } from "../routes/controls";
 import { routeTitle } from "../routes/describe";
@@ -38,10 +39,12 @@ function nameAmong(routes: Route[], route: Route): string {
   return namer?.(route) ?? `${routeTitle(route)} (route ${routes.indexOf(route) + 1})`;
 }
 
-function EndpointCommands({ endpoint: { id, name, state } }: { endpoint: Endpoint }) {
-  const polled = state !== "paused" && state !== "stopped";
+function EndpointCommands({ endpoint }: { endpoint: Endpoint }) {
+  const { id, name, state } = endpoint;
+  const running = state !== "paused" && state !== "stopped";
+  const polled = running && isPulled(endpoint);
   useCommand("pollNow", polled && (() => call("poll_now", { id })), name);
-  useCommand("pauseEndpoint", polled && (() => call("pause_endpoint", { id })), name);
+  useCommand("pauseEndpoint", running && (() => call("pause_endpoint", { id })), name);
   useCommand("resumeEndpoint", state === "paused" && (() => call("resume_endpoint", { id })), name);
   return null;
 }

@@ -5,7 +5,7 @@ import "./controls.css";
 
 interface TextProps extends Omit<ComponentProps<"input">, "onChange" | "value"> {
   label: string;
-  hint?: string;
+  hint?: string | undefined;
   value: string;
   onChange?: (value: string) => void;
   /** Makes it a text area of that height. */

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { EventDetail, Finding, Signature, SignatureReport } from "../backend/types";
+import type { EventDetail, Finding, Scheme, Signature, SignatureReport } from "../backend/types";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { copy } from "../components/Toasts";
@@ -10,13 +10,22 @@ import { useReading } from "./body/useReading";
 import { Release } from "./EventDialogs";
 import { isMade } from "./EventHeading";
 import { CorrectSecret, useIsCurable, useSignatureReport } from "./signature";
+import { useEndpoint } from "./useEndpoint";
 
 const VERDICTS: Record<Signature, string> = {
   valid: "The signature matches the endpoint's key, and was fresh when the event arrived.",
   invalid: "The event carries no signature that matches the endpoint's key.",
   stale: "The signature matches, but its timestamp was too far from the time of arrival.",
-  unsigned: "This provider does not sign its events.",
+  unsigned: "It was pulled with no signature to check. Creel signs it for your handler.",
   unchecked: "Creel did not check the signature: it had no key, or could not read the message.",
+};
+
+const WITH_ID = "The id, the timestamp and the body's exact bytes, joined by dots.";
+const SIGNED: Record<Scheme, string> = {
+  standard: WITH_ID,
+  svix: WITH_ID,
+  stripe: "The timestamp and the body's exact bytes, joined by a dot.",
+  github: "The body's exact bytes, with no id and no timestamp.",
 };
 
 const EXCERPT = 160;
@@ -41,7 +50,7 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
       <p>
         {event.origin === "imported"
           ? "This event was imported, so Creel did not see it arrive and has not checked it."
-          : VERDICTS[event.signature]}
+          : verdictOn(event)}
       </p>
       {finding && <Cause detail={detail} finding={finding} />}
       {signed_prefix !== null && <SignedText detail={detail} prefix={signed_prefix} />}
@@ -55,6 +64,12 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
       <Clocks detail={detail} report={report} />
     </div>
   );
+}
+
+function verdictOn({ signature, scheme }: EventDetail["event"]): string {
+  return signature === "valid" && scheme === "github"
+    ? "The signature matches the endpoint's key. It has no timestamp, so its age is unknown."
+    : VERDICTS[signature];
 }
 
 function Cause({ detail, finding }: { detail: EventDetail; finding: Finding }) {
@@ -99,7 +114,7 @@ function SignedText({ detail, prefix }: { detail: EventDetail; prefix: string })
         {shown}
         {rest > 0 && <span className="dim"> … {plural(rest, "more character")}</span>}
       </pre>
-      <p className="hint">The id, the timestamp and the body's exact bytes, joined by dots.</p>
+      <p className="hint">{SIGNED[detail.event.scheme]}</p>
     </>
   );
 }
@@ -108,6 +123,7 @@ function Clocks({ detail, report }: { detail: EventDetail; report: SignatureRepo
   const now = useNow();
   const { signed_at, provider_time, released_at, event } = detail;
   const { age_seconds: age, clock_ahead_seconds: ahead } = report;
+  const wasPosted = useEndpoint(event)?.provider === "local";
   const apart = (seconds: number) => span(1000 * Math.abs(seconds));
   const signed = age && `${apart(age)} ${age < 0 ? "after" : "before"} it arrived`;
   const clock = ahead ? `${apart(ahead)} ${ahead > 0 ? "ahead" : "behind"}` : "Within 1 s";
@@ -115,7 +131,7 @@ function Clocks({ detail, report }: { detail: EventDetail; report: SignatureRepo
     ["Signed", signed_at && [moment(signed_at, now), signed].filter(Boolean).join(", ")],
     ["Served, by the provider's clock", provider_time && moment(provider_time, now)],
     ["Received, by this computer's", moment(event.received_at, now)],
-    ["This clock against the provider's", ahead === null ? "Unknown" : clock],
+    ["This clock against the provider's", ahead === null ? !wasPosted && "Unknown" : clock],
     ["Released by you", released_at && moment(released_at, now)],
   ];
   return (

@@ -10,9 +10,12 @@ import {
 import { Callout } from "../components/Callout";
 import { CheckField, SelectField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
+import { BudgetField, isRationed } from "./Budget";
+import { HookPicker } from "./HookPicker";
 import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
 import { PasteBox } from "./PasteBox";
 import { labelOf, PROVIDER_CHOICES, PROVIDERS } from "./providers";
+import { TokenWarning } from "./TokenWarning";
 import { useConnectionTest } from "./useConnectionTest";
 
 interface Props {
@@ -27,27 +30,32 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     kind,
     name: "",
     url: "",
+    hook: "",
     token: "",
+    budget: "",
     secret: "",
     target: "",
     backfill: false,
     ...optionTexts(),
   });
   const provider = PROVIDERS[fields.kind];
-  const canBackfill = provider.options.includes("backfill");
+  const picksHook = fields.kind === "github";
+  const rationed = isRationed({ provider: fields.kind });
+  const url = fields.url.trim();
   // What was typed for another provider stays in the form, and is not sent.
   const option = (name: TextOption) =>
     (provider.options.includes(name) && fields[name].trim()) || null;
   const credentials: Credentials = {
     provider: fields.kind,
-    url: fields.url.trim(),
-    token: fields.token,
+    url: (picksHook && fields.hook) || url,
+    token: provider.token ? fields.token : "",
     signing_secret: fields.secret.trim() || null,
     options: {
       event_type: option("event_type"),
       webhook: option("webhook"),
       auth_header: option("auth_header"),
-      backfill: canBackfill && fields.backfill,
+      backfill: provider.options.includes("backfill") && fields.backfill,
+      monthly_budget: rationed && fields.budget ? Number(fields.budget) : null,
     },
   };
   const test = useConnectionTest(provider, credentials, () =>
@@ -56,7 +64,9 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
 
   function fill({ provider: kind, url, token, signing_secret: secret }: Pasted) {
     update({
-      ...(kind && { kind }),
+      // One provider's token must not be left beside another's URL.
+      ...(kind && kind !== fields.kind && { kind, url: "", token: "" }),
+      ...((url || token) && { hook: "" }),
       ...(url && { url }),
       ...(token && { token }),
       ...(secret && { secret }),
@@ -79,6 +89,12 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     else show(provider.screen);
   }
 
+  // A hook is chosen from the list that one place gave to one token.
+  const source = (name: "url" | "token") => ({
+    value: fields[name],
+    onChange: (value: string) => update({ [name]: value, hook: "" }),
+  });
+
   return (
     <FormModal
       title="Connect an endpoint"
@@ -89,28 +105,49 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     >
       <PasteBox provider={fields.kind} onFound={fill} />
       <div className="field-row">
-        <SelectField label="Provider" options={PROVIDER_CHOICES} {...bind("kind")} />
+        <SelectField
+          label="Provider"
+          options={PROVIDER_CHOICES}
+          value={fields.kind}
+          onChange={(kind) => update({ kind, hook: "" })}
+        />
         <TextField
-          label={labelOf(provider.url)}
-          required
+          label={labelOf(provider.url) + (provider.url.whenEmpty === "usual" ? " (optional)" : "")}
+          required={!provider.url.whenEmpty}
           placeholder={provider.url.placeholder}
-          {...bind("url")}
+          {...source("url")}
         />
       </div>
-      <div className="field-row">
+      {provider.token ? (
         <TextField
           label={labelOf(provider.token)}
           type="password"
           required
           placeholder={provider.token.placeholder}
-          {...bind("token")}
+          hint={provider.guide}
+          {...source("token")}
         />
+      ) : (
+        <p className="hint">{provider.guide}</p>
+      )}
+      <TokenWarning provider={fields.kind} token={credentials.token} />
+      {picksHook && (
+        <HookPicker
+          key={`${url} ${fields.token}`}
+          place={url}
+          token={fields.token}
+          {...bind("hook")}
+        />
+      )}
+      <div className="field-row">
         <TextField
           label="Signing secret (optional)"
           type="password"
           placeholder={provider.secret.placeholder}
+          hint={provider.secret.hint}
           {...bind("secret")}
         />
+        {rationed && <BudgetField {...bind("budget")} />}
       </div>
       <div className="field-row">
         <TextField label="Name" required placeholder="orders-dev" {...bind("name")} />
@@ -121,11 +158,8 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
         />
       </div>
       <OptionFields provider={provider} bind={bind} />
-      {canBackfill && (
-        <CheckField
-          label="Backfill: also forward what is in the log already"
-          {...bind("backfill")}
-        />
+      {provider.history && (
+        <CheckField label={`Backfill: also forward ${provider.history}`} {...bind("backfill")} />
       )}
       {provider.warning && <Callout tone="warning">{provider.warning}</Callout>}
       {test.result}

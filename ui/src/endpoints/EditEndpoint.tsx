@@ -4,12 +4,14 @@ import { TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
 import { count, plural } from "../format/amount";
+import { BudgetField, isRationed } from "./Budget";
 import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
-import { labelOf, PROVIDERS } from "./providers";
+import { isPulled, labelOf, PROVIDERS } from "./providers";
+import { TokenWarning } from "./TokenWarning";
 import { useConnectionTest } from "./useConnectionTest";
 
 /** The field that the user came for. */
-export type EditFocus = "name" | "token" | "secret" | "limit";
+export type EditFocus = "name" | "token" | "secret" | "limit" | "budget";
 
 export const UNCHANGED: EndpointEdit = {
   name: null,
@@ -27,6 +29,11 @@ interface Props {
   onClose: () => void;
 }
 
+function describeLimit(endpoint: Endpoint): string {
+  if (!isPulled(endpoint)) return "A larger request is refused with 413.";
+  return `A larger message stops the endpoint${endpoint.acknowledges ? ", and stays unacknowledged" : ""}.`;
+}
+
 export function EditEndpoint({ endpoint, focus, onClose }: Props) {
   const { id, name } = endpoint;
   const provider = PROVIDERS[endpoint.provider];
@@ -36,6 +43,7 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
     token: "",
     secret: "",
     limit: String(endpoint.max_message_mb),
+    budget: String(endpoint.poll_budget),
     ...saved,
   });
   const changed = (option: TextOption) =>
@@ -48,6 +56,7 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
     event_type: changed("event_type"),
     webhook: changed("webhook"),
     auth_header: changed("auth_header"),
+    monthly_budget: isRationed(endpoint) ? Number(fields.budget) : null,
   };
   const test = useConnectionTest(provider, edit, () => call("test_endpoint", { id, edit }));
   const field = (which: EditFocus) => ({ ...bind(which), autoFocus: which === focus });
@@ -68,17 +77,20 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
     >
       <TextField label="Name" required {...field("name")} />
       <TextField
-        label={labelOf(provider.url)}
+        label={provider.url.savedLabel ?? labelOf(provider.url)}
         readOnly
         value={endpoint.url}
-        hint="Creel's position belongs to this URL. For another, add an endpoint."
+        hint={`${isPulled(endpoint) ? "Creel's position belongs to this URL. " : ""}For another, add an endpoint.`}
       />
-      <TextField
-        label={`New ${provider.token.noun}`}
-        type="password"
-        placeholder="Unchanged"
-        {...field("token")}
-      />
+      {provider.token && (
+        <TextField
+          label={`New ${provider.token.noun}`}
+          type="password"
+          placeholder="Unchanged"
+          {...field("token")}
+        />
+      )}
+      <TokenWarning provider={endpoint.provider} token={fields.token} />
       <TextField
         label="New signing secret"
         type="password"
@@ -87,12 +99,13 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
         {...field("secret")}
       />
       <OptionFields provider={provider} bind={bind} />
+      {isRationed(endpoint) && <BudgetField required {...field("budget")} />}
       <TextField
         label="Size limit for one message, in MB"
         type="number"
         min={1}
         required
-        hint={`A larger message stops the endpoint${endpoint.acknowledges ? ", and stays unacknowledged" : ""}.`}
+        hint={describeLimit(endpoint)}
         {...field("limit")}
       />
       {test.result}

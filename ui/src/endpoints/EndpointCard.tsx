@@ -11,15 +11,17 @@ import { isLog } from "../deliveries/queries";
 import { age, until } from "../format/time";
 import { term } from "../search/terms";
 import { notifyOf } from "../settings/notifications";
+import { BudgetStrip, isRationed } from "./Budget";
 import { HistoryChart } from "./chart/HistoryChart";
 import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
 import { EndpointFigures } from "./EndpointFigures";
 import { copySecret, EndpointProblems } from "./EndpointProblems";
 import { EndpointRoutes } from "./EndpointRoutes";
+import { LocalFigures } from "./LocalFigures";
 import { LogFigures } from "./LogFigures";
 import { LogNotes } from "./LogNotes";
-import { endpointLook, providerName } from "./looks";
-import { PROVIDERS } from "./providers";
+import { endpointLook, lastContact, providerName } from "./looks";
+import { isPulled, PROVIDERS } from "./providers";
 import "./endpoints.css";
 
 type Open = (dialog: EndpointDialogName) => void;
@@ -31,7 +33,8 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
   const summary = summarise(endpoint, useNow());
   const muted = overview.settings.notifications.muted.includes(id);
   const paused = state === "paused";
-  const polled = !paused && state !== "stopped";
+  const running = !paused && state !== "stopped";
+  const polled = running && isPulled(endpoint);
 
   return (
     <section className="card" aria-label={name}>
@@ -61,7 +64,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
             Check backlog
           </Button>
         )}
-        {(polled || paused) && (
+        {(running || paused) && (
           <Button onClick={() => call(paused ? "resume_endpoint" : "pause_endpoint", { id })}>
             {paused ? "Resume" : "Pause"}
           </Button>
@@ -76,17 +79,20 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
               run: () => showDeliveries({ endpoint: id }),
             },
             { label: "Show its events", run: () => showEvents(term("endpoint", name)) },
-            polled && {
-              label: fast_until ? "Poll at the usual pace" : "Poll faster for 10 minutes",
-              run: () => call("poll_faster", { id, on: !fast_until }),
-            },
+            // That would take a fifth of the usual budget.
+            polled &&
+              !isRationed(endpoint) && {
+                label: fast_until ? "Poll at the usual pace" : "Poll faster for 10 minutes",
+                run: () => call("poll_faster", { id, on: !fast_until }),
+              },
             { label: `Turn ${muted ? "on" : "off"} notifications`, run: () => notifyOf(id, muted) },
             acknowledges && { label: "Rewind…", run: () => open("rewind") },
             isLog(endpoint) && saved && { label: "Choose a webhook…", run: () => open("webhook") },
-            isLog(endpoint) && {
-              label: "Copy handler secret",
-              run: () => copySecret(endpoint, "the handler secret"),
-            },
+            endpoint.has_signing_secret &&
+              !acknowledges && {
+                label: "Copy handler secret",
+                run: () => copySecret(endpoint, "the handler secret"),
+              },
             saved && !sandbox && { label: "Edit…", run: () => open("name") },
             { label: "Remove from Creel…", danger: true, run: () => open("remove") },
             ...providerActions(endpoint, open),
@@ -96,18 +102,25 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
       <EndpointProblems endpoint={endpoint} open={open} />
       {isLog(endpoint) && <LogNotes endpoint={endpoint} open={open} />}
       <div className="endpoint-body">
-        {isLog(endpoint) ? (
-          <LogFigures endpoint={endpoint} />
-        ) : (
-          <>
-            <EndpointFigures endpoint={endpoint} />
-            <HistoryChart endpoint={endpoint} period={period} />
-          </>
-        )}
+        <Figures endpoint={endpoint} period={period} />
       </div>
+      {isRationed(endpoint) && (
+        <BudgetStrip endpoint={endpoint} onAdjust={saved ? () => open("budget") : undefined} />
+      )}
       <EndpointRoutes endpoint={endpoint} />
       {dialog && <EndpointDialog name={dialog} endpoint={endpoint} onClose={() => open(null)} />}
     </section>
+  );
+}
+
+function Figures({ endpoint, period }: { endpoint: Endpoint; period: Period }) {
+  if (isLog(endpoint)) return <LogFigures endpoint={endpoint} />;
+  if (!isPulled(endpoint)) return <LocalFigures endpoint={endpoint} />;
+  return (
+    <>
+      <EndpointFigures endpoint={endpoint} />
+      <HistoryChart endpoint={endpoint} period={period} />
+    </>
   );
 }
 
@@ -128,11 +141,11 @@ function providerActions(endpoint: Endpoint, open: Open): (Action | string | fal
 
 /** The age of the last good poll comes first, where it cannot be clipped: it earns the state. */
 function summarise(endpoint: Endpoint, now: number): string {
-  const { state, last_page_at, next_poll_at, fast_until, problem, remote, options } = endpoint;
-  const due = (state === "live" || state === "retrying") && next_poll_at;
+  const { state, next_poll_at, fast_until, problem, remote, options } = endpoint;
+  const due = isPulled(endpoint) && (state === "live" || state === "retrying") && next_poll_at;
   const fast = state === "live" && fast_until;
   return [
-    last_page_at ? `Last good poll ${age(last_page_at, now)} ago` : "No good poll yet",
+    lastContact([endpoint], now),
     problem && `failing for ${age(problem.since, now)}`,
     fast
       ? `every second for ${until(fast, now)}`

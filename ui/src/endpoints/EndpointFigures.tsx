@@ -3,8 +3,9 @@ import type { Account, Endpoint, Timestamp } from "../backend/types";
 import { Figure, TroubleFigure } from "../components/Figure";
 import { useNow } from "../components/useNow";
 import { count } from "../format/amount";
-import { age } from "../format/time";
+import { age, moment, span, until } from "../format/time";
 import { term } from "../search/terms";
+import { isRationed } from "./Budget";
 import { providerName } from "./looks";
 import { lagReading, waitingReading } from "./readings";
 
@@ -12,11 +13,9 @@ import { lagReading, waitingReading } from "./readings";
 const FRESH_COUNT_MS = 150_000;
 
 export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
-  const { last_poll_at, last_ack_at, remote } = endpoint;
-  const { overview, show } = useWorkspace();
+  const { last_poll_at, last_ack_at, acknowledges } = endpoint;
   const now = useNow();
-  const since = (time: Timestamp | null) => (time ? age(time, now) : <small>Never</small>);
-  const account = overview.accounts.find(({ id }) => id === remote?.account);
+  const rationed = isRationed(endpoint);
 
   return (
     <dl className="figures">
@@ -24,23 +23,46 @@ export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
       <Figure label="Waiting" {...waitingReading(endpoint, now)} />
       <Figure
         label="Last poll"
-        value={since(last_poll_at)}
-        note={last_poll_at ? `ago · ${endpoint.polls_used} of ${endpoint.poll_budget}/min` : ""}
+        {...ageReading(last_poll_at, now)}
+        {...(last_poll_at && !rationed && { note: `ago · ${describeRate(endpoint)}` })}
       />
-      <Figure
-        label="Last acknowledged"
-        value={since(last_ack_at)}
-        note={last_ack_at ? "ago" : ""}
-      />
-      <TroubleFigure
-        label="Dead letters"
-        amount={endpoint.dead_letters + (remote?.dead_letters ?? 0)}
-        note={placeDeadLetters(endpoint, account, now)}
-        tone="bad"
-        onShow={() => show("deadLetters")}
-      />
+      {rationed && <Figure label="Next poll" {...nextPollReading(endpoint, now)} />}
+      {acknowledges && <Figure label="Last acknowledged" {...ageReading(last_ack_at, now)} />}
+      <DeadLettersFigure endpoint={endpoint} />
       <HeldFigure endpoint={endpoint} />
     </dl>
+  );
+}
+
+export function ageReading(time: Timestamp | null, now: number) {
+  return time ? { value: age(time, now), note: "ago" } : { value: <small>Never</small>, note: "" };
+}
+
+function describeRate({ polls_used, poll_budget, poll_window_seconds: seconds }: Endpoint): string {
+  const window = { 60: "min", 3600: "h" }[seconds] ?? span(seconds * 1000);
+  return `${count(polls_used)} of ${count(poll_budget)}/${window}`;
+}
+
+function nextPollReading({ state, next_poll_at: due }: Endpoint, now: number) {
+  if (state === "paused" || state === "stopped" || state === "needs_attention") {
+    return { value: <small>None planned</small>, note: "" };
+  }
+  if (!due || Date.parse(due) <= now) return { value: <small>Due now</small>, note: "" };
+  return { qualifier: "in", value: until(due, now), note: `at ${moment(due, now)}` };
+}
+
+export function DeadLettersFigure({ endpoint }: { endpoint: Endpoint }) {
+  const { dead_letters, remote } = endpoint;
+  const { overview, show } = useWorkspace();
+  const account = overview.accounts.find(({ id }) => id === remote?.account);
+  return (
+    <TroubleFigure
+      label="Dead letters"
+      amount={dead_letters + (remote?.dead_letters ?? 0)}
+      note={placeDeadLetters(endpoint, account, useNow())}
+      tone="bad"
+      onShow={() => show("deadLetters")}
+    />
   );
 }
 

@@ -3,17 +3,22 @@ import type { Endpoint } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { copy, warn } from "../components/Toasts";
+import { isRationed } from "./Budget";
 import type { EditFocus } from "./EditEndpoint";
 import type { EndpointDialogName } from "./EndpointDialog";
-import { isRefusedAsDisabled, providerName } from "./looks";
-import { PROVIDERS } from "./providers";
+import { hasKey, isRefusedAsDisabled, providerName } from "./looks";
+import { isPulled, PROVIDERS } from "./providers";
 
 /** The edit that cures its problem. Without one, the next step is another poll. */
-function cureOf({ problem, log }: Endpoint): { label: string; focus: EditFocus } | undefined {
+function cureOf(endpoint: Endpoint): { label: string; focus: EditFocus } | undefined {
+  const { problem, log, polls_used, poll_budget } = endpoint;
+  if (isRationed(endpoint) && polls_used >= poll_budget) {
+    return { label: "Raise the budget", focus: "budget" };
+  }
   const newKey = { label: "Paste new key", focus: "token" } as const;
   switch (problem?.code) {
     case "token_refused":
-      return log ? newKey : { label: "Paste new token", focus: "token" };
+      return hasKey(endpoint) ? newKey : { label: "Paste new token", focus: "token" };
     case "message_too_large":
       return { label: "Raise the limit", focus: "limit" };
     case "conflict":
@@ -40,7 +45,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
   const { id, state, saved, problem, notice, clock_warning, remote } = endpoint;
   const { url, token, signs } = PROVIDERS[endpoint.provider];
   const cure = saved && cureOf(endpoint);
-  const polled = state !== "paused" && state !== "stopped";
+  const polled = isPulled(endpoint) && state !== "paused" && state !== "stopped";
   const pollAgain = (label: string) =>
     polled && <Button onClick={() => call("poll_now", { id })}>{label}</Button>;
 
@@ -114,7 +119,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
           With the signing secret, Creel verifies each event and signs it afresh for your handler.
         </Callout>
       )}
-      {!saved && state === "stopped" && (
+      {!saved && token && state === "stopped" && (
         <Callout
           tone="dim"
           title={`Its ${token.noun} was never saved, so this window cannot poll it.`}

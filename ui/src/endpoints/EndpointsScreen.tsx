@@ -12,6 +12,7 @@ import { SandboxCard } from "../sandbox/SandboxCard";
 import { TrySandbox } from "../sandbox/TrySandbox";
 import { AddEndpoint } from "./AddEndpoint";
 import { EndpointCard } from "./EndpointCard";
+import { isPulled } from "./providers";
 
 const PERIODS: { value: Period; label: string }[] = [
   { value: "hour", label: "Last hour" },
@@ -31,7 +32,7 @@ export function EndpointsScreen() {
 
   const tools = (
     <>
-      {endpoints.some(({ log }) => !log) && (
+      {endpoints.some((endpoint) => !endpoint.log && isPulled(endpoint)) && (
         <Select
           label="Period of the charts"
           value={period}

@@ -5,7 +5,7 @@ import type { Pasted, ProviderKind } from "../backend/types";
 import { TextField } from "../components/fields";
 import { PROVIDERS } from "./providers";
 
-const PASTE_HINT = "A URL, a curl line, the reply that created the endpoint, or .env lines.";
+const PASTE_HINT = "A URL, a key, a curl line, the reply that created the endpoint, or .env lines.";
 const list = new Intl.ListFormat("en-GB");
 
 interface Props {
@@ -33,7 +33,7 @@ export function PasteBox({ provider, onFound }: Props) {
       const { url, token } = PROVIDERS[found.provider ?? provider];
       const names = [
         found.url && url.noun,
-        found.token && token.noun,
+        found.token && token?.noun,
         found.signing_secret && "signing secret",
       ];
       setHint(`Filled in the ${list.format(names.flatMap((name) => name || []))}.`);

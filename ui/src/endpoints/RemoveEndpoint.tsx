@@ -5,6 +5,7 @@ import type { Endpoint, EndpointId } from "../backend/types";
 import { FormModal } from "../components/Modal";
 import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
+import { PROVIDERS } from "./providers";
 
 export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onClose: () => void }) {
   const { id, name } = endpoint;
@@ -16,16 +17,24 @@ export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onCl
       onSubmit={() => call("remove_endpoint", { id })}
       onClose={onClose}
     >
-      {endpoint.log ? (
-        <p>
-          The provider's log stays. Creel's copy goes, with any rows that the provider has purged.
-        </p>
-      ) : (
-        <p>The endpoint itself stays at its provider.</p>
-      )}
+      <p>{describeRest(endpoint)}</p>
       <LocalLoss endpoints={[endpoint]} />
     </FormModal>
   );
+}
+
+function describeRest({ provider, url }: Endpoint): string {
+  switch (provider) {
+    case "delivery-log":
+      return "The provider's log stays. Creel's copy goes, with any rows that the provider has purged.";
+    case "local":
+      return `Creel stops listening on port ${new URL(url).port || 80}.`;
+    case "stripe":
+    case "github":
+      return `Nothing changes at ${PROVIDERS[provider].name}.`;
+    default:
+      return "The endpoint itself stays at its provider.";
+  }
 }
 
 /** What goes from this computer along with these endpoints. */

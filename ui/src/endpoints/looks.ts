@@ -1,7 +1,8 @@
 import { Circle, CircleSlash, Contrast, Pause, RotateCw, X } from "lucide-react";
 import type { Endpoint, EndpointState, ErrorCode } from "../backend/types";
 import type { Look } from "../components/Status";
-import { PROVIDERS } from "./providers";
+import { age } from "../format/time";
+import { isPulled, PROVIDERS } from "./providers";
 
 /** Who is at the other end, for after "at". The sandbox never passes for the real thing. */
 export function providerName({ sandbox }: { sandbox: boolean }): string {
@@ -28,16 +29,32 @@ export function isRefusedAsDisabled({ problem, remote }: Endpoint): boolean {
   return problem?.code === "refused" && remote?.disabled === true;
 }
 
+/** Whether its provider calls the token a key. */
+export function hasKey({ provider }: Endpoint): boolean {
+  return PROVIDERS[provider].token?.noun.endsWith("key") ?? false;
+}
+
 function nameCause(endpoint: Endpoint): string | undefined {
-  const { problem, log } = endpoint;
+  const { problem } = endpoint;
   if (isRefusedAsDisabled(endpoint)) return "Disabled";
-  if (log && problem?.code === "token_refused") return "Key refused";
+  if (hasKey(endpoint) && problem?.code === "token_refused") return "Key refused";
   return problem ? CAUSES[problem.code] : undefined;
 }
 
 /** The state, named by its cause when the user has to act. */
 export function endpointLook(endpoint: Endpoint): Look {
   const { state } = endpoint;
+  if (state === "live" && !isPulled(endpoint))
+    return { ...ENDPOINT_LOOKS.live, label: "Listening" };
   const cause = state === "needs_attention" && nameCause(endpoint);
   return cause ? { ...ENDPOINT_LOOKS[state], label: cause } : ENDPOINT_LOOKS[state];
+}
+
+/** When any of them last heard from its source. A poll goes first, because it earns the state. */
+export function lastContact(endpoints: Endpoint[], now: number): string {
+  const pulled = endpoints.filter(isPulled);
+  const [among, what] = pulled.length > 0 ? [pulled, "good poll"] : [endpoints, "request"];
+  const times = among.flatMap(({ last_page_at }) => last_page_at ?? []);
+  const latest = times.sort().at(-1);
+  return latest ? `Last ${what} ${age(latest, now)} ago` : `No ${what} yet`;
 }

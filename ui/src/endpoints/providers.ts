@@ -12,18 +12,39 @@ export interface Provider {
   name: string;
   /** Its name where the user picks one. */
   choice: string;
-  url: Wording;
-  token: Wording;
-  secret: { placeholder: string; changeHint: string };
+  url: Wording & {
+    /** Left empty, it is the provider's usual one, or one that the token may hold. */
+    whenEmpty?: "usual" | "in token";
+    /** Where what is saved is not what was typed. */
+    savedLabel?: string;
+  };
+  token: Wording | null;
+  /** Where to find the URL and the token, and the least access that will do. */
+  guide?: string;
+  secret: { placeholder: string; hint?: string; changeHint: string };
   /** Whether its events come signed. If not, the secret is only for Creel to sign with. */
   signs: boolean;
   options: (keyof ProviderOptions)[];
+  /** What a backfill also forwards. */
+  history?: string;
   warning?: string;
   /** What a connection test that passed says, and adds when it found nothing to read. */
-  test: { passed: string; empty: string };
+  test: { passed: string; empty: string } | null;
   startLabel: string;
   /** Where a new endpoint's events show best. */
   screen: ScreenName;
+}
+
+const REJUDGED =
+  "Held events are judged again, as of their arrival. Those that pass are forwarded.";
+
+/** For a provider whose events Creel signs. */
+function handlerSecret(placeholder: string): Provider["secret"] {
+  return {
+    placeholder,
+    hint: "Your handler's own, so that its configuration stays as it is. Or Creel makes one.",
+    changeHint: "Creel signs forwards with it, so your handler needs the same one.",
+  };
 }
 
 export const PROVIDERS: Record<ProviderKind, Provider> = {
@@ -34,8 +55,7 @@ export const PROVIDERS: Record<ProviderKind, Provider> = {
     token: { noun: "poll token", placeholder: "whpoll_…" },
     secret: {
       placeholder: "whsec_… or whpk_…",
-      changeHint:
-        "Held events are judged again, as of their arrival. Those that pass are forwarded.",
+      changeHint: REJUDGED,
     },
     signs: true,
     options: [],
@@ -47,22 +67,92 @@ export const PROVIDERS: Record<ProviderKind, Provider> = {
     startLabel: "Start polling",
     screen: "events",
   },
+  svix: {
+    name: "Svix",
+    choice: "Svix polling endpoint",
+    url: { noun: "poll URL", placeholder: "https://api.svix.com/…", whenEmpty: "in token" },
+    token: { noun: "polling token", placeholder: "sk_poll_… or auto_v1_…" },
+    guide:
+      "Both are on the polling endpoint's page in the sender's webhook portal, and that token is all the access it takes. Creel polls as a consumer of its own, so it takes nothing from another.",
+    secret: handlerSecret("whsec_…"),
+    signs: false,
+    options: ["backfill"],
+    history: "the events that Svix still keeps",
+    test: { passed: "Connected, and the token was accepted", empty: "The test read no event." },
+    startLabel: "Start polling",
+    screen: "events",
+  },
+  stripe: {
+    name: "Stripe",
+    choice: "Stripe",
+    url: { noun: "base URL", placeholder: "https://api.stripe.com", whenEmpty: "usual" },
+    token: { noun: "API key", placeholder: "rk_test_… or sk_test_…" },
+    guide:
+      "Make a key under Developers › API keys in Stripe's dashboard. A restricted key with read access to Events is enough.",
+    secret: handlerSecret("whsec_…"),
+    signs: false,
+    options: ["backfill", "monthly_budget"],
+    history: "the events of the last 30 days",
+    test: { passed: "Connected, and the key was accepted", empty: "Stripe lists no events." },
+    startLabel: "Start polling",
+    screen: "events",
+  },
+  github: {
+    name: "GitHub",
+    choice: "GitHub",
+    url: {
+      noun: "repository or organisation",
+      placeholder: "owner/repo, a name or a URL",
+      savedLabel: "Hook",
+    },
+    token: { noun: "access token", placeholder: "github_pat_… or ghp_…" },
+    guide:
+      "Make a token under Settings › Developer settings at GitHub. A fine-grained one with read access to the repository's or the organisation's Webhooks is enough.",
+    secret: handlerSecret("Any text"),
+    signs: false,
+    options: ["backfill"],
+    history: "the deliveries that GitHub still keeps",
+    test: { passed: "Connected, and the token was accepted", empty: "The test read no delivery." },
+    startLabel: "Start polling",
+    screen: "events",
+  },
   "delivery-log": {
     name: "Delivery log",
     choice: "Delivery log (/v1/events)",
     url: { noun: "base URL", placeholder: "https://api.example.com" },
     token: { noun: "API key", placeholder: "" },
-    secret: {
-      placeholder: "whsec_…, or Creel makes one",
-      changeHint: "Creel signs forwards with it, so your handler needs the same one.",
-    },
+    secret: handlerSecret("whsec_…"),
     signs: false,
     options: ["event_type", "webhook", "auth_header", "backfill"],
+    history: "what is in the log already",
     test: { passed: "Connected, and the key was accepted", empty: "The log lists no deliveries." },
     startLabel: "Start reading",
     screen: "deliveries",
   },
+  local: {
+    name: "Local",
+    choice: "Local (anything that can POST)",
+    url: { noun: "port", placeholder: "8787", whenEmpty: "usual", savedLabel: "URL" },
+    token: null,
+    guide:
+      "Creel listens on this computer only, for POSTs from curl, a tunnel or a tool such as stripe listen. It takes them only while it runs.",
+    secret: {
+      placeholder: "The sender's secret",
+      hint: "Checks Standard Webhooks, Svix, Stripe and GitHub signatures, and holds what fails. With none, events go on unchecked.",
+      changeHint: REJUDGED,
+    },
+    signs: true,
+    options: [],
+    test: null,
+    startLabel: "Start listening",
+    screen: "endpoints",
+  },
 };
+
+/** Whether Creel fetches its events. If not, they are sent to Creel. */
+export function isPulled({ provider }: { provider: ProviderKind }): boolean {
+  return provider !== "local";
+}
 
 export const PROVIDER_CHOICES = (Object.keys(PROVIDERS) as ProviderKind[]).map((value) => ({
   value,

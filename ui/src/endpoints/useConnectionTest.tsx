@@ -14,7 +14,7 @@ const FINDINGS: Record<Signature, [Tone, string]> = {
     "But the oldest waiting message fails the signing secret, and would be held.",
   ],
   stale: ["warning", "But the oldest waiting message has a stale timestamp, and would be held."],
-  unsigned: ["good", "The provider does not sign its messages."],
+  unsigned: ["good", "Pulled events carry no signature, so Creel signs them for your handler."],
   unchecked: ["good", "A message is waiting. Its signature was not checked."],
 };
 
@@ -33,7 +33,7 @@ export function useConnectionTest(
     test.mutate();
   }
 
-  const button = (
+  const button = provider.test && (
     <Button busy={test.isPending} onClick={start}>
       {test.isPending ? "Testing…" : "Test connection"}
     </Button>
@@ -43,14 +43,16 @@ export function useConnectionTest(
       {test.error ? (
         <ErrorCallout error={test.error} />
       ) : (
-        test.data && <Report {...test.data} {...provider.test} />
+        test.data && provider.test && <Report {...test.data} {...provider.test} />
       )}
     </Reveal>
   );
   return { button, result };
 }
 
-function Report({ signature, clock_warning, passed, empty }: ConnectionReport & Provider["test"]) {
+type ReportProps = ConnectionReport & NonNullable<Provider["test"]>;
+
+function Report({ signature, clock_warning, passed, empty }: ReportProps) {
   const [tone, finding] = signature ? FINDINGS[signature] : (["good", empty] as const);
   return (
     <>

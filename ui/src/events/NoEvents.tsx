@@ -3,13 +3,15 @@ import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
+import { isPulled } from "../endpoints/providers";
 
 export function NoEvents({ query }: { query: string }) {
   const { overview, show, showEvents } = useWorkspace();
   const { endpoints, events } = overview;
   const showEndpoints = <Button onClick={() => show("endpoints")}>Show endpoints</Button>;
-  const forEach = (command: "resume_endpoint" | "poll_now") =>
-    Promise.all(endpoints.map(({ id }) => call(command, { id })));
+  const pulled = endpoints.filter(isPulled);
+  const forEach = (command: "resume_endpoint" | "poll_now", among = endpoints) =>
+    Promise.all(among.map(({ id }) => call(command, { id })));
 
   if (events > 0) {
     // The count is a moment behind a list that has just been emptied.
@@ -24,9 +26,16 @@ export function NoEvents({ query }: { query: string }) {
   if (endpoints.every(({ state }) => state === "paused")) {
     const resume = (
       <Button kind="primary" onClick={() => forEach("resume_endpoint")}>
-        Resume polling
+        Resume {pulled.length > 0 ? "polling" : "listening"}
       </Button>
     );
+    if (pulled.length === 0) {
+      return (
+        <Empty icon={Pause} title="Listening is paused" action={resume}>
+          Requests are refused until you resume.
+        </Empty>
+      );
+    }
     return (
       <Empty icon={Pause} title="Polling is paused" action={resume}>
         New messages wait at their provider until you resume.
@@ -38,7 +47,7 @@ export function NoEvents({ query }: { query: string }) {
     return (
       <Empty
         icon={TriangleAlert}
-        title={`Creel cannot poll ${failing.name}`}
+        title={`Creel cannot ${isPulled(failing) ? "poll" : "listen for"} ${failing.name}`}
         action={showEndpoints}
       >
         {failing.problem.message} {failing.problem.next_step}
@@ -48,7 +57,15 @@ export function NoEvents({ query }: { query: string }) {
   if (endpoints.every(({ state }) => state === "stopped" || state === "paused")) {
     return (
       <Empty icon={Inbox} title="No events yet" action={showEndpoints}>
-        Nothing is being polled at the moment.
+        No endpoint is running at the moment.
+      </Empty>
+    );
+  }
+  const listening = endpoints.find(({ state }) => state === "live");
+  if (pulled.length === 0) {
+    return (
+      <Empty icon={Inbox} title="No events yet" action={showEndpoints}>
+        POST one to <code>{(listening ?? endpoints[0])?.url}</code>, and it will appear here.
       </Empty>
     );
   }
@@ -56,7 +73,7 @@ export function NoEvents({ query }: { query: string }) {
     <Empty
       icon={Inbox}
       title="No events yet"
-      action={<Button onClick={() => forEach("poll_now")}>Poll now</Button>}
+      action={<Button onClick={() => forEach("poll_now", pulled)}>Poll now</Button>}
     >
       Creel is polling. Send an event from your provider, and it will appear here.
     </Empty>

@@ -3,7 +3,7 @@ import { useWorkspace } from "../app/workspace";
 import type { OtherRun } from "../backend/types";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { endpointLook } from "../endpoints/looks";
+import { endpointLook, lastContact } from "../endpoints/looks";
 import { count } from "../format/amount";
 import { age, moment } from "../format/time";
 import { ROUTE_LOOKS, routeTitle } from "./describe";
@@ -32,11 +32,7 @@ export function RunCard({ run }: { run: OtherRun }) {
             {endpoint.name}
           </span>
           <Status {...endpointLook(endpoint)} />
-          <span className="dim">
-            {endpoint.last_page_at
-              ? `Last good poll ${age(endpoint.last_page_at, now)} ago`
-              : "No good poll yet"}
-          </span>
+          <span className="dim">{lastContact([endpoint], now)}</span>
         </div>
       ))}
       {routes.map((route) => (

@@ -37,8 +37,8 @@ export function Welcome() {
             <Plug /> Use your own events
           </h2>
           <p className="grow dim">
-            Connect a Hookbase polling endpoint or a provider's delivery log. You need no tunnel and
-            no open port.
+            Pull from Stripe, GitHub, Svix, Hookbase or a delivery log, with no tunnel. Or take
+            POSTs from any tool on this computer.
           </p>
           <Button command="addEndpoint" onClick={() => setConnecting("endpoint")}>
             Connect an endpoint
@@ -46,7 +46,7 @@ export function Welcome() {
         </section>
       </div>
       <div className="welcome-account dim">
-        No polling endpoint yet?{" "}
+        On Hookbase, with no polling endpoint yet?{" "}
         {overview.accounts.length > 0 ? (
           <Button kind="link" onClick={() => show("endpoints")}>
             Create one in your account

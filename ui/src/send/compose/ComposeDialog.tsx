@@ -60,12 +60,16 @@ export function EditDialog({ original, onClose }: { original: EventKey; onClose:
       base={{ edit: { original, same_id: !newId } }}
       onClose={onClose}
     >
-      <IdChoice value={newId} onChange={setNewId} />
+      {data.idInBody ? (
+        <p className="hint">Its id is in the body. Change it there for a new one.</p>
+      ) : (
+        <IdChoice value={newId} onChange={setNewId} />
+      )}
     </Composer>
   );
 }
 
-async function readOriginal(key: EventKey): Promise<Start> {
+async function readOriginal(key: EventKey): Promise<Start & { idInBody: boolean }> {
   const [detail, bytes] = await Promise.all([call("event", { key }), call("event_body", { key })]);
   // Sending would be refused, and that is better said before the editing than after.
   if (detail.explanation) throw detail.explanation;
@@ -74,5 +78,6 @@ async function readOriginal(key: EventKey): Promise<Start> {
     eventType: detail.event.event_type ?? "",
     headers: editableHeaders(detail),
     body: exact ? text : null,
+    idInBody: detail.event.scheme === "stripe",
   };
 }

@@ -130,7 +130,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
               label="Headers"
               lines={6}
               placeholder="Name: value"
-              hint="Creel adds the id, the timestamp and the signature."
+              hint="Creel adds the signature, with its id and timestamp if it has them."
               {...bind("headers")}
             />
           </div>

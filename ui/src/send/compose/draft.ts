@@ -3,7 +3,8 @@ import { EditorState, type Extension, type Text } from "@codemirror/state";
 import type { EventDetail, Headers } from "../../backend/types";
 
 /** Made afresh for each request, so there is no point in editing them. */
-const MADE_ON_SENDING = /^(webhook-(id|timestamp|signature)|content-length|host)$/i;
+const MADE_ON_SENDING =
+  /^((webhook|svix)-(id|timestamp|signature)|stripe-signature|x-hub-signature(-256)?|x-github-delivery|content-length|host)$/i;
 
 export function editableHeaders(detail: Pick<EventDetail, "headers" | "content_type">): Headers {
   const { headers, content_type } = detail;
