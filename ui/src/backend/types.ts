@@ -1,6 +1,11 @@
 // Generated from the Rust types. To rewrite it: UPDATE_TYPES=1 cargo test --workspace --bin creel-desktop
 
 export type Commands = {
+  desktop: { args: [], reply: Desktop },
+  set_start_at_login: { args: [{ on: boolean }], reply: null },
+  take_clicked: { args: [], reply: Clicked | null },
+  quit: { args: [], reply: null },
+  doctor: { args: [], reply: DoctorReport },
   overview: { args: [], reply: Overview },
   job_progress: { args: [{ name: string }], reply: number | null },
   stop_job: { args: [{ name: string }], reply: null },
@@ -93,6 +98,15 @@ export type Commands = {
   requeue: { args: [{ account: AccountId, ids: Array<string> }], reply: Tally },
   requeue_again: { args: [{ account: AccountId, id: string }], reply: Tally },
   delete_provider_dead_letters: { args: [{ account: AccountId, ids: Array<string> }], reply: Tally },
+  set_notifications: { args: [{ notifications: Notifications }], reply: null },
+  snooze: { args: [{ minutes: number | null }], reply: null },
+  test_notification: { args: [], reply: boolean },
+  mark_read: { args: [], reply: null },
+  count_past_retention: { args: [{ retention: Retention }], reply: number },
+  set_retention: { args: [{ retention: Retention }], reply: number },
+  storage: { args: [], reply: Storage },
+  count_deletion: { args: [{ filter: EventFilter }], reply: Deletion },
+  delete_matching: { args: [{ filter: EventFilter }], reply: number },
   sandbox_status: { args: [], reply: SandboxStatus },
   start_sandbox: { args: [], reply: null },
   start_sandbox_log: { args: [], reply: null },
@@ -284,6 +298,19 @@ summary: string,
 probes: Array<ProbeResult>, };
 
 /**
+ * What `creel doctor` found. It holds no secret, no event and no user's name, and of a URL only
+ * the host.
+ */
+export type Checkup = { version: string, platform: string, results: Array<CheckupResult>, };
+
+export type CheckupResult = { subject: string, grade: Grade, message: string, next_step: string | null, };
+
+/**
+ * What a clicked notification is about.
+ */
+export type Clicked = { "event": EventKey } | "events" | "endpoints" | "dead_letters";
+
+/**
  * Text to put in place of a query's UTF-16 units from `start` to `end`.
  */
 export type Completion = { start: number, end: number, text: string, hint: string | null,
@@ -367,6 +394,12 @@ reason: string,
  */
 last_answer: string | null, };
 
+export type Deletion = { events: number,
+/**
+ * They match too, but are protected, and stay.
+ */
+protected: number, };
+
 /**
  * Creel's copy of one row of a delivery log.
  */
@@ -421,8 +454,8 @@ since?: Timestamp | null,
  */
 until?: Timestamp | null,
 /**
- * The dead letters, or all others. One is dead if it was never handled, is in no queue and
- * has not been discarded.
+ * The dead letters, or all others. One is dead if it was never handled, is in no queue, is no
+ * local dead letter and has not been discarded.
  */
 dead?: boolean | null,
 /**
@@ -443,7 +476,23 @@ export type DeliverySummary = { total: number, delivered: number, pending: numbe
  */
 by_webhook: Array<Share>, by_type: Array<Share>, };
 
+export type Desktop = {
+/**
+ * With one, Creel keeps polling when its window is closed.
+ */
+tray: boolean,
+/**
+ * `None` when the platform will not say.
+ */
+starts_at_login: boolean | null, };
+
 export type Destination = "routes" | { "route": RouteId } | { "target": RouteDraft };
+
+export type DoctorReport = { checkup: Checkup,
+/**
+ * The same, to paste in a bug report.
+ */
+text: string, };
 
 /**
  * One place that events come from, as it stands at the moment of asking. Unknown is `None`.
@@ -771,17 +820,53 @@ export type NewEndpoint = { account: AccountId, name: string, events: EventSourc
  */
 forward_to: string | null, };
 
+export type Notifications = { new_events: boolean,
+/**
+ * Queries, of which a new event must match one. With none, every event does.
+ */
+rules: Array<string>,
+/**
+ * A refused token, a failed signature, a new dead letter and lag, each once an incident.
+ */
+trouble: boolean,
+/**
+ * `None` never tells of lag.
+ */
+lag_seconds: number | null,
+/**
+ * Nothing is told of these.
+ */
+muted: Array<EndpointId>, snoozed_until: Timestamp | null,
+/**
+ * Leaves out each event's type and summary.
+ */
+hide_content: boolean, };
+
 /**
  * How an event got here.
  */
 export type Origin = "pulled" | "imported" | "edited" | "composed";
+
+export type OtherRun = { process_id: number, started_at: Timestamp,
+/**
+ * It polls these and sends on those, whenever no other process does.
+ */
+endpoints: Array<EndpointId>, routes: Array<RouteId>, };
 
 export type Outcome = "ok" | "failed" | "starting";
 
 /**
  * The state of everything, from one snapshot of the database.
  */
-export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, accounts: Array<Account>, setups: Array<Setup>, views: Array<View>, events: number, stored_bytes: number,
+export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, accounts: Array<Account>, setups: Array<Setup>, views: Array<View>,
+/**
+ * Those of other processes, such as `creel listen`.
+ */
+runs: Array<OtherRun>, settings: Settings, events: number,
+/**
+ * New events since the user last looked, up to 1,000.
+ */
+unread: number, stored_bytes: number,
 /**
  * `None` until the first secret is saved.
  */
@@ -977,9 +1062,18 @@ event: EventKey | null, };
  */
 export type Reread = { endpoint: EndpointId, since: Timestamp, until: Timestamp, began_at: Timestamp, progress: SyncProgress,
 /**
- * The provider asked for a pause, which the next step waits out.
+ * Why the last step read nothing. The next rests, and tries again.
  */
-problem: Problem | null, done: boolean, after: string | null, not_before: Timestamp | null, };
+problem: Problem | null, done: boolean, after: string | null, options: ProviderOptions,
+/**
+ * The key is known to open the log that is stored.
+ */
+is_same_log: boolean, not_before: Timestamp | null, };
+
+/**
+ * Past either limit, the oldest events go. `None` is no limit.
+ */
+export type Retention = { days: number | null, megabytes: number | null, };
 
 /**
  * A position that Creel has a cursor for.
@@ -1003,7 +1097,11 @@ saved: boolean,
 /**
  * It stands for a target that events were replayed to, and is listed while it has work left.
  */
-for_replays: boolean, has_own_secret: boolean, state: RouteState,
+for_replays: boolean,
+/**
+ * Its run or replay has ended, and nothing sends what it still has. Removing it discards that.
+ */
+left_behind: boolean, has_own_secret: boolean, state: RouteState,
 /**
  * Why it waits, or paused itself.
  */
@@ -1122,6 +1220,11 @@ export type Secret = string;
 export type Seek = "newest" | { "before": EventKey } | { "after": EventKey };
 
 /**
+ * Of one data folder, for every process that uses it. Stored as JSON, so fields can only be added.
+ */
+export type Settings = { notifications: Notifications, retention: Retention, };
+
+/**
  * The creation of an endpoint that did not get to its end. The user finishes it or undoes it.
  */
 export type Setup = { id: SetupId, account: AccountId, name: string,
@@ -1177,6 +1280,19 @@ export type Skip = "cleared" | "passed" | "cancelled" | "too_old" | "route_remov
  * The provider's status beside what the local handler did.
  */
 export type Standing = "delivered" | "pending" | "handled_here" | "never_handled" | "unknown";
+
+/**
+ * Where the data is, and how much there is.
+ */
+export type Storage = { data_dir: string, log_dir: string, key_store: KeyStore | null,
+/**
+ * Of the database's files.
+ */
+bytes: number, events: number,
+/**
+ * Starred, queued, held, dead or still pending at their provider. Retention never takes these.
+ */
+protected: number, };
 
 export type Subscription = { event_type_id: string, event_type: string,
 /**
@@ -1254,6 +1370,8 @@ export type ViewId = string;
 
 export const CHANGE_EVENT: string = "change";
 
+export const CLICKED_EVENT: string = "clicked";
+
 export const JOB_HEADER: string = "creel-job";
 
 export const ACKNOWLEDGEMENT_WARNING: string = "Polling acknowledges messages. If another consumer, such as your production service, polls this endpoint, Creel takes messages away from it. Give Creel an endpoint of its own.";
@@ -1261,3 +1379,5 @@ export const ACKNOWLEDGEMENT_WARNING: string = "Polling acknowledges messages. I
 export const HOOKBASE_API: string = "https://api.hookbase.app";
 
 export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"query":"","skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null};
+
+export const DEFAULT_SETTINGS: Settings = {"notifications":{"new_events":true,"rules":[],"trouble":true,"lag_seconds":300,"muted":[],"snoozed_until":null,"hide_content":false},"retention":{"days":90,"megabytes":5120}};
