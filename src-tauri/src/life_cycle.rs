@@ -8,6 +8,9 @@ use crate::{backend::LazyBackend, tray, window};
 
 const TRAY_CHECK: Duration = Duration::from_secs(2);
 
+/// Is among the app's state from the moment that it begins to quit.
+struct Quitting;
+
 pub(crate) fn begin(app: &AppHandle, background: bool) -> tauri::Result<()> {
     async_runtime::spawn(quit_on_signal(app.clone()));
     tray::add(app);
@@ -42,6 +45,7 @@ pub(crate) fn on_event(app: &AppHandle, event: RunEvent) {
 
 /// The window goes at once, and the process when requests in flight have had their moment.
 pub(crate) fn quit(app: &AppHandle) {
+    app.manage(Quitting);
     // A launch from now on must not hand over to a process that is about to end.
     tauri_plugin_single_instance::destroy(app);
     window::close(app);
@@ -69,6 +73,7 @@ async fn stay_reachable(app: AppHandle) {
     loop {
         tokio::time::sleep(TRAY_CHECK).await;
         match window::find(&app) {
+            _ if app.try_state::<Quitting>().is_some() => return,
             None => {
                 let is_missing = !tray::exists(&app).await;
                 stands_in = is_missing && was_missing;

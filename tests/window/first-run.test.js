@@ -2,11 +2,13 @@ import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { waitFor } from "../support/wait.js";
+import { lookAtWindow, lookAway } from "./support/display.js";
 import { DETAIL, ROWS, test } from "./support/fixtures.js";
 import { occupy } from "./support/ports.js";
 
 test("an endpoint added through the form gives an event, a request and a notification", async ({
   app,
+  creel,
   endpoint,
   handler,
   notifications,
@@ -27,9 +29,10 @@ test("an endpoint added through the form gives an event, a request and a notific
   await app.click("Test connection");
   await app.sees("has a valid signature", ".modal");
   expect((await endpoint.inspect()).unacknowledged).toBe(1);
+  await lookAway(creel);
   await app.submit("Start polling");
 
-  await app.sees(/<u>order<\/u>\.paid shop Valid 200/, ROWS);
+  await app.sees(/<u>order<\/u>\.paid .*shop Valid 200/, ROWS);
   await app.openEvent(type);
   await app.sees('{ "id": 9007199254740993, "p": 1.10 }', DETAIL);
   await app.click("Headers");
@@ -41,6 +44,7 @@ test("an endpoint added through the form gives an event, a request and a notific
   const { message } = await notifications.find(/order.*\.paid/);
   expect(message).toContain("&lt;u&gt;order&lt;/u&gt;.paid");
 
+  await lookAtWindow(creel);
   await app.press("r");
   expect((await handler.received(2))[1]).toMatchObject({ id: "m1", verified: true });
 });

@@ -1,6 +1,7 @@
 import { expect } from "vitest";
 import { numbered } from "../support/sandbox.js";
 import { waitFor } from "../support/wait.js";
+import { lookAway } from "./support/display.js";
 import { connect, DETAIL, ROWS, test } from "./support/fixtures.js";
 
 /** Messages whose types count up, so that a row says which it is. */
@@ -38,8 +39,9 @@ test("a backlog of 5,000 gives one notification and a list that still answers", 
   notifications,
 }) => {
   await connect(creel, endpoint, handler);
-  await endpoint.publish(counting(5000));
   await app.open();
+  await lookAway(creel);
+  await endpoint.publish(counting(5000));
   await app.sees("shop Valid", ROWS);
   await app.press("j");
   const opened = await app.sees(/^m\d+$/, `${DETAIL} h2`);

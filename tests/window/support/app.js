@@ -1,9 +1,10 @@
+import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { join } from "node:path";
 import { Key, remote } from "webdriverio";
 import { CREEL_DESKTOP_BIN } from "../../support/programs.js";
 import { waitFor } from "../../support/wait.js";
+import { desktopEnvironment } from "./display.js";
 
 export const SEARCH_BOX = '[aria-label="Search events"]';
 const POLLING = { interval: 50 };
@@ -12,25 +13,23 @@ const POLLING = { interval: 50 };
 export class App {
   browser;
   #port;
+  #driver;
+  #programs = [];
 
   static async start(creel) {
     const app = new App();
     app.#port = await freePort();
     const driver = creel.spawn("WebKitWebDriver", [`--port=${app.#port}`], {
       TAURI_WEBVIEW_AUTOMATION: "true",
-      // Or the window would open on the developer's own desktop and use their folders.
-      GDK_BACKEND: "x11",
-      HOME: creel.folder,
-      XDG_CONFIG_HOME: join(creel.folder, "xdg-config"),
-      XDG_DATA_HOME: join(creel.folder, "xdg-data"),
-      XDG_CACHE_HOME: join(creel.folder, "xdg-cache"),
+      ...desktopEnvironment(creel),
     });
+    app.#driver = driver.child.pid;
     const answers = () => fetch(`http://127.0.0.1:${app.#port}/status`).catch(() => false);
     await driver.until("WebKitWebDriver to listen", answers);
     return app;
   }
 
-  async open() {
+  async open(...args) {
     this.browser = await remote({
       hostname: "127.0.0.1",
       port: this.#port,
@@ -38,16 +37,20 @@ export class App {
       waitforTimeout: 30_000,
       waitforInterval: POLLING.interval,
       capabilities: {
-        "webkitgtk:browserOptions": { binary: CREEL_DESKTOP_BIN },
+        "webkitgtk:browserOptions": { binary: CREEL_DESKTOP_BIN, args },
         "wdio:enforceWebDriverClassic": true,
       },
     });
+    this.#programs.push(...childrenOf(this.#driver));
     await this.find("main").waitForExist();
   }
 
   async close() {
-    await this.browser?.deleteSession();
+    // A driver that has died ends nothing. The program would then hold its pipes open, and the
+    // test would never finish.
+    await this.browser?.deleteSession().catch(() => {});
     this.browser = undefined;
+    for (const pid of this.#programs.splice(0)) end(pid);
   }
 
   find(selector) {
@@ -146,6 +149,19 @@ export class App {
     await this.find(xpath).waitForDisplayed();
     await this.find(xpath).waitForEnabled();
     await this.find(xpath).click();
+  }
+}
+
+function childrenOf(parent) {
+  const { stdout } = spawnSync("pgrep", ["--parent", String(parent)], { encoding: "utf8" });
+  return stdout.split("\n").filter(Boolean).map(Number);
+}
+
+function end(pid) {
+  try {
+    process.kill(pid, "SIGKILL");
+  } catch (error) {
+    if (error.code !== "ESRCH") throw error;
   }
 }
 

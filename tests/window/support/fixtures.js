@@ -1,6 +1,7 @@
 import { test as base } from "../../support/fixtures.js";
+import { Notifications } from "../../support/notifications.js";
 import { App } from "./app.js";
-import { Notifications } from "./notifications.js";
+import { Desktop } from "./desktop.js";
 
 export const test = base.extend({
   notifications: async ({ creel }, use) => use(await Notifications.start(creel)),
@@ -11,6 +12,8 @@ export const test = base.extend({
     await use(app);
     await app.close();
   },
+
+  desktop: async ({ creel, notifications: _ }, use) => use(await Desktop.start(creel)),
 });
 
 /** Saves `endpoint` as "shop" with a route to `handler`, from the command line. */
