@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use creel_engine::{AccountId, Endpoint, Error, ErrorCode};
+use creel_engine::{AccountId, Endpoint, Error, ErrorCode, ProviderKind};
 
 use super::endpoints::{HOW_TO_ADD, application_of};
 use crate::{
@@ -71,10 +71,15 @@ impl Trigger {
 
     async fn endpoint(&self, context: &Context) -> Result<Endpoint> {
         let meant = context.endpoints_meant(self.endpoint.as_slice()).await?;
-        let (logs, others): (Vec<_>, Vec<_>) = meant.into_iter().partition(|it| it.log.is_some());
-        match others.as_slice() {
+        let (able, others): (Vec<_>, Vec<_>) =
+            meant.into_iter().partition(|it| it.provider == ProviderKind::Hookbase);
+        match able.as_slice() {
             [only] => Ok(only.clone()),
-            [] if !logs.is_empty() => Err(Exit::failed(
+            [] if others.iter().any(|it| it.log.is_none()) => Err(Exit::failed(
+                "Creel sends test events through Hookbase only. `creel events send` composes one \
+                 for any endpoint.",
+            )),
+            [] if !others.is_empty() => Err(Exit::failed(
                 "A delivery log is read-only, so it takes no test event. Use a Hookbase endpoint.",
             )),
             [] => Err(Exit::failed(format!("There is no endpoint to send to. {HOW_TO_ADD}"))),

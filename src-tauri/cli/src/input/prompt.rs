@@ -21,12 +21,17 @@ pub(crate) fn confirm(question: &str) -> Result {
              agree."
         )));
     }
-    output::ask(&format!("{question} [y/N]"));
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer).map_err(unanswered)?;
-    match answer.trim().to_lowercase().as_str() {
+    match answer(&format!("{question} [y/N]"))?.trim().to_lowercase().as_str() {
         "y" | "yes" => Ok(()),
         _ => Err(Exit::failed("Nothing was changed. Answer y to go ahead.")),
+    }
+}
+
+/// The index of one of `count` things that were listed with numbers from 1.
+pub(crate) fn choice(question: &str, count: usize) -> Result<usize> {
+    match answer(&format!("{question} [1-{count}]"))?.trim().parse() {
+        Ok(number) if (1..=count).contains(&number) => Ok(number - 1),
+        _ => Err(Exit::failed(format!("Nothing was changed. Answer a number from 1 to {count}."))),
     }
 }
 
@@ -34,6 +39,13 @@ pub(crate) fn confirm(question: &str) -> Result {
 pub(crate) fn secret(label: &str) -> Result<Option<Secret>> {
     let answer = rpassword::prompt_password(format!("{label}: ")).map_err(unanswered)?;
     Ok(Some(Secret::new(&answer)).filter(|secret| !secret.expose().is_empty()))
+}
+
+fn answer(question: &str) -> Result<String> {
+    output::ask(question);
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).map_err(unanswered)?;
+    Ok(answer)
 }
 
 fn unanswered(error: io::Error) -> Exit {

@@ -1,4 +1,4 @@
-use creel_engine::{self as engine, RewindPointId, Timestamp};
+use creel_engine::{self as engine, ProviderKind, RewindPointId, Timestamp};
 use serde::Serialize;
 
 use super::{Problem, delivery::Log};
@@ -18,8 +18,10 @@ pub(crate) struct Endpoint<'a> {
     rewinding: bool,
     last_poll_at: Option<Timestamp>,
     last_ack_at: Option<Timestamp>,
-    polls_used: u32,
-    poll_budget: u32,
+    next_poll_at: Option<Timestamp>,
+    polls_used: Option<u32>,
+    poll_budget: Option<u32>,
+    poll_window_seconds: Option<u32>,
     old_secrets: u32,
     held: u32,
     dead_letters: u32,
@@ -30,6 +32,7 @@ pub(crate) struct Endpoint<'a> {
 
 impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
     fn from(endpoint: &'a engine::Endpoint) -> Self {
+        let is_polled = endpoint.provider != ProviderKind::Local;
         Self {
             name: &endpoint.name,
             provider: endpoint.provider.as_str(),
@@ -44,8 +47,10 @@ impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
             rewinding: endpoint.rewinding,
             last_poll_at: endpoint.last_poll_at,
             last_ack_at: endpoint.last_ack_at,
-            polls_used: endpoint.polls_used,
-            poll_budget: endpoint.poll_budget,
+            next_poll_at: endpoint.next_poll_at,
+            polls_used: is_polled.then_some(endpoint.polls_used),
+            poll_budget: is_polled.then_some(endpoint.poll_budget),
+            poll_window_seconds: is_polled.then_some(endpoint.poll_window_seconds),
             old_secrets: endpoint.old_secrets,
             held: endpoint.held,
             dead_letters: endpoint.dead_letters,

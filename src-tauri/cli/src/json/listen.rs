@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use creel_engine::{self as engine, Activity, EventKey};
 use serde::Serialize;
 
@@ -9,6 +11,9 @@ pub(crate) enum ListenLine<'a> {
     Ready {
         endpoints: &'a [&'a str],
         targets: &'a [&'a str],
+        /// Where each local endpoint takes POSTs, by its name.
+        #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+        urls: BTreeMap<&'a str, &'a str>,
     },
     Event(Event<'a>),
     Attempt {

@@ -1,6 +1,8 @@
-use creel_engine::{Endpoint, EndpointState, RewindPoint};
+use creel_engine::{Endpoint, EndpointState, Hook, ProviderKind, RewindPoint};
 
 use super::{Line, Span, Table, backlog, deliveries, units};
+
+const DAY: u32 = 24 * 60 * 60;
 
 pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
     let headings = [
@@ -11,8 +13,9 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
         "WAITING",
         "HELD",
         "LAST POLL",
+        "NEXT POLL",
         "LAST ACK",
-        "POLLS/MIN",
+        "POLLS",
         "SAVED",
         "BACKLOG",
     ];
@@ -26,8 +29,9 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
             Span::known(endpoint.waiting.map(|waiting| format!("{waiting}{or_more}"))),
             Span::plain(endpoint.held),
             Span::known(endpoint.last_poll_at.map(units::date_and_time)),
+            Span::known(endpoint.next_poll_at.map(units::date_and_time)),
             Span::known(endpoint.last_ack_at.map(units::date_and_time)),
-            Span::plain(format!("{}/{}", endpoint.polls_used, endpoint.poll_budget)),
+            Span::known((endpoint.provider != ProviderKind::Local).then(|| budget(endpoint))),
             Span::plain(if endpoint.saved { "yes" } else { "no" }),
             Span::known(endpoint.backlog.as_ref().map(backlog::dated)),
         ]
@@ -37,6 +41,14 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
         lines.extend(logs(endpoints));
     }
     lines
+}
+
+fn budget(endpoint: &Endpoint) -> String {
+    let window = match endpoint.poll_window_seconds {
+        seconds if seconds % DAY == 0 => units::count(seconds / DAY, "day"),
+        seconds => units::seconds(seconds.into()),
+    };
+    format!("{}/{} in {window}", endpoint.polls_used, endpoint.poll_budget)
 }
 
 fn logs(endpoints: &[Endpoint]) -> Vec<Line> {
@@ -55,6 +67,20 @@ fn logs(endpoints: &[Endpoint]) -> Vec<Line> {
             Span::plain(figures.first_sync.as_ref().map_or("done".into(), deliveries::progress)),
         ])
     }))
+}
+
+/// Numbered from 1, to be picked from.
+pub(crate) fn hooks(hooks: &[Hook]) -> Vec<Line> {
+    let rows = hooks.iter().zip(1..).map(|(hook, number)| {
+        [
+            Span::plain(number),
+            Span::plain(&hook.url),
+            Span::known(hook.target.as_ref()),
+            if hook.active { Span::plain("yes") } else { Span::caution("no") },
+            Span::plain(hook.events.join(", ")),
+        ]
+    });
+    Table::with_headings(["HOOK", "URL", "DELIVERS TO", "ACTIVE", "EVENTS"]).lines(rows)
 }
 
 pub(crate) fn rewind_points(points: &[RewindPoint]) -> Vec<Line> {

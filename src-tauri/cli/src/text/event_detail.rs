@@ -32,6 +32,7 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
         ("Received", Span::plain(units::date_and_time(event.received_at))),
         ("Content type", Span::known(detail.content_type.as_ref())),
         ("Size", Span::plain(units::count(event.size, "byte"))),
+        ("Scheme", Span::plain(event.scheme)),
         ("Signature", events::signature(event.signature)),
         ("Forward", events::forward(event.forward)),
     ];

@@ -1,9 +1,11 @@
+mod add;
+mod hooks;
 mod position;
 mod remote;
 mod settings;
 
 use clap::Subcommand;
-use creel_engine::{Endpoint, EndpointEdit, EventFilter, Signature};
+use creel_engine::{Endpoint, EndpointEdit, EventFilter, ProviderKind, Secret, Signature};
 
 pub(super) use self::remote::application_of;
 use crate::{
@@ -14,14 +16,14 @@ use crate::{
     text::{self, units::count},
 };
 
-pub(super) const HOW_TO_ADD: &str = "Save one with `creel endpoints add NAME --provider hookbase \
-    --url URL`, or set HOOKBASE_POLL_URL and HOOKBASE_POLL_TOKEN. `creel sandbox` gives you one to \
-    try.";
+pub(super) const HOW_TO_ADD: &str = "Save one with `creel endpoints add NAME --provider P`, whose \
+    --help lists the providers. For Hookbase, HOOKBASE_POLL_URL and HOOKBASE_POLL_TOKEN will do \
+    too. `creel sandbox` gives you one to try.";
 
 #[derive(Subcommand)]
 pub(crate) enum Endpoints {
     /// Save an endpoint, with secrets from CREEL_TOKEN and CREEL_SIGNING_SECRET or a prompt
-    Add(settings::Add),
+    Add(add::Add),
     /// Show each endpoint's state and how far behind it is
     List,
     /// Change an endpoint; new secrets come from CREEL_TOKEN and CREEL_SIGNING_SECRET or a prompt
@@ -30,9 +32,9 @@ pub(crate) enum Endpoints {
     Test { name: String },
     /// Ask the provider how much is waiting, acknowledging nothing
     Check { name: String },
-    /// Stop polling an endpoint; its messages wait at the provider
+    /// Stop polling an endpoint, or close the port of a local one
     Pause { name: String },
-    /// Poll a paused endpoint again
+    /// Take events from a paused endpoint again
     Resume { name: String },
     /// Go back to an earlier point, to restore deleted events without forwarding them again
     Rewind(position::Rewind),
@@ -103,7 +105,10 @@ async fn test(context: &Context, name: &str) -> Result {
     let sentence = match endpoint.log {
         Some(_) if report.signature.is_none() => "The API key works. It finds no rows yet.".into(),
         Some(_) => "The API key works.".into(),
-        None => format!("The token works. {verdict} Nothing was acknowledged."),
+        None if endpoint.acknowledges => {
+            format!("The token works. {verdict} Nothing was acknowledged.")
+        }
+        None => format!("The {} works.", token_name(endpoint.provider).unwrap_or("token")),
     };
     context.output.done(json::ConnectionTest::new(&endpoint.name, &report), &sentence)?;
     if report.signature == Some(Signature::Invalid) {
@@ -130,7 +135,10 @@ async fn remove(context: &Context, name: &str, at_provider: bool) -> Result {
     } else {
         context.confirm(&format!("Delete {what}?"))?;
         context.engine.remove_endpoint(endpoint.id).await?;
-        output::note(&format!("Removed {name}. Nothing was changed at the provider."));
+        output::note(&match endpoint.provider {
+            ProviderKind::Local => format!("Removed {name}."),
+            _ => format!("Removed {name}. Nothing was changed at the provider."),
+        });
     }
     Ok(())
 }
@@ -138,6 +146,23 @@ async fn remove(context: &Context, name: &str, at_provider: bool) -> Result {
 async fn report(context: &Context, name: &str, verb: &str) -> Result {
     let endpoint = context.engine.endpoint_named(name).await?;
     context.output.done(json::Endpoint::from(&endpoint), &format!("{verb} {}.", endpoint.name))
+}
+
+/// What the provider calls it. `None` where there is no token.
+fn token_name(provider: ProviderKind) -> Option<&'static str> {
+    match provider {
+        ProviderKind::Hookbase => Some("poll token"),
+        ProviderKind::DeliveryLog | ProviderKind::Stripe => Some("API key"),
+        ProviderKind::Svix => Some("polling token"),
+        ProviderKind::GitHub => Some("access token"),
+        ProviderKind::Local => None,
+    }
+}
+
+fn warn_of_token(provider: ProviderKind, token: &Secret) {
+    if let Some(warning) = provider.token_warning(token) {
+        output::warn(warning);
+    }
 }
 
 pub(super) fn warn_of_repeats(endpoint: &Endpoint) {

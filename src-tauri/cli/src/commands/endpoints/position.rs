@@ -33,9 +33,12 @@ impl Rewind {
     pub(super) async fn run(self, context: &Context) -> Result {
         let endpoint = context.engine.endpoint_named(&self.name).await?;
         if !endpoint.acknowledges {
+            let instead = match endpoint.log {
+                Some(_) => "`creel deliveries reconcile` reads a time range again.",
+                None => "`creel replay` sends stored events again.",
+            };
             return Err(Exit::usage(format!(
-                "{} acknowledges nothing, so it has no position to rewind. `creel deliveries \
-                 reconcile` reads a time range again.",
+                "{} acknowledges nothing, so it has no position to rewind. {instead}",
                 endpoint.name
             )));
         }

@@ -1,8 +1,8 @@
-use std::mem;
+use std::{collections::BTreeMap, mem};
 
 use creel_engine::{Activity, Endpoint, Route};
 
-use super::mirrors::Mirrors;
+use super::{local, mirrors::Mirrors};
 use crate::{
     exit::{Exit, Result},
     json::ListenLine,
@@ -34,6 +34,8 @@ impl Log {
     }
 
     pub(super) fn ready(&self, endpoints: &[Endpoint], routes: &[Route]) -> Result {
+        let open = endpoints.iter().filter(|endpoint| local::is_open(endpoint));
+        let urls: BTreeMap<_, _> = open.map(|it| (it.name.as_str(), it.url.as_str())).collect();
         let endpoints: Vec<_> = endpoints.iter().map(|endpoint| endpoint.name.as_str()).collect();
         let targets: Vec<_> = routes.iter().map(|route| route.settings.target.as_str()).collect();
         let forwarding = match targets.as_slice() {
@@ -44,8 +46,11 @@ impl Log {
             "Listening to {}. {forwarding}. Ctrl-C stops.",
             endpoints.join(", ")
         ));
-        self.output
-            .print([ListenLine::Ready { endpoints: &endpoints, targets: &targets }], Vec::new)
+        for (name, url) in &urls {
+            output::note(&format!("{name} takes POSTs at {url}"));
+        }
+        let line = ListenLine::Ready { endpoints: &endpoints, targets: &targets, urls };
+        self.output.print([line], Vec::new)
     }
 
     pub(super) fn print(&mut self, activities: &[Activity]) -> Result {

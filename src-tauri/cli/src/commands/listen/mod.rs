@@ -1,5 +1,6 @@
 //! `creel listen`: from its flags to a plan, and from the run to an exit status.
 
+mod local;
 mod log;
 mod mirrors;
 
@@ -135,7 +136,7 @@ impl Listen {
         log: &mut Log,
         stop_requested: impl Future<Output = ()>,
     ) -> Result<Ending> {
-        let (endpoints, routes) = (run.endpoints().await?, run.routes().await?);
+        let (endpoints, routes) = (local::once_open(run).await?, run.routes().await?);
         self.warn_of_surprises(context, &endpoints, &routes);
         log.ready(&endpoints, &routes)?;
         log.progress(&endpoints);
@@ -160,7 +161,7 @@ impl Listen {
             if endpoint.state == EndpointState::Paused {
                 let name = &endpoint.name;
                 output::warn(&format!(
-                    "{name} is paused. `creel endpoints resume` polls it again."
+                    "{name} is paused. `creel endpoints resume` starts it again."
                 ));
             }
         }
