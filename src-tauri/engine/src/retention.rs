@@ -52,7 +52,11 @@ pub(crate) fn past(db: &Connection, limits: Retention, now: Timestamp) -> Result
         keys.extend(deletion::older_than(db, now - Duration::from_hours(u64::from(days) * 24))?);
     }
     if let Some(megabytes) = limits.megabytes {
-        keys.extend(deletion::beyond_size(db, u64::from(megabytes) << 20)?);
+        keys.extend(deletion::beyond_size(
+            db,
+            u64::from(megabytes) << 20,
+            now - Duration::from_hours(24),
+        )?);
     }
     Ok(keys.into_iter().collect())
 }

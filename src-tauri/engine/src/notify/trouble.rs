@@ -10,7 +10,7 @@ use crate::{
     Clicked, Endpoint, EndpointId, EndpointState, ErrorCode, Notifications, Result, Timestamp,
     forward::target,
     run::Scope,
-    store::{Durability, Topic, deliveries, facts, incidents},
+    store::{Durability, Topic, Tx, deliveries, facts, incidents},
     text::span,
     view,
 };
@@ -21,6 +21,7 @@ const LAG_LASTS: Duration = Duration::from_mins(2);
 const LEAST_GAP: Duration = Duration::from_secs(2);
 /// Lag grows without any write.
 const LONGEST_GAP: Duration = Duration::from_secs(30);
+const WITHOUT_A_SERVICE: Duration = Duration::from_mins(2);
 
 /// Since when each endpoint has been past the threshold.
 pub(super) type Lagging = HashMap<EndpointId, Timestamp>;
@@ -40,8 +41,10 @@ pub(crate) async fn keep_telling_of_trouble(scope: Arc<Scope>) {
     let mut lagging = Lagging::new();
     loop {
         clock.sleep(LEAST_GAP).await;
-        if let Err(error) = tell(&scope, &mut lagging).await {
-            tracing::warn!("No notification: {error}");
+        match tell(&scope, &mut lagging).await {
+            Ok(true) => {}
+            Ok(false) => clock.sleep(WITHOUT_A_SERVICE).await,
+            Err(error) => tracing::warn!("No notification: {error}"),
         }
         clock
             .within(LONGEST_GAP, watch.changed(&[Topic::Status, Topic::Forwards, Topic::Accounts]))
@@ -49,7 +52,8 @@ pub(crate) async fn keep_telling_of_trouble(scope: Arc<Scope>) {
     }
 }
 
-pub(super) async fn tell(scope: &Arc<Scope>, lagging: &mut Lagging) -> Result<()> {
+/// False when there was something to tell, and no service took it.
+pub(super) async fn tell(scope: &Arc<Scope>, lagging: &mut Lagging) -> Result<bool> {
     let (core, reader, mut since) = (&scope.core, scope.clone(), lagging.clone());
     let read = core.store.read(move |db| {
         let settings = facts::settings(db)?.notifications;
@@ -67,7 +71,7 @@ pub(super) async fn tell(scope: &Arc<Scope>, lagging: &mut Lagging) -> Result<()
     let changed;
     (changed, *lagging) = read.await?;
     if changed.is_empty() {
-        return Ok(());
+        return Ok(true);
     }
 
     let now = core.now();
@@ -89,11 +93,16 @@ pub(super) async fn tell(scope: &Arc<Scope>, lagging: &mut Lagging) -> Result<()
         }
         Ok(notes)
     });
-    let notes = claim.await?;
-    if let Some(note) = as_one(notes).filter(|_| !is_watched(core).unwrap_or(false)) {
-        show(core, note).await;
+    let (names, notes): (Vec<_>, Vec<_>) = claim.await?.into_iter().unzip();
+    let Some(note) = as_one(notes).filter(|_| !is_watched(core).unwrap_or(false)) else {
+        return Ok(true);
+    };
+    if show(core, note).await {
+        return Ok(true);
     }
-    Ok(())
+    // It is left for a service that starts later, or for a process that has one.
+    let untold = move |tx: &Tx| names.iter().try_for_each(|name| incidents::end(tx, name));
+    core.store.write_as(Durability::Unsynced, untold).await.map(|()| false)
 }
 
 /// One cause, such as a rotated key, can bring many incidents at once.
@@ -177,9 +186,21 @@ fn signs(
 fn token(endpoint: &Endpoint) -> Option<Sign> {
     endpoint.problem.as_ref().filter(|problem| problem.error.code == ErrorCode::TokenRefused)?;
     let level = endpoint.last_page_at.map_or(0, |time| time.to_utc().timestamp_millis());
-    let title = format!("The token of {} was refused", endpoint.name);
-    let note = note(title, "Polling has stopped until Creel has a new one.", Clicked::Endpoints);
-    Some(Sign { name: format!("token {}", endpoint.id), trouble: Some((level, note)), calm: None })
+    let trouble = halt.map(|problem| match problem.error.code {
+        ErrorCode::TokenRefused => {
+            let title = format!("The token of {} was refused", endpoint.name);
+            (0, note(title, "Polling has stopped until Creel has a new one.", Clicked::Endpoints))
+        }
+        _ => (
+            0,
+            note(
+                format!("{} has stopped", endpoint.name),
+                &problem.error.message,
+                Clicked::Endpoints,
+            ),
+        ),
+    });
+    (trouble.is_some() || works).then(|| Sign { name: format!("token {}", endpoint.id), trouble })
 }
 
 fn lag(

@@ -42,8 +42,9 @@ pub(crate) fn older_than(db: &Connection, moment: Timestamp) -> Result<Vec<Event
     db.all(&sql, [moment], |row| row.get(0))
 }
 
-/// The oldest unprotected events whose deletion would bring the database down to about `bytes`.
-pub(crate) fn beyond_size(db: &Connection, bytes: u64) -> Result<Vec<EventKey>> {
+/// The oldest unprotected events whose deletion would bring the database down to about `bytes`. Where
+/// no deletion could, those since `recent` stay.
+pub(crate) fn beyond_size(db: &Connection, bytes: u64, recent: Timestamp) -> Result<Vec<EventKey>> {
     let used = used_bytes(db)?;
     if used <= bytes {
         return Ok(Vec::new());
@@ -51,16 +52,19 @@ pub(crate) fn beyond_size(db: &Connection, bytes: u64) -> Result<Vec<EventKey>> 
     let weight: u64 =
         db.value("SELECT coalesce(sum(size + ?), 0) FROM events", [OVERHEAD_BYTES])?;
     let mut excess = (weight as f64 * (used - bytes) as f64 / used as f64).ceil() as u64;
-    let sql = format!("SELECT key, size FROM events e WHERE NOT {} ORDER BY key", protected());
+    let sql = format!(
+        "SELECT key, size, coalesce(imported_at, received_at) FROM events e WHERE NOT {} ORDER BY key",
+        protected()
+    );
     let mut statement = db.prepare(&sql)?;
     let (mut rows, mut keys) = (statement.query([])?, Vec::new());
     while excess > 0
         && let Some(row) = rows.next()?
     {
-        keys.push(row.get(0)?);
+        keys.push((row.get(0)?, row.get::<_, Timestamp>(2)?));
         excess = excess.saturating_sub(row.get::<_, u64>(1)? + OVERHEAD_BYTES);
     }
-    Ok(keys)
+    Ok(keys.into_iter().filter(|&(_, at)| excess == 0 || at < recent).map(|(key, _)| key).collect())
 }
 
 /// Says whether it went. The copy of a delivery goes with it, unless it still says what failed.
