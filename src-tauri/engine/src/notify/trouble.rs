@@ -86,7 +86,7 @@ pub(super) async fn tell(scope: &Arc<Scope>, lagging: &mut Lagging) -> Result<bo
                 (Some((level, note)), before) => {
                     let is_new =
                         before.zip(calm).is_none_or(|(&(_, at), calm)| now.since(at) > calm);
-                    notes.extend(is_new.then_some(note));
+                    notes.extend(is_new.then(|| (name.clone(), note)));
                     incidents::raise(tx, &name, level, now)?;
                 }
             }
@@ -128,7 +128,7 @@ fn signs(
     for row in scope.endpoints(db)?.into_iter().filter(|row| !settings.muted.contains(&row.id)) {
         let endpoint = view::endpoint(core, db, row)?;
         let (id, name) = (endpoint.id, &endpoint.name);
-        signs.extend(token(&endpoint));
+        signs.extend(halt(&endpoint));
         signs.extend(lag(&endpoint, settings.lag_seconds, lagging, core.now()));
         signs.push(Sign {
             name: format!("signature {id}"),
@@ -183,24 +183,20 @@ fn signs(
 
 /// Its level is when a poll last worked. So that poll ends the incident, even if it was made by a
 /// run that does not notify, or that was over before anyone looked.
-fn token(endpoint: &Endpoint) -> Option<Sign> {
-    endpoint.problem.as_ref().filter(|problem| problem.error.code == ErrorCode::TokenRefused)?;
+/// Each halt that follows a page is another incident.
+fn halt(endpoint: &Endpoint) -> Option<Sign> {
+    let problem =
+        endpoint.problem.as_ref().filter(|_| endpoint.state == EndpointState::NeedsAttention)?;
     let level = endpoint.last_page_at.map_or(0, |time| time.to_utc().timestamp_millis());
-    let trouble = halt.map(|problem| match problem.error.code {
-        ErrorCode::TokenRefused => {
-            let title = format!("The token of {} was refused", endpoint.name);
-            (0, note(title, "Polling has stopped until Creel has a new one.", Clicked::Endpoints))
-        }
-        _ => (
-            0,
-            note(
-                format!("{} has stopped", endpoint.name),
-                &problem.error.message,
-                Clicked::Endpoints,
-            ),
+    let (title, body) = match problem.error.code {
+        ErrorCode::TokenRefused => (
+            format!("The token of {} was refused", endpoint.name),
+            "Polling has stopped until Creel has a new one.",
         ),
-    });
-    (trouble.is_some() || works).then(|| Sign { name: format!("token {}", endpoint.id), trouble })
+        _ => (format!("{} has stopped", endpoint.name), problem.error.message.as_str()),
+    };
+    let trouble = Some((level, note(title, body, Clicked::Endpoints)));
+    Some(Sign { name: format!("halt {}", endpoint.id), trouble, calm: None })
 }
 
 fn lag(
