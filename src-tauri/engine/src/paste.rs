@@ -1,6 +1,8 @@
 //! Finds an endpoint's credentials in whatever the user has at hand. Each is known by its shape,
 //! so a URL, a curl line, JSON and a `.env` file all read the same way.
 
+use wildmatch::WildMatch;
+
 use crate::{Error, Pasted, ProviderKind, Result, provider::svix};
 
 const MAX_BYTES: usize = 1 << 20;
@@ -16,7 +18,7 @@ const SHAPES: [(ProviderKind, &[&str], &[&str]); 5] = [
     ),
     (
         ProviderKind::GitHub,
-        &["://github.com/", "://api.github.com/", "/hooks/"],
+        &["://github.com/", "://api.github.com/", "/repos/*/hooks", "/orgs/*/hooks"],
         &["ghp_", "gho_", "ghu_", "ghs_", "github_pat_"],
     ),
     (ProviderKind::DeliveryLog, &["/v1/events"], &[]),
@@ -40,7 +42,12 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
     };
     let urls = starting_with(&["https://", "http://"]);
     let with_mark = |marks: &[&str]| -> Vec<&str> {
-        urls.iter().copied().filter(|url| marks.iter().any(|mark| url.contains(mark))).collect()
+        urls.iter()
+            .copied()
+            .filter(|url| {
+                marks.iter().any(|mark| WildMatch::new(&format!("*{mark}*")).matches(url))
+            })
+            .collect()
     };
 
     let mut found = SHAPES

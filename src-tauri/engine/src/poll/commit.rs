@@ -20,7 +20,8 @@ const STUCK_REST: Duration = Duration::from_secs(5);
 const FAST_REST: Duration = Duration::from_secs(1);
 
 enum Commit {
-    Stored(Box<PollStatus>),
+    /// And whether any of its messages was new.
+    Stored(Box<PollStatus>, bool),
     Edited(Box<EndpointRow>),
 }
 
@@ -32,9 +33,6 @@ impl Poller {
         let (provider, is_news) = (self.endpoint.provider, !page.messages.is_empty());
         // What a power cut takes from the copy of a log is simply read again.
         let is_only_copy = is_news && provider.profile().source != Source::Log;
-        if is_news {
-            self.eager_until = now + pace::EAGER_FOR;
-        }
         let is_eager = self.interval.is_some()
             || now < self.eager_until.max(self.endpoint.fast_until.unwrap_or(now));
         let durability = if is_only_copy { Durability::Synced } else { Durability::Unsynced };
@@ -53,13 +51,18 @@ impl Poller {
                 if endpoint.revision != revision {
                     return Ok(Commit::Edited(endpoint.into()));
                 }
-                write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
+                let has_news = write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
                 mirror::put(tx, id, &page.messages, page.gone.as_deref(), asked.at..now)?;
-                status.next_poll_at = Some(next_poll_at(tx, &endpoint, rest, is_eager, now)?);
-                endpoints::set_status(tx, id, &status).map(|()| Commit::Stored(status.into()))
+                status.next_poll_at =
+                    Some(next_poll_at(tx, &endpoint, rest, is_eager || has_news, now)?);
+                endpoints::set_status(tx, id, &status)
+                    .map(|()| Commit::Stored(status.into(), has_news))
             });
             match commit.await? {
-                Commit::Stored(status) => {
+                Commit::Stored(status, has_news) => {
+                    if has_news {
+                        self.eager_until = now + pace::EAGER_FOR;
+                    }
                     if self.status.problem.is_some() && status.problem.is_none() {
                         tracing::info!("{}: Polling works again.", self.endpoint.name);
                     }
@@ -121,6 +124,7 @@ impl Poller {
     }
 }
 
+/// Says whether any of its messages was new.
 fn write_page(
     tx: &Tx,
     locks: &Locks,
@@ -128,7 +132,7 @@ fn write_page(
     page: &Page,
     verdicts: Vec<Verdict>,
     now: Timestamp,
-) -> Result<()> {
+) -> Result<bool> {
     let messages: Vec<_> = page.messages.iter().zip(verdicts).collect();
     let stored =
         intake::store(tx, locks, endpoint, &messages, (intake::Reader::PollLoop, page.arrival))?;
@@ -155,7 +159,7 @@ fn write_page(
             }
         }
     }
-    samples::add(tx, endpoint.id, now, sample)
+    samples::add(tx, endpoint.id, now, sample).map(|()| stored.new > 0)
 }
 
 fn next_poll_at(

@@ -55,6 +55,8 @@ pub(crate) struct Link {
     latest: Option<(PollId, Timestamp)>,
     /// The size of the latest reply's body.
     pub(super) received: u64,
+    /// Whether the latest request counts against the budget.
+    pub(super) was_charged: bool,
 }
 
 impl Link {
@@ -68,6 +70,7 @@ impl Link {
             allowance,
             latest: None,
             received: 0,
+            was_charged: false,
         })
     }
 
@@ -117,8 +120,10 @@ impl Link {
 
     async fn send(&mut self, request: RequestBuilder, token: &Secret) -> Result<Reply, Failure> {
         let poll = self.reserve().await?;
+        self.was_charged = true;
+        let (clock, time) = (self.core.clock.clone(), self.allowance.time);
         let exchange = self.exchange(poll, request.header("accept", "application/json"), token);
-        let reply = self.core.clock.within(self.allowance.time, exchange).await;
+        let reply = clock.within(time, exchange).await;
         self.latest = Some((poll, self.core.now()));
 
         let reply = reply.unwrap_or_else(|| Err(self.too_slow(self.allowance.time)))?;
@@ -152,7 +157,7 @@ impl Link {
     }
 
     async fn exchange(
-        &self,
+        &mut self,
         poll: PollId,
         request: RequestBuilder,
         token: &Secret,
@@ -163,6 +168,7 @@ impl Link {
             Err(error) => {
                 // A night without a network must not use up a month's reads.
                 if error.is_connect() && self.rate_limit.is_ration() {
+                    self.was_charged = false;
                     self.core
                         .store
                         .write_as(Durability::Unsynced, move |tx| polls::refund(tx, poll))

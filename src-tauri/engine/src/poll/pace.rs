@@ -64,5 +64,8 @@ pub(super) fn rationed(
     limit: RateLimit,
 ) -> Duration {
     let left = limit.requests.saturating_sub(used).max(1);
-    wanted.filter(|_| used_today < left / 10).unwrap_or(limit.window / left)
+    // Old reads leave the window meanwhile, so little being left is no reason to rest for weeks.
+    let slow =
+        (limit.window / left).min(Duration::from_hours(6).max(limit.window / limit.requests));
+    wanted.filter(|_| used_today < left / 10).unwrap_or(slow)
 }

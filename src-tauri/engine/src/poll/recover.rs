@@ -57,7 +57,7 @@ impl Poller {
         };
         // A request that reaches the provider counts against a ration, even if it fails there.
         let limit = self.endpoint.address().rate_limit();
-        let is_idle = limit.is_ration() && now >= self.eager_until;
+        let is_idle = limit.is_ration() && self.link.was_charged && now >= self.eager_until;
         let wait =
             wait.map(|wait| if is_idle { wait.max(limit.window / limit.requests) } else { wait });
         if self.status.problem.as_ref().is_none_or(|before| before.error != error) {

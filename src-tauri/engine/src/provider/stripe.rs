@@ -125,8 +125,10 @@ impl Position {
                 let notice = gap.unwrap_or_else(|| {
                     refusal::lost_place("Stripe", &reply, self.newest_at.max(since))
                 });
+                // With a rest, so that a cursor which is always refused cannot use the budget up.
                 return Ok(Page {
                     notice: Some(notice),
+                    rest: Some(FAST_REST),
                     ..Page::of_feed(Vec::new(), reply.arrival)
                 });
             }

@@ -35,8 +35,9 @@ pub(crate) async fn keep_receiving(
 ) -> Result<()> {
     let ready = async {
         let duty = core.locks.take(Duty::Poll(id), &*core.clock).await?;
+        let listeners = listen(&core, id).await?;
         core.judge_again(id).await.ok();
-        Ok::<_, Error>((duty, listen(&core, id).await?))
+        Ok::<_, Error>((duty, listeners))
     };
     let Some((_duty, listeners)) = stop.run_until_cancelled(ready).await.transpose()? else {
         return Ok(());

@@ -12,19 +12,20 @@ use serde_json::json;
 
 use super::port_of;
 use crate::{
-    EndpointId, Headers, Result, Sample, Scheme,
+    EndpointId, Error, Headers, Result, Sample, Scheme,
     body::Body,
     core::Core,
     provider::{Message, github},
     signature::{self, Arrival, GITHUB_EVENT},
     store::{
-        endpoints,
+        endpoints, events,
         intake::{self, Reader, Stored},
         samples,
     },
     text::excerpt,
 };
 
+const MOST_HELD_BYTES: u64 = 1 << 30;
 const BODY_DEADLINE: Duration = Duration::from_mins(2);
 /// Where senders put an event's type, outside GitHub.
 const TYPE_KEYS: [&str; 4] = ["type", "event_type", "eventType", "event"];
@@ -47,7 +48,7 @@ pub(super) async fn answer(
 }
 
 async fn take(core: &Arc<Core>, id: EndpointId, request: Request) -> Result<Stored, Refusal> {
-    let unavailable = |error: crate::Error| {
+    let unavailable = |error: Error| {
         tracing::warn!("A request was turned away: {error}");
         // The cause may name things that a sender behind a tunnel should not learn.
         (
@@ -124,6 +125,13 @@ async fn store(
             // A verdict under a secret that has since been replaced must not be stored.
             if endpoint.revision != known.revision {
                 return Ok(None);
+            }
+            // Anyone behind a tunnel can send what is held, and retention never takes that.
+            if verdict.hold.is_some() && events::held_bytes(tx, id)? > MOST_HELD_BYTES {
+                return Err(Error::invalid(
+                    format!("{} has 1 GB of held events.", endpoint.name),
+                    "Release or delete them.",
+                ));
             }
             let stored = intake::store(
                 tx,

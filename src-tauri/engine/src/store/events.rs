@@ -85,6 +85,13 @@ pub(crate) fn count_unread(db: &Connection, key: EventKey) -> Result<u32> {
     db.value(sql, [key])
 }
 
+pub(crate) fn held_bytes(db: &Connection, endpoint: EndpointId) -> Result<u64> {
+    db.value(
+        "SELECT coalesce(sum(size), 0) FROM events WHERE endpoint_id = ? AND hold IS NOT NULL",
+        [endpoint],
+    )
+}
+
 pub(crate) fn count_held(db: &Connection, endpoint: EndpointId) -> Result<u32> {
     db.value("SELECT count(*) FROM events WHERE endpoint_id = ? AND hold IS NOT NULL", [endpoint])
 }

@@ -106,6 +106,7 @@ async fn a_long_absence_or_a_refused_position_recovers_what_is_left_and_names_th
     for (feed, days, code) in [
         (Feed::Stripe, 32, ErrorCode::Gap),
         (Feed::GitHub, 5, ErrorCode::Gap),
+        (Feed::SvixLease, 95, ErrorCode::Gap),
         (Feed::Stripe, 0, ErrorCode::CursorRefused),
         (Feed::SvixIterator, 0, ErrorCode::CursorRefused),
         (Feed::SvixConsumer, 0, ErrorCode::CursorRefused),

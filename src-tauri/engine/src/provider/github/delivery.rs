@@ -9,30 +9,37 @@ use crate::{
     signature::{Arrival, GITHUB_EVENT, GITHUB_ID},
 };
 
-/// The message is `None` when GitHub no longer has that delivery.
+pub(super) enum Found {
+    Message(Box<Message>),
+    Gone,
+    /// GitHub fails on this one alone.
+    Broken,
+}
+
 pub(super) async fn get(
     link: &mut Link,
     request: Request<'_>,
     id: u64,
-) -> Result<(Option<Message>, Arrival), Failure> {
+) -> Result<(Found, Arrival), Failure> {
     let reply =
         link.get(request.url(&["deliveries", &id.to_string()], &[])?, request.token, None).await?;
-    match reply.status {
-        200 => {}
-        // A token that has lost its access gets 404 too, and then the list says so as well.
-        404 | 410 if reply.is_json() => {
+    let document = Document::new(&reply.body);
+    let fields: Result<Fields, _> = match (reply.status, document.read()) {
+        (200, Ok(fields)) => Ok(fields),
+        (404 | 410, Ok(_)) => Err(Found::Gone),
+        (200 | 500.., _) if reply.retry_after().is_none() => Err(Found::Broken),
+        _ => return Err(refused(&reply)),
+    };
+    let fields = match fields {
+        Ok(fields) => fields,
+        // An outage, or a token that has lost its access, looks the same. Then the list fails too.
+        Err(missing) => {
             let list = request.url(&["deliveries"], &[("per_page", Some("1"))])?;
             let list = link.get(list, request.token, None).await?;
-            return if list.status == 200 {
-                Ok((None, reply.arrival))
-            } else {
-                Err(refused(&list))
-            };
+            let works = list.status == 200 && list.is_json();
+            return if works { Ok((missing, reply.arrival)) } else { Err(refused(&list)) };
         }
-        _ => return Err(refused(&reply)),
-    }
-    let document = Document::new(&reply.body);
-    let fields: Fields = document.read().map_err(|why| reply.is_no_page(why))?;
+    };
     let sent = fields.get("request").and_then(|raw| serde_json::from_str::<Fields>(raw).ok());
     let (guid, event) = (fields.string("guid"), fields.string("event"));
     let mut message = match sent.as_ref().and_then(|sent| sent.get("payload")) {
@@ -59,7 +66,7 @@ pub(super) async fn get(
         scheme: Scheme::GitHub,
         ..message
     };
-    Ok((Some(message), reply.arrival))
+    Ok((Found::Message(message.into()), reply.arrival))
 }
 
 /// `push`, or `issues.opened`, as Octokit names them.

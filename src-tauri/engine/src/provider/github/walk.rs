@@ -3,7 +3,10 @@ use std::{collections::HashSet, time::Duration};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{delivery, refused};
+use super::{
+    delivery::{self, Found},
+    refused,
+};
 use crate::{
     Error, ErrorCode, Timestamp,
     poll::{Failure, Link, Reply},
@@ -16,6 +19,8 @@ const REST: Duration = Duration::from_secs(10);
 const LATE: Duration = Duration::from_mins(2);
 /// Each is a request, and the page is stored only after the last.
 const DELIVERIES_A_PAGE: usize = 20;
+/// A delivery that fails so often is passed over, or all behind it would expire.
+const STRIKES: u32 = 30;
 
 /// The checkpoint. Stored as JSON, so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
@@ -28,6 +33,8 @@ pub(super) struct Position {
     walk: Option<Walk>,
     /// The deliveries to read, newest first.
     unread: Vec<(u64, Timestamp)>,
+    /// How often the next of them has failed while the list worked.
+    strikes: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,7 +83,7 @@ impl Position {
             // A cursor is good for one walk, which a restart may have interrupted long ago.
             400 | 422 if cursor.is_some() => {
                 (self.walk, self.unread) = (Some(Walk::new(&reply, asked_at)), Vec::new());
-                return Ok(Page { rest: Some(Duration::from_secs(1)), ..page });
+                return Ok(Page { rest: Some(REST), ..page });
             }
             _ => return Err(refused(&reply)),
         }
@@ -117,18 +124,24 @@ impl Position {
         let mut page: Option<Page> = None;
         for _ in 0..DELIVERIES_A_PAGE.min(request.limit as usize) {
             let Some(&(id, at)) = self.unread.last() else { break };
-            let (message, arrival) = match delivery::get(link, request, id).await {
+            let (found, arrival) = match delivery::get(link, request, id).await {
                 Ok(found) => found,
                 // What has been read is stored first, and the next poll meets the failure again.
                 Err(_) if page.is_some() => break,
                 Err(failure) => return Err(failure),
             };
-            self.unread.pop();
             let page = page.get_or_insert_with(|| Page::of_feed(Vec::new(), arrival));
-            match message {
-                Some(message) => page.messages.push(message),
-                None => page.notice = Some(expired(at)),
+            match found {
+                Found::Message(message) => page.messages.push(*message),
+                Found::Broken if self.strikes < STRIKES => {
+                    self.strikes += 1;
+                    page.rest = Some(REST);
+                    break;
+                }
+                Found::Broken | Found::Gone => page.notice = Some(expired(at)),
             }
+            self.unread.pop();
+            self.strikes = 0;
         }
         Ok(page.ok_or_else(|| Error::internal("there was no delivery to read"))?)
     }
@@ -155,7 +168,7 @@ fn expired(at: Timestamp) -> Error {
     Error::new(
         ErrorCode::Gap,
         format!(
-            "There is a gap up to {at}: GitHub had listed deliveries that were gone before Creel could read them."
+            "There is a gap up to {at}: GitHub had listed a delivery that Creel then could not read."
         ),
         "Creel goes on with the later ones.",
     )

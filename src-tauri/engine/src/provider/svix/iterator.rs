@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ACCESS, REST, read};
+use super::{ACCESS, REST, gap, read};
 use crate::{
     Timestamp,
     poll::{Failure, Link},
@@ -22,6 +22,7 @@ struct Position {
     iterator: Option<String>,
     /// The time of the last message, for when the iterator is refused.
     last_at: Option<Timestamp>,
+    polled_at: Option<Timestamp>,
 }
 
 pub(super) async fn fetch(
@@ -62,11 +63,10 @@ pub(super) async fn fetch(
     if batch.iterator.is_none() && !(batch.is_empty && batch.done) {
         return Err(reply.is_no_page("it has no iterator"));
     }
-    position = Position {
-        iterator: batch.iterator.or(position.iterator),
-        last_at: batch.last_at.max(position.last_at),
-    };
-    let page = Page::of_feed(batch.messages, reply.arrival).at(&position)?;
+    position.iterator = batch.iterator.or(position.iterator);
+    position.last_at = batch.last_at.max(position.last_at);
+    let notice = gap(&mut position.polled_at, request, asked_at);
+    let page = Page { notice, ..Page::of_feed(batch.messages, reply.arrival) }.at(&position)?;
     Ok(if batch.done { page.caught_up(asked_at, REST) } else { page })
 }
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ACCESS, REST, read};
+use super::{ACCESS, REST, gap, read};
 use crate::{
-    Error, ErrorCode,
+    Error, ErrorCode, Timestamp,
     poll::{Failure, Link, Remedy},
     provider::{Page, Request, refusal},
 };
@@ -21,6 +21,7 @@ const WHILE_LEASED: Duration = Duration::from_secs(1);
 struct Position {
     /// The offset of a batch that is stored, and perhaps not committed yet.
     stored: Option<u64>,
+    polled_at: Option<Timestamp>,
 }
 
 pub(super) async fn fetch(
@@ -28,7 +29,8 @@ pub(super) async fn fetch(
     request: Request<'_>,
     consumer: &str,
 ) -> Result<Page, Failure> {
-    if let Position { stored: Some(offset) } = request.position() {
+    let mut position: Position = request.position();
+    if let Some(offset) = position.stored {
         let url = request.url(&[consumer, "commit"], &[])?;
         let reply = link.post(url, request.token, &serde_json::json!({ "offset": offset })).await?;
         // After a restart it may be a repeat. If it did not count, the batch simply comes again.
@@ -65,8 +67,9 @@ pub(super) async fn fetch(
     if batch.last_offset.is_none() && !batch.is_empty {
         return Err(reply.is_no_page("none of its messages has an offset"));
     }
-    let page =
-        Page::of_feed(batch.messages, reply.arrival).at(&Position { stored: batch.last_offset })?;
+    position.stored = batch.last_offset;
+    let notice = gap(&mut position.polled_at, request, asked_at);
+    let page = Page { notice, ..Page::of_feed(batch.messages, reply.arrival) }.at(&position)?;
     // A batch is committed at once, so that no lease is left open.
     Ok(if batch.done && batch.is_empty { page.caught_up(asked_at, REST) } else { page })
 }

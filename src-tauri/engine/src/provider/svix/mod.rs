@@ -23,6 +23,8 @@ use crate::{
 };
 
 const REST: Duration = Duration::from_secs(5);
+/// Unless its customer has chosen otherwise.
+const KEPT: Duration = Duration::from_hours(90 * 24);
 const ACCESS: &str = "The token is on the polling endpoint's page in the webhook portal.";
 /// A stored URL that ends in this takes Creel's own consumer id next.
 const CONSUMER: &str = "/consumer";
@@ -172,6 +174,11 @@ fn read(reply: &Reply, request: Request) -> Result<Batch, Failure> {
         iterator: iterator.filter(|text| !text.is_empty()),
         done,
     })
+}
+
+/// Says if there is a gap since `polled_at`, and moves that on to now.
+fn gap(polled_at: &mut Option<Timestamp>, request: Request, now: Timestamp) -> Option<Error> {
+    refusal::gap("Svix", KEPT, polled_at.replace(now).or(request.start.moment(None)), now)
 }
 
 /// With its offset.
