@@ -10,6 +10,8 @@ export type Commands = {
   job_progress: { args: [{ name: string }], reply: number | null },
   stop_job: { args: [{ name: string }], reply: null },
   read_paste: { args: [{ text: string }], reply: Pasted },
+  token_warning: { args: [{ provider: ProviderKind, token: Secret }], reply: string | null },
+  github_hooks: { args: [{ place: string, token: Secret }], reply: Array<Hook> },
   add_endpoint: { args: [{ name: string, credentials: Credentials }], reply: Endpoint },
   add_endpoint_with_route: { args: [{ name: string, credentials: Credentials, route: RouteDraft }], reply: Endpoint },
   edit_endpoint: { args: [{ id: EndpointId, edit: EndpointEdit }], reply: Rejudged },
@@ -356,7 +358,15 @@ left_out: Array<string>, };
 /**
  * What it takes to poll an endpoint.
  */
-export type Credentials = { provider: ProviderKind, url: string, token: Secret,
+export type Credentials = { provider: ProviderKind,
+/**
+ * Empty is the provider's usual one, where it has one.
+ */
+url: string,
+/**
+ * Empty for a local endpoint.
+ */
+token: Secret,
 /**
  * A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`. Where the
  * provider does not sign, it is what Creel signs with, and Creel makes one if there is none.
@@ -499,7 +509,7 @@ text: string, };
  */
 export type Endpoint = { id: EndpointId, name: string, provider: ProviderKind,
 /**
- * Whether polling takes messages off a queue. A log is only read.
+ * Whether polling takes messages off a queue that others may share.
  */
 acknowledges: boolean, url: string, options: ProviderOptions,
 /**
@@ -559,9 +569,9 @@ last_poll_at: Timestamp | null,
  */
 last_page_at: Timestamp | null, last_ack_at: Timestamp | null, next_poll_at: Timestamp | null,
 /**
- * Polls in the last minute, of the `poll_budget` that the provider allows.
+ * Requests in the last `poll_window_seconds`, of the `poll_budget` that is allowed.
  */
-polls_used: number, poll_budget: number, held: number,
+polls_used: number, poll_budget: number, poll_window_seconds: number, held: number,
 /**
  * The local ones.
  */
@@ -579,7 +589,7 @@ export type EndpointEdit = { name: string | null, token: Secret | null, signing_
 /**
  * These three are those of [`ProviderOptions`]. Empty text clears one.
  */
-auth_header?: string | null, event_type?: string | null, webhook?: string | null, };
+auth_header?: string | null, event_type?: string | null, webhook?: string | null, monthly_budget?: number | null, };
 
 export type EndpointId = string;
 
@@ -588,7 +598,7 @@ export type EndpointState = "live" | "catching_up" | "retrying" | "needs_attenti
 /**
  * The kinds of error that a caller can react to.
  */
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
 
 /**
  * One line of the event log.
@@ -610,7 +620,11 @@ summary: string | null, occurred_at: Timestamp | null, received_at: Timestamp,
 /**
  * Of the body, in bytes.
  */
-size: number, signature: Signature, hold: Hold | null,
+size: number, signature: Signature,
+/**
+ * How it is verified, and signed for a handler.
+ */
+scheme: Scheme, hold: Hold | null,
 /**
  * It precedes its endpoint, or a rewind restored it, so it was not routed when it came.
  */
@@ -770,6 +784,23 @@ steps: Array<Sample | null>, };
  * Why an event is stored but not forwarded.
  */
 export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" | "provider_error" | "unreadable" | "superseded";
+
+/**
+ * A webhook of a GitHub repository or organisation.
+ */
+export type Hook = {
+/**
+ * What an endpoint for it has as its URL.
+ */
+url: string,
+/**
+ * The host that GitHub delivers to.
+ */
+target: string | null, events: Array<string>,
+/**
+ * An inactive one has no new deliveries.
+ */
+active: boolean, };
 
 export type Imported = { added: number,
 /**
@@ -942,7 +973,7 @@ requeue: Requeue | null, };
 /**
  * A protocol that Creel can take events from.
  */
-export type ProviderKind = "hookbase" | "delivery-log";
+export type ProviderKind = "hookbase" | "delivery-log" | "svix" | "stripe" | "github" | "local";
 
 /**
  * The settings that only some providers have. Stored as JSON, so fields can only be added.
@@ -963,7 +994,15 @@ webhook: string | null,
 /**
  * Forward what precedes the endpoint too.
  */
-backfill: boolean, };
+backfill: boolean,
+/**
+ * The most reads in any 30 days, where the provider rations them. `None` is 3,000.
+ */
+monthly_budget?: number | null,
+/**
+ * The consumer id that Creel has made for itself. One that is given is ignored.
+ */
+consumer?: string | null, };
 
 /**
  * A query as a search box shows it. Offsets count UTF-16 units, as JavaScript does.
@@ -1208,6 +1247,11 @@ export type SandboxStatus = { "state": "off" } | { "state": "serving", traffic: 
  * `None` when Creel does not pull the endpoint that it publishes to.
  */
 publish_url: string | null, } | { "state": "failed", error: CreelError, };
+
+/**
+ * A way of signing a webhook.
+ */
+export type Scheme = "standard" | "svix" | "stripe" | "github";
 
 /**
  * A token or a key. It cannot be printed or serialised by accident.

@@ -33,7 +33,7 @@ export function BudgetStrip({ endpoint, onAdjust }: StripProps) {
     <div className="card-strip">
       <span className="dim">Monthly budget</span>
       <progress
-        className={used >= budget ? "budget spent" : "budget"}
+        className={used >= budget ? "budget-spent" : undefined}
         aria-label="Monthly budget used"
         value={used}
         max={budget}
