@@ -11,22 +11,27 @@ export class Handler {
   /** A status, `{ status, headers, body }`, or a function of the request that gives or promises one. */
   answer = 200;
   #server;
+  #verifier;
 
-  /** With a `secret`, each request is verified as it arrives. `tls` is `{ key, cert }`. */
+  /**
+   * With a `secret`, each request is verified as it arrives, by the library of its `scheme`. `tls`
+   * is `{ key, cert }`.
+   */
   static async start(options) {
     const handler = new Handler(options);
     await handler.open();
     return handler;
   }
 
-  constructor({ secret, host = "127.0.0.1", port = 0, tls } = {}) {
-    Object.assign(this, { secret, host, port, scheme: tls ? "https" : "http" });
+  constructor({ secret, scheme = "standard", host = "127.0.0.1", port = 0, tls } = {}) {
+    this.#verifier = VERIFIERS[scheme];
+    Object.assign(this, { secret, host, port, protocol: tls ? "https" : "http" });
     const serve = (request, response) => this.#serve(request, response);
     this.#server = tls ? https.createServer(tls, serve) : http.createServer(serve);
   }
 
   get url() {
-    return `${this.scheme}://localhost:${this.port}/hook`;
+    return `${this.protocol}://localhost:${this.port}/hook`;
   }
 
   /** The `webhook-id` of each request. */
@@ -59,7 +64,7 @@ export class Handler {
     incoming.on("end", async () => {
       const { url: path, headers, rawHeaders } = incoming;
       const body = Buffer.concat(chunks);
-      const verified = this.secret && verifies(this.secret, { body, headers });
+      const verified = this.secret && (await this.#verifier(this.secret, { body, headers }));
       const request = { id: headers["webhook-id"], path, headers, rawHeaders, body, verified };
       this.requests.push(request);
 
@@ -72,8 +77,29 @@ export class Handler {
 
 /** The verdict of the official Standard Webhooks library, five-minute check included. */
 export function verifies(secret, { body, headers }) {
+  return passes(() => new Webhook(secret).verify(body, headers, { jsonParse: false }));
+}
+
+/** The vendors' libraries are large, so a test loads only those that it uses. */
+const VERIFIERS = {
+  standard: verifies,
+  async svix(secret, { body, headers }) {
+    const svix = await import("svix");
+    return passes(() => new svix.Webhook(secret).verify(body, headers));
+  },
+  async stripe(secret, { body, headers }) {
+    const { webhooks } = (await import("stripe")).default;
+    return passes(() => webhooks.constructEvent(body, headers["stripe-signature"], secret));
+  },
+  async github(secret, { body, headers }) {
+    const { verify } = await import("@octokit/webhooks-methods");
+    return verify(secret, body.toString(), headers["x-hub-signature-256"]).catch(() => false);
+  },
+};
+
+function passes(verify) {
   try {
-    new Webhook(secret).verify(body, headers, { jsonParse: false });
+    verify();
     return true;
   } catch {
     return false;
