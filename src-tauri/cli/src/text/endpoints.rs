@@ -74,13 +74,13 @@ pub(crate) fn hooks(hooks: &[Hook]) -> Vec<Line> {
     let rows = hooks.iter().zip(1..).map(|(hook, number)| {
         [
             Span::plain(number),
-            Span::plain(&hook.url),
             Span::known(hook.target.as_ref()),
             if hook.active { Span::plain("yes") } else { Span::caution("no") },
             Span::plain(hook.events.join(", ")),
+            Span::plain(&hook.url),
         ]
     });
-    Table::with_headings(["HOOK", "URL", "DELIVERS TO", "ACTIVE", "EVENTS"]).lines(rows)
+    Table::with_headings(["HOOK", "DELIVERS TO", "ACTIVE", "EVENTS", "URL"]).lines(rows)
 }
 
 pub(crate) fn rewind_points(points: &[RewindPoint]) -> Vec<Line> {
