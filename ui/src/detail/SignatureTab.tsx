@@ -130,7 +130,7 @@ function Clocks({ detail, report }: { detail: EventDetail; report: SignatureRepo
   const rows: [string, string | false | null][] = [
     ["Signed", signed_at && [moment(signed_at, now), signed].filter(Boolean).join(", ")],
     ["Served, by the provider's clock", provider_time && moment(provider_time, now)],
-    ["Received, by this computer's", moment(event.received_at, now)],
+    ["Received, by this computer's clock", moment(event.received_at, now)],
     ["This clock against the provider's", ahead === null ? !wasPosted && "Unknown" : clock],
     ["Released by you", released_at && moment(released_at, now)],
   ];

@@ -1,3 +1,4 @@
+import { useRef } from "react";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import {
@@ -38,6 +39,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     backfill: false,
     ...optionTexts(),
   });
+  const lastPasted = useRef<ProviderKind | null>(null);
   const provider = PROVIDERS[fields.kind];
   const picksHook = fields.kind === "github";
   const rationed = isRationed({ provider: fields.kind });
@@ -63,9 +65,11 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
   );
 
   function fill({ provider: kind, url, token, signing_secret: secret }: Pasted) {
+    // One provider's token must not be left beside another's URL.
+    if (kind && lastPasted.current && kind !== lastPasted.current) update({ url: "", token: "" });
+    lastPasted.current = kind ?? lastPasted.current;
     update({
-      // One provider's token must not be left beside another's URL.
-      ...(kind && kind !== fields.kind && { kind, url: "", token: "" }),
+      ...(kind && { kind }),
       ...((url || token) && { hook: "" }),
       ...(url && { url }),
       ...(token && { token }),

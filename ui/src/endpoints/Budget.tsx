@@ -16,7 +16,7 @@ export function BudgetField(props: Omit<ComponentProps<typeof TextField>, "label
       label="Monthly budget, in reads"
       type="number"
       placeholder="3000"
-      hint="Stripe rations reads, and your own services share the ration. Creel slows down to stay within this."
+      hint="Your own services share Stripe's ration of reads. Creel slows down to keep to this."
       {...props}
     />
   );

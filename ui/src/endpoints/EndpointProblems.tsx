@@ -3,6 +3,7 @@ import type { Endpoint } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { copy, warn } from "../components/Toasts";
+import { withMoments } from "../format/time";
 import { isRationed } from "./Budget";
 import type { EditFocus } from "./EditEndpoint";
 import type { EndpointDialogName } from "./EndpointDialog";
@@ -77,7 +78,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
       )}
       {notice && (
         <ErrorCallout
-          error={notice}
+          error={{ ...notice, message: withMoments(notice.message, Date.now()) }}
           tone="warning"
           action={<Button onClick={() => call("dismiss_notice", { id })}>Dismiss</Button>}
         />

@@ -20,7 +20,9 @@ export function LocalFigures({ endpoint }: { endpoint: Endpoint }) {
         <span className="hint">POST to</span>
         <div className="cluster">
           <code className="clip">{url}</code>
-          <Button onClick={() => copy("the URL", url)}>Copy URL</Button>
+          <Button kind="link" onClick={() => copy("the URL", url)}>
+            Copy URL
+          </Button>
         </div>
         <span className="hint">
           {state === "live"

@@ -56,6 +56,11 @@ export function moment(at: Timestamp, now: number): string {
   return day(then) === day(now) ? time(then) : `${day(then)} ${time(then)}`;
 }
 
+/** The engine's sentences give times in UTC, as RFC 3339. This makes each a `moment`. */
+export function withMoments(sentence: string, now: number): string {
+  return sentence.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => moment(at, now));
+}
+
 /** How far local time is from UTC: "UTC+5:30". */
 export function localOffset(now: number): string {
   const ahead = -new Date(now).getTimezoneOffset();
