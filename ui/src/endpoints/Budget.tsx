@@ -16,7 +16,7 @@ export function BudgetField(props: Omit<ComponentProps<typeof TextField>, "label
       label="Monthly budget, in reads"
       type="number"
       placeholder="3000"
-      hint="Stripe rations reads, and your own services share the ration. Creel slows down to stay within this."
+      hint="Your own services share Stripe's ration of reads. Creel slows down to keep to this."
       {...props}
     />
   );
@@ -33,7 +33,7 @@ export function BudgetStrip({ endpoint, onAdjust }: StripProps) {
     <div className="card-strip">
       <span className="dim">Monthly budget</span>
       <progress
-        className={used >= budget ? "budget spent" : "budget"}
+        className={used >= budget ? "budget-spent" : undefined}
         aria-label="Monthly budget used"
         value={used}
         max={budget}
