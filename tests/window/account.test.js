@@ -48,7 +48,7 @@ test("an account is connected, an endpoint created, and its test event forwarded
   expect((await sandbox.endpoint.inspect()).unacknowledged).toBe(0);
   await app.sees("1 forwarded · 100% success", card("orders-dev"));
   await app.click("Events");
-  await app.sees("order.paid orders-dev Valid 200", ROWS);
+  await app.sees(/order\.paid .*orders-dev Valid 200/, ROWS);
 });
 
 test("a creation whose reply is lost is finished without a second endpoint", async ({

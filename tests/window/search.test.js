@@ -5,6 +5,7 @@ import { Key } from "webdriverio";
 import { waitFor } from "../support/wait.js";
 import { SEARCH_BOX } from "./support/app.js";
 import { connect, DETAIL, ROWS, test } from "./support/fixtures.js";
+import { command } from "./support/keyboard.js";
 
 const TIMELINE = ".timeline";
 const VIEWS = ".views .sidebar-link";
@@ -89,11 +90,12 @@ test("a search is completed, corrected, narrowed in time and saved", async ({
 
   await app.click("Unpaid");
   await lists(app, [20, 10]);
-  await app.click("Edit the view Unpaid");
+  await command(app, "Edit the view Unpaid");
   await app.fill({ Name: "Theirs", Query: "cus_8Kq" });
   await app.submit("Save");
   await app.sees("Theirs 3", VIEWS);
   await waitFor("one view", async () => (await app.texts(VIEWS)).length === 1);
+  await app.find(".view").moveTo();
   await app.click("Edit the view Theirs");
   await app.click("Delete…");
   await app.sees("Delete the view Theirs?", ".modal");

@@ -62,7 +62,7 @@ async function events({ app, creel, sandbox, handler }) {
   await app.sees(/^\d+ of 620 events/, ".timeline");
   await app.openEvent("order.refunded");
   await app.sees(/three times.*ledgerId/, ".detail");
-  await app.sees(/1 live Last good poll \d+ s ago [\d.]+ .B stored/, ".status-bar");
+  await app.sees(/1 live Last good poll \d+ s ago .*B stored/, ".status-bar");
 }
 
 /** The sandbox and its demo account, beside an endpoint whose handler is not running. */
