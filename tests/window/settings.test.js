@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { expect } from "vitest";
 import { numbered } from "../support/sandbox.js";
 import { waitFor } from "../support/wait.js";
@@ -67,7 +66,7 @@ test("deleting by query or by retention counts first, and spares what is starred
 }) => {
   const bulky = numbered(40, { from: 5, type: "file.stored" }).map((message) => ({
     ...message,
-    body: JSON.stringify({ data: randomBytes(150_000).toString("base64") }),
+    body: message.body.padEnd(200_000),
   }));
   await creel.stock(endpoint, [...numbered(1, { type: "a.kept" }), ...numbered(4, { from: 1 })]);
   await endpoint.publish(bulky);
