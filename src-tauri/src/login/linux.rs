@@ -31,7 +31,7 @@ impl Entry {
 
     pub(super) fn add(&self) -> io::Result<()> {
         self.file.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let head = "[Desktop Entry]\nType=Application\nName=Creel\nIcon=creel-desktop";
+        let head = "[Desktop Entry]\nType=Application\nName=Creel\nIcon=creel";
         fs::write(&self.file, format!("{head}\nExec={}\n", self.command))
     }
 
