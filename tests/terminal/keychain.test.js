@@ -5,8 +5,6 @@ import { test as base } from "../support/fixtures.js";
 import { Keyring } from "../support/keyring.js";
 import { numbered } from "../support/sandbox.js";
 
-/** A run tries again, since the keychain may be unlocked at any moment. */
-const IMPATIENT = ["--patience", "1s"];
 
 const test = base.extend({
   /** Not yet running. Creel is left to choose its key store. */
@@ -39,7 +37,7 @@ test("the key goes in an unlocked keychain, and one that is locked or gone gets 
     const outOfReach = failure(/keychain .* out of reach.*Unlock it/);
     expect(await add(creel, "other", other)).toMatchObject(outOfReach);
     expect(await add(creel, "other", other, { CREEL_KEY_STORE: "file" })).toMatchObject(outOfReach);
-    expect(await creel.drain(IMPATIENT)).toMatchObject(outOfReach);
+    expect(await creel.drain()).toMatchObject(outOfReach);
     expect(await keyStoreCheck(creel)).toMatchObject({ grade: "fail" });
     expect(await creel.json(["endpoints", "list"])).toMatchObject([{ name: "shop" }]);
   }
@@ -63,7 +61,7 @@ test("a password prompt that nobody answers is an error, not a hang", async ({
   await keyring.addPrompter();
 
   const fresh = { CREEL_DATA_DIR: join(creel.folder, "fresh") };
-  const runs = await Promise.all([creel.drain(IMPATIENT), add(creel, "shop", endpoint, fresh)]);
+  const runs = await Promise.all([creel.drain(), add(creel, "shop", endpoint, fresh)]);
   const unanswered = failure(/keychain.*no answer.*Unlock it/);
   expect(runs).toMatchObject([unanswered, unanswered]);
 

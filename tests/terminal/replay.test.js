@@ -68,7 +68,7 @@ test("dead letters are status 3, and a route that pauses itself ends it", async 
   handler.answer = 500;
   const run = await creel.run(["replay", "", "--json", "-f", handler.url, "--max-attempts", "1"]);
   expect(run).toMatchObject({ status: 3, rows: Array(5).fill({ status: 500, dead: true }) });
-  expect(await creel.find("forward:skipped")).toEqual(["m6", "m5"]);
+  expect(await creel.find("forward:none")).toEqual(["m6", "m5"]);
 });
 
 test("it leaves nothing queued when it gives up, or is stopped", async ({
@@ -81,7 +81,7 @@ test("it leaves nothing queued when it gives up, or is stopped", async ({
   const away = await creel.run(["replay", "", "-f", handler.url, "--patience", "200ms"]);
   expect(away.status).toBe(1);
   expect(away.stderr).toMatch(new RegExp(`Gave up.*${handler.port}`));
-  expect(await creel.find("forward:skipped")).toEqual(["m2", "m1", "m0"]);
+  expect(await creel.find("forward:none")).toEqual(["m2", "m1", "m0"]);
 
   const run = creel.start(["replay", "", "--json", "-f", handler.url]);
   await run.until("it to wait", () => run.stderr.includes("Waiting"));
@@ -90,6 +90,6 @@ test("it leaves nothing queued when it gives up, or is stopped", async ({
   await run.row({ id: "m0", status: 200 });
   await handler.received(2);
   expect((await run.stop("SIGINT")).status).toBe(1);
-  expect(await creel.find("forward:skipped")).toEqual(["m2", "m1"]);
+  expect(await creel.find("forward:none")).toEqual(["m2", "m1"]);
   expect(handler.ids).toEqual(["m0", "m1"]);
 });

@@ -10,6 +10,9 @@ use crate::{
     store::{Durability, endpoints, lock, rewind, samples},
 };
 
+/// Each try may bring up the password prompt that the user has just dismissed.
+const KEYCHAIN_REST: Duration = Duration::from_mins(5);
+
 impl Poller {
     pub(super) async fn recover(&mut self, Failure { error, remedy }: Failure) -> Result<()> {
         let (id, now) = (self.endpoint.id, self.core.now());
@@ -53,6 +56,7 @@ impl Poller {
                 self.pace.halve();
                 Some(self.pace.back_off(jitter))
             }
+            Remedy::BackOff if error.code == ErrorCode::KeyStore => Some(KEYCHAIN_REST),
             Remedy::BackOff => Some(self.pace.back_off(jitter)),
         };
         if self.status.problem.as_ref().is_none_or(|before| before.error != error) {

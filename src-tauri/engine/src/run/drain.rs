@@ -68,6 +68,10 @@ fn is_delivered(scope: &Scope, db: &Connection, patience: Duration) -> Result<bo
 
 fn bear_with(scope: &Scope, subject: &str, problem: Problem, patience: Duration) -> Result<()> {
     let lasted = scope.core.now().since(problem.since.max(scope.started_at));
+    // A locked keychain waits for the user, and no patience opens it.
+    if problem.error.code == ErrorCode::KeyStore && problem.since >= scope.started_at {
+        return Err(about(subject, problem.error));
+    }
     if lasted < patience || !scope.is_current(&problem) {
         return Ok(());
     }
