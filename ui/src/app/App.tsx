@@ -22,6 +22,7 @@ import { FaultBoundary } from "./FaultBoundary";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 import { useAttention } from "./useAttention";
+import { useFocusRescue } from "./useFocusRescue";
 import { useMarkRead } from "./useMarkRead";
 import { useNavigation } from "./useNavigation";
 import { useTheme } from "./useTheme";
@@ -30,6 +31,7 @@ import "./app.css";
 
 export function App() {
   useTheme();
+  useFocusRescue();
   const { data, error, refetch } = useOverview();
   if (data) return <Frame overview={data} error={error} />;
   return (

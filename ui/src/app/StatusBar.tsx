@@ -3,6 +3,7 @@ import type { Endpoint, Route } from "../backend/types";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { ENDPOINT_LOOKS } from "../endpoints/looks";
+import { abridge } from "../format/abridge";
 import { count, plural, size } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { age, localOffset } from "../format/time";
@@ -80,5 +81,5 @@ function describeQueues(routes: Route[]): string | null {
   const total = busy.reduce((sum, route) => sum + route.queued, 0);
   const whom = busy.length === 1 ? shortTarget(first.settings.target) : `${busy.length} routes`;
   const state = busy.every((route) => route.left_behind) ? "left behind" : "queued";
-  return `${count(total)} ${state} for ${whom}`;
+  return `${count(total)} ${state} for ${abridge(whom)}`;
 }

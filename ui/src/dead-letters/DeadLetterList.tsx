@@ -3,6 +3,7 @@ import { useCallback, useMemo, useRef } from "react";
 import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
 import { useNow } from "../components/useNow";
+import { abridge } from "../format/abridge";
 import { count, plural } from "../format/amount";
 import { age } from "../format/time";
 import type { Question } from "./Confirm";
@@ -102,7 +103,7 @@ export function DeadLetterList(props: Props) {
                 <div key={line.key} className="letter-group" style={{ top, height }}>
                   <h3 className="clip">{reason}</h3>
                   <span className="grow clip dim">
-                    {place} · {plural(letters.length, "event")}
+                    {abridge(place)} · {plural(letters.length, "event")}
                   </span>
                   <GroupAction group={line.group} {...actions} />
                 </div>

@@ -6,6 +6,7 @@ import type { DeliveryFilter } from "../backend/types";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
 import { AddEndpoint } from "../endpoints/AddEndpoint";
+import { abridge } from "../format/abridge";
 import { isNarrowed } from "./Filters";
 import type { Log } from "./queries";
 
@@ -70,7 +71,11 @@ export function NoDeliveries({ logs, filter, onFilter }: Props) {
   if (failing?.problem) {
     const { name, problem } = failing;
     return (
-      <Empty icon={TriangleAlert} title={`Creel cannot read ${name}`} action={showEndpoints}>
+      <Empty
+        icon={TriangleAlert}
+        title={`Creel cannot read ${abridge(name)}`}
+        action={showEndpoints}
+      >
         {problem.message} {problem.next_step}
       </Empty>
     );

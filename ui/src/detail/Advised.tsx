@@ -4,6 +4,7 @@ import type { Advice, CreelError, Event, Forward } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { copy } from "../components/Toasts";
+import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
 import { describeFailure, lastWords } from "./forwards";
 
@@ -16,7 +17,7 @@ interface Props {
 /** For a handler that refused a request which was well signed. */
 export function Advised({ event, forward, advice }: Props) {
   const route = useWorkspace().overview.routes.find(({ id }) => id === forward.route_id);
-  const target = shortTarget(forward.target);
+  const target = abridge(shortTarget(forward.target));
   const said = lastWords(forward);
   const endpoint = advice.signer === "endpoint" && event.endpoint_id;
   const ownRoute = advice.signer === "route" && route?.has_own_secret && route.id;

@@ -3,6 +3,7 @@ import { useWorkspace } from "../app/workspace";
 import type { Event, EventDetail, Forward, Problem } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
+import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
 import { serves } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
@@ -68,7 +69,7 @@ function Unrouted({ event }: { event: Event }) {
     <>
       <Callout
         tone="dim"
-        title={`${endpoint.name} has no route`}
+        title={`${abridge(endpoint.name)} has no route`}
         action={<Button onClick={() => setAdding(true)}>Add a route</Button>}
       >
         Add one to your handler, then send this event to it.
@@ -81,7 +82,7 @@ function Unrouted({ event }: { event: Event }) {
 function ForwardCallout({ event, forward }: { event: Event; forward: Forward }) {
   const { overview, show } = useWorkspace();
   const route = overview.routes.find(({ id }) => id === forward.route_id);
-  const target = shortTarget(forward.target);
+  const target = abridge(shortTarget(forward.target));
 
   if (forward.advice && !forward.skip) {
     return <Advised event={event} forward={forward} advice={forward.advice} />;

@@ -36,7 +36,9 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
   return (
     <section className="card" aria-label={name}>
       <header>
-        <h2 className="clip">{name}</h2>
+        <h2 className="clip" title={name}>
+          {name}
+        </h2>
         {sandbox && <Tag>Sandbox</Tag>}
         {!saved && <Tag>From creel listen</Tag>}
         <Pill {...endpointLook(endpoint)} />

@@ -82,29 +82,28 @@ function eventSource(query: string): RowSource<Event> {
   };
 }
 
-/** For the mouse. The keyboard has commands, which spare it two stops in every row. */
+/** For the mouse, as a list's option cannot hold controls. The keyboard has commands for both. */
 function Marks({ event, ticks }: { event: Event; ticks: Ticks }) {
   const { key, starred } = event;
+  const ticked = ticks.keys.has(key);
   return (
     <>
-      <input
-        type="checkbox"
-        tabIndex={-1}
-        aria-label={`Tick ${event.summary ?? eventTitle(event)}`}
-        checked={ticks.keys.has(key)}
-        readOnly
+      <span
+        className={ticked ? "mark checkbox checked" : "mark checkbox"}
+        role="img"
+        aria-label="Ticked"
+        aria-hidden={!ticked}
         onClick={({ shiftKey }) => perform(() => (shiftKey ? ticks.extend : ticks.toggle)(key))}
       />
-      <button
-        type="button"
-        className="event-star"
-        tabIndex={-1}
-        aria-label={`Star ${event.summary ?? eventTitle(event)}`}
-        aria-pressed={starred}
+      <span
+        className={starred ? "mark event-star starred" : "mark event-star"}
+        role="img"
+        aria-label="Starred"
+        aria-hidden={!starred}
         onClick={() => perform(() => call("star_events", { keys: [key], starred: !starred }))}
       >
         <Star />
-      </button>
+      </span>
     </>
   );
 }

@@ -3,6 +3,7 @@ import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
+import { abridge } from "../format/abridge";
 
 export function NoEvents({ query }: { query: string }) {
   const { overview, show, showEvents } = useWorkspace();
@@ -38,7 +39,7 @@ export function NoEvents({ query }: { query: string }) {
     return (
       <Empty
         icon={TriangleAlert}
-        title={`Creel cannot poll ${failing.name}`}
+        title={`Creel cannot poll ${abridge(failing.name)}`}
         action={showEndpoints}
       >
         {failing.problem.message} {failing.problem.next_step}

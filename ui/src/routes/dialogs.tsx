@@ -34,6 +34,10 @@ export function ClearQueue({ route, onClose }: Props) {
 
 export function RemoveRoute({ route, onClose }: Props) {
   const { id, queued, dead_letters, settings } = route;
+  const givenUp = [
+    queued > 0 && plural(queued, "queued event"),
+    dead_letters > 0 && plural(dead_letters, "dead letter"),
+  ].filter(Boolean);
   return (
     <FormModal
       danger
@@ -44,9 +48,8 @@ export function RemoveRoute({ route, onClose }: Props) {
     >
       <p>
         It will send nothing more to <code>{shortTarget(settings.target)}</code>
-        {queued + dead_letters > 0 &&
-          `, and gives up its ${plural(queued, "queued event")} and ${plural(dead_letters, "dead letter")}`}
-        . The events themselves stay stored.
+        {givenUp.length > 0 && `, and gives up its ${givenUp.join(" and ")}`}. The events themselves
+        stay stored.
       </p>
     </FormModal>
   );

@@ -71,7 +71,7 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
   useCommand("newest", showNewest);
 
   function press(event: MouseEvent, key: string) {
-    if (event.target instanceof Element && event.target.closest("input, button")) return;
+    if (event.target instanceof Element && event.target.closest(".mark")) return;
     if (!event.shiftKey || !props.onExtend) return onSelect(key);
     // Or the browser would select the text of the rows between.
     event.preventDefault();

@@ -1,5 +1,5 @@
 import { Repeat, TriangleAlert, X } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useWorkspace } from "../../app/workspace";
 import { call } from "../../backend/tauri";
 import type { ReplayId, ReplayProgress } from "../../backend/types";
@@ -30,6 +30,8 @@ interface Props {
 function RunningReplay({ id, what, began }: Props) {
   const { show } = useWorkspace();
   const { data, error } = useProgress(id);
+  // A wait for a handler has no end, and the toast covers part of every screen meanwhile.
+  const [hidden, setHidden] = useState(false);
   const outcome = data?.queued === 0 && data.dead === 0 ? describe(data) : null;
   const whole = data?.skipped === 0;
   useEffect(() => {
@@ -60,7 +62,7 @@ function RunningReplay({ id, what, began }: Props) {
   const done = data.ok + data.dead + data.skipped;
   const total = done + data.queued;
   return (
-    <div className="toast replay slow" role="status">
+    <div className="toast replay slow" role="status" hidden={hidden}>
       <Repeat className={data.problem ? "warning" : "dim"} />
       <div className="grow">
         <h2 className="toast-title">
@@ -87,6 +89,15 @@ function RunningReplay({ id, what, began }: Props) {
           </p>
         )}
       </div>
+      <button
+        type="button"
+        className="icon-button"
+        aria-label="Hide the progress"
+        title="Hide this. The sending goes on."
+        onClick={() => setHidden(true)}
+      >
+        <X />
+      </button>
     </div>
   );
 }
