@@ -4,6 +4,7 @@ import { call } from "../backend/tauri";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
 import { isPulled } from "../endpoints/providers";
+import { abridge } from "../format/abridge";
 
 export function NoEvents({ query }: { query: string }) {
   const { overview, show, showEvents } = useWorkspace();
@@ -47,7 +48,7 @@ export function NoEvents({ query }: { query: string }) {
     return (
       <Empty
         icon={TriangleAlert}
-        title={`Creel cannot ${isPulled(failing) ? "poll" : "listen for"} ${failing.name}`}
+        title={`Creel cannot ${isPulled(failing) ? "poll" : "listen for"} ${abridge(failing.name)}`}
         action={showEndpoints}
       >
         {failing.problem.message} {failing.problem.next_step}

@@ -62,7 +62,7 @@ impl Engine {
         if !row.provider.acknowledges() {
             return Err(Error::invalid(
                 "Only a Hookbase endpoint has a backlog to check.",
-                "Resume it to read on.",
+                "Poll this one to see what it has.",
             ));
         }
         let (token, limit) = (self.core.token(&row).await?, row.provider.profile().max_page);

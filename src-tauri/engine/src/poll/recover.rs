@@ -10,6 +10,9 @@ use crate::{
     store::{Durability, endpoints, lock, rewind, samples},
 };
 
+/// Each try may bring up the password prompt that the user has just dismissed.
+const KEYCHAIN_REST: Duration = Duration::from_mins(5);
+
 impl Poller {
     pub(super) async fn recover(&mut self, Failure { error, remedy }: Failure) -> Result<()> {
         let (id, now) = (self.endpoint.id, self.core.now());
@@ -53,6 +56,7 @@ impl Poller {
                 self.pace.halve();
                 Some(self.pace.back_off(jitter))
             }
+            Remedy::BackOff if error.code == ErrorCode::KeyStore => Some(KEYCHAIN_REST),
             Remedy::BackOff => Some(self.pace.back_off(jitter)),
         };
         // A request that reaches the provider counts against a ration, even if it fails there.
