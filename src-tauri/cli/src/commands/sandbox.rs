@@ -91,9 +91,9 @@ fn other_providers(sandbox: &creel_sandbox::Sandbox) -> [Provider; 4] {
     let (stripe, github) = (sandbox.stripe(), sandbox.github());
     [
         (ProviderKind::DeliveryLog.as_str(), log.url(), log.key(), log.signing_secret()),
-        ("svix", svix.iterator_url(), svix.token(), svix.signing_secret()),
-        ("stripe", stripe.url(), stripe.token(), stripe.signing_secret()),
-        ("github", github.hook_url(), github.token(), github.signing_secret()),
+        (ProviderKind::Svix.as_str(), svix.iterator_url(), svix.token(), svix.signing_secret()),
+        (ProviderKind::Stripe.as_str(), stripe.url(), stripe.token(), stripe.signing_secret()),
+        (ProviderKind::GitHub.as_str(), github.hook_url(), github.token(), github.signing_secret()),
     ]
     .map(|(provider, url, token, signing_secret)| Provider {
         provider,

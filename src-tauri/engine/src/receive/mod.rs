@@ -33,9 +33,12 @@ pub(crate) async fn keep_receiving(
     id: EndpointId,
     stop: CancellationToken,
 ) -> Result<()> {
+    // Before the duty is taken, since from then on an earlier run's status reads as live.
+    let port = port_of(&core.endpoint(id).await?.url)
+        .ok_or_else(|| Error::internal("a local URL has no port"))?;
     let ready = async {
         let duty = core.locks.take(Duty::Poll(id), &*core.clock).await?;
-        let listeners = listen(&core, id).await?;
+        let listeners = listen(&core, id, port).await?;
         core.judge_again(id).await.ok();
         Ok::<_, Error>((duty, listeners))
     };
@@ -60,9 +63,7 @@ pub(crate) async fn keep_receiving(
 }
 
 /// Waits for the port, and says meanwhile why it cannot have it.
-async fn listen(core: &Core, id: EndpointId) -> Result<Vec<TcpListener>> {
-    let port = port_of(&core.endpoint(id).await?.url)
-        .ok_or_else(|| Error::internal("a local URL has no port"))?;
+async fn listen(core: &Core, id: EndpointId, port: u16) -> Result<Vec<TcpListener>> {
     loop {
         let (bound, now) = (bind(port).await, core.now());
         let error = bound.as_ref().err().map(|cause| {
