@@ -1,5 +1,4 @@
-# Installs what scripts/run and scripts/test need, and only what is missing. Sourced from the
-# repository's root.
+# Installs what the scripts need, and only what is missing. Sourced from the repository's root.
 # shellcheck shell=bash
 
 say() { printf '\n==> %s\n' "$*" >&2; }
@@ -171,8 +170,8 @@ install_python_packages() {
   cp "$1" "$stamp"
 }
 
-# The folder of the debug programs, wherever the user's Cargo is set to put it.
+# The folder of the debug programs, or of profile $1, wherever the user's Cargo is set to put it.
 built_programs() {
   cargo metadata --format-version 1 --no-deps |
-    node -p 'JSON.parse(fs.readFileSync(0)).target_directory + "/debug"'
+    node -p 'JSON.parse(fs.readFileSync(0)).target_directory + "/" + process.argv[1]' "${1:-debug}"
 }

@@ -1,6 +1,7 @@
 //! One module a command: its arguments, and the calls to the engine that they stand for.
 
 mod account;
+mod completions;
 mod dead_letters;
 mod deliveries;
 mod endpoints;
@@ -44,6 +45,8 @@ pub(crate) enum Command {
     Trigger(trigger::Trigger),
     /// Run a stand-in provider on this computer, to try Creel without an account
     Sandbox(sandbox::Sandbox),
+    /// Print the script that lets a shell complete these commands
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -58,6 +61,7 @@ impl Command {
             Self::Account(command) => command.run(&Context::open(flags).await?).await,
             Self::Trigger(command) => command.run(&Context::open(flags).await?).await,
             Self::Sandbox(command) => command.run(flags.output()).await,
+            Self::Completions(command) => command.run(),
         }
     }
 }
