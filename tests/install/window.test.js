@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { waitFor } from "../support/wait.js";
 import { connect, ROWS, test } from "../window/support/fixtures.js";
 import { expectPulledAndForwarded, MESSAGE, outputOf } from "./support.js";
 
@@ -14,6 +15,7 @@ test("the window pulls, forwards, shows and notifies", async ({
   await app.open();
   // A window that has the focus does not notify.
   const other = await focusAnotherWindow(creel);
+  await waitFor("Creel to lose the focus", () => app.browser.execute(() => !document.hasFocus()));
 
   await endpoint.publish(MESSAGE);
   await expectPulledAndForwarded(endpoint, handler);
