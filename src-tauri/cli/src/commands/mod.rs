@@ -2,6 +2,7 @@
 
 mod account;
 mod check;
+mod completions;
 mod dead_letters;
 mod deliveries;
 mod doctor;
@@ -65,18 +66,20 @@ pub(crate) enum Command {
     Doctor,
     /// Run a stand-in provider on this computer, to try Creel without an account
     Sandbox(sandbox::Sandbox),
+    /// Print the script that lets a shell complete these commands
+    Completions(completions::Completions),
 }
 
 impl Command {
     pub(crate) async fn run(self, flags: GlobalFlags) -> Result {
-        if let Self::Sandbox(command) = self {
-            return command.run(flags.output()).await;
-        }
-        if let Self::Doctor = self {
-            return doctor::run(flags).await;
-        }
+        let command = match self {
+            Self::Sandbox(command) => return command.run(flags.output()).await,
+            Self::Completions(command) => return command.run(),
+            Self::Doctor => return doctor::run(flags).await,
+            needs_an_engine => needs_an_engine,
+        };
         let context = &Context::open(flags).await?;
-        let result = match self {
+        let result = match command {
             Self::Listen(command) => command.run(context).await,
             Self::Endpoints(command) => command.run(context).await,
             Self::Routes(command) => command.run(context).await,
@@ -90,9 +93,8 @@ impl Command {
             Self::DeadLetters(command) => command.run(context).await,
             Self::Account(command) => command.run(context).await,
             Self::Settings(command) => command.run(context).await,
-            Self::Doctor => unreachable!("it opens the data folder itself"),
             Self::Trigger(command) => command.run(context).await,
-            Self::Sandbox(_) => unreachable!("it needs no data folder"),
+            Self::Sandbox(_) | Self::Completions(_) | Self::Doctor => unreachable!("run above"),
         };
         // A retry or a resume may have set a replay going again.
         context.engine.stop_replays().await;
