@@ -5,7 +5,6 @@ import { test as base } from "../support/fixtures.js";
 import { Keyring } from "../support/keyring.js";
 import { numbered } from "../support/sandbox.js";
 
-
 const test = base.extend({
   /** Not yet running. Creel is left to choose its key store. */
   keyring: ({ creel, session: _ }, use) => {

@@ -5,7 +5,7 @@ use url::Position;
 use super::Engine;
 use crate::{
     Account, AccountContents, AccountEndpoint, AccountId, Attention, Backlog, EndpointId, Error,
-    ErrorCode, EventType, Result, Secret, Subscription,
+    ErrorCode, EventType, ProviderKind, Result, Secret, Subscription,
     account::{Client, wire},
     provider::parse_named_url,
     store::{
@@ -173,6 +173,13 @@ impl Engine {
     /// The account endpoint that `id` pulls.
     pub async fn remote_of(&self, id: EndpointId) -> Result<AccountEndpoint> {
         let endpoint = self.core.endpoint(id).await?;
+        if endpoint.provider != ProviderKind::Hookbase {
+            let message = format!(
+                "Only a Hookbase endpoint can be managed from here, and {} is none.",
+                endpoint.name
+            );
+            return Err(Error::invalid(message, "Do that at its provider."));
+        }
         let missing = format!("No connected account has the endpoint {}.", endpoint.name);
         self.look_up(missing, move |db| catalog::endpoint_pulled_by(db, &endpoint.identity)).await
     }

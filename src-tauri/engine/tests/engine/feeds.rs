@@ -45,7 +45,7 @@ impl Feed {
     fn publish(self, world: &World, count: usize, age: u64) -> Vec<String> {
         let event = |n| Published {
             at: Some(world.clock.utc() - secs(age)),
-            ..Published::new("push", &format!(r#"{{"n": {n}.10}}"#))
+            ..Published::new("push", format!(r#"{{"n": {n}.10}}"#))
         };
         let events = (0..count).map(event).collect();
         match self {
