@@ -102,7 +102,7 @@ test("a replay is counted first, stays in view while it waits, and can be cancel
   await app.sees("0 requests accepted, 3 skipped", ".toast");
 
   await app.press("2");
-  await app.sees("Skipped", ROWS);
+  await app.sees("Valid 200", ROWS);
   await command(app, "Replay all");
   await focusIn(app, ".modal");
   await app.select("Send to", "Another target…");
