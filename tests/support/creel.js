@@ -70,7 +70,7 @@ export class Creel {
   }
 
   /** Runs `creel listen --json --drain` to its end, whatever its status. */
-  drain(args, env) {
+  drain(args = [], env = {}) {
     return this.run(["listen", "--json", ...BRISKLY, "--drain", ...args], env);
   }
 
