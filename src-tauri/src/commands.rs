@@ -6,7 +6,7 @@ use creel_engine::{
     Account, AccountContents, AccountId, Attention, Backlog, CheckReport, Checkup, Clicked,
     Completion, Composed, Composition, ConnectionReport, Created, Credentials, Dated, DeadLetter,
     Deletion, Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Endpoint,
-    EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Forward,
+    EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward,
     ForwardId, Headers, Histogram, History, Hook, Imported, NewEndpoint, Notifications, Overview,
     Pasted, Period, ProviderAttempt, ProviderDeadLetter, ProviderKind, QueryReading, Recovered,
     Rejudged, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat, Reread, Retention,
@@ -109,6 +109,9 @@ commands! {
 
     events(filter: EventFilter, seek: Seek, limit: u32) -> Vec<Event> {
         app.jobs.run(job, app.engine.events(filter, seek, limit)).await
+    }
+    events_so_far(filter: EventFilter, seek: Seek, limit: u32) -> Finds {
+        app.jobs.run(job, app.engine.events_so_far(filter, seek, limit)).await
     }
     count_events(filter: EventFilter) -> u64 {
         app.jobs.run(job, app.engine.count_events(filter)).await

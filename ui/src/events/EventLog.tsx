@@ -1,18 +1,19 @@
 import { Star } from "lucide-react";
-import { call, callUntil } from "../backend/tauri";
+import { call } from "../backend/tauri";
 import type { Event, EventKey } from "../backend/types";
 import { useCommand } from "../commands/useCommand";
 import { LiveList } from "../components/list/LiveList";
-import type { RowSource } from "../components/list/useRowWindow";
 import { Status } from "../components/Status";
 import { perform } from "../components/Toasts";
 import { elapsed, moment } from "../format/time";
 import { eventTitle, forwardLook, ORIGIN_LOOKS, SIGNATURE_LOOKS } from "./looks";
 import { NoEvents } from "./NoEvents";
+import type { Scan } from "./useScan";
 import type { Ticks } from "./useTicks";
 
 interface Props {
   query: string;
+  scan: Scan;
   /** Whether another query is about to take its place. */
   pending: boolean;
   /** How many match, once that is known. */
@@ -22,7 +23,7 @@ interface Props {
   onSelect: (key: EventKey) => void;
 }
 
-export function EventLog({ query, pending, matching, ticks, selected, onSelect }: Props) {
+export function EventLog({ query, scan, pending, matching, ticks, selected, onSelect }: Props) {
   useCommand("tick", selected !== null && (() => ticks.toggle(selected)));
   useCommand("tickAll", !pending && ticks.toggleAll);
   const some = ticks.keys.size > 0;
@@ -31,7 +32,7 @@ export function EventLog({ query, pending, matching, ticks, selected, onSelect }
   return (
     <LiveList
       label="Events"
-      source={eventSource(query)}
+      source={scan.source}
       outdated={pending}
       columns={some ? "event-row ticking" : "event-row"}
       headings={
@@ -60,26 +61,12 @@ export function EventLog({ query, pending, matching, ticks, selected, onSelect }
           <Cells event={event} now={now} />
         </>
       )}
-      empty={<NoEvents query={query} />}
+      empty={!scan.stopped && <NoEvents query={query} />}
       selected={selected}
       onSelect={onSelect}
       onExtend={(key) => perform(() => ticks.extend(key))}
     />
   );
-}
-
-function eventSource(query: string): RowSource<Event> {
-  const filter = { query };
-  return {
-    queryKey: ["events", filter],
-    page: (before, limit, signal) =>
-      callUntil(signal, "events", { filter, seek: before ? { before } : "newest", limit }),
-    async find(key) {
-      const only = { query, keys: [key] };
-      return (await call("events", { filter: only, seek: "newest", limit: 1 }))[0];
-    },
-    countNewer: (key, signal) => callUntil(signal, "count_events_after", { filter, key }),
-  };
 }
 
 /** For the mouse, as a list's option cannot hold controls. The keyboard has commands for both. */

@@ -4,6 +4,7 @@ import { useWorkspace } from "../app/workspace";
 import { callUntil } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
 import { useCommand } from "../commands/useCommand";
+import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { SplitPane } from "../components/SplitPane";
 import { Tag } from "../components/Status";
@@ -16,6 +17,7 @@ import { EventLog } from "./EventLog";
 import { EventTools } from "./EventTools";
 import { TickBar } from "./TickBar";
 import { Timeline } from "./Timeline";
+import { useScan } from "./useScan";
 import { useTicks } from "./useTicks";
 import "./events.css";
 
@@ -34,11 +36,13 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
   const search = useSearch(text, typing);
   const { applied, mistaken, pending } = search;
   const query = applied.text;
-  const ticks = useTicks(query);
+  const scan = useScan(query);
+  const { filter, stopped } = scan;
+  const ticks = useTicks(filter);
   const counted = useQuery({
-    queryKey: ["counts", "histogram", query],
+    queryKey: ["counts", "histogram", filter],
     queryFn: ({ signal }) =>
-      callUntil(signal, "histogram", { filter: { query }, most_bars: MOST_BARS }),
+      callUntil(signal, "histogram", { filter, most_bars: MOST_BARS }),
     placeholderData: keepPreviousData,
   });
   const histogram = counted.error ? undefined : counted.data;
@@ -50,7 +54,19 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
   const caption = (
     <span className="cluster" role="status">
       {counted.error?.message ?? (
-        <Amount matching={query === "" && !pending ? "all" : matching} total={events} />
+        <Amount matching={query === "" && !pending ? "all" : matching} total={events} stopped={stopped} />
+      )}
+      {stopped && (
+        <Button kind="link" onClick={scan.goOn}>
+          Go on
+        </Button>
+      )}
+      {!stopped && !pending && query !== "" && matching === undefined && !counted.error && (
+        <span className="slow">
+          <Button kind="link" onClick={scan.stop}>
+            Stop
+          </Button>
+        </span>
       )}
       {mistaken && <span className="warning">from before the mistake</span>}
       {endpoints.length > 0 && endpoints.every(({ sandbox }) => sandbox) && <Tag>Sandbox</Tag>}
@@ -75,7 +91,7 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
           onNarrow={(range) => showEvents(within(applied.terms, range))}
         />
       )}
-      <EventLog {...{ query, pending, matching, ticks, selected, onSelect }} />
+      <EventLog {...{ query, scan, pending, matching, ticks, selected, onSelect }} />
       {ticks.fetching && ticks.keys.size === 0 && (
         <div className="foot-bar dim slow" role="status">
           Ticking…
@@ -95,7 +111,7 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
     <>
       <header className="screen-bar events-bar">
         <SearchBox {...{ text, search, typing }} onChange={showEvents} onTyping={setTyping} />
-        <EventTools query={text.trim()} usable={!mistaken} matching={matching} />
+        <EventTools query={text.trim()} usable={!mistaken} matching={stopped ? undefined : matching} />
       </header>
       <SplitPane
         list={list}
@@ -113,7 +129,14 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
   );
 }
 
-function Amount({ matching, total }: { matching: number | "all" | undefined; total: number }) {
+interface AmountProps {
+  matching: number | "all" | undefined;
+  total: number;
+  stopped: boolean;
+}
+
+function Amount({ matching, total, stopped }: AmountProps) {
+  if (stopped) return <span className="warning">Stopped, so more events may match</span>;
   if (matching === undefined) return <span className="slow">Searching…</span>;
   if (matching === "all") return plural(total, "event");
   // The two are counted a moment apart.

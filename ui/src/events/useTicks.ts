@@ -11,7 +11,8 @@ const NONE: ReadonlySet<EventKey> = new Set();
 export type Ticks = ReturnType<typeof useTicks>;
 
 /** The ticked events of one query. Another query starts with none, so that no tick is out of sight. */
-export function useTicks(query: string) {
+export function useTicks(filter: EventFilter) {
+  const { query } = filter;
   const [state, setState] = useState({ query, keys: NONE });
   const [fetching, setFetching] = useState(false);
   const anchor = useRef<EventKey>(null);
@@ -29,7 +30,7 @@ export function useTicks(query: string) {
 
   async function tickFrom(seek: Seek, amount: number) {
     setFetching(true);
-    const listed = listKeys({ query }, seek, Math.min(amount, MOST_AT_ONCE));
+    const listed = listKeys(filter, seek, Math.min(amount, MOST_AT_ONCE));
     set(await listed.finally(() => setFetching(false)), true);
     if (amount > MOST_AT_ONCE) {
       warn(
@@ -48,7 +49,7 @@ export function useTicks(query: string) {
   async function extend(key: EventKey) {
     const other = anchor.current;
     if (!other || !keys.has(other)) return toggle(key);
-    const place = (key: EventKey) => call("count_events_after", { filter: { query }, key });
+    const place = (key: EventKey) => call("count_events_after", { filter, key });
     const [here, there] = await Promise.all([place(key), place(other)]);
     set([key], true);
     await tickFrom({ before: here < there ? key : other }, Math.abs(here - there));
@@ -58,7 +59,7 @@ export function useTicks(query: string) {
 
   async function toggleAll() {
     if (keys.size > 0) return clear();
-    await tickFrom("newest", await call("count_events", { filter: { query } }));
+    await tickFrom("newest", await call("count_events", { filter }));
   }
 
   return { keys, fetching, toggle, extend, toggleAll, clear };

@@ -1,19 +1,38 @@
 //! Finding events. Dropping one of these futures stops its search.
 
+use std::time::Duration;
+
 use super::Engine;
 use crate::{
-    Completion, Error, Event, EventFilter, EventKey, Histogram, Result, Seek, View, ViewId,
+    Completion, Error, Event, EventFilter, EventKey, Finds, Histogram, Result, Seek, View, ViewId,
     query::{self, Query},
     store::{Lane, events, histogram, search::Search, views},
 };
 
 const LONGEST_NAME: usize = 60;
+const MOMENT: Duration = Duration::from_millis(100);
 
 impl Engine {
     /// Newest first.
     pub async fn events(&self, filter: EventFilter, seek: Seek, limit: u32) -> Result<Vec<Event>> {
         let search = Search::new(filter, self.now())?;
         self.read_in(Lane::List, move |_, db| events::page(db, &search, seek, limit)).await
+    }
+
+    /// As [`Self::events`], but a long search answers after a moment with what it has.
+    pub async fn events_so_far(
+        &self,
+        filter: EventFilter,
+        seek: Seek,
+        limit: u32,
+    ) -> Result<Finds> {
+        let (began, search) = (self.now(), Search::new(filter, self.now())?);
+        self.read_in(Lane::List, move |core, db| {
+            let has_time = || core.now().since(began) < MOMENT;
+            let (keys, go_on) = search.keys_while(db, seek, limit, has_time)?;
+            Ok(Finds { events: events::newest_first(db, keys)?, go_on })
+        })
+        .await
     }
 
     pub async fn count_events(&self, filter: EventFilter) -> Result<u64> {

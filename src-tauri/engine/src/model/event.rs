@@ -167,7 +167,7 @@ impl EventFilter {
 }
 
 /// Where a page of events begins. Pages come newest first, whichever way they were sought.
-#[derive(Debug, Clone, Copy, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Seek {
     Newest,

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Timestamp, ViewId};
+use super::{Event, Seek, Timestamp, ViewId};
 use crate::Error;
 
 /// A query as a search box shows it. Offsets count UTF-16 units, as JavaScript does.
@@ -36,6 +36,16 @@ pub struct Completion {
     pub hint: Option<String>,
     /// False for a key or a path, which still lacks its value.
     pub is_whole_term: bool,
+}
+
+/// What a search has found in a moment.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Finds {
+    /// Newest first.
+    pub events: Vec<Event>,
+    /// Where to go on, if it has neither filled its page nor come to the end.
+    pub go_on: Option<Seek>,
 }
 
 /// When the events that a filter picks happened, in equal steps, oldest first.

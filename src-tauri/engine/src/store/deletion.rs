@@ -8,7 +8,7 @@ use super::{
     events,
     search::Search,
 };
-use crate::{Deletion, EventKey, Result, Seek, Timestamp};
+use crate::{Deletion, EventKey, Result, Timestamp};
 
 /// What an event's rows take besides its body, roughly.
 const OVERHEAD_BYTES: u64 = 1000;
@@ -26,8 +26,11 @@ fn protected() -> String {
 }
 
 pub(crate) fn count(db: &Connection, search: &Search) -> Result<Deletion> {
-    let columns = format!("count(*), coalesce(sum({}), 0)", protected());
-    let counts = search.select(db, &columns, Seek::Newest, |row: &Row| row.try_into())?;
+    let columns = format!(
+        "count(*), coalesce(sum((SELECT {} FROM events e WHERE e.key = l.key)), 0)",
+        protected()
+    );
+    let counts = search.select(db, &columns, |row: &Row| row.try_into())?;
     let (all, protected): (u64, u64) = counts.first().copied().unwrap_or_default();
     Ok(Deletion { events: all - protected, protected })
 }

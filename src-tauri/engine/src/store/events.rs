@@ -5,15 +5,7 @@ use std::sync::LazyLock;
 use rusqlite::{Connection, Row, params};
 
 use super::{Queries, Topic, Tx, columns::json, search::Search};
-use crate::{
-    Answer, EndpointId, Error, Event, EventKey, ForwardState, Headers, Hold, Result, Seek,
-    Timestamp,
-};
-
-/// The id of the forward that says how the event `e` has fared.
-pub(super) const SPEAKING_FORWARD: &str = "(
-    SELECT id FROM forwards WHERE event_key = e.key AND latest
-    ORDER BY state = 'dead' DESC, state = 'queued' DESC, state = 'skipped' DESC, id DESC)";
+use crate::{Answer, EndpointId, Error, Event, EventKey, Headers, Result, Seek, Timestamp};
 
 /// The endpoint whose routes and secret the event `e` uses.
 pub(super) const HOME: &str = "coalesce(e.endpoint_id,
@@ -28,11 +20,9 @@ pub(crate) fn find(db: &Connection, key: EventKey) -> Result<Option<Event>> {
     static SQL: LazyLock<String> = LazyLock::new(|| {
         format!(
             "SELECT e.key, e.provider_id, {HOME}, coalesce(p.name, e.source), p.sandbox IS TRUE, e.type,
-                    e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.state, f.retry_at,
-                    a.status, a.duration_ms, e.quiet, e.origin, e.starred, e.summary, e.scheme
-             FROM events e LEFT JOIN endpoints p ON p.id = e.endpoint_id
-             LEFT JOIN forwards f ON f.id = {SPEAKING_FORWARD}
-             LEFT JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)
+                    e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.forward, f.retry_at,
+                    f.status, f.duration_ms, e.quiet, e.origin, e.starred, e.summary, e.scheme
+             FROM events e JOIN facets f USING (key) LEFT JOIN endpoints p ON p.id = e.endpoint_id
              WHERE e.key = ?"
         )
     });
@@ -41,15 +31,20 @@ pub(crate) fn find(db: &Connection, key: EventKey) -> Result<Option<Event>> {
 
 /// Newest first.
 pub(crate) fn page(db: &Connection, search: &Search, seek: Seek, limit: u32) -> Result<Vec<Event>> {
-    let mut keys = search.keys(db, seek, limit)?;
+    newest_first(db, search.keys(db, seek, limit)?)
+}
+
+pub(crate) fn newest_first(db: &Connection, mut keys: Vec<EventKey>) -> Result<Vec<Event>> {
     keys.sort_by_key(|&key| std::cmp::Reverse(key));
     keys.into_iter().map(|key| get(db, key)).collect()
 }
 
 /// The one before it with its type, which the provider sent.
 pub(crate) fn previous_of_type(db: &Connection, key: EventKey) -> Result<Option<EventKey>> {
-    let sql = "SELECT key FROM events WHERE type IS (SELECT type FROM events WHERE key = ?1)
-                   AND key < ?1 AND origin IN ('pulled', 'imported') ORDER BY key DESC";
+    let sql = "SELECT key FROM listings INDEXED BY listings_on_shelf WHERE key < ?1 AND shelf IN (
+                   SELECT id FROM shelves WHERE type IS (SELECT type FROM events WHERE key = ?1)
+                       AND origin IN ('pulled', 'imported'))
+               ORDER BY key DESC LIMIT 1";
     db.first(sql, [key], |row| row.get(0))
 }
 
@@ -146,7 +141,6 @@ pub(crate) fn delete(tx: &Tx, key: EventKey) -> Result<u64> {
 }
 
 fn event(row: &Row) -> rusqlite::Result<Event> {
-    let hold: Option<Hold> = row.get(10)?;
     let (status, duration_ms): (_, Option<u64>) = (row.get(13)?, row.get(14)?);
     Ok(Event {
         key: row.get(0)?,
@@ -159,17 +153,13 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         received_at: row.get(7)?,
         size: row.get(8)?,
         signature: row.get(9)?,
-        hold,
+        hold: row.get(10)?,
         history: row.get(15)?,
         origin: row.get(16)?,
         starred: row.get(17)?,
         summary: row.get(18)?,
         scheme: row.get(19)?,
-        // A held event has no dead letter: holding it withdraws those.
-        forward: match hold {
-            Some(_) => ForwardState::Held,
-            None => row.get::<_, Option<_>>(11)?.unwrap_or(ForwardState::None),
-        },
+        forward: row.get(11)?,
         retry_at: row.get(12)?,
         answer: duration_ms.map(|duration_ms| Answer { status, duration_ms }),
     })

@@ -1,7 +1,10 @@
 use rusqlite::{Connection, Row};
 
-use super::search::{IS_DEAD, Search};
-use crate::{Bar, Histogram, Result, Seek, Timestamp, query::Test};
+use super::search::Search;
+use crate::{
+    Bar, ForwardState, Histogram, Result, Timestamp,
+    query::{Query, Term, Test},
+};
 
 const STEP_SECONDS: [i64; 16] =
     [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 10_800, 21_600, 43_200];
@@ -14,9 +17,11 @@ pub(crate) fn of(
     most_bars: u32,
     now: Timestamp,
 ) -> Result<Histogram> {
-    let columns = format!("e.happened_at, e.hold IS NOT NULL OR {IS_DEAD}");
-    let events: Vec<(Timestamp, bool)> =
-        search.select(db, &columns, Seek::Newest, |row: &Row| row.try_into())?;
+    let tests = [ForwardState::Held, ForwardState::Dead].map(Test::Forward).into();
+    let troubled = Search::of(Query(vec![Term { negated: false, tests }])).all_keys(db)?;
+    let events: Vec<(i64, bool)> = search.select(db, "l.happened_at, l.key", |row: &Row| {
+        Ok((row.get::<_, i64>(0)?.div_euclid(1000), troubled.binary_search(&row.get(1)?).is_ok()))
+    })?;
     let times = || events.iter().map(|&(time, _)| time);
     let (Some(oldest), Some(newest)) = (times().min(), times().max()) else {
         return Ok(Histogram { total: 0, start: now, step_ms: 1000, bars: Vec::new() });
@@ -30,9 +35,9 @@ pub(crate) fn of(
             _ => {}
         }
     }
-    let first = since.unwrap_or(oldest).seconds();
+    let first = since.map_or(oldest, Timestamp::seconds);
     let last = until.map(|end| end.seconds() - 1).or(since.map(|_| now.seconds()));
-    let last = last.unwrap_or(0).max(newest.seconds());
+    let last = last.unwrap_or(0).max(newest);
 
     // Steps begin on round times, which can cost one more bar.
     let least = (last - first) / i64::from(most_bars.clamp(2, 1000) - 1) + 1;
@@ -41,13 +46,13 @@ pub(crate) fn of(
     let start = first - first.rem_euclid(step);
     let mut bars = vec![Bar::default(); ((last - start) / step + 1) as usize];
     for (time, is_troubled) in &events {
-        let bar = &mut bars[((time.seconds() - start) / step) as usize];
+        let bar = &mut bars[((time - start) / step) as usize];
         bar.events += 1;
         bar.troubled += u64::from(*is_troubled);
     }
     Ok(Histogram {
         total: events.len() as u64,
-        start: Timestamp::from_seconds(start).unwrap_or(oldest),
+        start: Timestamp::from_seconds(start).unwrap_or(now),
         step_ms: step as u64 * 1000,
         bars,
     })

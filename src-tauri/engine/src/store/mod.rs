@@ -2,6 +2,7 @@
 //! for one kind of row.
 
 pub(crate) mod accounts;
+mod answers;
 pub(crate) mod arrivals;
 pub(crate) mod attempts;
 pub(crate) mod catalog;
@@ -17,6 +18,7 @@ mod functions;
 pub(crate) mod histogram;
 pub(crate) mod incidents;
 pub(crate) mod intake;
+mod listings;
 pub(crate) mod mirror;
 pub(crate) mod polls;
 pub(crate) mod provider_dlq;
@@ -44,6 +46,8 @@ use std::{
     time::Duration,
 };
 
+use answers::Answers;
+use listings::Lister;
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 use rusqlite_migration::{M, MigrationDefinitionError, Migrations};
 use tokio::{
@@ -63,6 +67,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/004_workbench.sql")),
     M::up(include_str!("../../migrations/005_desktop.sql")),
     M::up(include_str!("../../migrations/006_providers.sql")),
+    M::up(include_str!("../../migrations/007_listings.sql")),
 ];
 /// How long a write waits for another process's.
 const BUSY: Duration = Duration::from_secs(10);
@@ -86,6 +91,8 @@ struct Connections {
     path: PathBuf,
     /// An async lock, so that waiting writers queue fairly and take up no threads.
     writer: Arc<tokio::sync::Mutex<Connection>>,
+    lister: Lister,
+    answers: Answers,
     idle_readers: Mutex<Vec<Connection>>,
     reader_slots: [Arc<Semaphore>; 3],
     revisions: watch::Sender<Revisions>,
@@ -101,7 +108,8 @@ impl Store {
             let mut private = std::fs::File::options();
             private.write(true).create_new(true).mode(0o600).open(&path).map_err(Error::storage)?;
         }
-        let mut writer = connect(&path)?;
+        let answers = Answers::default();
+        let mut writer = connect(&path, &answers)?;
         // macOS is not durable without `fullfsync`.
         writer.execute_batch(
             "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216; PRAGMA foreign_keys = ON",
@@ -115,6 +123,8 @@ impl Store {
         let revisions = watch::Sender::new(Revisions::read(&writer)?);
         Ok(Self(Arc::new(Connections {
             path,
+            lister: Lister::watching(&mut writer)?,
+            answers,
             writer: Arc::new(writer.into()),
             idle_readers: Mutex::default(),
             reader_slots: READERS.map(|slots| Arc::new(Semaphore::new(slots))),
@@ -136,14 +146,14 @@ impl Store {
         lane: Lane,
         query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        const STEPS_BETWEEN_LOOKS: i32 = 10_000;
+        const STEPS_BETWEEN_LOOKS: i32 = 1000;
         let (shared, unwanted) = (self.0.clone(), CancellationToken::new());
         let _wanted = unwanted.clone().drop_guard();
         let slots = shared.reader_slots[lane as usize].clone();
         let slot = slots.acquire_owned().await.map_err(Error::internal)?;
         spawn_blocking(move || {
             let idle = lock(&shared.idle_readers).pop();
-            let mut reader = idle.map_or_else(|| connect(&shared.path), Ok)?;
+            let mut reader = idle.map_or_else(|| connect(&shared.path, &shared.answers), Ok)?;
             reader.progress_handler(STEPS_BETWEEN_LOOKS, Some(move || unwanted.is_cancelled()))?;
             let result = query(&*reader.transaction()?);
             lock(&shared.idle_readers).push(reader);
@@ -177,6 +187,7 @@ impl Store {
             let inner = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let tx = Tx { inner, touched: Cell::default() };
             let output = change(&tx)?;
+            shared.lister.catch_up(&tx)?;
             let revisions = Revisions::add(&tx, tx.touched.get())?;
             tx.inner.commit()?;
             shared.revisions.send_if_modified(|known| known.advance_to(revisions));
@@ -288,11 +299,12 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn connect(path: &Path) -> Result<Connection> {
+fn connect(path: &Path, answers: &Answers) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(BUSY)?;
     connection.set_prepared_statement_cache_capacity(128);
     functions::register(&connection)?;
+    answers.register(&connection)?;
     Ok(connection)
 }
 

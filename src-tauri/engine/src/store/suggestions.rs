@@ -9,7 +9,7 @@ const SAMPLED_EVENTS: u32 = 200;
 const LARGEST_SAMPLE: u32 = 64 << 10;
 
 pub(crate) fn types(db: &Connection) -> Result<Vec<String>> {
-    let sql = "SELECT DISTINCT type FROM events WHERE type IS NOT NULL ORDER BY type LIMIT 5000";
+    let sql = "SELECT DISTINCT type FROM shelves WHERE type IS NOT NULL ORDER BY type LIMIT 5000";
     db.all(sql, [], |row| row.get(0))
 }
 
@@ -20,7 +20,7 @@ pub(crate) fn ids(db: &Connection, start: &str) -> Result<Vec<String>> {
 
 pub(crate) fn endpoints(db: &Connection) -> Result<Vec<String>> {
     let sql =
-        "SELECT name FROM endpoints UNION SELECT source FROM events WHERE endpoint_id IS NULL";
+        "SELECT name FROM endpoints UNION SELECT source FROM shelves WHERE endpoint_id IS NULL";
     db.all(sql, [], |row| row.get(0))
 }
 

@@ -12,6 +12,7 @@ mod forwarding;
 mod holding;
 mod keeping;
 mod mirroring;
+mod planning;
 mod polling;
 mod queues;
 mod reconciling;

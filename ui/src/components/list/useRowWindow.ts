@@ -17,8 +17,13 @@ export interface Keyed {
 export interface RowSource<Row extends Keyed> {
   /** Its topic, and then whatever tells it from other lists. */
   queryKey: unknown[];
-  /** The rows after `before`, or else the newest. */
-  page: (before: string | null, limit: number, signal: AbortSignal) => Promise<Row[]>;
+  /** The rows after `before`, or else the newest. A long search shows what it has as it goes. */
+  page: (
+    before: string | null,
+    limit: number,
+    signal: AbortSignal,
+    showSoFar: (rows: Row[]) => void,
+  ) => Promise<Row[]>;
   /** The row with that key if it is still listed. */
   find: (key: string) => Promise<Row | undefined>;
   countNewer: (key: string, signal: AbortSignal) => Promise<number>;
@@ -37,15 +42,26 @@ export function useRowWindow<Row extends Keyed>(
   const setHeads = (heads: string[]) => setPlace({ list, heads });
   const [newestSeen] = heads;
   const head = heads.at(-1);
+  const lastShown = useRef<{ list: string; key: string }>(undefined);
 
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: [...source.queryKey, "window", head],
-    queryFn: async ({ signal }) => ({ list, rows: await loadWindow(source, head, signal) }),
+    async queryFn({ signal, client, queryKey }) {
+      const showSoFar = (rows: Row[]) => {
+        // Until it has come as far as the rows on show, those are the better answer.
+        const reached = lastShown.current;
+        const goesFurther = reached?.list === list ? rows.some(({ key }) => key === reached.key) : rows.length > 0;
+        if (goesFurther) client.setQueryData(queryKey, { list, rows });
+      };
+      return { list, rows: await loadWindow(source, head, signal, showSoFar) };
+    },
     placeholderData: keepPreviousData,
   });
   const rows: Row[] = data?.rows ?? NO_ROWS;
   const outdated = data?.list !== list;
   useLayoutEffect(() => {
+    const key = rows.at(-1)?.key;
+    lastShown.current = key && !outdated ? { list, key } : undefined;
     if (outdated) scroller.current?.scrollTo({ top: 0 });
   });
 
@@ -108,11 +124,13 @@ async function loadWindow<Row extends Keyed>(
   source: RowSource<Row>,
   head: string | undefined,
   signal: AbortSignal,
+  showSoFar: (rows: Row[]) => void,
 ) {
-  const older = head ? await source.page(head, WINDOW_ROWS - 1, signal) : [];
-  if (!head || !older[0]) return source.page(null, WINDOW_ROWS, signal);
+  if (!head) return source.page(null, WINDOW_ROWS, signal, showSoFar);
   const first = await source.find(head);
-  return first ? [first, ...older] : older;
+  const whole = (older: Row[]) => (first ? [first, ...older] : older);
+  const older = await source.page(head, WINDOW_ROWS - 1, signal, (rows) => showSoFar(whole(rows)));
+  return older[0] ? whole(older) : source.page(null, WINDOW_ROWS, signal, showSoFar);
 }
 
 /** How many rows `after` has gained at its top. Negative when it has lost some. */

@@ -60,15 +60,20 @@ struct Listing<'a> {
 impl Listing<'_> {
     async fn newest_first(mut self, limit: Option<u32>) -> Result {
         let mut left = limit.unwrap_or(u32::MAX);
-        let mut seek = Seek::Newest;
+        let (mut seek, mut is_empty) = (Seek::Newest, true);
         while left > 0 {
-            let page = self.page(seek, left.min(PAGE)).await?;
-            let Some(oldest) = page.last() else { break };
-            seek = Seek::Before(oldest.key);
-            left -= page.len() as u32;
-            self.print(&page)?;
+            let (engine, size) = (&self.context.engine, left.min(PAGE));
+            let finds = engine.events_so_far(self.filter.clone(), seek, size).await?;
+            let oldest = finds.events.last().map(|oldest| Seek::Before(oldest.key));
+            let is_full = finds.events.len() == size as usize;
+            if oldest.is_some() {
+                self.print(&finds.events)?;
+                (left, is_empty) = (left - finds.events.len() as u32, false);
+            }
+            let Some(next) = finds.go_on.or(oldest.filter(|_| is_full)) else { break };
+            seek = next;
         }
-        if matches!(seek, Seek::Newest) {
+        if is_empty {
             output::note("There are no such events.");
         } else if left == 0 && !self.page(seek, 1).await?.is_empty() {
             output::note("There are older ones. --limit 0 shows all.");

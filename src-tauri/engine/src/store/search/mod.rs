@@ -1,0 +1,110 @@
+//! The one matcher: finds the events of a query.
+
+mod narrow;
+mod plan;
+mod sql;
+mod words;
+
+use std::{
+    ops::RangeInclusive,
+    time::{Duration, Instant},
+};
+
+use plan::Plan;
+use rusqlite::{Connection, Row};
+
+use super::{MapRow, Queries};
+use crate::{EndpointId, EventFilter, EventKey, Result, Seek, Timestamp, query::Query};
+
+/// A page is sought in stretches of keys, which grow for as long as each is quick.
+const GROWTH: i64 = 4;
+const QUICK: Duration = Duration::from_millis(20);
+
+type Keys = RangeInclusive<i64>;
+
+/// An [`EventFilter`] that has been parsed. The default picks every event.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Search {
+    pub(crate) query: Query,
+    pub(crate) endpoint: Option<EndpointId>,
+    /// Only a search among chosen keys sees what its own transaction has written.
+    pub(crate) keys: Option<Vec<EventKey>>,
+}
+
+impl Search {
+    pub(crate) fn new(filter: EventFilter, now: Timestamp) -> Result<Self> {
+        let EventFilter { query, endpoint, keys } = filter;
+        Ok(Self { query: Query::parse(&query, now)?, endpoint, keys })
+    }
+
+    pub(crate) fn of(query: Query) -> Self {
+        Self { query, ..Self::default() }
+    }
+
+    /// Going away from where `seek` starts.
+    pub(crate) fn keys(&self, db: &Connection, seek: Seek, limit: u32) -> Result<Vec<EventKey>> {
+        self.keys_while(db, seek, limit, || true).map(|(keys, _)| keys)
+    }
+
+    /// The same, and where to go on if the time ran out first.
+    pub(crate) fn keys_while(
+        &self,
+        db: &Connection,
+        seek: Seek,
+        limit: u32,
+        has_time: impl Fn() -> bool,
+    ) -> Result<(Vec<EventKey>, Option<Seek>)> {
+        let plan = Plan::new(db, self, seek)?;
+        let (mut found, mut left, mut width) = (Vec::new(), plan.range.clone(), plan.first_width());
+        let is_upward = matches!(seek, Seek::After(_));
+        loop {
+            let (&first, &last, began) = (left.start(), left.end(), Instant::now());
+            let (stretch, go_on);
+            if is_upward {
+                let end = last.min(first + width - 1);
+                (stretch, left, go_on) = (first..=end, end + 1..=last, Seek::After(EventKey(end)));
+            } else {
+                let end = first.max(last - width + 1);
+                (stretch, left, go_on) = (end..=last, first..=end - 1, Seek::Before(EventKey(end)));
+            }
+            let page = sql::page(&plan, stretch, is_upward, limit - found.len() as u32);
+            found.extend(db.all(&page.text, page.params(), |row: &Row| row.get::<_, EventKey>(0))?);
+
+            if left.is_empty() || found.len() == limit as usize {
+                return Ok((found, None));
+            }
+            if !has_time() {
+                return Ok((found, Some(go_on)));
+            }
+            width *= if began.elapsed() < QUICK { GROWTH } else { 1 };
+        }
+    }
+
+    /// Oldest first.
+    pub(crate) fn all_keys(&self, db: &Connection) -> Result<Vec<EventKey>> {
+        let mut keys = self.select(db, "l.key", |row: &Row| row.get(0))?;
+        keys.sort_unstable();
+        Ok(keys)
+    }
+
+    pub(crate) fn count(&self, db: &Connection, seek: Seek) -> Result<u64> {
+        let plan = Plan::new(db, self, seek)?;
+        if let (Seek::Newest, Some(count)) = (seek, plan.known_count()) {
+            return Ok(count);
+        }
+        let all = sql::all(&plan, "count(*)");
+        db.value(&all.text, all.params())
+    }
+
+    /// In any order. `columns` can use `l.key` and `l.happened_at`.
+    pub(super) fn select<T>(
+        &self,
+        db: &Connection,
+        columns: &str,
+        map: impl MapRow<T>,
+    ) -> Result<Vec<T>> {
+        let plan = Plan::new(db, self, Seek::Newest)?;
+        let all = sql::all(&plan, columns);
+        db.all(&all.text, all.params(), map)
+    }
+}

@@ -1,0 +1,112 @@
+//! Quick looks that rule out most events before a search begins.
+
+use rusqlite::{Connection, Row};
+
+use super::{Keys, Search, sql, words::Words};
+use crate::{
+    EndpointId, EventKey, Result, Seek,
+    query::{Pattern, Term, Test},
+    store::{
+        Queries,
+        condition::{Condition, glob},
+        events,
+        listings::BLOCK_KEYS,
+    },
+};
+
+/// With more matches than this, a page of them is soon found without a list of them all.
+const FEW: usize = 4000;
+
+pub(super) struct Shelves {
+    /// `None` for all of them.
+    pub(super) ids: Option<Vec<i64>>,
+    pub(super) events: u64,
+}
+
+pub(super) fn shelves(
+    db: &Connection,
+    endpoint: Option<EndpointId>,
+    terms: &[&Term],
+) -> Result<Shelves> {
+    if endpoint.is_none() && terms.is_empty() {
+        let events = db.value("SELECT coalesce(sum(events), 0) FROM shelves", [])?;
+        return Ok(Shelves { ids: None, events });
+    }
+    let select = sql::shelves(endpoint, terms);
+    let found: Vec<(i64, u64)> = db.all(&select.text, select.params(), |row| row.try_into())?;
+    let (ids, counts): (_, Vec<_>) = found.into_iter().unzip();
+    Ok(Shelves { ids: Some(ids), events: counts.into_iter().sum() })
+}
+
+/// The few events that a term about ids leaves, if there is such a term.
+pub(super) fn by_id(db: &Connection, terms: &[&Term]) -> Result<Option<Vec<i64>>> {
+    let names_an_id = |term: &&&Term| term.tests.iter().any(|test| matches!(test, Test::Id(_)));
+    let Some(term) = terms.iter().filter(|term| !term.negated).find(names_an_id) else {
+        return Ok(None);
+    };
+    let some = |sql: &str, value: &str| {
+        db.all(&format!("{sql} LIMIT {}", FEW + 1), [value], |row: &Row| row.get::<_, i64>(0))
+    };
+    let mut keys = Vec::new();
+    for test in &term.tests {
+        keys.extend(match test {
+            Test::Id(Pattern { text, is_wild: false }) => {
+                let own = text.parse().ok().map(|EventKey(key)| key);
+                [some("SELECT key FROM events WHERE provider_id = ?", text)?, Vec::from_iter(own)]
+                    .concat()
+            }
+            Test::Id(Pattern { text, .. }) => {
+                some("SELECT key FROM events WHERE provider_id GLOB ?", &glob(text))?
+            }
+            Test::Text(text) if let Some(words) = Words::starting(db, text)? => {
+                some("SELECT rowid FROM search WHERE search MATCH ?", &words.expression)?
+            }
+            _ => return Ok(None),
+        });
+        if keys.len() > FEW {
+            return Ok(None);
+        }
+    }
+    Ok(Some(keys))
+}
+
+pub(super) fn range(
+    db: &Connection,
+    search: &Search,
+    seek: Seek,
+    keys: Option<&[i64]>,
+) -> Result<Keys> {
+    let (first, last) = match keys {
+        Some(keys) => (keys.iter().copied().min(), keys.iter().copied().max()),
+        None => by_time(db, &search.query.0)?,
+    };
+    // A key that the user names can be any number.
+    let newest = events::newest(db)?.0;
+    let near = |key: i64| key.clamp(0, newest + 1);
+    let (first, last) = (near(first.unwrap_or(1)), last.unwrap_or(0).clamp(0, newest));
+    Ok(match seek {
+        Seek::Newest => first..=last,
+        Seek::After(key) => first.max(near(key.0) + 1)..=last,
+        Seek::Before(key) => first..=last.min(near(key.0) - 1),
+    })
+}
+
+/// The first and the last key of the blocks that the terms' times leave.
+fn by_time(db: &Connection, terms: &[Term]) -> Result<(Option<i64>, Option<i64>)> {
+    let mut condition = Condition::default();
+    for term in terms {
+        let (bound, moment) = match (&term.tests[..], term.negated) {
+            ([Test::Since(at)], false) | ([Test::Until(at)], true) => ("last_happened >= ?", at),
+            ([Test::Until(at)], false) | ([Test::Since(at)], true) => ("first_happened < ?", at),
+            ([Test::ReceivedSince(at)], false) => ("last_received >= ?", at),
+            ([Test::ReceivedSince(at)], true) => ("first_received < ?", at),
+            _ => continue,
+        };
+        condition.and_given(bound, Some(moment));
+    }
+    let sql = format!(
+        "SELECT min(first_key), max(first_key) + {BLOCK_KEYS} - 1 FROM blocks WHERE {}",
+        condition.sql()
+    );
+    Ok(db.first(&sql, condition.params(), |row| row.try_into())?.unwrap_or_default())
+}

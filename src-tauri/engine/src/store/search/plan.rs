@@ -1,0 +1,138 @@
+//! Chooses the way to a query's events. SQLite cannot: it knows neither how many events a shelf
+//! has nor how common a word is.
+
+use rusqlite::Connection;
+
+use super::{
+    Keys, Search,
+    narrow::{self, Shelves},
+    words::Words,
+};
+use crate::{
+    Result, Seek,
+    query::{Term, Test},
+};
+
+const FIRST_WIDTH: i64 = 1024;
+/// Asking the index of words about one event costs as much as reading so many events from it.
+const PROBE_COST: u64 = 200;
+
+/// What gives the candidates. All else is checked on each of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lead {
+    Words,
+    Keys,
+    Shelves,
+    All,
+}
+
+pub(super) struct Plan<'a> {
+    pub(super) search: &'a Search,
+    pub(super) lead: Lead,
+    /// No match lies outside it.
+    pub(super) range: Keys,
+    pub(super) keys: Option<Vec<i64>>,
+    /// `None` among chosen keys, whose fields are read from the events themselves.
+    pub(super) shelves: Option<Shelves>,
+    /// What every match has.
+    pub(super) words: Option<Words>,
+    /// The terms that those three do not settle.
+    pub(super) checks: Vec<Check<'a>>,
+}
+
+pub(super) struct Check<'a> {
+    pub(super) term: &'a Term,
+    /// Those of its text, and whether to ask for them event by event.
+    pub(super) words: Option<(Words, bool)>,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(db: &Connection, search: &'a Search, seek: Seek) -> Result<Self> {
+        let mut terms: Vec<_> = search.query.0.iter().collect();
+        let (keys, shelves) = match &search.keys {
+            Some(chosen) => (Some(chosen.iter().map(|key| key.0).collect()), None),
+            None => {
+                let of_shelves: Vec<_> = terms.extract_if(.., |term| is_of_shelves(term)).collect();
+                let shelves = narrow::shelves(db, search.endpoint, &of_shelves)?;
+                (narrow::by_id(db, &terms)?, Some(shelves))
+            }
+        };
+        let range = narrow::range(db, search, seek, keys.as_deref())?;
+        let mut plan =
+            Self { search, lead: Lead::All, range, keys, shelves, words: None, checks: Vec::new() };
+
+        // The index can leave words out only from those that it has found.
+        terms.sort_by_key(|term| term.negated);
+        for term in terms {
+            plan.take(db, term)?;
+        }
+        plan.lead = match (&plan.words, &plan.keys, &plan.shelves) {
+            (Some(words), ..) if !plan.should_probe(db, words)? => Lead::Words,
+            (_, Some(_), _) => Lead::Keys,
+            (.., Some(Shelves { ids: Some(_), .. })) => Lead::Shelves,
+            _ => Lead::All,
+        };
+        Ok(plan)
+    }
+
+    fn take(&mut self, db: &Connection, term: &'a Term) -> Result<()> {
+        let mut words = match &term.tests[0] {
+            Test::Text(text) => Words::starting(db, text)?,
+            Test::Body(test) if !term.negated => {
+                let required = test.required_text().and_then(Words::exactly);
+                self.words = self.words.take().into_iter().chain(required).reduce(Words::and);
+                None
+            }
+            _ => None,
+        };
+        if term.tests.len() == 1
+            && (!term.negated || self.words.is_some())
+            && let Some(words) = words.take()
+        {
+            let join = if term.negated { Words::without } else { Words::and };
+            self.words = self.words.take().into_iter().chain([words]).reduce(join);
+            return Ok(());
+        }
+        let is_probed = words.as_ref().map(|words| self.should_probe(db, words)).transpose()?;
+        self.checks.push(Check { term, words: words.zip(is_probed) });
+        Ok(())
+    }
+
+    /// Whether the candidates are so few, and the words so common, that it pays.
+    fn should_probe(&self, db: &Connection, words: &Words) -> Result<bool> {
+        let on_shelves = self.shelves.as_ref().map(|shelves| shelves.events);
+        let candidates = self.keys.as_ref().map(|keys| keys.len() as u64).or(on_shelves);
+        let cost = candidates.unwrap_or(0).saturating_mul(PROBE_COST);
+        Ok(words.can_seek
+            && cost < self.width() as u64
+            && cost < words.estimate(db, &self.range)?)
+    }
+
+    fn width(&self) -> i64 {
+        (self.range.end() - self.range.start() + 1).max(0)
+    }
+
+    pub(super) fn first_width(&self) -> i64 {
+        let checked = self.checks.iter().filter_map(|check| Some(&check.words.as_ref()?.0));
+        match checked.chain(&self.words).all(|words| words.can_seek) {
+            true => FIRST_WIDTH,
+            // Each stretch then costs as much as the whole.
+            false => FIRST_WIDTH.max(self.width() / 4),
+        }
+    }
+
+    /// How many match, if the shelves alone can tell.
+    pub(super) fn known_count(&self) -> Option<u64> {
+        let is_plain = self.words.is_none() && self.checks.is_empty();
+        self.shelves.as_ref().filter(|_| is_plain).map(|shelves| shelves.events)
+    }
+}
+
+fn is_of_shelves(term: &Term) -> bool {
+    term.tests.iter().all(|test| match test {
+        Test::Type(_) | Test::Endpoint(_) | Test::Signature(_) | Test::Origin(_) => true,
+        Test::Forward(_) | Test::Status(_) | Test::Starred | Test::History => true,
+        Test::Text(_) | Test::Id(_) | Test::Body(_) => false,
+        Test::Since(_) | Test::Until(_) | Test::ReceivedSince(_) => false,
+    })
+}

@@ -1,0 +1,185 @@
+//! Writes a plan as SQL. Whatever comes from a query is bound, and never part of the text.
+//!
+//! The table `l` is `listings`, `shelves` or `facets`, which name their columns alike.
+
+use rusqlite::{Params, ToSql};
+
+use super::{
+    Keys,
+    narrow::Shelves,
+    plan::{Check, Lead, Plan},
+    words::Words,
+};
+use crate::{
+    EndpointId, EventKey,
+    query::{BodyTest, Pattern, Term, Test},
+    store::{
+        columns::Json,
+        condition::{Condition, glob},
+    },
+};
+
+pub(super) struct Select<'a> {
+    pub(super) text: String,
+    condition: Condition<'a>,
+}
+
+impl Select<'_> {
+    pub(super) fn params(&self) -> impl Params {
+        self.condition.params()
+    }
+}
+
+pub(super) fn page<'a>(plan: &'a Plan, range: Keys, is_upward: bool, limit: u32) -> Select<'a> {
+    let Select { text, mut condition } = select(plan, "l.key", range);
+    let order = if is_upward { "ASC" } else { "DESC" };
+    condition.bind(limit);
+    Select { text: format!("{text} ORDER BY {} {order} LIMIT ?", leading_key(plan)), condition }
+}
+
+pub(super) fn all<'a>(plan: &'a Plan, columns: &str) -> Select<'a> {
+    select(plan, columns, plan.range.clone())
+}
+
+pub(super) fn shelves<'a>(endpoint: Option<EndpointId>, terms: &[&'a Term]) -> Select<'a> {
+    let mut writer = Writer { condition: Condition::default(), range: 0..=0, remembers: false };
+    writer.condition.and_given("l.endpoint_id = ?", endpoint);
+    terms.iter().for_each(|term| writer.term(term, None));
+    writer.finish("id, events", "shelves l")
+}
+
+fn select<'a>(plan: &'a Plan, columns: &str, range: Keys) -> Select<'a> {
+    let events = match (&plan.shelves, plan.lead) {
+        (None, _) => "facets l",
+        (_, Lead::Shelves) => "listings l INDEXED BY listings_on_shelf",
+        _ => "listings l NOT INDEXED",
+    };
+    let tables = match plan.lead {
+        Lead::Words => format!("search CROSS JOIN {events} ON l.key = search.rowid"),
+        _ => events.into(),
+    };
+    // A `+` keeps SQLite from taking a column's index.
+    let among = |column: &str, lead: Lead| {
+        let plus = if plan.lead == lead { "" } else { "+" };
+        format!("{plus}{column} IN (SELECT value FROM json_each(?))")
+    };
+
+    let mut condition = Condition::default();
+    let key = if plan.lead == Lead::Keys { "+l.key" } else { leading_key(plan) };
+    condition.and_given(&format!("{key} >= ?"), Some(*range.start()));
+    condition.and_given(&format!("{key} <= ?"), Some(*range.end()));
+    let keys = plan.keys.as_ref().map(|keys| keys.iter().filter(|key| range.contains(key)));
+    condition.and_given(&among("l.key", Lead::Keys), keys.map(|keys| Json(Vec::from_iter(keys))));
+    match &plan.shelves {
+        Some(Shelves { ids, .. }) => {
+            condition.and_given(&among("l.shelf", Lead::Shelves), ids.as_ref().map(Json));
+        }
+        None => condition.and_given("+l.endpoint_id = ?", plan.search.endpoint),
+    }
+    let has_words = if plan.lead == Lead::Words { "search MATCH ?" } else { PROBE };
+    condition.and_given(has_words, plan.words.as_ref().map(|words| &words.expression));
+
+    // An event that is not committed yet may leave its key to another.
+    let mut writer = Writer { condition, range, remembers: plan.shelves.is_some() };
+    for Check { term, words } in &plan.checks {
+        writer.term(term, words.as_ref());
+    }
+    writer.finish(columns, &tables)
+}
+
+const PROBE: &str = "(SELECT TRUE FROM search WHERE search MATCH ? AND rowid = l.key)";
+
+fn leading_key(plan: &Plan) -> &'static str {
+    if plan.lead == Lead::Words { "search.rowid" } else { "l.key" }
+}
+
+struct Writer<'a> {
+    condition: Condition<'a>,
+    range: Keys,
+    /// Whether what a body was found to hold is kept by its key.
+    remembers: bool,
+}
+
+impl<'a> Writer<'a> {
+    fn finish(self, columns: &str, tables: &str) -> Select<'a> {
+        let text = format!("SELECT {columns} FROM {tables} WHERE {}", self.condition.sql());
+        Select { text, condition: self.condition }
+    }
+
+    fn term(&mut self, term: &'a Term, words: Option<&'a (Words, bool)>) {
+        let tests: Vec<_> = term.tests.iter().map(|test| self.test(test, words)).collect();
+        let not = if term.negated { "NOT " } else { "" };
+        self.condition.and(format!("({}) IS {not}TRUE", tests.join(" OR ")));
+    }
+
+    /// Binds the values of the SQL that it gives.
+    fn test(&mut self, test: &'a Test, words: Option<&'a (Words, bool)>) -> String {
+        match test {
+            Test::Text(text) => match words {
+                Some((words, true)) => PROBE.replace('?', self.value(&words.expression)),
+                Some((words, false)) => format!(
+                    "l.key IN (SELECT rowid FROM search WHERE search MATCH {} AND rowid BETWEEN {} AND {})",
+                    self.value(&words.expression),
+                    self.value(*self.range.start()),
+                    self.value(*self.range.end()),
+                ),
+                None => format!(
+                    "(SELECT instr(concat_ws(' ', type, provider_id), {}) FROM events WHERE key = l.key) OR {}",
+                    self.value(text),
+                    self.body(&BodyTest::Contains(text.clone())),
+                ),
+            },
+            Test::Type(pattern) => format!("l.type {}", self.matches(pattern)),
+            Test::Id(pattern) => format!(
+                "(SELECT provider_id FROM events WHERE key = l.key) {} OR l.key = {}",
+                self.matches(pattern),
+                self.value(pattern.text.parse::<EventKey>().ok()),
+            ),
+            Test::Endpoint(Pattern { text, is_wild }) => {
+                let name = Pattern { text: text.to_ascii_lowercase(), is_wild: *is_wild };
+                format!(
+                    "l.endpoint_id IN (SELECT id FROM endpoints WHERE lower(name) {}) OR lower(l.source) {}",
+                    self.matches(&name),
+                    self.matches(&name),
+                )
+            }
+            Test::Signature(verdict) => format!("l.signature = {}", self.value(verdict)),
+            Test::Forward(state) => format!("l.forward = {}", self.value(state)),
+            Test::Status(Some((low, high))) => {
+                format!("l.status BETWEEN {} AND {}", self.value(low), self.value(high))
+            }
+            Test::Status(None) => "l.status IS NULL".into(),
+            Test::Since(moment) => format!("l.happened_at >= {}", self.value(moment)),
+            Test::Until(moment) => format!("l.happened_at < {}", self.value(moment)),
+            Test::ReceivedSince(moment) => format!("l.received_at >= {}", self.value(moment)),
+            Test::Starred => "l.starred".into(),
+            Test::History => "l.quiet".into(),
+            Test::Origin(origin) => format!("l.origin = {}", self.value(origin)),
+            Test::Body(test) => self.body(test),
+        }
+    }
+
+    fn body(&mut self, test: &BodyTest) -> String {
+        let sql = match self.remembers {
+            true => {
+                "coalesce(recall(?, l.key), (SELECT remember(?, l.key, body_test(body, content_type, ?))
+                                             FROM contents WHERE event_key = l.key))"
+            }
+            false => "(SELECT body_test(body, content_type, ?) FROM contents WHERE event_key = l.key)",
+        };
+        sql.matches('?').for_each(|_| self.condition.bind(Json(test.clone())));
+        sql.into()
+    }
+
+    fn matches(&mut self, Pattern { text, is_wild }: &Pattern) -> String {
+        match is_wild {
+            true => format!("GLOB {}", self.value(glob(text))),
+            false => format!("= {}", self.value(text.clone())),
+        }
+    }
+
+    fn value(&mut self, value: impl ToSql + 'a) -> &'static str {
+        self.condition.bind(value);
+        "?"
+    }
+}
