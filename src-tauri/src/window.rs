@@ -2,8 +2,8 @@
 
 use creel_engine::Clicked;
 use tauri::{
-    AppHandle, Emitter, Manager, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent, Wry,
-    plugin::TauriPlugin,
+    AppHandle, Emitter, Manager, Url, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent,
+    Wry, plugin::TauriPlugin, webview::NewWindowResponse,
 };
 use tauri_plugin_window_state::{AppHandleExt, StateFlags};
 use tokio::sync::{Mutex, watch};
@@ -28,7 +28,17 @@ pub(crate) fn find(app: &AppHandle) -> Option<WebviewWindow> {
 
 pub(crate) fn create(app: &AppHandle, focused: bool) -> tauri::Result<WebviewWindow> {
     let config = app.config().app.windows.first().ok_or(tauri::Error::WindowNotFound)?;
-    WebviewWindowBuilder::from_config(app, config)?.focused(focused).build()
+    // The CSP stops what a page loads, but not where it goes, as on a link that is dropped on it.
+    WebviewWindowBuilder::from_config(app, config)?
+        .on_navigation(is_own_page)
+        .on_new_window(|_, _| NewWindowResponse::Deny)
+        .focused(focused)
+        .build()
+}
+
+fn is_own_page(url: &Url) -> bool {
+    let own = if cfg!(windows) { ("http", "tauri.localhost") } else { ("tauri", "localhost") };
+    url.host_str().is_some_and(|host| (url.scheme(), host) == own) && url.port().is_none()
 }
 
 /// Brings the window to the front, making it if need be.

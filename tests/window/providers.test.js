@@ -2,8 +2,8 @@ import { sign, verify } from "@octokit/webhooks-methods";
 import Stripe from "stripe";
 import { Webhook } from "svix";
 import { expect } from "vitest";
+import { freePort } from "../support/ports.js";
 import { waitFor } from "../support/wait.js";
-import { freePort } from "./support/app.js";
 import { card, DETAIL, ROWS, test } from "./support/fixtures.js";
 
 const MODAL = ".modal";

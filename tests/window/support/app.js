@@ -1,7 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { Key, remote } from "webdriverio";
+import { freePort } from "../../support/ports.js";
 import { CREEL_DESKTOP_BIN } from "../../support/programs.js";
 import { waitFor } from "../../support/wait.js";
 import { desktopEnvironment } from "./display.js";
@@ -163,12 +162,4 @@ function end(pid) {
   } catch (error) {
     if (error.code !== "ESRCH") throw error;
   }
-}
-
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
 }

@@ -6,9 +6,23 @@ import { createScanner, type ParseErrorCode, printParseErrorCode, visit } from "
 const DEEPEST_INDENT = 40;
 const BREAKS = Array.from({ length: DEEPEST_INDENT + 1 }, (_, depth) => `\n${"  ".repeat(depth)}`);
 
-/** The first thing wrong with `text` as JSON, or null. */
+/** As deep as the search looks. */
+const DEEPEST = 128;
+export const TOO_DEEP = `nested more than ${DEEPEST} levels deep`;
+
+/** Ends a visit, which would otherwise go on through every later fault. */
+class Fault extends Error {}
+
+/** The first thing wrong with `text` as JSON, or null. That can be `TOO_DEEP`. */
 export function findJsonError(text: string): string | null {
-  let first: string | null = null;
+  let depth = 0;
+  function open() {
+    depth += 1;
+    if (depth > DEEPEST) throw new Fault(TOO_DEEP);
+  }
+  function close() {
+    depth -= 1;
+  }
   function onError(
     code: ParseErrorCode,
     _at: number,
@@ -19,10 +33,16 @@ export function findJsonError(text: string): string | null {
     const words = printParseErrorCode(code)
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
-    first ??= `${words} at line ${line + 1}, column ${column + 1}`;
+    throw new Fault(`${words} at line ${line + 1}, column ${column + 1}`);
   }
-  visit(text, { onError }, { disallowComments: true });
-  return first;
+  const levels = { onObjectBegin: open, onArrayBegin: open, onObjectEnd: close, onArrayEnd: close };
+  try {
+    visit(text, { ...levels, onError }, { disallowComments: true });
+    return null;
+  } catch (thrown) {
+    if (thrown instanceof Fault) return thrown.message;
+    throw thrown;
+  }
 }
 
 /** Valid JSON with one value a line. Every token is copied from `text` as it stands. */

@@ -87,9 +87,12 @@ test("hex shows every byte, also of a short last row", () => {
   });
 });
 
-test("nesting that would overflow the stack is shown as text", () => {
-  const body = "[".repeat(200_000) + "]".repeat(200_000);
-  expect(read(bytes(body), JSON_TYPE).kind).toBe("text");
+test("what is nested too deeply is shown as text, and says so", () => {
+  const nested = (depth: number) => read(bytes("[".repeat(depth) + "]".repeat(depth)), JSON_TYPE);
+  expect(nested(128).kind).toBe("json");
+  for (const depth of [129, 200_000]) {
+    expect(nested(depth)).toMatchObject({ kind: "text", caveat: expect.stringContaining("128") });
+  }
 });
 
 test("a 5 MB body comes through whole", () => {

@@ -1,4 +1,4 @@
-import { findJsonError, indentJson } from "./json";
+import { findJsonError, indentJson, TOO_DEEP } from "./json";
 
 /** A body made fit to show. What is stored and sent is never this, but the bytes. */
 export type Reading = {
@@ -35,13 +35,8 @@ export function read(bytes: ArrayBuffer, contentType: string | null): Reading {
 
   const marked = raw.startsWith(BYTE_ORDER_MARK);
   const json = marked ? raw.slice(1) : raw;
-  let error: string | null;
-  try {
-    error = findJsonError(json);
-  } catch (thrown) {
-    if (thrown instanceof RangeError) return plain("This is nested too deeply to lay out.");
-    throw thrown;
-  }
+  const error = findJsonError(json);
+  if (error === TOO_DEEP) return plain(`This is ${TOO_DEEP}, so it is shown and searched as text.`);
   if (error === null) {
     const caveat = marked ? "It starts with a byte order mark, which many parsers refuse." : null;
     return { kind: "json", bytes, raw, exact, pretty: indentJson(json), caveat };

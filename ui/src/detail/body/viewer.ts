@@ -18,13 +18,20 @@ function nameOfUnseen(code: number): HTMLElement {
   return name;
 }
 
+/** What every editor needs. The CSP allows its styles only with the nonce of index.html. */
+export const guarded: Extension = [
+  EditorView.cspNonce.of(globalThis.document?.getElementById("nonce")?.nonce ?? ""),
+  // The library's own list has only some of the controls that reorder a line.
+  highlightSpecialChars({ render: nameOfUnseen, addSpecialChars: /[\u202a-\u202c\u2068]/ }),
+];
+
 /** Read-only text of any size: only the lines in view are drawn. */
 export function viewer(label: string): Extension {
   return [
     EditorState.readOnly.of(true),
     // Left to itself, CodeMirror would turn CRLF into LF. This way the CR shows.
     EditorState.lineSeparator.of("\n"),
-    highlightSpecialChars({ render: nameOfUnseen }),
+    guarded,
     EditorView.editable.of(false),
     EditorView.contentAttributes.of({ tabindex: "0", "aria-label": label }),
     EditorView.lineWrapping,

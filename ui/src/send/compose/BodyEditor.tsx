@@ -4,12 +4,13 @@ import {
   insertNewlineKeepIndent,
   standardKeymap,
 } from "@codemirror/commands";
-import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { useDeferredValue, useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
 import { flushSync } from "react-dom";
 import { Button } from "../../components/Button";
 import { jsonColours } from "../../detail/body/highlight";
-import { findJsonError, indentJson } from "../../detail/body/json";
+import { findJsonError, indentJson, TOO_DEEP } from "../../detail/body/json";
+import { guarded } from "../../detail/body/viewer";
 import { lineEnds } from "./draft";
 import "../../detail/body/code.css";
 
@@ -19,7 +20,7 @@ const LONGEST_CHECKED = 200_000;
 const EDITOR = [
   history(),
   lineNumbers(),
-  highlightSpecialChars(),
+  guarded,
   EditorView.lineWrapping,
   EditorView.contentAttributes.of({ "aria-label": "Body to send" }),
   // The standard Enter also removes the spaces around it, which nobody typed.
@@ -93,10 +94,6 @@ export function BodyEditor({ initial, value, onChange, isJson, note }: Props) {
 
 /** Null for valid JSON, and undefined when that is not known. */
 function checkJson(text: string): string | null | undefined {
-  try {
-    return text.length > LONGEST_CHECKED ? undefined : findJsonError(text);
-  } catch (error) {
-    if (error instanceof RangeError) return undefined;
-    throw error;
-  }
+  const error = text.length > LONGEST_CHECKED ? undefined : findJsonError(text);
+  return error === TOO_DEEP ? undefined : error;
 }
