@@ -1,6 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { freePort } from "./ports.js";
 import { Process } from "./process.js";
 import { CREEL_BIN, cleanEnvironment } from "./programs.js";
 import { Terminal } from "./terminal.js";
@@ -28,6 +29,16 @@ export class Creel {
   /** Starts `creel`, with no terminal and nothing to read. */
   start(args, env) {
     const process = this.spawn(CREEL_BIN, args, env);
+    process.child.stdin.end();
+    return process;
+  }
+
+  /** The same, but the system ends it past that much memory, or 30 s of a processor's time. */
+  startCapped(megabytes, args, env) {
+    const caps = [`--data=${megabytes * 2 ** 20}`, "--cpu=30", "--core=0"];
+    // Each thread's stack counts as memory, and their number would follow the machine's cores.
+    const threads = { TOKIO_WORKER_THREADS: "2" };
+    const process = this.spawn("prlimit", [...caps, CREEL_BIN, ...args], { ...threads, ...env });
     process.child.stdin.end();
     return process;
   }
@@ -96,6 +107,20 @@ export class Creel {
     const args = ["endpoints", "add", name, "--provider", "delivery-log", "--url", url, ...flags];
     const [row] = await this.json(args, { CREEL_TOKEN: key });
     return row;
+  }
+
+  /** Saves a local endpoint on a free port as "inbox", and gives its URL. */
+  async addLocal(env) {
+    const add = [
+      "endpoints",
+      "add",
+      "inbox",
+      "--provider",
+      "local",
+      "--url",
+      `${await freePort()}`,
+    ];
+    return (await this.json(add, env))[0].url;
   }
 
   /** Connects the sandbox's account. */

@@ -39,7 +39,7 @@ const SIGNERS = {
 test.for(Object.keys(SIGNERS))(
   "a request signed by the library of %s is valid and signed again, and a forged one is held",
   async (scheme, { creel, startHandler }) => {
-    const url = await addLocal(creel, { CREEL_SIGNING_SECRET: SECRET });
+    const url = await creel.addLocal({ CREEL_SIGNING_SECRET: SECRET });
     const handler = await startHandler({ secret: HANDLER_SECRET, scheme });
     const listen = await creel.listen(["-f", handler.url], {
       CREEL_FORWARD_SECRET: HANDLER_SECRET,
@@ -68,7 +68,7 @@ test("with no secret, any bytes and their headers reach the handler as they came
   creel,
   handler,
 }) => {
-  const url = await addLocal(creel);
+  const url = await creel.addLocal();
   const listen = await creel.listen(["-f", handler.url]);
   expect(listen.rows[0].urls).toEqual({ inbox: url });
   await listen.until("the URL", () => listen.stderr.includes(`inbox takes POSTs at ${url}`));
@@ -86,7 +86,7 @@ test("with no secret, any bytes and their headers reach the handler as they came
 });
 
 test("it refuses a web page, and a body past the limit", async ({ creel }) => {
-  const url = await addLocal(creel);
+  const url = await creel.addLocal();
   await creel.json(["endpoints", "edit", "inbox", "--max-message-mb", "1"]);
   await creel.listen([]);
 
@@ -103,7 +103,7 @@ test("it refuses a web page, and a body past the limit", async ({ creel }) => {
 });
 
 test("every request that was answered survives a SIGKILL", async ({ creel }) => {
-  const url = await addLocal(creel);
+  const url = await creel.addLocal();
   const listen = await creel.listen([]);
   const answered = [];
   const keepSending = async (_, sender) => {
@@ -134,15 +134,6 @@ test("a port that is taken is a problem, and is not announced", async ({ creel }
   expect(await listen.row({ kind: "problem" })).toMatchObject({ code: "port_taken" });
   expect(listen.rows[0]).not.toHaveProperty("urls");
 });
-
-/** Saves a local endpoint on a free port, and gives its URL. */
-async function addLocal(creel, env) {
-  const server = http.createServer();
-  const { port } = new URL(await serve(server));
-  await once(server.close(), "close");
-  const add = ["endpoints", "add", "inbox", "--provider", "local", "--url", port];
-  return (await creel.json(add, env))[0].url;
-}
 
 /** Not `fetch`, which sets the length and the encoding itself. */
 async function post(url, body, headers = {}) {

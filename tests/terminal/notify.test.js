@@ -61,9 +61,10 @@ test("two runs tell one event once, and its markup stays text", async ({
 }) => {
   await creel.addEndpoint("shop", endpoint);
   const runs = [await creel.listen(["--notify"]), await creel.listen(["--notify"])];
-  await endpoint.publish({ id: "m0", event_type: "<i>a&b</i>", body: "{}" });
+  await endpoint.publish({ id: "m0", event_type: "\u202e<i>a&b</i>", body: "{}" });
   const { message } = await notifications.find(/New event from shop/);
   expect(message).toContain("&lt;i&gt;a&amp;b&lt;/i&gt;");
+  expect(message).not.toContain("\u202e");
   for (const run of runs) {
     await run.row({ kind: "event", id: "m0" });
     await run.stop();

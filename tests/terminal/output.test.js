@@ -53,11 +53,15 @@ test("no control character of an event or a reply is passed on", async ({
   expect(check.stdout + check.stderr).not.toMatch(CONTROL);
 });
 
-test("events body is the exact bytes", async ({ creel, endpoint }) => {
+test("events body is the exact bytes, except on a terminal", async ({ creel, endpoint }) => {
   const body = `\ufeff{ "id":9007199254740993,"p":1.10 }\r\n${HOSTILE}\0Zoë`;
   await endpoint.publish({ id: "m0", event_type: "odd", body });
   await creel.drain([], endpoint.env);
   expect((await creel.run(["events", "body", "m0"])).bytes).toEqual(Buffer.from(body));
+
+  const { stdout } = await creel.startOnTerminal(["events", "body", "m0"]).exited;
+  expect(stdout).toMatch(/1\.10 }\r\n\\u\S*1b\S*2J.*Zoë/);
+  expect(stdout.replaceAll("\r\n", "\n")).not.toMatch(CONTROL);
 });
 
 test("columns line up, counting a wide character as two", async ({ creel, endpoint }) => {

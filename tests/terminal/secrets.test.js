@@ -1,7 +1,9 @@
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { test } from "../support/fixtures.js";
+import { CREEL_BIN } from "../support/programs.js";
 import { numbered } from "../support/sandbox.js";
 
 describe("a pasted signing secret", () => {
@@ -28,100 +30,176 @@ describe("a pasted signing secret", () => {
   });
 });
 
-test("no secret is in the data folder or in any output", async ({
-  creel,
-  sandbox,
-  endpoint,
-  handler,
-}) => {
-  const borrowed = await sandbox.addEndpoint();
-  const forwardSecret = `whsec_${Buffer.from("the handler's own secret, 32 long").toString("base64")}`;
-  const password = "Bearer_of_a_handler_password";
-  const secrets = [endpoint, borrowed].flatMap((each) => [each.token, each.signingSecret]);
-  secrets.push(forwardSecret, password);
-
-  await creel.addEndpoint("shop", endpoint);
-  const route = [handler.url, "--all-endpoints", "--max-attempts", "1", "-H"];
-  await creel.run(["routes", "add", ...route, `Authorization ${password}`]);
-  await creel.json(["routes", "add", ...route, `Authorization: ${password}`], {
-    CREEL_FORWARD_SECRET: forwardSecret,
-  });
-  handler.answer = 500;
-  await endpoint.publish({ id: "m0", event_type: "ping", body: "a body in the clear" });
-  await borrowed.publish(numbered(1, { from: 1 }));
-  await borrowed.fail("reset");
-  await creel.drain([]);
-  await creel.drain([], borrowed.env);
-  await endpoint.rotateToken();
-  // Killed, so that the write-ahead log is left to be searched too.
-  const listen = await creel.listen([]);
-  await listen.row({ kind: "problem" });
-  for (const command of [
-    "endpoints list",
-    "endpoints test shop",
-    "routes list",
-    "events show m0",
-  ]) {
-    await creel.run(command.split(" "), borrowed.env);
-    await creel.run([...command.split(" "), "--json"]);
-  }
-  await listen.stop("SIGKILL");
-
-  const everything = allWrittenBy(creel);
-  expect(handler.requests.map(({ headers }) => headers.authorization)).toEqual([
-    password,
-    password,
-  ]);
-  expect(everything.includes("a body in the clear")).toBe(true);
-  expect(
-    secrets.filter((secret) => spellings(secret).some((bytes) => everything.includes(bytes))),
-  ).toEqual([]);
-  expect(statSync(join(creel.dataDir, "master.key")).mode & 0o777).toBe(0o600);
-});
-
-test("nor is the API key, or what the API gives out", async ({
+test("no secret is in the data folder, the log, an export, a report or any other output", async ({
   creel,
   sandbox,
   account,
   endpoint,
+  log,
+  handler,
 }) => {
+  const { svix, stripe, github } = sandbox;
+  const borrowed = await sandbox.addEndpoint();
+  const [forwardSecret, localSecret] = [madeUpSecret(), madeUpSecret()];
+  const password = randomBytes(16).toString("hex");
+  const secrets = [
+    account.key,
+    log.key,
+    svix.autoConfigToken,
+    forwardSecret,
+    localSecret,
+    password,
+  ];
+  secrets.push(log.signingSecret);
+  for (const each of [endpoint, borrowed, svix, stripe, github]) {
+    secrets.push(each.token, each.signingSecret);
+  }
+  const run = (command, env) => creel.run([...command.split(" "), "--yes"], env);
+
+  // Each is given once where it is refused, and once where it is saved.
+  await run(`account connect --url ${account.url}`, { HOOKBASE_API_KEY: endpoint.token });
   await creel.connect(account);
+  const sources = [
+    ["hookbase", endpoint.url, endpoint],
+    ["delivery-log", log.url, { ...log, token: log.key }],
+    ["svix", svix.leaseUrl, { ...svix, token: svix.autoConfigToken }],
+    ["stripe", stripe.url, stripe],
+    ["github", github.hookUrl, github],
+  ];
+  for (const [provider, url, { token, signingSecret }] of sources) {
+    const add = ["endpoints", "add", provider, "--provider", provider, "--url", url];
+    await creel.run(add, {
+      CREEL_TOKEN: `${signingSecret} `.repeat(2),
+      CREEL_SIGNING_SECRET: token,
+    });
+    await creel.json(add, { CREEL_TOKEN: token, CREEL_SIGNING_SECRET: signingSecret });
+  }
+  const inbox = await creel.addLocal({ CREEL_SIGNING_SECRET: localSecret });
+  const route = ["routes", "add", handler.url, "--all-endpoints", "--max-attempts", "1", "-H"];
+  await creel.run([...route, `Authorization ${password}`]);
+  await creel.json([...route, `Authorization: ${password}`], {
+    CREEL_FORWARD_SECRET: forwardSecret,
+  });
   const [{ url }] = await creel.json(["endpoints", "copy", endpoint.id, "laptop", "--yes"]);
-  const copy = sandbox.endpointAt(url);
-  const first = await copy.inspect();
+  const given = () => sandbox.endpointAt(url).inspect();
+  const copies = [await given()];
+
+  handler.answer = ({ id }) => (id === "m0" ? 500 : 200);
   const listen = await creel.listen([]);
+  const event = { event_type: "ping", payload: "{}" };
+  await endpoint.publish(numbered(1));
+  await Promise.all([log.append(event), ...[svix, stripe, github].map((to) => to.publish(event))]);
+  await fetch(inbox, { method: "POST", body: "unsigned, and so held" });
+  await handler.received(5);
+  await borrowed.publish(numbered(1, { from: 1 }));
+  await borrowed.fail("reset");
+  await creel.drain([], borrowed.env);
   for (const command of [
     "account list",
     "account endpoints",
     "dead-letters list",
-    "trigger order.paid",
+    "trigger order.paid --endpoint laptop",
     "endpoints rotate-token laptop",
     "endpoints rotate-secret laptop",
+    "endpoints list",
+    "endpoints test hookbase",
+    "routes list",
+    "events show m0",
+    "export",
+    "deliveries reconcile",
+    "doctor",
   ]) {
-    const args = [...command.split(" "), "--yes"];
-    expect((await creel.run(args)).status).toBe(0);
-    await creel.json(args);
+    expect((await run(command)).status, command).toBe(0);
+    await run(`${command} --json`);
+    copies.push(await given());
   }
-  // A provider's error may well quote the key that it refuses.
-  const body = JSON.stringify({ error: `Invalid API key ${account.key}` });
-  for (const status of [401, 403, 400]) {
-    await account.fail("GET", "dlq/messages", { reply: { status, headers: [], body } });
-    await creel.run(["dead-letters", "list"]);
+  for (const format of ["csv", "jsonl"]) {
+    expect((await run(`deliveries reconcile --format ${format}`)).stdout).toContain("ping");
   }
+  await run(`check ${handler.url} --endpoint hookbase`);
+
+  // A provider's error may well quote the credential that it refuses.
+  const quoting = (secret, status = 401) => {
+    const body = JSON.stringify({ error: `Invalid key ${secret}` });
+    return { reply: { status, headers: [], body } };
+  };
+  for (const status of [403, 400, 401]) {
+    await account.fail("GET", "dlq/messages", quoting(account.key, status));
+    await run("dead-letters list");
+  }
+  await endpoint.fail(quoting(endpoint.token), 100);
+  await log.fail(quoting(log.key), 100);
+  for (const feed of [svix, stripe, github]) await feed.inject(quoting(feed.token), 100);
+  const refusals = () => creel.log().match(/Invalid key/g)?.length >= sources.length;
+  await listen.until("each provider's refusal", refusals);
+  expect((await run("doctor")).stdout).toContain("Invalid key");
+  // Killed, so that the write-ahead log is left to be searched too.
   await listen.stop("SIGKILL");
 
-  const everything = allWrittenBy(creel);
-  const given = [first, await copy.inspect()].flatMap((each) => [each.token, each.signing_secret]);
-  const secrets = [account.key, ...given];
-  expect(secrets.flatMap(spellings).filter((bytes) => everything.includes(bytes))).toEqual([]);
-  expect(everything.includes(account.url)).toBe(true);
+  secrets.push(...copies.flatMap((copy) => [copy.token, copy.signing_secret]));
+  expect(handler.requests[0].headers.authorization).toBe(password);
+  expect(secrets.filter(isIn(allWrittenBy(creel)))).toEqual([]);
 });
+
+test("that search finds a secret that an event holds, however it is spelt", async ({ creel }) => {
+  const keyOf = (secret) => Buffer.from(secret.slice("whsec_".length), "base64");
+  const planted = [
+    (secret) => secret,
+    (secret) => Buffer.from(secret).toString("hex").toUpperCase(),
+    (secret) => btoa(secret),
+    (secret) => btoa(`a${secret}`),
+    (secret) => btoa(`ab${secret}`),
+    (secret) => keyOf(secret),
+    (secret) => keyOf(secret).toString("hex"),
+    (secret) => JSON.stringify([...keyOf(secret)]),
+  ].map((spell) => {
+    const secret = madeUpSecret();
+    return {
+      secret,
+      line: JSON.stringify({ body_base64: Buffer.from(spell(secret)).toString("base64") }),
+    };
+  });
+  await creel.pipe(planted.map(({ line }) => line).join("\n"), ["import", "-"]);
+
+  const secrets = planted.map(({ secret }) => secret);
+  expect([...secrets, madeUpSecret()].filter(isIn(allWrittenBy(creel)))).toEqual(secrets);
+});
+
+test("the data folder is its user's alone, even in one that others can read", async ({
+  creel,
+  endpoint,
+}) => {
+  const isOpen = (name) => (statSync(join(creel.dataDir, name)).mode & 0o077) !== 0;
+  const withNoMask = (command) =>
+    creel.spawn("sh", ["-c", `umask 0; exec "$0" ${command}`, CREEL_BIN]);
+  await withNoMask("routes list").exited;
+  expect(isOpen(".")).toBe(false);
+
+  rmSync(creel.dataDir, { recursive: true });
+  mkdirSync(creel.dataDir);
+  chmodSync(creel.dataDir, 0o755);
+  await creel.addEndpoint("shop", endpoint);
+  const listen = withNoMask("listen --json");
+  await listen.row({ kind: "ready" });
+  const names = readdirSync(creel.dataDir);
+  expect(names).toEqual(expect.arrayContaining(["creel.db-wal", "locks", "logs", "master.key"]));
+  expect(names.filter(isOpen)).toEqual([]);
+
+  // As a restore from a backup may leave them.
+  for (const name of names) chmodSync(join(creel.dataDir, name), 0o777);
+  await creel.json(["routes", "list"]);
+  expect(names.filter(isOpen)).toEqual([]);
+});
+
+function madeUpSecret() {
+  return `whsec_${randomBytes(32).toString("base64")}`;
+}
 
 /** Its data folder, and the output of each of its runs. */
 function allWrittenBy(creel) {
   return Buffer.concat([
     ...filesIn(creel.dataDir).map((path) => readFileSync(path)),
-    ...creel.processes.map(({ stdout, stderr }) => Buffer.from(stdout + stderr)),
+    ...creel.processes.flatMap(({ bytes, stderr }) => [bytes, Buffer.from(stderr)]),
   ]);
 }
 
@@ -130,8 +208,20 @@ function filesIn(folder) {
   return paths.filter((path) => statSync(path).isFile());
 }
 
-/** Without its prefix, and as the key that it encodes. */
-function spellings(secret) {
-  const bare = secret.replace(/^wh[a-z]+_/, "");
-  return [bare, Buffer.from(bare, "base64")];
+/** Looks for a secret without its prefix, and for the key that it encodes, each in every spelling. */
+function isIn(written) {
+  return (secret) => {
+    const bare = secret.replace(/^(wh[a-z]+|[sr]k_[a-z]+|gh[a-z]|auto_v1)_/, "");
+    const forms = [Buffer.from(bare), Buffer.from(bare, "base64"), Buffer.from(bare, "hex")];
+    const keys = forms.filter((bytes) => bytes.length >= 12);
+    expect(keys, "a secret too short to look for").not.toEqual([]);
+    return keys.flatMap(spellings).some((spelling) => written.includes(spelling));
+  };
+}
+
+function spellings(bytes) {
+  const hex = bytes.toString("hex");
+  // Base64 takes three bytes at a time, and these may start at any of the three.
+  const inBase64 = [0, 1, 2].map((skip) => bytes.subarray(skip).toString("base64").slice(0, -4));
+  return [bytes, hex, hex.toUpperCase(), bytes.join(","), bytes.join(", "), ...inBase64];
 }

@@ -67,13 +67,16 @@ test("a shell that runs the curl command sends the same bytes, well signed", asy
   handler,
 }) => {
   const body = "@notes.txt 'it's' \"100%s\"\n\\n \\ $HOME `pwd` Zoë 注文\r\n\n";
-  const note = "it's $HOME 5% \\ Zoë\u202e";
-  await creel.stock(endpoint, { ...ORDER, body, headers: [["x-note", note]] });
+  const note = "it's $HOME $(pwd) !! 5% \\ Zoë\u202e";
+  const odd = ["x-`pwd`'$0", `"'; echo 'no`];
+  await creel.stock(endpoint, { ...ORDER, body, headers: [["x-note", note], odd] });
 
   const { stdout } = await creel.run(["events", "curl", "m0", "-f", handler.url]);
+  expect(stdout).toMatch(/^[\n -~]+$/);
+  expect(stdout).not.toContain("!");
   expect((await creel.spawn("sh", ["-c", stdout]).exited).status).toBe(0);
   // Node reads a header's bytes as Latin-1.
-  const headers = { "x-note": Buffer.from(note).toString("latin1") };
+  const headers = { "x-note": Buffer.from(note).toString("latin1"), [odd[0]]: odd[1] };
   expect(handler.requests).toMatchObject([
     { id: "m0", body: Buffer.from(body), verified: true, headers },
   ]);

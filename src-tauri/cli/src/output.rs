@@ -55,6 +55,15 @@ impl Output {
     }
 }
 
+/// Writes to stdout exactly, unless a terminal would obey what is in it.
+pub(crate) fn body(body: &[u8]) -> Result {
+    if !io::stdout().is_terminal() {
+        return bytes(body);
+    }
+    let text = String::from_utf8_lossy(body);
+    Output::Text.text(|| text.lines().map(|line| Span::plain(line).into()).collect())
+}
+
 /// Writes to stdout exactly.
 pub(crate) fn bytes(bytes: &[u8]) -> Result {
     write(io::stdout(), bytes)

@@ -21,6 +21,9 @@ mod moment;
 mod notify;
 mod paste;
 mod poll;
+mod private;
+#[cfg(any(test, feature = "fuzzing"))]
+mod properties;
 mod provider;
 mod query;
 mod receive;
@@ -44,6 +47,8 @@ pub use error::{Error, ErrorCode, Problem, Result};
 pub use logging::start_logging;
 pub use model::*;
 pub use paste::read_paste;
+#[cfg(feature = "fuzzing")]
+pub use properties::property;
 pub use query::read_query;
 pub use run::{Activity, Feed, Run, RunPlan};
 pub use secret::Secret;

@@ -47,7 +47,7 @@ pub(crate) struct Locks {
 
 impl Locks {
     pub(crate) fn open(folder: PathBuf) -> Result<Self> {
-        std::fs::create_dir_all(&folder).map_err(Error::storage)?;
+        crate::private::create_folder(&folder).map_err(Error::storage)?;
         Ok(Self { folder })
     }
 

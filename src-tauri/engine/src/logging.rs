@@ -24,7 +24,7 @@ pub fn start_logging(data_dir: &Path) {
         .filename_prefix("creel")
         .filename_suffix("log")
         .max_log_files(KEPT_DAYS);
-    let opened = std::fs::create_dir_all(folder(data_dir))
+    let opened = crate::private::create_folder(&folder(data_dir))
         .map_err(|error| error.to_string())
         .and_then(|()| files.build(folder(data_dir)).map_err(|error| error.to_string()));
     let failure = opened.as_ref().err().cloned();

@@ -13,15 +13,19 @@ pub(crate) fn span(duration: Duration) -> String {
     }
 }
 
-/// The start of outside text, on one line and without control characters.
+/// The start of outside text, on one line and without what controls a terminal or reorders a line.
 pub(crate) fn excerpt(text: &str) -> String {
     const LENGTH: usize = 160;
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control() || sets_direction(c));
     let mut chars =
         words.filter(|word| !word.is_empty()).flat_map(|word| word.chars().chain([' ']));
     let start: String = chars.by_ref().take(LENGTH).collect();
     let ellipsis = if chars.nth(1).is_some() { "…" } else { "" };
     format!("{}{ellipsis}", start.trim_end())
+}
+
+fn sets_direction(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// For the start of a sentence.
@@ -36,7 +40,7 @@ mod tests {
 
     #[test]
     fn an_excerpt_is_one_short_inert_line() {
-        assert_eq!(excerpt("  a\r\n\tb \u{1b}[31mc\n"), "a b [31mc");
+        assert_eq!(excerpt("  a\r\n\tb \u{1b}[31mc\u{202e}d\n"), "a b [31mc d");
         assert_eq!(excerpt(&"é".repeat(160)), "é".repeat(160));
         assert_eq!(excerpt(&"é".repeat(161)), "é".repeat(160) + "…");
     }

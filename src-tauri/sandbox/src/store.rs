@@ -92,7 +92,10 @@ struct FolderLock(File);
 impl FolderLock {
     fn take(folder: &Path) -> Result<Self, Error> {
         let unusable = |source| Error::Folder { path: folder.to_owned(), source };
-        fs::create_dir_all(folder).map_err(unusable)?;
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(unusable)?;
         let file = File::create(folder.join("sandbox.lock")).map_err(unusable)?;
         match file.try_lock() {
             Ok(()) => Ok(Self(file)),

@@ -20,7 +20,6 @@ mod settings;
 mod transfer;
 
 use std::{
-    fs::DirBuilder,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, Weak},
     time::Duration,
@@ -39,7 +38,7 @@ use crate::{
     core::Core,
     http::Clients,
     locks::{Duty, Locks},
-    moment, run,
+    moment, private, run,
     store::{self, Lane, Store, Topic, Tx, Watch, facts, search::Search},
     vault::Vault,
     view,
@@ -214,13 +213,9 @@ impl Changes {
 }
 
 fn open_folder(folder: &Path) -> Result<(Locks, Store)> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(folder)
+    private::create_folder(folder)
         .map_err(|error| Error::storage(format_args!("{}: {error}", folder.display())))?;
+    private::close_contents(folder);
 
     let locks = Locks::open(folder.join("locks"))?;
     let _only_migrator = locks.take_blocking(Duty::Migrate)?;

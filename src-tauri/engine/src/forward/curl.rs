@@ -53,7 +53,8 @@ fn printf_format(bytes: &[u8]) -> String {
             b'\n' => format.push_str(r"\n"),
             // At the start, it would be an option.
             b'-' if format.is_empty() => format.push_str(r"\055"),
-            b' '..=b'~' if byte != b'\'' => format.push(byte.into()),
+            // In a header's double quotes, some shells would take `!` for their history.
+            b' '..=b'~' if !matches!(byte, b'\'' | b'!') => format.push(byte.into()),
             _ => drop(write!(format, "\\{byte:03o}")),
         }
     }

@@ -23,7 +23,7 @@ pub(crate) enum Events {
     List(list::List),
     /// Show an event's headers, its signature and why it failed, and the handler's replies
     Show { id: String },
-    /// Write an event's stored bytes to stdout, exactly
+    /// Write an event's stored bytes to stdout: exactly, unless that is a terminal
     Body { id: String },
     /// Mark events, so that is:starred finds them
     Star {
@@ -54,7 +54,7 @@ impl Events {
             Self::List(list) => list.run(context).await,
             Self::Show { id } => show(context, engine.find_event(&id).await?).await,
             Self::Body { id } => {
-                output::bytes(&engine.event_body(engine.find_event(&id).await?).await?)
+                output::body(&engine.event_body(engine.find_event(&id).await?).await?)
             }
             Self::Star { ids } => star(context, &ids, true).await,
             Self::Unstar { ids } => star(context, &ids, false).await,
