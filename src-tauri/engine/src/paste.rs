@@ -63,9 +63,8 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
     }
     let mut secrets = starting_with(&["whsec_", "whpk_"]);
     // A create reply also has `secretPrefix`, the start of its `secret`.
-    let whole = secrets.clone();
-    secrets
-        .retain(|secret| !whole.iter().any(|other| other != secret && other.starts_with(secret)));
+    let whole = secrets.iter().copied().max_by_key(|secret| secret.len()).unwrap_or_default();
+    secrets.retain(|&secret| secret == whole || !whole.starts_with(secret));
     // The form shows one that cannot be read, and says what is wrong with it when it is used.
     let protocol = provider.unwrap_or(ProviderKind::Hookbase).protocol();
     let urls = urls.into_iter().map(|url| protocol.read_url(url).map_or(url.into(), Into::into));
@@ -237,6 +236,13 @@ mod tests {
             [Some("https://relay.example/q/1".into()), None, None]
         );
         assert_eq!(read(&format!("{URL} whpoll_... whsec_…")), [Some(URL.into()), None, None]);
+    }
+
+    #[test]
+    fn it_reads_up_to_its_limit() {
+        let full = "whsec_a ".repeat(MAX_BYTES / 8);
+        assert_eq!(read(&full)[2].as_deref(), Some("whsec_a"));
+        assert!(read_paste(&(full + " ")).err().unwrap().message.contains("more than 1 MB"));
     }
 
     #[test]

@@ -4,16 +4,26 @@ use std::{collections::HashMap, path::Path};
 
 use crate::exit::{Exit, Result};
 
+const LARGEST_MB: u64 = 1;
+/// What all its `${NAME}`s together could stand for. Each line can double the one before.
+const LARGEST_EXPANSION_MB: usize = 64;
+
 /// The values that the file gives to `names`. Of two for one name the later wins, as in a shell.
 pub(super) fn read(path: &Path, names: &[&str]) -> Result<HashMap<String, String>> {
     let file = path.display();
     // Bytes that are no text are let through, as they may be in the application's own variables.
-    let text = super::file::read(path, "--env-file")?.text;
+    let text = super::file::read(path, "--env-file", LARGEST_MB)?.text;
 
-    let variables = parse(&text, names).map_err(|line| {
+    let readable = readable_lines(&text, names).map_err(|line| {
         Exit::usage(format!(
             "Line {line} of {file} cannot be read. Write it as NAME=value, on one line, with any \
              quotes closed."
+        ))
+    })?;
+    let variables = expand(&readable, names).ok_or_else(|| {
+        Exit::usage(format!(
+            "The variables in {file} could expand to more than {LARGEST_EXPANSION_MB} MB. Give \
+             Creel a file with only its own."
         ))
     })?;
     if variables.is_empty() {
@@ -28,7 +38,7 @@ pub(super) fn read(path: &Path, names: &[&str]) -> Result<HashMap<String, String
 
 /// The file is often the application's own, in a dialect that dotenvy refuses. So a line that
 /// cannot be read is passed over unless it mentions one of `names`; then its number is the error.
-fn parse(text: &str, names: &[&str]) -> std::result::Result<HashMap<String, String>, usize> {
+fn readable_lines(text: &str, names: &[&str]) -> std::result::Result<String, usize> {
     let mut readable = String::new();
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..) {
         if dotenvy::from_read_iter(line.as_bytes()).all(|entry| entry.is_ok()) {
@@ -37,7 +47,19 @@ fn parse(text: &str, names: &[&str]) -> std::result::Result<HashMap<String, Stri
             return Err(number);
         }
     }
-    // Read as a whole, so that `${NAME}` finds an earlier line.
-    let entries = dotenvy::from_read_iter(readable.as_bytes()).flatten();
-    Ok(entries.filter(|(name, _)| names.contains(&name.as_str())).collect())
+    Ok(readable)
+}
+
+/// Reads the lines as a whole, so that `${NAME}` finds an earlier one.
+fn expand(lines: &str, names: &[&str]) -> Option<HashMap<String, String>> {
+    let (mut variables, references) = (HashMap::new(), lines.matches('$').count());
+    for (name, value) in dotenvy::from_read_iter(lines.as_bytes()).flatten() {
+        if value.len().saturating_mul(references) > LARGEST_EXPANSION_MB << 20 {
+            return None;
+        }
+        if names.contains(&name.as_str()) {
+            variables.insert(name, value);
+        }
+    }
+    Some(variables)
 }

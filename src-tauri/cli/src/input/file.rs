@@ -10,7 +10,6 @@ use serde::de::IgnoredAny;
 
 use crate::exit::{Exit, Result};
 
-/// No more than this is read of a body, whatever the file is.
 const LARGEST_BODY_MB: u64 = 64;
 
 pub(super) struct Decoded {
@@ -19,8 +18,9 @@ pub(super) struct Decoded {
     pub(super) lossy: bool,
 }
 
-pub(super) fn read(path: &Path, flag: &str) -> Result<Decoded> {
-    let bytes = std::fs::read(path).map_err(|error| unreadable(path, flag, &error))?;
+pub(super) fn read(path: &Path, flag: &str, megabytes: u64) -> Result<Decoded> {
+    let file = File::open(path).map_err(|error| unreadable(path, flag, &error))?;
+    let bytes = read_at_most(megabytes, file, path, flag)?;
     // A byte order mark overrides UTF-8, which covers the UTF-16 that PowerShell writes.
     let (text, _, lossy) = encoding_rs::UTF_8.decode(&bytes);
     Ok(Decoded { text: text.into_owned(), lossy })
@@ -36,21 +36,14 @@ pub(crate) fn open(path: &Path, flag: &str) -> Result<Box<dyn Read + Send>> {
 
 /// The very bytes of the file after `--body`, which must be text.
 pub(crate) fn read_body(path: &Path) -> Result<String> {
-    let (mut bytes, limit) = (Vec::new(), LARGEST_BODY_MB << 20);
-    let read = open(path, "--body")?.take(limit + 1).read_to_end(&mut bytes);
-    if read.map_err(|error| unreadable(path, "--body", &error))? as u64 > limit {
-        let file = name(path);
-        return Err(Exit::usage(format!(
-            "{file} is larger than {LARGEST_BODY_MB} MB. Shorten it."
-        )));
-    }
+    let bytes = read_at_most(LARGEST_BODY_MB, open(path, "--body")?, path, "--body")?;
     String::from_utf8(bytes).ok().filter(|text| !is_wide(text)).ok_or_else(|| not_text(path))
 }
 
 /// The JSON in the file after `--body`, as it was written.
 pub(crate) fn read_payload(path: &Path) -> Result<String> {
     let file = path.display();
-    let Decoded { text, lossy } = read(path, "--body")?;
+    let Decoded { text, lossy } = read(path, "--body", LARGEST_BODY_MB)?;
     if lossy || is_wide(&text) {
         return Err(not_text(path));
     }
@@ -61,6 +54,17 @@ pub(crate) fn read_payload(path: &Path) -> Result<String> {
              example."
         ))),
     }
+}
+
+/// A file's size says nothing of a pipe or a device, which may have no end.
+fn read_at_most(megabytes: u64, input: impl Read, path: &Path, flag: &str) -> Result<Vec<u8>> {
+    let (mut bytes, limit) = (Vec::new(), megabytes << 20);
+    let read = input.take(limit + 1).read_to_end(&mut bytes);
+    if read.map_err(|error| unreadable(path, flag, &error))? as u64 > limit {
+        let file = name(path);
+        return Err(Exit::usage(format!("{file} is larger than {megabytes} MB. Shorten it.")));
+    }
+    Ok(bytes)
 }
 
 /// UTF-16 with no byte order mark is well-formed UTF-8, but full of NULs.

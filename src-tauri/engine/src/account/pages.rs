@@ -13,6 +13,9 @@ use super::{
 };
 use crate::Result;
 
+/// Of a list that is read whole, so that one without an end cannot fill the memory.
+const MOST_PAGES: usize = 1000;
+
 #[derive(Clone)]
 pub(super) struct Pages<T> {
     first: Url,
@@ -34,10 +37,13 @@ impl Client {
         query: &[(&str, &str)],
     ) -> Result<Vec<T>> {
         let (mut pages, mut rows) = (self.pages(path, query)?, Vec::new());
-        while let Some(mut page) = pages.next(self).await? {
-            rows.append(&mut page);
+        for _ in 0..MOST_PAGES {
+            rows.extend(pages.next(self).await?.into_iter().flatten());
+            if !pages.has_more() {
+                return Ok(rows);
+            }
         }
-        Ok(rows)
+        Err(self.unanswered(&Method::GET, &format!("a list has more than {MOST_PAGES} pages")))
     }
 }
 

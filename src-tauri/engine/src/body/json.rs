@@ -1,9 +1,12 @@
 //! Walks JSON that is known to be valid. Unlike a parser, it gives each number as it was written,
-//! keeps repeated keys, and takes any depth.
+//! and keeps repeated keys.
 
 use std::{borrow::Cow, ops::ControlFlow};
 
 use super::{Leaf, Step};
+
+/// Matching a path takes a step for each level above each leaf. The window has the same limit.
+const DEEPEST: usize = 128;
 
 enum Token<'a> {
     OpenObject,
@@ -12,8 +15,23 @@ enum Token<'a> {
     Leaf(Leaf<'a>),
 }
 
-pub(super) fn is_valid(text: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
+pub(super) fn is_walkable(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() && !is_too_deep(text)
+}
+
+fn is_too_deep(json: &str) -> bool {
+    // Few bodies have this many brackets at all, and counting them is far quicker.
+    let brackets = json.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count();
+    let mut depth = 0;
+    brackets > DEEPEST
+        && tokens(json).any(|token| {
+            match token {
+                Token::OpenObject | Token::OpenArray => depth += 1,
+                Token::Close => depth -= 1,
+                Token::Leaf(_) => {}
+            }
+            depth > DEEPEST
+        })
 }
 
 /// Keys and values alike.
@@ -136,13 +154,20 @@ mod tests {
     }
 
     #[test]
-    fn digits_repeats_and_depth_survive() {
+    fn digits_and_repeats_survive() {
         let pairs = [("/a", "1.10"), ("/a", "9007199254740993"), ("/z", "\\ud800"), ("/ë", "a\nb")];
         assert_eq!(
             walked(r#"{"a":1.10,"a":9007199254740993,"z":"\ud800","\u00eb":"a\nb"}"#),
             pairs.map(|(path, text)| (path.into(), text.into()))
         );
-        assert_eq!(walked(&("[".repeat(50_000) + &"]".repeat(50_000))).len(), 1);
+    }
+
+    #[test]
+    fn what_is_too_deep_has_words_but_no_paths() {
+        let nested = |depth| format!(r#"{}"[[ word"{}"#, "[".repeat(depth), "]".repeat(depth));
+        assert_eq!(walked(&nested(128)).len(), 1);
+        assert_eq!(walked(&nested(129)), []);
+        assert!(Body::new(nested(50_000).as_bytes(), None).text().contains("word"));
     }
 
     proptest! {

@@ -33,13 +33,13 @@ pub(crate) struct Leaf<'a> {
 }
 
 impl<'a> Body<'a> {
-    /// JSON is known by being JSON, whatever it was declared as.
+    /// JSON is known by being JSON, whatever it was declared as. Nested too deeply, it is text.
     pub(crate) fn new(bytes: &'a [u8], content_type: Option<&str>) -> Self {
         let is_form = content_type.is_some_and(|kind| {
             kind.trim_start().to_ascii_lowercase().starts_with("application/x-www-form-urlencoded")
         });
         match str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')) {
-            Ok(text) if json::is_valid(text) => Self::Json(text),
+            Ok(text) if json::is_walkable(text) => Self::Json(text),
             _ if is_form => Self::Form(bytes),
             _ => Self::Text(String::from_utf8_lossy(bytes)),
         }

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use super::{Body, Step};
 
+/// Of an id, and of a name that says whose it is.
 const LONGEST: usize = 80;
+const MOST_SUBJECTS: usize = 16;
 /// What providers wrap an event's subject in.
 const WRAPPERS: [&str; 4] = ["data", "object", "payload", "resource"];
 /// An id of one of these is the event's own, or its sender's.
@@ -16,7 +18,8 @@ pub(crate) fn summary(
     own_id: Option<&str>,
 ) -> Option<String> {
     // "customer.subscription.updated" is about a subscription first, and a customer second.
-    let subjects: Vec<_> = event_type.unwrap_or("").split(['.', ':', '/']).map(squash).collect();
+    let subjects = event_type.unwrap_or("").split(['.', ':', '/']).take(MOST_SUBJECTS);
+    let subjects: Vec<_> = subjects.map(squash).collect();
     let mut best = None;
     body.each(|path, leaf| {
         let is_value = leaf.is_string || leaf.text.starts_with(|c: char| c.is_ascii_digit());
@@ -51,7 +54,8 @@ fn rank(path: &[Step], subjects: &[String]) -> Option<(usize, Reverse<usize>)> {
 
 /// So that `pull_request` and `pullRequest` are one word.
 fn squash(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect()
+    let letters = name.chars().take(LONGEST).filter(char::is_ascii_alphanumeric);
+    letters.map(|c| c.to_ascii_lowercase()).collect()
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! The headers of a request to a handler. The body needs no code: it is the stored bytes.
 
+use std::collections::HashSet;
+
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{
@@ -40,10 +42,9 @@ pub(super) fn prepare(
     now: Timestamp,
 ) -> Prepared {
     let (scheme, mut headers) = (webhook.scheme, webhook.headers.clone());
-    let listed = webhook.headers.get("connection").unwrap_or("").split(',').map(str::trim);
-    for name in listed.chain(OF_THE_CONNECTION) {
-        headers.remove(name);
-    }
+    let listed = webhook.headers.get("connection").unwrap_or("").to_ascii_lowercase();
+    let dropped: HashSet<_> = listed.split(',').map(str::trim).chain(OF_THE_CONNECTION).collect();
+    headers.0.retain(|(name, _)| !dropped.contains(name.to_ascii_lowercase().as_str()));
     for (name, fallback) in [
         ("content-type", webhook.content_type.as_deref()),
         ("user-agent", Some(http::USER_AGENT)),

@@ -12,6 +12,8 @@ use crate::{
 
 /// So that a wild `Retry-After` cannot silence an endpoint for good.
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
+/// An error's words are not looked for in a longer reply, whose tree could take gigabytes.
+const LONGEST_REFUSAL: usize = 1 << 20;
 /// Where APIs put the code of an error.
 const CODE: [&str; 4] = ["/error/code", "/error/type", "/code", "/error"];
 
@@ -76,6 +78,9 @@ impl Reply {
     }
 
     fn texts_at(&self, pointers: &[&str]) -> Vec<String> {
+        if self.body.len() > LONGEST_REFUSAL {
+            return Vec::new();
+        }
         let refusal: serde_json::Value = serde_json::from_slice(&self.body).unwrap_or_default();
         pointers.iter().filter_map(|at| Some(refusal.pointer(at)?.as_str()?.to_owned())).collect()
     }

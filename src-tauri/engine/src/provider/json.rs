@@ -1,15 +1,19 @@
 //! Reading a reply a part at a time, so that a bad part spoils no other and a body keeps its bytes.
 
-use std::{borrow::Cow, fmt};
+use std::{borrow::Cow, fmt, ops::Deref};
 
 use bytes::Bytes;
 use serde::{
     Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
+    de::{self, MapAccess, SeqAccess, Visitor},
 };
 use serde_json::{error::Category, value::RawValue};
 
 use crate::Headers;
+
+/// No provider is asked for more than 250. In memory, a message of two bytes takes hundreds.
+const MOST_ITEMS: usize = 10_000;
+const TOO_MANY_ITEMS: &str = "it has more than 10,000 messages";
 
 pub(super) struct Document<'a> {
     bytes: &'a Bytes,
@@ -24,6 +28,7 @@ impl<'a> Document<'a> {
     /// The error says why it is no `T`.
     pub(super) fn read<'t, T: Deserialize<'t>>(&'t self) -> Result<T, &'static str> {
         serde_json::from_str(&self.text).map_err(|error| match error.classify() {
+            Category::Data if error.to_string().starts_with(TOO_MANY_ITEMS) => TOO_MANY_ITEMS,
             Category::Data => "it is JSON of another shape",
             Category::Eof => "it ends too soon",
             _ => "it is not JSON",
@@ -45,6 +50,41 @@ fn mask_bad_utf8(bytes: &[u8]) -> Cow<'_, str> {
         };
         bytes.utf8_chunks().map(mask).collect()
     })
+}
+
+/// A page's messages, unread.
+pub(super) struct Items<'a>(Vec<&'a RawValue>);
+
+impl<'a> Deref for Items<'a> {
+    type Target = [&'a RawValue];
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Items<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Elements;
+
+        impl<'de> Visitor<'de> for Elements {
+            type Value = Items<'de>;
+
+            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                f.write_str("an array")
+            }
+
+            fn visit_seq<S: SeqAccess<'de>>(self, mut array: S) -> Result<Self::Value, S::Error> {
+                let items = std::iter::from_fn(|| array.next_element().transpose());
+                match items.take(MOST_ITEMS + 1).collect::<Result<Vec<_>, _>>()? {
+                    items if items.len() > MOST_ITEMS => Err(de::Error::custom(TOO_MANY_ITEMS)),
+                    items => Ok(Items(items)),
+                }
+            }
+        }
+
+        deserializer.deserialize_seq(Elements)
+    }
 }
 
 /// An object's members in their order, with repeats, and with their values unread.

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 use url::Url;
 
 use super::{
     Message, Page, Profile, Provider, RateLimit, Request, Source, base_of_events, check_kind,
-    json::{Document, Fields},
+    json::{Document, Fields, Items},
     only_backfill, refusal,
 };
 use crate::{
@@ -182,7 +181,7 @@ fn read(reply: &bytes::Bytes) -> Result<(Vec<Message>, bool), &'static str> {
     #[derive(Deserialize)]
     struct List<'a> {
         #[serde(borrow)]
-        data: Vec<&'a RawValue>,
+        data: Items<'a>,
         has_more: bool,
     }
 

@@ -16,6 +16,7 @@ use crate::{
 
 const MOST: usize = 20;
 const LONGEST_VALUE: usize = 80;
+const LONGEST_PATH: usize = 160;
 
 struct Offer {
     text: String,
@@ -103,12 +104,17 @@ fn keys(typed: &str) -> Vec<Offer> {
 
 fn paths(db: &Connection, typed: &str, sample: &Search) -> Result<Vec<Offer>> {
     let paths = sampled(db, sample, |path, _| {
-        let keys = path.iter().take(20).filter_map(|step| match step {
-            Step::Key(key) if key.contains('.') => Some(format!(".{}", words::in_quotes(key))),
-            Step::Key(key) => Some(format!(".{}", quote(key))),
+        let keys = path.iter().filter_map(|step| match step {
+            Step::Key(key) => Some(key),
             Step::Index(_) => None,
         });
-        Some(keys.collect::<String>()).filter(|keys| (1..=LONGEST_VALUE * 2).contains(&keys.len()))
+        // Measured before it is spelt, or one long key would be copied for each leaf below it.
+        let length: usize = keys.clone().map(|key| key.len() + 1).sum();
+        let spelt = keys.map(|key| match key.contains('.') {
+            true => format!(".{}", words::in_quotes(key)),
+            false => format!(".{}", quote(key)),
+        });
+        (1..=LONGEST_PATH).contains(&length).then(|| spelt.collect())
     })?;
     let found = closest(paths, typed.get("body.".len()..).unwrap_or("")).into_iter();
     Ok(found

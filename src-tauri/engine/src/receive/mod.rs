@@ -1,6 +1,7 @@
 //! Serves a local endpoint. A request is answered only once its event is on the disk.
 
 mod request;
+mod room;
 
 use std::{
     io::ErrorKind,
@@ -46,7 +47,8 @@ pub(crate) async fn keep_receiving(
         return Ok(());
     };
 
-    let router = Router::new().fallback(request::answer).with_state((core.clone(), id));
+    let state = (core.clone(), id, Arc::default());
+    let router = Router::new().fallback(request::answer).with_state(state);
     let servers = try_join_all(listeners.into_iter().map(|listener| {
         axum::serve(listener, router.clone())
             .with_graceful_shutdown(stop.clone().cancelled_owned())

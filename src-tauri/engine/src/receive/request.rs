@@ -2,15 +2,18 @@ use std::{sync::Arc, time::Duration};
 
 use axum::{
     Json,
-    body::to_bytes,
     extract::{Request, State},
     http::{Method, StatusCode},
     response::{IntoResponse, Response},
 };
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
+use futures_util::TryStreamExt;
 use serde_json::json;
 
-use super::port_of;
+use super::{
+    port_of,
+    room::{Room, Share},
+};
 use crate::{
     EndpointId, Error, Headers, Result, Sample, Scheme,
     body::Body,
@@ -34,10 +37,10 @@ const TYPE_HEADER: &str = "x-hookbase-event-type";
 type Refusal = (StatusCode, String);
 
 pub(super) async fn answer(
-    State((core, id)): State<(Arc<Core>, EndpointId)>,
+    State((core, id, room)): State<(Arc<Core>, EndpointId, Arc<Room>)>,
     request: Request,
 ) -> Response {
-    match take(&core, id, request).await {
+    match take(&core, id, &room, request).await {
         Ok(Stored { new, held, .. }) => {
             Json(json!({ "stored": true, "duplicate": new == 0, "held": held > 0 })).into_response()
         }
@@ -47,7 +50,12 @@ pub(super) async fn answer(
     }
 }
 
-async fn take(core: &Arc<Core>, id: EndpointId, request: Request) -> Result<Stored, Refusal> {
+async fn take(
+    core: &Arc<Core>,
+    id: EndpointId,
+    room: &Room,
+    request: Request,
+) -> Result<Stored, Refusal> {
     let unavailable = |error: Error| {
         tracing::warn!("A request was turned away: {error}");
         // The cause may name things that a sender behind a tunnel should not learn.
@@ -68,19 +76,39 @@ async fn take(core: &Arc<Core>, id: EndpointId, request: Request) -> Result<Stor
     }
 
     let limit = (endpoint.max_message_mb as usize) << 20;
-    let too_large =
-        || (StatusCode::PAYLOAD_TOO_LARGE, format!("The limit is {} MB.", endpoint.max_message_mb));
     if headers.get("content-length").and_then(|digits| digits.parse::<usize>().ok()) > Some(limit) {
-        return Err(too_large());
+        return Err(too_large(limit));
     }
     let arrival = Arrival { received_at: core.now(), provider_time: None };
-    let body = match core.clock.within(BODY_DEADLINE, to_bytes(body, limit)).await {
-        Some(Ok(body)) => body,
-        // The other cause is a sender that has hung up, and reads no answer.
-        Some(Err(_)) => return Err(too_large()),
-        None => return Err((StatusCode::REQUEST_TIMEOUT, "The body did not come in time.".into())),
-    };
-    store(core, id, message(headers, body).into(), arrival).await.map_err(unavailable)
+    let mut share = room.share(limit);
+    let body = core.clock.within(BODY_DEADLINE, read(body, limit, &mut share)).await;
+    let late = || Err((StatusCode::REQUEST_TIMEOUT, "The body did not come in time.".into()));
+    let message = message(headers, body.unwrap_or_else(late)?);
+    store(core, id, message.into(), arrival).await.map_err(unavailable)
+}
+
+async fn read(
+    body: axum::body::Body,
+    limit: usize,
+    share: &mut Share<'_>,
+) -> Result<Bytes, Refusal> {
+    let (mut chunks, mut bytes) = (body.into_data_stream(), BytesMut::new());
+    let broken = |_| (StatusCode::BAD_REQUEST, "The body broke off.".to_owned());
+    while let Some(chunk) = chunks.try_next().await.map_err(broken)? {
+        if bytes.len() + chunk.len() > limit {
+            return Err(too_large(limit));
+        }
+        if !share.grow(chunk.len()) {
+            let why = "Too much is arriving at once. Send it again later.";
+            return Err((StatusCode::SERVICE_UNAVAILABLE, why.into()));
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    Ok(bytes.freeze())
+}
+
+fn too_large(limit: usize) -> Refusal {
+    (StatusCode::PAYLOAD_TOO_LARGE, format!("The limit is {} MB.", limit >> 20))
 }
 
 fn message(headers: Headers, body: Bytes) -> Message {

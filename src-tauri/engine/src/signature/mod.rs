@@ -20,6 +20,8 @@ use crate::{Headers, Hold, Result, Scheme, Secret, Signature, Timestamp};
 
 /// How far a signature's timestamp may be from the clock, either way.
 pub(crate) const TOLERANCE: Duration = Duration::from_secs(300);
+/// Each takes a pass over the body, where one pass serves for any number of HMACs.
+const MOST_ED25519_SIGNATURES: usize = 8;
 
 /// When a message came, by both clocks. A timestamp that is fresh by either is fresh.
 #[derive(Debug, Clone, Copy)]
@@ -251,6 +253,7 @@ impl Content<'_> {
                     .filter_map(|entry| BASE64.decode(entry.strip_prefix("v1a,")?).ok());
                 signatures
                     .filter_map(|bytes| ed25519_dalek::Signature::from_slice(&bytes).ok())
+                    .take(MOST_ED25519_SIGNATURES)
                     .any(|signature| public.verify_strict(&content, &signature).is_ok())
             }
         }

@@ -35,7 +35,8 @@ pub(crate) async fn import(
 ) -> Result<Imported> {
     // A byte order mark gives away the UTF-16 that PowerShell writes.
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
-    let mut lines = Lines { input: BufReader::new(text), number: 0, is_after_return: false };
+    let input = BufReader::new(text);
+    let mut lines = Lines { input, number: 0, is_after_return: false, has_stopped: false };
     let mut imported = Imported::default();
     while !progress.is_cancelled() {
         let batch;
@@ -58,6 +59,11 @@ pub(crate) async fn import(
         imported = store.await?;
         progress.advance(count);
     }
+    if lines.has_stopped {
+        let message = format!("It is longer than {LONGEST_LINE_MB} MB. The import stopped there.");
+        imported.bad += 1;
+        imported.bad_lines.push(BadLine { line: lines.number, message });
+    }
     Ok(imported)
 }
 
@@ -68,6 +74,7 @@ struct Lines<R> {
     input: R,
     number: u64,
     is_after_return: bool,
+    has_stopped: bool,
 }
 
 impl<R: BufRead> Lines<R> {
@@ -84,8 +91,11 @@ impl<R: BufRead> Lines<R> {
         Ok(batch)
     }
 
-    /// It ends in LF, CRLF or CR. Past the limit, the rest of it is not kept.
+    /// It ends in LF, CRLF or CR. One past the limit may have no end, so it is the last.
     fn next_line(&mut self) -> io::Result<Option<Vec<u8>>> {
+        if self.has_stopped {
+            return Ok(None);
+        }
         if std::mem::take(&mut self.is_after_return) && self.input.fill_buf()?.starts_with(b"\n") {
             self.input.consume(1);
         }
@@ -97,9 +107,12 @@ impl<R: BufRead> Lines<R> {
         loop {
             let buffer = self.input.fill_buf()?;
             let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
-            if line.len() <= LONGEST_LINE_MB << 20 {
-                line.extend_from_slice(&buffer[..end.unwrap_or(buffer.len())]);
+            let part = &buffer[..end.unwrap_or(buffer.len())];
+            self.has_stopped = line.len() + part.len() > LONGEST_LINE_MB << 20;
+            if self.has_stopped {
+                return Ok(None);
             }
+            line.extend_from_slice(part);
             self.is_after_return = end.is_some_and(|at| buffer[at] == b'\r');
             let used = end.map_or(buffer.len(), |at| at + 1);
             self.input.consume(used);
@@ -111,9 +124,6 @@ impl<R: BufRead> Lines<R> {
 }
 
 fn parse(bytes: &[u8]) -> Parsed {
-    if bytes.len() > LONGEST_LINE_MB << 20 {
-        return Err(format!("It is longer than {LONGEST_LINE_MB} MB."));
-    }
     // UTF-16 with no byte order mark is well-formed UTF-8, but full of NULs.
     let text = str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
     let text = text.ok_or("It is not UTF-8 text. Save the file as UTF-8.")?;

@@ -8,7 +8,7 @@ use crate::{
     DeliveryState, Timestamp,
     provider::{
         DeliveryFields, Message,
-        json::{Document, Fields},
+        json::{Document, Fields, Items},
     },
 };
 
@@ -17,7 +17,7 @@ pub(super) fn read_list(reply: &Bytes) -> Result<(Vec<Message>, bool), &'static 
     #[derive(Deserialize)]
     struct List<'a> {
         #[serde(borrow)]
-        data: Vec<&'a RawValue>,
+        data: Items<'a>,
         has_more: bool,
     }
 

@@ -3,13 +3,12 @@
 
 use bytes::Bytes;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
 use crate::{
     Hold, Timestamp,
     provider::{
         Flaw, Message,
-        json::{Document, Fields, as_text},
+        json::{Document, Fields, Items, as_text},
     },
     text::excerpt,
 };
@@ -26,7 +25,7 @@ pub(super) fn read(reply: &Bytes) -> Result<Page, &'static str> {
     #[serde(rename_all = "camelCase")]
     struct Envelope<'a> {
         #[serde(borrow)]
-        data: Vec<&'a RawValue>,
+        data: Items<'a>,
         next_cursor: Option<String>,
         done: bool,
     }

@@ -8,12 +8,11 @@ use std::time::Duration;
 use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use url::Url;
 
 use super::{
     Message, Page, Profile, Provider, RateLimit, Request, Source, check_kind,
-    json::{Document, Fields},
+    json::{Document, Fields, Items},
     parse_url, refusal,
 };
 use crate::{
@@ -150,7 +149,7 @@ fn read(reply: &Reply, request: Request) -> Result<Batch, Failure> {
     #[derive(Deserialize)]
     struct Envelope<'a> {
         #[serde(borrow)]
-        data: Vec<&'a RawValue>,
+        data: Items<'a>,
         iterator: Option<String>,
         done: bool,
     }
