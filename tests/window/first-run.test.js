@@ -68,9 +68,10 @@ test("the sandbox takes one click, survives a restart on another port, and goes 
   await app.close();
   await occupy(port);
   await app.open();
+  await app.sees("Start traffic");
+  await app.click("Events");
   await app.sees("sandbox Valid 200", ROWS);
   await app.click("Endpoints");
-  await app.sees("Start traffic");
   await fetch(await publishUrl(), { method: "POST", body: "{}" });
   await app.click("Poll now");
   await app.click("Events");
