@@ -1,6 +1,7 @@
 //! Finds an endpoint's credentials in whatever the user has at hand. Each is known by its shape,
 //! so a URL, a curl line, JSON and a `.env` file all read the same way.
 
+use url::Url;
 use wildmatch::WildMatch;
 
 use crate::{Error, Pasted, ProviderKind, Result, provider::svix};
@@ -67,7 +68,10 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
     secrets.retain(|&secret| secret == whole || !whole.starts_with(secret));
     // The form shows one that cannot be read, and says what is wrong with it when it is used.
     let protocol = provider.unwrap_or(ProviderKind::Hookbase).protocol();
-    let urls = urls.into_iter().map(|url| protocol.read_url(url).map_or(url.into(), Into::into));
+    // It is read again then, which would take more off a base that itself ends in `/v1`.
+    let is_settled = |tidy: &Url| protocol.read_url(tidy.as_str()).as_ref() == Ok(tidy);
+    let tidy = |url| protocol.read_url(url).ok().filter(is_settled);
+    let urls = urls.into_iter().map(|url| tidy(url).map_or(url.into(), Into::into));
 
     let is_hookbase = provider.is_none_or(ProviderKind::acknowledges);
     let mut pasted = Pasted {
@@ -189,6 +193,8 @@ mod tests {
         assert_eq!(read(line), [Some("https://pay.example/".into()), Some("k_1".into()), None]);
         assert!(read_paste(line).unwrap().provider == Some(ProviderKind::DeliveryLog));
         assert_eq!(read(&line.replace("k_1", "$KEY"))[1], None);
+        let nested = "https://pay.example/v1/v1/events";
+        assert_eq!(read(nested)[0].as_deref(), Some(nested));
     }
 
     #[test]

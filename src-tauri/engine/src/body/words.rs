@@ -13,6 +13,12 @@ pub(crate) fn words(text: &str) -> Cow<'_, str> {
     for c in text.nfd().filter(|&c| !is_combining_mark(c)) {
         match c {
             _ if !c.is_alphanumeric() => words.push(' '),
+            // Letters to Rust, such as Ⓐ and 🅰, that the index's older Unicode takes for gaps.
+            '\u{19b0}'..='\u{19c0}'
+            | '\u{19c8}'..='\u{19c9}'
+            | '\u{1cf2}'..='\u{1cf3}'
+            | '\u{24b6}'..='\u{24e9}'
+            | '\u{1f130}'..='\u{1f189}' => words.push(' '),
             // Thai, Lao, Khmer, Japanese and Chinese have no spaces, so each letter is a word.
             '\u{e00}'..='\u{eff}' | '\u{1780}'..='\u{17ff}' | '\u{3040}'..='\u{9fff}' => {
                 words.extend([' ', c, ' '])

@@ -18,11 +18,11 @@ pub(super) fn check(input: &[u8]) {
     for secret in pasted.token.iter().chain(&pasted.signing_secret) {
         assert!(unescaped.contains(secret) && !secret.contains(char::is_whitespace), "{secret}");
     }
-    // The form's URL is read again when it is saved.
+    // The form's URL is read again when it is saved, so a tidied one must read as itself.
     let protocol = pasted.provider.unwrap_or(ProviderKind::Hookbase).protocol();
-    if let Some(url) = pasted.url
+    if let Some(url) = pasted.url.filter(|url| !unescaped.contains(url))
         && let Ok(saved) = protocol.read_url(&url)
     {
-        assert_eq!(saved.as_str(), url, "the URL that is shown is the one that is saved");
+        assert_eq!(saved.as_str(), url);
     }
 }

@@ -20,7 +20,7 @@ use crate::{
 
 const ORDER: &str = r#"{"total":100.5,"a.b":1,"items":[{"sku":"TEA","id":7}],"name":"Zoë"}"#;
 
-/// The database stays empty, and its folder is gone as soon as it is open.
+/// Each check is rolled back. Its folder is removed at once, since a static is never dropped.
 static STORE: LazyLock<(Runtime, Store)> = LazyLock::new(|| {
     let runtime = Builder::new_current_thread().build().expect("a runtime");
     let folder = tempfile::tempdir().expect("a folder");
