@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { serve } from "../support/server.js";
 import { waitFor } from "../support/wait.js";
 import { connect, DETAIL, ROWS, test } from "./support/fixtures.js";
+import { watchCsp } from "./support/page-checks.js";
 
 test("an event's markup stays text, and the page can reach nothing and go nowhere", async ({
   app,
@@ -27,13 +28,8 @@ test("an event's markup stays text, and the page can reach nothing and go nowher
   });
   await app.open();
   const inPage = (script, ...args) => app.browser.execute(script, ...args);
-  await inPage(() => {
-    window.blocked = new Set();
-    document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) => {
-      window.blocked.add(effectiveDirective.replace(/-(elem|attr)$/, ""));
-    });
-  });
-  const blocked = () => inPage(() => [...window.blocked].sort());
+  await inPage(watchCsp);
+  const blocked = () => inPage(() => window.blocked);
 
   await app.sees(markup, ROWS);
   await app.openEvent(markup);

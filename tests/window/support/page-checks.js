@@ -11,6 +11,15 @@ export async function axeFaults(rules) {
   );
 }
 
+/** From now on, `window.blocked` has each directive of the CSP that has blocked something. */
+export function watchCsp() {
+  window.blocked = [];
+  document.addEventListener("securitypolicyviolation", ({ effectiveDirective }) => {
+    const directive = effectiveDirective.replace(/-(elem|attr)$/, "");
+    window.blocked = [...new Set([...window.blocked, directive])].sort();
+  });
+}
+
 /** Text and controls that are cut off with no ellipsis, spill out of their box or scroll sideways. */
 export function layoutFaults() {
   const SLACK = 1.5;

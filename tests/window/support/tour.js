@@ -4,7 +4,7 @@ import axe from "axe-core";
 import { expect } from "vitest";
 import { waitFor } from "../../support/wait.js";
 import { lookAtWindow, xdotool } from "./display.js";
-import { axeFaults, focusFaults, layoutFaults } from "./page-checks.js";
+import { axeFaults, focusFaults, layoutFaults, watchCsp } from "./page-checks.js";
 
 const [WIDTH, HEIGHT] = [960, 600];
 
@@ -23,6 +23,7 @@ export async function startTour(app, creel) {
   const size = () => browser.execute(() => `${innerWidth} ${innerHeight}`);
   await waitFor("the window to shrink", async () => (await size()) === `${WIDTH} ${HEIGHT}`);
   await browser.execute(axe.source);
+  await browser.execute(watchCsp);
 
   return async function stop(name) {
     const faults = [];
@@ -32,6 +33,7 @@ export async function startTour(app, creel) {
       if (process.env.SHOTS) save(`${name}-${theme}.png`, await browser.takeScreenshot());
     }
     faults.push(...(await browser.execute(layoutFaults)), ...(await browser.execute(focusFaults)));
+    faults.push(...(await browser.execute(() => window.blocked.splice(0))));
     expect.soft(faults.join("\n"), name).toBe("");
   };
 }
