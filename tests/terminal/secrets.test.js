@@ -85,7 +85,9 @@ test("no secret is in the data folder, the log, an export, a report or any other
   const copies = [await given()];
 
   handler.answer = ({ id }) => (id === "m0" ? 500 : 200);
-  const listen = await creel.listen([]);
+  // Any brisker, and a slow machine would see the rate budgets run out.
+  const listen = creel.start(["listen", "--json", "--interval", "1s"]);
+  await listen.row({ kind: "ready" });
   const event = { event_type: "ping", payload: "{}" };
   await endpoint.publish(numbered(1));
   await Promise.all([log.append(event), ...[svix, stripe, github].map((to) => to.publish(event))]);
