@@ -1,6 +1,7 @@
 //! Finds an endpoint's credentials in whatever the user has at hand. Each is known by its shape,
 //! so a URL, a curl line, JSON and a `.env` file all read the same way.
 
+use url::Url;
 use wildmatch::WildMatch;
 
 use crate::{Error, Pasted, ProviderKind, Result, provider::svix};
@@ -63,12 +64,14 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
     }
     let mut secrets = starting_with(&["whsec_", "whpk_"]);
     // A create reply also has `secretPrefix`, the start of its `secret`.
-    let whole = secrets.clone();
-    secrets
-        .retain(|secret| !whole.iter().any(|other| other != secret && other.starts_with(secret)));
+    let whole = secrets.iter().copied().max_by_key(|secret| secret.len()).unwrap_or_default();
+    secrets.retain(|&secret| secret == whole || !whole.starts_with(secret));
     // The form shows one that cannot be read, and says what is wrong with it when it is used.
     let protocol = provider.unwrap_or(ProviderKind::Hookbase).protocol();
-    let urls = urls.into_iter().map(|url| protocol.read_url(url).map_or(url.into(), Into::into));
+    // It is read again then, which would take more off a base that itself ends in `/v1`.
+    let is_settled = |tidy: &Url| protocol.read_url(tidy.as_str()).as_ref() == Ok(tidy);
+    let tidy = |url| protocol.read_url(url).ok().filter(is_settled);
+    let urls = urls.into_iter().map(|url| tidy(url).map_or(url.into(), Into::into));
 
     let is_hookbase = provider.is_none_or(ProviderKind::acknowledges);
     let mut pasted = Pasted {
@@ -190,6 +193,8 @@ mod tests {
         assert_eq!(read(line), [Some("https://pay.example/".into()), Some("k_1".into()), None]);
         assert!(read_paste(line).unwrap().provider == Some(ProviderKind::DeliveryLog));
         assert_eq!(read(&line.replace("k_1", "$KEY"))[1], None);
+        let nested = "https://pay.example/v1/v1/events";
+        assert_eq!(read(nested)[0].as_deref(), Some(nested));
     }
 
     #[test]
@@ -237,6 +242,13 @@ mod tests {
             [Some("https://relay.example/q/1".into()), None, None]
         );
         assert_eq!(read(&format!("{URL} whpoll_... whsec_…")), [Some(URL.into()), None, None]);
+    }
+
+    #[test]
+    fn it_reads_up_to_its_limit() {
+        let full = "whsec_a ".repeat(MAX_BYTES / 8);
+        assert_eq!(read(&full)[2].as_deref(), Some("whsec_a"));
+        assert!(read_paste(&(full + " ")).err().unwrap().message.contains("more than 1 MB"));
     }
 
     #[test]
