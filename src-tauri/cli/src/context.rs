@@ -66,7 +66,9 @@ impl Context {
 
         let borrowed = match credentials {
             Some(credentials) => match engine.borrow_endpoint(credentials).await {
-                Err(error) if error.code == ErrorCode::Storage => return Ok(Err(error)),
+                Err(error) if matches!(error.code, ErrorCode::Storage | ErrorCode::Damaged) => {
+                    return Ok(Err(error));
+                }
                 endpoint => Some(endpoint?),
             },
             None => None,

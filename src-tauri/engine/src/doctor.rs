@@ -76,11 +76,7 @@ pub(crate) async fn examine(engine: &Engine, core: &Core) -> Checkup {
 
 async fn data_folder(engine: &Engine, core: &Core) -> Result<Found> {
     if let Some(damage) = core.store.read_in(Lane::Bulk, store::damage).await? {
-        let message = format!("The database is damaged: {}.", excerpt(&damage));
-        return Err(Error::invalid(
-            message,
-            "Export what can be read, and restore the folder from a backup.",
-        ));
+        return Err(Error::damaged(excerpt(&damage)));
     }
     // The database's own files may be open and writable while the disk has no room.
     let write =

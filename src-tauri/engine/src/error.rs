@@ -29,6 +29,8 @@ pub enum ErrorCode {
     /// The event is held, so nothing may sign it.
     Held,
     Storage,
+    /// The database is not what Creel wrote, so it writes no more.
+    Damaged,
     KeyStore,
     /// The provider gave no page. Creel keeps trying.
     ProviderAway,
@@ -91,6 +93,15 @@ impl Error {
         )
     }
 
+    pub(crate) fn damaged(cause: impl std::fmt::Display) -> Self {
+        Self::new(
+            ErrorCode::Damaged,
+            format!("The database is damaged ({cause}), and Creel has left it as it is."),
+            "Export what can be read. Then restore the data folder from a backup, or move it \
+             aside to start anew.",
+        )
+    }
+
     pub(crate) fn unwritten(cause: impl std::fmt::Display) -> Self {
         let message = format!("Creel could not write the export: {cause}.");
         Self::new(ErrorCode::Storage, message, "Check that the disk has room, and export again.")
@@ -110,7 +121,11 @@ impl Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        Self::storage(error)
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        match error.sqlite_error_code() {
+            Some(DatabaseCorrupt | NotADatabase) => Self::damaged(error),
+            _ => Self::storage(error),
+        }
     }
 }
 

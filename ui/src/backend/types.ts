@@ -598,7 +598,7 @@ export type EndpointState = "live" | "catching_up" | "retrying" | "needs_attenti
 /**
  * The kinds of error that a caller can react to.
  */
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "damaged" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
 
 /**
  * One line of the event log.

@@ -67,7 +67,7 @@ async fn read_one(
     };
     match result {
         // Any other is on record, and so is not due again for a while.
-        Err(error) if error.code == ErrorCode::Storage => Err(error),
+        Err(error) if matches!(error.code, ErrorCode::Storage | ErrorCode::Damaged) => Err(error),
         _ => Ok(()),
     }
 }
