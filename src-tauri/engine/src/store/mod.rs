@@ -7,6 +7,7 @@ pub(crate) mod attempts;
 pub(crate) mod catalog;
 mod columns;
 mod condition;
+mod damage;
 pub(crate) mod dead_letters;
 pub(crate) mod deletion;
 pub(crate) mod deliveries;
@@ -45,7 +46,7 @@ use std::{
 };
 
 use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
-use rusqlite_migration::{M, MigrationDefinitionError, Migrations};
+use rusqlite_migration::{M, Migrations};
 use tokio::{
     sync::{Semaphore, watch},
     task::spawn_blocking,
@@ -54,7 +55,7 @@ use tokio_util::sync::CancellationToken;
 use topics::Revisions;
 pub(crate) use topics::{Topic, Watch};
 
-use crate::{Error, ErrorCode, Result};
+use crate::{Error, Result};
 
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/001_inbox.sql")),
@@ -89,11 +90,13 @@ struct Connections {
     idle_readers: Mutex<Vec<Connection>>,
     reader_slots: [Arc<Semaphore>; 3],
     revisions: watch::Sender<Revisions>,
+    damage: damage::Damage,
 }
 
 impl Store {
     /// Blocks, and must not race another process that opens the same file for the first time.
     pub(crate) fn open(path: PathBuf) -> Result<Self> {
+        damage::refuse_if_emptied(&path)?;
         // The folder may be one that others can read. SQLite's side files take this one's mode.
         #[cfg(unix)]
         if !path.exists() {
@@ -102,23 +105,26 @@ impl Store {
             private.write(true).create_new(true).mode(0o600).open(&path).map_err(Error::storage)?;
         }
         let mut writer = connect(&path)?;
+        damage::spare_on_close(&writer, true)?;
         // macOS is not durable without `fullfsync`.
         writer.execute_batch(
             "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216; PRAGMA foreign_keys = ON",
         )?;
         // Skipped when it can be, so that opening never waits for another process's write.
-        if writer.value::<usize>("PRAGMA user_version", [])? != MIGRATIONS.len() {
+        if damage::needs_migrating(&writer, MIGRATIONS.len())? {
             // `auto_vacuum` counts only before the first table.
             writer.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
             Migrations::from_slice(MIGRATIONS).to_latest(&mut writer).map_err(migration_error)?;
         }
         let revisions = watch::Sender::new(Revisions::read(&writer)?);
+        damage::spare_on_close(&writer, false)?;
         Ok(Self(Arc::new(Connections {
             path,
             writer: Arc::new(writer.into()),
             idle_readers: Mutex::default(),
             reader_slots: READERS.map(|slots| Arc::new(Semaphore::new(slots))),
             revisions,
+            damage: Default::default(),
         })))
     }
 
@@ -151,6 +157,7 @@ impl Store {
             result
         })
         .await?
+        .inspect_err(|error| self.0.damage.note(error))
     }
 
     /// Runs `change` as one transaction, which is on the disk when this returns.
@@ -168,6 +175,7 @@ impl Store {
     ) -> Result<T> {
         let shared = self.0.clone();
         let mut writer = shared.writer.clone().lock_owned().await;
+        shared.damage.check()?;
         spawn_blocking(move || {
             writer.execute_batch(match durability {
                 Durability::Synced => "PRAGMA synchronous = FULL",
@@ -183,11 +191,13 @@ impl Store {
             Ok(output)
         })
         .await?
+        .inspect_err(|error| self.0.damage.note(error))
     }
 
     /// Moves the write-ahead log into the database, which is when freed pages leave the disk.
     pub(crate) async fn checkpoint(&self) -> Result<()> {
         let writer = self.0.writer.clone().lock_owned().await;
+        self.0.damage.check()?;
         spawn_blocking(move || {
             // It holds up every writer while it waits for readers, so it does not wait long.
             writer.busy_timeout(Duration::from_millis(250))?;
@@ -297,14 +307,8 @@ fn connect(path: &Path) -> Result<Connection> {
 }
 
 fn migration_error(error: rusqlite_migration::Error) -> Error {
-    use rusqlite_migration::Error::{MigrationDefinition, RusqliteError};
     match error {
-        MigrationDefinition(MigrationDefinitionError::DatabaseTooFarAhead) => Error::new(
-            ErrorCode::Storage,
-            "This data folder was written by a newer Creel, and has been left untouched.",
-            "Update Creel, or choose another folder with --data-dir.",
-        ),
-        RusqliteError { err, .. } => err.into(),
+        rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
         other => Error::storage(other),
     }
 }
