@@ -120,7 +120,7 @@ async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Fou
             .map_or(Ok((format!("It is {}.", state.state), None)), |problem| Err(problem.error));
     }
     // Asking again could lock the key out.
-    let is_resting = row.status.not_before.is_some_and(|end| core.now() < end);
+    let is_resting = row.status.pause_end(core.now()).is_some();
     if let Some(problem) =
         row.status.problem.as_ref().filter(|_| row.is_halted_for_good() || is_resting)
     {

@@ -145,7 +145,7 @@ impl Engine {
             let message = format!("{} is not a delivery log.", row.name);
             return Err(Error::invalid(message, "Pick an endpoint that is."));
         }
-        match (&row.status.problem, row.status.not_before.filter(|&end| now < end)) {
+        match (&row.status.problem, row.status.pause_end(now)) {
             (Some(problem), _) if row.is_halted_for_good() => Err(problem.error.clone()),
             (Some(problem), Some(end)) => Err(Error {
                 next_step: format!("Try again in {}.", span(end.since(now))),

@@ -48,10 +48,7 @@ impl Poller {
                 self.status.halted_at_revision = Some(self.endpoint.revision);
                 None
             }
-            Remedy::Wait(wait) => {
-                self.status.not_before = Some(now + wait);
-                Some(wait.max(Duration::from_secs(1)))
-            }
+            Remedy::Wait(wait) => Some(wait.max(Duration::from_secs(1))),
             Remedy::SmallerPage => {
                 self.pace.halve();
                 Some(self.pace.back_off(jitter))
@@ -68,6 +65,9 @@ impl Poller {
             tracing::info!("{}: {}", self.endpoint.name, error.message);
         }
         self.status.failed(if wait.is_some() { Phase::Failing } else { Phase::Halted }, error, now);
+        if let Remedy::Wait(asked) = remedy {
+            self.status.not_before = Some(now + asked);
+        }
         self.status.next_poll_at = wait.map(|wait| now + wait);
         self.report().await;
 

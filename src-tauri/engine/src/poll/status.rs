@@ -76,8 +76,8 @@ impl PollStatus {
         self.caught_up_to = caught_up_to.or(self.caught_up_to);
 
         self.phase = if page.has_more() { Phase::MoreWaiting } else { Phase::LastPage };
-        (self.problem, self.not_before) = (None, None);
-        (self.last_poll_at, self.last_page_at) = (Some(now), Some(now));
+        (self.problem, self.last_page_at) = (None, Some(now));
+        self.polled(now);
         (self.unacknowledged, self.oldest_unacknowledged_at) = page.waiting();
         if page.arrival.provider_time.is_some() {
             self.clock_warning =
@@ -108,7 +108,8 @@ impl PollStatus {
     pub(super) fn got_again(&mut self, now: Timestamp) {
         self.starting();
         (self.unacknowledged, self.last_page_asked_at) = (0, None);
-        (self.last_poll_at, self.last_page_at) = (Some(now), Some(now));
+        self.last_page_at = Some(now);
+        self.polled(now);
     }
 
     /// For a page that is stored, but that the next poll will not acknowledge.
@@ -121,7 +122,21 @@ impl PollStatus {
         // One outage, however its cause changes from poll to poll.
         let outage = self.problem.as_ref().filter(|_| phase == self.phase);
         self.problem = Some(error.since(outage.map_or(now, |problem| problem.since)));
-        (self.phase, self.last_poll_at) = (phase, Some(now));
+        self.phase = phase;
+        self.polled(now);
+    }
+
+    /// A pause belongs to the poll that was told of it. If it outlasted the next, one from before
+    /// the clock was set back would pass for a new one, as long as the jump.
+    fn polled(&mut self, now: Timestamp) {
+        (self.last_poll_at, self.not_before) = (Some(now), None);
+    }
+
+    /// The end of the pause that the provider asked for, while that is running.
+    pub(crate) fn pause_end(&self, now: Timestamp) -> Option<Timestamp> {
+        // A pause that began in the future is from before the clock was set back.
+        let is_current = self.last_poll_at.is_some_and(|began| began <= now);
+        self.not_before.filter(|&end| is_current && now < end)
     }
 
     /// A state is earned: it holds only while a process is at work and its answers come on time.

@@ -328,6 +328,21 @@ async fn a_restart_during_retry_after_keeps_the_pause_and_its_reason() {
 }
 
 #[tokio::test]
+async fn a_pause_from_before_the_clock_was_set_back_does_not_grow_by_the_jump() {
+    let world = World::new().await;
+    world.provider.inject(status(503, Some("20")), 1);
+    world.provider.inject(status(401, None), 1);
+    let _run = world.run().await;
+    world.endpoint_in(Retrying).await;
+
+    world.clock.set_back(secs(86_400));
+    world.engine.wake();
+    world.endpoint_in(NeedsAttention).await;
+    world.engine.poll_now(world.id).await.unwrap();
+    world.endpoint_in(Live).await;
+}
+
+#[tokio::test]
 async fn pages_that_cannot_be_acknowledged_are_a_problem_and_no_hot_loop() {
     let page =
         |cursor| reply(200, &[], &format!(r#"{{"data":[7],"nextCursor":{cursor},"done":false}}"#));

@@ -1,4 +1,7 @@
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use creel_engine::Timestamp;
@@ -9,15 +12,22 @@ use tokio::{sync::watch, time::Instant};
 pub struct TestClock {
     origin: (DateTime<Utc>, Instant),
     skipped: watch::Sender<Duration>,
+    set_back: Mutex<Duration>,
 }
 
 impl TestClock {
     pub fn new() -> Arc<Self> {
-        Arc::new(Self { origin: (Utc::now(), Instant::now()), skipped: Default::default() })
+        let (skipped, set_back) = Default::default();
+        Arc::new(Self { origin: (Utc::now(), Instant::now()), skipped, set_back })
     }
 
     pub fn skip(&self, duration: Duration) {
         self.skipped.send_modify(|skipped| *skipped += duration);
+    }
+
+    /// Waits that have begun end when they would have.
+    pub fn set_back(&self, duration: Duration) {
+        *self.set_back.lock().unwrap() += duration;
     }
 
     pub fn skip_to(&self, moment: Timestamp) {
@@ -29,7 +39,7 @@ impl TestClock {
     }
 
     pub fn utc(&self) -> DateTime<Utc> {
-        self.origin.0
+        self.origin.0 - *self.set_back.lock().unwrap()
             + TimeDelta::from_std(self.origin.1.elapsed() + *self.skipped.borrow()).unwrap()
     }
 
