@@ -196,8 +196,6 @@ impl Poller {
     /// Now, unless the provider asked for a pause that is still running.
     fn earliest(&self) -> Timestamp {
         let now = self.core.now();
-        // A pause that began in the future is from before the clock was set back.
-        let is_current = self.status.last_poll_at.is_some_and(|began| began <= now);
-        self.status.not_before.filter(|_| is_current).map_or(now, |end| end.max(now))
+        self.status.pause_end(now).unwrap_or(now)
     }
 }
