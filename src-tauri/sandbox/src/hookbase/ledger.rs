@@ -61,7 +61,7 @@ fn millis(period: Duration) -> i64 {
 /// The sandbox sends nothing anywhere: an endpoint that is not polled simply accepts each message.
 fn deliver_pushed_messages(db: &Connection) -> Result<()> {
     let endpoints: Vec<(String, i64, i64)> = db
-        .prepare(
+        .prepare_cached(
             "SELECT id, switched_at, published FROM hookbase_endpoints
              WHERE endpoint_type != 'polling' AND NOT is_disabled",
         )?
@@ -80,16 +80,14 @@ fn deliver_pushed_messages(db: &Connection) -> Result<()> {
 
 fn enforce_retention(db: &Connection, retention: Retention, now: i64) -> Result<()> {
     let cutoff = now.saturating_sub(retention.millis);
-    db.execute(
+    db.prepare_cached(
         "UPDATE hookbase_messages
          SET status = 'dlq', dlq_reason = 'poll_expired', completed_at = max(queued_at + ?2, ?3)
          WHERE status = 'pending' AND queued_at <= ?1",
-        (cutoff, retention.millis, retention.set_at),
-    )?;
-    db.execute(
-        "DELETE FROM hookbase_messages WHERE dlq_reason IS NOT NULL AND completed_at <= ?1",
-        [cutoff],
-    )?;
+    )?
+    .execute((cutoff, retention.millis, retention.set_at))?;
+    let sql = "DELETE FROM hookbase_messages WHERE dlq_reason IS NOT NULL AND completed_at <= ?1";
+    db.prepare_cached(sql)?.execute([cutoff])?;
     let sql = "DELETE FROM hookbase_idempotency_keys WHERE used_at <= ?1";
-    db.execute(sql, [now - IDEMPOTENCY_MILLIS]).map(drop)
+    db.prepare_cached(sql)?.execute([now - IDEMPOTENCY_MILLIS]).map(drop)
 }
