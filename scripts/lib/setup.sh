@@ -51,6 +51,8 @@ test_needs=(
   'gnome-keyring has gnome-keyring-daemon'
   'openssl has openssl'
   'bsdutils has script'
+  'util-linux has prlimit'
+  'util-linux has setpriv'
   'python3-venv has_python_module ensurepip'
 )
 

@@ -5,9 +5,11 @@ mod support;
 
 mod accounts;
 mod creating;
+mod damage;
 mod dashboard;
 mod debugging;
 mod feeds;
+mod formats;
 mod forwarding;
 mod holding;
 mod keeping;
@@ -19,5 +21,7 @@ mod replaying;
 mod requeuing;
 mod searching;
 mod sharing;
+#[cfg(target_os = "linux")]
+mod simulation;
 mod storage;
 mod transferring;

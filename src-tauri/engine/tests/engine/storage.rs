@@ -88,19 +88,6 @@ async fn a_missing_master_key_is_reported_and_never_replaced() {
 }
 
 #[tokio::test]
-async fn a_database_that_is_newer_or_damaged_is_refused_and_left_alone() {
-    let world = World::new().await;
-    database(&world).pragma_update(None, "user_version", 999).unwrap();
-    assert!(open(&world.folder, &world.clock).await.err().unwrap().message.contains("newer Creel"));
-
-    let folder = tempfile::TempDir::new().unwrap();
-    let (file, junk) = (folder.path().join("creel.db"), "not a database ".repeat(100));
-    fs::write(&file, &junk).unwrap();
-    assert_eq!(open(&folder, &world.clock).await.err().unwrap().code, ErrorCode::Storage);
-    assert_eq!(fs::read_to_string(file).unwrap(), junk);
-}
-
-#[tokio::test]
 async fn an_answer_that_cannot_be_recorded_is_kept_and_its_request_not_repeated() {
     let world = World::new().await;
     let trigger =
