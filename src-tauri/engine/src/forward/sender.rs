@@ -113,7 +113,8 @@ impl Sender {
             if self.needs_reading() {
                 continue;
             }
-            let record_at = self.unrecorded.first().map(|turn| turn.at + RECORD_DELAY);
+            let now = self.core.now();
+            let record_at = self.unrecorded.first().map(|turn| turn.at.min(now) + RECORD_DELAY);
             let wake_at =
                 due.into_iter().chain(record_at).chain(self.show_in_flight().await?).min();
             let alarm = wake_at.map(|at| self.core.clock.sleep_until(at));
@@ -213,7 +214,8 @@ impl Sender {
     /// that waits for its retry keeps its slot, which is what keeps the order.
     async fn start_those_due(&mut self) -> Result<Option<Timestamp>> {
         let now = self.core.now();
-        if let Some(at) = self.knock_at.filter(|&at| now < at) {
+        // One that is further off dates from before the clock was set back.
+        if let Some(at) = self.knock_at.filter(|&at| now < at && at <= now + KNOCK) {
             return Ok(Some(at));
         }
         let (mut waiting, mut next_due) = (0, None);

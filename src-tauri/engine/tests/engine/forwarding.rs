@@ -309,3 +309,18 @@ async fn a_request_cut_off_by_a_stop_is_recorded_and_a_later_start_has_a_new_fir
         [(Outcome::Failed, None), (Outcome::Starting, Some(502)), (Outcome::Ok, Some(200))];
     assert_eq!(outcomes(&hurry(&world, 0).await), expected);
 }
+
+#[tokio::test]
+async fn a_handler_that_is_away_is_still_tried_after_the_clock_was_set_back() {
+    let mut world = World::new().await;
+    world.handler = Handler::stopped(world.clock.clone());
+    world.publish(["before"]);
+    let route = world.route(|_| {}).await;
+    let _run = world.run().await;
+    world.route_when(route, |route| route.state == RouteState::Waiting).await;
+
+    world.clock.set_back(secs(86_400));
+    world.engine.replay(world.events().await[0].key).await.unwrap();
+    world.handler.start();
+    world.handler.gets(2).await;
+}
