@@ -3,10 +3,10 @@
 use std::{ops::Range, time::Duration};
 
 use creel_sandbox::Flaw;
-use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 
-/// The time over which acts are spread, not counting sleep.
-const SPAN_MS: Range<u64> = 0..45_000;
+/// What [`Dice::trouble`] takes.
+const TROUBLES: Range<usize> = 0..30;
 pub const TYPES: [&str; 2] = ["order.created", "invoice.paid"];
 
 pub struct Plan {
@@ -14,7 +14,7 @@ pub struct Plan {
     pub page_size: u32,
     pub interval: Option<Duration>,
     pub routes: Vec<RoutePlan>,
-    /// In order of time.
+    /// In order of time, which does not count sleep.
     pub acts: Vec<(Duration, Act)>,
 }
 
@@ -127,19 +127,24 @@ impl Plan {
         }
 
         let mut scenes = Vec::new();
-        for _ in 0..dice.number(4..9) {
+        for _ in 0..dice.number(3..7) {
             scenes.push(vec![(Duration::ZERO, dice.messages())]);
         }
+        // Half of a seed's troubles are of a few kinds, so that rare ones meet each other.
+        let themes = [(); 3].map(|()| dice.number(TROUBLES));
         for _ in 0..dice.number(6..16) {
-            scenes.push(dice.trouble(routes.len()));
+            let kind = if dice.one_in(2) { dice.pick(themes) } else { dice.number(TROUBLES) };
+            scenes.push(dice.trouble(kind, routes.len()));
         }
         // It costs as much as several whole seeds.
         if seed % 24 == 11 {
             scenes.push(dice.impatience());
         }
-        let mut acts = Vec::new();
+        scenes.shuffle(&mut dice.0);
+        let (mut acts, mut start) = (Vec::new(), Duration::ZERO);
         for scene in scenes {
-            let start = dice.millis(SPAN_MS);
+            let longest_gap = dice.pick([20, 400, 5000, 15_000]);
+            start += dice.millis(0..longest_gap);
             acts.extend(scene.into_iter().map(|(delay, act)| (start + delay, act)));
         }
         acts.sort_by_key(|&(at, _)| at);
@@ -157,7 +162,7 @@ struct Dice(StdRng);
 impl Dice {
     fn route(&mut self, event_type: Option<&'static str>, concurrency: u32) -> RoutePlan {
         let timeout = Duration::from_secs(self.pick([3, 30]));
-        RoutePlan { event_type, concurrency, max_attempts: self.pick([1, 2, 3]), timeout }
+        RoutePlan { event_type, concurrency, max_attempts: self.pick([1, 1, 2, 3]), timeout }
     }
 
     fn messages(&mut self) -> Act {
@@ -167,9 +172,9 @@ impl Dice {
         Act::Publish((0..count).map(message).collect())
     }
 
-    fn trouble(&mut self, routes: usize) -> Scene {
+    fn trouble(&mut self, kind: usize, routes: usize) -> Scene {
         let (route, later) = (self.number(0..routes), self.millis(100..12_000));
-        let (first, then) = match self.number(0..30) {
+        let (first, then) = match kind {
             0..3 => (Act::TrapNow(self.trap(8)), None),
             3..6 => (Act::TrapAtNextPage(self.trap(3)), None),
             6..12 => (Act::SpoilPolls(self.mishap(), self.pick([1, 1, 2])), None),
@@ -186,7 +191,12 @@ impl Dice {
             28 => (Act::DiskFull(true), Some(Act::DiskFull(false))),
             _ => (Act::Quit, None),
         };
-        [(Duration::ZERO, first)].into_iter().chain(then.map(|act| (later, act))).collect()
+        // Trouble tells little while Creel has nothing to do.
+        let work = self.one_in(4).then(|| (Duration::ZERO, self.messages()));
+        work.into_iter()
+            .chain([(Duration::ZERO, first)])
+            .chain(then.map(|act| (later, act)))
+            .collect()
     }
 
     /// More polls than the rate limit allows, across a restart.
@@ -243,7 +253,7 @@ impl Dice {
             2 => (Conduct::Reset, self.number(1..4)),
             3 => (Conduct::Hang, self.number(1..3)),
             4 => (Conduct::AcceptAfter(self.millis(100..6000)), self.number(1..3)),
-            _ => (Conduct::Fail(self.pick([400, 500, 503])), self.pick([1, 2, 3, 10])),
+            _ => (Conduct::Fail(self.pick([400, 500, 503])), self.pick([1, 2, 3, 16])),
         };
         Act::Misbehave { route, conduct, times }
     }
