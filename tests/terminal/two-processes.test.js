@@ -46,3 +46,26 @@ test("two that start at once on a new folder and one target send each event once
   for (const run of runs) expect(run.status, run.stderr).toBe(0);
   expect(handler.ids).toEqual(idsOf(messages));
 });
+
+test("of two on one route only one sends, and after a kill the other repeats its request and goes on", async ({
+  creel,
+  endpoint,
+  handler,
+}) => {
+  await creel.addEndpoint("shop", endpoint);
+  await creel.json(["routes", "add", handler.url]);
+  handler.answer = () => new Promise(() => {});
+  const first = await creel.listen([]);
+  await endpoint.publish(numbered(2));
+  await handler.received(1);
+
+  const second = await creel.listen([]);
+  await endpoint.publish(numbered(1, { from: 2 }));
+  await second.row({ kind: "event", id: "m2" });
+  expect(handler.ids).toEqual(["m0"]);
+
+  handler.answer = 200;
+  await first.stop("SIGKILL");
+  await second.row({ kind: "attempt", id: "m2" });
+  expect(handler.ids).toEqual(["m0", "m0", "m1", "m2"]);
+});
