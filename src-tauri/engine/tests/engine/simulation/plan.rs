@@ -136,11 +136,11 @@ impl Plan {
             let kind = if dice.one_in(2) { dice.pick(themes) } else { dice.number(TROUBLES) };
             scenes.push(dice.trouble(kind, routes.len()));
         }
+        scenes.shuffle(&mut dice.0);
         // It costs as much as several whole seeds.
         if seed % 24 == 11 {
-            scenes.push(dice.impatience());
+            scenes.insert(0, impatience());
         }
-        scenes.shuffle(&mut dice.0);
         let (mut acts, mut start) = (Vec::new(), Duration::ZERO);
         for scene in scenes {
             let longest_gap = dice.pick([20, 400, 5000, 15_000]);
@@ -156,6 +156,12 @@ impl Plan {
 
 /// Acts that belong together, each with its delay from the first.
 type Scene = Vec<(Duration, Act)>;
+
+/// More polls than the rate limit allows, across a restart.
+fn impatience() -> Scene {
+    let acts = [Act::PollNow { times: 65 }, Act::Quit, Act::PollNow { times: 65 }];
+    acts.into_iter().map(|act| (Duration::ZERO, act)).collect()
+}
 
 struct Dice(StdRng);
 
@@ -197,12 +203,6 @@ impl Dice {
             .chain([(Duration::ZERO, first)])
             .chain(then.map(|act| (later, act)))
             .collect()
-    }
-
-    /// More polls than the rate limit allows, across a restart.
-    fn impatience(&mut self) -> Scene {
-        let acts = [Act::Tend, Act::PollNow { times: 65 }, Act::Quit, Act::PollNow { times: 65 }];
-        acts.into_iter().map(|act| (Duration::ZERO, act)).collect()
     }
 
     fn trap(&mut self, within: u32) -> Trap {
