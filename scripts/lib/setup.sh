@@ -52,6 +52,7 @@ test_needs=(
   'openssl has openssl'
   'bsdutils has script'
   'util-linux has prlimit'
+  'util-linux has setpriv'
   'python3-venv has_python_module ensurepip'
 )
 

@@ -76,11 +76,7 @@ pub(crate) async fn examine(engine: &Engine, core: &Core) -> Checkup {
 
 async fn data_folder(engine: &Engine, core: &Core) -> Result<Found> {
     if let Some(damage) = core.store.read_in(Lane::Bulk, store::damage).await? {
-        let message = format!("The database is damaged: {}.", excerpt(&damage));
-        return Err(Error::invalid(
-            message,
-            "Export what can be read, and restore the folder from a backup.",
-        ));
+        return Err(Error::damaged(excerpt(&damage)));
     }
     // The database's own files may be open and writable while the disk has no room.
     let write =
@@ -124,7 +120,7 @@ async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Fou
             .map_or(Ok((format!("It is {}.", state.state), None)), |problem| Err(problem.error));
     }
     // Asking again could lock the key out.
-    let is_resting = row.status.not_before.is_some_and(|end| core.now() < end);
+    let is_resting = row.status.pause_end(core.now()).is_some();
     if let Some(problem) =
         row.status.problem.as_ref().filter(|_| row.is_halted_for_good() || is_resting)
     {
