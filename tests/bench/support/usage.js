@@ -1,0 +1,63 @@
+// What a process costs, from /proc. Memory is in bytes.
+import { readdirSync, readFileSync } from "node:fs";
+
+/** Linux shows every program the same tick, whatever the kernel's own. */
+const TICKS_A_SECOND = 100;
+
+/** In milliseconds, and the same in every thread and process. */
+export const now = () => Number(process.hrtime.bigint()) / 1e6;
+
+export const rss = (pid) => memory(pid, "status", "VmRSS");
+
+export const peakRss = (pid) => memory(pid, "status", "VmHWM");
+
+/** Of a process and all below it. Unlike RSS, this counts the pages that they share once. */
+export function treePss(pid) {
+  return childrenOf(pid).reduce((sum, child) => sum + treePss(child), pss(pid));
+}
+
+export function cpuSeconds(pid) {
+  const { userTicks, systemTicks } = stat(pid);
+  return (userTicks + systemTicks) / TICKS_A_SECOND;
+}
+
+export function secondsSinceLaunch(pid) {
+  const uptime = Number.parseFloat(readFileSync("/proc/uptime", "utf8"));
+  return uptime - stat(pid).startTicks / TICKS_A_SECOND;
+}
+
+const pss = (pid) => memory(pid, "smaps_rollup", "Pss");
+
+function memory(pid, file, field) {
+  const text = readFileSync(`/proc/${pid}/${file}`, "utf8");
+  const found = text.match(new RegExp(`^${field}:\\s+(\\d+) kB`, "m"));
+  if (!found) throw new Error(`Process ${pid} ended before its ${field} was read.`);
+  return Number(found[1]) * 1024;
+}
+
+function stat(pid) {
+  const text = readFileSync(`/proc/${pid}/stat`, "utf8");
+  // Numbered as in proc(5). The second field is a name, which may hold spaces.
+  const fields = text.slice(text.lastIndexOf(")") + 2).split(" ");
+  const field = (number) => Number(fields[number - 3]);
+  return {
+    isZombie: fields[0] === "Z",
+    parent: field(4),
+    userTicks: field(14),
+    systemTicks: field(15),
+    startTicks: field(22),
+  };
+}
+
+function childrenOf(pid) {
+  const isChild = (other) => {
+    try {
+      const { parent, isZombie } = stat(other);
+      return parent === pid && !isZombie;
+    } catch (error) {
+      if (error.code === "ENOENT" || error.code === "ESRCH") return false;
+      throw error;
+    }
+  };
+  return readdirSync("/proc").map(Number).filter(Boolean).filter(isChild);
+}
