@@ -45,6 +45,11 @@ export class App {
     await this.find("main").waitForExist();
   }
 
+  /** Of the program that is open. */
+  get pid() {
+    return this.#programs.at(-1);
+  }
+
   async close() {
     // A driver that has died ends nothing. The program would then hold its pipes open, and the
     // test would never finish.
