@@ -23,9 +23,9 @@ export class Handler {
     return handler;
   }
 
-  constructor({ secret, scheme = "standard", host = "127.0.0.1", port = 0, tls } = {}) {
+  constructor({ secret, scheme = "standard", host = "127.0.0.1", port = 0, backlog, tls } = {}) {
     this.#verifier = VERIFIERS[scheme];
-    Object.assign(this, { secret, host, port, protocol: tls ? "https" : "http" });
+    Object.assign(this, { secret, host, port, backlog, protocol: tls ? "https" : "http" });
     const serve = (request, response) => this.#serve(request, response);
     this.#server = tls ? https.createServer(tls, serve) : http.createServer(serve);
   }
@@ -48,7 +48,7 @@ export class Handler {
 
   /** Starts listening: after `close`, on the same port. */
   async open() {
-    await once(this.#server.listen(this.port, this.host), "listening");
+    await once(this.#server.listen(this.port, this.host, this.backlog), "listening");
     this.port = this.#server.address().port;
   }
 

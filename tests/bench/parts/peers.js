@@ -9,7 +9,8 @@ const ROUNDS = size("BENCH_PEERS_ROUNDS", 3);
 const CONTENDERS = [CREEL, ...PEERS, CREEL_UNORDERED, FLOOR];
 
 export async function measure(own) {
-  const handler = own(await Handler.start());
+  // A peer may open thousands of connections at once, and each that overflows loses a second.
+  const handler = own(await Handler.start({ backlog: EVENTS }));
   // Or whoever went first would meet a handler that Node has yet to compile.
   await race(FLOOR, handler, EVENTS);
 
