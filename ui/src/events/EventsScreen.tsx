@@ -41,8 +41,7 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
   const ticks = useTicks(filter);
   const counted = useQuery({
     queryKey: ["counts", "histogram", filter],
-    queryFn: ({ signal }) =>
-      callUntil(signal, "histogram", { filter, most_bars: MOST_BARS }),
+    queryFn: ({ signal }) => callUntil(signal, "histogram", { filter, most_bars: MOST_BARS }),
     placeholderData: keepPreviousData,
   });
   const histogram = counted.error ? undefined : counted.data;
@@ -54,7 +53,11 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
   const caption = (
     <span className="cluster" role="status">
       {counted.error?.message ?? (
-        <Amount matching={query === "" && !pending ? "all" : matching} total={events} stopped={stopped} />
+        <Amount
+          matching={query === "" && !pending ? "all" : matching}
+          total={events}
+          stopped={stopped}
+        />
       )}
       {stopped && (
         <Button kind="link" onClick={scan.goOn}>
@@ -111,7 +114,11 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
     <>
       <header className="screen-bar events-bar">
         <SearchBox {...{ text, search, typing }} onChange={showEvents} onTyping={setTyping} />
-        <EventTools query={text.trim()} usable={!mistaken} matching={stopped ? undefined : matching} />
+        <EventTools
+          query={text.trim()}
+          usable={!mistaken}
+          matching={stopped ? undefined : matching}
+        />
       </header>
       <SplitPane
         list={list}

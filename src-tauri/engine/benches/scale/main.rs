@@ -23,6 +23,8 @@ const fn ms(count: u64) -> Duration {
 struct Stage {
     events: u64,
     stored_a_second: f64,
+    /// What the files gained for each byte of a body, before any was forwarded.
+    growth: f64,
     searches: Vec<Timings>,
     opening: Duration,
 }
@@ -50,9 +52,11 @@ async fn main() -> Result<()> {
 
 async fn grow_to(inbox: &Inbox, events: u64) -> Result<Stage> {
     eprintln!("Storing and forwarding {events} events");
+    let (before, new) = (inbox.engine.storage().await?.bytes, events - inbox.stored());
     let timed = (events / 2).min(50_000);
     inbox.store(events - timed - inbox.stored()).await?;
     let stored_a_second = timed as f64 / inbox.store(timed).await?.as_secs_f64();
+    let growth = per_body_byte(inbox.engine.storage().await?.bytes - before, new);
     inbox.forward_all().await?;
 
     eprintln!("Searching them");
@@ -60,7 +64,13 @@ async fn grow_to(inbox: &Inbox, events: u64) -> Result<Stage> {
     for query in QUERIES {
         searches.push(searches::time(inbox, query).await?);
     }
-    Ok(Stage { events, stored_a_second, searches, opening: searches::open_an_event(inbox).await? })
+    Ok(Stage {
+        events,
+        stored_a_second,
+        growth,
+        searches,
+        opening: searches::open_an_event(inbox).await?,
+    })
 }
 
 fn print_searches(small: &Stage, large: &Stage) {
@@ -102,9 +112,10 @@ async fn print_the_rest(inbox: &Inbox, small: &Stage, large: &Stage) -> Result<(
 
     let rate = large.stored_a_second;
     row("Events stored a second", mark(format!("{rate:.0}"), rate > 5000.0), "over 5,000");
-    let bodies = large.events as f64 * traffic::BODY_BYTES as f64;
-    let size = engine.storage().await?.bytes as f64 / bodies;
-    row("The files against the bodies", mark(format!("{size:.2}"), size < 2.5), "under 2.5");
+    let size = |times: f64| mark(format!("{times:.2}"), times < 2.5);
+    row("The files against the bodies: stored and queued", size(large.growth), "under 2.5");
+    let forwarded = per_body_byte(engine.storage().await?.bytes, large.events);
+    row("The same, with the record of a request for each", size(forwarded), "under 2.5");
 
     let (first, whole) = busy::scan(engine).await?;
     row("Reading every body: the first matches", show(first), "as it goes");
@@ -122,6 +133,10 @@ async fn dashboard(engine: &Engine) -> creel_engine::Result<()> {
         engine.history(endpoint.id, Period::Week).await?;
     }
     engine.dead_letters().await.map(drop)
+}
+
+fn per_body_byte(bytes: u64, events: u64) -> f64 {
+    bytes as f64 / (events as f64 * traffic::BODY_BYTES as f64)
 }
 
 fn show(time: Duration) -> String {

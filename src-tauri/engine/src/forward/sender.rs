@@ -25,7 +25,7 @@ use crate::{
 
 const READ_AHEAD: usize = 64;
 /// A kill repeats the requests that were not recorded yet, so these two bound the repeats.
-const RECORD_BATCH: usize = 16;
+const RECORD_BATCH: usize = 20;
 const RECORD_DELAY: Duration = Duration::from_millis(25);
 const RECORD_AGAIN: Duration = Duration::from_secs(1);
 /// How often to knock while the handler is away.

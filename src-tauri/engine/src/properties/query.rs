@@ -33,6 +33,7 @@ pub(super) fn check(input: &[u8]) {
     let checked = store.write_as(Durability::Unsynced, move |tx| {
         let order = insert(tx, "order.paid", ORDER.into())?;
         let own = insert(tx, &text, serde_json::json!({ "k": text }).to_string())?;
+        tx.list_events()?;
         runs_as_it_reads(tx, &text, [order, own].into())?;
         finds_itself(tx, &text, own)?;
         completes(tx, &text)?;
@@ -83,8 +84,10 @@ fn completes(db: &Connection, text: &str) -> Result<()> {
     Ok(())
 }
 
+/// Among chosen keys, since each check's events take the keys of the one before.
 fn find(db: &Connection, query: Query) -> Result<BTreeSet<EventKey>> {
-    Search::of(query).all_keys(db).map(BTreeSet::from_iter)
+    let keys = Some(vec![EventKey(1), EventKey(2)]);
+    Search { keys, ..Search::of(query) }.all_keys(db).map(BTreeSet::from_iter)
 }
 
 fn insert(tx: &Tx, event_type: &str, body: String) -> Result<EventKey> {

@@ -14,6 +14,10 @@ use crate::{
 const BATCH: u32 = 256;
 /// By then a run has replaced the statuses that an earlier one left.
 const SETTLING: Duration = Duration::from_secs(1);
+/// How often to look for problems. A poll that is overdue becomes one without any write.
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
+/// Lets news gather, so that a busy run is not read back after each of its writes.
+const GATHER: Duration = Duration::from_millis(25);
 
 #[derive(Debug, Clone)]
 pub enum Activity {
@@ -42,6 +46,7 @@ pub(super) struct Position {
 pub struct Feed {
     scope: Arc<Scope>,
     position: Position,
+    is_behind: bool,
     /// Subjects and messages.
     standing_problems: HashSet<(String, String)>,
     watch: Watch,
@@ -49,21 +54,30 @@ pub struct Feed {
 
 impl Feed {
     pub(super) fn new(scope: Arc<Scope>, position: Position) -> Self {
-        Self { watch: scope.core.store.watch(), scope, position, standing_problems: HashSet::new() }
+        Self {
+            watch: scope.core.store.watch(),
+            scope,
+            position,
+            is_behind: true,
+            standing_problems: HashSet::new(),
+        }
     }
 
     /// Waits for something to tell. Dropping the future loses nothing.
     pub async fn next(&mut self) -> Result<Vec<Activity>> {
         loop {
+            if !self.is_behind {
+                self.scope.core.clock.sleep(GATHER).await;
+            }
             let before = self.position;
             let news = self.read().await?;
+            self.is_behind = news.len() >= BATCH as usize;
             if !news.is_empty() {
                 return Ok(news);
             }
             if self.position == before {
-                // A poll that is overdue becomes a problem without any write.
-                let written = self.watch.changed(&[Topic::Events, Topic::Forwards, Topic::Status]);
-                self.scope.core.clock.within(SETTLING, written).await;
+                let written = self.watch.changed(&[Topic::Events, Topic::Forwards]);
+                self.scope.core.clock.within(LOOK_AGAIN, written).await;
             }
         }
     }
@@ -102,8 +116,11 @@ impl Feed {
 }
 
 fn news(scope: &Scope, db: &Connection, position: &mut Position) -> Result<Vec<Activity>> {
-    let (endpoints, routes) = (scope.endpoints(db)?, scope.routes(db)?);
     let mut news = Vec::new();
+    if (events::newest(db)?, attempts::newest(db)?) == (position.event, position.attempt) {
+        return Ok(news);
+    }
+    let (endpoints, routes) = (scope.endpoints(db)?, scope.routes(db)?);
 
     let page = events::page(db, &Search::default(), Seek::After(position.event), BATCH)?;
     let has_more_events = page.len() == BATCH as usize;
@@ -132,6 +149,9 @@ fn news(scope: &Scope, db: &Connection, position: &mut Position) -> Result<Vec<A
 fn problems(scope: &Scope, db: &Connection) -> Result<Vec<(String, Problem)>> {
     let mut problems = Vec::new();
     for row in scope.endpoints(db)? {
+        if view::is_plainly_well(&scope.core, &row) {
+            continue;
+        }
         let endpoint = view::endpoint(&scope.core, db, row)?;
         let notice = endpoint.notice.filter(|notice| notice.since >= scope.started_at);
         let all = [endpoint.problem, notice, endpoint.clock_warning].into_iter().flatten();

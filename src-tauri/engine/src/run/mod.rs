@@ -20,7 +20,7 @@ use tokio_util::{
 };
 
 use crate::{
-    DeliveryFilter, Endpoint, EndpointId, Recovered, Result, Route, RouteDraft,
+    DeliveryFilter, Endpoint, EndpointId, ProviderKind, Recovered, Result, Route, RouteDraft,
     core::Core,
     locks::Lock,
     notify, retention,
@@ -100,6 +100,17 @@ impl Run {
         let read = self.scope.core.store.read(move |db| {
             let rows = scope.endpoints(db)?.into_iter();
             rows.map(|row| view::endpoint(&scope.core, db, row)).collect()
+        });
+        read.await
+    }
+
+    /// Those of its endpoints that mirror a delivery log.
+    pub async fn logs(&self) -> Result<Vec<Endpoint>> {
+        let scope = self.scope.clone();
+        let read = self.scope.core.store.read(move |db| {
+            let rows = scope.endpoints(db)?.into_iter();
+            let logs = rows.filter(|row| row.provider == ProviderKind::DeliveryLog);
+            logs.map(|row| view::endpoint(&scope.core, db, row)).collect()
         });
         read.await
     }

@@ -49,7 +49,9 @@ use std::{
 
 use answers::Answers;
 use listings::Lister;
-use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
+use rusqlite::{
+    Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior, config::DbConfig,
+};
 use rusqlite_migration::{M, Migrations};
 use tokio::{
     sync::{Semaphore, watch},
@@ -116,7 +118,8 @@ impl Store {
         damage::spare_on_close(&writer, true)?;
         // macOS is not durable without `fullfsync`.
         writer.execute_batch(
-            "PRAGMA fullfsync = ON; PRAGMA journal_size_limit = 16777216; PRAGMA foreign_keys = ON",
+            "PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+             PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 16777216",
         )?;
         // Skipped when it can be, so that opening never waits for another process's write.
         if damage::needs_migrating(&writer, MIGRATIONS.len())? {
@@ -193,9 +196,9 @@ impl Store {
             })?;
             // A deferred transaction would fail at once if another process wrote first.
             let inner = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let tx = Tx { inner, touched: Cell::default() };
+            let tx = Tx { inner, lister: &shared.lister, touched: Cell::default() };
             let output = change(&tx)?;
-            shared.lister.catch_up(&tx)?;
+            tx.list_events()?;
             let revisions = Revisions::add(&tx, tx.touched.get())?;
             tx.inner.commit()?;
             shared.revisions.send_if_modified(|known| known.advance_to(revisions));
@@ -248,10 +251,16 @@ pub(crate) enum Durability {
 /// A write in progress.
 pub(crate) struct Tx<'a> {
     inner: Transaction<'a>,
+    lister: &'a Lister,
     touched: Cell<Revisions>,
 }
 
 impl Tx<'_> {
+    /// Lets searches see what has been written so far.
+    pub(crate) fn list_events(&self) -> Result<()> {
+        self.lister.catch_up(self)
+    }
+
     /// Wakes those who watch `topic`, in every process, once this commits.
     fn touch(&self, topic: Topic) {
         self.touched.update(|touched| touched.with(topic));
@@ -313,6 +322,8 @@ fn connect(path: &Path, answers: &Answers) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(BUSY)?;
     connection.set_prepared_statement_cache_capacity(128);
+    // Otherwise SQLite plans many a statement again for each new value, at ten times its cost.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     functions::register(&connection)?;
     answers.register(&connection)?;
     Ok(connection)

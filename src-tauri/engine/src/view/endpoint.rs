@@ -110,6 +110,15 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
     })
 }
 
+/// Whether its view is sure to have no problem, notice or warning. This takes no query.
+pub(crate) fn is_plainly_well(core: &Core, row: &EndpointRow) -> bool {
+    let rotation = row.secret_rotated_at.or(row.token_rotated_at);
+    (row.notice.is_none() && rotation.is_none() && row.status.clock_warning.is_none())
+        && row.status.state(true, core.now()).1.is_none()
+        && !lock(&core.unstored).contains_key(&row.id)
+        && !row.address().rate_limit().is_ration()
+}
+
 fn log_figures(db: &Connection, row: &EndpointRow) -> Result<Option<LogFigures>> {
     if row.provider != ProviderKind::DeliveryLog {
         return Ok(None);

@@ -7,6 +7,6 @@ mod event;
 mod route;
 
 pub(crate) use account::{account, accounts, setups};
-pub(crate) use endpoint::{endpoint, endpoints, unanswered_rotation};
+pub(crate) use endpoint::{endpoint, endpoints, is_plainly_well, unanswered_rotation};
 pub(crate) use event::{advised, event};
 pub(crate) use route::{route, routes};

@@ -50,7 +50,8 @@ export function useRowWindow<Row extends Keyed>(
       const showSoFar = (rows: Row[]) => {
         // Until it has come as far as the rows on show, those are the better answer.
         const reached = lastShown.current;
-        const goesFurther = reached?.list === list ? rows.some(({ key }) => key === reached.key) : rows.length > 0;
+        const goesFurther =
+          reached?.list === list ? rows.some(({ key }) => key === reached.key) : rows.length > 0;
         if (goesFurther) client.setQueryData(queryKey, { list, rows });
       };
       return { list, rows: await loadWindow(source, head, signal, showSoFar) };

@@ -1,6 +1,6 @@
 //! Quick looks that rule out most events before a search begins.
 
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Row, params_from_iter};
 
 use super::{Keys, Search, sql, words::Words};
 use crate::{
@@ -44,22 +44,27 @@ pub(super) fn by_id(db: &Connection, terms: &[&Term]) -> Result<Option<Vec<i64>>
     let Some(term) = terms.iter().filter(|term| !term.negated).find(names_an_id) else {
         return Ok(None);
     };
-    let some = |sql: &str, value: &str| {
-        db.all(&format!("{sql} LIMIT {}", FEW + 1), [value], |row: &Row| row.get::<_, i64>(0))
+    let some = |sql: &str, values: &[&str]| {
+        let sql = format!("{sql} LIMIT {}", FEW + 1);
+        db.all(&sql, params_from_iter(values), |row: &Row| row.get::<_, i64>(0))
     };
     let mut keys = Vec::new();
     for test in &term.tests {
         keys.extend(match test {
             Test::Id(Pattern { text, is_wild: false }) => {
                 let own = text.parse().ok().map(|EventKey(key)| key);
-                [some("SELECT key FROM events WHERE provider_id = ?", text)?, Vec::from_iter(own)]
+                [some("SELECT key FROM events WHERE provider_id = ?", &[text])?, Vec::from_iter(own)]
                     .concat()
             }
             Test::Id(Pattern { text, .. }) => {
-                some("SELECT key FROM events WHERE provider_id GLOB ?", &glob(text))?
+                let start = text.split('*').next().unwrap_or_default();
+                some(
+                    "SELECT key FROM events WHERE provider_id BETWEEN ? AND ? AND provider_id GLOB ?",
+                    &[start, &format!("{start}{}", char::MAX), &glob(text)],
+                )?
             }
             Test::Text(text) if let Some(words) = Words::starting(db, text)? => {
-                some("SELECT rowid FROM search WHERE search MATCH ?", &words.expression)?
+                some("SELECT rowid FROM search WHERE search MATCH ?", &[&words.expression])?
             }
             _ => return Ok(None),
         });
