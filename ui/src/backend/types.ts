@@ -41,6 +41,7 @@ export type Commands = {
   remove_route: { args: [{ id: RouteId }], reply: null },
   handler_secrets: { args: [{ id: RouteId }], reply: Array<HandlerSecret> },
   events: { args: [{ filter: EventFilter, seek: Seek, limit: number }], reply: Array<Event> },
+  events_so_far: { args: [{ filter: EventFilter, seek: Seek, limit: number }], reply: Finds },
   count_events: { args: [{ filter: EventFilter }], reply: number },
   count_events_after: { args: [{ filter: EventFilter, key: EventKey }], reply: number },
   histogram: { args: [{ filter: EventFilter, most_bars: number }], reply: Histogram },
@@ -704,6 +705,19 @@ example: string | null, };
 export type Exported = { path: string, rows: number, };
 
 export type Finding = { cause: Cause, message: string, next_step: string, };
+
+/**
+ * What a search has found in a moment.
+ */
+export type Finds = {
+/**
+ * Newest first.
+ */
+events: Array<Event>,
+/**
+ * Where to go on, if it has neither filled its page nor come to the end.
+ */
+go_on: Seek | null, };
 
 /**
  * One event's trip along one route.
