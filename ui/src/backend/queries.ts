@@ -13,6 +13,9 @@ type Topic =
   "overview" | "events" | "counts" | "dead-letters" | "deliveries" | "accounts" | "sandbox";
 
 const AGEING_MS = 30_000;
+/** Counting goes through all that matches, so it rests this many times as long as it took. */
+const COUNTS_REST = 8;
+const LONGEST_REST_MS = 3000;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -78,7 +81,8 @@ export async function refresh(topic: Topic): Promise<void> {
     if (queryClient.isFetching(filter) > 0) outdated.add(topic);
     const started = performance.now();
     await queryClient.invalidateQueries(filter, { cancelRefetch: false });
-    await new Promise((resolve) => setTimeout(resolve, performance.now() - started));
+    const rest = (performance.now() - started) * (topic === "counts" ? COUNTS_REST : 1);
+    await new Promise((resolve) => setTimeout(resolve, Math.min(rest, LONGEST_REST_MS)));
   }
   refreshing.delete(topic);
 }

@@ -139,7 +139,7 @@ impl Sender {
     async fn catch_up(&mut self) -> Result<()> {
         let all_went_well =
             self.unrecorded.iter().all(|turn| matches!(turn.step, Step::Done | Step::TooOld));
-        if !all_went_well || self.unrecorded.len() + self.in_flight.len() >= RECORD_BATCH {
+        if !all_went_well || self.unrecorded.len() >= RECORD_BATCH {
             self.record().await?;
         }
         self.has_more |= self.watch.take(Topic::Queue);
