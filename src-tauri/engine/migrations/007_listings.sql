@@ -58,6 +58,8 @@ FROM listings GROUP BY 1;
 
 CREATE INDEX listings_on_shelf ON listings (shelf, key, happened_at, received_at);
 
+-- Each page of events adds a segment. Merging eight at a time, not four, rewrites each word less often.
+INSERT INTO search (search, rank) VALUES ('automerge', 8);
 CREATE VIRTUAL TABLE search_words USING fts5vocab (search, instance);
 
 DROP INDEX events_by_type;

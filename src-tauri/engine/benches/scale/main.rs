@@ -123,7 +123,8 @@ async fn print_the_rest(inbox: &Inbox, small: &Stage, large: &Stage) -> Result<(
     row("The same: cancelling it", show(busy::cancel(engine).await?), "can be cancelled");
     let [alone, beside] = busy::poll_beside_a_scan(inbox).await?;
     let polls = format!("{}, and {} without", show(beside), show(alone));
-    row("The same: pulling and storing a page meanwhile, median", polls, "no slower");
+    let polls = mark(polls, beside < alone.mul_f64(1.1));
+    row("The same: pulling and storing a page meanwhile, median", polls, "at most 10% slower");
     Ok(())
 }
 

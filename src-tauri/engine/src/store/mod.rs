@@ -116,9 +116,9 @@ impl Store {
         let answers = Answers::default();
         let mut writer = connect(&path, &answers)?;
         damage::spare_on_close(&writer, true)?;
-        // macOS is not durable without `fullfsync`.
+        // macOS is not durable without `fullfsync`. The cache holds all that a page of events changes.
         writer.execute_batch(
-            "PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+            "PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -5000;
              PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 16777216",
         )?;
         // Skipped when it can be, so that opening never waits for another process's write.
