@@ -3,6 +3,8 @@ import { call, callUntil } from "../backend/tauri";
 import type { Event, EventFilter, EventKey, Finds, Seek } from "../backend/types";
 import type { RowSource } from "../components/list/useRowWindow";
 
+const MOST_KEPT = 10_000;
+
 export type Scan = ReturnType<typeof useScan>;
 
 /** The search for a query's events. Once stopped, it is a list of those that it had found. */
@@ -26,7 +28,7 @@ export function useScan(query: string) {
         if (seek) showSoFar([...rows]);
       }
       // Or a list that stays open all day would collect every key that passes through it.
-      if (!before) seen.keys = new Set(rows.map(({ key }) => key));
+      if (seen.keys.size > MOST_KEPT) seen.keys = new Set(rows.map(({ key }) => key));
       return rows;
     },
     async find(key) {

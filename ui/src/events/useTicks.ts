@@ -10,21 +10,21 @@ const NONE: ReadonlySet<EventKey> = new Set();
 
 export type Ticks = ReturnType<typeof useTicks>;
 
-/** The ticked events of one query. Another query starts with none, so that no tick is out of sight. */
+/** The ticked events of one list. Another list starts with none, so that no tick is out of sight. */
 export function useTicks(filter: EventFilter) {
-  const { query } = filter;
-  const [state, setState] = useState({ query, keys: NONE });
+  const list = JSON.stringify(filter);
+  const [state, setState] = useState({ list, keys: NONE });
   const [fetching, setFetching] = useState(false);
   const anchor = useRef<EventKey>(null);
-  if (state.query !== query) setState({ query, keys: NONE });
+  if (state.list !== list) setState({ list, keys: NONE });
   const { keys } = state;
 
   function set(changed: EventKey[], on: boolean) {
     setState((now) => {
-      if (now.query !== query) return now;
+      if (now.list !== list) return now;
       const next = new Set(now.keys);
       for (const key of changed) next[on ? "add" : "delete"](key);
-      return { query, keys: next };
+      return { list, keys: next };
     });
   }
 
@@ -55,7 +55,7 @@ export function useTicks(filter: EventFilter) {
     await tickFrom({ before: here < there ? key : other }, Math.abs(here - there));
   }
 
-  const clear = () => setState({ query, keys: NONE });
+  const clear = () => setState({ list, keys: NONE });
 
   async function toggleAll() {
     if (keys.size > 0) return clear();

@@ -196,6 +196,8 @@ impl Store {
             })?;
             // A deferred transaction would fail at once if another process wrote first.
             let inner = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            // A newer Creel may have migrated it meanwhile, and would count on what this one omits.
+            damage::needs_migrating(&inner, MIGRATIONS.len())?;
             let tx = Tx { inner, lister: &shared.lister, touched: Cell::default() };
             let output = change(&tx)?;
             tx.list_events()?;

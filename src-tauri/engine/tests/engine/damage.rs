@@ -79,6 +79,16 @@ async fn damage_met_while_running_ends_all_writing_and_what_is_whole_can_still_b
 }
 
 #[tokio::test]
+async fn a_running_creel_writes_no_more_once_a_newer_one_has_migrated() {
+    let world = World::new().await;
+    let newer = Connection::open(world.folder.path().join("creel.db")).unwrap();
+    newer.pragma_update(None, "user_version", 999).unwrap();
+    let refusal = world.engine.save_view("Paid", "type:paid").await.unwrap_err();
+    assert!(refusal.message.contains("newer Creel"));
+    assert!(world.engine.overview().await.unwrap().views.is_empty());
+}
+
+#[tokio::test]
 async fn a_database_from_a_newer_creel_is_refused() {
     let (world, folder, file) = stocked().await;
     Connection::open(&file).unwrap().pragma_update(None, "user_version", 999).unwrap();

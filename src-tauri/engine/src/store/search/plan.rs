@@ -115,6 +115,8 @@ impl<'a> Plan<'a> {
     pub(super) fn first_width(&self) -> i64 {
         let checked = self.checks.iter().filter_map(|check| Some(&check.words.as_ref()?.0));
         match checked.chain(&self.words).all(|words| words.can_seek) {
+            // They are few, and finding them again would cost more than going through them.
+            _ if self.lead == Lead::Keys => FIRST_WIDTH.max(self.width()),
             true => FIRST_WIDTH,
             // Each stretch then costs as much as the whole.
             false => FIRST_WIDTH.max(self.width() / 4),
