@@ -46,7 +46,7 @@ async function copyAtRest(folder, creel) {
     await creel.json(["endpoints", "pause", name]);
   }
   for (const { target } of await creel.json(["routes", "list"])) {
-    await creel.json(["routes", "pause", target]);
+    await creel.json(["routes", "remove", target, "--yes"]);
   }
   // Or Creel's first synced write would wait for the copy to reach the disk.
   execFileSync("sync", ["--file-system", creel.dataDir]);

@@ -2,7 +2,7 @@ import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 
 import type { Bar, Histogram } from "../backend/types";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
-import { minute, moment } from "../format/time";
+import { isToday, minute, moment } from "../format/time";
 import type { Range } from "../search/terms";
 
 const MOVES: Record<string, number> = {
@@ -50,7 +50,10 @@ export function Timeline({ histogram: latest, outdated, hasEnd, caption, onNarro
   const startOf = (index: number) => Date.parse(histogram.start) + index * step_ms;
   const label = (ms: number) =>
     step_ms < 60_000 ? moment(new Date(ms).toISOString(), now) : minute(ms, now);
-  const period = `${label(startOf(from))} – ${label(startOf(to + 1))}`;
+  const [start, end] = [startOf(from), startOf(to + 1)];
+  // After a date, a bare time would read as one of that day.
+  const today = isToday(end, now) && !isToday(start, now) ? "today " : "";
+  const period = `${label(start)} – ${today}${label(end)}`;
   const readout = reach ? `${describe(bars.slice(from, to + 1))} · ${period}` : period;
   const tallest = Math.max(...bars.map(({ events }) => events));
 

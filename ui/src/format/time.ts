@@ -56,6 +56,11 @@ export function moment(at: Timestamp, now: number): string {
   return day(then) === day(now) ? time(then) : `${day(then)} ${time(then)}`;
 }
 
+export function isToday(ms: number, now: number): boolean {
+  const { day, year } = FORMATS[zone.get()];
+  return day(ms) === day(now) && year(ms) === year(now);
+}
+
 /** The engine's sentences give times in UTC, as RFC 3339. This makes each a `moment`. */
 export function withMoments(sentence: string, now: number): string {
   return sentence.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (at) => moment(at, now));
