@@ -34,8 +34,11 @@ export async function scroll(app) {
   await until(app, "older rows", ({ top }) => top < start.top);
   await wheel(WHEEL_UP, 60);
   await until(app, "word of new rows", ({ hasNews }) => hasNews);
-  await xdotool("key", "g");
-  await until(app, "newer rows", ({ top, offset }) => offset === 0 && top > start.top);
+  // A list that is still gliding can glide on from the top, and then a user presses again.
+  await until(app, "newer rows", async ({ top, offset }) => {
+    if (offset > 0) await xdotool("key", "g");
+    return offset === 0 && top > start.top;
+  });
 }
 
 /** Types a query slowly enough for each keystroke to be searched for, and deletes it quickly. */
