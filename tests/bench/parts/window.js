@@ -20,6 +20,8 @@ const LAUNCHES = 3;
 export async function measure(own) {
   const [hookbase, handler] = [own(await Hookbase.start()), own(await Handler.start())];
   const creel = own(new Creel());
+  // Xvfb has no GPU, and within minutes WebKit's compositor can crash in Mesa's stand-in for one.
+  creel.env.WEBKIT_DISABLE_COMPOSITING_MODE = "1";
   const events = await copyAtRest(process.env.BENCH_WINDOW_DATA, creel);
   compared("the number of stored events", events, Math.max(events, 1_000_000));
   await Notifications.start(creel);
