@@ -6,8 +6,9 @@ import { Pill } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
 import { elapsed } from "../format/time";
-import { describeQueue, ROUTE_LOOKS, routeTitle, serves, successRate } from "../routes/describe";
+import { describeQueue, ROUTE_LOOKS, serves, successRate } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
+import { RouteTitle } from "../routes/RouteTitle";
 
 /** A shorter queue comes and goes too often to be given a line of its own. */
 const LASTING_QUEUE_MS = 5000;
@@ -44,7 +45,7 @@ function RouteStrip({ route }: { route: Route }) {
   const ownLine = trouble !== null || waited > LASTING_QUEUE_MS;
   return (
     <div className="card-strip route-strip">
-      <code className="clip">{routeTitle(route)}</code>
+      <RouteTitle route={route} />
       <Pill {...ROUTE_LOOKS[route.state]} />
       <span className="route-queue clip dim" title={queue}>
         {!ownLine && queue}

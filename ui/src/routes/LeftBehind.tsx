@@ -10,6 +10,7 @@ import { useNow } from "../components/useNow";
 import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { describeQueue, routeTitle } from "./describe";
+import { RouteTitle } from "./RouteTitle";
 
 /** A route whose run or replay has ended. Nothing sends for it, so it has none of a route's controls. */
 export function LeftBehind({ route }: { route: Route }) {
@@ -41,8 +42,8 @@ export function LeftBehind({ route }: { route: Route }) {
   return (
     <section className="card" aria-label={title}>
       <header>
-        <h2 className="clip" title={title}>
-          <code>{title}</code>
+        <h2>
+          <RouteTitle route={route} />
         </h2>
         <Tag>Left behind</Tag>
         <span className="grow clip dim">{describeQueue(route, now)}</span>

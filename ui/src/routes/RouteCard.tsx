@@ -16,6 +16,7 @@ import { ROUTE_LOOKS, routeTerms, routeTitle, successRate } from "./describe";
 import { ChooseSecret, ClearQueue, RemoveRoute } from "./dialogs";
 import { QueueHead } from "./QueueHead";
 import { EditRoute } from "./RouteForm";
+import { RouteTitle } from "./RouteTitle";
 
 type Dialog =
   | { kind: "edit"; headers: Headers }
@@ -46,8 +47,8 @@ export function RouteCard({ route }: { route: Route }) {
   return (
     <section className="card" aria-label={title}>
       <header>
-        <h2 className="clip" title={title}>
-          <code>{title}</code>
+        <h2>
+          <RouteTitle route={route} />
         </h2>
         {!saved && !route.for_replays && <Tag>From creel listen -f</Tag>}
         <Pill {...ROUTE_LOOKS[route.state]} />

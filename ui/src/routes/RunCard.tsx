@@ -6,7 +6,8 @@ import { useNow } from "../components/useNow";
 import { endpointLook, lastContact } from "../endpoints/looks";
 import { count } from "../format/amount";
 import { age, moment } from "../format/time";
-import { ROUTE_LOOKS, routeTitle } from "./describe";
+import { ROUTE_LOOKS } from "./describe";
+import { RouteTitle } from "./RouteTitle";
 import "./routes.css";
 
 /** What another process, such as `creel listen`, is doing with the same data. */
@@ -38,9 +39,7 @@ export function RunCard({ run }: { run: OtherRun }) {
       {routes.map((route) => (
         <div key={route.id} className="card-strip run-part">
           <span className="dim">Route</span>
-          <code className="clip" title={routeTitle(route)}>
-            {routeTitle(route)}
-          </code>
+          <RouteTitle route={route} />
           <Status {...ROUTE_LOOKS[route.state]} />
           <span className="dim">
             {count(route.queued)} queued · {count(route.forwarded)} forwarded

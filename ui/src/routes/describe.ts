@@ -2,6 +2,7 @@ import { ArrowRight, Check, CircleSlash, Clock, Pause } from "lucide-react";
 import type { Endpoint, HandlerFigures, Route, RouteState } from "../backend/types";
 import type { Look } from "../components/Status";
 import { eventTitle } from "../events/looks";
+import { abridge } from "../format/abridge";
 import { count, percent, plural } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { age, elapsed, span } from "../format/time";
@@ -14,9 +15,14 @@ export const ROUTE_LOOKS: Record<RouteState, Look> = {
   stopped: { tone: "dim", icon: CircleSlash, label: "Stopped" },
 };
 
-export function routeTitle({ settings, for_replays }: Route): string {
-  const takes = `${settings.event_types.join(", ")} ${settings.query}`.trim() || "*";
-  return `${for_replays ? "Replays" : takes} → ${shortTarget(settings.target)}`;
+export function routeTakes({ settings, for_replays }: Route): string {
+  if (for_replays) return "Replays";
+  return `${settings.event_types.join(", ")} ${settings.query}`.trim() || "*";
+}
+
+/** One line for a label or a command. A long list of types is shortened, so that the target shows. */
+export function routeTitle(route: Route): string {
+  return `${abridge(routeTakes(route))} → ${shortTarget(route.settings.target)}`;
 }
 
 export function serves({ settings, for_replays }: Route, endpoint: Endpoint): boolean {
