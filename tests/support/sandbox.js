@@ -257,6 +257,11 @@ class Feed {
     return (await call("POST", `${this.switches}/events`, [events].flat())).ids;
   }
 
+  /** As `publish`, for events that were made `seconds` ago and are listed only now. */
+  async publishLate(events, seconds) {
+    return (await call("POST", `${this.switches}/events?late_by=${seconds}`, [events].flat())).ids;
+  }
+
   /** Spoils the next requests. See `Endpoint.fail`. */
   inject(fault, times = 1) {
     return call("POST", `${this.switches}/faults`, { fault, times });
@@ -331,6 +336,12 @@ class GitHub extends Feed {
     this.hookUrl = fields.hook_url;
     this.orgHookUrl = fields.org_hook_url;
     this.hooksUrl = fields.hooks_url;
+  }
+
+  /** Takes `name` or `sends_forms`. `hookUrl` and `hooksUrl` then have the new name. */
+  async changeRepository(changes) {
+    await call("PATCH", `${this.switches}/repository`, changes);
+    ({ hook_url: this.hookUrl, hooks_url: this.hooksUrl } = await this.inspect());
   }
 
   redeliver(guid) {

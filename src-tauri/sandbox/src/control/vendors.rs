@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 
 use axum::{
     Json, Router,
-    extract::{Path, State},
+    extract::{Path, Query, State, rejection::QueryRejection},
     http::StatusCode,
-    routing::{MethodRouter, get, post},
+    routing::{MethodRouter, get, patch, post},
 };
+use chrono::TimeDelta;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
 use super::{Injection, Parsed, Reply, uncarriable};
 use crate::{
     Feed, GitHub, Published, Stripe, Svix,
+    github::is_repository_name,
     refusal::{Refusal, off_runtime},
     vendors::Vendors,
 };
@@ -24,6 +26,7 @@ pub(super) fn router(Vendors { svix, stripe, github }: Vendors) -> Router {
         .with_state(svix);
     let github = common("github", get(inspect_github))
         .route("/sandbox/github/events/{guid}/redeliver", post(redeliver))
+        .route("/sandbox/github/repository", patch(change_repository))
         .with_state(github);
     svix.merge(github).merge(common("stripe", get(inspect_stripe)).with_state(stripe))
 }
@@ -87,10 +90,22 @@ async fn adjust<Api>(State(feed): State<Feed<Api>>, Parsed(wanted): Parsed<Adjus
     Ok(Json(json!({})))
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Lateness {
+    /// In seconds.
+    late_by: Option<u32>,
+}
+
 async fn publish<Api: Send + 'static>(
     State(feed): State<Feed<Api>>,
-    Parsed(events): Parsed<Vec<Published>>,
+    lateness: Result<Query<Lateness>, QueryRejection>,
+    Parsed(mut events): Parsed<Vec<Published>>,
 ) -> Reply {
+    let lateness = lateness.map_err(|rejection| Refusal::bad_request(rejection.body_text()))?;
+    if let Some(seconds) = lateness.late_by {
+        feed.backdate(&mut events, TimeDelta::seconds(seconds.into()));
+    }
     off_runtime(move || {
         for event in &events {
             serde_json::from_str::<IgnoredAny>(&event.payload)
@@ -123,6 +138,29 @@ async fn forget_iterators(State(svix): State<Svix>) -> Reply {
 async fn redeliver(State(github): State<GitHub>, Path(guid): Path<String>) -> Reply {
     if !github.try_redeliver(&guid)? {
         return Err(Refusal::new(StatusCode::NOT_FOUND, "No kept delivery has that guid"));
+    }
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RepositoryChanges {
+    name: Option<String>,
+    sends_forms: Option<bool>,
+}
+
+async fn change_repository(
+    State(github): State<GitHub>,
+    Parsed(RepositoryChanges { name, sends_forms }): Parsed<RepositoryChanges>,
+) -> Reply {
+    if let Some(name) = name {
+        if !is_repository_name(&name) {
+            return Err(Refusal::bad_request("A name has only letters, digits, ., _ and -"));
+        }
+        github.try_rename_repository(&name)?;
+    }
+    if let Some(sends_forms) = sends_forms {
+        github.try_set_sends_forms(sends_forms)?;
     }
     Ok(Json(json!({})))
 }

@@ -1,4 +1,4 @@
-use axum::http::{HeaderName, StatusCode};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -19,8 +19,9 @@ impl Failure {
         Self(Box::new(reply))
     }
 
-    pub(crate) fn with_header(mut self, name: &'static str, value: i64) -> Self {
-        self.0.headers_mut().insert(HeaderName::from_static(name), value.into());
+    pub(crate) fn with_header(mut self, name: &'static str, value: impl ToString) -> Self {
+        let value = HeaderValue::try_from(value.to_string()).ok();
+        self.0.headers_mut().extend(value.map(|value| (HeaderName::from_static(name), value)));
         self
     }
 

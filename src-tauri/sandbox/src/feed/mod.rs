@@ -96,6 +96,14 @@ impl<Api> Feed<Api> {
         or_panic(self.try_publish(&events))
     }
 
+    /// Adds events that were made `late_by` ago and are listed only now. Stripe and GitHub list them
+    /// behind the events that were made since. Returns their ids.
+    #[track_caller]
+    pub fn publish_late(&self, mut events: Vec<Published>, late_by: TimeDelta) -> Vec<String> {
+        self.backdate(&mut events, late_by);
+        self.publish(events)
+    }
+
     /// Every event there is passes out of retention.
     #[track_caller]
     pub fn purge(&self) {
@@ -142,6 +150,13 @@ impl<Api> Feed<Api> {
 
     pub(crate) fn try_publish(&self, events: &[Published]) -> Result<Vec<String>, Error> {
         self.transact(|table| events.iter().map(|event| table.publish(event)).collect())
+    }
+
+    pub(crate) fn backdate(&self, events: &mut [Published], by: TimeDelta) {
+        let now = self.context().clock.now();
+        for event in events {
+            event.at = Some(event.at.unwrap_or(now) - by);
+        }
     }
 
     pub(crate) fn broadcast(&self, events: &[Message]) -> Result<(), Error> {

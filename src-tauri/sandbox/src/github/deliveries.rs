@@ -11,8 +11,9 @@ use serde_json::{Value, json, value::RawValue};
 
 use super::{
     GitHub, failure,
-    hooks::{Hook, Owner},
+    hooks::{Hook, sends_forms},
     not_found,
+    owner::REPOSITORY_ID,
 };
 use crate::{
     desk::Call,
@@ -23,8 +24,6 @@ use crate::{
 
 /// Far past 2^53, so that a client which reads ids as floating point asks for the wrong delivery.
 const FIRST_ID: i64 = 3_800_000_000_000_000_001;
-const REPOSITORY_ID: u32 = 870_000_001;
-const ORGANIZATION_ID: u32 = 190_000_001;
 const DEFAULT_PER_PAGE: u32 = 30;
 const MAX_PER_PAGE: u32 = 100;
 
@@ -61,7 +60,7 @@ pub(super) async fn retrieve(
 }
 
 fn page(table: &Table, call: &Call) -> Outcome {
-    let (_, hook) = Hook::named_by(call)?;
+    let (_, hook) = Hook::named_by(table, call)?;
     let bad = |message: &str| failure(StatusCode::BAD_REQUEST, message);
     let Query(Parameters { per_page, cursor }) =
         Query::try_from_uri(&call.uri).map_err(|rejection| bad(&rejection.body_text()))?;
@@ -86,7 +85,7 @@ fn read_cursor(cursor: &str) -> Option<Place> {
 }
 
 fn delivery(table: &Table, call: &Call) -> Outcome {
-    let (owner, hook) = Hook::named_by(call)?;
+    let (owner, hook) = Hook::named_by(table, call)?;
     let id = call.uri.path().rsplit('/').next().and_then(|id| id.parse::<i64>().ok());
     let number = id.and_then(|id| id.checked_sub(FIRST_ID)).filter(|_| hook.active);
     let event = table.with_number(number.ok_or_else(not_found)?)?.ok_or_else(not_found)?;
@@ -94,18 +93,16 @@ fn delivery(table: &Table, call: &Call) -> Outcome {
     // The hook's own secret is never given out: the original signature is of no use to a reader.
     let secret = table.context.seed.derive("github hook secret", "", 1);
     let signature = hex::encode(hmac_sha256(&secret, event.payload.get().as_bytes()));
-    let target_id = match owner {
-        Owner::Repository => REPOSITORY_ID,
-        Owner::Organization => ORGANIZATION_ID,
-    };
+    let content_type =
+        if sends_forms(table)? { "application/x-www-form-urlencoded" } else { "application/json" };
     let headers = json!({
         "Accept": "*/*",
-        "Content-Type": "application/json",
+        "Content-Type": content_type,
         "User-Agent": "GitHub-Hookshot/sandbox",
         "X-GitHub-Delivery": event.id,
         "X-GitHub-Event": name_and_action(&event).0,
         "X-GitHub-Hook-ID": hook.id.to_string(),
-        "X-GitHub-Hook-Installation-Target-ID": target_id.to_string(),
+        "X-GitHub-Hook-Installation-Target-ID": owner.id(),
         "X-GitHub-Hook-Installation-Target-Type": owner.kind().to_lowercase(),
         "X-Hub-Signature-256": format!("sha256={signature}"),
     });
@@ -130,7 +127,7 @@ fn summary(event: &Event) -> Value {
         "event": name,
         "action": action,
         "installation_id": null,
-        "repository_id": REPOSITORY_ID,
+        "repository_id": REPOSITORY_ID.parse::<u64>().ok(),
         "throttled_at": null,
     })
 }

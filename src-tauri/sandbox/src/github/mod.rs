@@ -2,6 +2,7 @@
 
 mod deliveries;
 mod hooks;
+mod owner;
 
 use axum::{
     Router,
@@ -21,7 +22,11 @@ use crate::{
     error::or_panic,
     feed::{Failure, Feed, Vendor},
 };
-use hooks::{HOOKS, ORG_HOOKS, REPO_HOOKS};
+use hooks::HOOKS;
+use owner::ORGANIZATION;
+pub(crate) use owner::is_repository_name;
+
+const DOCUMENTATION_URL: &str = "https://docs.github.com/rest";
 
 pub(crate) const VENDOR: Vendor = Vendor {
     name: "github",
@@ -41,7 +46,7 @@ pub type GitHub = Feed<GitHubApi>;
 
 pub(crate) fn router(github: GitHub) -> Router {
     let mut router = Router::new();
-    for hooks in ["/repos/{owner}/{repo}/hooks", "/orgs/{org}/hooks"] {
+    for hooks in ["/repos/{owner}/{repo}/hooks", "/repositories/{id}/hooks", "/orgs/{org}/hooks"] {
         router = router
             .route(hooks, get(hooks::list))
             .route(&format!("{hooks}/{{hook}}"), get(hooks::retrieve))
@@ -52,9 +57,9 @@ pub(crate) fn router(github: GitHub) -> Router {
 }
 
 impl GitHub {
-    /// Lists the repository's two hooks. The second has no deliveries.
+    /// Lists the repository's two hooks, under its current name. The second has no deliveries.
     pub fn hooks_url(&self) -> String {
-        format!("{}{REPO_HOOKS}", self.context().base_url)
+        format!("{}/repos/{ORGANIZATION}/{}/hooks", self.context().base_url, self.repository())
     }
 
     pub fn hook_url(&self) -> String {
@@ -62,7 +67,27 @@ impl GitHub {
     }
 
     pub fn org_hook_url(&self) -> String {
-        format!("{}{ORG_HOOKS}/{}", self.context().base_url, HOOKS[0].id)
+        format!("{}/orgs/{ORGANIZATION}/hooks/{}", self.context().base_url, HOOKS[0].id)
+    }
+
+    /// Gives the repository another name, such as `webshop`. From now on, a request that uses a
+    /// former name gets a 301 to the same route under `/repositories/{id}`.
+    ///
+    /// # Panics
+    /// If GitHub would not allow the name, or the database fails. This is a switch for tests.
+    #[track_caller]
+    pub fn rename_repository(&self, name: &str) {
+        assert!(is_repository_name(name), "{name} cannot be the name of a repository");
+        or_panic(self.try_rename_repository(name));
+    }
+
+    /// Sets the hooks' content type to `form`, or back to `json`.
+    ///
+    /// # Panics
+    /// If the database fails. This is a switch for tests.
+    #[track_caller]
+    pub fn set_sends_forms(&self, sends_forms: bool) {
+        or_panic(self.try_set_sends_forms(sends_forms));
     }
 
     /// Adds a delivery with the same guid, made now.
@@ -72,6 +97,20 @@ impl GitHub {
     #[track_caller]
     pub fn redeliver(&self, guid: &str) {
         assert!(or_panic(self.try_redeliver(guid)), "no delivery has the guid {guid}");
+    }
+
+    /// A stopped sandbox has no database to ask, and its URLs lead nowhere under any name.
+    fn repository(&self) -> String {
+        self.transact(owner::repository).unwrap_or_else(|_| "storefront".into())
+    }
+
+    pub(crate) fn try_rename_repository(&self, name: &str) -> Result<(), Error> {
+        self.transact(|table| owner::rename_repository(table, name))
+    }
+
+    pub(crate) fn try_set_sends_forms(&self, sends_forms: bool) -> Result<(), Error> {
+        let sql = "UPDATE github SET sends_forms = ?1";
+        self.transact(|table| table.db.execute(sql, [sends_forms]).map(drop))
     }
 
     /// Returns whether there was such a delivery.
@@ -98,8 +137,8 @@ fn authenticate(call: &Call, token: &str) -> Result<(), Failure> {
 fn throttled(limit: u32, until: DateTime<Utc>) -> Failure {
     let reset = until.timestamp() + i64::from(until.timestamp_subsec_nanos() > 0);
     failure(StatusCode::FORBIDDEN, "API rate limit exceeded")
-        .with_header("x-ratelimit-limit", limit.into())
-        .with_header("x-ratelimit-used", limit.into())
+        .with_header("x-ratelimit-limit", limit)
+        .with_header("x-ratelimit-used", limit)
         .with_header("x-ratelimit-remaining", 0)
         .with_header("x-ratelimit-reset", reset)
 }
@@ -107,7 +146,7 @@ fn throttled(limit: u32, until: DateTime<Utc>) -> Failure {
 fn failure(status: StatusCode, message: &str) -> Failure {
     let body = json!({
         "message": message,
-        "documentation_url": "https://docs.github.com/rest",
+        "documentation_url": DOCUMENTATION_URL,
         "status": status.as_str(),
     });
     Failure::new(status, &body)

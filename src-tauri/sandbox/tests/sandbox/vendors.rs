@@ -119,3 +119,48 @@ async fn the_shop_trades_with_all_three() {
         assert_eq!(list.as_array().unwrap().len(), 9);
     }
 }
+
+#[tokio::test]
+async fn a_late_event_is_listed_behind_those_that_were_made_after_it() {
+    let (sandbox, _) = start().await;
+    let (stripe, github) = (sandbox.stripe(), sandbox.github());
+    let events = format!("{}/v1/events", stripe.url());
+    let first = publish_to(&stripe, 1).remove(0);
+    let late = stripe.publish_late(vec![Published::new("push", "{}")], TimeDelta::seconds(3));
+    let listed = json(get(&stripe, &events)).await.1["data"].take();
+    assert_eq!([text(&listed[0]["id"]), text(&listed[1]["id"])], [&first, &late[0]]);
+    assert_eq!(listed[1]["created"], START - 3);
+    let newer = json(get(&stripe, &format!("{events}?ending_before={first}"))).await.1;
+    assert_eq!(newer["data"], json!([]));
+
+    publish_to(&github, 1);
+    let switch = client().post(format!("{}/sandbox/github/events?late_by=240", sandbox.base_url()));
+    let late = json(switch.json(&json!([{ "event_type": "push", "payload": "{}" }]))).await.1;
+    let listed = json(get(&github, &format!("{}/deliveries", github.hook_url()))).await.1;
+    assert_eq!(listed[1]["guid"], late["ids"][0]);
+    assert_eq!(listed[1]["delivered_at"], "2027-01-15T07:56:00Z");
+}
+
+#[tokio::test]
+async fn a_renamed_repository_redirects_its_former_name_on_the_same_origin() {
+    let (sandbox, _) = start().await;
+    let (github, base) = (sandbox.github(), sandbox.base_url());
+    let guid = publish_to(&github, 1).remove(0);
+    let former = format!("{}/deliveries?per_page=5", github.hook_url());
+    let switch = client().patch(format!("{base}/sandbox/github/repository"));
+    assert_eq!(json(switch.json(&json!({ "name": "webshop", "sends_forms": true }))).await.0, 200);
+
+    assert_eq!(json(get(&github, &former)).await.1[0]["guid"], guid);
+    let asked: Vec<_> = github.requests().into_iter().map(|r| (r.status, r.path)).collect();
+    let route = "hooks/512000001/deliveries?per_page=5";
+    assert_eq!(asked[0], (301, format!("/repos/tackle-shop/storefront/{route}")));
+    assert_eq!(asked[1], (200, format!("/repositories/870000001/{route}")));
+
+    assert_eq!(github.hook_url(), format!("{base}/repos/tackle-shop/webshop/hooks/512000001"));
+    let hook = json(get(&github, &github.hook_url())).await.1;
+    assert_eq!(
+        (text(&hook["url"]), text(&hook["config"]["content_type"])),
+        (&*github.hook_url(), "form")
+    );
+    assert_eq!(github.requests().len(), 3);
+}
