@@ -8,10 +8,10 @@ use creel_engine::{
     Deletion, Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Endpoint,
     EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward,
     ForwardId, Headers, Histogram, History, Hook, Imported, NewEndpoint, Notifications, Overview,
-    Pasted, Period, ProviderAttempt, ProviderDeadLetter, ProviderKind, QueryReading, Recovered,
-    Rejudged, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat, Reread, Retention,
-    RewindPoint, RewindPointId, Route, RouteDraft, RouteId, Secret, Seek, SetupId, SignatureReport,
-    Storage, Subscription, Tally, TestEvent, View, ViewId,
+    Pasted, Period, ProviderAttempt, ProviderDeadLetter, ProviderKind, QueryHint, QueryReading,
+    Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat,
+    Reread, Retention, RewindPoint, RewindPointId, Route, RouteDraft, RouteId, Secret, Seek,
+    SetupId, SignatureReport, Storage, Subscription, Tally, TestEvent, View, ViewId,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -82,6 +82,7 @@ commands! {
     resume_endpoint(id: EndpointId) -> () { app.engine.resume_endpoint(id).await }
     poll_now(id: EndpointId) -> () { app.engine.poll_now(id).await }
     dismiss_notice(id: EndpointId) -> () { app.engine.dismiss_notice(id).await }
+    count_removal(endpoints: Vec<EndpointId>) -> Removal { app.engine.count_removal(endpoints).await }
     remove_endpoint(id: EndpointId) -> () { app.engine.remove_endpoint(id).await }
     history(id: EndpointId, period: Period) -> History { app.engine.history(id, period).await }
     check_backlog(id: EndpointId) -> Backlog { app.engine.check_backlog(id).await }
@@ -98,6 +99,9 @@ commands! {
     route_headers(id: RouteId) -> Headers { app.engine.route_headers(id).await }
     pause_route(id: RouteId) -> () { app.engine.pause_route(id).await }
     resume_route(id: RouteId) -> () { app.engine.resume_route(id).await }
+    resume_route_with(id: RouteId, secret: Option<Secret>, headers: Headers) -> () {
+        app.engine.resume_route_with(id, secret, headers).await
+    }
     step_route(id: RouteId) -> () { app.engine.step_route(id).await }
     skip_event(route: RouteId, event: EventKey) -> () { app.engine.skip_event(route, event).await }
     cancel_request(route: RouteId) -> () { app.engine.cancel_request(route).await }
@@ -123,6 +127,12 @@ commands! {
         app.jobs.run(job, app.engine.histogram(filter, most_bars)).await
     }
     read_query(text: String) -> QueryReading { Ok(creel_engine::read_query(&text)) }
+    replace_endpoint_in_query(text: String, old: String, name: Option<String>) -> String {
+        Ok(creel_engine::replace_endpoint_in_query(&text, &old, name.as_deref()))
+    }
+    query_hints(text: String) -> Vec<QueryHint> {
+        app.jobs.run(job, app.engine.query_hints(&text)).await
+    }
     complete_query(text: String, cursor: usize) -> Vec<Completion> {
         app.jobs.run(job, app.engine.complete_query(&text, cursor)).await
     }

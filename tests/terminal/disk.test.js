@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { expect } from "vitest";
+import { limitFiles, startIgnoringFileLimit } from "../support/disk.js";
 import { test } from "../support/fixtures.js";
 import { CREEL_BIN } from "../support/programs.js";
 import { idsOf, numbered } from "../support/sandbox.js";
@@ -7,20 +8,13 @@ import { waitFor } from "../support/wait.js";
 
 const LISTEN = ["listen", "--json", "--interval", "100ms"];
 
-/** Past this size, the system refuses the process's writes to any file. */
-function limitFiles(process, bytes) {
-  execFileSync("prlimit", ["--pid", `${process.child.pid}`, `--fsize=${bytes}:`]);
-}
-
 test("while the disk takes no write it acknowledges nothing, says so and repeats no request, then carries on", async ({
   creel,
   endpoint,
   handler,
 }) => {
   await creel.addEndpoint("shop", endpoint);
-  // A full disk sends no signal, so the limit's is ignored.
-  const ignoring = ["-c", 'trap "" XFSZ; exec "$@"', "sh"];
-  const listen = creel.spawn("sh", [...ignoring, CREEL_BIN, ...LISTEN, "-f", handler.url]);
+  const listen = startIgnoringFileLimit(creel, [...LISTEN, "-f", handler.url]);
   const messages = numbered(6);
 
   // The disk fills between a request and the record of its answer.
@@ -35,6 +29,7 @@ test("while the disk takes no write it acknowledges nothing, says so and repeats
     next_step: expect.stringContaining("has room"),
   });
   await waitFor("other processes to see trouble", async () => (await creel.state()) === "retrying");
+  expect(await creel.json(["endpoints", "list"])).toMatchObject([{ problem: { code: "storage" } }]);
   expect((await endpoint.inspect()).unacknowledged).toBeGreaterThanOrEqual(3);
   expect(await creel.find("")).toEqual(["m2", "m1", "m0"]);
 

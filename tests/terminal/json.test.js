@@ -109,6 +109,7 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
     scheme: "standard",
     signature: "valid",
     forward: "ok",
+    dead_target: null,
     hold: null,
     history: false,
     summary: null,
@@ -155,7 +156,9 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
       },
       original: null,
       edits: [],
-      forwards: [{ ...forward, sent_as: null, advice: null, attempts: [exchange] }],
+      forwards: [
+        { ...forward, sent_as: null, advice: null, not_signed: null, attempts: [exchange] },
+      ],
     },
   ]);
 });

@@ -135,6 +135,19 @@ test("a port that is taken is a problem, and is not announced", async ({ creel }
   expect(listen.rows[0]).not.toHaveProperty("urls");
 });
 
+test("a POSTed event is shown as received, with its time of arrival", async ({ creel }) => {
+  const url = await creel.addLocal();
+  await creel.listen([]);
+  await post(url, BODY);
+  const { stdout: list } = await creel.run(["events", "list"]);
+  expect(list).toMatch(/\ncr_1 +\d{4}-\d\d-\d\d [\d:]{8} +inbox .* received\n$/);
+  const { stdout: page } = await creel.run(["events", "show", "cr_1"]);
+  expect(page).toMatch(/Origin +received\nOccurred +\d{4}-/);
+  expect(await creel.json(["events", "list"])).toMatchObject([
+    { origin: "pulled", occurred_at: null },
+  ]);
+});
+
 /** Not `fetch`, which sets the length and the encoding itself. */
 async function post(url, body, headers = {}) {
   const request = http.request(url, { method: "POST", headers, agent: false }).end(body);

@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { test as base } from "../support/fixtures.js";
 import { Notifications } from "../support/notifications.js";
 import { numbered } from "../support/sandbox.js";
+import { waitFor } from "../support/wait.js";
 
 const test = base.extend({
   notifications: async ({ creel, session }, use) => {
@@ -53,6 +54,33 @@ test("--drain tells before it exits, by the rules, mute, snooze and hidden conte
   await settings("set", "--new-events", "off");
   expect(await toldOf(["order.paid"])).toEqual([]);
 });
+
+test.for([
+  ["a mute", ["set", "--mute", "shop"], ["set", "--unmute", "shop"]],
+  ["a snooze", ["snooze", "1h"], ["snooze", "none"]],
+  ["a snooze that runs out", ["snooze", "3s"], []],
+  ["a rule", ["set", "--rule", "type:other"], ["set", "--rule", ""]],
+  ["new events being off", ["set", "--new-events", "off"], ["set", "--new-events", "on"]],
+])(
+  "an event that arrives during %s is not announced afterwards",
+  async ([, silence, undo], { creel, notifications, news }) => {
+    const url = await creel.addLocal();
+    await creel.json(["endpoints", "edit", "inbox", "--name", "shop"]);
+    const listen = await creel.listen(["--notify"]);
+    const post = (type) => fetch(url, { method: "POST", body: JSON.stringify({ type }) });
+    await post("first");
+    // The notifier now rests, and looks at what follows only when the run ends.
+    await notifications.find(/New event from shop/);
+
+    const [{ snoozed_until }] = await creel.json(["settings", ...silence]);
+    await post("silenced");
+    if (undo.length > 0) await creel.json(["settings", ...undo]);
+    else await waitFor("the snooze to end", () => Date.now() > Date.parse(snoozed_until));
+    await post("last");
+    await listen.stop();
+    expect(await news()).toEqual(["New event from shop: first", "New event from shop: last"]);
+  },
+);
 
 test("two runs tell one event once, and its markup stays text", async ({
   creel,

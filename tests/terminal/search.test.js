@@ -61,3 +61,21 @@ test("wait and --follow see an event arrive, or come to match", async ({
   await follow.row({ id: "m3" });
   expect(idsOf(follow.rows)).toEqual(["m2", "m0", "m3"]);
 });
+
+test("a query that probably means something else keeps its results, and gets a hint", async ({
+  creel,
+  endpoint,
+}) => {
+  await creel.stock(endpoint, ORDERS);
+  const list = (...query) => creel.run(["events", "list", "--json", ...query]);
+  const asText = await list("total>150");
+  expect(idsOf(asText.rows)).toEqual(["m2", "m1"]);
+  expect(asText).toMatchObject({ status: 0, stderr: expect.stringContaining("body.total>150") });
+  expect((await list("total", ">", "100")).stderr).toContain("Try: body.total>100");
+  expect((await list("ord_1 OR ord_2")).stderr).toMatch(/"OR" is searched for as plain text/);
+  expect((await list("body.totl>100")).stderr).toMatch(
+    /No event has .*body\.totl.*body\.total>100/,
+  );
+  expect((await list("body.total>100")).stderr).toBe("");
+  expect((await creel.run(["events", "delete", "total>150"])).stderr).toContain("hint:");
+});

@@ -187,3 +187,21 @@ test("an empty Creel imports a file that PowerShell saved, and a long import can
   expect(added).toBeLessThan(200_000);
   await app.sees(`of ${(added + 2).toLocaleString("en-US")} events`, TIMELINE);
 });
+
+test("a query that probably means something else gets a hint that corrects it", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  await creel.addEndpoint("shop", endpoint);
+  await endpoint.publish(orders());
+  await app.open();
+  await app.sees("30 events", TIMELINE);
+  await app.search("orderId = ord_7");
+  await app.sees('"orderId = ord_7" is searched for as plain text', ".search-hints");
+  await app.search("body.id=cus_8Kq");
+  await app.sees("No event has a value at body.id", ".search-hints");
+  await app.click("Search for body.customer.id=cus_8Kq");
+  await lists(app, [20, 10, 0]);
+  expect(await app.texts(".search-hints .callout")).toEqual([]);
+});

@@ -8,9 +8,9 @@ use rand::rngs::StdRng;
 use tokio::sync::{broadcast, watch};
 
 use crate::{
-    Attention, Clicked, Clock, EndpointId, Error, Result, Secret, Timestamp,
+    Attention, Clicked, Clock, EndpointId, Error, Problem, Result, Secret, Timestamp,
     http::Clients,
-    locks::{Lock, Locks},
+    locks::{Lock, Locks, Worker},
     poll::PollStatus,
     replay::Tenders,
     signature::Keys,
@@ -33,6 +33,8 @@ pub(crate) struct Core {
     pub(crate) borrowed: Mutex<HashMap<EndpointId, Borrowed>>,
     /// Statuses that the database refused, so that a full disk can still be reported.
     pub(crate) unstored: Mutex<HashMap<EndpointId, PollStatus>>,
+    /// The errors behind this process's [`WriteFailure`](crate::write_failure::WriteFailure)s.
+    pub(crate) write_failures: Mutex<HashMap<Worker, Problem>>,
     /// Signals that the computer has woken or changed networks.
     pub(crate) wakes: watch::Sender<()>,
     pub(crate) clicks: broadcast::Sender<Clicked>,

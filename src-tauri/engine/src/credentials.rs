@@ -4,6 +4,7 @@ use crate::{
     Credentials, EndpointId, Error, ProviderKind, ProviderOptions, Rejudged, Result, Secret,
     core::Core,
     provider::RateLimit,
+    rename,
     secret::unquote,
     signature::Keys,
     store::{
@@ -156,6 +157,9 @@ impl NewSecrets {
     ) -> Result<Rejudged> {
         if self.token.is_some() {
             endpoints::set_rotated_at(tx, id, Credential::Token, None)?;
+        }
+        if let Some(name) = &update.name {
+            rename::update_saved_queries(tx, id, name)?;
         }
         endpoints::update(tx, id, &Update { token: self.token, ..update })?;
         let Some((secret, keys)) = self.signing else { return Ok(Rejudged::default()) };

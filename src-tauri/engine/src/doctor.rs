@@ -6,8 +6,8 @@ use futures_util::future::join_all;
 use url::Url;
 
 use crate::{
-    Checkup, CheckupResult, EndpointEdit, Engine, Error, ErrorCode, Grade, KeyStore, ProviderKind,
-    Result, Route, Signature,
+    Checkup, CheckupResult, EndpointEdit, Engine, Error, ErrorCode, Grade, KeyStore, Problem,
+    ProviderKind, Result, Route, Signature,
     core::Core,
     forward::target,
     http::is_loopback,
@@ -17,6 +17,7 @@ use crate::{
         facts,
     },
     text::excerpt,
+    write_failure,
 };
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -50,7 +51,7 @@ impl fmt::Display for Checkup {
 }
 
 /// A finding that is no failure. With a next step, it is a warning.
-type Found = (String, Option<&'static str>);
+type Found = (String, Option<String>);
 
 pub(crate) async fn examine(engine: &Engine, core: &Core) -> Checkup {
     let mut results = vec![
@@ -78,10 +79,7 @@ async fn data_folder(engine: &Engine, core: &Core) -> Result<Found> {
     if let Some(damage) = core.store.read_in(Lane::Bulk, store::damage).await? {
         return Err(Error::damaged(excerpt(&damage)));
     }
-    // The database's own files may be open and writable while the disk has no room.
-    let write =
-        || std::io::Write::write_all(&mut tempfile::tempfile_in(&core.data_dir)?, &[0; 1 << 16]);
-    write().map_err(Error::storage)?;
+    write_failure::check_for_room(&core.data_dir)?;
     let storage = engine.storage().await?;
     let megabytes = storage.bytes as f64 / f64::from(1 << 20);
     let message =
@@ -90,7 +88,10 @@ async fn data_folder(engine: &Engine, core: &Core) -> Result<Found> {
     let is_over = limit.is_some_and(|limit| {
         megabytes > f64::from(limit) * 1.1 && storage.protected == storage.events
     });
-    Ok((message, is_over.then_some("It is past its size limit, and every event is protected.")))
+    Ok((
+        message,
+        is_over.then(|| "It is past its size limit, and every event is protected.".into()),
+    ))
 }
 
 async fn key_store(core: &Core) -> Result<Found> {
@@ -106,18 +107,40 @@ async fn key_store(core: &Core) -> Result<Found> {
     Ok((format!("The master key is in {place}."), None))
 }
 
+/// What last happened at the endpoint goes before what a test of its connection finds.
 async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Found> {
+    let status = engine.endpoint_named(&row.name).await?;
+    let is_local = row.provider == ProviderKind::Local;
+    if let Some(problem) = status.problem.as_ref().filter(|it| is_local || is_about_storing(it)) {
+        return Err(problem.error.clone());
+    }
+    let found = match is_local {
+        true => (format!("It is {}.", status.state), None),
+        false => connection(engine, core, row).await?,
+    };
+    let notice = status.notice.iter().filter(|notice| notice.error.code != ErrorCode::Rewound);
+    Ok(with_warning(found, status.holding.iter().chain(notice).next()))
+}
+
+fn is_about_storing(problem: &Problem) -> bool {
+    matches!(problem.error.code, ErrorCode::Storage | ErrorCode::Damaged)
+}
+
+fn with_warning((message, next_step): Found, warning: Option<&Problem>) -> Found {
+    match warning {
+        Some(Problem { error, .. }) => {
+            (format!("{message} {}", error.message), Some(error.next_step.clone()))
+        }
+        None => (message, next_step),
+    }
+}
+
+async fn connection(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Found> {
     if !row.is_saved() && core.borrowed(row.id).is_none() {
         return Ok((
             "Not tried: its token comes from the environment, and is not set.".into(),
             None,
         ));
-    }
-    if row.provider == ProviderKind::Local {
-        let state = engine.endpoint_named(&row.name).await?;
-        return state
-            .problem
-            .map_or(Ok((format!("It is {}.", state.state), None)), |problem| Err(problem.error));
     }
     // Asking again could lock the key out.
     let is_resting = row.status.pause_end(core.now()).is_some();
@@ -138,7 +161,7 @@ async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Fou
             "The token works, but the secret does not verify the next message.",
             Some("Check the signing secret."),
         ),
-        (_, Some(clock)) => return Ok((clock.error.message, Some("Set the clock."))),
+        (_, Some(clock)) => return Ok((clock.error.message, Some("Set the clock.".into()))),
         _ if !has_secret => (
             "The token works. There is no signing secret, so events are unchecked.",
             Some("Give it its secret."),
@@ -148,11 +171,15 @@ async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Fou
         }
         _ => ("The token works.", None),
     };
-    Ok((if row.paused { format!("{message} It is paused.") } else { message.into() }, next_step))
+    let message = if row.paused { format!("{message} It is paused.") } else { message.into() };
+    Ok((message, next_step.map(Into::into)))
 }
 
 /// Only connects, so the handler gets no request.
 async fn handler(route: &Route) -> Result<Found> {
+    if let Some(problem) = route.problem.as_ref().filter(|problem| is_about_storing(problem)) {
+        return Err(problem.error.clone());
+    }
     let url = target::parse(&route.settings.target)?;
     let port = url.port_or_known_default().unwrap_or(80);
     let hosts = match url.domain() {
@@ -162,17 +189,13 @@ async fn handler(route: &Route) -> Result<Found> {
     let counts = format!("{} queued, {} dead.", route.queued, route.dead_letters);
     for host in hosts {
         if tokio::net::TcpStream::connect((host, port)).await.is_ok() {
-            let paused = route.problem.as_ref().filter(|p| p.error.code == ErrorCode::RoutePaused);
-            return Ok((
-                format!("It takes connections. {counts}"),
-                paused.map(|_| "Its route has paused itself. Resume it."),
-            ));
+            let found = (format!("It takes connections. {counts}"), None);
+            return Ok(with_warning(found, route.problem.iter().chain(route.warnings()).next()));
         }
     }
-    Ok((
-        format!("Nothing takes connections on port {port}. {counts}"),
-        Some("Start the handler: its events wait."),
-    ))
+    let message = format!("Nothing takes connections on port {port}. {counts}");
+    let found = (message, Some("Start the handler: its events wait.".into()));
+    Ok(with_warning(found, route.mismatch.as_ref()))
 }
 
 async fn in_time(core: &Core, check: impl Future<Output = Result<Found>>) -> Result<Found> {
@@ -183,7 +206,7 @@ async fn in_time(core: &Core, check: impl Future<Output = Result<Found>>) -> Res
 fn result(subject: &str, found: Result<Found>) -> CheckupResult {
     let (grade, message, next_step) = match found {
         Ok((message, None)) => (Grade::Pass, message, None),
-        Ok((message, Some(step))) => (Grade::Warn, message, Some(step.into())),
+        Ok((message, Some(step))) => (Grade::Warn, message, Some(step)),
         Err(error) => (Grade::Fail, error.message, Some(error.next_step)),
     };
     CheckupResult { subject: subject.into(), grade, message: shareable(&message), next_step }

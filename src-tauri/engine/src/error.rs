@@ -28,6 +28,8 @@ pub enum ErrorCode {
     Conflict,
     /// The event is held, so nothing may sign it.
     Held,
+    /// Events are held, because their signatures do not match the endpoint's secret.
+    WrongSecret,
     Storage,
     /// The database is not what Creel wrote, so it writes no more.
     Damaged,
@@ -49,6 +51,16 @@ pub enum ErrorCode {
     HandlerAway,
     RoutePaused,
     NoSigningKey,
+    /// The handler did not accept the latest event.
+    HandlerFailed,
+    /// A route's filters leave out every event.
+    TakesNothing,
+    /// A route's age limit is skipping events.
+    TooOld,
+    /// A local endpoint did not store a request, and told its sender so.
+    RequestRefused,
+    /// An event came back to the local endpoint that had forwarded it.
+    ForwardingLoop,
     /// No connected account has it.
     NoAccount,
     /// The provider refused the API key.

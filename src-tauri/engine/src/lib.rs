@@ -27,6 +27,7 @@ mod properties;
 mod provider;
 mod query;
 mod receive;
+mod rename;
 mod replay;
 mod report;
 mod retention;
@@ -38,17 +39,19 @@ mod text;
 mod transfer;
 mod vault;
 mod view;
+mod write_failure;
 
 pub use api::{
     ACKNOWLEDGEMENT_WARNING, Changes, Clicks, Engine, HOOKBASE_API, HandlerSecret, Options,
 };
 pub use clock::{Clock, SystemClock};
 pub use error::{Error, ErrorCode, Problem, Result};
+pub use forward::type_pattern::term_for_types;
 pub use logging::start_logging;
 pub use model::*;
 pub use paste::read_paste;
 #[cfg(feature = "fuzzing")]
 pub use properties::property;
-pub use query::read_query;
+pub use query::{read_query, replace_endpoint_in_query};
 pub use run::{Activity, Feed, Run, RunPlan};
 pub use secret::Secret;

@@ -3,6 +3,7 @@
 
 use std::{
     fs::{File, TryLockError},
+    io::Write,
     path::PathBuf,
     time::Duration,
 };
@@ -11,6 +12,8 @@ use crate::{AccountId, Clock, EndpointId, Error, Result, RouteId, SetupId};
 
 /// How soon another process takes over a freed lock.
 const TAKEOVER: Duration = Duration::from_millis(500);
+/// `EMFILE`, which has no stable `io::ErrorKind`.
+const TOO_MANY_OPEN_FILES: i32 = 24;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Duty {
@@ -24,6 +27,8 @@ pub(crate) enum Duty {
     Requeue(AccountId),
     /// Held by the run with this row, for as long as it lasts.
     Run(i64),
+    /// Held for as long as that task cannot write to the database.
+    Failing(Worker),
     /// Held while the window has the user's attention.
     Focus,
     /// Applying the retention.
@@ -33,6 +38,13 @@ pub(crate) enum Duty {
     Migrate,
     /// Looking for the master key, and making it if there is none.
     MasterKey,
+}
+
+/// The task that takes in an endpoint's events, or the one that sends on a route.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Worker {
+    Endpoint(EndpointId),
+    Route(RouteId),
 }
 
 /// Held until dropped.
@@ -87,6 +99,16 @@ impl Locks {
         Ok(!acquired(attempt)?)
     }
 
+    /// Writes over the start of the duty's file. That needs no room on the disk if an earlier
+    /// note was as long.
+    pub(crate) fn write_note(&self, duty: Duty, note: &str) -> Result<()> {
+        self.file(duty)?.write_all(note.as_bytes()).map_err(Error::storage)
+    }
+
+    pub(crate) fn read_note(&self, duty: Duty) -> Option<String> {
+        std::fs::read_to_string(self.path(duty)).ok()
+    }
+
     /// For a duty that will never be taken again.
     pub(crate) fn forget(&self, duty: Duty) {
         std::fs::remove_file(self.path(duty)).ok();
@@ -95,7 +117,14 @@ impl Locks {
     fn file(&self, duty: Duty) -> Result<File> {
         let mut options = File::options();
         options.read(true).write(true).create(true).truncate(false);
-        options.open(self.path(duty)).map_err(Error::storage)
+        options.open(self.path(duty)).map_err(|error| match error.raw_os_error() {
+            Some(TOO_MANY_OPEN_FILES) if cfg!(unix) => Error {
+                next_step: "Raise the limit on open files (ulimit -n), and start Creel again."
+                    .into(),
+                ..Error::storage(error)
+            },
+            _ => Error::storage(error),
+        })
     }
 
     fn path(&self, duty: Duty) -> PathBuf {
@@ -107,6 +136,8 @@ impl Locks {
             Duty::SetUp(setup) => setup.to_string(),
             Duty::Requeue(account) => format!("{account}.requeue"),
             Duty::Run(id) => format!("run_{id}"),
+            Duty::Failing(Worker::Endpoint(endpoint)) => format!("{endpoint}.failing"),
+            Duty::Failing(Worker::Route(route)) => format!("{route}.failing"),
             Duty::Focus => "focus".to_owned(),
             Duty::Tidy => "tidy".to_owned(),
             Duty::Ask => "ask".to_owned(),

@@ -10,7 +10,7 @@ use tauri::{
     AppHandle, Manager, Wry, async_runtime,
     image::Image,
     include_image,
-    menu::{MenuBuilder, MenuEvent, MenuItem},
+    menu::{Menu, MenuBuilder, MenuEvent, MenuItem},
     tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent},
 };
 
@@ -28,7 +28,10 @@ const STALE: Duration = Duration::from_secs(10);
 
 struct Tray {
     icon: TrayIcon,
+    menu: Menu<Wry>,
     headline: MenuItem<Wry>,
+    /// In the menu only while there is trouble to explain.
+    details: [MenuItem<Wry>; 2],
     unread: MenuItem<Wry>,
     pause: MenuItem<Wry>,
 }
@@ -90,17 +93,35 @@ impl Tray {
         if cfg!(not(target_os = "macos")) {
             icon = icon.title("Creel").show_menu_on_left_click(false).on_tray_icon_event(on_click);
         }
-        Ok(Self { icon: icon.on_menu_event(on_choice).build(app)?, headline, unread, pause })
+        let (icon, details) =
+            (icon.on_menu_event(on_choice).build(app)?, [item("cause")?, item("next-step")?]);
+        Ok(Self { icon, menu, headline, details, unread, pause })
     }
 
     fn show(&self, status: &Status) -> tauri::Result<()> {
         self.icon.set_icon(Some(picture(status.look)))?;
         self.icon.set_tooltip(Some(format!("{}\n{}", status.headline, status.unread_text())))?;
         self.headline.set_text(status.headline)?;
+        self.show_details(status.details.as_ref())?;
         self.unread.set_text(status.unread_text())?;
         self.unread.set_enabled(status.unread.is_some_and(|count| count > 0))?;
         self.pause.set_enabled(status.paused.is_some())?;
         self.pause.set_text(if status.paused == Some(true) { "Resume all" } else { "Pause all" })
+    }
+
+    fn show_details(&self, lines: Option<&[String; 2]>) -> tauri::Result<()> {
+        for (index, item) in self.details.iter().enumerate() {
+            let is_shown = self.menu.get(item.id()).is_some();
+            match lines {
+                Some(lines) => item.set_text(&lines[index])?,
+                None if is_shown => self.menu.remove(item)?,
+                None => {}
+            }
+            if lines.is_some() && !is_shown {
+                self.menu.insert(item, index + 1)?;
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,9 +1,11 @@
 //! What the tray says of an overview.
 
-use creel_engine::{EndpointState, Overview};
+use creel_engine::{Endpoint, EndpointState, ErrorCode, Overview, Problem, Route};
 
 /// The engine counts no further.
 const MOST_UNREAD: u32 = 1000;
+/// A menu does not wrap its lines.
+const MOST_CHARACTERS: usize = 90;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Look {
@@ -16,6 +18,8 @@ pub(super) enum Look {
 pub(super) struct Status {
     pub(super) look: Look,
     pub(super) headline: &'static str,
+    /// The cause of the trouble in the headline and the next step, as text for the menu.
+    pub(super) details: Option<[String; 2]>,
     pub(super) unread: Option<u32>,
     /// Whether every endpoint is paused. `None` when there is none to pause.
     pub(super) paused: Option<bool>,
@@ -23,13 +27,22 @@ pub(super) struct Status {
 
 impl Status {
     pub(super) fn unknown(look: Look, headline: &'static str) -> Self {
-        Self { look, headline, unread: None, paused: None }
+        Self { look, headline, details: None, unread: None, paused: None }
     }
 
     pub(super) fn of(overview: &Overview) -> Self {
-        let (look, headline) = worst_news(overview);
-        let paused = (!overview.endpoints.is_empty()).then_some(look == Look::Paused);
-        Self { look, headline, unread: Some(overview.unread), paused }
+        let Overview { endpoints, .. } = overview;
+        let paused = (!endpoints.is_empty())
+            .then(|| endpoints.iter().all(|endpoint| endpoint.state == EndpointState::Paused));
+        let trouble = worst_trouble(overview).filter(|_| paused == Some(false));
+        let (look, headline) = trouble.map_or_else(
+            || other_news(overview, paused),
+            |(headline, _)| (Look::Trouble, headline),
+        );
+        let details = trouble.map(|(_, Problem { error, .. })| {
+            [&error.message, &error.next_step].map(|text| menu_text(text))
+        });
+        Self { look, headline, details, unread: Some(overview.unread), paused }
     }
 
     pub(super) fn unread_text(&self) -> String {
@@ -43,27 +56,57 @@ impl Status {
     }
 }
 
-fn worst_news(Overview { endpoints, routes, .. }: &Overview) -> (Look, &'static str) {
-    let any = |state| endpoints.iter().any(|endpoint| endpoint.state == state);
-    if endpoints.is_empty() {
-        (Look::Well, "No endpoints yet")
-    } else if endpoints.iter().all(|endpoint| endpoint.state == EndpointState::Paused) {
-        (Look::Paused, "Polling is paused")
-    } else if any(EndpointState::NeedsAttention) {
-        (Look::Trouble, "An endpoint needs attention")
-    } else if any(EndpointState::Retrying) {
-        (Look::Trouble, "An endpoint's polls are failing")
-    } else if routes.iter().any(|route| route.problem.is_some()) {
-        (Look::Trouble, "A route cannot forward")
-    } else if endpoints.iter().any(|endpoint| endpoint.held > 0) {
-        (Look::Trouble, "Events are held")
-    } else if endpoints.iter().any(|endpoint| endpoint.dead_letters > 0) {
-        (Look::Trouble, "There are dead letters")
-    } else if any(EndpointState::CatchingUp) {
-        (Look::Well, "Catching up")
-    } else if any(EndpointState::Live) {
-        (Look::Well, "Live")
-    } else {
-        (Look::Well, "Nothing is being polled")
+/// The most pressing trouble that has a cause to show, with its headline.
+fn worst_trouble(
+    Overview { endpoints, routes, .. }: &Overview,
+) -> Option<(&'static str, &Problem)> {
+    let at_endpoint = |headline, find: fn(&Endpoint) -> Option<&Problem>| {
+        endpoints.iter().find_map(find).map(|problem| (headline, problem))
+    };
+    let on_route = |headline, find: fn(&Route) -> Option<&Problem>| {
+        routes.iter().find_map(find).map(|problem| (headline, problem))
+    };
+    let troubles = [
+        at_endpoint("Events cannot be stored", |it| {
+            it.problem.as_ref().filter(|problem| problem.error.code == ErrorCode::Storage)
+        }),
+        at_endpoint("An endpoint needs attention", |it| {
+            it.problem.as_ref().filter(|_| it.state == EndpointState::NeedsAttention)
+        }),
+        at_endpoint("An endpoint is failing", |it| {
+            it.problem.as_ref().filter(|_| it.state == EndpointState::Retrying)
+        }),
+        at_endpoint("A request was refused", |it| it.notice.as_ref().filter(|_| it.refusing)),
+        on_route("A route cannot forward", |it| it.problem.as_ref()),
+        at_endpoint("Events are held", |it| it.holding.as_ref()),
+        on_route("An event was not delivered", |it| it.failure.as_ref()),
+        on_route("A route's filters need attention", |it| it.mismatch.as_ref()),
+    ];
+    troubles.into_iter().flatten().next()
+}
+
+fn other_news(Overview { endpoints, .. }: &Overview, paused: Option<bool>) -> (Look, &'static str) {
+    let any = |test: fn(&Endpoint) -> bool| endpoints.iter().any(test);
+    match paused {
+        None => (Look::Well, "No endpoints yet"),
+        Some(true) => (Look::Paused, "Polling is paused"),
+        _ if any(|it| it.state == EndpointState::NeedsAttention) => {
+            (Look::Trouble, "An endpoint needs attention")
+        }
+        _ if any(|it| it.state == EndpointState::Retrying) => {
+            (Look::Trouble, "An endpoint is failing")
+        }
+        _ if any(|it| it.held > 0) => (Look::Trouble, "Events are held"),
+        _ if any(|it| it.dead_letters > 0) => (Look::Trouble, "There are dead letters"),
+        _ if any(|it| it.state == EndpointState::CatchingUp) => (Look::Well, "Catching up"),
+        _ if any(|it| it.state == EndpointState::Live) => (Look::Well, "Live"),
+        _ => (Look::Well, "Nothing is being polled"),
     }
+}
+
+/// In a menu, a single `&` marks a keyboard shortcut.
+fn menu_text(text: &str) -> String {
+    let start: String = text.chars().take(MOST_CHARACTERS).collect();
+    let ellipsis = if start.len() < text.len() { "…" } else { "" };
+    start.replace('&', "&&") + ellipsis
 }

@@ -2,13 +2,14 @@ import { BellOff, Terminal } from "lucide-react";
 import type { Endpoint, Route } from "../backend/types";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { ENDPOINT_LOOKS, lastContact } from "../endpoints/looks";
+import { lastContact } from "../endpoints/looks";
 import { abridge } from "../format/abridge";
 import { count, plural, size } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { localOffset } from "../format/time";
 import { snoozeEnd } from "../settings/notifications";
 import { zone } from "../settings/preferences";
+import { EndpointStates, RouteTrouble } from "./StatusBarStates";
 import { useWorkspace } from "./workspace";
 
 export function StatusBar({ outdated }: { outdated: boolean }) {
@@ -24,16 +25,8 @@ export function StatusBar({ outdated }: { outdated: boolean }) {
   const snoozed = snoozeEnd(overview.settings.notifications, now);
   return (
     <footer className="status-bar">
-      {Object.entries(ENDPOINT_LOOKS).map(([state, look]) => {
-        const amount = overview.endpoints.filter((endpoint) => endpoint.state === state).length;
-        return (
-          amount > 0 && (
-            <button key={state} type="button" onClick={() => show("endpoints")}>
-              <Status {...look} label={`${amount} ${verb(look.label.toLowerCase(), amount)}`} />
-            </button>
-          )
-        );
-      })}
+      <EndpointStates endpoints={overview.endpoints} />
+      <RouteTrouble routes={overview.routes} />
       <span className="status-polling">{describePolling(overview.endpoints, now)}</span>
       {overview.runs.length > 0 && (
         <button type="button" className="clip" onClick={() => show("routes")}>
@@ -60,11 +53,6 @@ export function StatusBar({ outdated }: { outdated: boolean }) {
       <span>{size(overview.stored_bytes)} stored</span>
     </footer>
   );
-}
-
-/** "1 needs attention", "2 need attention". */
-function verb(label: string, amount: number): string {
-  return amount === 1 ? label : label.replace(/^needs/, "need");
 }
 
 function describePolling(endpoints: Endpoint[], now: number): string {

@@ -3,6 +3,7 @@ import { call, onClicked } from "../backend/tauri";
 import type { DeliveryFilter, EventKey } from "../backend/types";
 import { perform } from "../components/Toasts";
 import { usePreference } from "../components/usePreference";
+import { useRenamedEndpoints } from "./useRenamedEndpoints";
 import { SCREENS, type ScreenName } from "./workspace";
 
 interface Opened {
@@ -20,6 +21,7 @@ export function useNavigation() {
   );
   const [query, setQuery] = usePreference<string>("query", (stored) => stored ?? "");
   const [opened, open] = useState<Opened>({});
+  useRenamedEndpoints(query, setQuery);
 
   function go(to: ScreenName, what: Opened) {
     setScreen(to);

@@ -21,6 +21,7 @@ export type Commands = {
   resume_endpoint: { args: [{ id: EndpointId }], reply: null },
   poll_now: { args: [{ id: EndpointId }], reply: null },
   dismiss_notice: { args: [{ id: EndpointId }], reply: null },
+  count_removal: { args: [{ endpoints: Array<EndpointId> }], reply: Removal },
   remove_endpoint: { args: [{ id: EndpointId }], reply: null },
   history: { args: [{ id: EndpointId, period: Period }], reply: History },
   check_backlog: { args: [{ id: EndpointId }], reply: Backlog },
@@ -34,6 +35,7 @@ export type Commands = {
   route_headers: { args: [{ id: RouteId }], reply: Headers },
   pause_route: { args: [{ id: RouteId }], reply: null },
   resume_route: { args: [{ id: RouteId }], reply: null },
+  resume_route_with: { args: [{ id: RouteId, secret: Secret | null, headers: Headers }], reply: null },
   step_route: { args: [{ id: RouteId }], reply: null },
   skip_event: { args: [{ route: RouteId, event: EventKey }], reply: null },
   cancel_request: { args: [{ route: RouteId }], reply: null },
@@ -46,6 +48,8 @@ export type Commands = {
   count_events_after: { args: [{ filter: EventFilter, key: EventKey }], reply: number },
   histogram: { args: [{ filter: EventFilter, most_bars: number }], reply: Histogram },
   read_query: { args: [{ text: string }], reply: QueryReading },
+  replace_endpoint_in_query: { args: [{ text: string, old: string, name: string | null }], reply: string },
+  query_hints: { args: [{ text: string }], reply: Array<QueryHint> },
   complete_query: { args: [{ text: string, cursor: number }], reply: Array<Completion> },
   save_view: { args: [{ name: string, query: string }], reply: View },
   delete_view: { args: [{ id: ViewId }], reply: null },
@@ -534,9 +538,17 @@ remote: AccountEndpoint | null, state: EndpointState,
  */
 problem: Problem | null,
 /**
- * Something that Creel recovered from by itself. It stays until it is dismissed.
+ * Something that happened, such as a gap or a refused request. It stays until it is dismissed.
  */
 notice: Problem | null,
+/**
+ * Its latest request was refused, as `notice` explains. Only for a local endpoint.
+ */
+refusing: boolean,
+/**
+ * Why its latest event is held, if it is.
+ */
+holding: Problem | null,
 /**
  * Set while this computer's clock and the provider's disagree.
  */
@@ -599,7 +611,7 @@ export type EndpointState = "live" | "catching_up" | "retrying" | "needs_attenti
 /**
  * The kinds of error that a caller can react to.
  */
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "storage" | "damaged" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "wrong_secret" | "storage" | "damaged" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "handler_failed" | "takes_nothing" | "too_old" | "request_refused" | "forwarding_loop" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
 
 /**
  * One line of the event log.
@@ -613,7 +625,11 @@ id: string | null,
  * The endpoint whose routes and secret it uses. An imported event uses the one with its
  * endpoint's name, or else the only one that there is.
  */
-endpoint_id: EndpointId | null, endpoint: string, sandbox: boolean, origin: Origin, starred: boolean, event_type: string | null,
+endpoint_id: EndpointId | null, endpoint: string, sandbox: boolean, origin: Origin,
+/**
+ * It was sent to a local endpoint. Its `origin` is then `Pulled`, as for any event that arrived.
+ */
+posted: boolean, starred: boolean, event_type: string | null,
 /**
  * The main id in its body.
  */
@@ -634,6 +650,10 @@ history: boolean, forward: ForwardState,
  * The latest attempt of the forward that `forward` speaks of.
  */
 answer: Answer | null,
+/**
+ * The target that gave up, if the event went to several.
+ */
+dead_target: string | null,
 /**
  * When that forward is tried again, after a failed attempt.
  */
@@ -722,7 +742,11 @@ go_on: Seek | null, };
 /**
  * One event's trip along one route.
  */
-export type Forward = { id: ForwardId, route_id: RouteId, target: string,
+export type Forward = { id: ForwardId, route_id: RouteId,
+/**
+ * Where it goes while it is queued, and afterwards where its last attempt went.
+ */
+target: string,
 /**
  * `queued`, `ok`, `dead` or `skipped`.
  */
@@ -739,6 +763,10 @@ sent_as: string | null,
  * Set when the handler last answered 400, 401 or 403 to a request that was well signed.
  */
 advice: Advice | null,
+/**
+ * Set in place of `advice` when Creel could not make the signature that the handler may check.
+ */
+not_signed: CreelError | null,
 /**
  * Oldest first.
  */
@@ -831,6 +859,12 @@ bad_lines: Array<BadLine>, };
  */
 export type KeyStore = "keychain" | "file";
 
+export type LastAttempt = { event: EventKey, event_type: string | null, at: Timestamp, accepted: boolean,
+/**
+ * A sentence, such as "localhost:3000 answered 500: No such customer."
+ */
+answer: string, };
+
 /**
  * What an endpoint's card says of its delivery log, within the endpoint's filters.
  */
@@ -907,7 +941,11 @@ export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, accou
 /**
  * Those of other processes, such as `creel listen`.
  */
-runs: Array<OtherRun>, settings: Settings, events: number,
+runs: Array<OtherRun>, settings: Settings,
+/**
+ * The notification rules that name an endpoint which does not exist.
+ */
+rule_problems: Array<[string, CreelError]>, events: number,
 /**
  * New events since the user last looked, up to 1,000.
  */
@@ -1019,6 +1057,15 @@ monthly_budget?: number | null,
 consumer?: string | null, };
 
 /**
+ * A remark on a valid query that probably does not mean what its author thinks.
+ */
+export type QueryHint = { message: string,
+/**
+ * The whole query as it was probably meant.
+ */
+query: string | null, };
+
+/**
  * A query as a search box shows it. Offsets count UTF-16 units, as JavaScript does.
  */
 export type QueryReading = { terms: Array<QueryTerm>,
@@ -1054,6 +1101,15 @@ without_payload: number, };
  * What came of judging an endpoint's events again under a new secret.
  */
 export type Rejudged = { released: number, still_held: number, };
+
+/**
+ * What removing an endpoint deletes from this computer.
+ */
+export type Removal = { events: number,
+/**
+ * These three count the events among them that some handler has not accepted.
+ */
+queued: number, dead_letters: number, held: number, };
 
 /**
  * What a replay would do. The first four add up to the events that its filter picks.
@@ -1162,13 +1218,29 @@ problem: Problem | null,
 /**
  * Set while requests go out with a signature that has expired, for want of a key.
  */
-warning: Problem | null, queued: number,
+warning: Problem | null,
+/**
+ * Set while its latest event was not delivered: the handler failed, or it was too old.
+ */
+failure: Problem | null,
+/**
+ * Set while its filters take nothing, or name an endpoint that does not exist.
+ */
+mismatch: Problem | null,
+/**
+ * It is a replay's, and the secret or headers given for it ended with their process.
+ */
+needs_secret: boolean,
+/**
+ * The latest one that went to its present target.
+ */
+last_attempt: LastAttempt | null, queued: number,
 /**
  * When the event that has waited longest joined the queue.
  */
 oldest_queued_at: Timestamp | null,
 /**
- * The event at the head of the queue.
+ * The event that goes next: the head of the queue, or the first dead letter that paused it.
  */
 current: Event | null,
 /**
@@ -1422,7 +1494,11 @@ export type Upload = ArrayBuffer;
 /**
  * A query with a name.
  */
-export type View = { id: ViewId, name: string, query: string, };
+export type View = { id: ViewId, name: string, query: string,
+/**
+ * Set in an overview, when the query names an endpoint that does not exist.
+ */
+problem: CreelError | null, };
 
 export type ViewId = string;
 

@@ -7,6 +7,7 @@ import { copy } from "../components/Toasts";
 import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
 import { describeFailure, lastWords } from "./forwards";
+import { Settle } from "./Settle";
 
 interface Props {
   event: Event;
@@ -35,10 +36,15 @@ export function Advised({ event, forward, advice }: Props) {
     } satisfies CreelError;
   }
 
-  const action = (endpoint || ownRoute) && (
-    <Button command="copySecret" subject={target} onClick={copySecret}>
-      Copy the right secret
-    </Button>
+  const action = (
+    <>
+      {(endpoint || ownRoute) && (
+        <Button command="copySecret" subject={target} onClick={copySecret}>
+          Copy the right secret
+        </Button>
+      )}
+      <Settle event={event} forward={forward} />
+    </>
   );
   return (
     <Callout

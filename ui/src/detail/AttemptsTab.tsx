@@ -41,6 +41,7 @@ export function AttemptsTab({ detail }: { detail: EventDetail }) {
         <AttemptEntry
           key={attempt.id}
           attempt={attempt}
+          target={forward.target}
           bodySize={detail.event.size}
           startsOpen={attempt === newest}
           now={now}
@@ -57,12 +58,14 @@ function Standing({ forward }: { forward: Forward }) {
 
 interface EntryProps {
   attempt: Attempt;
+  /** The one in the forward's heading. The route's target may have been edited since. */
+  target: string;
   bodySize: number;
   startsOpen: boolean;
   now: number;
 }
 
-function AttemptEntry({ attempt, bodySize, startsOpen, now }: EntryProps) {
+function AttemptEntry({ attempt, target, bodySize, startsOpen, now }: EntryProps) {
   const [open, setOpen] = useState(startsOpen);
   const { status, outcome, error, response_body } = attempt;
   return (
@@ -76,6 +79,7 @@ function AttemptEntry({ attempt, bodySize, startsOpen, now }: EntryProps) {
         <Status {...OUTCOMES[outcome]} label={String(status ?? "No answer")} />
         <span className="grow dim">
           {elapsed(attempt.duration_ms)}
+          {attempt.url !== target && ` · at ${shortTarget(attempt.url)}`}
           {outcome === "starting" && " · may be starting, not counted"}
         </span>
         <span className="dim">{moment(attempt.started_at, now)}</span>

@@ -9,6 +9,7 @@ import { serves } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
 import { Advised } from "./Advised";
 import { describeFailure, lastWords, SKIP_REASONS } from "./forwards";
+import { Settle } from "./Settle";
 import { CorrectSecret, useIsCurable, useSignatureReport } from "./signature";
 import { useEndpoint } from "./useEndpoint";
 
@@ -48,9 +49,9 @@ function Held({ event, explanation }: { event: Event; explanation: Problem }) {
 }
 
 function History({ event }: { event: Event }) {
-  const pulled = useEndpoint(event)?.log
-    ? `It is from before ${event.endpoint} was added`
-    : "A rewind restored it";
+  const isFromLog = useEndpoint(event)?.log;
+  const stored = event.posted ? "It came back through a loop of routes" : "A rewind restored it";
+  const pulled = isFromLog ? `It is from before ${event.endpoint} was added` : stored;
   const origin = event.origin === "imported" ? "It was imported" : pulled;
   return (
     <Callout tone="dim" title="This event is history">
@@ -87,12 +88,18 @@ function ForwardCallout({ event, forward }: { event: Event; forward: Forward }) 
   if (forward.advice && !forward.skip) {
     return <Advised event={event} forward={forward} advice={forward.advice} />;
   }
+  const { not_signed: unsigned } = forward;
   if (forward.state === "dead") {
     const said = lastWords(forward);
     return (
-      <Callout tone="bad" title={`${target} ${describeFailure(forward)}`}>
-        Creel moved this event to dead letters. Fix the handler, then send it again: it is signed
-        afresh.
+      <Callout
+        tone="bad"
+        title={`${target} ${describeFailure(forward)}`}
+        action={<Settle event={event} forward={forward} />}
+      >
+        {unsigned
+          ? `${unsigned.message} ${unsigned.next_step}`
+          : "Creel moved this event to dead letters. Fix the handler, then send it again."}
         {said && <code className="clip">{said}</code>}
       </Callout>
     );
@@ -109,6 +116,7 @@ function ForwardCallout({ event, forward }: { event: Event; forward: Forward }) 
   const openRoute = <Button onClick={() => show("routes")}>Open route</Button>;
   if (route.problem)
     return <ErrorCallout tone="warning" error={route.problem} action={openRoute} />;
+  if (unsigned) return <ErrorCallout tone="warning" error={unsigned} action={openRoute} />;
   if (route.state !== "paused" && route.state !== "stopped") return null;
   return (
     <Callout tone="warning" title={`The route to ${target} is ${route.state}`} action={openRoute}>

@@ -1,9 +1,11 @@
+import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Endpoint } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { copy, warn } from "../components/Toasts";
 import { withMoments } from "../format/time";
+import { term } from "../search/terms";
 import { isRationed } from "./Budget";
 import type { EditFocus } from "./EditEndpoint";
 import type { EndpointDialogName } from "./EndpointDialog";
@@ -76,6 +78,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
           action={nextStep()}
         />
       )}
+      <Holding endpoint={endpoint} open={open} />
       {notice && (
         <ErrorCallout
           error={{ ...notice, message: withMoments(notice.message, Date.now()) }}
@@ -130,4 +133,22 @@ export function EndpointProblems({ endpoint, open }: Props) {
       )}
     </>
   );
+}
+
+function Holding({ endpoint: { name, saved, sandbox, holding }, open }: Props) {
+  const { showEvents } = useWorkspace();
+  if (!holding) return null;
+  const action = (
+    <>
+      <Button onClick={() => showEvents(`${term("endpoint", name)} is:held`)}>
+        Show held events
+      </Button>
+      {holding.code === "wrong_secret" && saved && !sandbox && (
+        <Button kind="primary" onClick={() => open("secret")}>
+          Correct the secret
+        </Button>
+      )}
+    </>
+  );
+  return <ErrorCallout error={holding} tone="warning" action={action} />;
 }

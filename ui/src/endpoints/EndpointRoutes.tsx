@@ -6,7 +6,7 @@ import { Pill } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
 import { elapsed } from "../format/time";
-import { describeQueue, ROUTE_LOOKS, serves, successRate } from "../routes/describe";
+import { describeQueue, routeLook, routeTrouble, serves, successRate } from "../routes/describe";
 import { AddRoute } from "../routes/RouteForm";
 import { RouteTitle } from "../routes/RouteTitle";
 
@@ -38,7 +38,7 @@ export function EndpointRoutes({ endpoint }: { endpoint: Endpoint }) {
 function RouteStrip({ route }: { route: Route }) {
   const { overview, show } = useWorkspace();
   const served = overview.endpoints.filter((endpoint) => serves(route, endpoint)).length;
-  const trouble = route.problem ?? route.warning;
+  const trouble = routeTrouble(route);
   const now = useNow();
   const queue = describeQueue(route, now);
   const waited = route.oldest_queued_at ? now - Date.parse(route.oldest_queued_at) : 0;
@@ -46,7 +46,7 @@ function RouteStrip({ route }: { route: Route }) {
   return (
     <div className="card-strip route-strip">
       <RouteTitle route={route} />
-      <Pill {...ROUTE_LOOKS[route.state]} />
+      <Pill {...routeLook(route)} />
       <span className="route-queue clip dim" title={queue}>
         {!ownLine && queue}
       </span>

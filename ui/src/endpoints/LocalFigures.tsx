@@ -27,7 +27,7 @@ export function LocalFigures({ endpoint }: { endpoint: Endpoint }) {
         <span className="hint">
           {state === "live"
             ? "Any path will do. Creel answers once the event is stored."
-            : "Creel is not listening here at the moment, and stores nothing."}
+            : "Creel stores nothing that is sent here at the moment."}
         </span>
       </div>
     </>

@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
-import type { Endpoint, EndpointId } from "../backend/types";
+import type { Endpoint, Removal } from "../backend/types";
+import { Callout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
 import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
@@ -40,16 +41,17 @@ function describeRest({ provider, url }: Endpoint): string {
 /** What goes from this computer along with these endpoints. */
 export function LocalLoss({ endpoints }: { endpoints: Endpoint[] }) {
   const ids = endpoints.map(({ id }) => id);
-  const { data: events } = useQuery({
-    queryKey: ["events", "count", ids],
-    queryFn: () => countEvents(ids),
+  const { data: removal } = useQuery({
+    queryKey: ["events", "removal", ids],
+    queryFn: () => call("count_removal", { endpoints: ids }),
   });
   const ownRoutes = useWorkspace().overview.routes.filter(({ settings }) =>
     settings.endpoints?.every((id) => ids.includes(id)),
   );
   return (
     <>
-      <p>{describeLoss(events)}</p>
+      <p>{describeLoss(removal?.events)}</p>
+      {removal && <Undelivered {...removal} />}
       {ownRoutes.map((route) => (
         <p key={route.id}>
           The route to <code>{shortTarget(route.settings.target)}</code> has no other endpoint, and
@@ -60,11 +62,14 @@ export function LocalLoss({ endpoints }: { endpoints: Endpoint[] }) {
   );
 }
 
-async function countEvents(ids: EndpointId[]): Promise<number> {
-  const counts = await Promise.all(
-    ids.map((endpoint) => call("count_events", { filter: { endpoint, query: "" } })),
-  );
-  return counts.reduce((sum, amount) => sum + amount, 0);
+function Undelivered({ queued, dead_letters, held }: Removal) {
+  const kinds = [
+    queued > 0 && plural(queued, "queued event"),
+    dead_letters > 0 && plural(dead_letters, "dead letter"),
+    held > 0 && plural(held, "held event"),
+  ].filter(Boolean);
+  if (kinds.length === 0) return null;
+  return <Callout tone="warning">These will never be delivered: {kinds.join(", ")}.</Callout>;
 }
 
 function describeLoss(events: number | undefined): string {

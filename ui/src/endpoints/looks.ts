@@ -1,4 +1,4 @@
-import { Circle, CircleSlash, Contrast, Pause, RotateCw, X } from "lucide-react";
+import { Circle, CircleSlash, Contrast, Pause, RotateCw, TriangleAlert, X } from "lucide-react";
 import type { Endpoint, EndpointState, ErrorCode } from "../backend/types";
 import type { Look } from "../components/Status";
 import { age } from "../format/time";
@@ -41,9 +41,19 @@ function nameCause(endpoint: Endpoint): string | undefined {
   return problem ? CAUSES[problem.code] : undefined;
 }
 
+/** How it looks while it is connected, but its latest event did not get through. */
+export function blockedLook({ state, refusing, holding }: Endpoint): Look | undefined {
+  if (state !== "live" && state !== "catching_up") return undefined;
+  const label = (refusing && "Refusing requests") || (holding && "Holding events");
+  return label ? { tone: "warning", icon: TriangleAlert, label } : undefined;
+}
+
 /** The state, named by its cause when the user has to act. */
 export function endpointLook(endpoint: Endpoint): Look {
-  const { state } = endpoint;
+  const { state, problem } = endpoint;
+  const blocked = blockedLook(endpoint);
+  if (blocked) return blocked;
+  if (problem?.code === "storage") return { tone: "bad", icon: X, label: "Cannot store events" };
   if (state === "live" && !isPulled(endpoint))
     return { ...ENDPOINT_LOOKS.live, label: "Listening" };
   const cause = state === "needs_attention" && nameCause(endpoint);

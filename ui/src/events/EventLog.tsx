@@ -114,7 +114,7 @@ function Cells({ event, now }: { event: Event; now: number }) {
         {/* Valid is the rule, so it stays quiet and the exceptions stand out. */}
         <Status {...signature} tone={event.signature === "valid" ? "dim" : signature.tone} />
       </span>
-      <span className="event-handler">
+      <span className="event-handler" title={event.dead_target ?? undefined}>
         <Status {...forwardLook(event, now)} />
         {event.forward === "ok" && event.answer && (
           <span className="dim"> {elapsed(event.answer.duration_ms)}</span>

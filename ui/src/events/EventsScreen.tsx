@@ -11,6 +11,7 @@ import { Tag } from "../components/Status";
 import { EventPane } from "../detail/EventPane";
 import { count, plural } from "../format/amount";
 import { SearchBox } from "../search/SearchBox";
+import { SearchHints } from "../search/SearchHints";
 import { within } from "../search/terms";
 import { useSearch } from "../search/useSearch";
 import { EventLog } from "./EventLog";
@@ -85,6 +86,7 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
           </Callout>
         </div>
       )}
+      {!mistaken && <SearchHints query={query} />}
       {events > 0 && (
         <Timeline
           histogram={histogram}

@@ -13,6 +13,7 @@ import {
 } from "lucide-react";
 import type { Event, Origin, Signature } from "../backend/types";
 import type { Look } from "../components/Status";
+import { shortTarget } from "../format/target";
 import { until } from "../format/time";
 
 export const SIGNATURE_LOOKS: Record<Signature, Look> = {
@@ -35,11 +36,7 @@ export function forwardLook(event: Event, now: number): Look {
     case "ok":
       return { tone: "good", icon: Check, label: String(answer?.status ?? "Accepted") };
     case "dead":
-      return {
-        tone: "bad",
-        icon: X,
-        label: answer?.status ? `${answer.status} · gave up` : "Gave up",
-      };
+      return { tone: "bad", icon: X, label: describeDeath(event) };
     case "held":
       return { tone: "warning", icon: Pause, label: "Held" };
     case "queued":
@@ -53,6 +50,13 @@ export function forwardLook(event: Event, now: number): Look {
         ? { tone: "dim", icon: History, label: "History" }
         : { tone: "dim", icon: Minus, label: origin === "imported" ? "Not sent" : "No route" };
   }
+}
+
+/** Names the target, if the event went to several and the others may have accepted it. */
+function describeDeath({ answer, dead_target }: Event): string {
+  if (!dead_target) return answer?.status ? `${answer.status} · gave up` : "Gave up";
+  const target = shortTarget(dead_target).replace(/^(localhost|127\.0\.0\.1):/, ":");
+  return `${answer?.status ?? "Failed"} at ${target}`;
 }
 
 export function eventTitle(event: Pick<Event, "event_type">): string {

@@ -11,6 +11,7 @@ import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { describeQueue, routeTitle } from "./describe";
 import { RouteTitle } from "./RouteTitle";
+import { SendNow } from "./SendNow";
 
 /** A route whose run or replay has ended. Nothing sends for it, so it has none of a route's controls. */
 export function LeftBehind({ route }: { route: Route }) {
@@ -30,9 +31,7 @@ export function LeftBehind({ route }: { route: Route }) {
 
   const actions = (
     <>
-      {for_replays && queued > 0 && (
-        <Button onClick={() => call("resume_route", { id })}>Send now</Button>
-      )}
+      {for_replays && queued > 0 && <SendNow route={route} />}
       {dead_letters > 0 && <Button onClick={() => show("deadLetters")}>Show dead letters</Button>}
       <Button kind="risky" command="discardQueue" subject={title} onClick={() => ask(true)}>
         Discard…
@@ -54,6 +53,7 @@ export function LeftBehind({ route }: { route: Route }) {
         action={actions}
       >
         Nothing is being sent, and nothing is lost.{" "}
+        {route.needs_secret && "Its secret and headers were not saved, so Send now asks for them."}
         {!for_replays &&
           queued > 0 &&
           "The next creel listen -f for the same endpoint takes over the queue."}

@@ -1,6 +1,8 @@
+import { Check, X } from "lucide-react";
 import { useWorkspace } from "../app/workspace";
-import type { Route } from "../backend/types";
+import type { LastAttempt, Route } from "../backend/types";
 import { Button } from "../components/Button";
+import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { eventTitle } from "../events/looks";
 import { age, moment } from "../format/time";
@@ -46,6 +48,27 @@ export function QueueHead({ route }: { route: Route }) {
       <Button aria-disabled={!skip} onClick={skip || undefined}>
         Skip
       </Button>
+    </div>
+  );
+}
+
+/** What the latest step brought. */
+export function LastAnswer({ attempt }: { attempt: LastAttempt }) {
+  const { showEvent } = useWorkspace();
+  const { event, accepted, answer, at } = attempt;
+  return (
+    <div className="card-strip" role="status">
+      <Status
+        tone={accepted ? "good" : "bad"}
+        icon={accepted ? Check : X}
+        label={accepted ? "Last accepted" : "Last failed"}
+      />
+      <Button kind="link" onClick={() => showEvent(event)}>
+        <code className="clip route-current">{eventTitle(attempt)}</code>
+      </Button>
+      <span className="grow clip dim" title={answer}>
+        {moment(at, useNow())} · {answer}
+      </span>
     </div>
   );
 }

@@ -12,11 +12,12 @@ import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
 import { age, elapsed } from "../format/time";
 import { openCheck } from "../send/open";
-import { ROUTE_LOOKS, routeTerms, routeTitle, successRate } from "./describe";
+import { routeLook, routeTerms, routeTitle, successRate } from "./describe";
 import { ChooseSecret, ClearQueue, RemoveRoute } from "./dialogs";
-import { QueueHead } from "./QueueHead";
+import { LastAnswer, QueueHead } from "./QueueHead";
 import { EditRoute } from "./RouteForm";
 import { RouteTitle } from "./RouteTitle";
+import { SendNow } from "./SendNow";
 
 type Dialog =
   | { kind: "edit"; headers: Headers }
@@ -24,12 +25,14 @@ type Dialog =
   | { kind: "clear" | "remove" };
 
 export function RouteCard({ route }: { route: Route }) {
-  const { id, saved, problem, warning, queued, oldest_queued_at, recent } = route;
-  const { overview, show } = useWorkspace();
+  const { id, saved, problem, failure, mismatch, warning, queued, oldest_queued_at, recent } =
+    route;
+  const { overview, show, showEvent } = useWorkspace();
   const now = useNow();
   const [dialog, open] = useState<Dialog | null>(null);
   const close = () => open(null);
   const title = routeTitle(route);
+  const last = route.last_attempt;
   const paused = route.state === "paused";
   const [median, p95] = [recent?.median_ms ?? null, recent?.p95_ms ?? null];
 
@@ -51,7 +54,7 @@ export function RouteCard({ route }: { route: Route }) {
           <RouteTitle route={route} />
         </h2>
         {!saved && !route.for_replays && <Tag>From creel listen -f</Tag>}
-        <Pill {...ROUTE_LOOKS[route.state]} />
+        <Pill {...routeLook(route)} />
         <span className="grow" />
         {saved && (
           <Button command="copySecret" subject={title} onClick={copySecret}>
@@ -76,9 +79,11 @@ export function RouteCard({ route }: { route: Route }) {
       {problem && (
         <ErrorCallout
           error={problem}
-          tone={paused ? "bad" : "warning"}
+          tone={route.state === "waiting" ? "warning" : "bad"}
           action={
-            paused ? (
+            route.needs_secret ? (
+              <SendNow route={route} />
+            ) : paused ? (
               <Button kind="primary" onClick={resume}>
                 Resume and retry
               </Button>
@@ -88,6 +93,20 @@ export function RouteCard({ route }: { route: Route }) {
           }
         />
       )}
+      {failure && (
+        <ErrorCallout
+          error={failure}
+          tone="warning"
+          action={
+            failure.code === "handler_failed" && last ? (
+              <Button onClick={() => showEvent(last.event)}>Show the event</Button>
+            ) : (
+              editButton
+            )
+          }
+        />
+      )}
+      {mismatch && <ErrorCallout error={mismatch} tone="warning" action={editButton} />}
       {warning && <ErrorCallout error={warning} tone="warning" action={editButton} />}
       <dl className="figures">
         <Figure
@@ -121,6 +140,7 @@ export function RouteCard({ route }: { route: Route }) {
       <div className="card-strip">
         <span className="grow dim">{routeTerms(route, overview.endpoints)}</span>
       </div>
+      {paused && last && !problem && !failure && <LastAnswer attempt={last} />}
       <QueueHead route={route} />
 
       {dialog?.kind === "edit" && (

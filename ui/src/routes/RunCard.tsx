@@ -6,7 +6,7 @@ import { useNow } from "../components/useNow";
 import { endpointLook, lastContact } from "../endpoints/looks";
 import { count } from "../format/amount";
 import { age, moment } from "../format/time";
-import { ROUTE_LOOKS } from "./describe";
+import { routeLook } from "./describe";
 import { RouteTitle } from "./RouteTitle";
 import "./routes.css";
 
@@ -40,7 +40,7 @@ export function RunCard({ run }: { run: OtherRun }) {
         <div key={route.id} className="card-strip run-part">
           <span className="dim">Route</span>
           <RouteTitle route={route} />
-          <Status {...ROUTE_LOOKS[route.state]} />
+          <Status {...routeLook(route)} />
           <span className="dim">
             {count(route.queued)} queued · {count(route.forwarded)} forwarded
           </span>

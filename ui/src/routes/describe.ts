@@ -1,5 +1,21 @@
-import { ArrowRight, Check, CircleSlash, Clock, Pause } from "lucide-react";
-import type { Endpoint, HandlerFigures, Route, RouteState } from "../backend/types";
+import {
+  ArrowRight,
+  Check,
+  CircleSlash,
+  Clock,
+  FunnelX,
+  Pause,
+  SkipForward,
+  X,
+} from "lucide-react";
+import type {
+  Endpoint,
+  ErrorCode,
+  HandlerFigures,
+  Problem,
+  Route,
+  RouteState,
+} from "../backend/types";
 import type { Look } from "../components/Status";
 import { eventTitle } from "../events/looks";
 import { abridge } from "../format/abridge";
@@ -7,13 +23,33 @@ import { count, percent, plural } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { age, elapsed, span } from "../format/time";
 
-export const ROUTE_LOOKS: Record<RouteState, Look> = {
+const ROUTE_LOOKS: Record<RouteState, Look> = {
   up_to_date: { tone: "good", icon: Check, label: "Up to date" },
   sending: { tone: "good", icon: ArrowRight, label: "Sending" },
   waiting: { tone: "warning", icon: Clock, label: "Waiting for the handler" },
   paused: { tone: "warning", icon: Pause, label: "Paused" },
   stopped: { tone: "dim", icon: CircleSlash, label: "Stopped" },
 };
+
+const TROUBLE_LOOKS: Partial<Record<ErrorCode, Look>> = {
+  handler_failed: { tone: "bad", icon: X, label: "Failing" },
+  too_old: { tone: "warning", icon: SkipForward, label: "Skipping old events" },
+  takes_nothing: { tone: "warning", icon: FunnelX, label: "Takes nothing" },
+  not_found: { tone: "warning", icon: FunnelX, label: "Check its query" },
+};
+
+/** A route that runs looks healthy only if its latest event was delivered, and its filters work. */
+export function routeLook({ state, problem, failure, mismatch }: Route): Look {
+  if (problem?.code === "route_paused") return { tone: "bad", icon: Pause, label: "Paused itself" };
+  if (problem && state === "stopped") return { ...ROUTE_LOOKS.stopped, tone: "bad" };
+  const trouble = (state === "up_to_date" || state === "sending") && (failure ?? mismatch);
+  return (trouble && TROUBLE_LOOKS[trouble.code]) || ROUTE_LOOKS[state];
+}
+
+/** The most pressing thing that is wrong with it. */
+export function routeTrouble({ problem, failure, mismatch, warning }: Route): Problem | null {
+  return problem ?? failure ?? mismatch ?? warning;
+}
 
 export function routeTakes({ settings, for_replays }: Route): string {
   if (for_replays) return "Replays";

@@ -50,7 +50,8 @@ export function toDraft(fields: RouteFields): RouteDraft {
   return {
     settings: {
       target: fields.target.trim(),
-      event_types: fields.eventTypes.split(",").flatMap((type) => type.trim() || []),
+      // The engine splits the list.
+      event_types: [fields.eventTypes],
       query: fields.query.trim(),
       endpoints: fields.endpoints,
       timeout_ms: inMs(fields.timeoutSeconds, SECOND),

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Funnel, Pencil } from "lucide-react";
+import { Funnel, Pencil, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { callUntil } from "../backend/tauri";
@@ -23,7 +23,7 @@ export function SavedViews({ current }: { current: View | undefined }) {
 }
 
 function ViewLink({ view, current }: { view: View; current: boolean }) {
-  const { name, query } = view;
+  const { name, query, problem } = view;
   const { showEvents } = useWorkspace();
   const [dialog, open] = useState<"edit" | "delete" | null>(null);
   const { data: matching, error } = useQuery({
@@ -41,10 +41,14 @@ function ViewLink({ view, current }: { view: View; current: boolean }) {
         type="button"
         className="sidebar-link"
         aria-current={current ? "page" : undefined}
-        title={error?.message ?? `${name}: ${query}`}
+        title={(error ?? problem)?.message ?? `${name}: ${query}`}
         onClick={() => showEvents(query)}
       >
-        <Funnel />
+        {problem ? (
+          <TriangleAlert className="warning" role="img" aria-label={problem.message} />
+        ) : (
+          <Funnel />
+        )}
         <span className="grow clip name">{name}</span>
         <span className="view-count dim">
           {error ? "?" : matching !== undefined && count(matching)}

@@ -1,5 +1,7 @@
 import { useRef, useState } from "react";
+import { useWorkspace } from "../app/workspace";
 import { Button } from "../components/Button";
+import { Callout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
 import { QueryField } from "../routes/QueryField";
 import { changeNotifications } from "./notifications";
@@ -7,6 +9,7 @@ import { Row } from "./parts";
 
 /** The queries of which a new event must match one to be told. */
 export function Rules({ rules }: { rules: string[] }) {
+  const { rule_problems } = useWorkspace().overview;
   // The empty one is a new rule.
   const [editing, edit] = useState<string | null>(null);
   const addButton = useRef<HTMLButtonElement>(null);
@@ -62,6 +65,11 @@ export function Rules({ rules }: { rules: string[] }) {
         }
       >
         {list}
+        {rule_problems.map(([rule, { message, next_step }]) => (
+          <Callout key={rule} tone="warning" title={message}>
+            <code>{rule}</code> {next_step}
+          </Callout>
+        ))}
       </Row>
       {editing !== null && <RuleForm rule={editing} onClose={() => edit(null)} />}
     </>

@@ -25,7 +25,8 @@ pub(crate) struct Export {
 
 impl Export {
     pub(super) async fn run(self, context: &Context) -> Result {
-        let filter = EventFilter::query(query::read(&self.query)?);
+        let filter =
+            EventFilter::query(query::read_with_hints(&context.engine, &self.query).await?);
         let export =
             async |out| context.engine.export_events(filter, out, Progress::default()).await;
         output::note(&format!("Exported {}.", count(output::file(export).await?, "event")));

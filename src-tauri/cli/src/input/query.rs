@@ -1,10 +1,10 @@
 //! A QUERY, which the shell may have cut into several arguments.
 
-use creel_engine::read_query;
+use creel_engine::{Engine, read_query};
 
 use crate::{
     exit::{Exit, Result},
-    text,
+    output, text,
 };
 
 pub(crate) fn read(words: &[String]) -> Result<String> {
@@ -18,11 +18,12 @@ pub(crate) fn read(words: &[String]) -> Result<String> {
     Ok(query)
 }
 
-/// The term that matches any of `types`, in which `*` alone has a meaning.
-pub(super) fn of_types(types: &[String]) -> Option<String> {
-    let quoted = |text: &str| format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""));
-    let types = types.iter().map(|each| each.trim()).filter(|each| !each.is_empty());
-    let patterns: Vec<_> =
-        types.map(|each| each.split('*').map(quoted).collect::<Vec<_>>().join("*")).collect();
-    (!patterns.is_empty()).then(|| format!("type:{}", patterns.join(",")))
+/// As [`read`], and says on stderr what the query was probably meant to be.
+pub(crate) async fn read_with_hints(engine: &Engine, words: &[String]) -> Result<String> {
+    let query = read(words)?;
+    for hint in engine.query_hints(&query).await? {
+        let meant = hint.query.map(|meant| format!(" Try: {meant}")).unwrap_or_default();
+        output::note(&format!("hint: {}{meant}", hint.message));
+    }
+    Ok(query)
 }

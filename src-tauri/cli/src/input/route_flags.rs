@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use creel_engine::{RouteDraft, Timestamp};
+use creel_engine::{RouteDraft, Timestamp, term_for_types};
 
 use super::{
     AttemptFlags, Environment, HeaderFlags, TargetFlags, millis, query, refuse_without_target,
@@ -13,7 +13,8 @@ use crate::exit::Result;
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Route options")]
 pub(crate) struct RouteFlags {
-    /// Forward these types only, such as order.created,invoice.*; all are stored
+    /// Forward these types only, separated by commas or spaces, such as order.*,invoice.paid; all
+    /// are stored
     #[arg(short, long, value_name = "TYPES", value_delimiter = ',')]
     events: Vec<String>,
     /// Forward only the events that match, such as 'body.order.total>100'; all are stored
@@ -65,7 +66,7 @@ impl RouteFlags {
     /// Those that pick events, as a query. A replay picks by its query alone.
     pub(crate) fn picks(&self, now: Timestamp) -> String {
         let age = self.max_age.map(|age| format!("since:{}", now - age));
-        let terms = [query::of_types(&self.events), age, self.query.clone()];
+        let terms = [term_for_types(&self.events), age, self.query.clone()];
         terms.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }

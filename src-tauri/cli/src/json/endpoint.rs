@@ -56,12 +56,7 @@ impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
             dead_letters: endpoint.dead_letters,
             log: Log::of(endpoint),
             problem: endpoint.problem.as_ref().map(Problem::from),
-            warnings: endpoint
-                .notice
-                .iter()
-                .chain(&endpoint.clock_warning)
-                .map(Into::into)
-                .collect(),
+            warnings: endpoint.warnings().map(Problem::from).collect(),
         }
     }
 }

@@ -2,7 +2,7 @@ use creel_engine::{self as engine, EventKey, Timestamp};
 use serde::Serialize;
 
 use super::{
-    Problem,
+    Problem, Warning,
     diagnosis::{Advice, SignatureReport},
 };
 
@@ -21,6 +21,7 @@ pub(crate) struct Event<'a> {
     scheme: &'static str,
     signature: &'static str,
     forward: &'static str,
+    dead_target: Option<&'a str>,
     hold: Option<&'static str>,
     history: bool,
     summary: Option<&'a str>,
@@ -41,6 +42,7 @@ impl<'a> From<&'a engine::Event> for Event<'a> {
             scheme: event.scheme.as_str(),
             signature: event.signature.as_str(),
             forward: event.forward.as_str(),
+            dead_target: event.dead_target.as_deref(),
             hold: event.hold.map(engine::Hold::as_str),
             history: event.history,
             summary: event.summary.as_deref(),
@@ -92,6 +94,7 @@ struct Forward<'a> {
     retry_at: Option<Timestamp>,
     sent_as: Option<&'a str>,
     advice: Option<Advice<'a>>,
+    not_signed: Option<Warning<'a>>,
     attempts: Vec<Exchange<'a>>,
 }
 
@@ -105,6 +108,7 @@ impl<'a> From<&'a engine::Forward> for Forward<'a> {
             retry_at: forward.retry_at,
             sent_as: forward.sent_as.as_deref(),
             advice: forward.advice.as_ref().map(Advice::from),
+            not_signed: forward.not_signed.as_ref().map(Warning::from),
             attempts: forward.attempts.iter().map(Exchange::from).collect(),
         }
     }

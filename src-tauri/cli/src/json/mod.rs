@@ -51,3 +51,17 @@ impl<'a> From<&'a engine::Problem> for Problem<'a> {
         }
     }
 }
+
+/// A problem that has no time.
+#[derive(Serialize)]
+pub(crate) struct Warning<'a> {
+    code: ErrorCode,
+    message: &'a str,
+    next_step: &'a str,
+}
+
+impl<'a> From<&'a engine::Error> for Warning<'a> {
+    fn from(error: &'a engine::Error) -> Self {
+        Self { code: error.code, message: &error.message, next_step: &error.next_step }
+    }
+}

@@ -55,7 +55,7 @@ impl<'a> Route<'a> {
             allow_remote: settings.allow_remote,
             has_own_secret: route.has_own_secret,
             problem: route.problem.as_ref().map(Problem::from),
-            warnings: route.warning.iter().map(Problem::from).collect(),
+            warnings: route.warnings().map(Problem::from).collect(),
         }
     }
 }

@@ -24,7 +24,7 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
         [
             Span::plain(&endpoint.name),
             Span::plain(endpoint.provider),
-            state(endpoint.state),
+            state(endpoint),
             Span::known(endpoint.lag_seconds.map(units::seconds)),
             Span::known(endpoint.waiting.map(|waiting| format!("{waiting}{or_more}"))),
             Span::plain(endpoint.held),
@@ -90,8 +90,13 @@ pub(crate) fn rewind_points(points: &[RewindPoint]) -> Vec<Line> {
     Table::with_headings(["POINT", "READS AGAIN FROM"]).lines(rows)
 }
 
-fn state(state: EndpointState) -> Span {
+fn state(endpoint: &Endpoint) -> Span {
+    let state = endpoint.state;
     match state {
+        EndpointState::Live if endpoint.refusing => Span::caution("refusing"),
+        EndpointState::Live | EndpointState::CatchingUp if endpoint.holding.is_some() => {
+            Span::caution("holding")
+        }
         EndpointState::Live => Span::good(state),
         EndpointState::CatchingUp => Span::plain(state),
         EndpointState::Retrying => Span::caution(state),

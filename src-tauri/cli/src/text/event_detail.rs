@@ -21,14 +21,15 @@ pub(crate) fn page(detail: &EventDetail, report: Option<&SignatureReport>) -> Ve
 
 fn summary(detail: &EventDetail) -> Vec<Line> {
     let event = &detail.event;
+    let occurred_at = event.occurred_at.or(event.posted.then_some(event.received_at));
     let mut fields = vec![
         ("Key", Span::plain(event.key)),
         ("Id", Span::known(event.id.as_ref())),
         ("Endpoint", Span::plain(&event.endpoint)),
         ("Type", Span::known(event.event_type.as_ref())),
         ("Summary", Span::known(event.summary.as_ref())),
-        ("Origin", Span::plain(event.origin)),
-        ("Occurred", Span::known(event.occurred_at.map(units::date_and_time))),
+        ("Origin", Span::plain(events::origin(event))),
+        ("Occurred", Span::known(occurred_at.map(units::date_and_time))),
         ("Received", Span::plain(units::date_and_time(event.received_at))),
         ("Content type", Span::known(detail.content_type.as_ref())),
         ("Size", Span::plain(units::count(event.size, "byte"))),
@@ -77,15 +78,23 @@ fn trip(forward: &Forward) -> Vec<Line> {
         events::forward(forward.state),
         Span::plain(skip.or(retry).unwrap_or_default()),
     ])];
-    lines.extend(forward.attempts.iter().flat_map(exchange).map(Line::indented));
-    if let Some(advice) = &forward.advice {
-        let advice = [Span::caution(&advice.message), Span::plain(&advice.next_step)];
+    let attempts = forward.attempts.iter().flat_map(|attempt| exchange(attempt, &forward.target));
+    lines.extend(attempts.map(Line::indented));
+    if let Some((message, next_step)) = advice(forward) {
+        let advice = [Span::caution(message), Span::plain(next_step)];
         lines.extend(advice.map(|sentence| Line::from(sentence).indented()));
     }
     lines
 }
 
-fn exchange(attempt: &Attempt) -> Vec<Line> {
+/// What to say, and the next step, when the handler seems to have refused the signature.
+pub(crate) fn advice(forward: &Forward) -> Option<(&str, &str)> {
+    let signed = forward.advice.as_ref().map(|it| (&*it.message, &*it.next_step));
+    signed.or(forward.not_signed.as_ref().map(|it| (&*it.message, &*it.next_step)))
+}
+
+/// `target` is the one in the forward's heading.
+fn exchange(attempt: &Attempt, target: &str) -> Vec<Line> {
     let mut reply: Vec<Line> = attempt.error.iter().map(|error| Span::bad(error).into()).collect();
     reply.extend(headers(&attempt.response_headers));
     // Stack traces are indented with tabs, which would read badly as escapes.
@@ -96,7 +105,9 @@ fn exchange(attempt: &Attempt) -> Vec<Line> {
     }
 
     let started = Span::plain(format!("{}  ", units::date_and_time(attempt.started_at)));
-    let mut lines = vec![Line::from([started, events::answer(attempt)])];
+    let elsewhere = (attempt.url != target).then(|| format!(" from {}", attempt.url));
+    let elsewhere = Span::plain(elsewhere.unwrap_or_default());
+    let mut lines = vec![Line::from([started, events::answer(attempt), elsewhere])];
     lines.extend(reply.into_iter().map(Line::indented));
     lines
 }

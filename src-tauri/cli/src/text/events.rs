@@ -19,19 +19,26 @@ pub(crate) fn table() -> Table {
 }
 
 pub(crate) fn row(event: &Event) -> [Span; 9] {
-    let origin = (event.origin != Origin::Pulled).then_some(event.origin.as_str());
+    let origin = (event.origin != Origin::Pulled || event.posted).then_some(origin(event));
     let marks: Vec<_> = origin.into_iter().chain(event.starred.then_some("starred")).collect();
     [
         Span::plain(event.key),
-        Span::known(event.occurred_at.map(units::date_and_time)),
+        Span::plain(units::date_and_time(event.occurred_at.unwrap_or(event.received_at))),
         Span::plain(&event.endpoint),
         Span::known(event.event_type.as_ref()),
         Span::known(event.summary.as_ref()),
         signature(event.signature),
-        forward(event.forward),
+        match &event.dead_target {
+            Some(target) => Span::bad(format!("{} at {target}", event.forward)),
+            None => forward(event.forward),
+        },
         Span::known(event.id.as_ref()),
         Span::faint(marks.join(", ")),
     ]
+}
+
+pub(super) fn origin(event: &Event) -> &'static str {
+    if event.posted { "received" } else { event.origin.as_str() }
 }
 
 pub(super) fn signature(signature: Signature) -> Span {

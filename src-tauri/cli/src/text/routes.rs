@@ -1,4 +1,4 @@
-use creel_engine::{HandlerFigures, Route, RouteState};
+use creel_engine::{ErrorCode, HandlerFigures, Route, RouteState};
 
 use super::{Line, Span, Table, units};
 
@@ -28,7 +28,7 @@ pub(crate) fn table<'a>(
             Span::plain(&route.settings.target),
             endpoints.map_or_else(|| Span::faint("all"), |names| Span::plain(names.join(","))),
             if types.is_empty() { Span::faint("all") } else { Span::plain(types.join(",")) },
-            state(route.state),
+            state(route),
             Span::plain(route.queued),
             Span::known(route.oldest_queued_at.map(units::date_and_time)),
             Span::known(route.current.as_ref().map(|event| event.key)),
@@ -53,11 +53,19 @@ fn milliseconds(time: Option<u64>) -> Span {
     Span::known(time.map(|time| format!("{time} ms")))
 }
 
-fn state(state: RouteState) -> Span {
-    match state {
-        RouteState::UpToDate => Span::good(state),
-        RouteState::Sending => Span::plain(state),
-        RouteState::Waiting | RouteState::Paused => Span::caution(state),
-        RouteState::Stopped => Span::faint(state),
+fn state(route: &Route) -> Span {
+    let state = route.state;
+    match (state, &route.failure, &route.mismatch) {
+        (RouteState::Waiting | RouteState::Paused, ..) => Span::caution(state),
+        (RouteState::Stopped, ..) if route.problem.is_some() => Span::bad(state),
+        (RouteState::Stopped, ..) => Span::faint(state),
+        (_, Some(trouble), _) | (_, _, Some(trouble)) => Span::caution(match trouble.error.code {
+            ErrorCode::HandlerFailed => "failing",
+            ErrorCode::TooOld => "skipping",
+            ErrorCode::TakesNothing => "takes nothing",
+            _ => "check its query",
+        }),
+        (RouteState::UpToDate, ..) => Span::good(state),
+        (RouteState::Sending, ..) => Span::plain(state),
     }
 }

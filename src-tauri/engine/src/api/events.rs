@@ -1,11 +1,13 @@
 use super::Engine;
 use crate::{
-    Error, ErrorCode, Event, EventDetail, EventKey, Result,
+    EndpointId, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Removal, Result, Seek,
     core::Core,
     store::{
         Tx, events,
         queue::{self, Cause},
-        routing, verdicts,
+        routing,
+        search::Search,
+        verdicts,
     },
     text::excerpt,
     view,
@@ -81,6 +83,26 @@ impl Engine {
                     queue_on_its_routes(core, tx, &detail.event)
                 }
             }
+        })
+        .await
+    }
+
+    /// What [`Self::remove_endpoint`] would delete for these endpoints together.
+    pub async fn count_removal(&self, endpoints: Vec<EndpointId>) -> Result<Removal> {
+        self.read(move |core, db| {
+            let count = |query: &str| -> Result<u64> {
+                let counts = endpoints.iter().map(|&id| {
+                    let filter = EventFilter { endpoint: Some(id), ..EventFilter::query(query) };
+                    Search::new(filter, core.now())?.count(db, Seek::Newest)
+                });
+                counts.sum()
+            };
+            Ok(Removal {
+                events: count("")?,
+                queued: count("forward:queued")?,
+                dead_letters: count("forward:dead")?,
+                held: count("forward:held")?,
+            })
         })
         .await
     }

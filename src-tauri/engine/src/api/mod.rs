@@ -102,6 +102,7 @@ impl Engine {
             clicks: tokio::sync::broadcast::Sender::new(8),
             focus: Default::default(),
             unstored: Default::default(),
+            write_failures: Default::default(),
             tenders: Default::default(),
             hosts_sandbox: Default::default(),
         });
@@ -136,7 +137,8 @@ impl Engine {
                 accounts: view::accounts(db)?,
                 setups: view::setups(core, db)?,
                 events: Search::default().count(db, Seek::Newest)?,
-                views: store::views::all(db)?,
+                views: view::saved_views(db)?,
+                rule_problems: view::rule_problems(db)?,
                 runs: run::others(core, db)?,
                 settings: facts::settings(db)?,
                 unread: store::events::count_unread(db, facts::read_through(db)?)?,

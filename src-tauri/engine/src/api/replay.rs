@@ -5,6 +5,7 @@ use crate::{
     Error, ErrorCode, Event, EventKey, Forward, ForwardId, ForwardState, Problem, ReplayCount,
     ReplayId, ReplayPlan, ReplayProgress, Result, Route, RouteState, Seek,
     core::Core,
+    forward::withdrawal,
     replay::{self, Choice, Picker},
     store::{Lane, attempts, events, replays, routes},
     view,
@@ -66,21 +67,28 @@ impl Engine {
                     problem.or(hindrance(core, view::route(core, db, routes::get(db, route)?)?));
             }
             let count = |state| replays::count(db, id, state);
+            let skipped = count(ForwardState::Skipped)?;
+            let in_flight = withdrawal::count_in_flight(core, db, id)?.min(skipped);
             Ok(ReplayProgress {
                 id,
-                queued: count(ForwardState::Queued)?,
+                queued: count(ForwardState::Queued)? + in_flight,
                 ok: count(ForwardState::Ok)?,
                 dead: count(ForwardState::Dead)?,
-                skipped: count(ForwardState::Skipped)?,
+                skipped: skipped - in_flight,
                 problem,
             })
         })
         .await
     }
 
-    /// Skips what it still has queued, and says how many.
+    /// Skips what it still has queued, and says how many. A request in flight is not cut off: its
+    /// forward counts as queued until the handler has answered.
     pub async fn cancel_replay(&self, id: ReplayId) -> Result<u64> {
-        self.write(move |core, tx| replays::cancel(tx, id, core.now())).await
+        let cancel = self.write(move |core, tx| {
+            Ok((replays::busy_routes(tx, id)?, replays::cancel(tx, id, core.now())?))
+        });
+        let (routes, withdrawn) = cancel.await?;
+        withdrawal::count_skipped(&self.core, routes, withdrawn).await
     }
 
     /// Stops this engine's sending for replays, once requests in flight have had a moment and are

@@ -1,9 +1,10 @@
 use super::Engine;
 use crate::{
-    Error, ErrorCode, EventKey, Headers, Result, Route, RouteDraft, RouteId, RouteSecret,
-    forward::{self, Private, target},
+    Error, ErrorCode, EventKey, Headers, Result, Route, RouteDraft, RouteId, RouteSecret, Secret,
+    core::Core,
+    forward::{self, Private, control, target, withdrawal},
     replay,
-    store::{queue, routes},
+    store::{Tx, queue, routes},
     view,
 };
 
@@ -33,7 +34,8 @@ impl Engine {
         self.put_route(None, draft).await
     }
 
-    /// What is queued stays, and goes out under the new settings.
+    /// What is queued stays, and goes out under the new settings. A new target cuts off the
+    /// requests that are in flight to the old one, and gets their events.
     pub async fn edit_route(&self, id: RouteId, draft: RouteDraft) -> Result<Route> {
         self.put_route(Some(id), draft).await
     }
@@ -43,14 +45,15 @@ impl Engine {
         let (settings, private) = forward::check(draft)?;
         let mut sealed = private.seal(&self.core.vault).await?;
         self.write(move |core, tx| {
-            match id.map(|id| routes::get(tx, id)).transpose()? {
+            let before = id.map(|id| routes::get(tx, id)).transpose()?;
+            match &before {
                 Some(route) if !route.saved => {
                     return Err(Error::invalid(
                         "That route belongs to a replay or a run of creel listen.",
                         "Change the flags of that run instead, or add a route.",
                     ));
                 }
-                Some(route) if keeps_secret => sealed.secret = route.sealed.secret,
+                Some(route) if keeps_secret => sealed.secret.clone_from(&route.sealed.secret),
                 _ => {}
             }
             let is_twin = |other: &routes::RouteRow| {
@@ -68,6 +71,10 @@ impl Engine {
                 ));
             }
             let id = routes::put(tx, id, true, &settings, &sealed)?;
+            match before {
+                Some(before) => control::after_edit(tx, &before, &settings)?,
+                None => routes::set_passed_over(tx, id, Some(0))?,
+            }
             routes::set_warning(tx, id, None)?;
             view::route(core, tx, routes::get(tx, id)?)
         })
@@ -91,35 +98,58 @@ impl Engine {
 
     /// If it paused itself, the dead letters that made it do so go first.
     pub async fn resume_route(&self, id: RouteId) -> Result<()> {
-        self.write(move |core, tx| forward::resume(tx, id, core.now())).await?;
-        replay::tend(&self.core, id).await
-    }
-
-    /// Pauses it, and gives the head of its queue one attempt.
-    pub async fn step_route(&self, id: RouteId) -> Result<()> {
-        let step = self.write(move |_, tx| match routes::step(tx, routes::get(tx, id)?.id)? {
-            true => Ok(()),
-            false => Err(Error::new(
-                ErrorCode::NotFound,
-                "Nothing is queued.",
-                "Wait for an event, or replay one.",
-            )),
-        });
-        step.await?;
-        replay::tend(&self.core, id).await
-    }
-
-    /// Takes one event out of the queue, and cuts off its request if that is in flight.
-    pub async fn skip_event(&self, id: RouteId, event: EventKey) -> Result<()> {
-        self.write(move |core, tx| match queue::pass(tx, id, event, core.now())? {
-            true => Ok(()),
-            false => Err(Error::new(
-                ErrorCode::NotFound,
-                "That event has left the queue.",
-                "See its attempts.",
-            )),
+        self.write(move |core, tx| {
+            control::resume(tx, id, core.now())?;
+            refuse_without_secret(core, tx, id)
         })
-        .await
+        .await?;
+        replay::tend(&self.core, id).await
+    }
+
+    /// Resumes a route that [needs its secret](Route::needs_secret) and headers again. As before,
+    /// they are not saved.
+    pub async fn resume_route_with(
+        &self,
+        id: RouteId,
+        secret: Option<Secret>,
+        headers: Headers,
+    ) -> Result<()> {
+        self.write(move |core, tx| {
+            let route = routes::get(tx, id)?;
+            if !route.for_replays {
+                let message = "Only the route of a replay can be given a secret in this way.";
+                return Err(Error::invalid(message, "Edit the route instead."));
+            }
+            let secret = secret.map_or(RouteSecret::Endpoint, RouteSecret::Own);
+            let (_, private) =
+                forward::check(RouteDraft { settings: route.settings, headers, secret })?;
+            routes::set_fingerprint(tx, id, private.fingerprint())?;
+            core.tenders.remember(id, private);
+            Ok(())
+        })
+        .await?;
+        self.resume_route(id).await
+    }
+
+    /// Pauses it, and gives the head of its queue one attempt. If it paused itself, that is the
+    /// first of the dead letters that made it do so.
+    pub async fn step_route(&self, id: RouteId) -> Result<()> {
+        self.write(move |core, tx| {
+            control::step(tx, id, core.now())?;
+            refuse_without_secret(core, tx, id)
+        })
+        .await?;
+        replay::tend(&self.core, id).await
+    }
+
+    /// Takes one event out of the queue, and cuts off its request if that is in flight. An error
+    /// if the handler accepted it first.
+    pub async fn skip_event(&self, id: RouteId, event: EventKey) -> Result<()> {
+        let forward = self.write(move |core, tx| control::skip(tx, id, event, core.now())).await?;
+        match withdrawal::count_skipped(&self.core, vec![id], vec![forward]).await? {
+            0 => Err(control::left_the_queue()),
+            _ => Ok(()),
+        }
     }
 
     /// Cuts off what is in flight, which uses up no attempt, and pauses the route so that it is
@@ -132,13 +162,24 @@ impl Engine {
         .await
     }
 
-    /// Skips what is queued, and says how many. The events stay, and can be replayed.
+    /// Skips what is queued, and says how many. The events stay, and can be replayed. A request
+    /// in flight is not cut off, and is not counted.
     pub async fn clear_route(&self, id: RouteId) -> Result<u64> {
-        self.write(move |core, tx| queue::clear(tx, routes::get(tx, id)?.id, core.now())).await
+        let clear =
+            self.write(move |core, tx| queue::clear(tx, routes::get(tx, id)?.id, core.now()));
+        withdrawal::count_skipped(&self.core, vec![id], clear.await?).await
     }
 
     /// Its queue and its dead letters count as skipped. The events and their attempts stay.
     pub async fn remove_route(&self, id: RouteId) -> Result<()> {
         self.write(move |core, tx| routes::remove(tx, routes::get(tx, id)?.id, core.now())).await
+    }
+}
+
+fn refuse_without_secret(core: &Core, tx: &Tx, id: RouteId) -> Result<()> {
+    let route = view::route(core, tx, routes::get(tx, id)?)?;
+    match route.needs_secret {
+        true => Err(forward::problems::needs_secret(&route.settings.target)),
+        false => Ok(()),
     }
 }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use super::Engine;
 use crate::{
-    Completion, Error, Event, EventFilter, EventKey, Finds, Histogram, Result, Seek, View, ViewId,
+    Completion, Error, Event, EventFilter, EventKey, Finds, Histogram, QueryHint, Result, Seek,
+    View, ViewId,
     query::{self, Query},
     store::{Lane, events, histogram, search::Search, views},
 };
@@ -56,6 +57,12 @@ impl Engine {
         let text = text.to_owned();
         self.read_in(Lane::List, move |core, db| query::complete(db, &text, cursor, core.now()))
             .await
+    }
+
+    /// Says what a query was probably meant to be. The query itself is searched as it is written.
+    pub async fn query_hints(&self, text: &str) -> Result<Vec<QueryHint>> {
+        let text = text.to_owned();
+        self.read_in(Lane::List, move |core, db| query::hints(db, &text, &*core.clock)).await
     }
 
     /// In place of one with the same name.

@@ -3,7 +3,7 @@
 use super::Engine;
 use crate::{
     Deletion, Error, EventFilter, Notifications, Progress, Result, Retention, Settings, Storage,
-    Timestamp, logging,
+    Timestamp, logging, notify,
     query::Query,
     retention,
     store::{Lane, deletion, facts, search::Search},
@@ -92,7 +92,9 @@ impl Engine {
     async fn change(&self, edit: impl FnOnce(&mut Settings) + Send + 'static) -> Result<()> {
         self.write(|_, tx| {
             let mut settings = facts::settings(tx)?;
+            let before = settings.notifications.clone();
             edit(&mut settings);
+            notify::drop_silenced_events(tx, &before, &settings.notifications)?;
             facts::set_settings(tx, &settings)
         })
         .await

@@ -15,7 +15,7 @@ const STARTING_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(60);
 
 /// So many dead letters in a row mean a broken handler rather than bad events.
-pub(super) const DEAD_STREAK_LIMIT: usize = 5;
+pub(crate) const DEAD_STREAK_LIMIT: usize = 5;
 
 pub(super) fn judge(forward: &Queued, exchange: &Exchange, max_attempts: u32) -> (Outcome, Step) {
     let now = exchange.ended_at;

@@ -1,9 +1,14 @@
 //! What a route tells the user about itself.
 
+use std::time::Duration;
+
 use url::Url;
 
 use super::{Exchange, target};
-use crate::{Error, ErrorCode};
+use crate::{
+    Attempt, Error, ErrorCode,
+    text::{excerpt, span},
+};
 
 pub(super) fn starting(url: &Url, exchange: &Exchange) -> Error {
     let answer = exchange.status.map_or("closes the connection".into(), |s| format!("answers {s}"));
@@ -31,5 +36,60 @@ pub(super) fn paused_itself(dead_letters: usize) -> Error {
              events wait in its queue."
         ),
         "Fix the handler, then resume the route: those events go first.",
+    )
+}
+
+/// The handler's own answer, as a sentence: "localhost:3000 answered 500: No such customer."
+pub(crate) fn answer(attempt: &Attempt) -> String {
+    let handler = target::short(&attempt.url);
+    let Some(status) = attempt.status else {
+        return format!("{handler} gave no answer. {}", attempt.error.as_deref().unwrap_or(""));
+    };
+    let location =
+        attempt.response_headers.get("location").filter(|_| (300..400).contains(&status));
+    match (location, excerpt(&attempt.response_body)) {
+        (Some(location), _) => {
+            format!("{handler} answered {status}, a redirect to {}.", excerpt(location))
+        }
+        (None, body) if body.is_empty() => format!("{handler} answered {status}."),
+        (None, body) => format!("{handler} answered {status}: {}.", body.trim_end_matches('.')),
+    }
+}
+
+/// `attempts` is how many the event has used and how many it has, while it waits for another.
+pub(crate) fn failed(attempt: &Attempt, attempts: Option<(u32, u32)>) -> Error {
+    let next_step = match attempts {
+        Some((0, _)) => "The event is queued again. Fix the handler if it still fails.".into(),
+        Some((used, all)) => format!(
+            "That was attempt {used} of {all}. Fix the handler, or the event becomes a dead letter."
+        ),
+        None => "The event is a dead letter. Fix the handler, then retry it.".into(),
+    };
+    Error::new(ErrorCode::HandlerFailed, answer(attempt), next_step)
+}
+
+pub(crate) fn too_old(events: u64, max_age_ms: u64) -> Error {
+    let limit = span(Duration::from_millis(max_age_ms));
+    let message = match events {
+        1 => format!("The latest event was skipped, because it was older than {limit}."),
+        _ => format!(
+            "The latest {events} events were skipped, because they were older than {limit}."
+        ),
+    };
+    Error::new(
+        ErrorCode::TooOld,
+        message,
+        "Replay what the handler should get, or raise the route's age limit.",
+    )
+}
+
+pub(crate) fn needs_secret(target: &str) -> Error {
+    Error::new(
+        ErrorCode::NoSigningKey,
+        "The secret or headers that were given for this replay were not saved, so nothing is sent.",
+        format!(
+            "Give them again: with Send now in the window, or with `creel listen -f {target}` and \
+             CREEL_FORWARD_SECRET."
+        ),
     )
 }

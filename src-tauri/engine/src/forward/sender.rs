@@ -9,7 +9,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Exchange, Private, policy, problems,
+    Exchange, Private, WRITE_AGAIN, policy, problems,
     record::{Turn, record},
     setup::Setup,
 };
@@ -19,15 +19,15 @@ use crate::{
     store::{
         Durability, Topic, Watch,
         queue::{self, Queued, Step},
-        routes,
+        routes::{self, Withdrawals},
     },
+    write_failure::WriteFailure,
 };
 
 const READ_AHEAD: usize = 64;
 /// A kill repeats the requests that were not recorded yet, so these two bound the repeats.
 const RECORD_BATCH: usize = 20;
 const RECORD_DELAY: Duration = Duration::from_millis(25);
-const RECORD_AGAIN: Duration = Duration::from_secs(1);
 /// How often to knock while the handler is away.
 const KNOCK: Duration = Duration::from_millis(500);
 /// How long a stop waits for requests in flight.
@@ -84,7 +84,11 @@ impl Sender {
         })
     }
 
-    pub(super) async fn run(mut self, stop: &CancellationToken) -> Result<()> {
+    pub(super) async fn run(
+        mut self,
+        stop: &CancellationToken,
+        failure: &mut WriteFailure,
+    ) -> Result<()> {
         // What an earlier sender saw says nothing of the present.
         self.show(None).await?;
         let result = self.send_until(stop).await;
@@ -95,8 +99,10 @@ impl Sender {
         self.settle_all().await;
         // Whoever sends next would repeat what is not on record, at each restart.
         while let Err(error) = self.record().await {
-            stop.run_until_cancelled(clock.sleep(RECORD_AGAIN)).await.ok_or(error)?;
+            failure.report(error.clone());
+            stop.run_until_cancelled(clock.sleep(WRITE_AGAIN)).await.ok_or(error)?;
         }
+        failure.end();
         result
     }
 
@@ -146,7 +152,9 @@ impl Sender {
         if self.watch.take(Topic::Settings) {
             let (id, unsaved) = (self.setup.route.id, self.unsaved.as_ref());
             let setup = Setup::load(&self.core, id, unsaved, Some(&self.setup)).await?;
-            let is_cancelled = setup.route.cancels != self.setup.route.cancels;
+            let (before, after) = (&self.setup.route, &setup.route);
+            let is_cancelled =
+                after.cancels != before.cancels || after.settings.target != before.settings.target;
             for &InFlight { id, ref interrupt, .. } in &self.in_flight {
                 if is_cancelled || self.core.store.read(move |db| queue::is_passed(db, id)).await? {
                     interrupt.cancel();
@@ -156,9 +164,30 @@ impl Sender {
             self.knock_at = None;
             self.forget_read_ahead();
         }
+        self.report_withdrawals().await?;
         if self.needs_reading() {
             self.read_ahead().await?;
         }
+        Ok(())
+    }
+
+    /// Stores that this sender knows what the user has taken out of the queue, and which of those
+    /// forwards are still in flight.
+    async fn report_withdrawals(&mut self) -> Result<()> {
+        let Withdrawals { made, seen, ref unanswered } = self.setup.route.withdrawals;
+        let is_in_flight = |id: &ForwardId| self.in_flight.iter().any(|request| request.id == *id);
+        if made == seen && unanswered.iter().all(is_in_flight) {
+            return Ok(());
+        }
+        self.record().await?;
+        let id = self.setup.route.id;
+        let in_flight: Vec<_> = self.in_flight.iter().map(|request| request.id).collect();
+        let write = self.core.store.write_as(Durability::Unsynced, move |tx| {
+            let unanswered = queue::skipped_among(tx, &in_flight)?;
+            let withdrawals = Withdrawals { made, seen: made, unanswered };
+            routes::set_withdrawals_seen(tx, id, &withdrawals).map(|()| withdrawals)
+        });
+        self.setup.route.withdrawals = write.await?;
         Ok(())
     }
 
@@ -249,7 +278,9 @@ impl Sender {
         Ok(next_due)
     }
 
-    async fn start(&mut self, forward: Queued, now: Timestamp) -> Result<()> {
+    async fn start(&mut self, mut forward: Queued, now: Timestamp) -> Result<()> {
+        let via = forward.webhook.endpoint.and_then(|id| self.setup.via_headers.get(&id));
+        forward.webhook.headers.0.extend(via.cloned());
         let request = self.setup.dispatch.prepare(&forward.webhook, now)?;
         let (handler, interrupt) =
             (self.setup.dispatch.handler.clone(), self.interrupt.child_token());
@@ -287,7 +318,11 @@ impl Sender {
         if matches!(step, Step::Again { .. }) {
             self.forget_read_ahead();
         }
-        let problem = (outcome == Outcome::Starting)
+        let is_current = exchange.url == self.setup.route.settings.target;
+        if !is_current {
+            self.forget_read_ahead();
+        }
+        let problem = (outcome == Outcome::Starting && is_current)
             .then(|| problems::starting(&self.setup.dispatch.handler.url, &exchange));
         let at = exchange.ended_at;
         self.unrecorded.push(Turn {

@@ -1,4 +1,4 @@
-use super::{Private, request::check_route_headers, target};
+use super::{Private, request::check_route_headers, target, type_pattern};
 use crate::{
     Error, Result, RouteDraft, RouteSecret, RouteSettings, http::is_loopback, query::Query,
     signature::Keys,
@@ -22,8 +22,8 @@ pub(crate) fn check(draft: RouteDraft) -> Result<(RouteSettings, Private)> {
     }
     settings.target = url.into();
 
-    let types = settings.event_types.iter().flat_map(|list| list.split(','));
-    settings.event_types = types.map(str::trim).filter(|t| !t.is_empty()).map(Into::into).collect();
+    settings.event_types =
+        settings.event_types.iter().flat_map(|list| type_pattern::split(list)).collect();
     settings.query = settings.query.trim().into();
     Query::check(&settings.query)?;
     if let Some(endpoints) = &mut settings.endpoints {

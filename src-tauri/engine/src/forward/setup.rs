@@ -12,8 +12,10 @@ use super::{
 use crate::{
     EndpointId, Error, Headers, Result, RouteId, Secret, Signer, Timestamp,
     core::Core,
+    receive::loops,
     signature::Keys,
     store::{
+        endpoints,
         queue::Webhook,
         routes::{self, RouteRow, SealedParts},
     },
@@ -114,6 +116,8 @@ impl Dispatch {
 pub(super) struct Setup {
     pub(super) route: RouteRow,
     pub(super) dispatch: Dispatch,
+    /// For the events of each local endpoint.
+    pub(super) via_headers: HashMap<EndpointId, (String, String)>,
 }
 
 impl Setup {
@@ -125,7 +129,10 @@ impl Setup {
         unsaved: Option<&Private>,
         previous: Option<&Self>,
     ) -> Result<Self> {
-        let route = core.store.read(move |db| routes::get(db, id)).await?;
+        let (route, endpoints) =
+            core.store.read(move |db| Ok((routes::get(db, id)?, endpoints::all(db)?))).await?;
+        let via_headers =
+            endpoints.iter().filter_map(|row| Some((row.id, loops::via_header(row)?))).collect();
         let (private, signer) = match unsaved {
             Some(private) => (private.clone(), Signer::Given),
             None => (Private::unseal(&route.sealed, &core.vault).await?, Signer::Route),
@@ -134,6 +141,6 @@ impl Setup {
             Some(previous) => previous.dispatch.handler.clone(),
             None => Handler::new(&route.settings, core.clock.clone())?,
         };
-        Ok(Self { route, dispatch: Dispatch::new(handler, private, signer)? })
+        Ok(Self { route, dispatch: Dispatch::new(handler, private, signer)?, via_headers })
     }
 }

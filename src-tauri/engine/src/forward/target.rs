@@ -54,6 +54,11 @@ pub(crate) fn authority(url: &Url) -> &str {
     &url[Position::BeforeHost..Position::AfterPort]
 }
 
+/// The same for a target that has been checked, or the text itself if it is no URL.
+pub(crate) fn short(url: &str) -> String {
+    Url::parse(url).map_or_else(|_| url.into(), |url| authority(&url).into())
+}
+
 #[cfg(test)]
 mod tests {
     use super::parse;

@@ -53,6 +53,7 @@ words! {
 pub struct Forward {
     pub id: ForwardId,
     pub route_id: RouteId,
+    /// Where it goes while it is queued, and afterwards where its last attempt went.
     pub target: String,
     /// `queued`, `ok`, `dead` or `skipped`.
     pub state: ForwardState,
@@ -65,6 +66,8 @@ pub struct Forward {
     pub sent_as: Option<String>,
     /// Set when the handler last answered 400, 401 or 403 to a request that was well signed.
     pub advice: Option<Advice>,
+    /// Set in place of `advice` when Creel could not make the signature that the handler may check.
+    pub not_signed: Option<crate::Error>,
     /// Oldest first.
     pub attempts: Vec<Attempt>,
 }

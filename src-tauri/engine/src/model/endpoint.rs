@@ -79,8 +79,12 @@ pub struct Endpoint {
     pub state: EndpointState,
     /// Why it is retrying or needs attention.
     pub problem: Option<Problem>,
-    /// Something that Creel recovered from by itself. It stays until it is dismissed.
+    /// Something that happened, such as a gap or a refused request. It stays until it is dismissed.
     pub notice: Option<Problem>,
+    /// Its latest request was refused, as `notice` explains. Only for a local endpoint.
+    pub refusing: bool,
+    /// Why its latest event is held, if it is.
+    pub holding: Option<Problem>,
     /// Set while this computer's clock and the provider's disagree.
     pub clock_warning: Option<Problem>,
 
@@ -111,6 +115,24 @@ pub struct Endpoint {
     pub dead_letters: u32,
     /// Set for a delivery log.
     pub log: Option<LogFigures>,
+}
+
+impl Endpoint {
+    /// All that the user should know of beside [`Self::problem`], the most pressing first.
+    pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
+        [&self.holding, &self.notice, &self.clock_warning].into_iter().flatten()
+    }
+}
+
+/// What removing an endpoint deletes from this computer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Removal {
+    pub events: u64,
+    /// These three count the events among them that some handler has not accepted.
+    pub queued: u64,
+    pub dead_letters: u64,
+    pub held: u64,
 }
 
 /// What it takes to poll an endpoint.

@@ -89,6 +89,8 @@ pub struct Event {
     pub endpoint: String,
     pub sandbox: bool,
     pub origin: Origin,
+    /// It was sent to a local endpoint. Its `origin` is then `Pulled`, as for any event that arrived.
+    pub posted: bool,
     pub starred: bool,
     pub event_type: Option<String>,
     /// The main id in its body.
@@ -106,6 +108,8 @@ pub struct Event {
     pub forward: ForwardState,
     /// The latest attempt of the forward that `forward` speaks of.
     pub answer: Option<Answer>,
+    /// The target that gave up, if the event went to several.
+    pub dead_target: Option<String>,
     /// When that forward is tried again, after a failed attempt.
     pub retry_at: Option<Timestamp>,
 }

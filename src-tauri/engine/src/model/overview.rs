@@ -4,6 +4,7 @@ use ts_rs::TS;
 use super::{
     Account, Endpoint, EndpointId, Route, RouteId, Settings, Setup, Timestamp, View, words,
 };
+use crate::Error;
 
 /// The state of everything, from one snapshot of the database.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -17,6 +18,8 @@ pub struct Overview {
     /// Those of other processes, such as `creel listen`.
     pub runs: Vec<OtherRun>,
     pub settings: Settings,
+    /// The notification rules that name an endpoint which does not exist.
+    pub rule_problems: Vec<(String, Error)>,
     pub events: u64,
     /// New events since the user last looked, up to 1,000.
     pub unread: u32,

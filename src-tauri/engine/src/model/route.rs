@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{EndpointId, Event, HandlerFigures, Headers, RouteId, Timestamp, words};
+use super::{EndpointId, Event, EventKey, HandlerFigures, Headers, RouteId, Timestamp, words};
 use crate::{Problem, Secret};
 
 words! {
@@ -105,10 +105,18 @@ pub struct Route {
     pub problem: Option<Problem>,
     /// Set while requests go out with a signature that has expired, for want of a key.
     pub warning: Option<Problem>,
+    /// Set while its latest event was not delivered: the handler failed, or it was too old.
+    pub failure: Option<Problem>,
+    /// Set while its filters take nothing, or name an endpoint that does not exist.
+    pub mismatch: Option<Problem>,
+    /// It is a replay's, and the secret or headers given for it ended with their process.
+    pub needs_secret: bool,
+    /// The latest one that went to its present target.
+    pub last_attempt: Option<LastAttempt>,
     pub queued: u32,
     /// When the event that has waited longest joined the queue.
     pub oldest_queued_at: Option<Timestamp>,
-    /// The event at the head of the queue.
+    /// The event that goes next: the head of the queue, or the first dead letter that paused it.
     pub current: Option<Event>,
     /// Set once a request has gone unanswered for a moment.
     pub in_flight_since: Option<Timestamp>,
@@ -119,4 +127,22 @@ pub struct Route {
     /// Events that the handler accepted.
     pub forwarded: u64,
     pub dead_letters: u32,
+}
+
+impl Route {
+    /// All that the user should know of beside [`Self::problem`], the most pressing first.
+    pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
+        [&self.failure, &self.mismatch, &self.warning].into_iter().flatten()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct LastAttempt {
+    pub event: EventKey,
+    pub event_type: Option<String>,
+    pub at: Timestamp,
+    pub accepted: bool,
+    /// A sentence, such as "localhost:3000 answered 500: No such customer."
+    pub answer: String,
 }

@@ -26,6 +26,15 @@ pub struct QueryTerm {
     pub mistake: Option<Error>,
 }
 
+/// A remark on a valid query that probably does not mean what its author thinks.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct QueryHint {
+    pub message: String,
+    /// The whole query as it was probably meant.
+    pub query: Option<String>,
+}
+
 /// Text to put in place of a query's UTF-16 units from `start` to `end`.
 #[derive(Debug, Clone, Serialize, TS)]
 #[non_exhaustive]
@@ -74,4 +83,6 @@ pub struct View {
     pub id: ViewId,
     pub name: String,
     pub query: String,
+    /// Set in an overview, when the query names an endpoint that does not exist.
+    pub problem: Option<Error>,
 }

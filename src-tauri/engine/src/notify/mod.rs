@@ -8,7 +8,7 @@ mod trouble;
 use std::{sync::Arc, time::Duration};
 
 pub(crate) use desktop::show;
-pub(crate) use news::keep_telling_of_events;
+pub(crate) use news::{drop_silenced_events, keep_telling_of_events};
 pub(crate) use trouble::keep_telling_of_trouble;
 
 use crate::{Clicked, EventKey, Notifications, Result, core::Core, locks::Duty, run::Scope};

@@ -8,10 +8,11 @@ use super::{Note, is_snoozed, is_watched, show};
 use crate::{
     Clicked, EndpointId, Event, EventFilter, EventKey, Notifications, Result, Seek, Timestamp,
     poll::Phase,
-    query::Query,
+    query::{Query, Term, Test},
     run::Scope,
     store::{
-        Durability, Lane, Topic, endpoints::EndpointRow, events, facts, incidents, search::Search,
+        Durability, Lane, Topic, Tx, endpoints::EndpointRow, events, facts, incidents,
+        search::Search,
     },
     text::excerpt,
 };
@@ -87,6 +88,24 @@ pub(super) async fn tell(scope: &Arc<Scope>, start: EventKey) -> Result<bool> {
     Ok(true)
 }
 
+/// Call it in the transaction that changes the settings. The notifier judges events only after its
+/// rest, so it would otherwise announce events that arrived while they were silenced.
+pub(crate) fn drop_silenced_events(
+    tx: &Tx,
+    before: &Notifications,
+    after: &Notifications,
+) -> Result<()> {
+    let newest = events::newest(tx)?;
+    let may_be_louder = (!before.new_events && after.new_events)
+        || (before.snoozed_until.is_some() && before.snoozed_until != after.snoozed_until)
+        || (!before.rules.is_empty() && before.rules != after.rules);
+    if may_be_louder {
+        return incidents::set_notified_through(tx, None, newest);
+    }
+    let mut unmuted = before.muted.iter().filter(|id| !after.muted.contains(id));
+    unmuted.try_for_each(|&id| incidents::set_notified_through(tx, Some(id), newest))
+}
+
 async fn end_of_burst(scope: &Arc<Scope>) {
     let core = &scope.core;
     let mut watch = core.store.watch();
@@ -129,8 +148,11 @@ impl Burst {
         } else {
             "is:pulled -is:history"
         };
-        let news =
+        let mut news =
             Search::new(EventFilter { endpoint: Some(endpoint), ..EventFilter::query(news) }, now)?;
+        // A snooze may have run out since these events arrived.
+        let after_snooze = settings.snoozed_until.map(Test::ReceivedSince);
+        news.query.0.extend(after_snooze.map(|test| Term { negated: false, tests: vec![test] }));
         let mut keys = BTreeSet::new();
         let rules = settings
             .rules

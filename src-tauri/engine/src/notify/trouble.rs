@@ -7,10 +7,11 @@ use rusqlite::Connection;
 
 use super::{Note, is_snoozed, is_watched, show};
 use crate::{
-    Clicked, Endpoint, EndpointId, EndpointState, ErrorCode, Notifications, Result, Timestamp,
-    forward::target,
+    AttemptId, Clicked, Endpoint, EndpointId, EndpointState, ErrorCode, Notifications, Result,
+    Timestamp,
+    forward::{problems, target},
     run::Scope,
-    store::{Durability, Topic, Tx, deliveries, facts, incidents},
+    store::{Durability, Topic, Tx, attempts, deliveries, facts, incidents, routes::RouteRow},
     text::span,
     view,
 };
@@ -153,19 +154,7 @@ fn signs(
         ));
     }
     for route in scope.routes(db)? {
-        let last = incidents::last_dead_letter(db, route.id)?;
-        if !last.and_then(|(_, endpoint)| endpoint).is_some_and(|id| settings.muted.contains(&id)) {
-            let title = format!(
-                "An event for {} became a dead letter",
-                target::authority(&target::parse(&route.settings.target)?)
-            );
-            signs.push(dead_letter(
-                route.id.to_string(),
-                last.map(|(level, _)| level),
-                title,
-                "The handler failed on every attempt.",
-            ));
-        }
+        signs.extend(route_signs(db, &route, settings)?);
     }
     for account in view::accounts(db)? {
         if let Some(count) = account.dead_letters.value {
@@ -177,6 +166,37 @@ fn signs(
                 "The provider gave up on them.",
             ));
         }
+    }
+    Ok(signs)
+}
+
+/// A route that has paused itself is told of as that, and not also for its dead letters.
+fn route_signs(db: &Connection, route: &RouteRow, settings: &Notifications) -> Result<Vec<Sign>> {
+    let last = incidents::last_dead_letter(db, route.id)?;
+    if last.and_then(|(_, endpoint)| endpoint).is_some_and(|id| settings.muted.contains(&id)) {
+        return Ok(Vec::new());
+    }
+    let attempt = last.map(|(id, _)| attempts::get(db, AttemptId(id))).transpose()?.flatten();
+    let answer = attempt.map_or_else(String::new, |mut attempt| {
+        if settings.hide_content {
+            (attempt.response_body, attempt.response_headers) = Default::default();
+        }
+        problems::answer(&attempt)
+    });
+    let handler = target::short(&route.settings.target);
+    let pause = route.problem.as_ref().filter(|it| it.error.code == ErrorCode::RoutePaused);
+    let mut signs = vec![Sign {
+        name: format!("paused {}", route.id),
+        calm: None,
+        trouble: pause.map(|pause| {
+            let title = format!("Creel paused the route to {handler}");
+            let body = format!("Too many events in a row became dead letters. {answer}");
+            (pause.since.to_utc().timestamp_millis(), note(title, &body, Clicked::DeadLetters))
+        }),
+    }];
+    if pause.is_none() {
+        let title = format!("An event for {handler} became a dead letter");
+        signs.push(dead_letter(route.id.to_string(), last.map(|(level, _)| level), title, &answer));
     }
     Ok(signs)
 }

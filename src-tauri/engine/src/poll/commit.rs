@@ -9,8 +9,7 @@ use crate::{
     provider::{Page, RateLimit, Source},
     signature::{Keys, Verdict},
     store::{
-        Durability, Tx, endpoints, endpoints::EndpointRow, intake, lock, mirror, polls, rewind,
-        samples,
+        Durability, Tx, endpoints, endpoints::EndpointRow, intake, mirror, polls, rewind, samples,
     },
 };
 
@@ -67,7 +66,7 @@ impl Poller {
                         tracing::info!("{}: Polling works again.", self.endpoint.name);
                     }
                     self.status = *status;
-                    lock(&self.core.unstored).remove(&id);
+                    self.note_stored();
                     return Ok(());
                 }
                 // Rewound or filtered anew meanwhile. The page will come again if it is wanted.

@@ -3,6 +3,7 @@
 //! Its one rule: the checkpoint that goes out is always read back from the database, where it
 //! was committed together with its page. So nothing is acknowledged that is not stored.
 
+mod acknowledge;
 mod commit;
 mod failure;
 mod link;
@@ -13,39 +14,52 @@ mod status;
 
 use std::{sync::Arc, time::Duration};
 
+pub(crate) use acknowledge::acknowledge_while_paused;
 pub(crate) use failure::{Failure, Remedy};
 pub(crate) use link::{Allowance, Link, budget_spent};
 use pace::Pace;
 pub(crate) use reply::Reply;
 use status::Asked;
 pub(crate) use status::{Phase, PollStatus, clock_warning};
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     EndpointId, Error, Result, Timestamp,
     core::Core,
-    locks::Duty,
+    locks::{Duty, Worker},
     provider::Request,
     store::{
         Durability, Topic, Watch, endpoints, endpoints::EndpointRow, lock, mirror::Mirror, polls,
     },
+    write_failure::WriteFailure,
 };
 
-/// Polls the endpoint whenever no other process does, until the future is dropped. It may be
-/// dropped at any point.
+/// Polls the endpoint whenever no other process does, until `stop`. It then acknowledges what it
+/// has stored. The future may also be dropped at any point.
 pub(crate) async fn keep_polling(
     core: Arc<Core>,
     id: EndpointId,
     interval: Option<Duration>,
+    stop: CancellationToken,
 ) -> Result<()> {
-    loop {
-        let duty = core.locks.take(Duty::Poll(id), &*core.clock).await?;
-        // If the secret is out of reach, the first page with a message says so.
-        core.judge_again(id).await.ok();
-        let mut poller = Poller::new(core.clone(), id, interval).await?;
-        poller.poll_until_halted().await?;
-        // Another process may have a token that works.
-        drop(duty);
-        poller.worth_another_try().await?;
+    let mut duty = None;
+    let poll = async {
+        loop {
+            duty = Some(core.locks.take(Duty::Poll(id), &*core.clock).await?);
+            // If the secret is out of reach, the first page with a message says so.
+            core.judge_again(id).await.ok();
+            let mut poller = Poller::new(core.clone(), id, interval).await?;
+            poller.poll_until_halted().await?;
+            // Another process may have a token that works.
+            poller.write_failure.end();
+            duty = None;
+            poller.worth_another_try().await?;
+        }
+    };
+    match stop.run_until_cancelled(poll).await {
+        Some(failed) => failed,
+        None if duty.is_some() => acknowledge::acknowledge_stored(&core, id, &stop).await,
+        None => Ok(()),
     }
 }
 
@@ -62,6 +76,7 @@ struct Poller {
     /// Until when events are likely, which is worth spending a ration on.
     eager_until: Timestamp,
     watch: Watch,
+    write_failure: WriteFailure,
 }
 
 impl Poller {
@@ -75,6 +90,7 @@ impl Poller {
             pace: Pace::new(max_page),
             status: endpoint.status.clone(),
             eager_until: core.now() + pace::EAGER_FOR,
+            write_failure: WriteFailure::prepare(core.clone(), Worker::Endpoint(id)),
             core,
             endpoint,
             interval,
@@ -163,10 +179,19 @@ impl Poller {
         match stored.await {
             Ok(status) => {
                 self.status = status;
-                lock(&self.core.unstored).remove(&id);
+                self.note_stored();
             }
-            Err(_) => drop(lock(&self.core.unstored).insert(id, self.status.clone())),
+            Err(error) => {
+                lock(&self.core.unstored).insert(id, self.status.clone());
+                self.write_failure.report(error);
+            }
         }
+    }
+
+    /// The database has the latest status, so any failure to write is over.
+    fn note_stored(&mut self) {
+        lock(&self.core.unstored).remove(&self.endpoint.id);
+        self.write_failure.end();
     }
 
     /// Waits until the user has edited the endpoint, or asked for a poll, since the latest one.

@@ -53,6 +53,10 @@ pub(crate) enum Phase {
 }
 
 impl PollStatus {
+    pub(crate) fn is_after_last_page(&self, time: Timestamp) -> bool {
+        Some(time) >= self.last_page_at
+    }
+
     /// Whatever an earlier poller saw says nothing of the present.
     pub(crate) fn starting(&mut self) {
         (self.phase, self.problem) = (Phase::Starting, None);
@@ -96,6 +100,14 @@ impl PollStatus {
             true => this_asked_at,
             false => previous_asked_at.filter(|_| asked.with_checkpoint),
         }
+    }
+
+    /// For a request that acknowledged the latest page, and whose own page was not stored.
+    pub(super) fn all_acknowledged(&mut self, now: Timestamp) {
+        (self.unacknowledged, self.oldest_unacknowledged_at) = (0, None);
+        self.last_ack_at = Some(now);
+        self.starting();
+        self.polled(now);
     }
 
     /// For an endpoint that is pushed to: it has its port, unless there is an error.

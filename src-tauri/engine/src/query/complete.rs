@@ -103,23 +103,30 @@ fn keys(typed: &str) -> Vec<Offer> {
 }
 
 fn paths(db: &Connection, typed: &str, sample: &Search) -> Result<Vec<Offer>> {
-    let paths = sampled(db, sample, |path, _| {
+    let found = closest(sampled_paths(db, sample)?, typed.get("body.".len()..).unwrap_or(""));
+    let offer = |path| Offer { text: format!("body{path}="), hint: None, is_whole_term: false };
+    Ok(found.into_iter().map(offer).collect())
+}
+
+/// The paths in the newest bodies of `sample`, as they are typed after `body`.
+pub(super) fn sampled_paths(db: &Connection, sample: &Search) -> Result<Vec<String>> {
+    sampled(db, sample, |path, _| {
         let keys = path.iter().filter_map(|step| match step {
-            Step::Key(key) => Some(key),
+            Step::Key(key) => Some(key.as_ref()),
             Step::Index(_) => None,
         });
         // Measured before it is spelt, or one long key would be copied for each leaf below it.
         let length: usize = keys.clone().map(|key| key.len() + 1).sum();
-        let spelt = keys.map(|key| match key.contains('.') {
-            true => format!(".{}", words::in_quotes(key)),
-            false => format!(".{}", quote(key)),
-        });
-        (1..=LONGEST_PATH).contains(&length).then(|| spelt.collect())
-    })?;
-    let found = closest(paths, typed.get("body.".len()..).unwrap_or("")).into_iter();
-    Ok(found
-        .map(|path| Offer { text: format!("body{path}="), hint: None, is_whole_term: false })
-        .collect())
+        (1..=LONGEST_PATH).contains(&length).then(|| spell_path(keys))
+    })
+}
+
+pub(super) fn spell_path<'a>(keys: impl Iterator<Item = &'a str>) -> String {
+    keys.map(|key| match key.contains('.') {
+        true => format!(".{}", words::in_quotes(key)),
+        false => format!(".{}", quote(key)),
+    })
+    .collect()
 }
 
 fn values(
@@ -159,7 +166,7 @@ fn closest(mut candidates: Vec<String>, typed: &str) -> Vec<String> {
 }
 
 /// Text that reads as these letters.
-fn retype(letters: &[Letter]) -> String {
+pub(super) fn retype(letters: &[Letter]) -> String {
     let runs = letters.chunk_by(|_, next| matches!(next, Letter::Quoted(_)));
     runs.map(|run| match run[0] {
         Letter::Bare(c) => c.to_string(),

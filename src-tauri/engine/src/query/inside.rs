@@ -65,6 +65,18 @@ pub(super) fn split(letters: &[Letter]) -> (Vec<String>, Option<(Operator, &[Let
     (steps.filter(|step| !step.is_empty()).map(words::text).collect(), comparison)
 }
 
+pub(super) fn is_operator(sign: &str) -> bool {
+    OPERATORS.iter().any(|&(known, _)| known == sign)
+}
+
+/// The sign and the value of a term about a path.
+pub(super) fn after_path(letters: &[Letter]) -> &[Letter] {
+    let starts_comparison = |&at: &usize| {
+        OPERATORS.iter().any(|(sign, _)| words::after(&letters[at..], sign).is_some())
+    };
+    &letters[(0..letters.len()).find(starts_comparison).unwrap_or(letters.len())..]
+}
+
 /// What is left of `found` past `wanted`, if it begins with that. `*` is any one step, and the
 /// index of an array may be left out.
 pub(super) fn follow<'f, 's>(

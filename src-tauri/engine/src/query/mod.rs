@@ -1,15 +1,22 @@
 //! The query language of `docs/search.md`. It is parsed here alone, and `store::search` is its one
 //! matcher.
 
+mod arrival;
 mod complete;
+mod endpoints;
 mod fields;
+mod hints;
 mod inside;
 mod number;
 #[cfg(test)]
 mod tests;
 mod words;
 
+pub(crate) use arrival::{may_take_from, term_that_fails_on_arrival};
 pub(crate) use complete::complete;
+pub use endpoints::replace_endpoint_in_query;
+pub(crate) use endpoints::unknown_endpoint;
+pub(crate) use hints::hints;
 pub(crate) use inside::BodyTest;
 use words::Word;
 

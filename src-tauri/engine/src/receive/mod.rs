@@ -1,5 +1,8 @@
 //! Serves a local endpoint. A request is answered only once its event is on the disk.
 
+mod connections;
+pub(crate) mod loops;
+mod refusals;
 mod request;
 mod room;
 
@@ -10,8 +13,9 @@ use std::{
     time::Duration,
 };
 
-use axum::Router;
-use futures_util::future::try_join_all;
+use futures_util::future::join_all;
+use refusals::Refusals;
+use room::Room;
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use url::Url;
@@ -25,8 +29,14 @@ use crate::{
 };
 
 const TRY_AGAIN: Duration = Duration::from_secs(1);
-/// How long a stop waits for requests that have begun.
-const FAREWELL: Duration = Duration::from_secs(2);
+
+/// What the requests to one local endpoint share.
+struct Inbox {
+    core: Arc<Core>,
+    id: EndpointId,
+    room: Room,
+    refusals: Refusals,
+}
 
 /// Listens whenever no other process does, until `stop`.
 pub(crate) async fn keep_receiving(
@@ -47,20 +57,13 @@ pub(crate) async fn keep_receiving(
         return Ok(());
     };
 
-    let state = (core.clone(), id, Arc::default());
-    let router = Router::new().fallback(request::answer).with_state(state);
-    let servers = try_join_all(listeners.into_iter().map(|listener| {
-        axum::serve(listener, router.clone())
-            .with_graceful_shutdown(stop.clone().cancelled_owned())
-            .into_future()
-    }));
-    let overdue = async {
-        stop.cancelled().await;
-        core.clock.sleep(FAREWELL).await;
-    };
+    let refusals = Refusals::new(core.clone(), id);
+    let inbox = Arc::new(Inbox { core, id, room: Room::default(), refusals });
+    let servers = listeners.into_iter().map(|it| connections::serve(it, inbox.clone(), &stop));
     tokio::select! {
-        served = servers => served.map(drop).map_err(Error::internal),
-        () = overdue => Ok(()),
+        biased;
+        _ = join_all(servers) => Ok(()),
+        () = inbox.refusals.watch_for_recovery() => Ok(()),
     }
 }
 

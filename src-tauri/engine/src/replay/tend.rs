@@ -27,8 +27,12 @@ pub(crate) struct Tenders {
 }
 
 impl Tenders {
-    pub(super) fn remember(&self, route: RouteId, private: Private) {
+    pub(crate) fn remember(&self, route: RouteId, private: Private) {
         lock(&self.given).insert(route, private);
+    }
+
+    pub(crate) fn remembers(&self, route: RouteId) -> bool {
+        lock(&self.given).contains_key(&route)
     }
 
     pub(crate) fn has(&self, route: RouteId) -> bool {
@@ -85,8 +89,13 @@ async fn work(core: Arc<Core>, id: RouteId, unsaved: Option<Private>, stop: Canc
     };
     let watch = done.run_until_cancelled(async {
         let mut watch = core.store.watch();
-        while has_work().await {
-            watch.changed(&[Topic::Forwards]).await;
+        // A request that was in flight when its replay was cancelled still gets its answer.
+        let is_unsettled = async || {
+            let route = core.store.read(move |db| routes::get(db, id)).await;
+            route.is_ok_and(|route| !route.withdrawals.are_settled())
+        };
+        while has_work().await || is_unsettled().await {
+            watch.changed(&[Topic::Forwards, Topic::Settings]).await;
             core.clock.sleep(LEAST_GAP).await;
         }
         done.cancel();

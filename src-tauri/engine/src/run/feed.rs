@@ -7,8 +7,9 @@ use rusqlite::Connection;
 use super::Scope;
 use crate::{
     Attempt, AttemptId, Event, EventKey, Origin, Problem, Result, Seek,
+    locks::Worker,
     store::{Topic, Watch, attempts, events, search::Search},
-    view,
+    view, write_failure,
 };
 
 const BATCH: u32 = 256;
@@ -158,10 +159,14 @@ fn problems(scope: &Scope, db: &Connection) -> Result<Vec<(String, Problem)>> {
         problems.extend(all.map(|problem| (endpoint.name.clone(), problem)));
     }
     for row in scope.routes(db)? {
-        // Counting a long queue is the costly part of a view, and most routes have nothing to say.
-        if row.problem.is_some() || row.warning.is_some() {
+        let is_failing =
+            write_failure::in_this_process(&scope.core, Worker::Route(row.id)).is_some();
+        // A view takes several queries, and most routes have nothing to say. Each failed attempt
+        // is told by itself.
+        let may_mismatch = row.passed_over > Some(0) || !row.settings.query.is_empty();
+        if row.problem.is_some() || row.warning.is_some() || is_failing || may_mismatch {
             let route = view::route(&scope.core, db, row)?;
-            let all = [route.problem, route.warning].into_iter().flatten();
+            let all = [route.problem, route.mismatch, route.warning].into_iter().flatten();
             problems.extend(all.map(|problem| (route.settings.target.clone(), problem)));
         }
     }

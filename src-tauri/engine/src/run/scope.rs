@@ -164,7 +164,8 @@ impl Scope {
                     .find(|r| !r.for_replays && r.settings.endpoints == settings.endpoints);
                 let id = routes::put(tx, earlier.map(|r| r.id), false, settings, &sealed)?;
                 routes::set_warning(tx, id, None)?;
-                forward::resume(tx, id, self.started_at)?;
+                routes::set_too_old(tx, id, 0)?;
+                forward::control::resume(tx, id, self.started_at)?;
                 id
             }
             [twin]

@@ -12,7 +12,7 @@ use crate::{
     AccountId, EndpointId, Error, ErrorCode, Result, RouteId,
     account::keep_reading,
     forward::keep_sending,
-    poll::keep_polling,
+    poll::{acknowledge_while_paused, keep_polling},
     provider::Source,
     receive::keep_receiving,
     store::{Topic, accounts},
@@ -24,6 +24,8 @@ const RESTART: Duration = Duration::from_secs(5);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Job {
     Poll(EndpointId),
+    /// For a paused endpoint, whose last page may not be acknowledged yet.
+    Acknowledge(EndpointId),
     Receive(EndpointId),
     Send(RouteId),
     Read(AccountId),
@@ -62,15 +64,18 @@ pub(super) async fn supervise(
 async fn jobs(scope: Arc<Scope>) -> Result<Vec<Job>> {
     let store = scope.core.store.clone();
     let read = store.read(move |db| {
-        let endpoints = scope.endpoints(db)?.into_iter().filter(|row| scope.polls && !row.paused);
+        let endpoints = scope.endpoints(db)?.into_iter().filter(|_| scope.polls);
         // A paused route keeps its sender, which may have a request in flight.
         let routes = scope.routes(db)?.into_iter().map(|route| Job::Send(route.id));
         let accounts = accounts::all(db)?.into_iter().filter(|_| scope.reads_accounts);
         let accounts = accounts.map(|account| Job::Read(account.id));
-        let endpoints = endpoints.map(|row| match row.provider.profile().source {
-            Source::Push => Job::Receive(row.id),
-            _ => Job::Poll(row.id),
-        });
+        let endpoints =
+            endpoints.filter_map(|row| match (row.provider.profile().source, row.paused) {
+                (Source::Push, false) => Some(Job::Receive(row.id)),
+                (_, false) => Some(Job::Poll(row.id)),
+                (Source::Queue, true) => Some(Job::Acknowledge(row.id)),
+                (_, true) => None,
+            });
         Ok(endpoints.chain(routes).chain(accounts).collect())
     });
     read.await
@@ -103,9 +108,8 @@ async fn work(
 ) -> Result<()> {
     let core = scope.core.clone();
     match job {
-        Job::Poll(id) => {
-            stop.run_until_cancelled(keep_polling(core, id, interval)).await.unwrap_or(Ok(()))
-        }
+        Job::Poll(id) => keep_polling(core, id, interval, stop).await,
+        Job::Acknowledge(id) => acknowledge_while_paused(core, id, stop).await,
         Job::Receive(id) => keep_receiving(core, id, stop).await,
         Job::Read(id) => stop.run_until_cancelled(keep_reading(core, id)).await.unwrap_or(Ok(())),
         Job::Send(id) => {

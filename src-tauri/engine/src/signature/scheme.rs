@@ -58,6 +58,18 @@ impl Scheme {
         }
     }
 
+    /// The name of a header that looks like a signature, and that signing in this scheme leaves
+    /// as it is.
+    pub(crate) fn foreign_signature(self, headers: &Headers) -> Option<&str> {
+        let mut names = headers.iter().map(|(name, _)| name);
+        names.find(|name| {
+            let name = name.to_ascii_lowercase();
+            let is_signature =
+                name.contains("signature") || name.contains("hmac") || name.ends_with("-sig");
+            is_signature && !self.signature_headers().contains(&name.as_str())
+        })
+    }
+
     /// Takes out what is true only of one signing.
     pub(crate) fn unsign(self, headers: &mut Headers) {
         self.signature_headers()

@@ -5,8 +5,8 @@ use super::{
     columns::{Json, json},
 };
 use crate::{
-    Attempt, AttemptId, EventKey, Forward, ForwardId, HandlerFigures, Outcome, Result, RouteId,
-    Signer, forward::Exchange,
+    Attempt, AttemptId, EventKey, Forward, ForwardId, ForwardState, HandlerFigures, Outcome,
+    Result, RouteId, Signer, forward::Exchange,
 };
 
 /// Does nothing if the event was deleted while the request was in flight.
@@ -66,6 +66,7 @@ pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> 
                 retry_at: row.get(7)?,
                 sent_as: row.get(8)?,
                 advice: None,
+                not_signed: None,
                 attempts: Vec::new(),
             })
         },
@@ -73,6 +74,11 @@ pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> 
     for forward in &mut forwards {
         let sql = "SELECT * FROM attempts WHERE forward_id = ? ORDER BY id";
         forward.attempts = db.all(sql, [forward.id], attempt)?;
+        if let Some(last) =
+            forward.attempts.last().filter(|_| forward.state != ForwardState::Queued)
+        {
+            forward.target.clone_from(&last.url);
+        }
     }
     Ok(forwards)
 }
@@ -106,13 +112,55 @@ pub(crate) fn after(db: &Connection, id: AttemptId, limit: u32) -> Result<Vec<Re
     )
 }
 
-/// Leaves out the tries that met a handler which was starting, or that Creel cut off itself.
-pub(crate) fn figures(db: &Connection, route: RouteId) -> Result<Option<HandlerFigures>> {
-    let latest: Vec<(Outcome, Option<u64>)> = db.all(
-        "SELECT outcome, iif(status IS NULL, NULL, duration_ms) FROM attempts
-         WHERE route_id = ? AND outcome <> 'starting' AND fault IS NOT 'interrupted'
-         ORDER BY id DESC LIMIT 200",
+pub(crate) fn get(db: &Connection, id: AttemptId) -> Result<Option<Attempt>> {
+    db.first("SELECT * FROM attempts WHERE id = ?", [id], attempt)
+}
+
+/// A route's latest attempt, and where its forward stands now.
+pub(crate) struct Latest {
+    pub(crate) attempt: Attempt,
+    pub(crate) event: EventKey,
+    pub(crate) event_type: Option<String>,
+    pub(crate) is_queued: bool,
+    pub(crate) is_dead_letter: bool,
+    pub(crate) failures: u32,
+}
+
+/// Leaves out those that Creel cut off itself.
+pub(crate) fn latest(db: &Connection, route: RouteId) -> Result<Option<Latest>> {
+    db.first(
+        "SELECT a.*, f.event_key, f.failures, f.state = 'queued' AS is_queued,
+             f.state = 'dead' AND f.latest AS is_dead_letter,
+             (SELECT type FROM events WHERE key = f.event_key) AS event_type
+         FROM attempts a INDEXED BY attempts_of_route JOIN forwards f ON f.id = a.forward_id
+         WHERE a.route_id = ? AND a.fault IS NOT 'interrupted' ORDER BY a.id DESC",
         [route],
+        |row| {
+            Ok(Latest {
+                attempt: attempt(row)?,
+                event: row.get("event_key")?,
+                event_type: row.get("event_type")?,
+                is_queued: row.get("is_queued")?,
+                is_dead_letter: row.get("is_dead_letter")?,
+                failures: row.get("failures")?,
+            })
+        },
+    )
+}
+
+/// Of the attempts that went to `target`. Leaves out the tries that met a handler which was starting, or that Creel cut off itself.
+pub(crate) fn figures(
+    db: &Connection,
+    route: RouteId,
+    target: &str,
+) -> Result<Option<HandlerFigures>> {
+    let latest: Vec<(Outcome, Option<u64>)> = db.all(
+        "SELECT outcome, iif(status IS NULL, NULL, duration_ms) FROM (
+             SELECT outcome, status, duration_ms, url FROM attempts
+             WHERE route_id = ? AND outcome <> 'starting' AND fault IS NOT 'interrupted'
+             ORDER BY id DESC LIMIT 200)
+         WHERE url = ?",
+        params![route, target],
         |row| Ok((row.get(0)?, row.get(1)?)),
     )?;
     let mut times: Vec<u64> = latest.iter().filter_map(|&(_, time)| time).collect();

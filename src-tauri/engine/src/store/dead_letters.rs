@@ -1,6 +1,11 @@
 use rusqlite::{Connection, Row, params};
 
-use super::{Queries, Topic, Tx, columns::json, events, queue};
+use super::{
+    Queries, Topic, Tx,
+    columns::{Json, json},
+    events, queue,
+    routes::{self, RouteRow},
+};
 use crate::{
     DeadLetter, EndpointId, EventKey, ForwardId, Headers, Result, RouteId, Timestamp,
     forward::Fault, text::excerpt,
@@ -9,9 +14,9 @@ use crate::{
 /// Newest first.
 pub(crate) fn all(db: &Connection) -> Result<Vec<DeadLetter>> {
     let mut statement = db.prepare_cached(
-        "SELECT f.id, f.route_id, r.target, f.event_key, f.finished_at, a.status, a.fault, a.error,
+        "SELECT f.id, f.route_id, a.url AS target, f.event_key, f.finished_at, a.status, a.fault, a.error,
                 a.response_headers, substr(a.response_body, 1, 2048) AS body
-         FROM forwards f INDEXED BY forwards_dead JOIN routes r ON r.id = f.route_id
+         FROM forwards f INDEXED BY forwards_dead
          JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)
          WHERE f.state = 'dead' AND f.latest ORDER BY f.finished_at DESC, f.id DESC",
     )?;
@@ -57,36 +62,43 @@ pub(crate) fn count_of_endpoint(db: &Connection, endpoint: EndpointId) -> Result
     )
 }
 
-/// Puts dead letters at the tail of their queues, in the order that they were first queued.
+/// Queues dead letters again, in the order that they were first queued. Those that paused their
+/// route keep their place at its head, and all others join the tail.
 pub(crate) fn retry(tx: &Tx, mut ids: Vec<ForwardId>, now: Timestamp) -> Result<u64> {
+    let routes = routes::all(tx)?;
+    let at_a_head: Vec<_> = routes.iter().flat_map(RouteRow::paused_by).collect();
     ids.sort_unstable();
-    ids.into_iter().map(|id| revive(tx, id, queue::next_position(tx)?, now)).sum()
+    tx.touch(Topic::Settings);
+    tx.touch(Topic::Forwards);
+    let mut count = 0;
+    for id in ids {
+        let position =
+            if at_a_head.contains(&&id) { None } else { Some(queue::next_position(tx)?) };
+        count += tx.run(
+            "UPDATE forwards SET state = 'queued', requested = 1, position = coalesce(?, position),
+                 queued_at = ?, failures = 0, first_tried_at = NULL, finished_at = NULL
+             WHERE id = ? AND state = 'dead' AND latest",
+            params![position, now, id],
+        )?;
+    }
+    Ok(count)
 }
 
-/// Puts dead letters back at the head of their route's queue, in the order given.
-pub(crate) fn retry_first(
-    tx: &Tx,
-    route: RouteId,
-    ids: &[ForwardId],
-    now: Timestamp,
-) -> Result<()> {
+/// Those of `ids` that are still dead letters, with their events, in the order first queued.
+pub(crate) fn among(db: &Connection, ids: &[ForwardId]) -> Result<Vec<(ForwardId, EventKey)>> {
+    let sql = "SELECT id, event_key FROM forwards NOT INDEXED
+               WHERE id IN (SELECT value FROM json_each(?)) AND state = 'dead' AND latest ORDER BY id";
+    db.all(sql, [Json(ids.iter().map(|id| id.0).collect::<Vec<_>>())], |row| row.try_into())
+}
+
+/// Gives dead letters the places before the head of their route's queue, for when they are retried.
+pub(crate) fn reserve_head(tx: &Tx, route: RouteId, ids: &[ForwardId]) -> Result<()> {
     let head: i64 = tx.value(
         "SELECT coalesce(min(position), 0) FROM forwards WHERE route_id = ? AND state = 'queued'",
         [route],
     )?;
-    for (&id, ahead) in ids.iter().rev().zip(1..) {
-        revive(tx, id, head - ahead, now)?;
+    for ((id, _), ahead) in among(tx, ids)?.into_iter().rev().zip(1..) {
+        tx.run("UPDATE forwards SET position = ? WHERE id = ?", params![head - ahead, id])?;
     }
-    tx.touch(Topic::Settings);
-    tx.touch(Topic::Forwards);
     Ok(())
-}
-
-fn revive(tx: &Tx, id: ForwardId, position: i64, now: Timestamp) -> Result<u64> {
-    tx.run(
-        "UPDATE forwards SET state = 'queued', requested = 1, position = ?, queued_at = ?,
-             failures = 0, first_tried_at = NULL, finished_at = NULL
-         WHERE id = ? AND state = 'dead' AND latest",
-        params![position, now, id],
-    )
 }

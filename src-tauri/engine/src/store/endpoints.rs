@@ -26,7 +26,7 @@ pub(crate) struct EndpointRow {
     pub(crate) identity: String,
     pub(crate) sandbox: bool,
     pub(crate) options: ProviderOptions,
-    created_at: Timestamp,
+    pub(crate) created_at: Timestamp,
     created_there_at: Option<Timestamp>,
     pub(crate) token: Option<Sealed>,
     pub(crate) paused: bool,

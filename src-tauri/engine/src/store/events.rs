@@ -21,7 +21,14 @@ pub(crate) fn find(db: &Connection, key: EventKey) -> Result<Option<Event>> {
         format!(
             "SELECT e.key, e.provider_id, {HOME}, coalesce(p.name, e.source), p.sandbox IS TRUE, e.type,
                     e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.forward, f.retry_at,
-                    f.status, f.duration_ms, e.quiet, e.origin, e.starred, e.summary, e.scheme
+                    f.status, f.duration_ms, e.quiet, e.origin, e.starred, e.summary, e.scheme,
+                 CASE WHEN f.forward = 'dead'
+                     AND (SELECT count(*) FROM forwards WHERE event_key = e.key AND latest) > 1
+                 THEN (SELECT url FROM attempts WHERE forward_id = (
+                         SELECT max(id) FROM forwards INDEXED BY forwards_of_event
+                         WHERE event_key = e.key AND latest AND state = 'dead')
+                     ORDER BY id DESC) END AS dead_target,
+                    p.provider IS 'local' AND e.origin = 'pulled' AS posted
              FROM events e JOIN facets f USING (key) LEFT JOIN endpoints p ON p.id = e.endpoint_id
              WHERE e.key = ?"
         )
@@ -91,6 +98,13 @@ pub(crate) fn count_held(db: &Connection, endpoint: EndpointId) -> Result<u32> {
     db.value("SELECT count(*) FROM events WHERE endpoint_id = ? AND hold IS NOT NULL", [endpoint])
 }
 
+/// The latest event that arrived at the endpoint.
+pub(crate) fn latest_arrival(db: &Connection, endpoint: EndpointId) -> Result<Option<Event>> {
+    let sql = "SELECT key FROM events INDEXED BY events_of_endpoint
+               WHERE endpoint_id = ? AND origin = 'pulled' ORDER BY key DESC";
+    db.first(sql, [endpoint], |row| row.get(0))?.map(|key| get(db, key)).transpose()
+}
+
 /// A key that every later event's is greater than.
 pub(crate) fn newest(db: &Connection) -> Result<EventKey> {
     db.value("SELECT coalesce(max(key), 0) FROM events", [])
@@ -156,10 +170,12 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         hold: row.get(10)?,
         history: row.get(15)?,
         origin: row.get(16)?,
+        posted: row.get("posted")?,
         starred: row.get(17)?,
         summary: row.get(18)?,
         scheme: row.get(19)?,
         forward: row.get(11)?,
+        dead_target: row.get("dead_target")?,
         retry_at: row.get(12)?,
         answer: duration_ms.map(|duration_ms| Answer { status, duration_ms }),
     })

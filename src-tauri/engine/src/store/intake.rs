@@ -1,4 +1,4 @@
-//! The way in for pulled events: each is stored once, together with its forwards.
+//! The way in for pulled and pushed events: each is stored once, together with its forwards.
 
 use rusqlite::params;
 use sha2::{Digest, Sha256};
@@ -12,7 +12,7 @@ use super::{
     routing::{self, Candidate},
 };
 use crate::{
-    EventKey, Headers, Hold, Origin, Result, Scheme,
+    EventKey, Headers, Hold, Origin, Result, Scheme, Signature, Timestamp,
     locks::Locks,
     provider::{Message, Source, delivery_log::LATE},
     signature::{Arrival, Verdict},
@@ -133,10 +133,76 @@ pub(crate) fn store(
         }
     }
 
-    let now = arrival.received_at;
-    let takers = routing::assign(tx, &routing::open(tx, locks)?, &news, now)?;
-    for (event, routes) in news.iter().zip(takers) {
-        for route in routes {
+    route(tx, locks, endpoint, &news, arrival.received_at).map(|()| stored)
+}
+
+/// What became of a request to a local endpoint.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pushed {
+    New {
+        is_held: bool,
+    },
+    /// An event with its id and its body is stored.
+    Duplicate,
+    /// It repeats the id of an event that has been deleted, and is not stored.
+    Deleted,
+}
+
+/// No provider keeps a pushed message, so another body under a known id is stored too.
+pub(crate) fn store_pushed(
+    tx: &Tx,
+    locks: &Locks,
+    endpoint: &EndpointRow,
+    (message, mut verdict): (&Message, Verdict),
+    arrival: Arrival,
+    is_history: bool,
+) -> Result<Pushed> {
+    let id = message.id.as_deref().unwrap_or("");
+    // Whether the event behind a receipt has this body. The inner `None` is a deleted event.
+    let has_same_body = |copy: &[u8]| -> Result<Option<Option<bool>>> {
+        let sql = "SELECT c.body = ? FROM receipts LEFT JOIN contents c USING (event_key)
+                   WHERE endpoint_id = ? AND provider_id = ? AND copy = ?";
+        tx.first(sql, params![&*message.body, endpoint.id, id, copy], |row| row.get(0))
+    };
+    let (mut copy, variant) = (copy_of(message, verdict), variant_copy(&message.body));
+    for known in [FORWARDABLE, &variant, &copy.clone()] {
+        match has_same_body(known)? {
+            Some(Some(true)) => return Ok(Pushed::Duplicate),
+            Some(None) => return Ok(Pushed::Deleted),
+            Some(Some(false)) if copy == FORWARDABLE => {
+                copy.clone_from(&variant);
+                // A signature shows that the sender itself calls the two one event.
+                if verdict.signature == Signature::Valid {
+                    verdict.hold = Some(Hold::Superseded);
+                }
+            }
+            _ => {}
+        }
+    }
+    let (home, origin) = (Home::Endpoint(endpoint.id), Origin::Pulled);
+    let from = Provenance { origin, home, original: None, is_history };
+    let key = insert(tx, &from, message, verdict, arrival)?;
+    tx.run("INSERT INTO receipts VALUES (?, ?, ?, ?)", params![endpoint.id, id, copy, key])?;
+    if verdict.hold.is_none() && !is_history {
+        let event_type = message.event_type.as_deref();
+        let event = Candidate { key, endpoint: Some(endpoint.id), event_type };
+        route(tx, locks, endpoint, &[event], arrival.received_at)?;
+    }
+    Ok(Pushed::New { is_held: verdict.hold.is_some() })
+}
+
+/// Queues an endpoint's new events on the routes that take them.
+fn route(
+    tx: &Tx,
+    locks: &Locks,
+    endpoint: &EndpointRow,
+    news: &[Candidate],
+    now: Timestamp,
+) -> Result<()> {
+    let open = routing::open(tx, locks)?;
+    let takers = routing::assign(tx, &open, news, now)?;
+    for (event, routes) in news.iter().zip(&takers) {
+        for &route in routes {
             // The user may have sent one that was stored ahead of the poll loop.
             if endpoint.provider.profile().source != Source::Log
                 || !queue::has_had(tx, route, event.key)?
@@ -145,7 +211,7 @@ pub(crate) fn store(
             }
         }
     }
-    Ok(stored)
+    routing::count_passed_over(tx, &open, endpoint, &takers)
 }
 
 /// Says whether that changed anything.
@@ -178,6 +244,11 @@ fn copy_of(message: &Message, verdict: Verdict) -> Vec<u8> {
     }
 }
 
+/// For a pushed message whose id is taken by one with another body.
+fn variant_copy(body: &[u8]) -> Vec<u8> {
+    Sha256::new().chain_update("variant\n").chain_update(body).finalize().to_vec()
+}
+
 /// Of two copies that fail now, only one may pass under the corrected secret.
 fn signed_copy(scheme: Scheme, headers: &Headers, body: &[u8]) -> Vec<u8> {
     let signature = headers.get(scheme.signature_headers()[0]).unwrap_or("");
@@ -202,10 +273,10 @@ pub(super) fn disclaim(
     body: &[u8],
 ) -> Result<()> {
     tx.run(
-        "UPDATE OR REPLACE receipts SET copy = ?1 WHERE copy = ?2 AND event_key = ?3
+        "UPDATE OR REPLACE receipts SET copy = ?1 WHERE event_key = ?2
              AND (endpoint_id, provider_id) = (SELECT endpoint_id, provider_id FROM events
-                                               WHERE key = ?3)",
-        params![signed_copy(scheme, headers, body), FORWARDABLE, key],
+                                               WHERE key = ?2)",
+        params![signed_copy(scheme, headers, body), key],
     )?;
     Ok(())
 }

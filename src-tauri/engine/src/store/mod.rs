@@ -71,6 +71,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/005_desktop.sql")),
     M::up(include_str!("../../migrations/006_providers.sql")),
     M::up(include_str!("../../migrations/007_listings.sql")),
+    M::up(include_str!("../../migrations/008_routes.sql")),
 ];
 /// How long a write waits for another process's.
 const BUSY: Duration = Duration::from_secs(10);

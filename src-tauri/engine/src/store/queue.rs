@@ -3,7 +3,13 @@
 use bytes::Bytes;
 use rusqlite::{Connection, Row, params};
 
-use super::{Queries, Topic, Tx, columns::json, deliveries, events::HOME};
+use super::{
+    Queries, Topic, Tx,
+    columns::{Json, json},
+    deliveries,
+    events::HOME,
+    routes,
+};
 use crate::{
     EndpointId, Error, EventKey, ForwardId, Headers, Result, RouteId, Scheme, Skip, Timestamp,
     signature::Reading,
@@ -178,10 +184,13 @@ pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Res
     let changed = match step {
         Step::Done => {
             deliveries::handled(tx, id)?;
-            // One that got through as its replay was cancelled speaks for its event after all.
+            // One that got through as it was being skipped speaks for its event after all.
             tx.run(
                 "UPDATE forwards INDEXED BY forwards_of_event SET latest = (id = ?1) WHERE (event_key, route_id)
-                     = (SELECT event_key, route_id FROM forwards WHERE id = ?1 AND skip = 'cancelled')",
+                     = (SELECT event_key, route_id FROM forwards f WHERE id = ?1
+                     AND (skip = 'cancelled' OR (state = 'skipped' AND id = (
+                         SELECT max(id) FROM forwards later INDEXED BY forwards_of_event
+                         WHERE (later.event_key, later.route_id) = (f.event_key, f.route_id)))))",
                 [id],
             )?;
             tx.run(finish, params!["ok", None::<Skip>, now, id])?
@@ -213,20 +222,52 @@ pub(crate) fn depth(
     Ok((count, first))
 }
 
-pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<u64> {
+/// Returns the forwards that it skipped.
+pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<Vec<ForwardId>> {
+    routes::note_withdrawal(tx, route)?;
     skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::Cleared, now)
 }
 
-/// Skips the event's first forward in the route's queue, and says whether it had one.
-pub(crate) fn pass(tx: &Tx, route: RouteId, event: EventKey, now: Timestamp) -> Result<bool> {
+/// The event's first forward in the route's queue.
+pub(crate) fn find(db: &Connection, route: RouteId, event: EventKey) -> Result<Option<ForwardId>> {
     let sql = "SELECT id FROM forwards INDEXED BY forwards_of_event
                WHERE event_key = ? AND route_id = ? AND state = 'queued' ORDER BY position";
-    let first: Option<ForwardId> = tx.first(sql, params![event, route], |row| row.get(0))?;
-    first.map_or(Ok(false), |id| skip_where(tx, "id = ?", id, Skip::Passed, now).map(|_| true))
+    db.first(sql, params![event, route], |row| row.get(0))
+}
+
+/// Skips one forward, on the user's word.
+pub(crate) fn pass(tx: &Tx, route: RouteId, id: ForwardId, now: Timestamp) -> Result<()> {
+    routes::note_withdrawal(tx, route)?;
+    skip_where(tx, "id = ?", id, Skip::Passed, now).map(drop)
+}
+
+/// Those of `ids` that are skipped.
+pub(crate) fn skipped_among(db: &Connection, ids: &[ForwardId]) -> Result<Vec<ForwardId>> {
+    let sql = "SELECT id FROM forwards WHERE id IN (SELECT value FROM json_each(?)) AND state = 'skipped'";
+    db.all(sql, [Json(ids.iter().map(|id| id.0).collect::<Vec<_>>())], |row| row.get(0))
+}
+
+/// Gives the forwards at the head all their attempts again, starting now. Only they can have failed.
+pub(crate) fn forget_failures(tx: &Tx, route: RouteId) -> Result<()> {
+    tx.touch(Topic::Forwards);
+    tx.run(
+        "UPDATE forwards SET failures = 0, first_tried_at = NULL, retry_at = NULL
+         WHERE retry_at IS NOT NULL AND id IN (
+             SELECT id FROM forwards WHERE route_id = ? AND state = 'queued' ORDER BY position LIMIT 1000)",
+        [route],
+    )?;
+    Ok(())
 }
 
 pub(crate) fn is_passed(db: &Connection, id: ForwardId) -> Result<bool> {
     db.value("SELECT EXISTS (SELECT 1 FROM forwards WHERE id = ? AND skip = 'passed')", [id])
+}
+
+/// Whether the forward's place is before all that is queued on its route.
+pub(crate) fn is_ahead_of_queue(db: &Connection, id: ForwardId) -> Result<bool> {
+    let sql = "SELECT NOT EXISTS (SELECT 1 FROM forwards q WHERE q.route_id = f.route_id
+                   AND q.state = 'queued' AND q.position < f.position) FROM forwards f WHERE id = ?";
+    db.value(sql, [id])
 }
 
 pub(crate) fn is_waiting(db: &Connection, id: ForwardId) -> Result<bool> {
@@ -234,7 +275,8 @@ pub(crate) fn is_waiting(db: &Connection, id: ForwardId) -> Result<bool> {
 }
 
 pub(crate) fn discard(tx: &Tx, id: ForwardId, now: Timestamp) -> Result<u64> {
-    let count = skip_where(tx, "id = ? AND state = 'dead' AND latest", id, Skip::Discarded, now)?;
+    let count = skip_where(tx, "id = ? AND state = 'dead' AND latest", id, Skip::Discarded, now)?
+        .len() as u64;
     // Or it would come back at once, as a failed delivery.
     tx.run(
         "UPDATE deliveries SET discarded = 1 WHERE ? AND status = 'failed'
@@ -262,14 +304,18 @@ pub(super) fn skip_where(
     value: impl rusqlite::ToSql,
     why: Skip,
     now: Timestamp,
-) -> Result<u64> {
+) -> Result<Vec<ForwardId>> {
     tx.touch(Topic::Settings);
     tx.touch(Topic::Forwards);
+    // A replay to another target that is given up no longer speaks for an event that has a route.
     let sql = format!(
-        "UPDATE forwards SET state = 'skipped', skip = ?, retry_at = NULL, finished_at = ?
-         WHERE {condition}"
+        "UPDATE forwards AS f SET state = 'skipped', skip = ?, retry_at = NULL, finished_at = ?,
+             latest = latest AND NOT ((SELECT for_replays FROM routes r WHERE r.id = f.route_id)
+                 AND EXISTS (SELECT 1 FROM forwards other INDEXED BY forwards_of_event
+                     WHERE other.event_key = f.event_key AND other.latest AND other.route_id <> f.route_id))
+         WHERE {condition} RETURNING id"
     );
-    tx.run(&sql, params![why, now, value])
+    tx.all(&sql, params![why, now, value], |row| row.get(0))
 }
 
 pub(super) fn has_queued(db: &Connection, route: RouteId, event: EventKey) -> Result<bool> {

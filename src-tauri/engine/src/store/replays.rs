@@ -65,6 +65,19 @@ pub(crate) fn count(db: &Connection, replay: ReplayId, state: ForwardState) -> R
     db.value(sql, params![replay, state])
 }
 
+pub(crate) fn has_forward(db: &Connection, replay: ReplayId, id: ForwardId) -> Result<bool> {
+    db.value(
+        "SELECT EXISTS (SELECT 1 FROM forwards WHERE id = ? AND replay_id = ?)",
+        params![id, replay],
+    )
+}
+
+pub(crate) fn has_skipped_on(db: &Connection, replay: ReplayId, route: RouteId) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM forwards INDEXED BY forwards_of_replay
+               WHERE replay_id = ? AND state = 'skipped' AND route_id = ?)";
+    db.value(sql, params![replay, route])
+}
+
 /// Those on which it still has something queued.
 pub(crate) fn busy_routes(db: &Connection, replay: ReplayId) -> Result<Vec<RouteId>> {
     let sql = "SELECT DISTINCT route_id FROM forwards INDEXED BY forwards_of_replay
@@ -93,11 +106,15 @@ pub(crate) fn has_work(db: &Connection, route: RouteId) -> Result<bool> {
 }
 
 /// Each event stands again as it did before, so a dead letter that was not sent is one still.
-pub(crate) fn cancel(tx: &Tx, replay: ReplayId, now: Timestamp) -> Result<u64> {
+/// Returns the forwards that it skipped.
+pub(crate) fn cancel(tx: &Tx, replay: ReplayId, now: Timestamp) -> Result<Vec<ForwardId>> {
+    for route in busy_routes(tx, replay)? {
+        routes::note_withdrawal(tx, route)?;
+    }
     let sql = "UPDATE forwards SET latest = 0 WHERE replay_id = ? AND state = 'queued' AND latest
                RETURNING event_key, route_id";
     let withdrawn: Vec<(EventKey, RouteId)> = tx.all(sql, [replay], |row| row.try_into())?;
-    let count =
+    let skipped =
         queue::skip_where(tx, "replay_id = ? AND state = 'queued'", replay, Skip::Cancelled, now)?;
     for forward in withdrawn {
         tx.run(
@@ -108,5 +125,5 @@ pub(crate) fn cancel(tx: &Tx, replay: ReplayId, now: Timestamp) -> Result<u64> {
             forward,
         )?;
     }
-    Ok(count)
+    Ok(skipped)
 }

@@ -1,5 +1,4 @@
 use rusqlite::{Connection, Row, params};
-use wildmatch::WildMatch;
 
 use super::{
     Queries, Topic, Tx,
@@ -8,7 +7,7 @@ use super::{
 };
 use crate::{
     Error, ForwardId, Problem, Result, RouteId, RouteSettings, Timestamp,
-    forward::Private,
+    forward::{DEAD_STREAK_LIMIT, Private, type_pattern},
     locks::{Duty, Locks},
     provider::Source,
     receive::port_of,
@@ -33,9 +32,29 @@ pub(crate) struct RouteRow {
     pub(crate) cancels: i64,
     pub(crate) in_flight_since: Option<Timestamp>,
     pub(crate) dead_streak: Vec<ForwardId>,
+    /// The new events that its filters have left out. `None` once they have taken one.
+    pub(crate) passed_over: Option<u64>,
+    /// The events that its age limit has skipped since its latest attempt.
+    pub(crate) too_old: u64,
+    pub(crate) withdrawals: Withdrawals,
     pub(crate) forwarded: u64,
     pub(crate) problem: Option<Problem>,
     pub(crate) warning: Option<Problem>,
+}
+
+/// How far a route's sender has caught up with the user taking forwards out of its queue.
+#[derive(Debug, Clone)]
+pub(crate) struct Withdrawals {
+    pub(crate) made: i64,
+    pub(crate) seen: i64,
+    /// Those that were taken out while their requests were in flight, and still are.
+    pub(crate) unanswered: Vec<ForwardId>,
+}
+
+impl Withdrawals {
+    pub(crate) fn are_settled(&self) -> bool {
+        self.made == self.seen && self.unanswered.is_empty()
+    }
 }
 
 /// A run's route has only the fingerprint: that run keeps its headers and secret in memory.
@@ -48,11 +67,16 @@ pub(crate) struct SealedParts {
 
 impl RouteRow {
     pub(crate) fn covers(&self, endpoint: &EndpointRow) -> bool {
-        // An event that went back into the endpoint that it came from would go round for ever.
-        let is_pushed_to = endpoint.provider.profile().source == Source::Push;
-        if is_pushed_to && port_of(&endpoint.url) == port_of(&self.settings.target) {
-            return false;
-        }
+        self.selects(endpoint) && !self.leads_back_to(endpoint)
+    }
+
+    /// An event that went back into the endpoint that it came from would go round for ever.
+    pub(crate) fn leads_back_to(&self, endpoint: &EndpointRow) -> bool {
+        endpoint.provider.profile().source == Source::Push
+            && port_of(&endpoint.url) == port_of(&self.settings.target)
+    }
+
+    pub(crate) fn selects(&self, endpoint: &EndpointRow) -> bool {
         match &self.settings.endpoints {
             Some(ids) => ids.contains(&endpoint.id),
             // A run over all saved endpoints must not take the events of another run's own.
@@ -62,17 +86,23 @@ impl RouteRow {
 
     pub(crate) fn takes_type(&self, event_type: Option<&str>) -> bool {
         let patterns = &self.settings.event_types;
-        let matches = |pattern: &String| WildMatch::new(pattern).matches(event_type.unwrap_or(""));
+        let matches = |pattern: &String| type_pattern::matches(pattern, event_type.unwrap_or(""));
         patterns.is_empty() || patterns.iter().any(matches)
     }
 
     /// Whether some type plainly matches both this route and `patterns`.
     pub(crate) fn shares_a_type_with(&self, patterns: &[String]) -> bool {
-        let covers_ours = |theirs| {
-            self.settings.event_types.iter().any(|ours| WildMatch::new(theirs).matches(ours))
+        let covers_ours = |theirs: &str| {
+            self.settings.event_types.iter().any(|ours| type_pattern::matches(theirs, ours))
         };
         patterns.is_empty()
             || patterns.iter().any(|theirs| self.takes_type(Some(theirs)) || covers_ours(theirs))
+    }
+
+    /// The forwards whose deaths made it pause itself. They go first when it sends again.
+    pub(crate) fn paused_by(&self) -> &[ForwardId] {
+        let has_paused_itself = self.paused && self.dead_streak.len() >= DEAD_STREAK_LIMIT;
+        if has_paused_itself { &self.dead_streak } else { &[] }
     }
 
     /// Whether it has a secret or headers that only some process's memory holds.
@@ -115,6 +145,13 @@ impl RouteRow {
             cancels: row.get("cancels")?,
             in_flight_since: row.get("in_flight_since")?,
             dead_streak: json(row, "dead_streak")?,
+            passed_over: row.get("passed_over")?,
+            too_old: row.get("too_old")?,
+            withdrawals: Withdrawals {
+                made: row.get("withdrawals")?,
+                seen: row.get("withdrawals_seen")?,
+                unanswered: json(row, "unanswered")?,
+            },
             forwarded: row.get("forwarded")?,
             problem: json(row, "problem")?,
             warning: json(row, "warning")?,
@@ -173,6 +210,38 @@ pub(crate) fn put(
     }
     tx.touch(Topic::Settings);
     Ok(id)
+}
+
+pub(crate) fn set_query(tx: &Tx, id: RouteId, query: &str) -> Result<()> {
+    tx.touch(Topic::Settings);
+    tx.run("UPDATE routes SET query = ? WHERE id = ?", params![query, id]).map(drop)
+}
+
+pub(crate) fn set_fingerprint(tx: &Tx, id: RouteId, fingerprint: u32) -> Result<()> {
+    tx.touch(Topic::Settings);
+    tx.run("UPDATE routes SET fingerprint = ? WHERE id = ?", params![fingerprint, id]).map(drop)
+}
+
+pub(crate) fn set_passed_over(tx: &Tx, id: RouteId, count: Option<u64>) -> Result<()> {
+    tx.touch(Topic::Status);
+    tx.run("UPDATE routes SET passed_over = ? WHERE id = ?", params![count, id]).map(drop)
+}
+
+pub(crate) fn set_too_old(tx: &Tx, id: RouteId, count: u64) -> Result<()> {
+    tx.touch(Topic::Status);
+    tx.run("UPDATE routes SET too_old = ? WHERE id = ?", params![count, id]).map(drop)
+}
+
+/// Belongs in each transaction in which the user takes forwards out of the route's queue.
+pub(crate) fn note_withdrawal(tx: &Tx, id: RouteId) -> Result<()> {
+    tx.touch(Topic::Settings);
+    tx.run("UPDATE routes SET withdrawals = withdrawals + 1 WHERE id = ?", [id]).map(drop)
+}
+
+pub(crate) fn set_withdrawals_seen(tx: &Tx, id: RouteId, seen: &Withdrawals) -> Result<()> {
+    tx.touch(Topic::Forwards);
+    let sql = "UPDATE routes SET withdrawals_seen = ?, unanswered = ? WHERE id = ?";
+    tx.run(sql, params![seen.seen, Json(&seen.unanswered), id]).map(drop)
 }
 
 pub(crate) fn set_paused(tx: &Tx, id: RouteId, paused: bool) -> Result<()> {

@@ -5,11 +5,16 @@ use std::collections::HashSet;
 use rusqlite::Connection;
 
 use super::{
-    endpoints,
+    Tx,
+    endpoints::{self, EndpointRow},
     routes::{self, RouteRow},
     search::Search,
 };
-use crate::{EndpointId, Event, EventKey, Result, RouteId, Timestamp, locks::Locks, query::Query};
+use crate::{
+    EndpointId, Event, EventKey, Result, RouteId, Timestamp,
+    locks::Locks,
+    query::{Query, may_take_from},
+};
 
 /// What routing needs to know of a stored event.
 #[derive(Clone, Copy)]
@@ -66,6 +71,25 @@ pub(crate) fn assign(
         }
     }
     Ok(takers)
+}
+
+/// Counts the new events of `endpoint` against the routes that have yet to take one. `takers` is
+/// what [`assign`] gave for them.
+pub(crate) fn count_passed_over(
+    tx: &Tx,
+    routes: &[RouteRow],
+    endpoint: &EndpointRow,
+    takers: &[Vec<RouteId>],
+) -> Result<()> {
+    for route in routes.iter().filter(|route| !takers.is_empty() && route.covers(endpoint)) {
+        let Some(so_far) = route.passed_over else { continue };
+        if takers.iter().flatten().any(|&taker| taker == route.id) {
+            routes::set_passed_over(tx, route.id, None)?;
+        } else if may_take_from(&route.settings.query, &endpoint.name) {
+            routes::set_passed_over(tx, route.id, Some(so_far + takers.len() as u64))?;
+        }
+    }
+    Ok(())
 }
 
 /// The routes that would take `event` if it came now.

@@ -72,7 +72,9 @@ pub(crate) fn judge_again(
 
     // Only now, since a route's query may ask for the verdict.
     let candidates: Vec<_> = to_route.iter().map(Into::into).collect();
-    for (event, takers) in to_route.iter().zip(routing::assign(tx, &routes, &candidates, now)?) {
+    let takers = routing::assign(tx, &routes, &candidates, now)?;
+    routing::count_passed_over(tx, &routes, endpoint, &takers)?;
+    for (event, takers) in to_route.iter().zip(takers) {
         for route in takers {
             if !queue::has_had(tx, route, event.key)? {
                 queue::push(tx, route, event.key, Cause::Verdict, now)?;

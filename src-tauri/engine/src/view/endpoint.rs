@@ -3,16 +3,17 @@ use std::time::Duration;
 use rusqlite::Connection;
 
 use crate::{
-    Backlog, Endpoint, EndpointState, Error, ErrorCode, LogFigures, ProviderKind, Result,
-    Timestamp, account,
+    Backlog, Endpoint, EndpointId, EndpointState, Error, ErrorCode, Hold, LogFigures, Problem,
+    ProviderKind, Result, Timestamp, account,
     core::Core,
-    locks::Duty,
+    locks::{Duty, Worker},
     poll::{Phase, budget_spent},
     store::{
         catalog, dead_letters, deliveries, endpoints,
         endpoints::{Credential, EndpointRow},
         events, lock, polls,
     },
+    write_failure,
 };
 
 /// How long a count of waiting messages is worth showing while they are being acknowledged.
@@ -33,9 +34,15 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
     let limit = row.address().rate_limit();
     let polls_used = polls::used(db, &row.identity, limit, now)?;
     let status = lock(&core.unstored).get(&row.id).cloned().unwrap_or(row.status);
-    let (state, problem) = match row.paused {
-        true => (EndpointState::Paused, None),
-        false => status.state(core.locks.is_taken(Duty::Poll(row.id))?, now),
+    let is_polled = core.locks.is_taken(Duty::Poll(row.id))?;
+    let (state, problem) = if row.paused {
+        (EndpointState::Paused, None)
+    } else if is_polled
+        && let Some(problem) = write_failure::in_any_process(core, Worker::Endpoint(row.id))?
+    {
+        (EndpointState::Retrying, Some(problem))
+    } else {
+        status.state(is_polled, now)
     };
     let is_working = matches!(state, EndpointState::Live | EndpointState::CatchingUp);
     let (state, problem) = match is_working && limit.is_ration() && polls_used >= limit.requests {
@@ -88,7 +95,12 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         max_message_mb: row.max_message_mb,
         state,
         problem,
+        refusing: row.notice.as_ref().is_some_and(|notice| {
+            notice.error.code == ErrorCode::RequestRefused
+                && status.is_after_last_page(notice.since)
+        }),
         notice: unanswered.or(row.notice),
+        holding: holding(db, row.id)?,
         clock_warning: status.clock_warning.filter(|_| is_current),
         lag_seconds: lag.filter(|_| is_current),
         waiting: is_current.then_some(status.unacknowledged),
@@ -116,7 +128,39 @@ pub(crate) fn is_plainly_well(core: &Core, row: &EndpointRow) -> bool {
     (row.notice.is_none() && rotation.is_none() && row.status.clock_warning.is_none())
         && row.status.state(true, core.now()).1.is_none()
         && !lock(&core.unstored).contains_key(&row.id)
+        && write_failure::in_this_process(core, Worker::Endpoint(row.id)).is_none()
         && !row.address().rate_limit().is_ration()
+}
+
+/// Why the endpoint's latest event is held, if it is.
+fn holding(db: &Connection, id: EndpointId) -> Result<Option<Problem>> {
+    const CORRECT_THE_SECRET: &str =
+        "Correct the signing secret, and every held event that passes is forwarded.";
+    const LOOK: &str = "Open the held events to see the details.";
+    let Some(event) = events::latest_arrival(db, id)? else { return Ok(None) };
+    let Some(hold) = event.hold else { return Ok(None) };
+    let (code, cause, next_step) = match hold {
+        Hold::WrongSignature => (
+            ErrorCode::WrongSecret,
+            "its signature does not match the signing secret",
+            CORRECT_THE_SECRET,
+        ),
+        Hold::MissingSignature => (
+            ErrorCode::Held,
+            "it has no signature that Creel knows",
+            "Have the sender sign its requests, or release the events that you trust.",
+        ),
+        Hold::StaleSignature => (
+            ErrorCode::Held,
+            "its signature was not made within 5 minutes of its arrival",
+            "Check this computer's clock, or release the events that you trust.",
+        ),
+        Hold::ProviderError => (ErrorCode::Held, "the provider served an error in its place", LOOK),
+        Hold::Unreadable => (ErrorCode::Held, "Creel could not read it", LOOK),
+        Hold::Superseded => (ErrorCode::Held, "an earlier event has the same id", LOOK),
+    };
+    let message = format!("The latest event is held and not forwarded, because {cause}.");
+    Ok(Some(Error::new(code, message, next_step).since(event.received_at)))
 }
 
 fn log_figures(db: &Connection, row: &EndpointRow) -> Result<Option<LogFigures>> {

@@ -4,7 +4,7 @@ use crate::{
     Advice, Attempt, Error, ErrorCode, Event, EventDetail, EventKey, Forward, Hold, Origin, Result,
     Signer,
     store::{attempts, endpoints, events},
-    text::span,
+    text::{excerpt, span},
 };
 
 pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
@@ -38,14 +38,20 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
     })
 }
 
-/// Adds advice, if the handler's last answer looks like a refusal of a good signature.
+/// Adds advice, if the handler's last answer looks like a refusal of the signature.
 pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> Result<Forward> {
-    let Some(&Attempt { id, status: Some(status @ (400 | 401 | 403)), .. }) =
-        forward.attempts.last()
+    let Some(&Attempt {
+        id, status: Some(status @ (400 | 401 | 403)), ref request_headers, ..
+    }) = forward.attempts.last()
     else {
         return Ok(forward);
     };
-    let Some(signer) = attempts::signer(db, id)? else { return Ok(forward) };
+    let signer = attempts::signer(db, id)?;
+    let foreign = event.scheme.foreign_signature(request_headers);
+    let (Some(signer), None) = (signer, foreign) else {
+        forward.not_signed = Some(not_signed(status, foreign));
+        return Ok(forward);
+    };
     let secret = match (signer, event.endpoint_id) {
         (Signer::Endpoint, Some(id)) => {
             format!("the signing secret of {}", endpoints::get(db, id)?.name)
@@ -65,6 +71,25 @@ pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> R
                 .into(),
     });
     Ok(forward)
+}
+
+/// `foreign` names a signature header of a scheme that Creel does not know.
+fn not_signed(status: u16, foreign: Option<&str>) -> Error {
+    let (why, next_step) = match foreign.map(excerpt) {
+        Some(header) => (
+            format!("in its sender's scheme: {header} went out as it came"),
+            "If the handler checks that signature, it may have expired or no longer fit the body. \
+             Have the sender send the event again.",
+        ),
+        None => (
+            "at all".into(),
+            "If the handler checks signatures, give the endpoint its signing secret, or the route \
+             a secret of its own.",
+        ),
+    };
+    let message =
+        format!("The handler answered {status} to a request that Creel did not sign {why}.");
+    Error::new(ErrorCode::NoSigningKey, message, next_step)
 }
 
 fn explain(hold: Hold, origin: Origin, detail: &str) -> Error {

@@ -22,16 +22,17 @@ async fn running() -> (World, creel_engine::Run) {
 #[tokio::test]
 async fn checking_a_paused_endpoint_acknowledges_nothing_and_is_dated_until_it_drains() {
     let (world, _run) = running().await;
-    world.publish(["stored, but not acknowledged"]);
+    world.publish(["stored before the pause"]);
     world.engine.poll_now(world.id).await.unwrap();
     world.after_poll(2).await;
     world.engine.pause_endpoint(world.id).await.unwrap();
+    world.endpoint_when(|endpoint| endpoint.last_ack_at.is_some()).await;
     world.provider.publish_all(vec![two_hours_old(&world); 150]);
 
     let checked = world.engine.check_backlog(world.id).await.unwrap();
     assert_eq!((checked.waiting, checked.waiting_is_lower_bound), (100, true));
     assert!((7200..7260).contains(&checked.lag_seconds.unwrap()));
-    assert_eq!((world.provider.unacknowledged(), world.events().await.len()), (151, 1));
+    assert_eq!((world.provider.unacknowledged(), world.events().await.len()), (150, 1));
     let paused = world.endpoint().await;
     assert_eq!((paused.lag_seconds, paused.backlog.unwrap().source), (None, BacklogSource::Check));
 

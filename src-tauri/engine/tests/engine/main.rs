@@ -4,6 +4,7 @@
 mod support;
 
 mod accounts;
+mod acknowledging;
 mod creating;
 mod damage;
 mod dashboard;
@@ -11,7 +12,9 @@ mod debugging;
 mod feeds;
 mod formats;
 mod forwarding;
+mod hinting;
 mod holding;
+mod in_flight;
 mod keeping;
 mod mirroring;
 mod planning;
@@ -21,6 +24,7 @@ mod reconciling;
 mod replaying;
 mod requeuing;
 mod searching;
+mod self_pause;
 mod sharing;
 #[cfg(target_os = "linux")]
 mod simulation;

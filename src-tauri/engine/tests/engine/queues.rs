@@ -87,7 +87,7 @@ async fn clearing_skips_even_what_was_read_ahead_and_skipped_events_can_be_repla
     let _run = world.run().await;
     world.handler.gets(1).await;
 
-    assert_eq!(world.engine.clear_route(route).await.unwrap(), 5);
+    assert_eq!(world.engine.clear_route(route).await.unwrap(), 4, "one is in flight");
     breakpoint.notify_one();
     world.engine.replay(world.events().await[3].key).await.unwrap();
     world.route_when(route, |route| route.forwarded == 2).await;

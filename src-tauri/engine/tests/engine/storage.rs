@@ -131,7 +131,8 @@ async fn a_database_of_the_first_schema_is_migrated_with_its_events_and_attempts
              max_attempts, concurrency) VALUES ('http://localhost:1/', 1, 1, '[]', 0, 0, 3, 1);
          INSERT INTO forwards (route_id, event_key, state, requested, position, queued_at)
              VALUES (1, 1, 'ok', 0, 1, 0);
-         INSERT INTO attempts VALUES (1, 1, 'u', 0, 7, 'ok', 0, 200, NULL, NULL, '[]', '[]', 0, x'');",
+         INSERT INTO attempts
+             VALUES (1, 1, 'http://localhost:1/', 0, 7, 'ok', 0, 200, NULL, NULL, '[]', '[]', 0, x'');",
     )
     .unwrap();
 

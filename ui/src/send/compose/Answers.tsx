@@ -44,7 +44,8 @@ export function Answers({ sent: { replay: id, signed } }: { sent: Composed }) {
 }
 
 function Answer({ forward }: { forward: Forward }) {
-  const { target, state, skip, retry_at, advice, attempts } = forward;
+  const { target, state, skip, retry_at, attempts } = forward;
+  const advice = forward.advice ?? forward.not_signed;
   const route = useWorkspace().overview.routes.find(({ id }) => id === forward.route_id);
   const resume = state === "queued" && route && routeControls(route).resumeRoute;
   const now = useNow();

@@ -5,7 +5,7 @@ mod remote;
 mod settings;
 
 use clap::Subcommand;
-use creel_engine::{Endpoint, EndpointEdit, EventFilter, ProviderKind, Secret, Signature};
+use creel_engine::{Endpoint, EndpointEdit, ProviderKind, Removal, Secret, Signature};
 
 pub(super) use self::remote::application_of;
 use crate::{
@@ -36,6 +36,8 @@ pub(crate) enum Endpoints {
     Pause { name: String },
     /// Take events from a paused endpoint again
     Resume { name: String },
+    /// Stop showing an endpoint's notice, such as of a gap or a refused request
+    Dismiss { name: String },
     /// Go back to an earlier point, to restore deleted events without forwarding them again
     Rewind(position::Rewind),
     /// Delete an endpoint and its events from this computer
@@ -66,6 +68,10 @@ impl Endpoints {
                 engine.resume_endpoint(engine.endpoint_named(&name).await?.id).await?;
                 report(context, &name, "Resumed").await
             }
+            Self::Dismiss { name } => {
+                engine.dismiss_notice(engine.endpoint_named(&name).await?.id).await?;
+                report(context, &name, "Dismissed any notice of").await
+            }
             Self::Rewind(rewind) => rewind.run(context).await,
             Self::Remove { name, remote } => remove(context, &name, remote).await,
             Self::Remote(command) => command.run(context).await,
@@ -81,8 +87,7 @@ async fn list(context: &Context) -> Result {
     let rows = endpoints.iter().map(json::Endpoint::from);
     context.output.print(rows, || text::endpoints::table(&endpoints))?;
     for endpoint in &endpoints {
-        let problems = [&endpoint.problem, &endpoint.notice, &endpoint.clock_warning];
-        for problem in problems.into_iter().flatten() {
+        for problem in endpoint.problem.iter().chain(endpoint.warnings()) {
             context.output.problem(&endpoint.name, problem);
         }
         if context.output == Output::Text {
@@ -122,18 +127,19 @@ async fn test(context: &Context, name: &str) -> Result {
 
 async fn remove(context: &Context, name: &str, at_provider: bool) -> Result {
     let endpoint = context.engine.endpoint_named(name).await?;
-    let filter = EventFilter { endpoint: Some(endpoint.id), ..EventFilter::default() };
-    let events = count(context.engine.count_events(filter).await?, "stored event");
+    let removal = context.engine.count_removal(vec![endpoint.id]).await?;
+    let (events, undelivered) = (count(removal.events, "stored event"), undelivered(removal));
     let what = format!("{name}, its {events} and the routes that serve only it");
     if at_provider {
         let application = application_of(&context.engine.remote_of(endpoint.id).await?);
         context.confirm(&format!(
-            "Delete {what}? It also goes from {application}, with the messages that wait there."
+            "Delete {what}? It also goes from {application}, with the messages that wait there.\
+             {undelivered}"
         ))?;
         context.engine.delete_at_provider(endpoint.id).await?;
         output::note(&format!("Removed {name}, here and at the provider."));
     } else {
-        context.confirm(&format!("Delete {what}?"))?;
+        context.confirm(&format!("Delete {what}?{undelivered}"))?;
         context.engine.remove_endpoint(endpoint.id).await?;
         output::note(&match endpoint.provider {
             ProviderKind::Local => format!("Removed {name}."),
@@ -141,6 +147,16 @@ async fn remove(context: &Context, name: &str, at_provider: bool) -> Result {
         });
     }
     Ok(())
+}
+
+/// A sentence, with a space before it, about the events that a handler has yet to accept.
+fn undelivered(Removal { queued, dead_letters, held, .. }: Removal) -> String {
+    let kinds = [(queued, "queued event"), (dead_letters, "dead letter"), (held, "held event")];
+    let found = kinds.into_iter().filter(|&(amount, _)| amount > 0);
+    match found.map(|(amount, noun)| count(amount, noun)).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => none,
+        these => format!(" These will never be delivered: {these}."),
+    }
 }
 
 async fn report(context: &Context, name: &str, verb: &str) -> Result {

@@ -13,7 +13,8 @@ pub(crate) struct Delete {
 impl Delete {
     pub(super) async fn run(self, context: &Context) -> Result {
         // What arrives while the question waits was not counted, so it stays.
-        let (now, query) = (context.engine.now(), query::read(&self.query)?);
+        let (now, query) =
+            (context.engine.now(), query::read_with_hints(&context.engine, &self.query).await?);
         let filter = EventFilter::query(format!("-received:{now} {query}"));
         let Deletion { events, protected, .. } =
             context.engine.count_deletion(filter.clone()).await?;

@@ -31,7 +31,8 @@ pub(crate) struct List {
 
 impl List {
     pub(super) async fn run(self, context: &Context) -> Result {
-        let mut filter = EventFilter::query(query::read(&self.query)?);
+        let mut filter =
+            EventFilter::query(query::read_with_hints(&context.engine, &self.query).await?);
         if self.held {
             filter.query += " forward:held";
         }

@@ -69,9 +69,10 @@ impl<'a> Answers<'a> {
         });
         despite_closed_pipe(self.context.output.print(rows, || self.table.lines(lines)))?;
 
-        for advice in news.iter().filter_map(|(_, forward, _)| forward.advice.as_ref()) {
-            if self.advised.insert(advice.message.clone()) {
-                output::warn(&format!("{} {}", advice.message, advice.next_step));
+        let advice = news.iter().filter_map(|(_, forward, _)| text::event_detail::advice(forward));
+        for (message, next_step) in advice {
+            if self.advised.insert(message.into()) {
+                output::warn(&format!("{message} {next_step}"));
             }
         }
         Ok(())

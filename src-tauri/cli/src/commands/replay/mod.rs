@@ -59,7 +59,8 @@ pub(super) struct SendingFlags {
 impl Replay {
     pub(super) async fn run(self, context: &Context) -> Result {
         let engine = &context.engine;
-        let query = format!("{} {}", query::read(&self.terms)?, self.route.picks(engine.now()));
+        let terms = query::read_with_hints(engine, &self.terms).await?;
+        let query = format!("{terms} {}", self.route.picks(engine.now()));
         let targets = self.sending.forward_to.as_slice();
         let plan = ReplayPlan {
             filter: EventFilter::query(query),

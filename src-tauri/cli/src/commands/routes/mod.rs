@@ -79,7 +79,7 @@ async fn list(context: &Context) -> Result {
     let rows = routes().map(|(route, sources)| json::Route::new(route, sources));
     context.output.print(rows, || text::routes::table(routes()))?;
     for route in &overview.routes {
-        for problem in route.problem.iter().chain(&route.warning) {
+        for problem in route.problem.iter().chain(route.warnings()) {
             context.output.problem(&route.settings.target, problem);
         }
     }
@@ -101,7 +101,11 @@ async fn remove(context: &Context, target: &str) -> Result {
     let routes = context.engine.routes_to(target).await?;
     let these = count(routes.len() as u64, "route");
     let queued = count(routes.iter().map(|route| u64::from(route.queued)).sum::<u64>(), "event");
-    context.confirm(&format!("Delete {these} to {target}, with {queued} queued?"))?;
+    let dead = match routes.iter().map(|route| u64::from(route.dead_letters)).sum::<u64>() {
+        0 => String::new(),
+        dead => format!(" and {}", count(dead, "dead letter")),
+    };
+    context.confirm(&format!("Delete {these} to {target}, with {queued} queued{dead}?"))?;
     for route in &routes {
         context.engine.remove_route(route.id).await?;
     }
@@ -116,6 +120,9 @@ async fn report(context: &Context, routes: &[Route], verb: &str) -> Result {
         let from = sources.as_ref().map_or("all endpoints".to_owned(), |names| names.join(", "));
         let sentence = format!("{verb} the route from {from} to {}.", route.settings.target);
         context.output.done(json::Route::new(route, sources), &sentence)?;
+        if let Some(mismatch) = &route.mismatch {
+            context.output.problem(&route.settings.target, mismatch);
+        }
     }
     Ok(())
 }

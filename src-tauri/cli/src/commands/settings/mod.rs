@@ -10,7 +10,7 @@ use crate::{
     context::Context,
     exit::Result,
     input::OrNone,
-    json,
+    json, output,
     text::{self, units::date_and_time},
 };
 
@@ -36,9 +36,13 @@ impl Settings {
             Self::Show => {
                 let (row, storage) = (read(context).await?, engine.storage().await?);
                 let lines = text::settings::page(&row, &storage);
-                context.output.print([json::SettingsAndStorage::new(row, &storage)], || lines)
+                context.output.print([json::SettingsAndStorage::new(row, &storage)], || lines)?;
+                warn_of_rules(context).await
             }
-            Self::Set(set) => set.run(context).await,
+            Self::Set(set) => {
+                set.run(context).await?;
+                warn_of_rules(context).await
+            }
             Self::Snooze { duration: OrNone(duration) } => {
                 let end = duration.map(|duration| engine.now() + duration);
                 engine.snooze(end).await?;
@@ -55,4 +59,11 @@ impl Settings {
 async fn read(context: &Context) -> Result<json::Settings> {
     let engine = &context.engine;
     Ok(json::Settings::new(engine.settings().await?, engine.endpoints().await?, engine.now()))
+}
+
+async fn warn_of_rules(context: &Context) -> Result {
+    for (rule, problem) in context.engine.overview().await?.rule_problems {
+        output::warn(&format!("The rule {}: {problem}", text::argument(&rule)));
+    }
+    Ok(())
 }
