@@ -11,17 +11,21 @@ const [WIDTH, HEIGHT] = [960, 600];
 /** The second theme changes nothing but colours. */
 const RULES = { light: null, dark: ["color-contrast", "link-in-text-block"] };
 
+export async function openAtSmallest(app, creel) {
+  await app.open();
+  await lookAtWindow(creel);
+  await xdotool("search", "--onlyvisible", "--name", "^Creel$", "windowsize", WIDTH, HEIGHT);
+  const size = () => app.browser.execute(() => `${innerWidth} ${innerHeight}`);
+  await waitFor("the window to shrink", async () => (await size()) === `${WIDTH} ${HEIGHT}`);
+}
+
 /**
  * Opens the window at its smallest. Gives a function that checks what is on screen in both themes,
  * and saves a picture of each in the folder that SHOTS names, if any.
  */
 export async function startTour(app, creel) {
-  await app.open();
-  await lookAtWindow(creel);
-  await xdotool("search", "--onlyvisible", "--name", "^Creel$", "windowsize", WIDTH, HEIGHT);
+  await openAtSmallest(app, creel);
   const { browser } = app;
-  const size = () => browser.execute(() => `${innerWidth} ${innerHeight}`);
-  await waitFor("the window to shrink", async () => (await size()) === `${WIDTH} ${HEIGHT}`);
   await browser.execute(axe.source);
   await browser.execute(watchCsp);
 
