@@ -33,9 +33,11 @@ test("a backlog whose oldest message is 2 hours old shows that lag, which falls 
   await app.sees(/Live.*Consumer lag 0 s caught up Waiting 0 /, SHOP);
   expect((await endpoint.inspect()).unacknowledged).toBe(0);
 
-  await app.sees("peak 2 h 350 events 0 failures", ".chart");
+  await app.sees(/peak 2 h .*350 events 0 failures/, ".chart");
+  // The chart starts when the endpoint was added, in steps of seconds.
+  expect((await app.texts(".chart"))[0]).not.toContain("Creel was not polling");
   await app.find(".chart-plot").moveTo();
-  await app.sees(/^\d.* · Creel was not polling/, ".chart");
+  await app.sees(/^\d\d:\d\d:\d\d · lag /, ".chart");
 });
 
 test("checking the backlog of a paused endpoint acknowledges nothing, and is dated", async ({

@@ -56,6 +56,12 @@ impl Engine {
         self.read(move |core, db| samples::history(db, id, period, core.now())).await
     }
 
+    /// As [`Self::history`], but it starts no earlier than the endpoint was added. The steps of a
+    /// young endpoint are shorter than the period's, down to 5 seconds.
+    pub async fn history_since_added(&self, id: EndpointId, period: Period) -> Result<History> {
+        self.read(move |core, db| samples::history_since_added(db, id, period, core.now())).await
+    }
+
     /// What is waiting, by a poll that acknowledges nothing and stores no event.
     pub async fn check_backlog(&self, id: EndpointId) -> Result<Backlog> {
         let row = self.core.endpoint(id).await?;

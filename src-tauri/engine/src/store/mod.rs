@@ -72,6 +72,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/006_providers.sql")),
     M::up(include_str!("../../migrations/007_listings.sql")),
     M::up(include_str!("../../migrations/008_routes.sql")),
+    M::up(include_str!("../../migrations/009_early_samples.sql")),
 ];
 /// How long a write waits for another process's.
 const BUSY: Duration = Duration::from_secs(10);

@@ -44,6 +44,37 @@ async fn checking_a_paused_endpoint_acknowledges_nothing_and_is_dated_until_it_d
 }
 
 #[tokio::test]
+async fn the_chart_of_a_young_endpoint_starts_when_it_was_added_and_has_finer_steps() {
+    let (world, run) = running().await;
+    world.publish(["first", "second"]);
+    world.pull().await;
+    run.stop().await;
+    let chart = async |period| {
+        let history = world.engine.history_since_added(world.id, period).await.unwrap();
+        let events: u64 = history.steps.iter().flatten().map(|step| step.events).sum();
+        assert_eq!(events, 2);
+        assert!(history.steps[..2].iter().any(Option::is_some), "it starts with the endpoint");
+        history
+    };
+
+    world.clock.skip(secs(120));
+    let early = chart(Period::Hour).await;
+    assert_eq!(early.step_seconds, 5);
+    assert!((25..60).contains(&early.steps.len()));
+    assert_eq!(early.steps.last(), Some(&None), "Creel has not run for two minutes");
+
+    world.clock.skip(secs(20 * 60));
+    let minutes = chart(Period::Week).await;
+    assert_eq!(minutes.step_seconds, 60);
+    assert!((23..30).contains(&minutes.steps.len()));
+
+    world.clock.skip(secs(3 * 3600));
+    assert_eq!(chart(Period::Week).await.step_seconds, 900);
+    let hour = world.engine.history_since_added(world.id, Period::Hour).await.unwrap();
+    assert_eq!(hour.steps, [None; 60]);
+}
+
+#[tokio::test]
 async fn the_history_survives_a_restart_has_gaps_and_keeps_a_week() {
     let world = World::new().await;
     world.provider.inject(Fault::Reset, 1);

@@ -3,12 +3,14 @@ import { type KeyboardEvent, type PointerEvent, useMemo, useState } from "react"
 import { call } from "../../backend/tauri";
 import type { Endpoint, History, Period, Sample } from "../../backend/types";
 import { count, plural } from "../../format/amount";
-import { minute, span } from "../../format/time";
+import { minute, moment, span } from "../../format/time";
 import { lagReading } from "../readings";
 import { failuresOf, HEIGHT, peakLag, type Steps, shapes } from "./shapes";
 import "./chart.css";
 
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
+/** A new chart has room for this many steps, and fills it from the left. */
+const LEAST_WIDTH = 12;
 
 export function HistoryChart({ endpoint, period }: { endpoint: Endpoint; period: Period }) {
   const { data, error } = useQuery({
@@ -26,8 +28,11 @@ export function HistoryChart({ endpoint, period }: { endpoint: Endpoint; period:
 }
 
 function Plot({ history }: { history: History }) {
-  const { steps } = history;
-  const paths = useMemo(() => shapes(steps), [steps]);
+  const { steps, step_seconds } = history;
+  // The line crosses a wait of less than a minute between two polls.
+  const bridged = Math.ceil(60 / step_seconds) - 1;
+  const paths = useMemo(() => shapes(steps, bridged), [steps, bridged]);
+  const columns = Math.max(LEAST_WIDTH, steps.length);
   const [pointed, point] = useState<number | null>(null);
   const last = steps.length - 1;
   const clamp = (index: number) => Math.min(last, Math.max(0, index));
@@ -36,7 +41,7 @@ function Plot({ history }: { history: History }) {
 
   function follow(event: PointerEvent) {
     const { left, width } = event.currentTarget.getBoundingClientRect();
-    point(Math.floor(((event.clientX - left) / width) * steps.length));
+    point(Math.floor(((event.clientX - left) / width) * columns));
   }
 
   function nudge(event: KeyboardEvent) {
@@ -46,7 +51,7 @@ function Plot({ history }: { history: History }) {
 
   return (
     <>
-      {pointed === null ? <Totals steps={steps} /> : <p className="hint clip">{reading}</p>}
+      {pointed === null ? <Totals history={history} /> : <p className="hint clip">{reading}</p>}
       <div
         className="chart-plot"
         role="slider"
@@ -61,26 +66,22 @@ function Plot({ history }: { history: History }) {
         onKeyDown={nudge}
         onBlur={() => point(null)}
       >
-        <svg
-          viewBox={`0 0 ${steps.length} ${HEIGHT}`}
-          preserveAspectRatio="none"
-          aria-hidden="true"
-        >
+        <svg viewBox={`0 0 ${columns} ${HEIGHT}`} preserveAspectRatio="none" aria-hidden="true">
           {Object.entries(paths).map(([name, path]) => (
             <path key={name} className={`chart-${name}`} d={path} />
           ))}
           {pointed !== null && <path className="chart-pointer" d={`M${index + 0.5} 0V${HEIGHT}`} />}
         </svg>
-        <GapLabel steps={steps} />
+        <GapLabel steps={steps} columns={columns} />
       </div>
     </>
   );
 }
 
-/** Names a gap at the start that is wide enough, which is how every new chart begins. */
-function GapLabel({ steps }: { steps: Steps }) {
+/** Names a gap at the start that is wide enough for the words. */
+function GapLabel({ steps, columns }: { steps: Steps; columns: number }) {
   const first = steps.findIndex((sample) => sample !== null);
-  const share = first < 0 ? 1 : first / steps.length;
+  const share = (first < 0 ? steps.length : first) / columns;
   return (
     share > 0.5 && (
       <span className="chart-gap-label hint" style={{ width: `${100 * share}%` }}>
@@ -90,14 +91,15 @@ function GapLabel({ steps }: { steps: Steps }) {
   );
 }
 
-function Totals({ steps }: { steps: Steps }) {
+function Totals({ history: { start, steps } }: { history: History }) {
   const peak = peakLag(steps);
+  const since = minute(Date.parse(start), Date.now());
   const total = (amountOf: (sample: Sample) => number) =>
     steps.reduce((sum, sample) => sum + (sample ? amountOf(sample) : 0), 0);
   return (
     <p className="hint cluster">
       <span className="grow clip">
-        Consumer lag · {peak === null ? "unknown" : `peak ${span(peak * 1000)}`}
+        Consumer lag · {peak === null ? "unknown" : `peak ${span(peak * 1000)} since ${since}`}
       </span>
       <span className="chart-key events">
         {plural(
@@ -111,7 +113,9 @@ function Totals({ steps }: { steps: Steps }) {
 }
 
 function describeStep({ start, step_seconds, steps }: History, index: number): string {
-  const time = minute(Date.parse(start) + index * step_seconds * 1000, Date.now());
+  const [begins, now] = [Date.parse(start) + index * step_seconds * 1000, Date.now()];
+  const time =
+    step_seconds < 60 ? moment(new Date(begins).toISOString(), now) : minute(begins, now);
   const sample = steps[index];
   if (!sample) return `${time} · Creel was not polling`;
   const { lag_seconds, events, held, failed_polls, failed_attempts } = sample;

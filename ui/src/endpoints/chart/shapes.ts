@@ -11,19 +11,37 @@ const LEAST_LAG_SCALE = 30;
 /** One failure among a thousand events still has to show. */
 const LEAST_BAR = 2;
 
-export const failuresOf = (sample: Sample) => sample.failed_polls + sample.failed_attempts;
+export const failuresOf = ({ failed_polls, failed_attempts, held }: Sample) =>
+  failed_polls + failed_attempts + held;
 
 export function peakLag(steps: Steps): number | null {
   const lags = steps.flatMap((sample) => sample?.lag_seconds ?? []);
   return lags.length > 0 ? Math.max(...lags) : null;
 }
 
-export function shapes(steps: Steps) {
+/**
+ * The lag of each step. Steps that are shorter than the time between two polls have none, so up to
+ * `bridged` of them in a row get the value on the straight line between their neighbours.
+ */
+function lagsOf(steps: Steps, bridged: number): (number | null)[] {
+  const lags = steps.map((sample) => sample?.lag_seconds ?? null);
+  const isBetweenPolls = (sample: Sample | null) =>
+    sample?.lag_seconds === null && sample.failed_polls === 0;
+  for (const [from, to] of runs(steps, isBetweenPolls)) {
+    const [before = null, after = null] = [lags[from - 1], lags[to]];
+    if (to - from > bridged || before === null || after === null) continue;
+    for (let x = from; x < to; x++) {
+      lags[x] = before + ((after - before) * (x - from + 1)) / (to - from + 1);
+    }
+  }
+  return lags;
+}
+
+export function shapes(steps: Steps, bridged = 0) {
   const lagScale = Math.max(LEAST_LAG_SCALE, peakLag(steps) ?? 0);
-  const levels = steps.map((sample) => {
-    const lag = sample?.lag_seconds ?? null;
-    return lag === null ? null : LAG.base - (lag / lagScale) * (LAG.base - LAG.top);
-  });
+  const levels = lagsOf(steps, bridged).map((lag) =>
+    lag === null ? null : LAG.base - (lag / lagScale) * (LAG.base - LAG.top),
+  );
   const lines = runs(levels, (level) => level !== null).map(([from, to]) => {
     const points = levels.slice(from, to).map((level, index) => `L${from + index + 0.5} ${level}`);
     return { from, to, path: `M${from} ${levels[from]}${points.join("")}H${to}` };
