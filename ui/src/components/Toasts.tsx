@@ -8,29 +8,50 @@ import "./overlays.css";
 
 const manager = Toast.createToastManager();
 
+// How long a toast shows. The time stands still while the pointer is on it or the window is not in use.
+const SHORT_MS = 4000;
+const LONG_MS = 10_000;
+const WARNING_MS = 20_000;
+
+/** The errors that are showing, by their toast's id, with the time at which each appeared. */
+const errorsShown = new Map<string, number>();
+
 /** Says what an action did. */
 export function announce(title: string, description?: string): void {
   manager.add({ title, description });
 }
 
-/** Says what an action did, in words that take a while to read, and stays until it is dismissed. */
+/** Says what an action did, in words that take a while to read. */
 export function announceLasting(title: string, description: string): void {
-  manager.add({ title, description, timeout: 0 });
+  manager.add({ title, description, timeout: LONG_MS });
 }
 
-/** Says something that the user must not miss, so it stays until it is dismissed. */
+/** Says something that the user must not miss, so it stays the longest. */
 export function warn(title: string, description: string): void {
-  manager.add({ type: "warning", title, description, timeout: 0 });
+  const id = `${title} ${description}`;
+  manager.add({ id, type: "warning", title, description, timeout: WARNING_MS });
 }
 
-/** Runs something that the user asked for. If it fails, the reason stays until it is dismissed. */
+/** Runs something that the user asked for, and shows the reason if it fails. */
 export async function perform(action: () => unknown): Promise<void> {
+  const earlierErrors = [...errorsShown];
   try {
     await action();
+    for (const [id, shownAt] of earlierErrors) retireError(id, shownAt);
   } catch (thrown) {
-    const { message, next_step } = asCreelError(thrown);
-    manager.add({ type: "bad", title: message, description: next_step, timeout: 0 });
+    const { message: title, next_step: description } = asCreelError(thrown);
+    // The same error again renews its toast, and adds no other.
+    const id = `${title} ${description}`;
+    errorsShown.set(id, performance.now());
+    const onClose = () => errorsShown.delete(id);
+    manager.add({ id, type: "bad", title, description, timeout: LONG_MS, onClose });
   }
+}
+
+/** A later action has worked, so the error is out of date. It goes once there was time to read it. */
+function retireError(id: string, shownAt: number): void {
+  const close = () => errorsShown.get(id) === shownAt && manager.close(id);
+  setTimeout(close, shownAt + SHORT_MS - performance.now());
 }
 
 export async function copy(what: string, text: string): Promise<void> {
@@ -51,7 +72,7 @@ export function unpin(name: string): void {
 
 export function Toasts() {
   return (
-    <Toast.Provider toastManager={manager} timeout={4000}>
+    <Toast.Provider toastManager={manager} timeout={SHORT_MS}>
       <Toast.Portal>
         <Toast.Viewport className="toasts">
           {pinned.useValue().map(([name, toast]) => (
