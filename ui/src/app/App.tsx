@@ -25,6 +25,7 @@ import { useAttention } from "./useAttention";
 import { useFocusRescue } from "./useFocusRescue";
 import { useMarkRead } from "./useMarkRead";
 import { useNavigation } from "./useNavigation";
+import { useSingleActions } from "./useSingleActions";
 import { useTheme } from "./useTheme";
 import { WorkspaceContext } from "./workspace";
 import "./app.css";
@@ -32,6 +33,7 @@ import "./app.css";
 export function App() {
   useTheme();
   useFocusRescue();
+  useSingleActions();
   const { data, error, refetch } = useOverview();
   if (data) return <Frame overview={data} error={error} />;
   return (

@@ -83,11 +83,17 @@ export function DiffView({ left, right, alike, children }: Props) {
             <Button
               command="previousDifference"
               aria-label="Previous difference"
+              data-repeatable
               onClick={() => step(-1)}
             >
               <ChevronUp />
             </Button>
-            <Button command="nextDifference" aria-label="Next difference" onClick={() => step(1)}>
+            <Button
+              command="nextDifference"
+              aria-label="Next difference"
+              data-repeatable
+              onClick={() => step(1)}
+            >
               <ChevronDown />
             </Button>
             <CheckField label="Show unchanged lines" value={showsAll} onChange={setShowsAll} />

@@ -1,9 +1,9 @@
 import { Dialog } from "@base-ui/react/dialog";
-import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef } from "react";
 import { asCreelError } from "../backend/errors";
 import { Button } from "./Button";
 import { ErrorCallout } from "./Callout";
+import { useSubmit } from "./useSubmit";
 import "./overlays.css";
 
 interface Props {
@@ -49,7 +49,7 @@ interface FormProps extends Props {
 /** A form, or with text alone a confirmation, where the focus starts on Cancel. */
 export function FormModal(props: FormProps) {
   const { title, onClose, children, submitLabel, onSubmit, danger, blocked, aside } = props;
-  const submit = useMutation({ mutationFn: onSubmit, onSuccess: onClose });
+  const submit = useSubmit(onSubmit, onClose);
   const error = submit.error && asCreelError(submit.error);
   // Asking again would only be refused again.
   const disabled = blocked || error?.code === "forbidden";
@@ -60,7 +60,7 @@ export function FormModal(props: FormProps) {
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          if (!submit.isPending && !disabled) submit.mutate();
+          if (!disabled) submit.run();
         }}
       >
         <div className="modal-body">

@@ -1,11 +1,11 @@
-import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 import { callUntil } from "../backend/tauri";
-import type { CheckReport, RouteDraft } from "../backend/types";
+import type { CheckReport } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { Modal, Reveal } from "../components/Modal";
 import { Status } from "../components/Status";
+import { useSubmit } from "../components/useSubmit";
 import { GRADES } from "../format/grades";
 import { shortTarget } from "../format/target";
 import type { CheckSubject } from "./open";
@@ -14,11 +14,12 @@ import { useDestination } from "./useDestination";
 export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose: () => void }) {
   const { fields, draft } = useDestination({ label: "Handler", route });
   const running = useRef<AbortController>(undefined);
-  const check = useMutation({
-    mutationFn(target: RouteDraft) {
-      running.current = new AbortController();
-      return callUntil(running.current.signal, "check_handler", { target, event: event ?? null });
-    },
+  const check = useSubmit(() => {
+    running.current = new AbortController();
+    return callUntil(running.current.signal, "check_handler", {
+      target: draft,
+      event: event ?? null,
+    });
   });
   useEffect(() => () => running.current?.abort(), []);
 
@@ -27,7 +28,7 @@ export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose:
       <form
         onSubmit={(submit) => {
           submit.preventDefault();
-          if (!check.isPending) check.mutate(draft);
+          check.run();
         }}
       >
         <div className="modal-body">

@@ -105,7 +105,14 @@ function OpenBar(props: { editor: EditorView; escapes: Escapes; typed: string })
         {settled && (spans.length > 0 ? `${count(index + 1)} of ${total}` : "No match")}
       </output>
       {buttons.map(([label, Icon, run]) => (
-        <button key={label} type="button" className="icon-button" aria-label={label} onClick={run}>
+        <button
+          key={label}
+          type="button"
+          className="icon-button"
+          aria-label={label}
+          data-repeatable
+          onClick={run}
+        >
           <Icon />
         </button>
       ))}

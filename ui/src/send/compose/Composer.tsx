@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import { Binary } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { useWorkspace } from "../../app/workspace";
@@ -11,6 +10,7 @@ import { ErrorCallout } from "../../components/Callout";
 import { Empty } from "../../components/Empty";
 import { TextField, useFields } from "../../components/fields";
 import { Modal } from "../../components/Modal";
+import { useSubmit } from "../../components/useSubmit";
 import { readHeaders, writeHeaders } from "../../format/headers";
 import { followUnfinished } from "../replay/RunningReplay";
 import { useDestination } from "../useDestination";
@@ -47,21 +47,20 @@ export function Composer({ title, start, base, onClose, children }: Props) {
   const keepsBytes = isEdit && fields.body === start.body;
   const latest = sent.at(-1);
 
-  const send = useMutation({
-    async mutationFn() {
-      const composition = {
-        base,
-        event_type: fields.eventType,
-        headers: readHeaders(fields.headers),
-        body: keepsBytes ? null : fields.body,
-        to: destination.to,
-      };
-      setSent([...sent, await call("compose", { composition })]);
-      setStored(fields);
-      setAsking(null);
-    },
+  const send = useSubmit(async () => {
+    const composition = {
+      base,
+      event_type: fields.eventType,
+      headers: readHeaders(fields.headers),
+      body: keepsBytes ? null : fields.body,
+      to: destination.to,
+    };
+    setSent([...sent, await call("compose", { composition })]);
+    setStored(fields);
+    setAsking(null);
   });
-  useCommand("send", () => form.current?.requestSubmit());
+  const sendIfValid = () => form.current?.reportValidity() && send.run();
+  useCommand("send", sendIfValid);
 
   /** What was typed and not sent is kept nowhere, so leaving it takes a second word. */
   function close(afterwards?: () => void) {
@@ -88,13 +87,8 @@ export function Composer({ title, start, base, onClose, children }: Props) {
 
   return (
     <Modal wide title={title} initialFocus={firstField} onClose={() => close()}>
-      <form
-        ref={form}
-        onSubmit={(event) => {
-          event.preventDefault();
-          if (!send.isPending) send.mutate();
-        }}
-      >
+      {/* Enter in a field sends nothing: the rest of the event may not be written yet. */}
+      <form ref={form} onSubmit={(event) => event.preventDefault()}>
         <div className="composer">
           <div className="stack">
             <TextField
@@ -155,7 +149,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
               )}
             </div>
             <Button onClick={() => close()}>Close</Button>
-            <Button type="submit" kind="primary" busy={send.isPending}>
+            <Button kind="primary" busy={send.isPending} onClick={sendIfValid}>
               Send <kbd>{keyOf("send")}</kbd>
             </Button>
           </footer>
