@@ -84,7 +84,9 @@ commands! {
     dismiss_notice(id: EndpointId) -> () { app.engine.dismiss_notice(id).await }
     count_removal(endpoints: Vec<EndpointId>) -> Removal { app.engine.count_removal(endpoints).await }
     remove_endpoint(id: EndpointId) -> () { app.engine.remove_endpoint(id).await }
-    history(id: EndpointId, period: Period) -> History { app.engine.history(id, period).await }
+    history(id: EndpointId, period: Period) -> History {
+        app.engine.history_since_added(id, period).await
+    }
     check_backlog(id: EndpointId) -> Backlog { app.engine.check_backlog(id).await }
     poll_faster(id: EndpointId, on: bool) -> () { app.engine.poll_faster(id, on).await }
     rewind_points(id: EndpointId) -> Vec<RewindPoint> { app.engine.rewind_points(id).await }
@@ -184,6 +186,9 @@ commands! {
 
     deliveries(filter: DeliveryFilter, before: Option<DeliveryKey>, limit: u32) -> Vec<Delivery> {
         app.engine.deliveries(filter, before, limit).await
+    }
+    deliveries_after(filter: DeliveryFilter, after: DeliveryKey, limit: u32) -> Vec<Delivery> {
+        app.engine.deliveries_after(filter, after, limit).await
     }
     delivery_summary(filter: DeliveryFilter) -> DeliverySummary {
         app.engine.delivery_summary(filter).await

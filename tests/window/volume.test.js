@@ -1,23 +1,8 @@
 import { expect } from "vitest";
-import { numbered } from "../support/sandbox.js";
 import { waitFor } from "../support/wait.js";
 import { lookAway } from "./support/display.js";
 import { connect, DETAIL, ROWS, test } from "./support/fixtures.js";
-
-/** Messages whose types count up, so that a row says which it is. */
-const counting = (count, from = 0) =>
-  numbered(count, { from }).map((message) => ({ ...message, event_type: message.id }));
-
-/** The numbers of the rows that are in view, from the top. */
-function inView(app) {
-  return app.browser.execute((rows) => {
-    const { top, bottom } = document.querySelector("[role=listbox]").getBoundingClientRect();
-    const shows = (box) => box.bottom > top + 1 && box.top < bottom;
-    return [...document.querySelectorAll(rows)]
-      .filter((row) => shows(row.getBoundingClientRect()))
-      .map((row) => Number(row.querySelector("code").textContent.slice(1)));
-  }, ROWS);
-}
+import { counting, inView } from "./support/rows.js";
 
 /** Scrolls by that many rows, once the log has loaded so far. */
 function scrollBy(app, rows) {
@@ -47,6 +32,8 @@ test("a backlog of 5,000 gives one notification and a list that still answers", 
   const opened = await app.sees(/^m\d+$/, `${DETAIL} h2`);
 
   await handler.received(5000, { timeout: 100_000 });
+  await app.sees("Events 5,000", "nav");
+  await app.press("g");
   await app.sees("m4999 shop Valid 200", ROWS);
   expect(await app.texts(`${DETAIL} h2`)).toEqual([opened]);
   expect((await app.texts(ROWS)).length).toBeLessThan(60);

@@ -75,6 +75,7 @@ export type Commands = {
   export_events: { args: [{ filter: EventFilter }], reply: Exported },
   import_events: { args: [{ upload: Upload }], reply: Imported },
   deliveries: { args: [{ filter: DeliveryFilter, before: DeliveryKey | null, limit: number }], reply: Array<Delivery> },
+  deliveries_after: { args: [{ filter: DeliveryFilter, after: DeliveryKey, limit: number }], reply: Array<Delivery> },
   delivery_summary: { args: [{ filter: DeliveryFilter }], reply: DeliverySummary },
   delivery: { args: [{ key: DeliveryKey }], reply: DeliveryDetail },
   look_up_delivery: { args: [{ endpoint: EndpointId, id: string }], reply: DeliveryDetail },

@@ -1,13 +1,14 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { useCallback, useMemo, useRef } from "react";
+import { useCallback, useRef } from "react";
 import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
+import { NewestButton } from "../components/list/NewestButton";
 import { useNow } from "../components/useNow";
 import { abridge } from "../format/abridge";
 import { count, plural } from "../format/amount";
 import { age } from "../format/time";
 import type { Question } from "./Confirm";
-import { type Group, groupedLines } from "./groups";
+import type { Group } from "./groups";
 import {
   type FailedLetter,
   isDead,
@@ -17,9 +18,8 @@ import {
   type LocalLetter,
   requeueable,
 } from "./letters";
+import { heightOf, useSteadyLines } from "./useSteadyLines";
 import "./dead-letters.css";
-
-const [GROUP_HEIGHT, LETTER_HEIGHT] = [42, 28];
 
 interface Props {
   letters: Letter[];
@@ -33,34 +33,24 @@ interface Props {
 }
 
 export function DeadLetterList(props: Props) {
-  const { letters, selected, ticked, onSelect, onTick, ...actions } = props;
+  const { letters: all, selected = null, ticked, onSelect, onTick, ...actions } = props;
   const now = useNow();
   const scroller = useRef<HTMLDivElement>(null);
-  const lines = useMemo(() => groupedLines(letters), [letters]);
+  const {
+    shown: letters,
+    lines,
+    unseen,
+    showNewest,
+  } = useSteadyLines(all, scroller, selected, onSelect);
   const virtualizer = useVirtualizer({
     count: lines.length,
     getScrollElement: () => scroller.current,
     // A new function for new lines is what makes the virtualizer ask for their heights again.
     getItemKey: useCallback((index: number) => lines[index]?.key ?? index, [lines]),
-    estimateSize: (index) => ("group" in (lines[index] ?? {}) ? GROUP_HEIGHT : LETTER_HEIGHT),
+    estimateSize: (index) => heightOf(lines[index]),
     overscan: 8,
   });
 
-  function move(step: number) {
-    const current = lines.findIndex(({ key }) => key === selected);
-    const first = current < 0 ? (virtualizer.range?.startIndex ?? 0) : current + step;
-    // Headings are passed over, and two never stand together.
-    for (const index of [first, first + (current < 0 ? 1 : step)]) {
-      const line = lines[index];
-      if (line && "letter" in line) {
-        onSelect(line.letter);
-        virtualizer.scrollToIndex(index);
-        return;
-      }
-    }
-  }
-  useCommand("next", () => move(1));
-  useCommand("previous", () => move(-1));
   useCommand("tickAll", () =>
     onTick(letters.filter(isDead), !letters.some(({ key }) => ticked.has(key))),
   );
@@ -82,7 +72,7 @@ export function DeadLetterList(props: Props) {
     );
 
   return (
-    <>
+    <div className="live-list">
       <div className="row row-heading letter-row">
         {tickBox("Select all", letters.filter(isDead))}
         <div className="letter-cells">
@@ -92,6 +82,7 @@ export function DeadLetterList(props: Props) {
           <span className="letter-answer">Last answer</span>
         </div>
       </div>
+      {unseen > 0 && <NewestButton unseen={unseen} onClick={showNewest} />}
       <div ref={scroller} className="rows">
         <div style={{ height: virtualizer.getTotalSize() }}>
           {virtualizer.getVirtualItems().map(({ index, start: top, size: height }) => {
@@ -134,7 +125,7 @@ export function DeadLetterList(props: Props) {
           })}
         </div>
       </div>
-    </>
+    </div>
   );
 }
 

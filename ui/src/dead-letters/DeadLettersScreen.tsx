@@ -113,6 +113,7 @@ export function DeadLettersScreen() {
       {source !== "local" && <ProviderNotes readings={readings} />}
       {letters.length > 0 ? (
         <DeadLetterList
+          key={source}
           letters={letters}
           selected={selected?.key}
           ticked={ticked}

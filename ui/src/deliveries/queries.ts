@@ -25,6 +25,7 @@ export function deliverySource(filter: DeliveryFilter): RowSource<Delivery> {
   return {
     queryKey: ["deliveries", filter],
     page: (before, limit) => call("deliveries", { filter, before, limit }),
+    pageAbove: (after, limit) => call("deliveries_after", { filter, after, limit }),
     async find(key) {
       const only = { ...filter, keys: [key] };
       return (await call("deliveries", { filter: only, before: null, limit: 1 }))[0];

@@ -25,12 +25,14 @@ export function useScan(query: string) {
         rows.push(...finds.events);
         for (const { key } of finds.events) seen.keys.add(key);
         seek = finds.go_on;
-        if (seek) showSoFar([...rows]);
+        if (seek) showSoFar?.([...rows]);
       }
       // Or a list that stays open all day would collect every key that passes through it.
       if (seen.keys.size > MOST_KEPT) seen.keys = new Set(rows.map(({ key }) => key));
       return rows;
     },
+    pageAbove: (after, limit, signal) =>
+      callUntil(signal, "events", { filter, seek: { after }, limit }),
     async find(key) {
       const only = { query, keys: [key] };
       return (await call("events", { filter: only, seek: "newest", limit: 1 }))[0];

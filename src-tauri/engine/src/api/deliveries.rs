@@ -20,6 +20,16 @@ impl Engine {
         self.read(move |_, db| deliveries::page(db, &filter, before, limit)).await
     }
 
+    /// The rows just newer than `after`, newest first.
+    pub async fn deliveries_after(
+        &self,
+        filter: DeliveryFilter,
+        after: DeliveryKey,
+        limit: u32,
+    ) -> Result<Vec<Delivery>> {
+        self.read(move |_, db| deliveries::page_after(db, &filter, after, limit)).await
+    }
+
     pub async fn delivery_summary(&self, filter: DeliveryFilter) -> Result<DeliverySummary> {
         self.read_in(Lane::Bulk, move |_, db| deliveries::summary(db, &filter)).await
     }

@@ -39,9 +39,32 @@ pub(crate) fn page(
 ) -> Result<Vec<Delivery>> {
     let mut condition = condition(filter);
     condition.and_given("(id, key) < (SELECT id, key FROM deliveries WHERE key = ?)", before);
+    first_rows(db, condition, "id DESC, key DESC", limit)
+}
+
+/// Those just newer than `after`, newest first.
+pub(crate) fn page_after(
+    db: &Connection,
+    filter: &DeliveryFilter,
+    after: DeliveryKey,
+    limit: u32,
+) -> Result<Vec<Delivery>> {
+    let mut condition = condition(filter);
+    condition.and_given("(id, key) > (SELECT id, key FROM deliveries WHERE key = ?)", Some(after));
+    let mut page = first_rows(db, condition, "id, key", limit)?;
+    page.reverse();
+    Ok(page)
+}
+
+fn first_rows(
+    db: &Connection,
+    mut condition: Condition,
+    order: &str,
+    limit: u32,
+) -> Result<Vec<Delivery>> {
     condition.bind(limit);
     let mut page = Vec::new();
-    select(db, &condition, "id DESC, key DESC LIMIT ?", |delivery| {
+    select(db, &condition, &format!("{order} LIMIT ?"), |delivery| {
         page.push(delivery);
         Ok(())
     })?;

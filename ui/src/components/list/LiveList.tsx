@@ -1,13 +1,13 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ArrowUp } from "lucide-react";
-import { type CSSProperties, type MouseEvent, type ReactNode, useEffect, useRef } from "react";
+import { type CSSProperties, type MouseEvent, type ReactNode, useRef } from "react";
 import { useCommand } from "../../commands/useCommand";
-import { count } from "../../format/amount";
 import { zone } from "../../settings/preferences";
-import { Button } from "../Button";
 import { ErrorCallout } from "../Callout";
 import { useNow } from "../useNow";
-import { type Keyed, ROW_HEIGHT, type RowSource, useRowWindow } from "./useRowWindow";
+import { NewestButton } from "./NewestButton";
+import type { Keyed } from "./steady";
+import { useRowCursor } from "./useRowCursor";
+import { ROW_HEIGHT, type RowSource, useRowWindow } from "./useRowWindow";
 import "./list.css";
 
 interface Props<Row extends Keyed> {
@@ -28,11 +28,11 @@ interface Props<Row extends Keyed> {
   outdated?: boolean;
 }
 
-/** A list of any length, newest first, that takes new rows in only while the user is at its top. */
+/** A list of any length, newest first. It holds still while it is scrolled or a row is selected. */
 export function LiveList<Row extends Keyed>(props: Props<Row>) {
   const { label, source, columns, headings, time, cells, empty, selected, onSelect } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  const view = useRowWindow(source, scroller);
+  const view = useRowWindow(source, scroller, selected);
   const { rows, error, unseen, slid, onScroll, showNewest } = view;
   const outdated = view.outdated || props.outdated === true;
   const now = useNow();
@@ -43,26 +43,9 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
     overscan: 8,
   });
 
-  // A key that comes before the rows is meant for them, and not for those that they replace.
-  const earlyMove = useRef(0);
-  useEffect(() => {
-    const step = earlyMove.current;
-    if (outdated || step === 0) return;
-    earlyMove.current = 0;
-    move(step);
-  });
-
+  const moveCursor = useRowCursor({ source, view, scroller, outdated, selected, onSelect });
   function move(step: number) {
-    if (outdated) {
-      earlyMove.current = step;
-      return;
-    }
-    const current = rows.findIndex(({ key }) => key === selected);
-    const index = current < 0 ? (virtualizer.range?.startIndex ?? 0) : current + step;
-    const row = rows[index];
-    if (!row) return;
-    onSelect(row.key);
-    virtualizer.scrollToIndex(index);
+    moveCursor(step);
     // A screen reader announces the active row only while the list has the focus.
     scroller.current?.focus();
   }
@@ -95,14 +78,7 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
         <span>{zone.get() === "utc" ? "UTC" : "Time"}</span>
         {headings}
       </div>
-      {(unseen > 0 || slid) && (
-        <div className="live-list-newest">
-          <Button kind={unseen > 0 ? "primary" : "plain"} onClick={showNewest}>
-            <ArrowUp />
-            {unseen > 0 ? `${count(unseen)} new` : "Newest"}
-          </Button>
-        </div>
-      )}
+      {(unseen > 0 || slid) && <NewestButton unseen={unseen} onClick={showNewest} />}
       <div
         ref={scroller}
         className="rows"
