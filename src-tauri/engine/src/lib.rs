@@ -10,6 +10,7 @@ mod body;
 mod clock;
 mod core;
 mod credentials;
+mod dead_letters;
 mod doctor;
 mod error;
 mod forward;
@@ -45,6 +46,7 @@ pub use api::{
     ACKNOWLEDGEMENT_WARNING, Changes, Clicks, Engine, HOOKBASE_API, HandlerSecret, Options,
 };
 pub use clock::{Clock, SystemClock};
+pub use dead_letters::{ReplayRouteNews, ReplayRouteWatch};
 pub use error::{Error, ErrorCode, Problem, Result};
 pub use forward::type_pattern::term_for_types;
 pub use logging::start_logging;

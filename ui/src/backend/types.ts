@@ -410,6 +410,20 @@ reason: string,
  */
 last_answer: string | null, };
 
+export type DeadLetterCounts = {
+/**
+ * Forwards that gave up.
+ */
+local: number,
+/**
+ * Messages in a DLQ, and failed deliveries.
+ */
+at_provider: number,
+/**
+ * A DLQ or a delivery log has not been read to its end, so the provider may have more.
+ */
+is_partial: boolean, };
+
 export type Deletion = { events: number,
 /**
  * They match too, but are protected, and stay.
@@ -892,6 +906,11 @@ first_sync: SyncProgress | null,
 repeats_warning: string | null, };
 
 /**
+ * Where one of the provider's dead letters stands.
+ */
+export type MessageState = "dead" | "already_received" | "requeue_unknown" | "probably_requeued" | "requeued";
+
+/**
  * A polling endpoint to create at the provider, and to pull.
  */
 export type NewEndpoint = { account: AccountId, name: string, events: EventSource,
@@ -946,7 +965,7 @@ runs: Array<OtherRun>, settings: Settings,
 /**
  * The notification rules that name an endpoint which does not exist.
  */
-rule_problems: Array<[string, CreelError]>, events: number,
+rule_problems: Array<[string, CreelError]>, events: number, dead_letters: DeadLetterCounts,
 /**
  * New events since the user last looked, up to 1,000.
  */
@@ -1018,10 +1037,13 @@ code: string | null,
  */
 reason: string, dead_since: Timestamp | null, last_answer: string | null,
 /**
- * Set once Creel has asked for a requeue. It then counts as dead no longer, unless the
- * outcome is unknown, and stays listed for a day.
+ * Set once Creel has asked for a requeue. The message then stays listed for a day.
  */
-requeue: Requeue | null, };
+requeue: Requeue | null, state: MessageState,
+/**
+ * The event that Creel stored when it pulled this message, unless that has been deleted.
+ */
+received_as: EventKey | null, };
 
 /**
  * A protocol that Creel can take events from.
@@ -1445,7 +1467,7 @@ reached: Timestamp | null,
 share: number, };
 
 /**
- * What came of requeuing or deleting many dead letters. The counts add up to those asked for.
+ * The result of work on many dead letters. The counts add up to those asked for.
  */
 export type Tally = { done: number,
 /**
@@ -1453,7 +1475,11 @@ export type Tally = { done: number,
  */
 already_sent: number,
 /**
- * The provider skipped them, as it does those that have left its DLQ.
+ * Left out of a requeue, because Creel has received them before.
+ */
+already_received: number,
+/**
+ * Skipped, here or by the provider, because they are no longer dead letters.
  */
 gone: number,
 /**

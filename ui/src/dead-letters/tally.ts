@@ -5,6 +5,7 @@ import { count } from "../format/amount";
 export const NOTHING: Tally = {
   done: 0,
   already_sent: 0,
+  already_received: 0,
   gone: 0,
   unknown: 0,
   untouched: 0,
@@ -38,6 +39,7 @@ function add(a: Tally, b: Tally): Tally {
   return {
     done: a.done + b.done,
     already_sent: a.already_sent + b.already_sent,
+    already_received: a.already_received + b.already_received,
     gone: a.gone + b.gone,
     unknown: a.unknown + b.unknown,
     untouched: a.untouched + b.untouched,

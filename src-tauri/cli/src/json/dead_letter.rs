@@ -1,11 +1,15 @@
 use std::collections::BTreeMap;
 
-use chrono::DateTime;
-use creel_engine::{self as engine, EventKey, Timestamp};
+use creel_engine::{
+    self as engine, Activity, DeadLetterReport, DeadLetterSource, EventKey, ListedDeadLetter,
+    MessageState, RouteState, Timestamp,
+};
 use serde::Serialize;
 
+use super::ListenLine;
+
 /// The one shape of local ones and the provider's, which their table is made from too.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(crate) struct DeadLetter<'a> {
     pub(crate) key: Option<EventKey>,
     pub(crate) id: Option<&'a str>,
@@ -19,6 +23,9 @@ pub(crate) struct DeadLetter<'a> {
     pub(crate) target: Option<&'a str>,
     pub(crate) pulled: bool,
     pub(crate) requeue: Option<Requeue<'a>>,
+    /// Only a message in a DLQ has these two.
+    pub(crate) state: Option<MessageState>,
+    pub(crate) received_as: Option<EventKey>,
 }
 
 #[derive(Serialize)]
@@ -28,65 +35,48 @@ pub(crate) struct Requeue<'a> {
     key: Option<EventKey>,
 }
 
-impl<'a> From<&'a engine::DeadLetter> for DeadLetter<'a> {
-    fn from(letter: &'a engine::DeadLetter) -> Self {
-        Self {
-            key: Some(letter.event.key),
-            id: letter.event.id.as_deref(),
-            endpoint: &letter.event.endpoint,
-            r#type: letter.event.event_type.as_deref(),
-            r#where: "local",
-            reason: &letter.reason,
-            code: None,
-            dead_since: Some(letter.dead_since),
-            last_answer: letter.last_answer.as_deref(),
-            target: Some(&letter.target),
-            pulled: true,
-            requeue: None,
-        }
-    }
-}
-
-impl<'a> From<&'a engine::ProviderDeadLetter> for DeadLetter<'a> {
-    fn from(letter: &'a engine::ProviderDeadLetter) -> Self {
-        Self {
-            key: None,
-            id: Some(&letter.id),
-            endpoint: &letter.endpoint,
-            r#type: letter.event_type.as_deref(),
-            r#where: "provider",
-            reason: &letter.reason,
-            code: letter.code.as_deref(),
-            dead_since: letter.dead_since,
-            last_answer: letter.last_answer.as_deref(),
-            target: None,
-            pulled: letter.pulled_as.is_some(),
-            requeue: letter.requeue.as_ref().map(|requeue| Requeue {
-                at: requeue.at,
-                new_id: requeue.new_id.as_deref(),
-                key: requeue.event,
-            }),
-        }
-    }
-}
-
-impl<'a> From<&'a engine::Delivery> for DeadLetter<'a> {
-    fn from(delivery: &'a engine::Delivery) -> Self {
-        let gave_up_at = delivery.state.last_attempt_at.as_deref();
-        let gave_up_at = gave_up_at.and_then(|time| DateTime::parse_from_rfc3339(time).ok());
-        Self {
-            key: delivery.event.as_ref().map(|event| event.key),
-            id: Some(&delivery.id),
-            endpoint: &delivery.endpoint,
-            r#type: delivery.event_type.as_deref(),
-            r#where: "provider",
-            reason: "Failed there and never handled",
-            code: delivery.state.status.as_deref(),
-            dead_since: gave_up_at.map(|time| time.to_utc().into()),
-            last_answer: None,
-            target: None,
-            pulled: true,
-            requeue: None,
+impl<'a> From<&'a ListedDeadLetter> for DeadLetter<'a> {
+    fn from(listed: &'a ListedDeadLetter) -> Self {
+        let dead_since = listed.dead_since;
+        let common = Self { dead_since, r#where: "provider", pulled: true, ..Self::default() };
+        match &listed.source {
+            DeadLetterSource::Forward(letter) => Self {
+                key: Some(letter.event.key),
+                id: letter.event.id.as_deref(),
+                endpoint: &letter.event.endpoint,
+                r#type: letter.event.event_type.as_deref(),
+                r#where: "local",
+                reason: &letter.reason,
+                last_answer: letter.last_answer.as_deref(),
+                target: Some(&letter.target),
+                ..common
+            },
+            DeadLetterSource::Delivery(delivery) => Self {
+                key: delivery.event.as_ref().map(|event| event.key),
+                id: Some(&delivery.id),
+                endpoint: &delivery.endpoint,
+                r#type: delivery.event_type.as_deref(),
+                reason: "Failed there and never handled",
+                code: delivery.state.status.as_deref(),
+                ..common
+            },
+            DeadLetterSource::Message(message) => Self {
+                id: Some(&message.id),
+                endpoint: &message.endpoint,
+                r#type: message.event_type.as_deref(),
+                reason: &message.reason,
+                code: message.code.as_deref(),
+                last_answer: message.last_answer.as_deref(),
+                pulled: message.pulled_as.is_some(),
+                requeue: message.requeue.as_ref().map(|requeue| Requeue {
+                    at: requeue.at,
+                    new_id: requeue.new_id.as_deref(),
+                    key: requeue.event,
+                }),
+                state: Some(message.state),
+                received_as: message.received_as,
+                ..common
+            },
         }
     }
 }
@@ -96,6 +86,7 @@ impl<'a> From<&'a engine::Delivery> for DeadLetter<'a> {
 pub(crate) struct Tally<'a> {
     done: u64,
     already_sent: u64,
+    already_received: u64,
     gone: u64,
     unknown: u64,
     untouched: u64,
@@ -104,11 +95,46 @@ pub(crate) struct Tally<'a> {
 }
 
 impl<'a> Tally<'a> {
+    pub(crate) fn new(report: &'a DeadLetterReport) -> Self {
+        let engine::Tally {
+            done, already_sent, already_received, gone, unknown, untouched, ..
+        } = report.tally;
+        let new_ids = report.new_ids().collect();
+        Self { done, already_sent, already_received, gone, unknown, untouched, new_ids }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct Retried<'a> {
+    #[serde(flatten)]
+    tally: Tally<'a>,
+    /// The requests that this command sent itself.
+    attempts: Vec<ListenLine<'a>>,
+    waiting_routes: Vec<WaitingRoute<'a>>,
+}
+
+#[derive(Serialize)]
+struct WaitingRoute<'a> {
+    target: &'a str,
+    state: RouteState,
+    queued: u32,
+}
+
+impl<'a> Retried<'a> {
     pub(crate) fn new(
-        tally: &engine::Tally,
-        new_ids: impl Iterator<Item = (&'a str, &'a str)>,
+        report: &'a DeadLetterReport,
+        attempts: &'a [Activity],
+        waiting_routes: &[&'a engine::Route],
     ) -> Self {
-        let engine::Tally { done, already_sent, gone, unknown, untouched, .. } = *tally;
-        Self { done, already_sent, gone, unknown, untouched, new_ids: new_ids.collect() }
+        let waiting_routes = waiting_routes.iter().map(|route| WaitingRoute {
+            target: &route.settings.target,
+            state: route.state,
+            queued: route.queued,
+        });
+        Self {
+            tally: Tally::new(report),
+            attempts: attempts.iter().map(Into::into).collect(),
+            waiting_routes: waiting_routes.collect(),
+        }
     }
 }

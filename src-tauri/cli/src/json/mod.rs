@@ -16,7 +16,7 @@ mod settings;
 mod transfer;
 
 pub(crate) use account::{Account, AccountEndpoint, Setup, TestEvent};
-pub(crate) use dead_letter::{DeadLetter, Tally};
+pub(crate) use dead_letter::{DeadLetter, Retried, Tally};
 pub(crate) use delivery::{Delivery, DeliveryDetail};
 pub(crate) use diagnosis::Probe;
 pub(crate) use doctor::Check;

@@ -1,4 +1,4 @@
-use creel_engine::Tally;
+use creel_engine::{DeadLetterReport, MessageState};
 
 use super::{Line, Span, Table, units};
 use crate::json::DeadLetter;
@@ -20,26 +20,22 @@ pub(crate) fn table(letters: &[DeadLetter]) -> Vec<Line> {
 }
 
 fn remark(letter: &DeadLetter) -> Span {
-    match letter.requeue.as_ref().map(|requeue| requeue.new_id) {
-        Some(Some(new_id)) => Span::good(format!("requeued as {new_id}")),
-        Some(None) => Span::caution("its requeue got no answer"),
-        None if !letter.pulled => Span::faint("not pulled by Creel"),
-        None => Span::faint(letter.target.unwrap_or_default()),
+    let new_id = letter.requeue.as_ref().and_then(|requeue| requeue.new_id).unwrap_or_default();
+    match (letter.state, letter.received_as) {
+        (Some(MessageState::Requeued), _) => Span::good(format!("requeued as {new_id}")),
+        (Some(MessageState::ProbablyRequeued), _) => {
+            Span::faint("its requeue got no answer, but it has left the DLQ")
+        }
+        (Some(MessageState::RequeueUnknown), _) => Span::caution("its requeue got no answer"),
+        (Some(MessageState::AlreadyReceived), Some(key)) => Span::faint(format!("stored as {key}")),
+        (Some(MessageState::AlreadyReceived), None) => Span::faint("its event was deleted here"),
+        _ if !letter.pulled => Span::faint("not pulled by Creel"),
+        _ => Span::faint(letter.target.unwrap_or_default()),
     }
 }
 
-/// "Retried 100 dead letters; 50 left untouched."
-pub(crate) fn tally(verb: &str, tally: &Tally) -> String {
-    let mut sentence = format!("{verb} {}", units::count(tally.done, "dead letter"));
-    for (number, fate) in [
-        (tally.already_sent, "sent before, so not again"),
-        (tally.gone, "skipped, as no longer dead"),
-        (tally.unknown, "sent with no answer"),
-        (tally.untouched, "left untouched"),
-    ] {
-        if number > 0 {
-            sentence += &format!("; {number} {fate}");
-        }
-    }
-    sentence + "."
+pub(crate) fn report(report: &DeadLetterReport) -> Vec<Line> {
+    let links = report.new_ids().map(|(old, new)| format!("{old} is now {new}."));
+    let lines = links.chain([format!("{}.", report.summary)]).chain(report.details.iter().cloned());
+    lines.map(|line| Span::plain(line).into()).collect()
 }

@@ -8,13 +8,18 @@ use serde_json::json;
 
 use super::Client;
 use crate::{
-    ErrorCode, Result, Tally,
+    ErrorCode, Progress, Result, Tally,
     locks::Duty,
-    store::{Tx, endpoints, provider_dlq, readings::Subject},
+    store::{
+        Tx, endpoints, provider_dlq,
+        readings::{self, DlqCounts, Subject},
+    },
 };
 
 /// The most that the provider takes in one call.
 const BULK: usize = 100;
+/// A longer list takes too many requests, and is left to the reading in the background.
+const LONGEST_LIST_TO_WAIT_FOR: u64 = 500;
 
 #[derive(Deserialize)]
 struct Requeued {
@@ -38,6 +43,12 @@ pub(crate) enum Repeats {
     Unknown,
 }
 
+#[derive(Clone, Copy)]
+enum Change {
+    Requeue(Repeats),
+    Delete,
+}
+
 /// A requeue that is on record, and about to be sent.
 struct Claim {
     id: String,
@@ -52,28 +63,44 @@ impl Claim {
 }
 
 impl Client {
-    pub(crate) async fn requeue(&self, ids: Vec<String>, repeats: Repeats) -> Result<Tally> {
+    /// Sends them in the order given.
+    pub(crate) async fn requeue(
+        &self,
+        ids: Vec<String>,
+        repeats: Repeats,
+        progress: &Progress,
+    ) -> Result<Tally> {
         // A requeue in flight looks like one whose answer was lost, so they take turns.
         let _turn = self.core.locks.take(Duty::Requeue(self.account.id), &*self.core.clock).await?;
-        let (ids, mut tally) = (distinct(ids), Tally::default());
-        for chunk in ids.chunks(BULK) {
-            if let Err(error) = self.requeue_chunk(chunk.to_vec(), repeats, &mut tally).await {
-                tally.error = Some(error);
-                break;
-            }
-        }
-        Ok(self.conclude(tally, ids.len()).await)
+        Ok(self.in_chunks(ids, Change::Requeue(repeats), progress).await)
     }
 
-    pub(crate) async fn delete_dead_letters(&self, ids: Vec<String>) -> Tally {
+    pub(crate) async fn delete_dead_letters(&self, ids: Vec<String>, progress: &Progress) -> Tally {
+        self.in_chunks(ids, Change::Delete, progress).await
+    }
+
+    /// Stops at the first failure, or when it is cancelled.
+    async fn in_chunks(&self, ids: Vec<String>, change: Change, progress: &Progress) -> Tally {
         let (ids, mut tally) = (distinct(ids), Tally::default());
         for chunk in ids.chunks(BULK) {
-            if let Err(error) = self.delete_chunk(chunk.to_vec(), &mut tally).await {
-                tally.error = Some(error);
+            if tally.error.is_some() || progress.is_cancelled() {
                 break;
             }
+            let result = match change {
+                Change::Requeue(repeats) => {
+                    self.requeue_chunk(chunk.to_vec(), repeats, &mut tally).await
+                }
+                Change::Delete => self.delete_chunk(chunk.to_vec(), &mut tally).await,
+            };
+            tally.error = result.err();
+            progress.advance(chunk.len() as u64);
         }
-        self.conclude(tally, ids.len()).await
+        tally.untouched = ids.len() as u64 - tally.total();
+        if tally.done + tally.gone + tally.unknown > 0 {
+            // A failure here is stored with the reading, and takes nothing from what was done.
+            self.read_what_is_left().await.ok();
+        }
+        tally
     }
 
     async fn requeue_chunk(
@@ -150,14 +177,21 @@ impl Client {
             .await
     }
 
-    async fn conclude(&self, mut tally: Tally, asked: usize) -> Tally {
-        tally.untouched =
-            asked as u64 - tally.done - tally.already_sent - tally.gone - tally.unknown;
-        if tally.done + tally.gone > 0 {
-            // A failure here is kept with the count, and takes nothing from what was done.
-            self.read(Subject::DlqCounts).await.ok();
+    /// Reads the DLQ's count, and its list if Creel's copy disagrees with that. After a request
+    /// that got no answer, this is how Creel learns which messages have left.
+    async fn read_what_is_left(&self) -> Result<()> {
+        self.read(Subject::DlqCounts).await?;
+        let account = self.account.id;
+        let read = self.core.store.read(move |db| {
+            let counts = readings::get::<DlqCounts>(db, account, &Subject::DlqCounts)?;
+            Ok((counts.value.map(|counts| counts.total), provider_dlq::count_listed(db, account)?))
+        });
+        match read.await? {
+            (Some(total), listed) if total != listed && total <= LONGEST_LIST_TO_WAIT_FOR => {
+                self.read(Subject::Dlq).await
+            }
+            _ => Ok(()),
         }
-        tally
     }
 }
 

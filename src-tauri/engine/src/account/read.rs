@@ -17,6 +17,7 @@ const BACKLOG_PAGES: usize = 5;
 pub(super) struct DlqWalk {
     pub(super) began: Timestamp,
     pages: Pages<wire::DlqMessage>,
+    rows_read: u64,
 }
 
 impl Client {
@@ -29,22 +30,22 @@ impl Client {
     /// Goes on with `walk`, or begins one, and leaves it `None` at its end. Each page is stored
     /// at once, so that a long list shows while it is being read.
     pub(super) async fn read_dlq_page(&self, walk: &mut Option<DlqWalk>) -> Result<()> {
-        let DlqWalk { began, pages } = match walk {
+        let DlqWalk { began, pages, rows_read } = match walk {
             Some(walk) => walk,
             None => {
                 let pages = self.pages(&["outbound-messages", "dlq", "messages"], &[])?;
-                walk.insert(DlqWalk { began: self.core.now(), pages })
+                walk.insert(DlqWalk { began: self.core.now(), pages, rows_read: 0 })
             }
         };
         // On a copy, so that being dropped half way skips no page.
         let (id, began, mut next) = (self.account.id, *began, pages.clone());
         let page = next.next(self).await?.unwrap_or_default();
-        self.core
-            .store
-            .write_as(Durability::Unsynced, move |tx| provider_dlq::put(tx, id, &page, began))
-            .await?;
+        let (position, rows) = (*rows_read, page.len() as u64);
+        let put = move |tx: &Tx| provider_dlq::put(tx, id, &page, began, position);
+        self.core.store.write_as(Durability::Unsynced, put).await?;
         if next.has_more() {
             *pages = next;
+            *rows_read += rows;
             return Ok(());
         }
         *walk = None;

@@ -189,6 +189,8 @@ pub(crate) struct DlqMessage {
     pub(crate) dlq_reason: Option<String>,
     #[serde(default)]
     pub(crate) dlq_moved_at: Time,
+    #[serde(default)]
+    pub(crate) created_at: Time,
     last_response_status: Option<u16>,
     last_error_message: Option<String>,
 }

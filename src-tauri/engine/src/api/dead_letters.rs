@@ -3,41 +3,57 @@ use serde_json::value::RawValue;
 
 use super::Engine;
 use crate::{
-    AccountId, Dated, DeadLetter, Error, ErrorCode, ForwardId, ProviderAttempt, ProviderDeadLetter,
-    Result, Tally,
+    AccountId, Dated, DeadLetter, DeadLetterAction, DeadLetterId, DeadLetterJob, DeadLetterList,
+    DeadLetterReport, Error, ErrorCode, ForwardId, Progress, ProviderAttempt, ProviderDeadLetter,
+    ReplayRouteWatch, Result, Tally,
     account::{Repeats, wire},
-    replay,
+    dead_letters,
     store::{
-        accounts, dead_letters, provider_dlq, queue,
+        self, Lane, accounts, provider_dlq,
         readings::{self, Subject},
-        routes,
     },
 };
 
 impl Engine {
-    /// The local ones, newest first.
-    pub async fn dead_letters(&self) -> Result<Vec<DeadLetter>> {
-        self.read(|_, db| dead_letters::all(db)).await
+    /// Every kind of dead letter. It makes no request: each DLQ is listed as it was last read.
+    pub async fn all_dead_letters(&self) -> Result<DeadLetterList> {
+        self.read_in(Lane::List, dead_letters::list).await
     }
 
-    /// Puts them at the tail of their queues, and says how many were still dead.
+    /// Retries or discards dead letters of any kind, oldest first. The report counts each of them,
+    /// even if the job fails or is cancelled half way.
+    pub async fn run_dead_letter_job(
+        &self,
+        job: DeadLetterJob,
+        progress: Progress,
+    ) -> DeadLetterReport {
+        dead_letters::run(&self.core, &job, &progress).await
+    }
+
+    /// Call it before a retry or a resume, to learn the answers to what this engine then sends.
+    pub async fn watch_replay_routes(&self) -> Result<ReplayRouteWatch> {
+        ReplayRouteWatch::start(self.core.clone()).await
+    }
+
+    /// The local ones, newest first.
+    pub async fn dead_letters(&self) -> Result<Vec<DeadLetter>> {
+        self.read(|_, db| store::dead_letters::all(db)).await
+    }
+
+    /// Queues local ones again, and says how many were still dead.
     pub async fn retry_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
-        let count = self.write(move |core, tx| dead_letters::retry(tx, ids, core.now())).await?;
-        // No run sends on the route of a replay's target.
-        for route in
-            self.core.store.read(routes::all).await?.iter().filter(|route| route.for_replays)
-        {
-            replay::tend(&self.core, route.id).await?;
-        }
-        Ok(count)
+        self.run_on_forwards(DeadLetterAction::Retry, ids).await
     }
 
     /// They count as skipped, and their events stay. Says how many were still dead.
     pub async fn discard_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
-        self.write(move |core, tx| {
-            ids.into_iter().map(|id| queue::discard(tx, id, core.now())).sum()
-        })
-        .await
+        self.run_on_forwards(DeadLetterAction::Discard, ids).await
+    }
+
+    async fn run_on_forwards(&self, action: DeadLetterAction, ids: Vec<ForwardId>) -> Result<u64> {
+        let job = DeadLetterJob::new(action, ids.into_iter().map(DeadLetterId::Forward));
+        let tally = self.run_dead_letter_job(job, Progress::default()).await.tally;
+        tally.error.map_or(Ok(tally.done), Err)
     }
 
     /// As last read, newest first. It makes no request.
@@ -89,15 +105,19 @@ impl Engine {
         Ok(attempts.collect())
     }
 
-    /// Puts them back in their endpoints' queues, under new ids. It leaves alone any that it has
-    /// been asked to requeue before, even if the outcome of that is unknown.
+    /// Puts them back in their endpoints' queues under new ids, in the order given. It leaves alone
+    /// only those that it has been asked to requeue before, even if the outcome of that is unknown.
+    /// [`Self::run_dead_letter_job`] also sorts them, and leaves out what Creel has received.
     pub async fn requeue(&self, id: AccountId, messages: Vec<String>) -> Result<Tally> {
-        self.client(id).await?.requeue(messages, Repeats::None).await
+        self.client(id).await?.requeue(messages, Repeats::None, &Progress::default()).await
     }
 
     /// Repeats a requeue whose outcome is unknown. The endpoint may then get the message twice.
     pub async fn requeue_again(&self, id: AccountId, message: &str) -> Result<Tally> {
-        self.client(id).await?.requeue(vec![message.to_owned()], Repeats::Unknown).await
+        self.client(id)
+            .await?
+            .requeue(vec![message.to_owned()], Repeats::Unknown, &Progress::default())
+            .await
     }
 
     pub async fn delete_provider_dead_letters(
@@ -105,6 +125,6 @@ impl Engine {
         id: AccountId,
         messages: Vec<String>,
     ) -> Result<Tally> {
-        Ok(self.client(id).await?.delete_dead_letters(messages).await)
+        Ok(self.client(id).await?.delete_dead_letters(messages, &Progress::default()).await)
     }
 }

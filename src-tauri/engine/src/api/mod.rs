@@ -131,10 +131,13 @@ impl Engine {
     /// shows this asks again every second or so.
     pub async fn overview(&self) -> Result<Overview> {
         self.read(|core, db| {
+            let (endpoints, routes) = (view::endpoints(core, db)?, view::routes(core, db)?);
+            let accounts = view::accounts(db)?;
             Ok(Overview {
-                endpoints: view::endpoints(core, db)?,
-                routes: view::routes(core, db)?,
-                accounts: view::accounts(db)?,
+                dead_letters: crate::dead_letters::count(&endpoints, &routes, &accounts),
+                endpoints,
+                routes,
+                accounts,
                 setups: view::setups(core, db)?,
                 events: Search::default().count(db, Seek::Newest)?,
                 views: view::saved_views(db)?,

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{AccountId, EndpointId, EventKey, Timestamp};
+use super::{AccountId, EndpointId, EventKey, Timestamp, words};
 use crate::Error;
 
 /// A message that the provider gave up on.
@@ -22,9 +22,34 @@ pub struct ProviderDeadLetter {
     pub reason: String,
     pub dead_since: Option<Timestamp>,
     pub last_answer: Option<String>,
-    /// Set once Creel has asked for a requeue. It then counts as dead no longer, unless the
-    /// outcome is unknown, and stays listed for a day.
+    /// Set once Creel has asked for a requeue. The message then stays listed for a day.
     pub requeue: Option<Requeue>,
+    pub state: MessageState,
+    /// The event that Creel stored when it pulled this message, unless that has been deleted.
+    pub received_as: Option<EventKey>,
+}
+
+words! {
+    /// Where one of the provider's dead letters stands.
+    pub enum MessageState {
+        /// Creel has neither received it nor asked to requeue it.
+        Dead = "dead",
+        /// Creel pulled it, but it expired before the provider got the acknowledgement. A requeue
+        /// would bring a second copy under a new id.
+        AlreadyReceived = "already_received",
+        /// Its requeue got no answer, and the provider still lists it.
+        RequeueUnknown = "requeue_unknown",
+        /// Its requeue got no answer, but it has left the DLQ since.
+        ProbablyRequeued = "probably_requeued",
+        Requeued = "requeued",
+    }
+}
+
+impl MessageState {
+    /// Whether it counts as a dead letter.
+    pub fn is_dead(self) -> bool {
+        !matches!(self, Self::Requeued | Self::ProbablyRequeued)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -50,14 +75,16 @@ pub struct ProviderAttempt {
     pub response_body: Option<String>,
 }
 
-/// What came of requeuing or deleting many dead letters. The counts add up to those asked for.
+/// The result of work on many dead letters. The counts add up to those asked for.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
 #[non_exhaustive]
 pub struct Tally {
     pub done: u64,
     /// Left alone, because Creel has asked to requeue them before.
     pub already_sent: u64,
-    /// The provider skipped them, as it does those that have left its DLQ.
+    /// Left out of a requeue, because Creel has received them before.
+    pub already_received: u64,
+    /// Skipped, here or by the provider, because they are no longer dead letters.
     pub gone: u64,
     /// Sent, but no answer came.
     pub unknown: u64,
@@ -65,4 +92,26 @@ pub struct Tally {
     pub untouched: u64,
     /// Why it stopped early.
     pub error: Option<Error>,
+}
+
+impl Tally {
+    /// How many dead letters it counts in all.
+    pub fn total(&self) -> u64 {
+        self.done
+            + self.already_sent
+            + self.already_received
+            + self.gone
+            + self.unknown
+            + self.untouched
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        self.done += other.done;
+        self.already_sent += other.already_sent;
+        self.already_received += other.already_received;
+        self.gone += other.gone;
+        self.unknown += other.unknown;
+        self.untouched += other.untouched;
+        self.error = self.error.take().or(other.error);
+    }
 }

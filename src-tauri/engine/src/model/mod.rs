@@ -2,6 +2,7 @@
 
 mod account;
 mod attempt;
+mod dead_letters;
 mod delivery;
 mod diagnosis;
 mod dlq;
@@ -19,6 +20,7 @@ mod transfer;
 
 pub use account::*;
 pub use attempt::*;
+pub use dead_letters::*;
 pub use delivery::*;
 pub use diagnosis::*;
 pub use dlq::*;

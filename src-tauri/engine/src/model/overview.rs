@@ -2,7 +2,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{
-    Account, Endpoint, EndpointId, Route, RouteId, Settings, Setup, Timestamp, View, words,
+    Account, DeadLetterCounts, Endpoint, EndpointId, Route, RouteId, Settings, Setup, Timestamp,
+    View, words,
 };
 use crate::Error;
 
@@ -21,6 +22,7 @@ pub struct Overview {
     /// The notification rules that name an endpoint which does not exist.
     pub rule_problems: Vec<(String, Error)>,
     pub events: u64,
+    pub dead_letters: DeadLetterCounts,
     /// New events since the user last looked, up to 1,000.
     pub unread: u32,
     pub stored_bytes: u64,

@@ -27,6 +27,7 @@ pub(crate) mod queue;
 pub(crate) mod readings;
 pub(crate) mod recovery;
 pub(crate) mod replays;
+pub(crate) mod retries;
 pub(crate) mod rewind;
 pub(crate) mod routes;
 pub(crate) mod routing;
@@ -72,7 +73,6 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/006_providers.sql")),
     M::up(include_str!("../../migrations/007_listings.sql")),
     M::up(include_str!("../../migrations/008_routes.sql")),
-    M::up(include_str!("../../migrations/009_early_samples.sql")),
 ];
 /// How long a write waits for another process's.
 const BUSY: Duration = Duration::from_secs(10);

@@ -1,35 +1,39 @@
 //! A copy of an account's DLQ, and the record of each requeue.
 
-use std::time::Duration;
+use std::{cmp::Reverse, time::Duration};
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Row, params};
 
 use super::{
     Queries, Topic, Tx,
     readings::{self, DlqCounts, Subject},
 };
 use crate::{
-    AccountId, Dated, EndpointId, ProviderDeadLetter, Requeue, Result, Timestamp, account::wire,
+    AccountId, Dated, EndpointId, EventKey, MessageState, ProviderDeadLetter, Requeue, Result,
+    Timestamp, account::wire,
 };
 
 /// How long a requeued message stays listed, as the link to its new id.
 const LINK_KEPT: Duration = Duration::from_hours(24);
 const LIST_AGREES_FOR: Duration = Duration::from_mins(5);
 
-/// Stores one page of the reading that began at `began`.
+/// Stores one page of the reading that began at `began`. Its first row is at `position` in the list.
 pub(crate) fn put(
     tx: &Tx,
     account: AccountId,
     page: &[wire::DlqMessage],
     began: Timestamp,
+    position: u64,
 ) -> Result<()> {
     tx.touch(Topic::Accounts);
-    for message in page {
+    for (message, position) in page.iter().zip(position..) {
         // Two readings can overlap, and the later must not sweep away what the earlier wrote last.
         tx.run(
-            "INSERT INTO provider_dead_letters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
-             ON CONFLICT DO UPDATE SET (reason, dead_since, last_answer, listed_at)
-                 = (?6, ?7, ?8, max(coalesce(listed_at, ?9), ?9))",
+            "INSERT INTO provider_dead_letters VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+             ON CONFLICT DO UPDATE SET (reason, dead_since, last_answer, created_at)
+                     = (?6, ?7, ?8, ?10),
+                 listed_at = max(coalesce(listed_at, ?9), ?9),
+                 position = iif(listed_at > ?9, position, ?11)",
             params![
                 account,
                 message.id,
@@ -40,6 +44,8 @@ pub(crate) fn put(
                 message.dlq_moved_at.0,
                 message.last_answer(),
                 began,
+                message.created_at.0,
+                position,
             ],
         )?;
     }
@@ -59,35 +65,69 @@ pub(crate) fn sweep(tx: &Tx, account: AccountId, began: Timestamp) -> Result<()>
     Ok(())
 }
 
-/// Newest first.
+/// Those that died last come first.
 pub(crate) fn all(db: &Connection, account: AccountId) -> Result<Vec<ProviderDeadLetter>> {
+    let mut letters = oldest_first(db, account)?;
+    letters.reverse();
+    letters.sort_by_key(|letter| Reverse(letter.dead_since));
+    Ok(letters)
+}
+
+/// In the order in which the provider created them.
+pub(crate) fn oldest_first(db: &Connection, account: AccountId) -> Result<Vec<ProviderDeadLetter>> {
+    // A reading starts with the newest, so rows that it has not reached yet are the older ones.
+    // A receipt outlives its event. A copy that could not be read does not count as received.
     db.all(
-        "SELECT d.id, coalesce(e.name, r.label, d.endpoint_url, d.endpoint_id, 'unknown'), e.id,
-                d.event_type, d.reason, d.dead_since, d.last_answer, q.at, q.new_id,
-                (SELECT max(key) FROM events WHERE provider_id = q.new_id)
+        "SELECT d.id, coalesce(e.name, r.label, d.endpoint_url, d.endpoint_id, 'unknown') AS endpoint,
+                e.id AS pulled_as, d.event_type, d.reason, d.dead_since, d.last_answer,
+                d.listed_at IS NOT NULL AS is_listed, q.at AS requeued_at, q.new_id,
+                (SELECT max(key) FROM events WHERE provider_id = q.new_id) AS requeued_as,
+                (SELECT key FROM events INDEXED BY events_by_provider_id
+                 WHERE provider_id = d.id AND endpoint_id = e.id
+                     AND coalesce(hold, '') NOT IN ('provider_error', 'unreadable')
+                 ORDER BY hold IS NOT NULL, key) AS received_as,
+                EXISTS (SELECT 1 FROM receipts
+                        WHERE endpoint_id = e.id AND provider_id = d.id AND copy = x'') AS has_receipt
          FROM provider_dead_letters d
          LEFT JOIN account_endpoints r ON (r.account_id, r.id) = (d.account_id, d.endpoint_id)
          LEFT JOIN endpoints e ON e.identity = r.identity
          LEFT JOIN requeues q ON q.message_id = d.id
-         WHERE d.account_id = ? ORDER BY d.dead_since DESC, d.id",
+         WHERE d.account_id = ?
+         ORDER BY coalesce(d.created_at, d.dead_since), d.listed_at, d.position DESC, d.id DESC",
         [account],
-        |row| {
-            let code: Option<String> = row.get(4)?;
-            let (new_id, event) = (row.get(8)?, row.get(9)?);
-            Ok(ProviderDeadLetter {
-                account,
-                id: row.get(0)?,
-                endpoint: row.get(1)?,
-                pulled_as: row.get(2)?,
-                event_type: row.get(3)?,
-                reason: wire::dlq_reason(code.as_deref()),
-                code,
-                dead_since: row.get(5)?,
-                last_answer: row.get(6)?,
-                requeue: row.get::<_, Option<_>>(7)?.map(|at| Requeue { at, new_id, event }),
-            })
-        },
+        |row: &Row| letter(account, row),
     )
+}
+
+fn letter(account: AccountId, row: &Row) -> rusqlite::Result<ProviderDeadLetter> {
+    let code: Option<String> = row.get("reason")?;
+    let (new_id, event) = (row.get("new_id")?, row.get("requeued_as")?);
+    let requeue = row.get::<_, Option<_>>("requeued_at")?.map(|at| Requeue { at, new_id, event });
+    let received_as: Option<EventKey> = row.get("received_as")?;
+    let state = match &requeue {
+        Some(Requeue { new_id: Some(_), .. }) => MessageState::Requeued,
+        Some(_) if row.get("is_listed")? => MessageState::RequeueUnknown,
+        Some(_) => MessageState::ProbablyRequeued,
+        None if received_as.is_some() || row.get("has_receipt")? => MessageState::AlreadyReceived,
+        None => MessageState::Dead,
+    };
+    Ok(ProviderDeadLetter {
+        account,
+        id: row.get("id")?,
+        endpoint: row.get("endpoint")?,
+        pulled_as: row.get("pulled_as")?,
+        event_type: row.get("event_type")?,
+        reason: match state {
+            MessageState::AlreadyReceived => "Already received by Creel".to_owned(),
+            _ => wire::dlq_reason(code.as_deref()),
+        },
+        code,
+        dead_since: row.get("dead_since")?,
+        last_answer: row.get("last_answer")?,
+        requeue,
+        state,
+        received_as,
+    })
 }
 
 pub(crate) fn count_listed(db: &Connection, account: AccountId) -> Result<u64> {

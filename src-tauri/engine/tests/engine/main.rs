@@ -8,6 +8,7 @@ mod acknowledging;
 mod creating;
 mod damage;
 mod dashboard;
+mod dead_letter_jobs;
 mod debugging;
 mod feeds;
 mod formats;

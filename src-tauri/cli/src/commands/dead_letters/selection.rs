@@ -1,96 +1,107 @@
 //! From the ids on a command line to dead letters.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use creel_engine::{
-    AccountId, Attention, DeadLetter, Delivery, DeliveryFilter, Engine, ErrorCode,
-    ProviderDeadLetter,
+    Attention, DeadLetterSource, Engine, Event, ListedDeadLetter, ProviderDeadLetter,
 };
 
 use crate::{
-    commands::deliveries,
     exit::{Exit, Result},
     output,
 };
 
-#[derive(Default)]
-pub(super) struct Selection {
-    pub(super) local: Vec<DeadLetter>,
-    /// Of delivery logs. One whose forward gave up is among the local ones too.
-    pub(super) failed: Vec<Delivery>,
-    /// Those of one account stand together.
-    pub(super) remote: Vec<ProviderDeadLetter>,
-}
-
-impl Selection {
-    /// Fails unless every id is found. The provider is asked only about those that are not local.
-    pub(super) async fn of(engine: &Engine, ids: &[String]) -> Result<Self> {
-        let mut local = engine.dead_letters().await?;
-        let mut failed = failed_deliveries(engine).await?;
-        let events = failed.iter().flat_map(|delivery| &delivery.event);
-        let events = events.chain(local.iter().map(|letter| &letter.event));
-        let dead: HashSet<_> = events.map(|event| event.key).collect();
-        let (mut keys, mut others) = (HashSet::new(), HashSet::new());
-        for id in ids {
-            match engine.find_event(id).await {
-                Ok(key) if dead.contains(&key) => keys.insert(key),
-                Err(error) if error.code != ErrorCode::NotFound => return Err(error.into()),
-                _ => others.insert(id),
-            };
-        }
-        local.retain(|letter| keys.contains(&letter.event.key));
-        failed.retain(|delivery| match &delivery.event {
-            Some(event) => keys.contains(&event.key),
-            None => others.remove(&delivery.id),
-        });
-
-        let mut remote = if others.is_empty() { Vec::new() } else { read_dlqs(engine).await? };
-        remote.retain(|letter| others.remove(&letter.id));
-        if !others.is_empty() {
-            let missing = ids.iter().filter(|id| others.contains(id)).map(String::as_str);
-            return Err(Exit::failed(format!(
-                "Creel found no dead letter for {}, so nothing was changed. `creel dead-letters \
-                 list` shows their keys and ids.",
-                missing.collect::<Vec<_>>().join(", ")
-            )));
-        }
-        Ok(Self { local, failed, remote })
+/// Fails unless every id is found. The provider is asked only about those that are not local.
+pub(super) async fn named(engine: &Engine, ids: &[String]) -> Result<Vec<ListedDeadLetter>> {
+    let mut missing: HashSet<&str> = ids.iter().map(String::as_str).collect();
+    let mut letters = engine.all_dead_letters().await?.letters;
+    letters.retain(|letter| names(letter).iter().any(|name| missing.contains(&**name)));
+    refuse_shared_ids(&letters, &missing)?;
+    for name in letters.iter().flat_map(names) {
+        missing.remove(&*name);
     }
+    if !missing.is_empty() {
+        let mut messages = read_afresh(engine).await?;
+        messages.retain(|letter| message(letter).is_some_and(|it| missing.remove(&*it.id)));
+        letters.extend(messages);
+    }
+    if missing.is_empty() {
+        return Ok(letters);
+    }
+    let missing = ids.iter().map(String::as_str).filter(|id| missing.contains(id));
+    Err(Exit::failed(format!(
+        "Creel found no dead letter for {}, so nothing was changed. `creel dead-letters list` \
+         shows their keys and ids.",
+        missing.collect::<Vec<_>>().join(", ")
+    )))
 }
 
-/// The dead letters of the delivery logs, from the local copy.
-pub(super) async fn failed_deliveries(engine: &Engine) -> Result<Vec<Delivery>> {
-    deliveries::all(engine, DeliveryFilter { dead: Some(true), ..Default::default() }).await
-}
-
-/// The DLQ of each account that can be read just now. It says on stderr which cannot, and why.
-pub(super) async fn read_dlqs(engine: &Engine) -> Result<Vec<ProviderDeadLetter>> {
+/// All dead letters, without the DLQs that cannot be read just now. It says on stderr why not.
+pub(super) async fn read_afresh(engine: &Engine) -> Result<Vec<ListedDeadLetter>> {
     let accounts = engine.accounts().await?;
     let endpoints = engine.endpoints().await?;
     let has_only_logs = !endpoints.is_empty() && endpoints.iter().all(|each| each.log.is_some());
     if accounts.is_empty() && !has_only_logs {
         output::note("The provider's DLQ needs an API key. `creel account connect` saves one.");
     }
-    let mut letters = Vec::new();
-    for account in accounts {
-        match read_dlq(engine, account.id).await {
-            Ok(read) => letters.extend(read),
-            Err(error) => {
-                output::warn(&format!("The DLQ of {} is left out. {error}", account.name));
-            }
+    let mut failures = HashMap::new();
+    for account in &accounts {
+        if let Err(error) = engine.refresh_account(account.id, Attention::DeadLetters).await {
+            failures.insert(account.id, error);
         }
     }
-    Ok(letters)
+    let mut list = engine.all_dead_letters().await?;
+    for reading in list.readings {
+        if let Some(problem) = reading.problem {
+            failures.entry(reading.account).or_insert(problem.error);
+        }
+    }
+    for account in &accounts {
+        if let Some(error) = failures.get(&account.id) {
+            output::warn(&format!("The DLQ of {} is left out. {error}", account.name));
+        }
+    }
+    list.letters.retain(|it| message(it).is_none_or(|it| !failures.contains_key(&it.account)));
+    Ok(list.letters)
 }
 
-async fn read_dlq(
-    engine: &Engine,
-    account: AccountId,
-) -> creel_engine::Result<Vec<ProviderDeadLetter>> {
-    engine.refresh_account(account, Attention::DeadLetters).await?;
-    let dlq = engine.provider_dead_letters(account).await?;
-    match dlq.problem {
-        Some(problem) => Err(problem.error),
-        None => Ok(dlq.value.unwrap_or_default()),
+pub(super) fn message(letter: &ListedDeadLetter) -> Option<&ProviderDeadLetter> {
+    match &letter.source {
+        DeadLetterSource::Message(message) => Some(message),
+        _ => None,
     }
+}
+
+fn event(letter: &ListedDeadLetter) -> Option<&Event> {
+    match &letter.source {
+        DeadLetterSource::Forward(forward) => Some(&forward.event),
+        DeadLetterSource::Delivery(delivery) => delivery.event.as_ref(),
+        DeadLetterSource::Message(_) => None,
+    }
+}
+
+/// The ids that name a forward or a failed delivery.
+fn names(letter: &ListedDeadLetter) -> Vec<String> {
+    match (event(letter), &letter.source) {
+        (Some(event), _) => event.id.iter().cloned().chain([event.key.to_string()]).collect(),
+        (None, DeadLetterSource::Delivery(delivery)) => vec![delivery.id.clone()],
+        (None, _) => Vec::new(),
+    }
+}
+
+fn refuse_shared_ids(letters: &[ListedDeadLetter], given: &HashSet<&str>) -> Result {
+    let mut keys_by_id: HashMap<_, BTreeSet<_>> = HashMap::new();
+    for event in letters.iter().filter_map(event) {
+        if let Some(id) = event.id.as_deref().filter(|id| given.contains(id)) {
+            keys_by_id.entry(id).or_default().insert(event.key);
+        }
+    }
+    let Some((id, keys)) = keys_by_id.iter().find(|(_, keys)| keys.len() > 1) else {
+        return Ok(());
+    };
+    let keys: Vec<_> = keys.iter().map(ToString::to_string).collect();
+    Err(Exit::failed(format!(
+        "Several events have the id {id}: {}. Name one of them by its key.",
+        keys.join(", ")
+    )))
 }

@@ -38,12 +38,12 @@ pub(super) async fn print(context: &Context, filter: DeliveryFilter, limit: Opti
 }
 
 /// Newest first.
-pub(crate) async fn all(engine: &Engine, filter: DeliveryFilter) -> Result<Vec<Delivery>> {
+pub(super) async fn all(engine: &Engine, filter: DeliveryFilter) -> Result<Vec<Delivery>> {
     Ok(engine.deliveries(filter, None, u32::MAX).await?)
 }
 
 /// The filter that picks just these.
-pub(crate) fn only(deliveries: &[Delivery]) -> DeliveryFilter {
+pub(super) fn only(deliveries: &[Delivery]) -> DeliveryFilter {
     let keys = Some(deliveries.iter().map(|delivery| delivery.key).collect());
     DeliveryFilter { keys, ..DeliveryFilter::default() }
 }

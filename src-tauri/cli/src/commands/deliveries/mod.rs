@@ -12,10 +12,6 @@ use clap::{
 };
 use creel_engine::{DeliveryFilter, DeliveryStatus, Endpoint, EndpointState};
 
-pub(super) use self::{
-    listing::{all, only},
-    recover::shortfall,
-};
 use crate::{
     context::Context,
     exit::{Exit, Result},

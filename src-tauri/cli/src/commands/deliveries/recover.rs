@@ -72,7 +72,7 @@ async fn send(run: &Run, picked: DeliveryFilter, patience: Duration) -> Result<R
 }
 
 /// Why some could not be queued, and what to do about it.
-pub(crate) fn shortfall(recovered: &Recovered) -> Option<String> {
+fn shortfall(recovered: &Recovered) -> Option<String> {
     let mut sentences = Vec::new();
     if recovered.without_route > 0 {
         sentences.push(format!(

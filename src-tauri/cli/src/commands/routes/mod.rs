@@ -2,13 +2,15 @@
 
 mod add;
 mod debug;
+mod sending;
 
 use clap::Subcommand;
 use creel_engine::{Endpoint, Route, RouteState};
 
+pub(super) use self::sending::{Sending, note_waiting};
 use crate::{
     context::Context,
-    exit::Result,
+    exit::{Result, despite_closed_pipe},
     json, output,
     text::{self, units::count},
 };
@@ -48,12 +50,7 @@ impl Routes {
                 }
                 report(context, &engine.routes_to(&target).await?, "Paused").await
             }
-            Self::Resume { target } => {
-                for route in engine.routes_to(&target).await? {
-                    engine.resume_route(route.id).await?;
-                }
-                report(context, &engine.routes_to(&target).await?, "Resumed").await
-            }
+            Self::Resume { target } => resume(context, &target).await,
             Self::Step { target } => debug::step(context, &target).await,
             Self::Skip { target } => debug::skip(context, &target).await,
             Self::Cancel { target } => {
@@ -67,6 +64,22 @@ impl Routes {
             Self::Remove { target } => remove(context, &target).await,
         }
     }
+}
+
+async fn resume(context: &Context, target: &str) -> Result {
+    let engine = &context.engine;
+    let mut sending = Sending::watch(context).await?;
+    let ids: Vec<_> = engine.routes_to(target).await?.iter().map(|route| route.id).collect();
+    for &id in &ids {
+        engine.resume_route(id).await?;
+    }
+    // The route of a replay is no longer listed once it has sent everything.
+    let mut routes = engine.routes().await?;
+    routes.retain(|route| ids.contains(&route.id));
+    despite_closed_pipe(report(context, &routes, "Resumed").await)?;
+    sending.follow(&ids).await?;
+    sending.waiting_routes.iter().for_each(note_waiting);
+    sending.verdict()
 }
 
 async fn list(context: &Context) -> Result {
