@@ -9,6 +9,7 @@ mod exit;
 mod input;
 mod json;
 mod output;
+mod progress;
 mod signals;
 mod text;
 

@@ -9,12 +9,18 @@ use tokio::sync::{broadcast, watch};
 
 use crate::{
     Attention, Clicked, Clock, EndpointId, Error, Problem, Result, Secret, Timestamp,
+    bulk::{Board, job},
     http::Clients,
     locks::{Lock, Locks, Worker},
     poll::PollStatus,
     replay::Tenders,
     signature::Keys,
-    store::{Store, endpoints, endpoints::EndpointRow, lock, verdicts},
+    store::{
+        Store, endpoints,
+        endpoints::EndpointRow,
+        lock,
+        verdicts::{self, Judge},
+    },
     vault::Vault,
 };
 
@@ -40,6 +46,7 @@ pub(crate) struct Core {
     pub(crate) clicks: broadcast::Sender<Clicked>,
     pub(crate) focus: tokio::sync::Mutex<Option<Lock>>,
     pub(crate) tenders: Tenders,
+    pub(crate) board: Board,
     /// Whether this process serves the sandbox, and so is the one to poll it.
     pub(crate) hosts_sandbox: AtomicBool,
 }
@@ -97,17 +104,27 @@ impl Core {
 
     /// Judges the events that have not passed under the secret that this process has. Another
     /// process may have judged them with none, or with an outdated one from its environment.
-    pub(crate) async fn judge_again(&self, id: EndpointId) -> Result<()> {
-        let (endpoint, keys) = (self.endpoint(id).await?, self.keys(id).await?);
-        let (locks, now) = (self.locks.clone(), self.now());
-        let judge = self.store.write(move |tx| {
-            // An edit in the meantime may have brought a newer secret, and its own verdicts.
-            if endpoints::get(tx, id)?.revision == endpoint.revision {
-                verdicts::judge_again(tx, &locks, &endpoint, &keys, now)?;
-            }
-            Ok(())
-        });
-        judge.await
+    pub(crate) async fn judge_again(self: &Arc<Self>, id: EndpointId) -> Result<()> {
+        let (core, judge) = (self.clone(), self.judge(id).await?);
+        let begun = self.store.write(move |tx| job::begin_judging(&core, tx, id, judge)).await?;
+        job::finish(self, [begun]).await.map(drop)
+    }
+
+    /// As [`Self::judge_again`], unless this process's secret has judged them all already.
+    pub(crate) async fn judge_if_needed(self: &Arc<Self>, id: EndpointId) -> Result<()> {
+        let keys = self.keys(id).await?;
+        if keys.is_empty()
+            || self.store.read(move |db| verdicts::are_settled(db, id, &keys)).await?
+        {
+            return Ok(());
+        }
+        self.judge_again(id).await
+    }
+
+    pub(crate) async fn judge(&self, id: EndpointId) -> Result<Judge> {
+        // Before the keys, so that a secret which is saved in between stops this judge.
+        let newest_secret = self.store.read(move |db| verdicts::newest_secret(db, id)).await?;
+        Ok(Judge::new(self.keys(id).await?, newest_secret))
     }
 
     pub(crate) fn borrowed(&self, id: EndpointId) -> Option<Borrowed> {

@@ -1,7 +1,8 @@
 //! Checking and saving what identifies an endpoint: its name, its address and its secrets.
 
 use crate::{
-    Credentials, EndpointId, Error, ProviderKind, ProviderOptions, Rejudged, Result, Secret,
+    Credentials, EndpointId, Error, ProviderKind, ProviderOptions, Result, Secret,
+    bulk::job::{self, Begun},
     core::Core,
     provider::RateLimit,
     rename,
@@ -10,7 +11,7 @@ use crate::{
     store::{
         Tx,
         endpoints::{self, Credential, Update},
-        verdicts,
+        verdicts::{self, Judge},
     },
     vault::{Sealed, Vault},
 };
@@ -137,34 +138,40 @@ impl NewSecrets {
         tx: &Tx,
         id: EndpointId,
         update: Update,
-    ) -> Result<Rejudged> {
+    ) -> Result<Vec<Begun>> {
         let replaces_secrets = self.signing.is_some();
-        let rejudged = self.add(core, tx, id, update)?;
+        let jobs = self.add(core, tx, id, update)?;
         if replaces_secrets {
             endpoints::retire_old_secrets(tx, id)?;
         }
-        Ok(rejudged)
+        Ok(jobs)
     }
 
-    /// Saves them, and keeps the endpoint's earlier signing secrets in use. The secret and the
-    /// verdicts under it change together, so that no sender sees one without the other.
+    /// Saves them, and keeps the endpoint's earlier signing secrets in use. No sender sends the
+    /// endpoint's events until the returned jobs have judged them under a new secret.
     pub(crate) fn add(
         self,
         core: &Core,
         tx: &Tx,
         id: EndpointId,
         update: Update,
-    ) -> Result<Rejudged> {
+    ) -> Result<Vec<Begun>> {
         if self.token.is_some() {
             endpoints::set_rotated_at(tx, id, Credential::Token, None)?;
         }
-        if let Some(name) = &update.name {
-            rename::update_saved_queries(tx, id, name)?;
-        }
+        let renaming =
+            update.name.as_ref().map(|name| rename::prepare(tx, id, name)).transpose()?;
         endpoints::update(tx, id, &Update { token: self.token, ..update })?;
-        let Some((secret, keys)) = self.signing else { return Ok(Rejudged::default()) };
-        endpoints::set_rotated_at(tx, id, Credential::Secret, None)?;
-        endpoints::add_signing_secret(tx, id, &secret, core.now())?;
-        verdicts::judge_again(tx, &core.locks, &endpoints::get(tx, id)?, &keys, core.now())
+        let mut jobs = Vec::new();
+        if let Some(renaming) = renaming.flatten() {
+            jobs.push(job::begin(core, tx, renaming)?);
+        }
+        if let Some((secret, keys)) = self.signing {
+            endpoints::set_rotated_at(tx, id, Credential::Secret, None)?;
+            endpoints::add_signing_secret(tx, id, &secret, core.now())?;
+            let judge = Judge::new(keys, verdicts::newest_secret(tx, id)?);
+            jobs.push(job::begin_judging(core, tx, id, judge)?);
+        }
+        Ok(jobs)
     }
 }

@@ -133,9 +133,15 @@ impl Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, NotADatabase};
         match error.sqlite_error_code() {
             Some(DatabaseCorrupt | NotADatabase) => Self::damaged(error),
+            Some(DatabaseBusy) => Self::new(
+                ErrorCode::Storage,
+                "Another process has kept Creel's database locked for too long.",
+                "Try again. If it lasts, close the program that has creel.db open, such as a \
+                 database browser or a Creel that was suspended.",
+            ),
             _ => Self::storage(error),
         }
     }

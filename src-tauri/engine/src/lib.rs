@@ -7,6 +7,7 @@
 mod account;
 mod api;
 mod body;
+mod bulk;
 mod clock;
 mod core;
 mod credentials;

@@ -31,6 +31,8 @@ pub(crate) enum Duty {
     Failing(Worker),
     /// Held while the window has the user's attention.
     Focus,
+    /// Held by whoever works on the bulk job with this row.
+    Job(i64),
     /// Applying the retention.
     Tidy,
     /// Asking whether a route has listeners.
@@ -138,6 +140,7 @@ impl Locks {
             Duty::Run(id) => format!("run_{id}"),
             Duty::Failing(Worker::Endpoint(endpoint)) => format!("{endpoint}.failing"),
             Duty::Failing(Worker::Route(route)) => format!("{route}.failing"),
+            Duty::Job(id) => format!("job_{id}"),
             Duty::Focus => "focus".to_owned(),
             Duty::Tidy => "tidy".to_owned(),
             Duty::Ask => "ask".to_owned(),

@@ -1,20 +1,26 @@
-//! Keeps routes, notification rules and views pointing at an endpoint when its name changes.
+//! Keeps routes, notification rules, views and imported events pointing at an endpoint when its
+//! name changes.
 
 use crate::{
     EndpointId, Result,
     query::{Query, replace_endpoint_in_query},
-    store::{Tx, endpoints, facts, routes, views},
+    store::{Tx, endpoints, events, facts, jobs::Job, routes, views},
 };
 
 /// Belongs in the transaction that renames the endpoint, before the change, so that no event is
-/// routed by the old name.
-pub(crate) fn update_saved_queries(tx: &Tx, id: EndpointId, new_name: &str) -> Result<()> {
-    let old_name = endpoints::get(tx, id)?.name;
+/// routed by the old name. Returns the job that must follow the change, if the name is new.
+pub(crate) fn prepare(tx: &Tx, endpoint: EndpointId, new_name: &str) -> Result<Option<Job>> {
+    let old_name = endpoints::get(tx, endpoint)?.name;
     if old_name == new_name {
-        return Ok(());
+        return Ok(None);
     }
+    update_saved_queries(tx, &old_name, new_name)?;
+    Ok(Some(Job::Rename { endpoint, old_name, through: events::newest(tx)? }))
+}
+
+fn update_saved_queries(tx: &Tx, old_name: &str, new_name: &str) -> Result<()> {
     let follow = |query: &str| -> Result<Option<String>> {
-        let new = replace_endpoint_in_query(query, &old_name, Some(new_name));
+        let new = replace_endpoint_in_query(query, old_name, Some(new_name));
         // A longer name could take a query past its size limit.
         (new != query).then(|| Query::check(&new).map(|()| new)).transpose()
     };

@@ -5,9 +5,10 @@ export function table(headings, rows) {
   return [line(headings), `|${"---|".repeat(headings.length)}`, ...rows.map(line)].join("\n");
 }
 
+export const verdict = (isMet) => `${isMet ? "yes" : "**no**"}${isTrial() ? " (trial)" : ""}`;
+
 /** Each row is `[what, figure]`, and then `target, isMet` if it has one. */
 export function targets(rows) {
-  const verdict = (isMet) => `${isMet ? "yes" : "**no**"}${isTrial() ? " (trial)" : ""}`;
   return table(
     ["measure", "figure", "target", "met"],
     rows.map(([what, figure, target, isMet]) =>

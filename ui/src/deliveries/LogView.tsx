@@ -8,6 +8,7 @@ import { DeliveryList, type Selection } from "./DeliveryList";
 import { FailureCounts } from "./FailureCounts";
 import { FirstSync } from "./FirstSync";
 import { NoDeliveries } from "./NoDeliveries";
+import { PartialCopy } from "./PartialCopy";
 import { type Log, useSummary } from "./queries";
 
 interface Props extends Selection {
@@ -28,6 +29,7 @@ export function LogView({ logs, filter, onFilter, ...selection }: Props) {
             {logs.map((log) => (
               <Freshness key={log.id} endpoint={log} />
             ))}
+            <PartialCopy summary={summary} />
           </div>
           <FailureCounts summary={summary} filter={filter} onFilter={onFilter} />
         </>

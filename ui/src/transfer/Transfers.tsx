@@ -2,6 +2,7 @@ import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
 import { perform } from "../components/Toasts";
 import { count, plural } from "../format/amount";
+import { BulkWork } from "./BulkWork";
 import { ImportDialog } from "./ImportDialog";
 import { importEvents, reports, type Transfer, transfers } from "./work";
 import "./transfer.css";
@@ -11,7 +12,7 @@ const PICKER_ID = "import-file";
 /** Asks for a file, and imports it. */
 export const chooseImport = () => document.getElementById(PICKER_ID)?.click();
 
-/** At the foot of every screen: exports and imports while they last, and what an import found. */
+/** At the foot of every screen: long work while it lasts, and what an import found. */
 export function Transfers() {
   const [report] = reports.useValue();
   useCommand("import", chooseImport);
@@ -20,6 +21,7 @@ export function Transfers() {
       {transfers.useValue().map((transfer) => (
         <Progress key={transfer.id} {...transfer} />
       ))}
+      <BulkWork />
       <input
         id={PICKER_ID}
         type="file"

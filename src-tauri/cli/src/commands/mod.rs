@@ -23,6 +23,7 @@ use clap::Subcommand;
 use crate::{
     context::{Context, GlobalFlags},
     exit::Result,
+    progress,
 };
 
 #[derive(Subcommand)]
@@ -79,7 +80,15 @@ impl Command {
             needs_an_engine => needs_an_engine,
         };
         let context = &Context::open(flags).await?;
-        let result = match command {
+        let work = Box::pin(command.run_in(context));
+        let result = progress::noting(work, || progress::of_engine(&context.engine)).await;
+        // A retry or a resume may have set a replay going again.
+        context.engine.stop_replays().await;
+        result
+    }
+
+    async fn run_in(self, context: &Context) -> Result {
+        match self {
             Self::Listen(command) => command.run(context).await,
             Self::Endpoints(command) => command.run(context).await,
             Self::Routes(command) => command.run(context).await,
@@ -95,9 +104,6 @@ impl Command {
             Self::Settings(command) => command.run(context).await,
             Self::Trigger(command) => command.run(context).await,
             Self::Sandbox(_) | Self::Completions(_) | Self::Doctor => unreachable!("run above"),
-        };
-        // A retry or a resume may have set a replay going again.
-        context.engine.stop_replays().await;
-        result
+        }
     }
 }

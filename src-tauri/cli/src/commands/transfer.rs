@@ -1,21 +1,18 @@
 //! `creel export` and `creel import`.
 
-use std::{path::PathBuf, pin::pin, time::Duration};
+use std::path::PathBuf;
 
 use clap::Args;
 use creel_engine::{EventFilter, Imported, Progress};
-use tokio::time::timeout;
 
 use crate::{
     context::Context,
     exit::{Exit, Result, despite_closed_pipe},
     input::{file, query},
     json, output,
+    progress::noting,
     text::units::count,
 };
-
-/// The least time between two notes of progress.
-const PROGRESS: Duration = Duration::from_secs(2);
 
 #[derive(Args)]
 pub(crate) struct Export {
@@ -43,18 +40,10 @@ pub(crate) struct Import {
 impl Import {
     pub(super) async fn run(self, context: &Context) -> Result {
         let (input, progress) = (file::open(&self.file, "import")?, Progress::default());
-        let mut import = pin!(context.engine.import_events(input, progress.clone()));
-        let mut noted = 0;
-        let imported = loop {
-            match timeout(PROGRESS, &mut import).await {
-                Ok(imported) => break imported?,
-                Err(_) if progress.done() == noted => {}
-                Err(_) => {
-                    noted = progress.done();
-                    output::note(&format!("{} so far.", count(noted, "line")));
-                }
-            }
-        };
+        let import = context.engine.import_events(input, progress.clone());
+        let so_far =
+            || (progress.done() > 0).then(|| format!("{} so far.", count(progress.done(), "line")));
+        let imported = noting(import, so_far).await?;
 
         if imported == Imported::default() {
             output::warn("It holds no events. Check that the export matched some, and succeeded.");

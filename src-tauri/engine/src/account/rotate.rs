@@ -9,6 +9,7 @@ use serde_json::json;
 use super::Client;
 use crate::{
     AccountEndpoint, EndpointId, Error, ErrorCode, Result, Secret, Timestamp,
+    bulk::job,
     credentials::NewSecrets,
     locks::Duty,
     store::{
@@ -31,7 +32,7 @@ impl Client {
         credential: Credential,
     ) -> Result<()> {
         // While this is held, the poller draws no conclusion from a refusal or a strange signature.
-        let _rotating = self.core.locks.take(Duty::Rotate(id), &*self.core.clock).await?;
+        let rotating = self.core.locks.take(Duty::Rotate(id), &*self.core.clock).await?;
         let now = self.core.now();
         let undo = self.core.store.write(move |tx| begin(tx, id, credential, now)).await?;
 
@@ -49,7 +50,9 @@ impl Client {
                 let (core, secrets) =
                     (self.core.clone(), NewSecrets::seal(&self.core.vault, token, secret).await?);
                 let update = move || Update { paused: undo.paused, ..Update::default() };
-                self.keep_secret(move |tx| secrets.add(&core, tx, id, update()).map(drop)).await
+                let jobs = self.keep_secret(move |tx| secrets.add(&core, tx, id, update())).await?;
+                drop(rotating);
+                job::finish(&self.core, jobs).await.map(drop)
             }
             Err(cause) if cause.code == ErrorCode::OutcomeUnknown => {
                 Err(Error { next_step: unanswered(credential).next_step, ..cause })

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{Client, wire};
 use crate::{
     Created, EndpointId, Error, ErrorCode, NewEndpoint, Result, RouteSettings, SetupId,
+    bulk::job,
     credentials::{NewSecrets, check_name},
     forward,
     locks::Duty,
@@ -87,15 +88,15 @@ impl Client {
         if let Some(remote) = &remote {
             self.delete(&["webhook-endpoints", remote]).await?;
         }
-        let now = self.core.now();
+        let core = self.core.clone();
         let forget = self.core.store.write(move |tx| {
             remote
                 .map(|remote| catalog::delete_endpoint(tx, row.setup.account, &remote))
                 .transpose()?;
-            row.setup.endpoint.map(|endpoint| endpoints::delete(tx, endpoint, now)).transpose()?;
-            setups::delete(tx, id)
+            setups::delete(tx, id)?;
+            row.setup.endpoint.map(|endpoint| job::begin_removal(&core, tx, endpoint)).transpose()
         });
-        forget.await
+        job::finish(&self.core, forget.await?).await.map(drop)
     }
 
     async fn make(&self, row: &SetupRow) -> Result<wire::Endpoint> {
@@ -143,16 +144,17 @@ impl Client {
                     core.now(),
                 )?,
             };
-            secrets.replace(&core, tx, id, Update::default())?;
+            let jobs = secrets.replace(&core, tx, id, Update::default())?;
             if let Some(target) = &row.plan.forward_to {
                 let settings =
                     RouteSettings { endpoints: Some(vec![id]), ..RouteSettings::new(target) };
                 routes::put(tx, None, true, &settings, &SealedParts::default())?;
             }
             catalog::put_endpoint(tx, &account, &made)?;
-            setups::saved_as(tx, row.setup.id, &made.id, id).map(|()| id)
+            setups::saved_as(tx, row.setup.id, &made.id, id).map(|()| (id, jobs))
         };
-        self.keep_secret(save).await
+        let (id, jobs) = self.keep_secret(save).await?;
+        job::finish(&self.core, jobs).await.map(|_| id)
     }
 
     async fn complete(

@@ -2,11 +2,13 @@
 
 use std::io::Write;
 
+use rusqlite::Connection;
+
 use super::Engine;
 use crate::{
-    Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Recovered,
-    ReportFormat, Result, report,
-    store::{Lane, deliveries, recovery},
+    Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliveryStatus, DeliverySummary,
+    Recovered, ReportFormat, Result, Standing, bulk, replay, report,
+    store::{Lane, deliveries, receipts},
 };
 
 impl Engine {
@@ -31,7 +33,11 @@ impl Engine {
     }
 
     pub async fn delivery_summary(&self, filter: DeliveryFilter) -> Result<DeliverySummary> {
-        self.read_in(Lane::Bulk, move |_, db| deliveries::summary(db, &filter)).await
+        self.read_in(Lane::Bulk, move |_, db| {
+            let partial_note = partial_note(db, &filter)?;
+            Ok(DeliverySummary { partial_note, ..deliveries::summary(db, &filter)? })
+        })
+        .await
     }
 
     pub async fn delivery(&self, key: DeliveryKey) -> Result<DeliveryDetail> {
@@ -41,13 +47,17 @@ impl Engine {
 
     /// Queues those of `filter` that failed and were never handled on their routes, oldest first.
     pub async fn forward_unhandled(&self, filter: DeliveryFilter) -> Result<Recovered> {
-        self.write(move |core, tx| recovery::queue(tx, &core.locks, &filter, |_| true, core.now()))
-            .await
+        replay::forward_unhandled(&self.core, filter, |_| true).await
     }
 
     /// Takes them out of the dead letters, and says how many. They still count as never handled.
     pub async fn discard_deliveries(&self, filter: DeliveryFilter) -> Result<u64> {
-        self.write(move |_, tx| deliveries::discard(tx, &filter)).await
+        let keys =
+            self.read_in(Lane::Bulk, move |_, db| deliveries::dead_keys(db, &filter)).await?;
+        bulk::sum(&self.core, "Discarding dead letters", keys, |_, tx, key| {
+            deliveries::discard(tx, key)
+        })
+        .await
     }
 
     /// Writes them oldest first, and says how many.
@@ -59,4 +69,32 @@ impl Engine {
     ) -> Result<u64> {
         self.read_in(Lane::Bulk, move |_, db| report::write(db, &filter, format, out)).await
     }
+}
+
+/// A delivery is deleted with its event unless it failed, which skews the share of failures.
+fn partial_note(db: &Connection, filter: &DeliveryFilter) -> Result<Option<String>> {
+    let is_never_deleted =
+        matches!(filter.status, Some(DeliveryStatus::Failed | DeliveryStatus::Pending))
+            || matches!(
+                filter.standing,
+                Some(Standing::HandledHere | Standing::NeverHandled | Standing::Pending)
+            )
+            || filter.dead == Some(true);
+    if is_never_deleted || filter.id.is_some() || filter.keys.is_some() {
+        return Ok(None);
+    }
+    let deleted = match receipts::count_deleted_deliveries(db, filter)? {
+        0 => return Ok(None),
+        1 => "1 delivery that was".to_owned(),
+        count => format!("{count} deliveries that were"),
+    };
+    // The type, the webhook and the exact time of a deleted delivery are not known.
+    let is_narrowed = filter.event_type.is_some()
+        || filter.webhook.is_some()
+        || filter.since.or(filter.until).is_some();
+    let up_to = if is_narrowed { "up to " } else { "" };
+    Ok(Some(format!(
+        "These counts leave out {up_to}{deleted} deleted here. Failed deliveries are kept, so \
+         their share looks larger than it is."
+    )))
 }

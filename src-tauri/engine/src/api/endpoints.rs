@@ -2,6 +2,7 @@ use super::Engine;
 use crate::{
     Credentials, Endpoint, EndpointEdit, EndpointId, Error, ErrorCode, Hook, ProviderKind,
     ProviderOptions, Rejudged, Result, RouteDraft, Secret,
+    bulk::job::{self, Begun},
     core::Borrowed,
     credentials::{Address, NewSecrets, check_name, check_secret},
     forward,
@@ -10,7 +11,7 @@ use crate::{
     signature,
     store::{
         endpoints::{self, EndpointRow, Update},
-        lock, routes,
+        events, lock, routes,
     },
     view,
 };
@@ -76,7 +77,7 @@ impl Engine {
         let made = || (!address.provider.profile().signs).then(signature::make_secret);
         let secret = credentials.signing_secret.or_else(made);
         let sealed = NewSecrets::seal(&self.core.vault, Some(credentials.token), secret).await?;
-        self.write(move |core, tx| {
+        let write = self.write(move |core, tx| {
             let id = match endpoints::at(tx, &address)? {
                 Some(other) if other.is_saved() => {
                     return Err(Error::new(
@@ -101,10 +102,21 @@ impl Engine {
                 settings.endpoints = Some(vec![id]);
                 routes::put(tx, None, true, &settings, &sealed)?;
             }
-            sealed.replace(core, tx, id, Update { name: Some(name), ..Update::default() })?;
-            view::endpoint(core, tx, endpoints::get(tx, id)?)
-        })
-        .await
+            let update = Update { name: Some(name), ..Update::default() };
+            Ok((id, sealed.replace(core, tx, id, update)?))
+        });
+        let (id, jobs) = write.await?;
+        self.endpoint_after(id, jobs).await
+    }
+
+    /// Finishes the jobs that saving the endpoint began.
+    pub(super) async fn endpoint_after(
+        &self,
+        id: EndpointId,
+        jobs: Vec<Begun>,
+    ) -> Result<Endpoint> {
+        job::finish(&self.core, jobs).await?;
+        self.read(move |core, db| view::endpoint(core, db, endpoints::get(db, id)?)).await
     }
 
     /// Uses credentials for as long as this engine lives, without saving them. The endpoint's
@@ -141,13 +153,19 @@ impl Engine {
             let next_step = format!("Choose from 1 to {MAX_MESSAGE_MB} MB.");
             return Err(Error::invalid("That size limit is out of range.", next_step));
         }
+        let has_new_secret = signing_secret.is_some();
         let sealed = NewSecrets::seal(&self.core.vault, token, signing_secret).await?;
         let update = Update { name, max_message_mb, ..Update::default() };
-        self.write(move |core, tx| {
+        let write = self.write(move |core, tx| {
             address.map_or(Ok(()), |address| endpoints::readdress(tx, id, &address))?;
             sealed.replace(core, tx, id, update)
-        })
-        .await
+        });
+        let released = job::finish(&self.core, write.await?).await?.released;
+        if !has_new_secret {
+            return Ok(Rejudged::default());
+        }
+        let still_held = self.read(move |_, db| events::count_held(db, id)).await?;
+        Ok(Rejudged { released: released as u32, still_held })
     }
 
     /// Its signing secret is the edit's alone.
@@ -198,11 +216,11 @@ impl Engine {
 
     /// Deletes it with its events, and the routes that had no other endpoint.
     pub async fn remove_endpoint(&self, id: EndpointId) -> Result<()> {
-        self.write(move |core, tx| {
+        let write = self.write(move |core, tx| {
             lock(&core.borrowed).remove(&id);
-            endpoints::delete(tx, id, core.now())
-        })
-        .await
+            job::begin_removal(core, tx, id)
+        });
+        job::finish(&self.core, [write.await?]).await.map(drop)
     }
 }
 

@@ -1,6 +1,7 @@
 use super::Engine;
 use crate::{
     EndpointId, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Removal, Result, Seek,
+    bulk,
     core::Core,
     store::{
         Tx, events,
@@ -108,8 +109,8 @@ impl Engine {
     }
 
     pub async fn star_events(&self, keys: Vec<EventKey>, starred: bool) -> Result<()> {
-        self.write(move |_, tx| keys.into_iter().try_for_each(|key| events::star(tx, key, starred)))
-            .await
+        let star = move |_: &Core, tx: &Tx, key| events::star(tx, key, starred).map(|()| 1);
+        bulk::sum(&self.core, "Changing stars", keys, star).await.map(drop)
     }
 
     /// Leaves out edited and composed events.
@@ -120,7 +121,7 @@ impl Engine {
     /// With their forwards and attempts. They stay deleted if they are served again, unless the
     /// endpoint is rewound. Says how many there were.
     pub async fn delete_events(&self, keys: Vec<EventKey>) -> Result<u64> {
-        self.write(move |_, tx| keys.into_iter().map(|key| events::delete(tx, key)).sum()).await
+        bulk::sum(&self.core, "Deleting events", keys, |_, tx, key| events::delete(tx, key)).await
     }
 }
 

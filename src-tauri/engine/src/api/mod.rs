@@ -33,8 +33,8 @@ use rusqlite::Connection;
 pub use secrets::HandlerSecret;
 
 use crate::{
-    Attention, Change, Clock, Error, KeyStore, Overview, Result, Run, RunPlan, Seek, SystemClock,
-    Timestamp,
+    Attention, BulkWork, Change, Clock, Error, KeyStore, Overview, Result, Run, RunPlan, Seek,
+    SystemClock, Timestamp,
     core::Core,
     http::Clients,
     locks::{Duty, Locks},
@@ -104,6 +104,7 @@ impl Engine {
             unstored: Default::default(),
             write_failures: Default::default(),
             tenders: Default::default(),
+            board: Default::default(),
             hosts_sandbox: Default::default(),
         });
         tokio::spawn(watch_other_processes(Arc::downgrade(&core), core.clock.clone()));
@@ -142,6 +143,7 @@ impl Engine {
                 events: Search::default().count(db, Seek::Newest)?,
                 views: view::saved_views(db)?,
                 rule_problems: view::rule_problems(db)?,
+                bulk_work: core.board.read(core.now()),
                 runs: run::others(core, db)?,
                 settings: facts::settings(db)?,
                 unread: store::events::count_unread(db, facts::read_through(db)?)?,
@@ -150,6 +152,12 @@ impl Engine {
             })
         })
         .await
+    }
+
+    /// The long work that this engine is doing now. Work whose caller has passed a
+    /// [`Progress`](crate::Progress) reports to that instead.
+    pub fn bulk_work(&self) -> Vec<BulkWork> {
+        self.core.board.read(self.now())
     }
 
     /// Hints of what changes from now on.

@@ -4,14 +4,15 @@ use super::Engine;
 use crate::{
     Error, ErrorCode, Event, EventKey, Forward, ForwardId, ForwardState, Problem, ReplayCount,
     ReplayId, ReplayPlan, ReplayProgress, Result, Route, RouteState, Seek,
+    bulk::{Bulk, job},
     core::Core,
     forward::withdrawal,
     replay::{self, Choice, Picker},
-    store::{Lane, attempts, events, replays, routes},
+    store::{Lane, attempts, events, jobs::Job, replays, routes},
     view,
 };
 
-/// Queued in one transaction, so that polling never waits long for a large replay.
+/// How many events a preview looks through at a time.
 const BATCH: usize = 1000;
 
 impl Engine {
@@ -45,17 +46,15 @@ impl Engine {
     /// is over, unless another process does. An error if there is nothing to send.
     pub async fn start_replay(&self, plan: ReplayPlan) -> Result<ReplayId> {
         let picker = Arc::new(Picker::new(plan, self.now())?);
-        let choice = Arc::new(self.choose(picker.clone()).await?);
+        let choice = self.choose(picker.clone()).await?;
         choice.check()?;
         let id = self.write(|_, tx| replays::begin(tx)).await?;
-        for start in (0..choice.picked.len()).step_by(BATCH) {
-            let (picker, choice) = (picker.clone(), choice.clone());
-            let end = choice.picked.len().min(start + BATCH);
-            self.write(move |core, tx| {
-                replay::queue(core, tx, &picker, id, &choice.picked[start..end])
-            })
-            .await?;
-        }
+        let bulk =
+            Bulk::listed(&self.core, "Queueing the replay", Some(choice.picked.len() as u64));
+        let queue = bulk.each(choice.picked, (), move |core, tx, picked, ()| {
+            replay::queue(core, tx, &picker, id, picked)
+        });
+        queue.await?;
         replay::see_through(&self.core, id).await.map(|()| id)
     }
 
@@ -84,11 +83,11 @@ impl Engine {
     /// Skips what it still has queued, and says how many. A request in flight is not cut off: its
     /// forward counts as queued until the handler has answered.
     pub async fn cancel_replay(&self, id: ReplayId) -> Result<u64> {
-        let cancel = self.write(move |core, tx| {
-            Ok((replays::busy_routes(tx, id)?, replays::cancel(tx, id, core.now())?))
-        });
-        let (routes, withdrawn) = cancel.await?;
-        withdrawal::count_skipped(&self.core, routes, withdrawn).await
+        let routes = self.read(move |_, db| replays::busy_routes(db, id)).await?;
+        let write =
+            self.write(move |core, tx| job::begin(core, tx, Job::CancelReplay { replay: id }));
+        let skipped = job::finish(&self.core, [write.await?]).await?.skipped;
+        withdrawal::count_skipped(&self.core, routes, skipped).await
     }
 
     /// Stops this engine's sending for replays, once requests in flight have had a moment and are

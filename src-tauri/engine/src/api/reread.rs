@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Engine;
 use crate::{
     DeliveryDetail, DeliveryFilter, EndpointId, Error, ErrorCode, ProviderKind, Reread, Result,
-    SyncProgress, Timestamp,
+    SyncProgress, Timestamp, bulk,
     locks::Duty,
     poll::{Allowance, Failure, Link, Phase, Remedy},
     provider::{
@@ -15,7 +15,7 @@ use crate::{
     secret::unquote,
     signature::{Arrival, Keys},
     store::{
-        deliveries,
+        Lane, deliveries,
         endpoints::{self, EndpointRow},
         intake::{self, Reader},
         mirror::{self, Mirror},
@@ -132,8 +132,15 @@ impl Engine {
         self.keep(log.id, listed.rows, None, (Reader::User, listed.arrival), asked_at).await?;
         if step.done && step.is_same_log {
             let (range, began_at) = (step.since..step.until, step.began_at);
-            self.write(move |core, tx| mirror::sweep(tx, &log, range, began_at..core.now()))
-                .await?;
+            let missed =
+                self.read_in(Lane::Bulk, move |_, db| mirror::missed(db, &log, range, began_at));
+            bulk::sum(
+                &self.core,
+                "Marking purged deliveries",
+                missed.await?,
+                move |core, tx, key| mirror::mark_gone(tx, key, began_at..core.now()),
+            )
+            .await?;
         }
         Ok(step)
     }

@@ -1,10 +1,11 @@
 use super::Engine;
 use crate::{
     Error, ErrorCode, EventKey, Headers, Result, Route, RouteDraft, RouteId, RouteSecret, Secret,
+    bulk::job,
     core::Core,
     forward::{self, Private, control, target, withdrawal},
     replay,
-    store::{Tx, queue, routes},
+    store::{Tx, jobs::Job, queue, routes},
     view,
 };
 
@@ -165,14 +166,21 @@ impl Engine {
     /// Skips what is queued, and says how many. The events stay, and can be replayed. A request
     /// in flight is not cut off, and is not counted.
     pub async fn clear_route(&self, id: RouteId) -> Result<u64> {
-        let clear =
-            self.write(move |core, tx| queue::clear(tx, routes::get(tx, id)?.id, core.now()));
-        withdrawal::count_skipped(&self.core, vec![id], clear.await?).await
+        let write = self.write(move |core, tx| {
+            let (route, through) = (routes::get(tx, id)?.id, queue::last_position(tx)?);
+            job::begin(core, tx, Job::ClearQueue { route, through })
+        });
+        let skipped = job::finish(&self.core, [write.await?]).await?.skipped;
+        withdrawal::count_skipped(&self.core, vec![id], skipped).await
     }
 
     /// Its queue and its dead letters count as skipped. The events and their attempts stay.
     pub async fn remove_route(&self, id: RouteId) -> Result<()> {
-        self.write(move |core, tx| routes::remove(tx, routes::get(tx, id)?.id, core.now())).await
+        let write = self.write(move |core, tx| {
+            routes::remove(tx, routes::get(tx, id)?.id)?;
+            job::begin(core, tx, Job::EmptyRemovedRoutes)
+        });
+        job::finish(&self.core, [write.await?]).await.map(drop)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use super::Engine;
 use crate::{
     Account, Credentials, Endpoint, Error, ProviderKind, Result, Secret,
+    bulk::job,
     credentials::{Address, NewSecrets},
     provider::parse_url,
     store::{
@@ -13,7 +14,6 @@ use crate::{
         endpoints::{self, Update},
         facts,
     },
-    view,
 };
 
 impl Engine {
@@ -44,7 +44,7 @@ impl Engine {
         let secrets = NewSecrets::seal(&self.core.vault, Some(token), signing_secret).await?;
         self.core.hosts_sandbox.store(true, Ordering::Relaxed);
 
-        self.write(move |core, tx| {
+        let write = self.write(move |core, tx| {
             let (id, paused) = match endpoints::at(tx, &address)? {
                 Some(known) => (known.id, None),
                 None => {
@@ -57,11 +57,11 @@ impl Engine {
                     (endpoints::insert(tx, &name, &address, core.now())?, Some(true))
                 }
             };
-            secrets.replace(core, tx, id, Update { paused, ..Update::default() })?;
-            move_endpoints(tx, &address.url)?;
-            view::endpoint(core, tx, endpoints::get(tx, id)?)
-        })
-        .await
+            let jobs = secrets.replace(core, tx, id, Update { paused, ..Update::default() })?;
+            move_endpoints(tx, &address.url).map(|()| (id, jobs))
+        });
+        let (id, jobs) = write.await?;
+        self.endpoint_after(id, jobs).await
     }
 
     /// The endpoints that are created in this account are sandbox endpoints. Those that there
@@ -75,16 +75,14 @@ impl Engine {
 
     /// Removes its account and its endpoints, with their events and routes.
     pub async fn remove_sandbox(&self) -> Result<()> {
-        self.write(|core, tx| {
-            for endpoint in endpoints::all(tx)?.into_iter().filter(|row| row.sandbox) {
-                endpoints::delete(tx, endpoint.id, core.now())?;
+        let write = self.write(|core, tx| {
+            for account in accounts::all(tx)?.into_iter().filter(|row| row.sandbox) {
+                accounts::delete(tx, account.id)?;
             }
-            accounts::all(tx)?
-                .into_iter()
-                .filter(|row| row.sandbox)
-                .try_for_each(|row| accounts::delete(tx, row.id))
-        })
-        .await
+            let endpoints = endpoints::all(tx)?.into_iter().filter(|row| row.sandbox);
+            endpoints.map(|row| job::begin_removal(core, tx, row.id)).collect::<Result<Vec<_>>>()
+        });
+        job::finish(&self.core, write.await?).await.map(drop)
     }
 }
 

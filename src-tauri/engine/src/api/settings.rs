@@ -3,7 +3,9 @@
 use super::Engine;
 use crate::{
     Deletion, Error, EventFilter, Notifications, Progress, Result, Retention, Settings, Storage,
-    Timestamp, logging, notify,
+    Timestamp,
+    bulk::Bulk,
+    logging, notify,
     query::Query,
     retention,
     store::{Lane, deletion, facts, search::Search},
@@ -57,8 +59,10 @@ impl Engine {
     /// Applies it at once, and says how many events went.
     pub async fn set_retention(&self, limits: Retention) -> Result<u64> {
         check(limits)?;
+        // Before the change, or a run could do the deleting and leave nothing to report here.
+        let turn = retention::Turn::wait(&self.core).await?;
         self.change(move |settings| settings.retention = limits).await?;
-        retention::apply(&self.core).await
+        turn.apply().await
     }
 
     pub async fn storage(&self) -> Result<Storage> {
@@ -86,7 +90,7 @@ impl Engine {
     pub async fn delete_matching(&self, filter: EventFilter, progress: Progress) -> Result<u64> {
         let search = Search::new(filter, self.now())?;
         let keys = self.read_in(Lane::Bulk, move |_, db| search.all_keys(db)).await?;
-        retention::delete(&self.core, &keys, &progress).await
+        retention::delete_now(&self.core, Bulk::reporting_to(&self.core, progress), keys).await
     }
 
     async fn change(&self, edit: impl FnOnce(&mut Settings) + Send + 'static) -> Result<()> {

@@ -5,17 +5,17 @@ use std::collections::BTreeSet;
 use super::job::Work;
 use crate::{
     DeadLetterAction, DeliveryFilter, DeliveryKey, ForwardId, Recovered, Result, RouteId,
+    bulk::{Bulk, Items},
     core::Core,
-    store::{Lane, Tx, dead_letters, deliveries, queue, recovery, retries},
+    store::{Lane, Tx, dead_letters, deliveries, queue, recovery, retries, routing},
 };
 
-/// The most dead letters in one transaction, so that other writers never wait long.
-const BATCH: usize = 250;
-
-/// What one transaction did. The rest of its dead letters were no longer dead.
+/// What one transaction did.
 #[derive(Default)]
 struct Batch {
     done: u64,
+    /// They were no longer dead letters.
+    gone: u64,
     without_route: u64,
     without_payload: u64,
     routes: Vec<RouteId>,
@@ -35,7 +35,7 @@ pub(super) async fn deliveries(work: &mut Work<'_>, keys: &BTreeSet<DeliveryKey>
     if keys.is_empty() || work.has_stopped() {
         return Ok(());
     }
-    let filter = still_dead(&Vec::from_iter(keys.iter().copied()));
+    let filter = still_dead(keys.iter().copied());
     let read = work.core.store.read_in(Lane::Bulk, move |db| {
         let mut oldest_first = Vec::new();
         deliveries::each(db, &filter, |delivery| {
@@ -45,62 +45,82 @@ pub(super) async fn deliveries(work: &mut Work<'_>, keys: &BTreeSet<DeliveryKey>
         Ok(oldest_first)
     });
     let dead = read.await?;
-    record(work, keys.len() - dead.len(), Batch::default());
+    let gone = (keys.len() - dead.len()) as u64;
+    work.report.tally.gone += gone;
+    work.progress.advance(gone);
     match work.job.action {
         DeadLetterAction::Retry => in_batches(work, dead, send_deliveries).await,
         DeadLetterAction::Discard => in_batches(work, dead, discard_deliveries).await,
     }
 }
 
-async fn in_batches<Id: Copy + Send + Sync + 'static>(
+async fn in_batches<Id: Send + 'static>(
     work: &mut Work<'_>,
     ids: Vec<Id>,
-    change: fn(&Core, &Tx, &[Id]) -> Result<Batch>,
+    change: fn(&Core, &Tx, Items<Id>, &mut Batch) -> Result<()>,
 ) -> Result<()> {
-    for chunk in ids.chunks(BATCH) {
-        if work.has_stopped() {
-            break;
-        }
-        let (core, ids) = (work.core.clone(), chunk.to_vec());
-        let batch = work.core.store.write(move |tx| change(&core, tx, &ids)).await?;
-        record(work, chunk.len(), batch);
+    let bulk = Bulk::reporting_to(work.core, work.progress.clone());
+    let record = |batch: &mut Batch| {
+        let Batch { done, gone, without_route, without_payload, routes } = std::mem::take(batch);
+        work.report.tally.done += done;
+        work.report.tally.gone += gone;
+        work.report.tally.untouched += without_route + without_payload;
+        work.report.without_route += without_route;
+        work.report.without_payload += without_payload;
+        work.routes.extend(routes);
+    };
+    bulk.each_and_report(ids, Batch::default(), change, record).await.map(drop)
+}
+
+impl Batch {
+    /// Counts one dead letter, by the number of rows that its change affected.
+    fn count(&mut self, changed: u64) {
+        *if changed > 0 { &mut self.done } else { &mut self.gone } += 1;
+    }
+}
+
+fn retry_forwards(core: &Core, tx: &Tx, ids: Items<ForwardId>, batch: &mut Batch) -> Result<()> {
+    let retry = dead_letters::Retry::begin(tx)?;
+    for id in ids {
+        let route = retry.one(tx, id, core.now())?;
+        batch.count(route.is_some().into());
+        batch.routes.extend(route);
     }
     Ok(())
 }
 
-fn record(work: &mut Work<'_>, size: usize, batch: Batch) {
-    let (report, untouched) = (&mut work.report, batch.without_route + batch.without_payload);
-    report.tally.done += batch.done;
-    report.tally.untouched += untouched;
-    report.tally.gone += size as u64 - batch.done - untouched;
-    report.without_route += batch.without_route;
-    report.without_payload += batch.without_payload;
-    work.routes.extend(batch.routes);
-    work.progress.advance(size as u64);
+fn discard_forwards(core: &Core, tx: &Tx, ids: Items<ForwardId>, batch: &mut Batch) -> Result<()> {
+    for id in ids {
+        batch.count(queue::discard(tx, id, core.now())?);
+    }
+    Ok(())
 }
 
-fn retry_forwards(core: &Core, tx: &Tx, ids: &[ForwardId]) -> Result<Batch> {
-    let routes = retries::routes_of_dead(tx, ids)?;
-    let done = dead_letters::retry(tx, ids.to_vec(), core.now())?;
-    Ok(Batch { done, routes, ..Batch::default() })
+fn send_deliveries(core: &Core, tx: &Tx, keys: Items<DeliveryKey>, batch: &mut Batch) -> Result<()> {
+    let (newest, routes) = (retries::newest_forward(tx)?, routing::open(tx, &core.locks)?);
+    for key in keys {
+        let mut recovered = Recovered::default();
+        for event in recovery::pick(tx, &still_dead([key]))? {
+            recovery::queue(tx, &routes, event, &mut recovered, core.now())?;
+        }
+        batch.without_route += recovered.without_route;
+        batch.without_payload += recovered.without_payload;
+        if recovered.without_route + recovered.without_payload == 0 {
+            batch.count(recovered.queued);
+        }
+    }
+    batch.routes = retries::routes_after(tx, newest)?;
+    Ok(())
 }
 
-fn discard_forwards(core: &Core, tx: &Tx, ids: &[ForwardId]) -> Result<Batch> {
-    let done = ids.iter().map(|&id| queue::discard(tx, id, core.now())).sum::<Result<_>>()?;
-    Ok(Batch { done, ..Batch::default() })
+fn discard_deliveries(_: &Core, tx: &Tx, keys: Items<DeliveryKey>, batch: &mut Batch) -> Result<()> {
+    for key in keys {
+        batch.count(deliveries::discard(tx, key)?);
+    }
+    Ok(())
 }
 
-fn send_deliveries(core: &Core, tx: &Tx, keys: &[DeliveryKey]) -> Result<Batch> {
-    let newest = retries::newest_forward(tx)?;
-    let Recovered { queued: done, without_route, without_payload, .. } =
-        recovery::queue(tx, &core.locks, &still_dead(keys), |_| true, core.now())?;
-    Ok(Batch { done, without_route, without_payload, routes: retries::routes_after(tx, newest)? })
-}
-
-fn discard_deliveries(_: &Core, tx: &Tx, keys: &[DeliveryKey]) -> Result<Batch> {
-    Ok(Batch { done: deliveries::discard(tx, &still_dead(keys))?, ..Batch::default() })
-}
-
-fn still_dead(keys: &[DeliveryKey]) -> DeliveryFilter {
-    DeliveryFilter { keys: Some(keys.to_vec()), dead: Some(true), ..DeliveryFilter::default() }
+fn still_dead(keys: impl IntoIterator<Item = DeliveryKey>) -> DeliveryFilter {
+    let keys = Some(keys.into_iter().collect());
+    DeliveryFilter { keys, dead: Some(true), ..DeliveryFilter::default() }
 }

@@ -1,5 +1,7 @@
 //! Requests that go through no queue, and targets that the user names for one use.
 
+use std::sync::Arc;
+
 use rusqlite::Connection;
 
 use super::{Private, check, exchange::Handler, setup::Dispatch};
@@ -101,7 +103,7 @@ impl Direct {
 }
 
 /// An event that may be signed. It is refused if it is held, or turns out to be one to hold.
-pub(crate) async fn vouched_for(core: &Core, key: EventKey) -> Result<Webhook> {
+pub(crate) async fn vouched_for(core: &Arc<Core>, key: EventKey) -> Result<Webhook> {
     let webhook = core.store.read(move |db| queue::webhook(db, key)).await?;
     if let Some(endpoint) = webhook.endpoint.filter(|_| webhook.is_unchecked) {
         core.judge_again(endpoint).await?;

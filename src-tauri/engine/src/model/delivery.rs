@@ -114,6 +114,8 @@ pub struct DeliverySummary {
     /// Most failures first.
     pub by_webhook: Vec<Share>,
     pub by_type: Vec<Share>,
+    /// Set if deliveries that would be counted have been deleted here.
+    pub partial_note: Option<String>,
 }
 
 /// The deliveries of one webhook or one type.

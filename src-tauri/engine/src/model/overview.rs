@@ -2,8 +2,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{
-    Account, DeadLetterCounts, Endpoint, EndpointId, Route, RouteId, Settings, Setup, Timestamp,
-    View, words,
+    Account, BulkWork, DeadLetterCounts, Endpoint, EndpointId, Route, RouteId, Settings, Setup,
+    Timestamp, View, words,
 };
 use crate::Error;
 
@@ -21,6 +21,7 @@ pub struct Overview {
     pub settings: Settings,
     /// The notification rules that name an endpoint which does not exist.
     pub rule_problems: Vec<(String, Error)>,
+    pub bulk_work: Vec<BulkWork>,
     pub events: u64,
     pub dead_letters: DeadLetterCounts,
     /// New events since the user last looked, up to 1,000.

@@ -30,6 +30,16 @@ impl Progress {
     }
 }
 
+/// Work on many events that is under way in this process.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct BulkWork {
+    /// Such as "Clearing the queue".
+    pub doing: String,
+    /// How much of it is done. `None` where the whole is not known.
+    pub percent: Option<u8>,
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
 #[non_exhaustive]
 pub struct Imported {

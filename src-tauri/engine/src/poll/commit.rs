@@ -10,6 +10,7 @@ use crate::{
     signature::{Keys, Verdict},
     store::{
         Durability, Tx, endpoints, endpoints::EndpointRow, intake, mirror, polls, rewind, samples,
+        verdicts,
     },
 };
 
@@ -49,6 +50,9 @@ impl Poller {
                 // A verdict under a secret that has since been replaced must not be stored.
                 if endpoint.revision != revision {
                     return Ok(Commit::Edited(endpoint.into()));
+                }
+                if needs_keys {
+                    verdicts::note_keys_used(tx, id, &keys)?;
                 }
                 let has_news = write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
                 mirror::put(tx, id, &page.messages, page.gone.as_deref(), asked.at..now)?;

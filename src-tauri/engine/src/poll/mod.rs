@@ -47,7 +47,7 @@ pub(crate) async fn keep_polling(
         loop {
             duty = Some(core.locks.take(Duty::Poll(id), &*core.clock).await?);
             // If the secret is out of reach, the first page with a message says so.
-            core.judge_again(id).await.ok();
+            core.judge_if_needed(id).await.ok();
             let mut poller = Poller::new(core.clone(), id, interval).await?;
             poller.poll_until_halted().await?;
             // Another process may have a token that works.

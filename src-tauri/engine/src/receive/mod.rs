@@ -50,7 +50,7 @@ pub(crate) async fn keep_receiving(
     let ready = async {
         let duty = core.locks.take(Duty::Poll(id), &*core.clock).await?;
         let listeners = listen(&core, id, port).await?;
-        core.judge_again(id).await.ok();
+        core.judge_if_needed(id).await.ok();
         Ok::<_, Error>((duty, listeners))
     };
     let Some((_duty, listeners)) = stop.run_until_cancelled(ready).await.transpose()? else {

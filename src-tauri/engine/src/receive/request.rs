@@ -20,7 +20,7 @@ use crate::{
     store::{
         endpoints, events,
         intake::{self, Pushed},
-        samples,
+        samples, verdicts,
     },
     text::excerpt,
 };
@@ -180,7 +180,8 @@ async fn store(
 ) -> Result<Pushed, Refusal> {
     loop {
         let known = core.endpoint(id).await?;
-        let verdict = message.verdict(known.provider, &core.keys(id).await?, arrival);
+        let keys = core.keys(id).await?;
+        let verdict = message.verdict(known.provider, &keys, arrival);
         // Anyone behind a tunnel can send what is held, and retention never takes that.
         if verdict.hold.is_some()
             && core.store.read(move |db| events::held_bytes(db, id)).await? > MOST_HELD_BYTES
@@ -199,6 +200,7 @@ async fn store(
             if endpoint.revision != known.revision {
                 return Ok(None);
             }
+            verdicts::note_keys_used(tx, id, &keys)?;
             let judged = (&*message, verdict);
             let pushed =
                 intake::store_pushed(tx, &locks, &endpoint, judged, arrival, has_come_back)?;

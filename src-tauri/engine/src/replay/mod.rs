@@ -3,10 +3,14 @@
 
 mod pick;
 mod tend;
+mod unhandled;
+
+use std::borrow::Borrow;
 
 pub(crate) use pick::{Choice, Picker};
 use pick::{Picked, Taker};
 pub(crate) use tend::{Tenders, see_through, tend};
+pub(crate) use unhandled::forward_unhandled;
 
 use crate::{
     ReplayId, Result, RouteId,
@@ -22,11 +26,12 @@ pub(crate) fn queue(
     tx: &Tx,
     picker: &Picker,
     id: ReplayId,
-    picked: &[Picked],
+    picked: impl IntoIterator<Item = impl Borrow<Picked>>,
 ) -> Result<()> {
     let (now, mut own_route) = (core.now(), None);
     let existing: Vec<_> = routes::all(tx)?.iter().map(|route| route.id).collect();
-    for Picked { key, takers } in picked {
+    for picked in picked {
+        let Picked { key, takers } = picked.borrow();
         let Some(event) = events::find(tx, *key)? else { continue };
         match event.hold {
             None => {}

@@ -11,6 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     ReplayId, Result, RouteId,
+    bulk::job,
     core::Core,
     forward::{Private, keep_sending},
     store::{Topic, lock, replays, routes},
@@ -100,7 +101,9 @@ async fn work(core: Arc<Core>, id: RouteId, unsaved: Option<Private>, stop: Canc
         }
         done.cancel();
     });
-    tokio::join!(send, watch);
+    // An interrupted job can hold up the queue, and there may be no run to finish it.
+    let jobs = done.run_until_cancelled(job::keep_taking_over(core.clone()));
+    tokio::join!(send, watch, jobs);
 
     if !stop.is_cancelled() {
         lock(&core.tenders.at_work).remove(&id);

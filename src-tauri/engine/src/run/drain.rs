@@ -5,7 +5,7 @@ use rusqlite::Connection;
 use super::Scope;
 use crate::{
     EndpointState, Error, ErrorCode, Problem, Result, RouteState, poll::Phase, provider::Source,
-    text::span, view,
+    store::jobs, text::span, view,
 };
 
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
@@ -16,7 +16,8 @@ pub(super) async fn drain(scope: &Arc<Scope>, patience: Duration) -> Result<()> 
         let is_drained = scope.core.store.read(move |db| {
             // Both, so that a failure on either side is seen while the other is still busy.
             let is_caught_up = !reader.polls || is_caught_up(&reader, db, patience)?;
-            Ok(is_caught_up & is_delivered(&reader, db, patience)?)
+            // An unfinished job may still queue events.
+            Ok(is_caught_up & is_delivered(&reader, db, patience)? && jobs::all(db)?.is_empty())
         });
         if is_drained.await? {
             return Ok(());

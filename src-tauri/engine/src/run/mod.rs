@@ -2,6 +2,7 @@
 
 mod drain;
 mod feed;
+mod handover;
 mod heartbeat;
 mod scope;
 mod secrets;
@@ -21,10 +22,11 @@ use tokio_util::{
 
 use crate::{
     DeliveryFilter, Endpoint, EndpointId, ProviderKind, Recovered, Result, Route, RouteDraft,
+    bulk::job,
     core::Core,
     locks::Lock,
-    notify, retention,
-    store::{attempts, events, lock, recovery},
+    notify, replay, retention,
+    store::{attempts, events, lock},
     view,
 };
 
@@ -66,7 +68,7 @@ impl Run {
         // Now that the run's routes are open, they get what a secret in the environment releases.
         let borrowed: Vec<_> = lock(&scope.core.borrowed).keys().copied().collect();
         for id in borrowed {
-            scope.core.judge_again(id).await?;
+            scope.core.judge_if_needed(id).await?;
         }
 
         let presence = scope.register().await?;
@@ -75,6 +77,7 @@ impl Run {
             drop(tasks.spawn(stop.clone().run_until_cancelled_owned(task)))
         };
         tasks.spawn(supervisor::supervise(scope.clone(), interval, tasks.clone(), stop.clone()));
+        spawn(job::keep_taking_over(scope.core.clone()).boxed());
         if scope.polls {
             spawn(heartbeat::beat(scope.clone()).boxed());
             spawn(surroundings::watch(scope.core.clone()).boxed());
@@ -126,12 +129,9 @@ impl Run {
     /// As [`Engine::forward_unhandled`](crate::Engine::forward_unhandled), on this run's routes alone.
     pub async fn forward_unhandled(&self, filter: DeliveryFilter) -> Result<Recovered> {
         let scope = self.scope.clone();
-        let write = self.scope.core.store.write(move |tx| {
-            let (core, ours) = (&scope.core, scope.routes(tx)?);
-            let is_ours = |id| ours.iter().any(|route| route.id == id);
-            recovery::queue(tx, &core.locks, &filter, is_ours, core.now())
-        });
-        write.await
+        let ours = self.scope.core.store.read(move |db| scope.routes(db)).await?;
+        let is_ours = move |id| ours.iter().any(|route| route.id == id);
+        replay::forward_unhandled(&self.scope.core, filter, is_ours).await
     }
 
     /// What has happened on this run's endpoints and routes since it started, in any process.

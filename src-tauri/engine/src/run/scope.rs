@@ -7,7 +7,7 @@ use std::{
 
 use rusqlite::Connection;
 
-use super::RunPlan;
+use super::{RunPlan, handover::Handover};
 use crate::{
     EndpointId, Error, ErrorCode, OtherRun, Result, RouteId, RouteSettings, Timestamp,
     core::Core,
@@ -16,7 +16,7 @@ use crate::{
     store::{
         Durability, Tx, endpoints,
         endpoints::EndpointRow,
-        lock, queue, routes,
+        lock, routes,
         routes::{RouteRow, SealedParts},
         runs,
     },
@@ -45,12 +45,17 @@ impl Scope {
             return Ok(scope);
         }
         let attach = core.store.write(move |tx| {
+            let mut handovers = Vec::new();
             for (settings, private) in drafts {
-                scope.attach(tx, settings, private)?;
+                handovers.extend(scope.attach(tx, settings, private)?);
             }
-            Ok(scope)
+            Ok((scope, handovers))
         });
-        attach.await
+        let (scope, handovers) = attach.await?;
+        for handover in handovers {
+            handover.carry_out(&core).await?;
+        }
+        Ok(scope)
     }
 
     pub(super) fn without_routes(
@@ -100,8 +105,14 @@ impl Scope {
     }
 
     /// Makes `settings.target` get this run's events: through the saved routes to it, and
-    /// through a route of the run's own for the endpoints that those leave out.
-    fn attach(&mut self, tx: &Tx, mut settings: RouteSettings, private: Private) -> Result<()> {
+    /// through a route of the run's own for the endpoints that those leave out. Returns what those
+    /// routes take over from earlier runs.
+    fn attach(
+        &mut self,
+        tx: &Tx,
+        mut settings: RouteSettings,
+        private: Private,
+    ) -> Result<Vec<Handover>> {
         let endpoints = self.endpoints(tx)?;
         let mut same_target = routes::all(tx)?;
         same_target.retain(|route| route.settings.target == settings.target);
@@ -138,12 +149,8 @@ impl Scope {
             route_of.extend(rest.iter().map(|endpoint| (endpoint.id, id)));
         }
 
-        for earlier in &left_behind {
-            for (&endpoint, &route) in route_of.iter().filter(|&(_, &route)| route != earlier.id) {
-                queue::hand_over(tx, earlier.id, route, endpoint)?;
-            }
-        }
-        Ok(())
+        let handovers = left_behind.iter().map(|earlier| Handover::new(earlier.id, &route_of));
+        Ok(handovers.collect())
     }
 
     /// Shares the route of a run that asks for just the same, or takes up one that an earlier

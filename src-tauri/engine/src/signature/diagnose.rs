@@ -85,7 +85,7 @@ impl Case {
         let has = |version| self.entries().iter().any(|entry| entry.starts_with(version));
         let as_text = |secrets: &[Secret]| {
             let decoded = secrets.iter().filter_map(|secret| Key::as_text(secret).ok()).collect();
-            self.event.is_authentic(&Keys { decoded, texts: Vec::new() })
+            self.event.is_authentic(&Keys { decoded, texts: Vec::new(), ..Keys::default() })
         };
         let is_a_token = |secret: &Secret| {
             self.token.as_ref().is_some_and(|token| token.expose().ends_with(secret.expose()))

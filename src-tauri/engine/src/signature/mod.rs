@@ -15,6 +15,7 @@ pub(crate) use key::Reading;
 use key::{BASE64, Key};
 use scheme::{GITHUB, GITHUB_SHA1, STANDARD, STRIPE, SVIX};
 pub(crate) use scheme::{GITHUB_EVENT, GITHUB_ID};
+use sha2::{Digest, Sha256};
 
 use crate::{Headers, Hold, Result, Scheme, Secret, Signature, Timestamp};
 
@@ -69,6 +70,7 @@ pub(crate) struct Keys {
     decoded: Vec<Key>,
     /// For the schemes that do not decode them.
     texts: Vec<Secret>,
+    fingerprint: u32,
 }
 
 impl Keys {
@@ -80,6 +82,9 @@ impl Keys {
                 keys.texts.push(secret.clone());
             }
             keys.decoded.extend(decoded);
+            let so_far = Sha256::new().chain_update(keys.fingerprint.to_be_bytes());
+            let hash = so_far.chain_update(secret.expose()).finalize();
+            keys.fingerprint = u32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]]);
         }
         Ok(keys)
     }
@@ -95,6 +100,11 @@ impl Keys {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.decoded.is_empty()
+    }
+
+    /// Tells these keys from others. It is too short to give a secret away.
+    pub(crate) fn fingerprint(&self) -> u32 {
+        self.fingerprint
     }
 
     /// A public key can only verify.

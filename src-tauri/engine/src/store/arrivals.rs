@@ -1,6 +1,7 @@
 //! Writes a new event's rows, wherever it comes from.
 
 use rusqlite::{Connection, params};
+use sha2::{Digest, Sha256};
 
 use super::{Queries, Topic, Tx, columns::Json};
 use crate::{
@@ -41,8 +42,8 @@ pub(crate) fn insert(
     tx.run(
         "INSERT INTO events (endpoint_id, source, origin, parent_key, quiet, provider_id, type,
              summary, occurred_at, received_at, provider_time, size, signature, key_reading, hold,
-             hold_detail, scheme)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             hold_detail, scheme, digest)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             endpoint,
             source,
@@ -61,6 +62,7 @@ pub(crate) fn insert(
             verdict.hold,
             message.flaw.as_ref().map(|flaw| &flaw.detail),
             message.scheme,
+            digest(&message.body, event_type.as_deref()),
         ],
     )?;
     let key = EventKey(tx.last_insert_rowid());
@@ -72,6 +74,11 @@ pub(crate) fn insert(
         "INSERT INTO search (rowid, event_type, id, body) VALUES (?, words(?), words(?), words(?))",
         params![key, event_type, id, body.text()],
     )?;
+    if verdict.hold.is_some() {
+        let sql = "UPDATE endpoints SET held_count = held_count + 1, held_bytes = held_bytes + ?
+                   WHERE id = ?";
+        tx.run(sql, params![message.body.len(), endpoint])?;
+    }
     tx.touch(Topic::Events);
     Ok(key)
 }
@@ -85,11 +92,21 @@ pub(crate) fn has_twin(
     is_held: bool,
     received_at: Option<Timestamp>,
 ) -> Result<bool> {
-    db.value(
-        "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
-             JOIN contents ON event_key = key
-             WHERE provider_id IS ?1 AND type IS ?2 AND size = length(?3) AND body = ?3
-                 AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE))",
-        params![message.id, message.event_type, &*message.body, is_held, received_at],
-    )
+    let Message { id, event_type, body, .. } = message;
+    let has_twin_with = |digest: Option<i32>| {
+        db.value::<bool>(
+            "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
+                 JOIN contents ON event_key = key
+                 WHERE provider_id IS ?1 AND digest IS ?6 AND type IS ?2 AND size = length(?3) AND body = ?3
+                     AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE))",
+            params![id, event_type, &**body, is_held, received_at, digest],
+        )
+    };
+    Ok(has_twin_with(Some(digest(body, event_type.as_deref())))? || has_twin_with(None)?)
+}
+
+/// It is stored, so it can never change.
+pub(super) fn digest(body: &[u8], event_type: Option<&str>) -> i32 {
+    let hash = Sha256::new().chain_update(body).chain_update(event_type.unwrap_or("")).finalize();
+    i32::from_be_bytes([hash[0], hash[1], hash[2], hash[3]])
 }

@@ -21,6 +21,12 @@ impl<'a> Condition<'a> {
         }
     }
 
+    /// Adds a term that holds the SQL of `inner`, and no other `?`.
+    pub(super) fn and_nested(&mut self, term: String, inner: Self) {
+        self.and(term);
+        self.values.extend(inner.values);
+    }
+
     /// Gives the next `?` its value.
     pub(super) fn bind(&mut self, value: impl ToSql + 'a) {
         self.values.push(Box::new(value));

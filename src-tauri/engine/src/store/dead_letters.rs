@@ -3,7 +3,9 @@ use rusqlite::{Connection, Row, params};
 use super::{
     Queries, Topic, Tx,
     columns::{Json, json},
-    events, queue,
+    events,
+    jobs::{self, Job},
+    queue,
     routes::{self, RouteRow},
 };
 use crate::{
@@ -49,8 +51,7 @@ fn last_words(row: &Row) -> rusqlite::Result<(String, String)> {
 }
 
 pub(crate) fn count_on_route(db: &Connection, route: RouteId) -> Result<u32> {
-    let sql = "SELECT count(*) FROM forwards WHERE route_id = ? AND state = 'dead' AND latest";
-    db.value(sql, [route])
+    db.value("SELECT dead_count FROM routes WHERE id = ?", [route])
 }
 
 pub(crate) fn count_of_endpoint(db: &Connection, endpoint: EndpointId) -> Result<u32> {
@@ -62,26 +63,43 @@ pub(crate) fn count_of_endpoint(db: &Connection, endpoint: EndpointId) -> Result
     )
 }
 
-/// Queues dead letters again, in the order that they were first queued. Those that paused their
-/// route keep their place at its head, and all others join the tail.
-pub(crate) fn retry(tx: &Tx, mut ids: Vec<ForwardId>, now: Timestamp) -> Result<u64> {
-    let routes = routes::all(tx)?;
-    let at_a_head: Vec<_> = routes.iter().flat_map(RouteRow::paused_by).collect();
+/// Queues dead letters again, in the order that they were first queued.
+pub(crate) fn retry(tx: &Tx, mut ids: Vec<ForwardId>, now: Timestamp) -> Result<()> {
     ids.sort_unstable();
-    tx.touch(Topic::Settings);
-    tx.touch(Topic::Forwards);
-    let mut count = 0;
-    for id in ids {
+    let retry = Retry::begin(tx)?;
+    ids.into_iter().try_for_each(|id| retry.one(tx, id, now).map(drop))
+}
+
+/// Queues dead letters again, within one transaction. Those that paused their route keep their
+/// place at its head, and all others join the tail.
+pub(crate) struct Retry {
+    at_a_head: Vec<ForwardId>,
+}
+
+impl Retry {
+    pub(crate) fn begin(tx: &Tx) -> Result<Self> {
+        let mut routes = routes::all(tx)?;
+        // A clear that is under way would take them from the head too.
+        for (_, job) in jobs::all(tx)? {
+            routes.retain(|row| !matches!(job, Job::ClearQueue { route, .. } if route == row.id));
+        }
+        tx.touch(Topic::Settings);
+        tx.touch(Topic::Forwards);
+        Ok(Self { at_a_head: routes.iter().flat_map(RouteRow::paused_by).copied().collect() })
+    }
+
+    /// Returns its route, if it was still a dead letter.
+    pub(crate) fn one(&self, tx: &Tx, id: ForwardId, now: Timestamp) -> Result<Option<RouteId>> {
         let position =
-            if at_a_head.contains(&&id) { None } else { Some(queue::next_position(tx)?) };
-        count += tx.run(
+            if self.at_a_head.contains(&id) { None } else { Some(queue::next_position(tx)?) };
+        tx.first(
             "UPDATE forwards SET state = 'queued', requested = 1, position = coalesce(?, position),
                  queued_at = ?, failures = 0, first_tried_at = NULL, finished_at = NULL
-             WHERE id = ? AND state = 'dead' AND latest",
+             WHERE id = ? AND state = 'dead' AND latest RETURNING route_id",
             params![position, now, id],
-        )?;
+            |row| row.get(0),
+        )
     }
-    Ok(count)
 }
 
 /// Those of `ids` that are still dead letters, with their events, in the order first queued.

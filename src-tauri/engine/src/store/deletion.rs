@@ -1,4 +1,4 @@
-//! Deleting many events, and giving their space back.
+//! Which events may be deleted in bulk.
 
 use rusqlite::{Connection, Row};
 
@@ -10,11 +10,8 @@ use super::{
 };
 use crate::{Deletion, EventKey, Result, Timestamp};
 
-/// What an event's rows take besides its body, roughly.
-const OVERHEAD_BYTES: u64 = 1000;
-
 /// True of an event `e` that only a deletion by its key may take.
-fn protected() -> String {
+pub(super) fn protected() -> String {
     format!(
         "(e.starred OR e.hold IS NOT NULL OR e.unrouted
           OR EXISTS (SELECT 1 FROM forwards f INDEXED BY forwards_of_event WHERE f.event_key = e.key
@@ -45,31 +42,6 @@ pub(crate) fn older_than(db: &Connection, moment: Timestamp) -> Result<Vec<Event
     db.all(&sql, [moment], |row| row.get(0))
 }
 
-/// The oldest unprotected events whose deletion would bring the database down to about `bytes`. Where
-/// no deletion could, those since `recent` stay.
-pub(crate) fn beyond_size(db: &Connection, bytes: u64, recent: Timestamp) -> Result<Vec<EventKey>> {
-    let used = used_bytes(db)?;
-    if used <= bytes {
-        return Ok(Vec::new());
-    }
-    let weight: u64 =
-        db.value("SELECT coalesce(sum(size + ?), 0) FROM events", [OVERHEAD_BYTES])?;
-    let mut excess = (weight as f64 * (used - bytes) as f64 / used as f64).ceil() as u64;
-    let sql = format!(
-        "SELECT key, size, coalesce(imported_at, received_at) FROM events e WHERE NOT {} ORDER BY key",
-        protected()
-    );
-    let mut statement = db.prepare(&sql)?;
-    let (mut rows, mut keys) = (statement.query([])?, Vec::new());
-    while excess > 0
-        && let Some(row) = rows.next()?
-    {
-        keys.push((row.get(0)?, row.get::<_, Timestamp>(2)?));
-        excess = excess.saturating_sub(row.get::<_, u64>(1)? + OVERHEAD_BYTES);
-    }
-    Ok(keys.into_iter().filter(|&(_, at)| excess == 0 || at < recent).map(|(key, _)| key).collect())
-}
-
 /// Says whether it went. The copy of a delivery goes with it, unless it still says what failed.
 pub(crate) fn delete_unprotected(tx: &Tx, key: EventKey) -> Result<bool> {
     let sql =
@@ -79,32 +51,4 @@ pub(crate) fn delete_unprotected(tx: &Tx, key: EventKey) -> Result<bool> {
     }
     tx.run("DELETE FROM deliveries WHERE event_key = ? AND status IS NOT 'failed'", [key])?;
     events::delete(tx, key).map(|count| count > 0)
-}
-
-/// One step of dropping deleted events' words from the index. Says whether more are needed.
-pub(crate) fn compact_index(tx: &Tx, is_first: bool) -> Result<bool> {
-    const PAGES: i64 = 500;
-    let before = tx.total_changes();
-    // A negative size starts a merge of the whole index, and a positive one goes on with it.
-    tx.run(
-        "INSERT INTO search (search, rank) VALUES ('merge', ?)",
-        [if is_first { -PAGES } else { PAGES }],
-    )?;
-    Ok(tx.total_changes() - before >= 2)
-}
-
-/// One step of cutting free pages off the file. Says whether more are needed.
-pub(crate) fn shrink(tx: &Tx) -> Result<bool> {
-    // It gives an empty row for each page, and stops when they are no longer asked for.
-    Ok(!tx.all("PRAGMA incremental_vacuum(2000)", [], |_: &Row| Ok(()))?.is_empty())
-}
-
-pub(crate) fn has_free_pages(db: &Connection) -> Result<bool> {
-    db.value("SELECT freelist_count > 0 FROM pragma_freelist_count", [])
-}
-
-fn used_bytes(db: &Connection) -> Result<u64> {
-    let sql = "SELECT (page_count - freelist_count) * page_size
-               FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
-    db.value(sql, [])
 }

@@ -172,12 +172,18 @@ pub(crate) fn has_several_webhooks(db: &Connection, endpoint: EndpointId) -> Res
     )
 }
 
-pub(crate) fn discard(tx: &Tx, filter: &DeliveryFilter) -> Result<u64> {
-    tx.touch(Topic::Deliveries);
+/// The dead letters among those that `filter` picks.
+pub(crate) fn dead_keys(db: &Connection, filter: &DeliveryFilter) -> Result<Vec<DeliveryKey>> {
     let mut condition = condition(filter);
     condition.and(dead());
-    let sql = format!("UPDATE deliveries AS d SET discarded = 1 WHERE {}", condition.sql());
-    tx.run(&sql, condition.params())
+    let sql = format!("SELECT key FROM deliveries d WHERE {}", condition.sql());
+    db.all(&sql, condition.params(), |row| row.get(0))
+}
+
+/// Returns 1 if it was still a dead letter.
+pub(crate) fn discard(tx: &Tx, key: DeliveryKey) -> Result<u64> {
+    tx.touch(Topic::Deliveries);
+    tx.run(&format!("UPDATE deliveries AS d SET discarded = 1 WHERE key = ? AND {}", dead()), [key])
 }
 
 /// For a forward that its handler has accepted, whether or not its event is a delivery.

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Row, params};
 use super::{
     Queries, Topic, Tx,
     columns::{Json, json},
-    polls, routes,
+    polls,
 };
 use crate::{
     Backlog, EndpointId, Error, ErrorCode, Problem, ProviderKind, ProviderOptions, Result,
@@ -106,22 +106,26 @@ impl EndpointRow {
 }
 
 pub(crate) fn all(db: &Connection) -> Result<Vec<EndpointRow>> {
-    db.all("SELECT * FROM endpoints ORDER BY id", [], EndpointRow::from_row)
+    db.all("SELECT * FROM endpoints WHERE NOT removed ORDER BY id", [], EndpointRow::from_row)
 }
 
 pub(crate) fn get(db: &Connection, id: EndpointId) -> Result<EndpointRow> {
-    db.first("SELECT * FROM endpoints WHERE id = ?", [id], EndpointRow::from_row)?
+    db.first("SELECT * FROM endpoints WHERE id = ? AND NOT removed", [id], EndpointRow::from_row)?
         .ok_or_else(|| Error::gone("endpoint"))
 }
 
 pub(crate) fn named(db: &Connection, name: &str) -> Result<Option<EndpointRow>> {
-    db.first("SELECT * FROM endpoints WHERE name = ?", [name], EndpointRow::from_row)
+    db.first(
+        "SELECT * FROM endpoints WHERE name = ? AND NOT removed",
+        [name],
+        EndpointRow::from_row,
+    )
 }
 
 /// The endpoint at `address`. The sandbox is also found by the URL that it has just now.
 pub(crate) fn at(db: &Connection, address: &Address) -> Result<Option<EndpointRow>> {
-    let sql =
-        "SELECT * FROM endpoints WHERE identity = ? OR (sandbox AND url = ? AND provider = ?)";
+    let sql = "SELECT * FROM endpoints
+         WHERE NOT removed AND (identity = ? OR (sandbox AND url = ? AND provider = ?))";
     db.first(sql, params![address.identity, address.url, address.provider], EndpointRow::from_row)
 }
 
@@ -165,7 +169,7 @@ pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()
 /// `wanted`, or that with the first number that makes it free.
 pub(crate) fn free_name(db: &Connection, wanted: &str) -> Result<String> {
     let (mut name, mut number) = (wanted.to_owned(), 1);
-    while named(db, &name)?.is_some() {
+    while db.value("SELECT EXISTS (SELECT 1 FROM endpoints WHERE name = ?)", [&name])? {
         number += 1;
         name = format!("{wanted}-{number}");
     }
@@ -213,7 +217,7 @@ pub(crate) fn update(tx: &Tx, id: EndpointId, update: &Update) -> Result<()> {
 
 /// Resuming leaves alone those that were paused one by one, unless there are no others.
 pub(crate) fn pause_all(tx: &Tx, paused: bool) -> Result<()> {
-    let sql = "SELECT id FROM endpoints WHERE paused <> ?1
+    let sql = "SELECT id FROM endpoints WHERE NOT removed AND paused <> ?1
                    AND (?1 OR paused_with_all OR NOT EXISTS (SELECT 1 FROM endpoints WHERE paused_with_all))";
     for id in tx.all(sql, [paused], |row| row.get(0))? {
         update(tx, id, &Update { paused: Some(paused), ..Update::default() })?;
@@ -306,22 +310,6 @@ pub(crate) fn set_status(tx: &Tx, id: EndpointId, status: &PollStatus) -> Result
 pub(crate) fn set_notice(tx: &Tx, id: EndpointId, notice: Option<&Problem>) -> Result<()> {
     tx.touch(Topic::Status);
     tx.run("UPDATE endpoints SET notice = ? WHERE id = ?", params![notice.map(Json), id]).map(drop)
-}
-
-/// Deletes the endpoint with its events, and removes the routes that had no other.
-pub(crate) fn delete(tx: &Tx, id: EndpointId, now: Timestamp) -> Result<()> {
-    for topic in
-        [Topic::Settings, Topic::Events, Topic::Forwards, Topic::Accounts, Topic::Deliveries]
-    {
-        tx.touch(topic);
-    }
-    tx.run("DELETE FROM endpoints WHERE id = ?", [get(tx, id)?.id])?;
-    for route in routes::all(tx)? {
-        if route.settings.endpoints.is_some_and(|endpoints| endpoints.is_empty()) {
-            routes::remove(tx, route.id, now)?;
-        }
-    }
-    Ok(())
 }
 
 pub(super) fn check_name_is_free(

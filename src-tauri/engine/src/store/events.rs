@@ -10,7 +10,7 @@ use crate::{Answer, EndpointId, Error, Event, EventKey, Headers, Result, Seek, T
 /// The endpoint whose routes and secret the event `e` uses.
 pub(super) const HOME: &str = "coalesce(e.endpoint_id,
     (SELECT id FROM endpoints WHERE name = e.source),
-    (SELECT max(id) FROM endpoints WHERE NOT sandbox HAVING count(*) = 1))";
+    (SELECT max(id) FROM endpoints WHERE NOT sandbox AND NOT removed HAVING count(*) = 1))";
 
 pub(crate) fn get(db: &Connection, key: EventKey) -> Result<Event> {
     find(db, key)?.ok_or_else(gone)
@@ -88,14 +88,11 @@ pub(crate) fn count_unread(db: &Connection, key: EventKey) -> Result<u32> {
 }
 
 pub(crate) fn held_bytes(db: &Connection, endpoint: EndpointId) -> Result<u64> {
-    db.value(
-        "SELECT coalesce(sum(size), 0) FROM events WHERE endpoint_id = ? AND hold IS NOT NULL",
-        [endpoint],
-    )
+    db.value("SELECT coalesce(max(held_bytes), 0) FROM endpoints WHERE id = ?", [endpoint])
 }
 
 pub(crate) fn count_held(db: &Connection, endpoint: EndpointId) -> Result<u32> {
-    db.value("SELECT count(*) FROM events WHERE endpoint_id = ? AND hold IS NOT NULL", [endpoint])
+    db.value("SELECT coalesce(max(held_count), 0) FROM endpoints WHERE id = ?", [endpoint])
 }
 
 /// The latest event that arrived at the endpoint.

@@ -1,4 +1,4 @@
-//! SQL functions for searching. Those of a body take it and its content type first.
+//! Creel's own SQL functions. Those that look inside a body take it and its content type first.
 //! Migrations call them too, so they can only be added.
 
 use rusqlite::{
@@ -6,6 +6,7 @@ use rusqlite::{
     functions::{Context, FunctionFlags},
 };
 
+use super::{arrivals, space};
 use crate::{
     body::{Body, summary, words},
     query::BodyTest,
@@ -20,6 +21,10 @@ pub(super) fn register(db: &Connection) -> Result<()> {
     db.create_scalar_function("body_summary", 4, pure, |call| {
         Ok(summary(&body(call)?, text(call, 2)?, text(call, 3)?))
     })?;
+    db.create_scalar_function("body_digest", 2, pure, |call| {
+        Ok(arrivals::digest(call.get_raw(0).as_bytes()?, text(call, 1)?))
+    })?;
+    db.create_scalar_function("stored_size", 1, pure, |call| Ok(space::stored_size(call.get(0)?)))?;
     db.create_scalar_function("body_test", 3, pure, |call| {
         let test = call.get_or_create_aux(2, |json| {
             serde_json::from_slice::<BodyTest>(json.as_bytes().unwrap_or_default())

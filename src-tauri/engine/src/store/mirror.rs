@@ -127,31 +127,27 @@ pub(crate) fn put(
     Ok(())
 }
 
-/// Marks the rows of `range` that a whole reading of it, during `reading`, did not have.
-pub(crate) fn sweep(
-    tx: &Tx,
+/// The rows of `range` that a whole reading of it, which began at `began_at`, did not have.
+pub(crate) fn missed(
+    db: &Connection,
     endpoint: &EndpointRow,
     range: Range<Timestamp>,
-    reading: Range<Timestamp>,
-) -> Result<()> {
+    began_at: Timestamp,
+) -> Result<Vec<DeliveryKey>> {
     let ProviderOptions { event_type, webhook, .. } = &endpoint.options;
+    let sql = format!(
+        "SELECT key FROM deliveries WHERE {PULLED} AND gone_at IS NULL
+             AND occurred_at >= ?4 AND occurred_at < ?5 AND read_at < ?6"
+    );
+    let params = params![endpoint.id, event_type, webhook, range.start, range.end, began_at];
+    db.all(&sql, params, |row| row.get(0))
+}
+
+/// Marks a row that `reading` [`missed`], unless it has been read since.
+pub(crate) fn mark_gone(tx: &Tx, key: DeliveryKey, reading: Range<Timestamp>) -> Result<u64> {
     tx.touch(Topic::Deliveries);
-    tx.run(
-        &format!(
-            "UPDATE deliveries SET gone_at = ?7 WHERE {PULLED} AND gone_at IS NULL
-                 AND occurred_at >= ?4 AND occurred_at < ?5 AND read_at < ?6"
-        ),
-        params![
-            endpoint.id,
-            event_type,
-            webhook,
-            range.start,
-            range.end,
-            reading.start,
-            reading.end
-        ],
-    )?;
-    Ok(())
+    let sql = "UPDATE deliveries SET gone_at = ? WHERE key = ? AND read_at < ?";
+    tx.run(sql, params![reading.end, key, reading.start])
 }
 
 fn put_row(

@@ -16,16 +16,21 @@ pub(crate) mod endpoints;
 pub(crate) mod events;
 pub(crate) mod facts;
 mod functions;
+#[cfg(test)]
+mod growth_tests;
 pub(crate) mod histogram;
 pub(crate) mod incidents;
 pub(crate) mod intake;
+pub(crate) mod jobs;
 mod listings;
 pub(crate) mod mirror;
 pub(crate) mod polls;
 pub(crate) mod provider_dlq;
 pub(crate) mod queue;
 pub(crate) mod readings;
+pub(crate) mod receipts;
 pub(crate) mod recovery;
+pub(crate) mod removal;
 pub(crate) mod replays;
 pub(crate) mod retries;
 pub(crate) mod rewind;
@@ -35,6 +40,9 @@ pub(crate) mod runs;
 pub(crate) mod samples;
 pub(crate) mod search;
 pub(crate) mod setups;
+mod slice;
+pub(crate) mod sources;
+pub(crate) mod space;
 pub(crate) mod suggestions;
 mod topics;
 pub(crate) mod verdicts;
@@ -54,6 +62,7 @@ use rusqlite::{
     Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior, config::DbConfig,
 };
 use rusqlite_migration::{M, Migrations};
+pub(crate) use slice::Slice;
 use tokio::{
     sync::{Semaphore, watch},
     task::spawn_blocking,
@@ -72,10 +81,15 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../migrations/005_desktop.sql")),
     M::up(include_str!("../../migrations/006_providers.sql")),
     M::up(include_str!("../../migrations/007_listings.sql")),
-    M::up(include_str!("../../migrations/008_routes.sql")),
+    M::up(include_str!("../../migrations/008_totals_and_jobs.sql")),
 ];
 /// How long a write waits for another process's.
 const BUSY: Duration = Duration::from_secs(10);
+/// How often it tries meanwhile. SQLite's own waits grow to 100 ms, and would miss the pauses of a
+/// bulk job.
+const BUSY_RETRY: Duration = Duration::from_millis(1);
+/// The size at which the write-ahead log is moved into the database, unless it is set lower.
+const MOST_LOG_BYTES: u64 = 16 << 20;
 
 /// Reads of one kind never wait for those of another.
 #[derive(Clone, Copy)]
@@ -120,9 +134,10 @@ impl Store {
         damage::spare_on_close(&writer, true)?;
         // macOS is not durable without `fullfsync`. The cache holds all that a page of events changes.
         writer.execute_batch(
-            "PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -5000;
-             PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 16777216",
+            "PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -5000",
         )?;
+        writer.busy_handler(Some(wait_for_other_writer))?;
+        limit_log(&writer, MOST_LOG_BYTES)?;
         // Skipped when it can be, so that opening never waits for another process's write.
         if damage::needs_migrating(&writer, MIGRATIONS.len())? {
             // `auto_vacuum` counts only before the first table.
@@ -214,16 +229,29 @@ impl Store {
 
     /// Moves the write-ahead log into the database, which is when freed pages leave the disk.
     pub(crate) async fn checkpoint(&self) -> Result<()> {
-        let writer = self.0.writer.clone().lock_owned().await;
+        let mut writer = self.0.writer.clone().lock_owned().await;
         self.0.damage.check()?;
         spawn_blocking(move || {
-            // It holds up every writer while it waits for readers, so it does not wait long.
-            writer.busy_timeout(Duration::from_millis(250))?;
+            // The first copies while other processes go on writing. The second holds them up as it
+            // waits for readers, so it does not wait long.
+            writer.value::<bool>("PRAGMA wal_checkpoint(PASSIVE)", [])?;
+            writer.busy_timeout(Duration::from_millis(25))?;
             let result = writer.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
-            writer.busy_timeout(BUSY)?;
+            writer.busy_handler(Some(wait_for_other_writer))?;
             result.map(drop)
         })
         .await?
+    }
+
+    /// Keeps this process's writes from growing the write-ahead log much past `bytes`.
+    pub(crate) async fn limit_log(&self, bytes: u64) -> Result<()> {
+        let writer = self.0.writer.clone().lock_owned().await;
+        spawn_blocking(move || limit_log(&writer, bytes.min(MOST_LOG_BYTES))).await?
+    }
+
+    /// A number that rises whenever any process writes something that others may watch for.
+    pub(crate) async fn revision(&self) -> Result<i64> {
+        self.read(Revisions::read).await.map(Revisions::sum)
     }
 
     /// Of the database and its write-ahead log.
@@ -331,6 +359,18 @@ fn connect(path: &Path, answers: &Answers) -> Result<Connection> {
     functions::register(&connection)?;
     answers.register(&connection)?;
     Ok(connection)
+}
+
+/// Says whether to try again. It runs on a blocking thread, inside SQLite.
+fn wait_for_other_writer(tries: i32) -> bool {
+    std::thread::sleep(BUSY_RETRY);
+    BUSY_RETRY * tries.unsigned_abs() < BUSY
+}
+
+fn limit_log(writer: &Connection, bytes: u64) -> Result<()> {
+    let pages = bytes / space::PAGE_BYTES;
+    let sql = format!("PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {bytes}");
+    Ok(writer.execute_batch(&sql)?)
 }
 
 fn migration_error(error: rusqlite_migration::Error) -> Error {

@@ -4,10 +4,11 @@ use bytes::Bytes;
 use rusqlite::{Connection, Row, params};
 
 use super::{
-    Queries, Topic, Tx,
+    Queries, Slice, Topic, Tx,
     columns::{Json, json},
     deliveries,
-    events::HOME,
+    events::{self, HOME},
+    jobs::{self, Places, Waiting},
     routes,
 };
 use crate::{
@@ -15,13 +16,16 @@ use crate::{
     signature::Reading,
 };
 
+/// The forwards that are queued, and the dead letters. Each is spelt as its partial index is.
+const UNFINISHED: [&str; 2] = ["state = 'queued'", "state = 'dead' AND latest"];
+
 /// Why an event joins a queue.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Cause {
     /// It was stored a moment ago, so it has no other forward on the route.
     Arrival,
-    /// A corrected secret let it through.
-    Verdict,
+    /// A corrected secret let it through. It takes its reserved place, if there is one.
+    Verdict(Option<Places>),
     /// The user picked this very event, so the route's age limit does not apply.
     Request,
 }
@@ -117,12 +121,30 @@ pub(crate) fn push(
             params![event, route],
         )?;
     }
+    let tail = next_position(tx)?;
+    let position = match cause {
+        Cause::Verdict(Some(places)) => places.of(event).unwrap_or(tail),
+        _ => tail,
+    };
+    tx.run("UPDATE routes SET queued_count = queued_count + 1 WHERE id = ?", [route])?;
     tx.run(
         "INSERT INTO forwards (route_id, event_key, state, requested, position, queued_at)
          VALUES (?, ?, 'queued', ?, ?, ?)",
-        params![route, event, cause == Cause::Request, next_position(tx)?, now],
+        params![route, event, cause == Cause::Request, position, now],
     )?;
     Ok(ForwardId(tx.last_insert_rowid()))
+}
+
+/// Takes a place at the tail for every event that is stored now.
+pub(super) fn reserve_places(tx: &Tx) -> Result<Places> {
+    let last_key = events::newest(tx)?;
+    tx.run("UPDATE counters SET queue_position = queue_position + ?", [last_key])?;
+    Ok(Places { last_key, last_position: last_position(tx)? })
+}
+
+/// No queued forward has a later position.
+pub(crate) fn last_position(db: &Connection) -> Result<i64> {
+    db.value("SELECT queue_position FROM counters", [])
 }
 
 /// Takes the place at the tail.
@@ -130,11 +152,12 @@ pub(super) fn next_position(tx: &Tx) -> Result<i64> {
     tx.touch(Topic::Queue);
     tx.touch(Topic::Forwards);
     tx.run("UPDATE counters SET queue_position = queue_position + 1", [])?;
-    tx.value("SELECT queue_position FROM counters", [])
+    last_position(tx)
 }
 
 /// The head of a route's queue, without those in `except`: `count` forwards, or fewer if their
-/// bodies are large, but at least `at_least` if there are so many.
+/// bodies are large, but at least `at_least` if there are so many. It ends before a forward that
+/// an unfinished job has yet to deal with.
 pub(crate) fn head(
     db: &Connection,
     route: RouteId,
@@ -147,18 +170,28 @@ pub(crate) fn head(
     // Holding an event takes it out of every queue. `hold IS NULL` is the second line of defence.
     let mut statement = db.prepare_cached(&format!(
         "SELECT {}, f.id, e.happened_at, f.requested, f.failures, f.first_tried_at, f.retry_at,
-                f.sent_as
+                f.sent_as, f.position, f.replay_id, e.endpoint_id, e.source
          FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key)
          WHERE f.route_id = ? AND f.state = 'queued' AND e.hold IS NULL ORDER BY f.position",
         Webhook::columns()
     ))?;
-    let mut rows = statement.query([route])?;
+    let (mut rows, jobs) = (statement.query([route])?, jobs::all(db)?);
     let (mut head, mut bytes) = (Vec::new(), 0);
     while head.len() < at_least || (head.len() < count && bytes < READ_AHEAD_BYTES) {
         let Some(row) = rows.next()? else { break };
         let id = row.get(8)?;
         if except.contains(&id) {
             continue;
+        }
+        let waiting = Waiting {
+            route,
+            position: row.get(15)?,
+            replay: row.get(16)?,
+            endpoint: row.get(17)?,
+            source: row.get(18)?,
+        };
+        if jobs.iter().any(|(_, job)| job.holds_up(&waiting)) {
+            break;
         }
         let webhook = Webhook::from_row(row)?.under(row.get(14)?);
         bytes += webhook.body.len();
@@ -211,8 +244,7 @@ pub(crate) fn depth(
     db: &Connection,
     route: RouteId,
 ) -> Result<(u32, Option<(EventKey, Timestamp)>)> {
-    let count =
-        db.value("SELECT count(*) FROM forwards WHERE route_id = ? AND state = 'queued'", [route])?;
+    let count = db.value("SELECT queued_count FROM routes WHERE id = ?", [route])?;
     let first = db.first(
         "SELECT event_key, queued_at FROM forwards WHERE route_id = ? AND state = 'queued'
          ORDER BY position LIMIT 1",
@@ -222,10 +254,19 @@ pub(crate) fn depth(
     Ok((count, first))
 }
 
-/// Returns the forwards that it skipped.
-pub(crate) fn clear(tx: &Tx, route: RouteId, now: Timestamp) -> Result<Vec<ForwardId>> {
+/// Skips the route's forwards up to the position `through`, and returns them.
+pub(crate) fn clear(
+    tx: &Tx,
+    slice: &Slice,
+    route: RouteId,
+    through: i64,
+    now: Timestamp,
+) -> Result<Vec<ForwardId>> {
     routes::note_withdrawal(tx, route)?;
-    skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::Cleared, now)
+    let sql = "SELECT id FROM forwards WHERE route_id = ? AND state = 'queued' AND position <= ?
+               ORDER BY position LIMIT ?";
+    let queued = tx.all(sql, params![route, through, Slice::LIMIT], |row: &Row| row.get(0))?;
+    slice.take(queued).map(|id| skip(tx, id, Skip::Cleared, now).map(|()| id)).collect()
 }
 
 /// The event's first forward in the route's queue.
@@ -238,7 +279,7 @@ pub(crate) fn find(db: &Connection, route: RouteId, event: EventKey) -> Result<O
 /// Skips one forward, on the user's word.
 pub(crate) fn pass(tx: &Tx, route: RouteId, id: ForwardId, now: Timestamp) -> Result<()> {
     routes::note_withdrawal(tx, route)?;
-    skip_where(tx, "id = ?", id, Skip::Passed, now).map(drop)
+    skip(tx, id, Skip::Passed, now)
 }
 
 /// Those of `ids` that are skipped.
@@ -286,10 +327,22 @@ pub(crate) fn discard(tx: &Tx, id: ForwardId, now: Timestamp) -> Result<u64> {
     Ok(count)
 }
 
-pub(super) fn abandon(tx: &Tx, route: RouteId, now: Timestamp) -> Result<()> {
-    skip_where(tx, "route_id = ? AND state = 'queued'", route, Skip::RouteRemoved, now)?;
-    skip_where(tx, "route_id = ? AND state = 'dead' AND latest", route, Skip::RouteRemoved, now)?;
+/// Skips the queued forwards and the dead letters of removed routes.
+pub(crate) fn empty_removed_routes(tx: &Tx, slice: &Slice, now: Timestamp) -> Result<()> {
+    for unfinished in UNFINISHED {
+        let sql = format!(
+            "SELECT id FROM forwards
+             WHERE route_id IN (SELECT id FROM routes WHERE removed) AND {unfinished} LIMIT ?"
+        );
+        for id in slice.take(tx.all(&sql, [Slice::LIMIT], |row: &Row| row.get(0))?) {
+            skip(tx, id, Skip::RouteRemoved, now)?;
+        }
+    }
     Ok(())
+}
+
+pub(crate) fn count_on_removed_routes(db: &Connection) -> Result<u64> {
+    db.value("SELECT coalesce(sum(queued_count + dead_count), 0) FROM routes WHERE removed", [])
 }
 
 /// Takes an event that is now held out of every queue, and out of the dead letters.
@@ -298,7 +351,11 @@ pub(super) fn withdraw(tx: &Tx, event: EventKey, now: Timestamp) -> Result<()> {
     skip_where(tx, unfinished, event, Skip::Held, now).map(drop)
 }
 
-pub(super) fn skip_where(
+pub(super) fn skip(tx: &Tx, id: ForwardId, why: Skip, now: Timestamp) -> Result<()> {
+    skip_where(tx, "id = ?", id, why, now).map(drop)
+}
+
+fn skip_where(
     tx: &Tx,
     condition: &'static str,
     value: impl rusqlite::ToSql,
@@ -333,16 +390,25 @@ pub(super) fn has_had(db: &Connection, route: RouteId, event: EventKey) -> Resul
     )
 }
 
-/// Gives one endpoint's queued forwards and dead letters to another route, in their order.
-pub(crate) fn hand_over(tx: &Tx, from: RouteId, to: RouteId, endpoint: EndpointId) -> Result<()> {
-    for unfinished in ["state = 'queued'", "state = 'dead' AND latest"] {
+/// A route's queued forwards and dead letters in their order, each with its event's endpoint.
+pub(crate) fn unfinished(
+    db: &Connection,
+    route: RouteId,
+) -> Result<Vec<(ForwardId, Option<EndpointId>)>> {
+    let mut found = Vec::new();
+    for unfinished in UNFINISHED {
         let sql = format!(
-            "UPDATE forwards SET route_id = ? WHERE route_id = ? AND {unfinished}
-                 AND (SELECT {HOME} FROM events e WHERE key = event_key) = ?"
+            "SELECT id, (SELECT {HOME} FROM events e WHERE key = event_key) FROM forwards
+             WHERE route_id = ? AND {unfinished} ORDER BY position"
         );
-        tx.run(&sql, params![to, from, endpoint])?;
+        found.extend(db.all(&sql, [route], |row: &Row| <(_, _)>::try_from(row))?);
     }
+    Ok(found)
+}
+
+/// Gives a forward to another route, where it keeps its position.
+pub(crate) fn hand_over(tx: &Tx, id: ForwardId, from: RouteId, to: RouteId) -> Result<u64> {
     tx.touch(Topic::Settings);
     tx.touch(Topic::Forwards);
-    Ok(())
+    tx.run("UPDATE forwards SET route_id = ? WHERE id = ? AND route_id = ?", params![to, id, from])
 }

@@ -1,49 +1,54 @@
 //! Queues the deliveries that failed at their provider and were never handled here.
 
+use rusqlite::Connection;
+
 use super::{
-    Tx, deliveries,
+    Tx, deliveries, events,
     queue::{self, Cause},
+    routes::RouteRow,
     routing,
 };
-use crate::{DeliveryFilter, Recovered, Result, RouteId, Standing, Timestamp, locks::Locks};
+use crate::{DeliveryFilter, EventKey, Recovered, Result, Standing, Timestamp};
 
-/// Oldest first, on those of their routes that are `wanted`.
-pub(crate) fn queue(
-    tx: &Tx,
-    locks: &Locks,
-    filter: &DeliveryFilter,
-    wanted: impl Fn(RouteId) -> bool,
-    now: Timestamp,
-) -> Result<Recovered> {
+/// The event of each, oldest first. It is `None` where it has been deleted.
+pub(crate) fn pick(db: &Connection, filter: &DeliveryFilter) -> Result<Vec<Option<EventKey>>> {
     let mut picked = Vec::new();
-    deliveries::each(tx, filter, |delivery| {
+    deliveries::each(db, filter, |delivery| {
         if delivery.standing == Standing::NeverHandled {
-            picked.push(delivery.event.filter(|event| event.hold.is_none()));
+            picked.push(delivery.event.map(|event| event.key));
         }
         Ok(())
     })?;
+    Ok(picked)
+}
 
-    let mut routes = routing::open(tx, locks)?;
-    routes.retain(|route| wanted(route.id));
-    let mut recovered = Recovered::default();
-    for event in picked {
-        let Some(event) = event else {
-            recovered.without_payload += 1;
-            continue;
-        };
-        let (mut has_route, mut is_queued_now) = (false, false);
-        for route in routing::assign(tx, &routes, &[(&event).into()], now)?.concat() {
-            has_route = true;
-            if !queue::has_queued(tx, route, event.key)? {
-                queue::push(tx, route, event.key, Cause::Request, now)?;
-                is_queued_now = true;
-            }
+/// Queues one that was picked on those of `routes` that take it, and counts it in `recovered`.
+pub(crate) fn queue(
+    tx: &Tx,
+    routes: &[RouteRow],
+    picked: Option<EventKey>,
+    recovered: &mut Recovered,
+    now: Timestamp,
+) -> Result<()> {
+    let event = picked.map(|key| events::find(tx, key)).transpose()?.flatten();
+    let Some(event) = event.filter(|event| event.hold.is_none()) else {
+        recovered.without_payload += 1;
+        return Ok(());
+    };
+    // A handler may have accepted it since it was picked.
+    let is_handled = deliveries::is_handled(tx, event.key)?;
+    let (mut has_route, mut is_queued_now) = (false, false);
+    for route in routing::assign(tx, routes, &[(&event).into()], now)?.concat() {
+        has_route = true;
+        if !is_handled && !queue::has_queued(tx, route, event.key)? {
+            queue::push(tx, route, event.key, Cause::Request, now)?;
+            is_queued_now = true;
         }
-        *match (has_route, is_queued_now) {
-            (false, _) => &mut recovered.without_route,
-            (true, false) => &mut recovered.already_queued,
-            (true, true) => &mut recovered.queued,
-        } += 1;
     }
-    Ok(recovered)
+    *match (has_route, is_queued_now) {
+        (false, _) => &mut recovered.without_route,
+        (true, false) => &mut recovered.already_queued,
+        (true, true) => &mut recovered.queued,
+    } += 1;
+    Ok(())
 }

@@ -1,9 +1,11 @@
 //! A replay is the forwards that were queued under its id.
 
+use std::collections::BTreeSet;
+
 use rusqlite::{Connection, params};
 
 use super::{
-    Queries, Tx,
+    Queries, Slice, Tx,
     queue::{self, Cause},
     routes::{self, SealedParts},
 };
@@ -81,7 +83,8 @@ pub(crate) fn has_skipped_on(db: &Connection, replay: ReplayId, route: RouteId) 
 /// Those on which it still has something queued.
 pub(crate) fn busy_routes(db: &Connection, replay: ReplayId) -> Result<Vec<RouteId>> {
     let sql = "SELECT DISTINCT route_id FROM forwards INDEXED BY forwards_of_replay
-               WHERE replay_id = ? AND state = 'queued'";
+               WHERE replay_id = ? AND state = 'queued'
+                   AND route_id NOT IN (SELECT id FROM routes WHERE removed)";
     db.all(sql, [replay], |row| row.get(0))
 }
 
@@ -107,23 +110,32 @@ pub(crate) fn has_work(db: &Connection, route: RouteId) -> Result<bool> {
 
 /// Each event stands again as it did before, so a dead letter that was not sent is one still.
 /// Returns the forwards that it skipped.
-pub(crate) fn cancel(tx: &Tx, replay: ReplayId, now: Timestamp) -> Result<Vec<ForwardId>> {
-    for route in busy_routes(tx, replay)? {
-        routes::note_withdrawal(tx, route)?;
+pub(crate) fn cancel(
+    tx: &Tx,
+    slice: &Slice,
+    replay: ReplayId,
+    now: Timestamp,
+) -> Result<Vec<ForwardId>> {
+    let sql = "SELECT id, event_key, route_id, latest FROM forwards INDEXED BY forwards_of_replay
+               WHERE replay_id = ? AND state = 'queued' ORDER BY id LIMIT ?";
+    let queued: Vec<(ForwardId, EventKey, RouteId, bool)> =
+        tx.all(sql, params![replay, Slice::LIMIT], |row| row.try_into())?;
+    let (mut skipped, mut affected) = (Vec::new(), BTreeSet::new());
+    for (id, event, route, was_latest) in slice.take(queued) {
+        tx.run("UPDATE forwards SET latest = 0 WHERE id = ?", [id])?;
+        queue::skip(tx, id, Skip::Cancelled, now)?;
+        if was_latest {
+            tx.run(
+                "UPDATE forwards SET latest = 1 WHERE id = (
+                     SELECT max(f.id) FROM forwards f JOIN routes r ON r.id = f.route_id
+                     WHERE f.event_key = ?1 AND f.skip IS NOT 'cancelled' AND (r.id = ?2
+                         OR (r.for_replays AND r.target = (SELECT target FROM routes WHERE id = ?2))))",
+                params![event, route],
+            )?;
+        }
+        skipped.push(id);
+        affected.insert(route);
     }
-    let sql = "UPDATE forwards SET latest = 0 WHERE replay_id = ? AND state = 'queued' AND latest
-               RETURNING event_key, route_id";
-    let withdrawn: Vec<(EventKey, RouteId)> = tx.all(sql, [replay], |row| row.try_into())?;
-    let skipped =
-        queue::skip_where(tx, "replay_id = ? AND state = 'queued'", replay, Skip::Cancelled, now)?;
-    for forward in withdrawn {
-        tx.run(
-            "UPDATE forwards SET latest = 1 WHERE id = (
-                 SELECT max(f.id) FROM forwards f JOIN routes r ON r.id = f.route_id
-                 WHERE f.event_key = ?1 AND f.skip IS NOT 'cancelled' AND (r.id = ?2
-                     OR (r.for_replays AND r.target = (SELECT target FROM routes WHERE id = ?2))))",
-            forward,
-        )?;
-    }
+    affected.into_iter().try_for_each(|route| routes::note_withdrawal(tx, route))?;
     Ok(skipped)
 }

@@ -291,9 +291,9 @@ pub(crate) fn tally(tx: &Tx, id: RouteId, forwarded: u64, dead_streak: &[Forward
     tx.run(sql, params![forwarded, Json(dead_streak), id]).map(drop)
 }
 
-/// Its history stays, and what it had yet to deliver counts as skipped.
-pub(crate) fn remove(tx: &Tx, id: RouteId, now: Timestamp) -> Result<()> {
+/// Its history stays. A job must follow, to skip what it had yet to deliver.
+pub(crate) fn remove(tx: &Tx, id: RouteId) -> Result<()> {
+    tx.touch(Topic::Settings);
     tx.run("UPDATE routes SET removed = 1, headers = NULL, secret = NULL WHERE id = ?", [id])?;
-    tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;
-    super::queue::abandon(tx, id, now)
+    tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id]).map(drop)
 }

@@ -19,8 +19,8 @@ pub(crate) fn ids(db: &Connection, start: &str) -> Result<Vec<String>> {
 }
 
 pub(crate) fn endpoints(db: &Connection) -> Result<Vec<String>> {
-    let sql =
-        "SELECT name FROM endpoints UNION SELECT source FROM shelves WHERE endpoint_id IS NULL";
+    let sql = "SELECT name FROM endpoints WHERE NOT removed
+         UNION SELECT source FROM shelves WHERE endpoint_id IS NULL";
     db.all(sql, [], |row| row.get(0))
 }
 

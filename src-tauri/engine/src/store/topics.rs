@@ -44,6 +44,10 @@ impl Revisions {
         Ok(db.first(sql, touched.0, Self::from_row)?.unwrap_or_default())
     }
 
+    pub(super) fn sum(self) -> i64 {
+        self.0.iter().sum()
+    }
+
     pub(super) fn with(mut self, topic: Topic) -> Self {
         self.0[topic as usize] = 1;
         self

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use super::Line;
 use crate::{
     BadLine, Error, ErrorCode, Imported, Origin, Progress, Result, Scheme, Timestamp,
+    bulk::Bulk,
     core::Core,
     provider::{Flaw, Message},
     signature::{Arrival, Verdict},
@@ -24,7 +25,7 @@ use crate::{
 
 const LONGEST_LINE_MB: usize = 256;
 const LISTED_BAD_LINES: usize = 100;
-/// A transaction ends at either, so that polling never waits long for an import.
+/// The file is read in batches that end at either.
 const BATCH_LINES: usize = 500;
 const BATCH_BYTES: usize = 4 << 20;
 
@@ -38,6 +39,7 @@ pub(crate) async fn import(
     let input = BufReader::new(text);
     let mut lines = Lines { input, number: 0, is_after_return: false, has_stopped: false };
     let mut imported = Imported::default();
+    let bulk = Bulk::reporting_to(core, progress.clone());
     while !progress.is_cancelled() {
         let batch;
         (lines, batch) = tokio::task::spawn_blocking(move || {
@@ -46,18 +48,16 @@ pub(crate) async fn import(
         })
         .await?;
         let batch = batch.map_err(|error| unread(&error, &imported))?;
-        let (count, now) = (batch.len() as u64, core.now());
-        if count == 0 {
+        if batch.is_empty() {
             break;
         }
-        let store = core.store.write(move |tx| {
-            batch
-                .into_iter()
-                .try_for_each(|(number, line)| add(tx, number, line, now, &mut imported))?;
-            Ok(imported)
+        let store = bulk.each(batch, imported, |core, tx, lines, imported| {
+            for (number, line) in lines {
+                add(tx, number, line, core.now(), imported)?;
+            }
+            Ok(())
         });
         imported = store.await?;
-        progress.advance(count);
     }
     if lines.has_stopped {
         let message = format!("It is longer than {LONGEST_LINE_MB} MB. The import stopped there.");

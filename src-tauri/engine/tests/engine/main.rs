@@ -5,6 +5,7 @@ mod support;
 
 mod accounts;
 mod acknowledging;
+mod bulk_work;
 mod creating;
 mod damage;
 mod dashboard;
@@ -17,6 +18,7 @@ mod hinting;
 mod holding;
 mod in_flight;
 mod keeping;
+mod limiting;
 mod mirroring;
 mod planning;
 mod polling;

@@ -149,3 +149,20 @@ async fn a_route_takes_what_its_query_matches_on_arrival_and_on_release() {
     settings.query = "tpye:a".into();
     assert!(world.engine.add_route(settings.into()).await.unwrap_err().message.contains("tpye"));
 }
+
+#[tokio::test]
+async fn fields_are_matched_where_each_event_has_a_type_of_its_own() {
+    let world = World::new().await;
+    let kind = |n| if n % 50 == 0 { "refund" } else { "order" };
+    let line = |n| format!("{{\"type\":\"{}.{n}\",\"body\":\"{{\\\"n\\\":{n}}}\"}}\n", kind(n));
+    let lines = std::io::Cursor::new((0..4200).map(line).collect::<String>());
+    world.engine.import_events(lines, Default::default()).await.unwrap();
+    for (query, count) in
+        [("type:order.*", 4116), ("type:order.* body.n<100", 98), ("-type:order.*", 84)]
+    {
+        let filter = EventFilter::query(query);
+        assert_eq!(world.engine.count_events(filter.clone()).await.unwrap(), count, "{query}");
+        let page = world.engine.events(filter, Seek::Newest, 90).await.unwrap();
+        assert_eq!(page.len() as u64, count.min(90), "{query}");
+    }
+}

@@ -5,10 +5,6 @@ use rusqlite::Connection;
 
 use crate::support::*;
 
-fn database(world: &World) -> Connection {
-    Connection::open(world.folder.path().join("creel.db")).unwrap()
-}
-
 #[tokio::test]
 async fn when_any_part_of_a_pages_write_fails_none_of_it_stays_and_its_cursor_is_never_sent() {
     for write in ["INSERT ON contents", "INSERT ON forwards", "UPDATE OF checkpoint ON endpoints"] {
@@ -16,7 +12,7 @@ async fn when_any_part_of_a_pages_write_fails_none_of_it_stays_and_its_cursor_is
         let trigger = format!(
             "CREATE TRIGGER broken BEFORE {write} BEGIN SELECT raise(FAIL, 'no room'); END"
         );
-        database(&world).execute_batch(&trigger).unwrap();
+        world.database().execute_batch(&trigger).unwrap();
         world.publish(0..3);
         world.route(|_| {}).await;
         let _run = world.run().await;
@@ -30,7 +26,7 @@ async fn when_any_part_of_a_pages_write_fails_none_of_it_stays_and_its_cursor_is
         assert!(world.provider.polls().iter().all(|poll| poll.cursor.is_none()), "{write}");
         assert_eq!((world.events().await.len(), world.handler.requests().len()), (0, 0));
 
-        database(&world).execute_batch("DROP TRIGGER broken").unwrap();
+        world.database().execute_batch("DROP TRIGGER broken").unwrap();
         world.pull().await;
         world.handler.gets(3).await;
         assert_eq!(world.handler.bodies(), numbers(0..3));
@@ -92,7 +88,7 @@ async fn an_answer_that_cannot_be_recorded_is_kept_and_its_request_not_repeated(
     let world = World::new().await;
     let trigger =
         "CREATE TRIGGER broken BEFORE INSERT ON attempts BEGIN SELECT raise(FAIL, 'no room'); END";
-    database(&world).execute_batch(trigger).unwrap();
+    world.database().execute_batch(trigger).unwrap();
     world.publish(["body"]);
     let route = world.route(|_| {}).await;
     let _run = world.run().await;
@@ -103,7 +99,7 @@ async fn an_answer_that_cannot_be_recorded_is_kept_and_its_request_not_repeated(
         world.clock.skip(secs(6));
     }
 
-    database(&world).execute_batch("DROP TRIGGER broken").unwrap();
+    world.database().execute_batch("DROP TRIGGER broken").unwrap();
     world.route_when(route, |route| route.forwarded == 6).await;
     assert_eq!(world.handler.requests().len(), 6);
 }
@@ -111,7 +107,7 @@ async fn an_answer_that_cannot_be_recorded_is_kept_and_its_request_not_repeated(
 #[tokio::test]
 async fn opening_and_reading_do_not_wait_for_another_process_that_is_writing() {
     let world = World::new().await;
-    let writer = database(&world);
+    let writer = world.database();
     writer.execute_batch("BEGIN IMMEDIATE").unwrap();
     assert_eq!(world.second_engine().await.endpoints().await.unwrap().len(), 1);
 }

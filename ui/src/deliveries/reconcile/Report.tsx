@@ -16,6 +16,7 @@ import { serves } from "../../routes/describe";
 import { AddRoute } from "../../routes/RouteForm";
 import { DeliveryList, type Selection } from "../DeliveryList";
 import { ReadingProgress } from "../FirstSync";
+import { PartialCopy } from "../PartialCopy";
 import { type Log, useLogs, useSummary } from "../queries";
 import { sendToHandler } from "../recovery";
 import { cancel, type Reading, readOn, useReading } from "./reading";
@@ -122,6 +123,7 @@ function Groups({ log, step, ...selection }: { log: Log; step: Reread } & Select
             </button>
           ))}
         </div>
+        <PartialCopy summary={summary} />
       </section>
       <DeliveryList
         filter={{ ...range, standing }}

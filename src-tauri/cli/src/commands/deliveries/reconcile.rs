@@ -73,6 +73,7 @@ impl Reconcile {
             false => Ok(()),
         };
         show(text::deliveries::report(&summary, &unhandled))?;
+        summary.partial_note.iter().for_each(|note| output::warn(note));
 
         let mut ending = Ok(());
         if self.forward || !forward_to.is_empty() {

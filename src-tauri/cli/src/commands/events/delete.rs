@@ -1,7 +1,10 @@
 use clap::Args;
 use creel_engine::{Deletion, EventFilter, Progress};
 
-use crate::{context::Context, exit::Result, input::query, json, output, text::units::count};
+use crate::{
+    context::Context, exit::Result, input::query, json, output, progress::noting,
+    text::units::count,
+};
 
 #[derive(Args)]
 pub(crate) struct Delete {
@@ -27,7 +30,13 @@ impl Delete {
         let mut deleted = 0;
         if events > 0 {
             context.confirm(&format!("Delete {} for good?", count(events, "event")))?;
-            deleted = context.engine.delete_matching(filter, Progress::default()).await?;
+            let (progress, matches) = (Progress::default(), events + protected);
+            let delete = context.engine.delete_matching(filter, progress.clone());
+            let so_far = || {
+                let percent = progress.done() * 100 / matches;
+                (percent < 100).then(|| format!("Deleting events: {percent}% done."))
+            };
+            deleted = noting(delete, so_far).await?;
         }
         let sentence = format!("Deleted {}.", count(deleted, "event"));
         context.output.done(json::Deleted { deleted, protected }, &sentence)

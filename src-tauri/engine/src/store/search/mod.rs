@@ -89,7 +89,9 @@ impl Search {
 
     pub(crate) fn count(&self, db: &Connection, seek: Seek) -> Result<u64> {
         let plan = Plan::new(db, self, seek)?;
-        if let (Seek::Newest, Some(count)) = (seek, plan.known_count()) {
+        if matches!(seek, Seek::Newest)
+            && let Some(count) = plan.known_count(db)?
+        {
             return Ok(count);
         }
         let all = sql::all(&plan, "count(*)");

@@ -17,25 +17,49 @@ use crate::{
 /// With more matches than this, a page of them is soon found without a list of them all.
 const FEW: usize = 4000;
 
-pub(super) struct Shelves {
-    /// `None` for all of them.
-    pub(super) ids: Option<Vec<i64>>,
-    pub(super) events: u64,
+/// The shelves that a query's fields leave.
+pub(super) enum Shelves<'a> {
+    All,
+    Few {
+        ids: Vec<i64>,
+        events: u64,
+    },
+    /// Too many to list for each stretch of a search, so each event's shelf is tested instead.
+    Many(Vec<&'a Term>),
 }
 
-pub(super) fn shelves(
+pub(super) fn shelves<'a>(
     db: &Connection,
     endpoint: Option<EndpointId>,
-    terms: &[&Term],
-) -> Result<Shelves> {
+    terms: Vec<&'a Term>,
+) -> Result<Shelves<'a>> {
     if endpoint.is_none() && terms.is_empty() {
-        let events = db.value("SELECT coalesce(sum(events), 0) FROM shelves", [])?;
-        return Ok(Shelves { ids: None, events });
+        return Ok(Shelves::All);
     }
-    let select = sql::shelves(endpoint, terms);
-    let found: Vec<(i64, u64)> = db.all(&select.text, select.params(), |row| row.try_into())?;
+    let select = sql::shelves("id, events", endpoint, &terms);
+    let text = format!("{} LIMIT {}", select.text, FEW + 1);
+    let found: Vec<(i64, u64)> = db.all(&text, select.params(), |row| row.try_into())?;
+    if found.len() > FEW {
+        return Ok(Shelves::Many(terms));
+    }
     let (ids, counts): (_, Vec<_>) = found.into_iter().unzip();
-    Ok(Shelves { ids: Some(ids), events: counts.into_iter().sum() })
+    Ok(Shelves::Few { ids, events: counts.into_iter().sum() })
+}
+
+impl Shelves<'_> {
+    pub(super) fn count_events(
+        &self,
+        db: &Connection,
+        endpoint: Option<EndpointId>,
+    ) -> Result<u64> {
+        let terms: &[&Term] = match self {
+            Self::Few { events, .. } => return Ok(*events),
+            Self::All => &[],
+            Self::Many(terms) => terms,
+        };
+        let select = sql::shelves("coalesce(sum(events), 0)", endpoint, terms);
+        db.value(&select.text, select.params())
+    }
 }
 
 /// The few events that a term about ids leaves, if there is such a term.

@@ -33,7 +33,7 @@ pub(super) struct Plan<'a> {
     pub(super) range: Keys,
     pub(super) keys: Option<Vec<i64>>,
     /// `None` among chosen keys, whose fields are read from the events themselves.
-    pub(super) shelves: Option<Shelves>,
+    pub(super) shelves: Option<Shelves<'a>>,
     /// What every match has.
     pub(super) words: Option<Words>,
     /// The terms that those three do not settle.
@@ -53,7 +53,7 @@ impl<'a> Plan<'a> {
             Some(chosen) => (Some(chosen.iter().map(|key| key.0).collect()), None),
             None => {
                 let of_shelves: Vec<_> = terms.extract_if(.., |term| is_of_shelves(term)).collect();
-                let shelves = narrow::shelves(db, search.endpoint, &of_shelves)?;
+                let shelves = narrow::shelves(db, search.endpoint, of_shelves)?;
                 (narrow::by_id(db, &terms)?, Some(shelves))
             }
         };
@@ -69,7 +69,7 @@ impl<'a> Plan<'a> {
         plan.lead = match (&plan.words, &plan.keys, &plan.shelves) {
             (Some(words), ..) if !plan.should_probe(db, words)? => Lead::Words,
             (_, Some(_), _) => Lead::Keys,
-            (.., Some(Shelves { ids: Some(_), .. })) => Lead::Shelves,
+            (.., Some(Shelves::Few { .. })) => Lead::Shelves,
             _ => Lead::All,
         };
         Ok(plan)
@@ -100,9 +100,12 @@ impl<'a> Plan<'a> {
 
     /// Whether the candidates are so few, and the words so common, that it pays.
     fn should_probe(&self, db: &Connection, words: &Words) -> Result<bool> {
-        let on_shelves = self.shelves.as_ref().map(|shelves| shelves.events);
-        let candidates = self.keys.as_ref().map(|keys| keys.len() as u64).or(on_shelves);
-        let cost = candidates.unwrap_or(0).saturating_mul(PROBE_COST);
+        let candidates = match (&self.keys, &self.shelves) {
+            (Some(keys), _) => keys.len() as u64,
+            (None, Some(Shelves::Few { events, .. })) => *events,
+            _ => return Ok(false),
+        };
+        let cost = candidates.saturating_mul(PROBE_COST);
         Ok(words.can_seek
             && cost < self.width() as u64
             && cost < words.estimate(db, &self.range)?)
@@ -124,9 +127,10 @@ impl<'a> Plan<'a> {
     }
 
     /// How many match, if the shelves alone can tell.
-    pub(super) fn known_count(&self) -> Option<u64> {
+    pub(super) fn known_count(&self, db: &Connection) -> Result<Option<u64>> {
         let is_plain = self.words.is_none() && self.checks.is_empty();
-        self.shelves.as_ref().filter(|_| is_plain).map(|shelves| shelves.events)
+        let shelves = self.shelves.as_ref().filter(|_| is_plain);
+        shelves.map(|shelves| shelves.count_events(db, self.search.endpoint)).transpose()
     }
 }
 

@@ -41,11 +41,15 @@ pub(super) fn all<'a>(plan: &'a Plan, columns: &str) -> Select<'a> {
     select(plan, columns, plan.range.clone())
 }
 
-pub(super) fn shelves<'a>(endpoint: Option<EndpointId>, terms: &[&'a Term]) -> Select<'a> {
+pub(super) fn shelves<'a>(
+    columns: &str,
+    endpoint: Option<EndpointId>,
+    terms: &[&'a Term],
+) -> Select<'a> {
     let mut writer = Writer { condition: Condition::default(), range: 0..=0, remembers: false };
     writer.condition.and_given("l.endpoint_id = ?", endpoint);
     terms.iter().for_each(|term| writer.term(term, None));
-    writer.finish("id, events", "shelves l")
+    writer.finish(columns, "shelves l")
 }
 
 fn select<'a>(plan: &'a Plan, columns: &str, range: Keys) -> Select<'a> {
@@ -71,9 +75,15 @@ fn select<'a>(plan: &'a Plan, columns: &str, range: Keys) -> Select<'a> {
     let keys = plan.keys.as_ref().map(|keys| keys.iter().filter(|key| range.contains(key)));
     condition.and_given(&among("l.key", Lead::Keys), keys.map(|keys| Json(Vec::from_iter(keys))));
     match &plan.shelves {
-        Some(Shelves { ids, .. }) => {
-            condition.and_given(&among("l.shelf", Lead::Shelves), ids.as_ref().map(Json));
+        Some(Shelves::Few { ids, .. }) => {
+            condition.and_given(&among("l.shelf", Lead::Shelves), Some(Json(ids)));
         }
+        Some(Shelves::Many(terms)) => {
+            // Inside, `l` is the shelf, and `shelf` is a column of the listing outside.
+            let shelves = shelves("TRUE", plan.search.endpoint, terms);
+            condition.and_nested(format!("({} AND l.id = shelf)", shelves.text), shelves.condition);
+        }
+        Some(Shelves::All) => {}
         None => condition.and_given("+l.endpoint_id = ?", plan.search.endpoint),
     }
     let has_words = if plan.lead == Lead::Words { "search MATCH ?" } else { PROBE };

@@ -75,6 +75,11 @@ impl World {
         open(&self.folder, &self.clock).await.unwrap()
     }
 
+    /// A connection of the test's own to the engine's database.
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.path().join("creel.db")).unwrap()
+    }
+
     pub async fn run(&self) -> Run {
         self.engine.start(RunPlan::default()).await.unwrap()
     }
