@@ -3,10 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use bytes::BytesMut;
-use reqwest::{Client, RequestBuilder, Response};
+use reqwest::{Client, Method, RequestBuilder, Response};
 use url::Url;
 
-use super::{Failure, Remedy, Reply};
+use super::{
+    Failure, Remedy, Reply,
+    redirect::{self, MOST_REDIRECTS, Relocation},
+};
 use crate::{
     Error, ErrorCode, Result, Secret, Timestamp,
     core::Core,
@@ -50,6 +53,7 @@ pub(crate) struct Link {
     rate_limit: RateLimit,
     identity: String,
     pub(crate) url: Url,
+    relocation: Option<Relocation>,
     allowance: Allowance,
     /// The latest request, and when it ended.
     latest: Option<(PollId, Timestamp)>,
@@ -67,6 +71,7 @@ impl Link {
             rate_limit: address.rate_limit(),
             url: Url::parse(&address.url).map_err(Error::internal)?,
             identity: address.identity,
+            relocation: None,
             allowance,
             latest: None,
             received: 0,
@@ -76,7 +81,12 @@ impl Link {
 
     /// For an endpoint whose settings may have changed.
     pub(super) fn aim_at(&mut self, address: Address, allowance: Allowance) -> Result<()> {
-        *self = Self { latest: self.latest, ..Self::new(self.core.clone(), address, allowance)? };
+        let relocation = self.relocation.take().filter(|_| self.url.as_str() == address.url);
+        *self = Self {
+            latest: self.latest,
+            relocation,
+            ..Self::new(self.core.clone(), address, allowance)?
+        };
         Ok(())
     }
 
@@ -85,30 +95,59 @@ impl Link {
     }
 
     /// Waits for room in the rate budget, then gets `url` with `token`, which is a bearer token unless
-    /// `header` says where it goes. Any status is a reply.
+    /// `header` says where it goes. Redirects within the origin are followed. Any other status is a
+    /// reply.
     pub(crate) async fn get(
         &mut self,
         url: Url,
         token: &Secret,
         header: Option<&str>,
     ) -> Result<Reply, Failure> {
-        let request = self.client(&url)?.get(url);
-        let request = match header {
+        let authorize = |request: RequestBuilder| match header {
             Some(name) => request.header(name, token.expose()),
             None => request.bearer_auth(token.expose()),
         };
-        self.send(request, token).await
+        self.follow(Method::GET, url, token, authorize).await
     }
 
     /// As [`Self::get`], with a bearer token.
-    pub(crate) async fn post(
+    pub(crate) async fn send_json(
         &mut self,
+        method: Method,
         url: Url,
         token: &Secret,
         body: &serde_json::Value,
     ) -> Result<Reply, Failure> {
-        let request = self.client(&url)?.post(url).bearer_auth(token.expose()).json(body);
-        self.send(request, token).await
+        self.follow(method, url, token, |request| request.bearer_auth(token.expose()).json(body))
+            .await
+    }
+
+    /// Each redirect is a request of its own, which counts against the budget.
+    async fn follow(
+        &mut self,
+        method: Method,
+        asked: Url,
+        token: &Secret,
+        complete: impl Fn(RequestBuilder) -> RequestBuilder,
+    ) -> Result<Reply, Failure> {
+        let (mut url, mut relocation) = (asked.clone(), self.relocation.take());
+        if let Some(relocation) = &relocation {
+            relocation.apply(&mut url);
+        }
+        for redirects in 0..=MOST_REDIRECTS {
+            let request = complete(self.client(&url)?.request(method.clone(), url.clone()));
+            let reply = self.send(request, token).await?;
+            let Some(target) = redirect::target(&method, &url, &reply) else {
+                // After a failure, the endpoint's own URL is asked again.
+                self.relocation = relocation.filter(|_| (200..300).contains(&reply.status));
+                return Ok(reply);
+            };
+            if redirects == 0 {
+                relocation = Relocation::of(&self.url, &asked, reply.status, &target);
+            }
+            url = target;
+        }
+        Err(redirect::too_many())
     }
 
     fn client(&self, url: &Url) -> Result<Client> {

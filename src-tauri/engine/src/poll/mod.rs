@@ -9,6 +9,7 @@ mod failure;
 mod link;
 mod pace;
 mod recover;
+mod redirect;
 mod reply;
 mod status;
 

@@ -6,11 +6,12 @@ pub(crate) mod github;
 mod hookbase;
 mod json;
 mod local;
+mod overlap;
 mod refusal;
 mod stripe;
 pub(crate) mod svix;
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
@@ -152,7 +153,7 @@ pub(crate) struct Request<'a> {
     pub(crate) url: &'a Url,
     pub(crate) token: &'a Secret,
     pub(crate) options: &'a ProviderOptions,
-    /// What is stored of a delivery log. `None` when the page will not be stored.
+    /// What is stored of the endpoint. `None` when the page will not be stored.
     pub(crate) mirror: Option<&'a Mirror>,
     /// Opaque to all but the provider that gave it.
     pub(crate) checkpoint: Option<&'a str>,
@@ -164,6 +165,14 @@ impl Request<'_> {
     /// It only tests the connection, and must leave no trace at the provider.
     fn is_trial(&self) -> bool {
         self.mirror.is_none()
+    }
+
+    /// Those of `ids` that Creel has already pulled, even if their events were deleted since.
+    async fn pulled_among(&self, ids: Vec<String>) -> Result<HashSet<String>> {
+        match self.mirror {
+            Some(mirror) if !ids.is_empty() => mirror.pulled_among(ids).await,
+            _ => Ok(HashSet::new()),
+        }
     }
 
     /// A checkpoint that is JSON, or a fresh one.
@@ -234,6 +243,11 @@ impl Page {
     fn with_waiting(self, waiting: usize, oldest: Option<Timestamp>) -> Self {
         let behind = Some(SyncProgress { reached: oldest, ..SyncProgress::default() });
         Self { place: Some(Place { behind, waiting: waiting as u32, caught_up_to: None }), ..self }
+    }
+
+    /// More pages follow, but only because old rows are being read again.
+    fn with_none_waiting(self) -> Self {
+        Self { place: Some(Place::default()), ..self }
     }
 
     fn at(self, position: &impl Serialize) -> Result<Self> {
@@ -309,6 +323,10 @@ impl Message {
 
     fn json(body: Bytes) -> Self {
         Self { content_type: Some("application/json".into()), body, ..Self::default() }
+    }
+
+    fn id_and_time(&self) -> Option<(String, Option<Timestamp>)> {
+        Some((self.id.clone()?, self.occurred_at))
     }
 
     pub(crate) fn verdict(&self, from: ProviderKind, keys: &Keys, arrival: Arrival) -> Verdict {

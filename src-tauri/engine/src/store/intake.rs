@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The `copy` of the receipt for the one event of an id that may be forwarded.
-const FORWARDABLE: &[u8] = &[];
+pub(super) const FORWARDABLE: &[u8] = &[];
 
 /// What became of a page's messages, apart from repeats and history.
 #[derive(Default)]

@@ -1,13 +1,15 @@
 //! Keeps the copy of a delivery log in step with what its provider says.
 
-use std::{ops::Range, time::Duration};
+use std::{collections::HashSet, ops::Range, time::Duration};
 
 use rusqlite::{Connection, params};
 
 use super::{
     Queries, Store, Topic, Tx,
+    columns::Json,
     deliveries::{self, PENDING},
     endpoints::EndpointRow,
+    intake::FORWARDABLE,
 };
 use crate::{
     DeliveryKey, DeliveryState, EndpointId, ProviderOptions, Result, Timestamp,
@@ -47,6 +49,17 @@ impl Mirror {
                    WHERE endpoint_id = ? AND merchant_id IS NOT NULL ORDER BY id DESC";
         let endpoint = self.endpoint;
         self.store.read(move |db| db.first(sql, [endpoint], |row| row.get(0))).await
+    }
+
+    /// Those of `ids` of which a good copy has been stored.
+    pub(crate) async fn pulled_among(&self, ids: Vec<String>) -> Result<HashSet<String>> {
+        let sql = "SELECT provider_id FROM receipts WHERE endpoint_id = ? AND copy = ?
+                       AND provider_id IN (SELECT value FROM json_each(?))";
+        let endpoint = self.endpoint;
+        let found = self.store.read(move |db| {
+            db.all(sql, params![endpoint, FORWARDABLE, Json(&ids)], |row| row.get::<_, String>(0))
+        });
+        Ok(found.await?.into_iter().collect())
     }
 
     /// The first pending row after the id `after` that was not read during `lately`.

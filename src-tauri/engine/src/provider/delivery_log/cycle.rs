@@ -1,7 +1,7 @@
 //! Keeps the copy of a log true, one request at a time. Each cycle has two parts:
 //!
-//! 1. The **scan** reads from the anchor to the end. That finds new rows, and late ones too,
-//!    because the anchor stays behind until no row can turn up before it.
+//! 1. The **scan** reads from the [`Overlap`]'s anchor to the end. That finds new rows, and late
+//!    ones too.
 //! 2. The **review** lists what is pending, then reads the rows that have left that list.
 //!
 //! Neither costs more as the log grows.
@@ -14,7 +14,7 @@ use super::api::{Api, Listed};
 use crate::{
     Error, SyncProgress, Timestamp,
     poll::{Failure, Remedy},
-    provider::{Message, Page, Place, Request},
+    provider::{Message, Page, Place, Request, overlap::Overlap},
     signature::Arrival,
     store::mirror::Unsettled,
 };
@@ -31,20 +31,12 @@ const REST_PER_PAGE: Duration = Duration::from_millis(200);
 pub(super) struct Cycle {
     /// The fingerprint of the key that it was read with.
     key: String,
-    /// Every row up to this id is stored.
-    anchor: Option<String>,
+    #[serde(flatten)]
+    overlap: Overlap<String>,
     newest: Option<String>,
-    /// The newest row as of this computer's time. It becomes the anchor once that is long ago.
-    candidate: Option<Mark>,
     scanned_at: Option<Timestamp>,
     scan: Option<Scan>,
     review: Option<Review>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Mark {
-    id: String,
-    at: Timestamp,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,8 +45,6 @@ struct Scan {
     /// The provider's time at the first page.
     horizon: Option<Timestamp>,
     after: Option<String>,
-    /// The end of an earlier page, by its own time. It spares old history a second reading.
-    trail: Option<Mark>,
     first_row_at: Option<Timestamp>,
     rows: u64,
 }
@@ -94,8 +84,9 @@ impl Cycle {
             }
             (scan, review) => {
                 // In the middle of a review, it only looks for new rows.
-                let from = if review.is_some() { &self.newest } else { &self.anchor };
-                let scan = scan.unwrap_or_else(|| Scan::new(from.clone(), now));
+                let from =
+                    if review.is_some() { self.newest.as_ref() } else { self.overlap.anchor() };
+                let scan = scan.unwrap_or_else(|| Scan::new(from.cloned(), now));
                 self.review = review;
                 self.scan(api, scan).await?
             }
@@ -111,25 +102,22 @@ impl Cycle {
 
     async fn scan(&mut self, api: &mut Api<'_>, mut scan: Scan) -> Result<Page, Failure> {
         let Listed { rows, next, arrival } = api.list(scan.after.as_deref()).await?;
+        if scan.horizon.is_none() && self.review.is_none() {
+            self.overlap.begin_pass(scan.began, arrival, LATE);
+        }
+        self.overlap.read_oldest_first(rows.iter().filter_map(Message::id_and_time));
         let horizon =
             *scan.horizon.get_or_insert(arrival.provider_time.unwrap_or(arrival.received_at));
         let last = rows.iter().filter(|row| row.id.is_some()).max_by_key(|row| &row.id);
         let (last_id, reached) = last.map_or((None, None), |row| (row.id.clone(), row.occurred_at));
         let is_at_the_front = last_id >= self.newest;
-        self.newest = self.newest.take().max(last_id.clone());
+        self.newest = self.newest.take().max(last_id);
         scan.first_row_at = scan.first_row_at.or(rows.iter().find_map(|row| row.occurred_at));
         scan.rows += rows.len() as u64;
 
-        if let (Some(id), Some(at), None) = (last_id, reached, &self.review) {
-            if let Some(old) = scan.trail.take_if(|trail| trail.at + LATE <= at.min(horizon)) {
-                self.anchor = Some(old.id);
-            }
-            scan.trail.get_or_insert(Mark { id, at });
-        }
-
         let mut page = page_of(rows, arrival);
         if next.is_none() {
-            self.end_scan(&scan, api.now());
+            self.end_scan(&scan, arrival, api.now());
             return Ok(page);
         }
         let share = share(scan.first_row_at, reached, horizon);
@@ -139,21 +127,14 @@ impl Cycle {
         Ok(page)
     }
 
-    fn end_scan(&mut self, scan: &Scan, now: Timestamp) {
+    fn end_scan(&mut self, scan: &Scan, arrival: Arrival, now: Timestamp) {
         self.scanned_at = Some(now);
         if let Some(review) = &mut self.review {
             review.skips_next = review.is_listed && !review.has_moved_since_scan;
             review.has_moved_since_scan = false;
             return;
         }
-        if let Some(settled) = self.candidate.take_if(|seen| seen.at + LATE <= scan.began) {
-            self.anchor = self.anchor.take().max(Some(settled.id));
-        }
-        // One that was seen in the future dates from before the clock was set back.
-        if self.candidate.as_ref().is_none_or(|seen| seen.at > now) {
-            let newest = self.newest.clone().filter(|_| self.newest > self.anchor);
-            self.candidate = newest.map(|id| Mark { id, at: now });
-        }
+        self.overlap.finish(arrival);
         self.review = Some(Review::new(scan.began));
     }
 
@@ -187,7 +168,7 @@ impl Cycle {
 
 impl Scan {
     fn new(after: Option<String>, began: Timestamp) -> Self {
-        Self { began, after, horizon: None, trail: None, first_row_at: None, rows: 0 }
+        Self { began, after, horizon: None, first_row_at: None, rows: 0 }
     }
 }
 
@@ -251,5 +232,5 @@ pub(crate) fn share(start: Option<Timestamp>, reached: Option<Timestamp>, end: T
 }
 
 fn page_of(messages: Vec<Message>, arrival: Arrival) -> Page {
-    Page { place: Some(Place::default()), ..Page::of_feed(messages, arrival) }
+    Page::of_feed(messages, arrival).with_none_waiting()
 }

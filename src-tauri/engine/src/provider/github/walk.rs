@@ -10,13 +10,14 @@ use super::{
 use crate::{
     Error, ErrorCode, Timestamp,
     poll::{Failure, Link, Reply},
-    provider::{Page, Request, refusal},
+    provider::{Page, Request, overlap::Overlap, refusal},
+    signature::Arrival,
 };
 
 const KEPT: Duration = Duration::from_hours(3 * 24);
 const REST: Duration = Duration::from_secs(10);
-/// A delivery is listed once it has ended, so a slow one can turn up behind newer ones.
-const LATE: Duration = Duration::from_mins(2);
+/// GitHub says that a delivery can take a few minutes to appear in the list.
+const LATE: Duration = Duration::from_mins(10);
 /// Each is a request, and the page is stored only after the last.
 const DELIVERIES_A_PAGE: usize = 20;
 /// A delivery that fails so often is passed over, or all behind it would expire.
@@ -26,9 +27,10 @@ const STRIKES: u32 = 30;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Position {
-    /// What the last whole walk passed.
+    overlap: Overlap<u64>,
+    /// The deliveries after the overlap's anchor that whole walks have passed.
     seen: HashSet<u64>,
-    /// When it began, by GitHub's clock and by this computer's.
+    /// When the last whole walk began, by GitHub's clock and by this computer's.
     walked_at: Option<(Timestamp, Timestamp)>,
     walk: Option<Walk>,
     /// The deliveries to read, newest first.
@@ -37,6 +39,8 @@ pub(super) struct Position {
     strikes: u32,
 }
 
+/// One reading of the list, from its top. It goes down to the overlap's anchor, or in between two
+/// passes only to the first page with a delivery that was seen before.
 #[derive(Serialize, Deserialize)]
 struct Walk {
     began: (Timestamp, Timestamp),
@@ -47,6 +51,7 @@ struct Walk {
 #[derive(Deserialize)]
 struct Listed {
     id: u64,
+    guid: Option<String>,
     delivered_at: Timestamp,
 }
 
@@ -66,6 +71,9 @@ impl Position {
                 // After a long backlog, the list is looked at again at once.
                 let rest = REST.saturating_sub(link.now().since(began));
                 page.caught_up(began, rest)
+            }
+            (Some((_, began)), Some(_)) if self.unread.is_empty() && link.now() < began + LATE => {
+                page.with_none_waiting()
             }
             _ => page.with_waiting(self.unread.len(), oldest),
         })
@@ -87,37 +95,56 @@ impl Position {
             }
             _ => return Err(refused(&reply)),
         }
-        let listed: Vec<Listed> = serde_json::from_slice(&reply.body)
+        let mut listed: Vec<Listed> = serde_json::from_slice(&reply.body)
             .map_err(|_| reply.is_no_page("it is no list of deliveries"))?;
 
         let since = request.start.moment(Some(reply.arrival));
         let mut walk = self.walk.take().unwrap_or_else(|| Walk::new(&reply, asked_at));
         if walk.cursor.is_none() {
-            page.notice = refusal::gap(
-                "GitHub",
-                KEPT,
-                self.walked_at.map(|(at, _)| at).or(since),
-                walk.began.0,
-            );
-        }
-        walk.cursor = next_cursor(&reply)
-            .filter(|next| !listed.is_empty() && Some(next) != walk.cursor.as_ref());
-        for Listed { id, delivered_at } in listed {
-            let is_new = walk.passed.insert(id) && !self.seen.contains(&id);
-            let is_settled = self.seen.contains(&id)
-                && self.walked_at.is_some_and(|(at, _)| delivered_at + LATE < at);
-            // GitHub's times are whole seconds.
-            if is_settled || Some(delivered_at.seconds()) < since.map(Timestamp::seconds) {
-                walk.cursor = None;
-                break;
+            let read_through = self.walked_at.map(|(at, _)| at).or(since);
+            page.notice = refusal::gap("GitHub", KEPT, read_through, walk.began.0);
+            if self.overlap.is_in_pass() || self.overlap.is_pass_due(asked_at, LATE) {
+                self.overlap.begin_pass(asked_at, reply.arrival, LATE);
             }
-            self.unread.extend(is_new.then_some((id, delivered_at)));
         }
+        let next = next_cursor(&reply).filter(|next| Some(next) != walk.cursor.as_ref());
+        walk.cursor = next.filter(|_| !self.is_last_page(&listed, since));
+
+        let anchor = listed.iter().position(|row| Some(&row.id) == self.overlap.anchor());
+        listed.truncate(anchor.unwrap_or(listed.len()));
+        self.overlap.read_newest_first(listed.iter().map(|row| (row.id, Some(row.delivered_at))));
+        listed.retain(|row| {
+            walk.passed.insert(row.id) && !self.seen.contains(&row.id) && !row.is_before(since)
+        });
+        // This spares the request for a redelivery.
+        let guids = listed.iter().filter_map(|row| row.guid.clone()).collect();
+        let pulled = request.pulled_among(guids).await?;
+        listed.retain(|row| row.guid.as_ref().is_none_or(|guid| !pulled.contains(guid)));
+        self.unread.extend(listed.iter().map(|row| (row.id, row.delivered_at)));
+
         match walk.cursor {
             Some(_) => self.walk = Some(walk),
-            None => (self.seen, self.walked_at) = (walk.passed, Some(walk.began)),
+            None => self.end_walk(walk, reply.arrival),
         }
         Ok(page)
+    }
+
+    fn is_last_page(&self, listed: &[Listed], since: Option<Timestamp>) -> bool {
+        let is_known = |row: &Listed| {
+            Some(&row.id) == self.overlap.anchor()
+                || (!self.overlap.is_in_pass() && self.seen.contains(&row.id))
+        };
+        let floor = since.max(self.overlap.anchor_at());
+        listed.iter().any(is_known) || listed.last().is_none_or(|oldest| oldest.is_before(floor))
+    }
+
+    fn end_walk(&mut self, walk: Walk, arrival: Arrival) {
+        if self.overlap.is_in_pass() {
+            self.seen.clear();
+        }
+        self.seen.extend(walk.passed);
+        self.walked_at = Some(walk.began);
+        self.overlap.finish(arrival);
     }
 
     async fn read_on(&mut self, link: &mut Link, request: Request<'_>) -> Result<Page, Failure> {
@@ -144,6 +171,13 @@ impl Position {
             self.strikes = 0;
         }
         Ok(page.ok_or_else(|| Error::internal("there was no delivery to read"))?)
+    }
+}
+
+impl Listed {
+    fn is_before(&self, moment: Option<Timestamp>) -> bool {
+        // GitHub's times are whole seconds.
+        Some(self.delivered_at.seconds()) < moment.map(Timestamp::seconds)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
 use super::{ACCESS, REST, gap, read};
@@ -82,7 +83,9 @@ async fn seek(
         iterator: String,
     }
     let url = request.url(&[consumer, "seek"], &[])?;
-    let reply = link.post(url, request.token, &serde_json::json!({ "after": after })).await?;
+    let reply = link
+        .send_json(Method::POST, url, request.token, &serde_json::json!({ "after": after }))
+        .await?;
     match reply.status {
         200..300 => {
             Ok(serde_json::from_slice(&reply.body).ok().map(|Sought { iterator }| iterator))

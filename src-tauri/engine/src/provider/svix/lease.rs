@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
 use super::{ACCESS, REST, gap, read};
@@ -32,7 +33,9 @@ pub(super) async fn fetch(
     let mut position: Position = request.position();
     if let Some(offset) = position.stored {
         let url = request.url(&[consumer, "commit"], &[])?;
-        let reply = link.post(url, request.token, &serde_json::json!({ "offset": offset })).await?;
+        let reply = link
+            .send_json(Method::POST, url, request.token, &serde_json::json!({ "offset": offset }))
+            .await?;
         // After a restart it may be a repeat. If it did not count, the batch simply comes again.
         if !matches!(reply.status, 200..300 | 400 | 409 | 422 | 423) {
             return Err(refusal::usual("Svix", &reply, ACCESS));

@@ -1,5 +1,8 @@
 //! Svix, Stripe and GitHub: where they start, their gaps and their limits.
 
+mod late_rows;
+mod redirects;
+
 use creel_engine::{
     Credentials, Endpoint, EndpointEdit, EndpointState::*, ErrorCode, ProviderKind,
     ProviderOptions, Secret, Signature,
@@ -55,6 +58,16 @@ impl Feed {
         }
     }
 
+    /// Each request's path, with its query.
+    fn requests(self, world: &World) -> Vec<String> {
+        let requests = match self {
+            Self::Stripe => world.sandbox.stripe().requests(),
+            Self::GitHub => world.sandbox.github().requests(),
+            _ => world.sandbox.svix().requests(),
+        };
+        requests.into_iter().map(|request| request.path).collect()
+    }
+
     async fn world(self, options: ProviderOptions) -> World {
         let mut world = World::new().await;
         world.engine.remove_endpoint(world.id).await.unwrap();
@@ -72,6 +85,17 @@ async fn drain(world: &World) -> Endpoint {
     let endpoint = world.endpoint().await;
     run.stop().await;
     endpoint
+}
+
+/// Moves the clock to the next poll of a running endpoint, and waits until it has caught up again.
+async fn next_poll(world: &World) -> Endpoint {
+    let rests = |endpoint: &Endpoint| {
+        let times = endpoint.next_poll_at.zip(endpoint.last_poll_at);
+        endpoint.state == Live && times.is_some_and(|(next, last)| next > last)
+    };
+    let due = world.endpoint_when(rests).await.next_poll_at;
+    world.clock.skip_to(due.unwrap());
+    world.endpoint_when(|endpoint| endpoint.last_poll_at >= due && rests(endpoint)).await
 }
 
 async fn ids(world: &World) -> Vec<String> {
@@ -113,6 +137,9 @@ async fn a_long_absence_or_a_refused_position_recovers_what_is_left_and_names_th
     ] {
         let world = feed.world(Default::default()).await;
         let mut expected = feed.publish(&world, 2, 0);
+        drain(&world).await;
+        // Stripe is sent an event's id only once no other can appear behind it.
+        world.clock.skip(secs(600));
         assert!(drain(&world).await.notice.is_none());
         world.clock.skip(secs(days * DAY));
         world.sandbox.stripe().purge();
