@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use rusqlite::{Connection, Row, params};
 
 use super::{
@@ -109,14 +111,16 @@ pub(crate) fn among(db: &Connection, ids: &[ForwardId]) -> Result<Vec<(ForwardId
     db.all(sql, [Json(ids.iter().map(|id| id.0).collect::<Vec<_>>())], |row| row.try_into())
 }
 
-/// Gives dead letters the places before the head of their route's queue, for when they are retried.
+/// Gives dead forwards the places before the head of their route's queue, for when they are retried.
+/// One that a replay has superseded gets a place too, because cancelling the replay brings it back.
 pub(crate) fn reserve_head(tx: &Tx, route: RouteId, ids: &[ForwardId]) -> Result<()> {
     let head: i64 = tx.value(
         "SELECT coalesce(min(position), 0) FROM forwards WHERE route_id = ? AND state = 'queued'",
         [route],
     )?;
-    for ((id, _), ahead) in among(tx, ids)?.into_iter().rev().zip(1..) {
-        tx.run("UPDATE forwards SET position = ? WHERE id = ?", params![head - ahead, id])?;
+    for (id, ahead) in BTreeSet::from_iter(ids).into_iter().rev().zip(1..) {
+        let sql = "UPDATE forwards SET position = ? WHERE id = ? AND state = 'dead'";
+        tx.run(sql, params![head - ahead, id])?;
     }
     Ok(())
 }

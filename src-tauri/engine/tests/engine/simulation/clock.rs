@@ -13,15 +13,20 @@ const ORIGIN: DateTime<Utc> = DateTime::from_timestamp(1_800_000_000, 0).unwrap(
 #[derive(Default, Clone, Copy)]
 pub struct Reading {
     pub elapsed: Duration,
-    awake: Duration,
+    pub awake: Duration,
     wall_error: TimeDelta,
     /// The sum of the jumps ahead, which Creel cannot tell from time that has passed.
-    pub set_forward: Duration,
+    set_forward: Duration,
     pub jumps: u32,
 }
 
 impl Reading {
-    fn wall(self) -> DateTime<Utc> {
+    /// The most time that can have passed for Creel, to which a clock set forward counts as time.
+    pub fn apparent(self) -> Duration {
+        self.elapsed + self.set_forward
+    }
+
+    pub fn wall(self) -> DateTime<Utc> {
         ORIGIN + self.elapsed + self.wall_error
     }
 }

@@ -1,21 +1,18 @@
 //! The real engine against the sandbox, under faults drawn from a seed. `docs/reliability.md` has
 //! the method.
 //!
-//! `plan` draws what will happen, `world` and `user` carry it out, and `invariants` judges the
-//! result. Creel runs as a `process`, whose every way out is watched: `disk`, `wire` and `handler`.
+//! `plan` draws what will happen, `world` and `user` carry it out, and `model` judges the result.
+//! Creel runs on a `machine` that can crash, and all that it sends to the `outside` is watched.
 
 mod clock;
-mod disk;
-mod handler;
-mod invariants;
+mod kinds;
+mod machine;
+mod model;
+mod outside;
 mod plan;
-mod port;
-mod process;
 mod stage;
 mod trace;
 mod user;
-mod vfs;
-mod wire;
 mod world;
 
 use std::{
@@ -27,13 +24,15 @@ use std::{
     time::Instant,
 };
 
-use disk::Syncing;
+use machine::Syncing;
 use plan::Plan;
 use stage::Stage;
-use trace::{Fault, Tally, Trace};
+use trace::{Tally, Trace};
 use world::World;
 
 const USUAL_SEEDS: Range<u64> = 0..48;
+/// A run stops after so many seeds have failed.
+const MOST_FAILURES: usize = 10;
 
 struct Outcome {
     trace: Trace,
@@ -67,7 +66,9 @@ fn the_invariants_hold_for_every_seed() {
     assert!(count > 0, "CREEL_SEEDS names no seed");
     let (waiting, tally, failures) =
         (Mutex::new(seeds), Mutex::new(Tally::default()), Mutex::new(Vec::new()));
-    let next = || waiting.lock().unwrap().next().filter(|_| failures.lock().unwrap().is_empty());
+    let next = || {
+        waiting.lock().unwrap().next().filter(|_| failures.lock().unwrap().len() < MOST_FAILURES)
+    };
     let work = || {
         while let Some(seed) = next() {
             let Outcome { trace, failure } = simulate(seed, Syncing::Honest);
@@ -85,21 +86,25 @@ fn the_invariants_hold_for_every_seed() {
         }
     });
 
-    let first = failures.into_inner().unwrap().into_iter().min_by_key(|&(seed, ..)| seed);
-    if let Some((seed, failure, trace)) = first {
+    let mut failures = failures.into_inner().unwrap();
+    failures.sort_by_key(|&(seed, ..)| seed);
+    if let Some((first, _, trace)) = failures.first() {
+        let lines =
+            failures.iter().map(|(seed, failure, _)| format!("Seed {seed} failed: {failure}\n"));
+        let lines: String = lines.collect();
         panic!(
-            "{trace}\nSeed {seed} failed: {failure}\nTo repeat it: scripts/simulate --seed {seed}"
+            "{trace}\n{lines}The trace is of seed {first}. To repeat it: scripts/simulate --seed {first}"
         );
     }
     let tally = tally.into_inner().unwrap();
     println!("{tally}\nThe invariants held for {count} seeds, in {:.1?}.", began.elapsed());
     if count >= USUAL_SEEDS.count() {
-        assert_eq!(tally.never_fired(), [] as [Fault; 0], "some faults never fired");
+        assert_eq!(tally.never_fired(), [] as [&str; 0], "the seeds never met these");
     }
 }
 
 #[test]
 fn a_disk_that_only_pretends_to_sync_is_caught_losing_acknowledged_messages() {
     let mut failures = USUAL_SEEDS.filter_map(|seed| simulate(seed, Syncing::Pretended).failure);
-    assert!(failures.any(|failure| failure.contains(invariants::LOST)));
+    assert!(failures.any(|failure| failure.contains(world::LOST)));
 }

@@ -1,4 +1,4 @@
-//! The network between Creel and the sandbox, which spoils exchanges as planned and remembers the
+//! The network between Creel and one provider, which spoils exchanges as planned and remembers the
 //! polls that got through.
 
 use std::{
@@ -13,7 +13,7 @@ use axum::{
     body::{Body, Bytes},
     http::{
         self, Request,
-        header::{CONTENT_LENGTH, RETRY_AFTER},
+        header::{CONTENT_LENGTH, LINK, RETRY_AFTER},
     },
     response::Response,
 };
@@ -22,24 +22,18 @@ use serde_json::Value;
 use tokio::sync::RwLock;
 
 use super::{
-    clock::Reading,
-    disk::Disk,
-    invariants,
-    plan::{Mishap, Trap},
+    polls::Polls,
     port::Answers,
+    published::{self, Ledger},
+};
+use crate::simulation::{
+    kinds::{Fault, Protocol},
+    machine::Disk,
+    plan::{Mishap, Trap},
     stage::Stage,
-    trace::Fault,
 };
 
 type Reply = http::Response<Bytes>;
-
-#[derive(Clone, Copy)]
-pub struct Poll {
-    pub at: Reading,
-    pub stretch: u32,
-    /// The `Retry-After` of a refusal that reached Creel.
-    pub told_to_wait: Option<Duration>,
-}
 
 #[derive(Default)]
 pub struct Traffic {
@@ -49,7 +43,7 @@ pub struct Traffic {
     /// Set on the disk when the next page with messages is on its way.
     pub for_page: Option<Trap>,
     /// Since the latest power cut.
-    pub polls: Vec<Poll>,
+    pub polls: Polls,
     pages: Vec<Reply>,
 }
 
@@ -63,6 +57,8 @@ pub struct Wire {
     pub traffic: Mutex<Traffic>,
     stage: Arc<Stage>,
     disk: Arc<Disk>,
+    ledger: Ledger,
+    protocol: Protocol,
     own_origin: String,
     sandbox_origin: String,
     /// The provider serves no more than this, so that a few dozen messages make many pages.
@@ -74,8 +70,8 @@ pub struct Wire {
 
 impl Wire {
     pub fn new(
-        stage: Arc<Stage>,
-        disk: Arc<Disk>,
+        (stage, disk, ledger): (Arc<Stage>, Arc<Disk>, Ledger),
+        protocol: Protocol,
         (own_origin, sandbox_origin): (String, String),
         page_size: u32,
     ) -> Arc<Self> {
@@ -85,6 +81,8 @@ impl Wire {
             traffic,
             stage,
             disk,
+            ledger,
+            protocol,
             own_origin,
             sandbox_origin,
             page_size,
@@ -109,7 +107,7 @@ impl Wire {
         let pairs: Vec<_> = url.query_pairs().into_owned().collect();
         url.set_query(None);
         for (name, mut value) in pairs {
-            if name == "limit" && is_poll(&head.uri) {
+            if matches!(&*name, "limit" | "per_page") && is_poll(&head.uri) {
                 value = self.page_size.min(value.parse().unwrap()).to_string();
             }
             url.query_pairs_mut().append_pair(&name, &value);
@@ -119,9 +117,19 @@ impl Wire {
         let (status, headers) = (response.status(), response.headers().clone());
         let mut reply = Reply::new(self.reroute(&response.text().await.unwrap()).into());
         (*reply.status_mut(), *reply.headers_mut()) = (status, headers);
+        if let Some(link) = reply.headers_mut().get_mut(LINK) {
+            *link = self.reroute(link.to_str().unwrap()).parse().unwrap();
+        }
         let length = reply.body().len();
         reply.headers_mut().insert(CONTENT_LENGTH, length.into());
         reply
+    }
+
+    /// To be called when messages are on their way to Creel.
+    pub fn set_planned_trap(&self) {
+        if let Some(trap) = self.traffic.lock().unwrap().for_page.take() {
+            self.disk.set_trap(Some(trap));
+        }
     }
 
     fn next_mishap(&self, request: &Request<Bytes>) -> Option<Mishap> {
@@ -133,32 +141,35 @@ impl Wire {
     }
 
     fn record_poll(&self, reply: &Reply, is_unspoilt: bool) {
-        let (stage, mut traffic) = (&self.stage, self.traffic.lock().unwrap());
+        let stage = &self.stage;
         let wait =
             reply.headers().get(RETRY_AFTER).filter(|_| is_unspoilt && reply.status() != 200);
         let told_to_wait =
             wait.map(|it| Duration::from_secs(it.to_str().unwrap().parse().unwrap()));
-        traffic.polls.push(Poll { at: stage.time.read(), stretch: stage.stretch(), told_to_wait });
-        if invariants::in_last_minute(&traffic.polls) == invariants::POLLS_A_MINUTE {
-            stage.fire(Fault::BudgetSpent);
-        }
+        self.traffic.lock().unwrap().polls.record(stage, self.protocol, told_to_wait);
         match reply.status().as_u16() {
             200 => {}
             400 => return stage.fire(Fault::Status400),
             401 => return stage.fire(Fault::Status401),
             429 => return stage.fire(Fault::Status429),
             500.. => return stage.fire(Fault::Status5xx),
-            other => return stage.note(format!("provider answers {other}")),
+            other => return stage.note(format!("{:?} answers {other}", self.protocol)),
         }
-        let page: Value = serde_json::from_slice(reply.body()).unwrap();
-        let messages = page["data"].as_array().unwrap();
-        let ids: Vec<_> = messages.iter().filter_map(|message| message["id"].as_str()).collect();
-        stage.note(format!("provider serves [{}] up to {}", ids.join(" "), page["nextCursor"]));
-        if !ids.is_empty() {
-            traffic.pages.push(reply.clone());
-            if let Some(trap) = traffic.for_page.take() {
-                self.disk.set_trap(Some(trap));
-            }
+        let labels = published::labels_in(reply.body());
+        stage.note(format!("{:?} serves [{}]", self.protocol, labels.join(" ")));
+        if !labels.is_empty() {
+            self.traffic.lock().unwrap().pages.push(reply.clone());
+            self.set_planned_trap();
+        }
+    }
+
+    fn record_account_call(&self, reply: &Reply) {
+        self.stage.note(format!("the account answers {}", reply.status()));
+        let answer: Value = serde_json::from_slice(reply.body()).unwrap_or_default();
+        for requeued in answer["data"]["messages"].as_array().into_iter().flatten() {
+            let id = |name: &str| requeued[name].as_str().unwrap();
+            let copy = self.ledger.add_copy(id("originalMessageId"), id("newMessageId"));
+            self.stage.note(copy);
         }
     }
 }
@@ -179,14 +190,16 @@ impl Answers for Arc<Wire> {
                 stage.fire(Fault::LostRequest);
                 return pending().await;
             }
-            _ if is_poll(&uri) => stage.note(format!("poll {}", uri.query().unwrap_or(""))),
-            _ => stage.note(format!("{} {}", request.method(), uri.path())),
+            _ => {
+                let route = uri.path_and_query().unwrap().as_str().rsplit('/').next().unwrap();
+                stage.note(format!("{:?} gets {} {route}", self.protocol, request.method()));
+            }
         }
 
         let mut reply = self.ask_sandbox(request).await;
         match is_poll(&uri) {
             true => self.record_poll(&reply, mishap.is_none()),
-            false => stage.note(format!("provider answers {}", reply.status())),
+            false => self.record_account_call(&reply),
         }
         match mishap {
             None | Some(Mishap::CrashBefore(_) | Mishap::LoseRequest) => {}
@@ -219,8 +232,9 @@ impl Answers for Arc<Wire> {
     }
 }
 
+/// That is any request but one to Hookbase's management API.
 fn is_poll(uri: &http::Uri) -> bool {
-    uri.path().starts_with("/v1/poll/")
+    !uri.path().starts_with("/api/") || uri.path().starts_with("/api/v1/app/")
 }
 
 /// Promises the whole reply, sends half, and breaks off after `pause`.

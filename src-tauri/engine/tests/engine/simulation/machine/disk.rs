@@ -9,11 +9,11 @@ use std::{
 
 use tempfile::TempDir;
 
-use super::{
+use super::vfs;
+use crate::simulation::{
+    kinds::Fault,
     plan::{Outage, Side, Trap},
     stage::Stage,
-    trace::Fault,
-    vfs,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -127,6 +127,11 @@ impl Disk {
         }
     }
 
+    /// The system writes its cache to the disk, as it does by itself after a while.
+    pub fn write_back(&self) {
+        self.state.lock().unwrap().files.iter_mut().for_each(File::sync);
+    }
+
     fn end_commit(&self, state: &mut State) {
         if std::mem::take(&mut state.has_committed) {
             self.spring(state, Side::After, Fault::CrashAfterCommit);
@@ -165,7 +170,7 @@ impl Disk {
             return false;
         }
         if state.is_full {
-            self.stage.fire(Fault::DiskFull);
+            self.stage.refuse_write();
             return false;
         }
         if is_commit {
