@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, env, fs};
 
-use creel_engine::{ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, RouteSettings, Settings};
+use creel_engine::{
+    ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, ProviderKind, RouteSettings, Settings,
+};
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -21,6 +23,7 @@ fn the_windows_types_are_up_to_date() {
     bindings.constant("CLICKED_EVENT", "string", CLICKED_EVENT);
     bindings.constant("JOB_HEADER", "string", JOB_HEADER);
     bindings.constant("ACKNOWLEDGEMENT_WARNING", "string", ACKNOWLEDGEMENT_WARNING);
+    bindings.constant("STRIPE_NOT_PULLED", "string", ProviderKind::Stripe.events_not_pulled());
     bindings.constant("HOOKBASE_API", "string", HOOKBASE_API);
     bindings.constant("DEFAULT_ROUTE", "RouteSettings", RouteSettings::new(""));
     bindings.constant("DEFAULT_SETTINGS", "Settings", Settings::default());

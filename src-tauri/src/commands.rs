@@ -4,14 +4,15 @@ use std::{io::Cursor, time::Duration};
 
 use creel_engine::{
     Account, AccountContents, AccountId, Attention, Backlog, CheckReport, Checkup, Clicked,
-    Completion, Composed, Composition, ConnectionReport, Created, Credentials, Dated, DeadLetter,
-    Deletion, Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Endpoint,
-    EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward,
-    ForwardId, Headers, Histogram, History, Hook, Imported, NewEndpoint, Notifications, Overview,
-    Pasted, Period, ProviderAttempt, ProviderDeadLetter, ProviderKind, QueryHint, QueryReading,
-    Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat,
-    Reread, Retention, RewindPoint, RewindPointId, Route, RouteDraft, RouteId, Secret, Seek,
-    SetupId, SignatureReport, Storage, Subscription, Tally, TestEvent, View, ViewId,
+    Completion, Composed, Composition, ConnectionReport, Created, Credentials, DeadLetterJob,
+    DeadLetterList, DeadLetterReport, Deletion, Delivery, DeliveryDetail, DeliveryFilter,
+    DeliveryKey, DeliverySummary, Endpoint, EndpointEdit, EndpointId, Event, EventDetail,
+    EventFilter, EventKey, EventType, Finds, Forward, ForwardId, Headers, Histogram, History, Hook,
+    Imported, NewEndpoint, Notifications, Overview, Pasted, Period, ProviderAttempt, ProviderKind,
+    QueryHint, QueryReading, Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan,
+    ReplayProgress, ReportFormat, Reread, Retention, RewindPoint, RewindPointId, Route, RouteDraft,
+    RouteId, Secret, Seek, SetupId, SignatureReport, Storage, Subscription, TestEvent, View,
+    ViewId,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -69,14 +70,20 @@ commands! {
     add_endpoint_with_route(name: String, credentials: Credentials, route: RouteDraft) -> Endpoint {
         app.engine.add_endpoint_with_route(&name, credentials, route).await
     }
-    edit_endpoint(id: EndpointId, edit: EndpointEdit) -> Rejudged {
-        app.engine.edit_endpoint(id, edit).await
+    edit_endpoint(id: EndpointId, url: Option<String>, edit: EndpointEdit) -> Rejudged {
+        match url {
+            Some(url) => app.engine.move_endpoint(id, &url, edit).await,
+            None => app.engine.edit_endpoint(id, edit).await,
+        }
     }
     test_connection(credentials: Credentials) -> ConnectionReport {
         app.engine.test_connection(credentials).await
     }
-    test_endpoint(id: EndpointId, edit: EndpointEdit) -> ConnectionReport {
-        app.engine.test_endpoint(id, edit).await
+    test_endpoint(id: EndpointId, url: Option<String>, edit: EndpointEdit) -> ConnectionReport {
+        match url {
+            Some(url) => app.engine.test_moved_endpoint(id, &url, edit).await,
+            None => app.engine.test_endpoint(id, edit).await,
+        }
     }
     pause_endpoint(id: EndpointId) -> () { app.engine.pause_endpoint(id).await }
     resume_endpoint(id: EndpointId) -> () { app.engine.resume_endpoint(id).await }
@@ -150,9 +157,6 @@ commands! {
     }
     replay(key: EventKey) -> u32 { app.engine.replay(key).await }
     release(key: EventKey) -> u32 { app.engine.release(key).await }
-    dead_letters() -> Vec<DeadLetter> { app.engine.dead_letters().await }
-    retry_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.retry_dead_letters(ids).await }
-    discard_dead_letters(ids: Vec<ForwardId>) -> u64 { app.engine.discard_dead_letters(ids).await }
     delete_events(keys: Vec<EventKey>) -> u64 { app.engine.delete_events(keys).await }
 
     count_replay(plan: ReplayPlan) -> ReplayCount {
@@ -174,8 +178,8 @@ commands! {
 
     export_events(filter: EventFilter) -> Exported {
         let write = |file| app.jobs.watch(job, async |progress| {
-            let rows = app.engine.export_events(filter, file, progress.clone()).await?;
-            if progress.is_cancelled() { Err(jobs::stopped()) } else { Ok(rows) }
+            let report = app.engine.export_with_report(filter, file, progress.clone()).await?;
+            if progress.is_cancelled() { Err(jobs::stopped()) } else { Ok((report.events, report.left_out)) }
         });
         app.downloads.save("events", "jsonl", write).await
     }
@@ -198,16 +202,15 @@ commands! {
         app.engine.look_up_delivery(endpoint, &id).await
     }
     begin_reread(endpoint: EndpointId, since: String, until: String) -> Reread {
-        let (since, until) = (app.engine.moment(&since)?, app.engine.moment(&until)?);
-        app.engine.begin_reread(endpoint, since, until).await
+        let range = app.engine.time_range(&since, &until)?;
+        app.engine.begin_reread(endpoint, range.start, range.end).await
     }
     reread(step: Reread) -> Reread { app.engine.reread(step).await }
     forward_unhandled(filter: DeliveryFilter) -> Recovered {
         app.engine.forward_unhandled(filter).await
     }
-    discard_deliveries(filter: DeliveryFilter) -> u64 { app.engine.discard_deliveries(filter).await }
     export_deliveries(filter: DeliveryFilter, format: ReportFormat) -> Exported {
-        let write = |file| app.engine.export_deliveries(filter, format, file);
+        let write = async |file| Ok((app.engine.export_deliveries(filter, format, file).await?, None));
         app.downloads.save("deliveries", format.as_str(), write).await
     }
 
@@ -246,23 +249,15 @@ commands! {
         app.engine.send_test_event(id, &event_type, payload).await
     }
 
-    provider_dead_letters(account: AccountId) -> Dated<Vec<ProviderDeadLetter>> {
-        app.engine.provider_dead_letters(account).await
+    dead_letters() -> DeadLetterList { app.engine.all_dead_letters().await }
+    run_dead_letter_job(work: DeadLetterJob) -> DeadLetterReport {
+        Ok(app.jobs.watch(job, |progress| app.engine.run_dead_letter_job(work, progress)).await)
     }
     provider_payload(account: AccountId, id: String) -> String {
         app.engine.provider_payload(account, &id).await
     }
     provider_attempts(account: AccountId, id: String) -> Vec<ProviderAttempt> {
         app.engine.provider_attempts(account, &id).await
-    }
-    requeue(account: AccountId, ids: Vec<String>) -> Tally {
-        app.engine.requeue(account, ids).await
-    }
-    requeue_again(account: AccountId, id: String) -> Tally {
-        app.engine.requeue_again(account, &id).await
-    }
-    delete_provider_dead_letters(account: AccountId, ids: Vec<String>) -> Tally {
-        app.engine.delete_provider_dead_letters(account, ids).await
     }
 
     set_notifications(notifications: Notifications) -> () {

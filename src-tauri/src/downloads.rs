@@ -15,6 +15,8 @@ use ts_rs::TS;
 pub(crate) struct Exported {
     path: String,
     rows: u64,
+    /// Says what the file leaves out.
+    note: Option<String>,
 }
 
 pub(crate) struct Downloads(AppHandle);
@@ -24,9 +26,9 @@ impl Downloads {
         Self(app)
     }
 
-    /// Has `write` fill a file such as `deliveries-2026-10-18.csv` and count its rows. If that
-    /// fails the file goes, or a part would pass for the whole.
-    pub(crate) async fn save<Writing: Future<Output = Result<u64>>>(
+    /// Has `write` fill a file such as `deliveries-2026-10-18.csv` and return its rows and its note.
+    /// If that fails the file goes, or a part would pass for the whole.
+    pub(crate) async fn save<Writing: Future<Output = Result<(u64, Option<String>)>>>(
         &self,
         subject: &str,
         extension: &str,
@@ -44,7 +46,7 @@ impl Downloads {
         {
             tracing::warn!("The unfinished {} stays: {cause}", path.display());
         }
-        Ok(Exported { rows: written?, path: path.display().to_string() })
+        written.map(|(rows, note)| Exported { path: path.display().to_string(), rows, note })
     }
 
     /// A plain window manager names no Downloads folder, though there may be one.

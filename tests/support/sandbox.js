@@ -300,6 +300,7 @@ class Svix extends Feed {
     /** Ends in a literal `{consumer_id}`. */
     this.leaseUrl = fields.lease_url;
     this.autoConfigToken = fields.auto_config_token;
+    this.autoConfigV2Token = fields.auto_config_v2_token;
   }
 
   async rotateToken() {
@@ -315,6 +316,11 @@ class Svix extends Feed {
   /** The highest offset that the consumer has committed, or `null`. */
   async committed(consumer) {
     return (await this.inspect()).consumers[consumer] ?? null;
+  }
+
+  /** Its lease route is then 404 until a client subscribes. */
+  unsubscribe() {
+    return call("POST", `${this.switches}/unsubscribe`);
   }
 
   forgetIterators() {

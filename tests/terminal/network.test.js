@@ -136,6 +136,7 @@ describe("a self-signed certificate", () => {
     await endpoint.publish(numbered(1));
     const listen = await creel.listen(["-f", handler.url], endpoint.env);
     await listen.until("the cause", () => /certificate/i.test(listen.stdout));
+    expect(listen.stdout).toContain("its certificate is self-signed");
     expect(handler.ids).toEqual([]);
   });
 
@@ -165,7 +166,7 @@ describe("a self-signed certificate", () => {
     const impostor = await startHandler({ tls: selfSigned(creel) });
     const env = { ...endpoint.env, HOOKBASE_POLL_URL: impostor.url };
     const listen = await creel.listen(["-f", handler.url, "--skip-verify"], env);
-    expect((await listen.row({ kind: "problem" })).message).toMatch(/certificate/i);
+    expect((await listen.row({ kind: "problem" })).message).toContain("is self-signed");
     expect(impostor.requests).toEqual([]);
   });
 });

@@ -179,3 +179,15 @@ test("failed deliveries are dead letters, to send or discard", async ({ creel, i
   const failed = await creel.json(["deliveries", "list", "--status", "failed"]);
   expect(failed.at(-1)).toMatchObject({ id: ids.longAgo, standing: "never_handled" });
 });
+
+test("the same date at both ends is that whole day", async ({ creel, log }) => {
+  const day = (back) => new Date(Date.now() - back * 24 * HOUR).toISOString().slice(0, 10);
+  const row = (created_at) => ({ event_type: "a", payload: "{}", status: "failed", created_at });
+  const times = [`${day(4)}T23:59:00Z`, `${day(3)}T23:59:00Z`, `${day(2)}T00:00:00Z`];
+  const [, inside] = await log.append(times.map(row));
+  await creel.addLog("pay", log);
+  const rows = await creel.json([...RECONCILE, "--since", day(3), "--until", day(3)], {
+    TZ: "UTC",
+  });
+  expect(idsOf(rows)).toEqual([inside]);
+});

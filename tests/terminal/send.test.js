@@ -81,3 +81,28 @@ test("a shell that runs the curl command sends the same bytes, well signed", asy
     { id: "m0", body: Buffer.from(body), verified: true, headers },
   ]);
 });
+
+test("a body gives its own type, and an id header that is replaced is reported", async ({
+  creel,
+  handler,
+}) => {
+  const send = ["events", "send", "--body", "-", "-f", handler.url];
+  const plain = await creel.pipe('{"type":"order.paid"}', send);
+  expect(plain.stderr).not.toContain("replaced");
+  expect(await creel.find("type:order.paid")).toEqual(handler.ids);
+  expect(handler.requests[0].headers["content-type"]).toBe("application/json");
+
+  const typed = await creel.pipe("{}", [...send, "-H", "webhook-id: mine"]);
+  expect(typed.stderr).toContain("replaced those that you gave");
+  const edit = await creel.run(["events", "send", "--from", handler.ids[0], "-f", handler.url]);
+  expect(edit).toMatchObject({ status: 0, stderr: expect.not.stringContaining("replaced") });
+});
+
+test("a Stripe event that cannot get a new id says so", async ({ creel, handler }) => {
+  const line = { id: "evt_1", scheme: "stripe", body: '{"id":"evt_1"}' };
+  await creel.pipe(JSON.stringify(line), ["import", "-"]);
+  const replay = await creel.run(["replay", "id:evt_1", "--new-ids", "-f", handler.url]);
+  expect(replay.stderr).toContain("cannot change the id of 1 Stripe event");
+  const edit = await creel.run(["events", "send", "--from", "evt_1", "-f", handler.url]);
+  expect(edit.stderr).toContain("keeps its original's id");
+});

@@ -70,3 +70,47 @@ test("a bad line is named by its number and the rest kept, as PowerShell saved i
   expect((await creel.run(["events", "body", "a"])).stdout).toBe("Zoë");
   expect((await creel.pipe("", ["import", "-"])).stderr).toContain("holds no events");
 });
+
+test("fields that an import ignores are named", async ({ creel }) => {
+  const line = '{"id":"c_1","type":"comment.created","body":"Nice work","author":"jane"}';
+  const run = await creel.pipe(line, ["import", "-", "--json"]);
+  expect(run).toMatchObject({ status: 0, rows: [{ added: 1, ignored_fields: ["author"] }] });
+  expect(run.stderr).toMatch(/ignored these fields: author\..*"body"/);
+  const exported = await creel.run(["export"]);
+  expect((await creel.pipe(exported.bytes, ["import", "-"])).stderr).toBe("");
+});
+
+test("a JSON body gives its type and its content type, unless the line has them as null", async ({
+  creel,
+  handler,
+}) => {
+  const body = '{"type":"order.paid"}';
+  const lines = [
+    { id: "bare", body },
+    { id: "exported", body, type: null, content_type: null },
+  ].map((line) => JSON.stringify(line));
+  for (const added of [2, 0]) {
+    const run = await creel.pipe(lines.join("\n"), ["import", "-", "--json"]);
+    expect(run.rows).toMatchObject([{ added }]);
+  }
+  expect(await creel.find("type:order.paid")).toEqual(["bare"]);
+  await creel.json(["replay", "is:imported", "-f", handler.url]);
+  const types = handler.requests.map(({ headers }) => headers["content-type"]);
+  expect(types).toEqual(["application/json", undefined]);
+});
+
+test("an export keeps harmless headers, and names those that it leaves out", async ({
+  creel,
+  endpoint,
+}) => {
+  const headers = ["x-author", "x-event-key", "x-api-key"].map((name) => [name, "a"]);
+  await creel.stock(endpoint, { event_type: "push", body: "{}", headers });
+  const { rows, stderr } = await creel.run(["export"]);
+  expect(rows[0].headers.filter(([, value]) => value === "a")).toEqual(headers.slice(0, 2));
+  expect(stderr).toContain("leaves out these headers: x-api-key.");
+});
+
+test("a folder is not taken for a file", async ({ creel }) => {
+  const run = await creel.run(["import", creel.folder]);
+  expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining("is a folder") });
+});

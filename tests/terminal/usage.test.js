@@ -30,7 +30,7 @@ describe("wrong usage is status 2, explained on stderr", () => {
     ["a missing export", ["import", "nowhere.jsonl"], {}, /nowhere\.jsonl/],
     ["no attempts", ["routes", "add", "3000", "--max-attempts", "0"], {}, /--max-attempts/],
     ["a header without a colon", ["routes", "add", "3000", "-H", "X-Team"], {}, /colon/],
-    ["a port that is none", ["routes", "add", "99999"], {}, /invalid port/],
+    ["a port that is none", ["routes", "add", "99999"], {}, /port from 1 to 65535/],
     ["a remote target", ["routes", "add", "http://app.invalid/hook"], {}, /app\.invalid/],
     ["an unknown provider", ADD.with(4, "fax").concat(POLL_URL), TOKEN, /hookbase/],
     ["no token and no terminal", [...ADD, POLL_URL], {}, /CREEL_TOKEN/],

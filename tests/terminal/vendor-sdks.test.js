@@ -51,6 +51,14 @@ test("svix follows iterators, with and without a consumer", async ({ sandbox }) 
   await expect(poll()).rejects.toMatchObject({ code: 401 });
 });
 
+test("svix makes a new sink a polling endpoint with subscribe()", async ({ sandbox: { svix } }) => {
+  await svix.unsubscribe();
+  const consumer = new AutoConfigConsumer(svix.autoConfigToken, {});
+  await expect(consumer.receive("worker")).rejects.toMatchObject({ code: 404 });
+  await consumer.subscribe();
+  expect(await consumer.receive("worker")).toEqual({ data: [], done: true });
+});
+
 test("svix leases and commits with an auto-config token", async ({ sandbox: { svix } }) => {
   const ids = await svix.publish(orders(3));
   const consumer = new AutoConfigConsumer(svix.autoConfigToken, {});

@@ -91,3 +91,7 @@ WHERE provider_id IS NULL
     OR provider_id IN (SELECT provider_id FROM events GROUP BY provider_id HAVING count(*) > 1);
 DROP INDEX events_by_provider_id;
 CREATE INDEX events_by_provider_id ON events (provider_id, digest);
+
+-- New GitHub endpoints send a form where their hook does. The handlers of these ones expect JSON.
+UPDATE endpoints SET checkpoint = json_set(coalesce(checkpoint, '{}'), '$.keeps_json', json('true'))
+WHERE provider = 'github';

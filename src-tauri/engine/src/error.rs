@@ -164,7 +164,24 @@ pub struct Problem {
 
 /// The innermost cause, which is the one that says what happened: "Connection reset by peer".
 pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    causes(error).last().map(ToString::to_string).unwrap_or_default()
+    match causes(error).find_map(|cause| cause.downcast_ref()) {
+        Some(rustls::Error::InvalidCertificate(fault)) => certificate_fault(fault).into(),
+        _ => causes(error).last().map(ToString::to_string).unwrap_or_default(),
+    }
+}
+
+/// The library's own text for these is the name of a Rust value.
+fn certificate_fault(fault: &rustls::CertificateError) -> &'static str {
+    use rustls::CertificateError::*;
+    match fault {
+        Expired | ExpiredContext { .. } => "its certificate has expired",
+        NotValidYet | NotValidYetContext { .. } => "its certificate is not valid yet",
+        NotValidForName | NotValidForNameContext { .. } => "its certificate is for another host",
+        Revoked => "its certificate was revoked",
+        _ => {
+            "its certificate is self-signed, or from an authority that this computer does not trust"
+        }
+    }
 }
 
 /// An error and all that lies under it, outermost first.

@@ -6,19 +6,15 @@ use std::{
     sync::Mutex,
 };
 
-use reqwest::{Client, ClientBuilder, header::HeaderMap, redirect};
+use reqwest::{Client, ClientBuilder, redirect};
 use url::{Host, Origin, Url};
 
-use crate::{Error, Headers, Result, error::root_cause, store::lock};
+use crate::{Error, Result, error::root_cause, store::lock};
 
 pub(crate) const USER_AGENT: &str = concat!("creel/", env!("CARGO_PKG_VERSION"));
 
-/// Whether a header of this name may hold a secret.
-pub(crate) fn names_a_credential(name: &str) -> bool {
-    const WORDS: [&str; 7] = ["auth", "cookie", "key", "pass", "secret", "session", "token"];
-    let name = name.to_ascii_lowercase().replace("idempotency-key", "");
-    WORDS.iter().any(|word| name.contains(word))
-}
+/// Of a reply.
+pub(crate) const MOST_HEADERS: usize = 1000;
 
 pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {
@@ -35,7 +31,8 @@ pub(crate) fn client_for(
     url: &Url,
     customise: impl FnOnce(ClientBuilder) -> ClientBuilder,
 ) -> Result<Client> {
-    let mut builder = Client::builder().redirect(redirect::Policy::none());
+    let mut builder =
+        Client::builder().redirect(redirect::Policy::none()).http1_max_headers(MOST_HEADERS);
     if url.scheme() == "http" {
         // Spares reading the system's root certificates.
         builder = builder.tls_certs_only([]);
@@ -87,14 +84,5 @@ impl Clients {
         })?;
         lock(&self.by_origin).insert(url.origin(), client.clone());
         Ok(client)
-    }
-}
-
-impl From<&HeaderMap> for Headers {
-    fn from(map: &HeaderMap) -> Self {
-        let pairs = map.iter().map(|(name, value)| {
-            (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
-        });
-        Self(pairs.collect())
     }
 }

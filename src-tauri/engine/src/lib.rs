@@ -15,6 +15,7 @@ mod dead_letters;
 mod doctor;
 mod error;
 mod forward;
+mod headers;
 mod http;
 mod locks;
 mod logging;

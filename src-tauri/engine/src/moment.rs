@@ -1,5 +1,7 @@
 //! A moment as people type it.
 
+use std::ops::Range;
+
 use chrono::{Local, NaiveDate, NaiveDateTime, TimeZone, Utc};
 
 use crate::{Error, Result, Timestamp, text::excerpt};
@@ -18,6 +20,14 @@ pub(crate) fn parse(text: &str, now: Timestamp) -> Result<Timestamp> {
             "Write how long ago, such as 2h or 7d, or a local time such as 2026-10-18T14:00.",
         )
     })
+}
+
+/// Reads both ends. An end that is only the date of the start means the end of that day.
+pub(crate) fn parse_range(since: &str, until: &str, now: Timestamp) -> Result<Range<Timestamp>> {
+    let range = parse(since, now)?..parse(until, now)?;
+    let day = until.trim().parse::<NaiveDate>().ok().filter(|_| range.start >= range.end);
+    let end_of_day = day.and_then(|day| local(&day.succ_opt()?.to_string(), &Local));
+    Ok(range.start..end_of_day.unwrap_or(range.end))
 }
 
 fn local(text: &str, zone: &impl TimeZone) -> Option<Timestamp> {

@@ -11,11 +11,15 @@ const MAX_BYTES: usize = 1 << 20;
 /// How each provider's URLs and tokens are known. A log's key has no shape of its own.
 const SHAPES: [(ProviderKind, &[&str], &[&str]); 5] = [
     (ProviderKind::Hookbase, &["/poll/"], &["whpoll_"]),
-    (ProviderKind::Svix, &["/poller/", "/polling-endpoint/"], &["sk_poll_", "auto_v1_"]),
+    (
+        ProviderKind::Svix,
+        &["/poller/", "/polling-endpoint/", "/api/v1/app/*/autoconfig/"],
+        &["sk_poll_", "auto_v1_", "auto_v2_"],
+    ),
     (
         ProviderKind::Stripe,
         &["://api.stripe.com"],
-        &["sk_test_", "sk_live_", "rk_test_", "rk_live_"],
+        &["sk_test_", "sk_live_", "rk_test_", "rk_live_", "rkcs_", "sk_org"],
     ),
     (
         ProviderKind::GitHub,

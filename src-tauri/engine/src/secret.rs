@@ -11,9 +11,13 @@ use crate::{Error, Result};
 pub struct Secret(SecretString);
 
 impl Secret {
-    /// Takes a secret as people paste it: the white space and quotes around it are dropped.
+    /// Takes a secret as people paste it: by itself, in quotes, or as its line of a `.env` file.
     pub fn new(text: &str) -> Self {
-        Self(unquote(text).into())
+        Self::exactly(unquote(value_of_env_line(unquote(text)).unwrap_or(text)))
+    }
+
+    pub(crate) fn exactly(text: &str) -> Self {
+        Self(text.into())
     }
 
     pub fn expose(&self) -> &str {
@@ -27,9 +31,10 @@ impl Secret {
 
     /// What this is by its prefix, to name a secret that was put in the wrong field.
     pub(crate) fn kind(&self) -> Option<&'static str> {
-        const KINDS: [(&str, &str); 16] = [
+        const KINDS: [(&str, &str); 17] = [
             ("sk_poll_", "a Svix polling token"),
             ("auto_v1_", "a Svix configuration token"),
+            ("auto_v2_", "a Svix configuration token"),
             ("pk_test_", "a publishable key"),
             ("pk_live_", "a publishable key"),
             ("ghp_", "a GitHub token"),
@@ -74,4 +79,42 @@ impl<'de> Deserialize<'de> for Secret {
 /// Drops the white space and the quotes, straight or curly, that come along with a paste.
 pub(crate) fn unquote(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || "\"'`“”‘’\u{feff}\u{200b}".contains(c))
+}
+
+/// The value in a line such as `export API_TOKEN="…" # a comment`. A secret can have a `=` in it
+/// too, so the name must be in capitals and say that it holds one.
+fn value_of_env_line(line: &str) -> Option<&str> {
+    const ENDINGS: [&str; 4] = ["TOKEN", "KEY", "SECRET", "PAT"];
+    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
+    let name = name.trim();
+    let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
+        && name.split('_').any(|word| ENDINGS.iter().any(|ending| word.ends_with(ending)));
+    let value = value.trim_start();
+    let value = match value.chars().next()? {
+        '=' => return None,
+        quote @ ('"' | '\'') => value[1..].split(quote).next()?,
+        _ => value.split(" #").next()?,
+    };
+    is_name.then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_of_an_env_file_gives_its_value_and_a_secret_with_an_equals_sign_stays_whole() {
+        for text in [
+            "whsec_a+b==",
+            "HOOKBASE_SIGNING_SECRET=whsec_a+b==\r\n",
+            "export STRIPE_SECRET_KEY = \"whsec_a+b==\"",
+            "\u{feff}TOKEN='whsec_a+b==' # the new one",
+            "APIKEY_2=“whsec_a+b==” # the new one",
+        ] {
+            assert_eq!(Secret::new(text).expose(), "whsec_a+b==", "{text}");
+        }
+        for text in ["a=b", "QUJDKEY=", "QUJKEY==", "my_secret=b", "NAME=b"] {
+            assert_eq!(Secret::new(text).expose(), text);
+        }
+    }
 }

@@ -72,7 +72,7 @@ impl Vault {
     }
 
     pub(crate) async fn unseal_secret(&self, sealed: &Sealed) -> Result<Secret> {
-        Ok(Secret::new(&String::from_utf8_lossy(&self.unseal(sealed).await?)))
+        Ok(Secret::exactly(&String::from_utf8_lossy(&self.unseal(sealed).await?)))
     }
 
     async fn cipher(&self) -> Result<&XChaCha20Poly1305> {

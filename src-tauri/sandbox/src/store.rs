@@ -20,7 +20,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/002_management.sql")),
     M::up(include_str!("../migrations/003_delivery_log.sql")),
     M::up(include_str!("../migrations/004_feeds.sql")),
-    M::up(include_str!("../migrations/005_github.sql")),
+    M::up(include_str!("../migrations/005_vendor_settings.sql")),
 ];
 
 /// Empty once closed: handles may outlive their sandbox, and must not keep its folder busy.

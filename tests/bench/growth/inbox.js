@@ -66,7 +66,8 @@ export class Inbox {
 
   /** Of the database and its write-ahead log. */
   get bytes() {
-    const size = (name) => statSync(join(this.creel.dataDir, name), { throwIfNoEntry: false })?.size;
+    const size = (name) =>
+      statSync(join(this.creel.dataDir, name), { throwIfNoEntry: false })?.size;
     return size("creel.db") + (size("creel.db-wal") ?? 0);
   }
 

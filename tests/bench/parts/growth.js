@@ -22,14 +22,39 @@ export async function measure() {
   const limits = await atBothSizes(measureSizeLimit, STEADY_EVENTS);
 
   const rows = [
-    growth("A held POST: its answer", backlogs.map(({ held }) => held.answer), LEVEL),
-    growth("A held POST: processor time", backlogs.map(({ held }) => held.processor), LEVEL),
-    growth("A start with held events", backlogs.map(({ start }) => start), LEVEL),
-    growth("A queued POST: its answer", backlogs.map(({ queued }) => queued.answer), LEVEL),
-    growth("A queued POST: processor time", backlogs.map(({ queued }) => queued.processor), LEVEL),
+    growth(
+      "A held POST: its answer",
+      backlogs.map(({ held }) => held.answer),
+      LEVEL,
+    ),
+    growth(
+      "A held POST: processor time",
+      backlogs.map(({ held }) => held.processor),
+      LEVEL,
+    ),
+    growth(
+      "A start with held events",
+      backlogs.map(({ start }) => start),
+      LEVEL,
+    ),
+    growth(
+      "A queued POST: its answer",
+      backlogs.map(({ queued }) => queued.answer),
+      LEVEL,
+    ),
+    growth(
+      "A queued POST: processor time",
+      backlogs.map(({ queued }) => queued.processor),
+      LEVEL,
+    ),
     growth(`Importing ${number(LINES)} lines with one id`, imports, IN_STEP),
     growth("A path search, with a type for each event", searches, IN_STEP),
-    ...Object.keys(backlogs[0].jobs).map((name) => bulkJob(name, backlogs.map(({ jobs }) => jobs[name]))),
+    ...Object.keys(backlogs[0].jobs).map((name) =>
+      bulkJob(
+        name,
+        backlogs.map(({ jobs }) => jobs[name]),
+      ),
+    ),
     [
       `A limit of ${LIMIT_MB} MB and ${number(STEADY_EVENTS)} events: the largest size`,
       ...limits.map(({ bytes }) => megabytes(bytes)),

@@ -25,14 +25,10 @@ interface Props {
 
 export function Sidebar({ current, query }: Props) {
   const { overview, show, showEvents } = useWorkspace();
-  const { endpoints, events, routes, accounts, views } = overview;
+  const { endpoints, events, routes, dead_letters: deadLetters, views } = overview;
   const view = views.find((view) => current === "events" && view.query === query.trim());
   // From a view, Events is the way back to all of them.
   const open = (screen: ScreenName) => (view && screen === current ? showEvents("") : show(screen));
-  const deadLetters = [
-    ...endpoints.map((endpoint) => endpoint.dead_letters + (endpoint.log?.dead_letters ?? 0)),
-    ...accounts.map((account) => account.dead_letters.value),
-  ];
   const [helping, setHelping] = useState(false);
   useCommand("help", () => setHelping(true));
 
@@ -43,8 +39,8 @@ export function Sidebar({ current, query }: Props) {
       screen: "deadLetters",
       label: "Dead letters",
       icon: TriangleAlert,
-      amount: deadLetters.reduce((sum: number, amount) => sum + (amount ?? 0), 0),
-      partial: deadLetters.includes(null) || endpoints.some(({ log }) => log?.first_sync),
+      amount: deadLetters.local + deadLetters.at_provider,
+      partial: deadLetters.is_partial,
       bad: true,
     },
     { screen: "deliveries", label: "Delivery log", icon: ScrollText },

@@ -52,11 +52,19 @@ export function followChanges(): Promise<void> {
     if (change.settings || change.events || change.forwards) {
       refresh("events");
       refresh("counts");
-      refresh("dead-letters");
     }
     // A delivery also says what became of its event here.
     if (change.deliveries || change.settings || change.events || change.forwards) {
       refresh("deliveries");
+    }
+    if (
+      change.deliveries ||
+      change.accounts ||
+      change.settings ||
+      change.events ||
+      change.forwards
+    ) {
+      refresh("dead-letters");
     }
     if (change.settings) refresh("sandbox");
     // An account's lists also say which endpoints Creel pulls, and which requeues have arrived.

@@ -14,9 +14,9 @@ export type Commands = {
   github_hooks: { args: [{ place: string, token: Secret }], reply: Array<Hook> },
   add_endpoint: { args: [{ name: string, credentials: Credentials }], reply: Endpoint },
   add_endpoint_with_route: { args: [{ name: string, credentials: Credentials, route: RouteDraft }], reply: Endpoint },
-  edit_endpoint: { args: [{ id: EndpointId, edit: EndpointEdit }], reply: Rejudged },
+  edit_endpoint: { args: [{ id: EndpointId, url: string | null, edit: EndpointEdit }], reply: Rejudged },
   test_connection: { args: [{ credentials: Credentials }], reply: ConnectionReport },
-  test_endpoint: { args: [{ id: EndpointId, edit: EndpointEdit }], reply: ConnectionReport },
+  test_endpoint: { args: [{ id: EndpointId, url: string | null, edit: EndpointEdit }], reply: ConnectionReport },
   pause_endpoint: { args: [{ id: EndpointId }], reply: null },
   resume_endpoint: { args: [{ id: EndpointId }], reply: null },
   poll_now: { args: [{ id: EndpointId }], reply: null },
@@ -60,9 +60,6 @@ export type Commands = {
   star_events: { args: [{ keys: Array<EventKey>, starred: boolean }], reply: null },
   replay: { args: [{ key: EventKey }], reply: number },
   release: { args: [{ key: EventKey }], reply: number },
-  dead_letters: { args: [], reply: Array<DeadLetter> },
-  retry_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
-  discard_dead_letters: { args: [{ ids: Array<ForwardId> }], reply: number },
   delete_events: { args: [{ keys: Array<EventKey> }], reply: number },
   count_replay: { args: [{ plan: ReplayPlan }], reply: ReplayCount },
   start_replay: { args: [{ plan: ReplayPlan }], reply: ReplayId },
@@ -82,7 +79,6 @@ export type Commands = {
   begin_reread: { args: [{ endpoint: EndpointId, since: string, until: string }], reply: Reread },
   reread: { args: [{ step: Reread }], reply: Reread },
   forward_unhandled: { args: [{ filter: DeliveryFilter }], reply: Recovered },
-  discard_deliveries: { args: [{ filter: DeliveryFilter }], reply: number },
   export_deliveries: { args: [{ filter: DeliveryFilter, format: ReportFormat }], reply: Exported },
   connect_account: { args: [{ url: string | null, key: Secret }], reply: Account },
   disconnect_account: { args: [{ account: AccountId }], reply: null },
@@ -100,12 +96,10 @@ export type Commands = {
   rotate_token: { args: [{ id: EndpointId }], reply: null },
   rotate_secret: { args: [{ id: EndpointId }], reply: null },
   send_test_event: { args: [{ id: EndpointId, event_type: string, payload: string | null }], reply: TestEvent },
-  provider_dead_letters: { args: [{ account: AccountId }], reply: Dated<Array<ProviderDeadLetter>> },
+  dead_letters: { args: [], reply: DeadLetterList },
+  run_dead_letter_job: { args: [{ work: DeadLetterJob }], reply: DeadLetterReport },
   provider_payload: { args: [{ account: AccountId, id: string }], reply: string },
   provider_attempts: { args: [{ account: AccountId, id: string }], reply: Array<ProviderAttempt> },
-  requeue: { args: [{ account: AccountId, ids: Array<string> }], reply: Tally },
-  requeue_again: { args: [{ account: AccountId, id: string }], reply: Tally },
-  delete_provider_dead_letters: { args: [{ account: AccountId, ids: Array<string> }], reply: Tally },
   set_notifications: { args: [{ notifications: Notifications }], reply: null },
   snooze: { args: [{ minutes: number | null }], reply: null },
   test_notification: { args: [], reply: boolean },
@@ -258,6 +252,19 @@ export type Base = { "edit": { original: EventKey, same_id: boolean, } } | { "ne
 export type Body = ArrayBuffer;
 
 /**
+ * Work on many events that is under way in this process.
+ */
+export type BulkWork = {
+/**
+ * Such as "Clearing the queue".
+ */
+doing: string,
+/**
+ * How much of it is done. `None` where the whole is not known.
+ */
+percent: number | null, };
+
+/**
  * Why a signature failed, or could have.
  */
 export type Cause = "missing_header" | "other_secret" | "rotated" | "wrong_kind_of_key" | "this_event_alone" | "clock" | "old_signature" | "unknown";
@@ -295,7 +302,11 @@ export type CheckReport = { target: string,
 /**
  * `None` when there was no event, and a small sample went in its place.
  */
-event: EventKey | null, passed: boolean,
+event: EventKey | null,
+/**
+ * What was sent, for a sentence: "cr_12 (order.paid)" or "a small sample".
+ */
+sent: string, passed: boolean,
 /**
  * The result in a sentence.
  */
@@ -331,7 +342,15 @@ export type Composed = { event: EventKey, replay: ReplayId,
 /**
  * False when Creel has no secret to sign it with.
  */
-signed: boolean, };
+signed: boolean,
+/**
+ * A new id was asked for, but the original's is in the body, where Stripe puts it.
+ */
+kept_id: boolean,
+/**
+ * An id, a timestamp or a signature was among the headers, and Creel has put in its own.
+ */
+replaced_headers: boolean, };
 
 /**
  * An event to make and send.
@@ -410,6 +429,8 @@ reason: string,
  */
 last_answer: string | null, };
 
+export type DeadLetterAction = "retry" | "discard";
+
 export type DeadLetterCounts = {
 /**
  * Forwards that gave up.
@@ -423,6 +444,77 @@ at_provider: number,
  * A DLQ or a delivery log has not been read to its end, so the provider may have more.
  */
 is_partial: boolean, };
+
+/**
+ * Names a dead letter of any kind. As text it is `forward_1`, `delivery_2` or `account_3/ID`.
+ */
+export type DeadLetterId = string;
+
+/**
+ * What to do with which dead letters. The order of the ids does not matter.
+ */
+export type DeadLetterJob = { action: DeadLetterAction, ids: Array<DeadLetterId>,
+/**
+ * Also requeues the messages whose earlier requeue got no answer.
+ */
+repeat_unknown: boolean,
+/**
+ * Also requeues the messages that Creel has already received.
+ */
+include_received: boolean, };
+
+export type DeadLetterList = {
+/**
+ * Newest first. Messages that were requeued in the last day are listed, but not counted.
+ */
+letters: Array<ListedDeadLetter>, counts: DeadLetterCounts,
+/**
+ * One for each account.
+ */
+readings: Array<DlqReading>, };
+
+/**
+ * What a [`DeadLetterJob`] did.
+ */
+export type DeadLetterReport = {
+/**
+ * Counts each id of the job once.
+ */
+tally: Tally,
+/**
+ * Of the untouched ones, the failed deliveries that no route takes.
+ */
+without_route: number,
+/**
+ * Of the untouched ones, the failed deliveries whose payload is unreadable or deleted.
+ */
+without_payload: number,
+/**
+ * One line without a full stop, such as "Requeued 100 of 230 dead letters".
+ */
+summary: string,
+/**
+ * Sentences that say what happened to the ones that are not done.
+ */
+details: Array<string>,
+/**
+ * The messages of a retry as they stand afterwards, oldest first.
+ */
+messages: Array<ProviderDeadLetter>,
+/**
+ * The routes on which it queued something.
+ */
+routes: Array<RouteId>,
+/**
+ * Those of `routes` that send nothing at the moment, for example because they are paused.
+ */
+waiting_routes: Array<Route>,
+/**
+ * The paused endpoints to which it requeued something.
+ */
+paused_endpoints: Array<Endpoint>, };
+
+export type DeadLetterSource = { "forward": DeadLetter } | { "delivery": Delivery } | { "message": ProviderDeadLetter };
 
 export type Deletion = { events: number,
 /**
@@ -504,7 +596,11 @@ export type DeliverySummary = { total: number, delivered: number, pending: numbe
 /**
  * Most failures first.
  */
-by_webhook: Array<Share>, by_type: Array<Share>, };
+by_webhook: Array<Share>, by_type: Array<Share>,
+/**
+ * Set if deliveries that would be counted have been deleted here.
+ */
+partial_note: string | null, };
 
 export type Desktop = {
 /**
@@ -517,6 +613,15 @@ tray: boolean,
 starts_at_login: boolean | null, };
 
 export type Destination = "routes" | { "route": RouteId } | { "target": RouteDraft };
+
+/**
+ * How current Creel's copy of one account's DLQ is.
+ */
+export type DlqReading = { account: AccountId,
+/**
+ * `None` until it has been read to its end.
+ */
+read_at: Timestamp | null, problem: Problem | null, };
 
 export type DoctorReport = { checkup: Checkup,
 /**
@@ -597,6 +702,10 @@ last_poll_at: Timestamp | null,
  */
 last_page_at: Timestamp | null, last_ack_at: Timestamp | null, next_poll_at: Timestamp | null,
 /**
+ * Set while the provider's `Retry-After` or the rate limit forbids a poll, even on request.
+ */
+no_poll_before: Timestamp | null,
+/**
  * Requests in the last `poll_window_seconds`, of the `poll_budget` that is allowed.
  */
 polls_used: number, poll_budget: number, poll_window_seconds: number, held: number,
@@ -610,8 +719,8 @@ dead_letters: number,
 log: LogFigures | null, };
 
 /**
- * Changes to an endpoint. `None` leaves a setting as it is. The URL cannot change, because the
- * endpoint's position belongs to it.
+ * Changes to an endpoint. `None` leaves a setting as it is.
+ * [`Engine::move_endpoint`](crate::Engine::move_endpoint) changes its URL too.
  */
 export type EndpointEdit = { name: string | null, token: Secret | null, signing_secret: Secret | null, max_message_mb: number | null,
 /**
@@ -737,7 +846,11 @@ export type EventType = { id: string, name: string, description: string | null, 
  */
 example: string | null, };
 
-export type Exported = { path: string, rows: number, };
+export type Exported = { path: string, rows: number,
+/**
+ * Says what the file leaves out.
+ */
+note: string | null, };
 
 export type Finding = { cause: Cause, message: string, next_step: string, };
 
@@ -867,7 +980,19 @@ held: number, already_here: number, bad: number,
 /**
  * The first 100 of them.
  */
-bad_lines: Array<BadLine>, };
+bad_lines: Array<BadLine>,
+/**
+ * The origins of those added. An edited or composed event keeps its own.
+ */
+origins: Array<Origin>,
+/**
+ * The first 20 names of fields that an export does not have.
+ */
+ignored_fields: Array<string>,
+/**
+ * Says so, if fields were ignored.
+ */
+warning: string | null, };
 
 /**
  * Where the key that seals the secrets lives.
@@ -879,6 +1004,12 @@ export type LastAttempt = { event: EventKey, event_type: string | null, at: Time
  * A sentence, such as "localhost:3000 answered 500: No such customer."
  */
 answer: string, };
+
+export type ListedDeadLetter = { id: DeadLetterId, dead_since: Timestamp | null,
+/**
+ * False for a message that has been requeued.
+ */
+is_dead: boolean, source: DeadLetterSource, };
 
 /**
  * What an endpoint's card says of its delivery log, within the endpoint's filters.
@@ -965,7 +1096,7 @@ runs: Array<OtherRun>, settings: Settings,
 /**
  * The notification rules that name an endpoint which does not exist.
  */
-rule_problems: Array<[string, CreelError]>, events: number, dead_letters: DeadLetterCounts,
+rule_problems: Array<[string, CreelError]>, bulk_work: Array<BulkWork>, events: number, dead_letters: DeadLetterCounts,
 /**
  * New events since the user last looked, up to 1,000.
  */
@@ -1145,7 +1276,12 @@ forwards: number,
 /**
  * Of the forwards, those that Creel has no secret to sign.
  */
-unsigned: number, };
+unsigned: number,
+/**
+ * Of the events, those that keep their ids although new ones were asked for. Stripe's id is in
+ * the body, which is never altered.
+ */
+kept_ids: number, };
 
 export type ReplayId = string;
 
@@ -1536,6 +1672,8 @@ export const CLICKED_EVENT: string = "clicked";
 export const JOB_HEADER: string = "creel-job";
 
 export const ACKNOWLEDGEMENT_WARNING: string = "Polling acknowledges messages. If another consumer, such as your production service, polls this endpoint, Creel takes messages away from it. Give Creel an endpoint of its own.";
+
+export const STRIPE_NOT_PULLED: string = "Creel reads /v1/events, which has neither the events of your connected accounts (Stripe Connect) nor thin events. To get those, let `stripe listen` forward them to a local endpoint.";
 
 export const HOOKBASE_API: string = "https://api.hookbase.app";
 

@@ -1,6 +1,7 @@
 import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Endpoint, Route } from "../backend/types";
+import { pollNow } from "../endpoints/polling";
 import { isPulled } from "../endpoints/providers";
 import { shortTarget } from "../format/target";
 import { routeControls } from "../routes/controls";
@@ -43,7 +44,7 @@ function EndpointCommands({ endpoint }: { endpoint: Endpoint }) {
   const { id, name, state } = endpoint;
   const running = state !== "paused" && state !== "stopped";
   const polled = running && isPulled(endpoint);
-  useCommand("pollNow", polled && (() => call("poll_now", { id })), name);
+  useCommand("pollNow", polled && (() => pollNow(endpoint)), name);
   useCommand("pauseEndpoint", running && (() => call("pause_endpoint", { id })), name);
   useCommand("resumeEndpoint", state === "paused" && (() => call("resume_endpoint", { id })), name);
   return null;

@@ -26,10 +26,21 @@ export function announceLasting(title: string, description: string): void {
   manager.add({ title, description, timeout: LONG_MS });
 }
 
+/** A button in a toast, for the next step. */
+export interface Offer {
+  label: string;
+  run: () => unknown;
+}
+
 /** Says something that the user must not miss, so it stays the longest. */
-export function warn(title: string, description: string): void {
+export function warn(title: string, description: string, offer?: Offer): void {
   const id = `${title} ${description}`;
-  manager.add({ id, type: "warning", title, description, timeout: WARNING_MS });
+  const accept = () => {
+    manager.close(id);
+    if (offer) void perform(offer.run);
+  };
+  const actionProps = offer && { children: offer.label, onClick: accept };
+  manager.add({ id, type: "warning", title, description, timeout: WARNING_MS, actionProps });
 }
 
 /** Runs something that the user asked for, and shows the reason if it fails. */
@@ -92,6 +103,7 @@ function ToastList() {
       <div className="grow">
         <Toast.Title className="toast-title" />
         <Toast.Description className="dim" />
+        <Toast.Action className="button plain" />
       </div>
       <Toast.Close className="icon-button" aria-label="Dismiss">
         <X />

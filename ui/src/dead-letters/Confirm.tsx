@@ -10,12 +10,12 @@ import {
   type LocalLetter,
   type RemoteLetter,
 } from "./letters";
-import { discard, erase, requeue, requeueAgain } from "./work";
+import { discard, erase, requeue } from "./work";
 
 /** Something that the user is about to do, and has to be asked about first. */
 export type Question =
   | { action: "discard"; letters: (LocalLetter | FailedLetter)[] }
-  | { action: "requeue" | "delete"; letters: RemoteLetter[] }
+  | { action: "requeue" | "requeue_received" | "delete"; letters: RemoteLetter[] }
   | { action: "requeue_again"; letters: [RemoteLetter] };
 
 interface Props {
@@ -93,7 +93,7 @@ function word({ action, letters }: Question): Wording {
       title: "Requeue it again?",
       label: "Requeue again",
       danger: true,
-      start: () => requeueAgain(letters[0]),
+      start: () => requeue(letters, { repeat_unknown: true }),
       body: (
         <>
           <p>
@@ -102,6 +102,20 @@ function word({ action, letters }: Question): Wording {
           </p>
           {warning}
         </>
+      ),
+    };
+  }
+  if (action === "requeue_received") {
+    return {
+      title: `Requeue ${plural(letters.length, "message")} that Creel has already received?`,
+      label: "Requeue anyway",
+      danger: true,
+      start: () => requeue(letters, { include_received: true }),
+      body: (
+        <p>
+          Your handler gets {letters.length === 1 ? "it" : "each"} a second time, under a new id. To
+          send a stored event again under its own id, replay it instead.
+        </p>
       ),
     };
   }

@@ -9,15 +9,7 @@ import { count, plural } from "../format/amount";
 import { age } from "../format/time";
 import type { Question } from "./Confirm";
 import type { Group } from "./groups";
-import {
-  type FailedLetter,
-  isDead,
-  isFailed,
-  isLocal,
-  type Letter,
-  type LocalLetter,
-  requeueable,
-} from "./letters";
+import { isDead, isFailed, isLocal, type Letter, messagesIn } from "./letters";
 import { heightOf, useSteadyLines } from "./useSteadyLines";
 import "./dead-letters.css";
 
@@ -27,8 +19,7 @@ interface Props {
   ticked: ReadonlySet<string>;
   onSelect: (letter: Letter) => void;
   onTick: (letters: Letter[], on: boolean) => void;
-  onRetry: (letters: LocalLetter[]) => Promise<void>;
-  onSend: (letters: FailedLetter[]) => Promise<void>;
+  onRetry: (letters: Letter[]) => Promise<void>;
   onAsk: (question: Question) => void;
 }
 
@@ -132,16 +123,15 @@ export function DeadLetterList(props: Props) {
 function GroupAction({
   group,
   onRetry,
-  onSend,
   onAsk,
-}: { group: Group } & Pick<Props, "onRetry" | "onSend" | "onAsk">) {
+}: { group: Group } & Pick<Props, "onRetry" | "onAsk">) {
   const local = group.letters.filter(isLocal);
   if (local.length > 0) {
     return <Button onClick={() => onRetry(local)}>Retry {count(local.length)}</Button>;
   }
   const failed = group.letters.filter(isFailed);
-  if (failed.length > 0) return <Button onClick={() => onSend(failed)}>Send to my handler</Button>;
-  const letters = requeueable(group.letters);
+  if (failed.length > 0) return <Button onClick={() => onRetry(failed)}>Send to my handler</Button>;
+  const letters = messagesIn("dead", group.letters);
   return (
     letters.length > 0 && (
       <Button onClick={() => onAsk({ action: "requeue", letters })}>

@@ -1,5 +1,6 @@
 import { CircleCheck } from "lucide-react";
 import { useMemo, useState } from "react";
+import type { DeadLetterCounts } from "../backend/types";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
 import { Screen } from "../components/Screen";
@@ -12,38 +13,28 @@ import { count } from "../format/amount";
 import { ActionBar } from "./ActionBar";
 import { Confirm, type Question } from "./Confirm";
 import { DeadLetterList } from "./DeadLetterList";
-import {
-  type FailedLetter,
-  isDead,
-  isFailed,
-  isRemote,
-  type Letter,
-  type LocalLetter,
-} from "./letters";
+import { isDead, isFailed, isLocal, isRemote, type Letter } from "./letters";
 import { ProviderAge, ProviderNotes } from "./ProviderNotes";
 import { ProviderPane } from "./ProviderPane";
 import { useLetters } from "./useLetters";
-import { retry, send } from "./work";
+import { retry } from "./work";
 
 type Source = "all" | "local" | "remote";
 
 export function DeadLettersScreen() {
-  const { local, remote, failed, readings, loaded, error } = useLetters();
+  const { letters: all, counts, readings, error } = useLetters();
   const logs = useLogs();
   const [source, setSource] = useState<Source>("all");
   const letters = useMemo(
-    () =>
-      ({ all: [...local, ...failed, ...remote], local, remote: [...failed, ...remote] })[source],
-    [local, remote, failed, source],
+    () => (source === "all" ? all : all.filter((it) => isLocal(it) === (source === "local"))),
+    [all, source],
   );
   // It outlives its row, so that the pane goes on to show how the retry fared.
   const [selected, select] = useState<Letter | null>(null);
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const [question, ask] = useState<Question | null>(null);
   const chosen = letters.filter((letter) => ticked.has(letter.key) && isDead(letter));
-  const allRead =
-    readings.every(({ readAt }) => readAt) && logs.every(({ log }) => !log.first_sync);
-  const providerKnown = allRead && readings.length + logs.length > 0;
+  const providerKnown = counts?.is_partial === false && readings.length + logs.length > 0;
 
   function tick(some: Letter[], on: boolean) {
     setTicked((before) => {
@@ -56,20 +47,15 @@ export function DeadLettersScreen() {
     });
   }
 
-  function retryNow(some: LocalLetter[]) {
+  function retryNow(some: Letter[]) {
     tick(some, false);
     return retry(some);
   }
 
-  function sendNow(some: FailedLetter[]) {
-    tick(some, false);
-    return send(some);
-  }
-
   function pane(letter: Letter) {
     const close = () => select(null);
+    const listed = all.find(({ key }) => key === letter.key);
     if (isFailed(letter)) {
-      const listed = failed.some(({ key }) => key === letter.key);
       const discard = () => ask({ action: "discard", letters: [letter] });
       return (
         <DeliveryPane
@@ -80,8 +66,8 @@ export function DeadLettersScreen() {
       );
     }
     if (isRemote(letter)) {
-      const listed = remote.find(({ key }) => key === letter.key);
-      return <ProviderPane letter={listed ?? letter} gone={!listed} onAsk={ask} onClose={close} />;
+      const latest = listed && isRemote(listed) ? listed : letter;
+      return <ProviderPane letter={latest} gone={!listed} onAsk={ask} onClose={close} />;
     }
     const actions = {
       retry: () => retryNow([letter]),
@@ -90,22 +76,15 @@ export function DeadLettersScreen() {
     return (
       <EventPane
         eventKey={letter.local.event.key}
-        deadLetter={local.some(({ key }) => key === letter.key) ? actions : undefined}
+        deadLetter={listed ? actions : undefined}
         onClose={close}
       />
     );
   }
 
-  const there = remote.filter(isDead).length + failed.length;
-  // What has not been read whole is at least that many, or else has no figure at all.
-  const atLeast = (amount: number) => (amount > 0 ? `${count(amount)}+` : "");
-  const all = local.length + there;
-  const sources: [Source, string][] = [
-    ["all", `All ${allRead ? count(all) : atLeast(all)}`],
-    ["local", `In Creel ${count(local.length)}`],
-    ["remote", `At the provider ${providerKnown ? count(there) : atLeast(there)}`],
-  ];
-  const tabs = <ViewSwitch views={sources} value={source} onChange={setSource} />;
+  const tabs = counts && (
+    <ViewSwitch views={sourceTabs(counts, providerKnown)} value={source} onChange={setSource} />
+  );
 
   const list = (
     <>
@@ -120,18 +99,17 @@ export function DeadLettersScreen() {
           onSelect={select}
           onTick={tick}
           onRetry={retryNow}
-          onSend={sendNow}
           onAsk={ask}
         />
       ) : (
-        loaded && <NoLetters source={source} providerKnown={providerKnown} />
+        counts && <NoLetters source={source} providerKnown={providerKnown} />
       )}
-      <ActionBar chosen={chosen} onRetry={retryNow} onSend={sendNow} onAsk={ask} />
+      <ActionBar chosen={chosen} onRetry={retryNow} onAsk={ask} />
     </>
   );
 
   return (
-    <Screen title="Dead letters" note={loaded && tabs} tools={<ProviderAge readings={readings} />}>
+    <Screen title="Dead letters" note={tabs} tools={<ProviderAge readings={readings} />}>
       <SplitPane list={list} detail={selected && pane(selected)} />
       {question && (
         <Confirm
@@ -142,6 +120,17 @@ export function DeadLettersScreen() {
       )}
     </Screen>
   );
+}
+
+function sourceTabs(counts: DeadLetterCounts, providerKnown: boolean): [Source, string][] {
+  const { local, at_provider: there, is_partial } = counts;
+  // What has not been read whole is at least that many, or else has no figure at all.
+  const atLeast = (amount: number) => (amount > 0 ? `${count(amount)}+` : "");
+  return [
+    ["all", `All ${is_partial ? atLeast(local + there) : count(local + there)}`],
+    ["local", `In Creel ${count(local)}`],
+    ["remote", `At the provider ${providerKnown ? count(there) : atLeast(there)}`],
+  ];
 }
 
 function NoLetters({ source, providerKnown }: { source: Source; providerKnown: boolean }) {

@@ -2,6 +2,7 @@ import { Tabs } from "@base-ui/react/tabs";
 import { useState } from "react";
 import { useWorkspace } from "../app/workspace";
 import { queryClient } from "../backend/queries";
+import type { MessageState } from "../backend/types";
 import { useCommand } from "../commands/useCommand";
 import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
@@ -24,12 +25,21 @@ interface Props {
   onClose: () => void;
 }
 
+/** The requeues that can bring a second copy. */
+const REQUEUES: Partial<
+  Record<MessageState, { action: "requeue_again" | "requeue_received"; label: string }>
+> = {
+  requeue_unknown: { action: "requeue_again", label: "Requeue again…" },
+  already_received: { action: "requeue_received", label: "Requeue anyway…" },
+};
+
 export function ProviderPane({ letter, gone, onAsk, onClose }: Props) {
   const { remote, account, type, endpoint } = letter;
   const [tab, setTab] = useState("body");
   const actionable = !gone && isDead(letter);
-  const requeue = () =>
-    onAsk({ action: remote.requeue ? "requeue_again" : "requeue", letters: [letter] });
+  const { action, label } =
+    REQUEUES[remote.state] ?? ({ action: "requeue", label: "Requeue…" } as const);
+  const requeue = () => onAsk({ action, letters: [letter] });
   const copyPayload = async () =>
     copy("the payload", await queryClient.fetchQuery(payloadQuery(remote)));
   useCommand("close", onClose);
@@ -51,8 +61,8 @@ export function ProviderPane({ letter, gone, onAsk, onClose }: Props) {
         </DetailHeading>
         <div className="cluster">
           {actionable && (
-            <Button kind={remote.requeue ? "plain" : "primary"} onClick={requeue}>
-              {remote.requeue ? "Requeue again…" : "Requeue…"}
+            <Button kind={action === "requeue" ? "primary" : "plain"} onClick={requeue}>
+              {label}
             </Button>
           )}
           <ActionMenu
@@ -97,7 +107,7 @@ export function ProviderPane({ letter, gone, onAsk, onClose }: Props) {
 function Standing({ letter: { remote, endpoint }, gone }: Pick<Props, "letter" | "gone">) {
   const { showEvent } = useWorkspace();
   const now = useNow();
-  const { requeue, pulled_as } = remote;
+  const { requeue, pulled_as, state, received_as } = remote;
 
   if (gone) return <Callout tone="dim" title="It is no longer among the dead letters" />;
   if (requeue?.new_id) {
@@ -111,6 +121,27 @@ function Standing({ letter: { remote, endpoint }, gone }: Pick<Props, "letter" |
       >
         {event ? "Creel has pulled it." : waiting} Its id is now:
         <code>{requeue.new_id}</code>
+      </Callout>
+    );
+  }
+  if (state === "probably_requeued") {
+    return (
+      <Callout tone="dim" title="It was probably requeued">
+        Creel's request got no answer, but the message has left the provider's DLQ since.
+      </Callout>
+    );
+  }
+  if (state === "already_received") {
+    return (
+      <Callout
+        tone="dim"
+        title="Creel has already received this message"
+        action={
+          received_as && <Button onClick={() => showEvent(received_as)}>Open the event</Button>
+        }
+      >
+        It expired before the provider got the acknowledgement. A requeue would bring a second copy,
+        so you can delete it here.
       </Callout>
     );
   }

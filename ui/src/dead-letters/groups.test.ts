@@ -1,14 +1,17 @@
 import { expect, test } from "vitest";
-import type { Account, DeadLetter, ProviderDeadLetter } from "../backend/types";
+import type { Account, ListedDeadLetter } from "../backend/types";
 import { groupedLines } from "./groups";
-import { type Letter, localLetter, remoteLetter, requeueable } from "./letters";
+import { type Letter, letterOf, messagesIn } from "./letters";
 
-const local = (forward_id: string, reason: string, target: string) =>
-  localLetter({ forward_id, reason, target, event: {} } as DeadLetter);
+const letter = (id: string, is_dead: boolean, source: object) =>
+  letterOf({ id, is_dead, source } as ListedDeadLetter, [{ id: "a1" } as Account]) as Letter;
 
-function remote(id: string, requeue: { new_id: string | null } | null) {
-  const letter = { id, requeue, reason: "Expired", endpoint: "shop", pulled_as: "e1" };
-  return remoteLetter(letter as ProviderDeadLetter, { id: "a1" } as Account);
+const local = (id: string, reason: string, target: string) =>
+  letter(id, true, { forward: { reason, target, event: {} } });
+
+function remote(id: string, state: string) {
+  const message = { account: "a1", state, reason: "Expired", endpoint: "shop", pulled_as: "e1" };
+  return letter(id, state !== "requeued", { message });
 }
 
 const outline = (letters: Letter[]) =>
@@ -25,18 +28,14 @@ test("letters share a group only when both cause and target are the same", () =>
 });
 
 test("letters that Creel has asked to requeue stand apart, and are not requeued with the rest", () => {
-  const letters = [
-    remote("m3", { new_id: "m9" }),
-    remote("m2", { new_id: null }),
-    remote("m1", null),
-  ];
+  const letters = [remote("m3", "requeued"), remote("m2", "requeue_unknown"), remote("m1", "dead")];
   expect(outline(letters)).toEqual([
     "Requeue outcome unknown",
-    "a1 m2",
+    "m2",
     "Expired",
-    "a1 m1",
+    "m1",
     "Requeued",
-    "a1 m3",
+    "m3",
   ]);
-  expect(requeueable(letters).map(({ key }) => key)).toEqual(["a1 m1"]);
+  expect(messagesIn("dead", letters).map(({ key }) => key)).toEqual(["m1"]);
 });

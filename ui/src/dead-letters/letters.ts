@@ -3,6 +3,8 @@ import type {
   Account,
   DeadLetter,
   Delivery,
+  ListedDeadLetter,
+  MessageState,
   ProviderDeadLetter,
   Timestamp,
 } from "../backend/types";
@@ -11,7 +13,10 @@ import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
 
 interface Row {
+  /** The engine's id for it. */
   key: string;
+  /** A requeued one is not, but stays listed to lead to its new id. */
+  dead: boolean;
   type: string;
   endpoint: string;
   deadSince: Timestamp | null;
@@ -27,15 +32,33 @@ export type RemoteLetter = Row & { remote: ProviderDeadLetter; account: Account 
 export type FailedLetter = Row & { delivery: Delivery };
 export type Letter = LocalLetter | RemoteLetter | FailedLetter;
 
+type Listed = Pick<Row, "key" | "dead" | "deadSince">;
+
 const NO_TYPE = "(no type)";
 
-export function localLetter(local: DeadLetter): LocalLetter {
+/** These take the place of the provider's own reason. */
+const REQUEUE_STATES: Partial<Record<MessageState, string>> = {
+  requeued: "Requeued",
+  probably_requeued: "Probably requeued",
+  requeue_unknown: "Requeue outcome unknown",
+};
+
+/** `undefined` for a message whose account has just been disconnected. */
+export function letterOf(listed: ListedDeadLetter, accounts: Account[]): Letter | undefined {
+  const { id: key, is_dead: dead, dead_since: deadSince, source } = listed;
+  const row = { key, dead, deadSince };
+  if ("forward" in source) return localLetter(row, source.forward);
+  if ("delivery" in source) return failedLetter(row, source.delivery);
+  const account = accounts.find(({ id }) => id === source.message.account);
+  return account && remoteLetter(row, source.message, account);
+}
+
+function localLetter(row: Listed, local: DeadLetter): LocalLetter {
   return {
+    ...row,
     local,
-    key: local.forward_id,
     type: local.event.event_type ?? NO_TYPE,
     endpoint: local.event.endpoint,
-    deadSince: local.dead_since,
     lastAnswer: local.last_answer,
     reason: local.reason,
     place: shortTarget(local.target),
@@ -43,31 +66,28 @@ export function localLetter(local: DeadLetter): LocalLetter {
   };
 }
 
-export function remoteLetter(remote: ProviderDeadLetter, account: Account): RemoteLetter {
-  const { requeue } = remote;
-  const outcome = requeue && (requeue.new_id ? "Requeued" : "Requeue outcome unknown");
+function remoteLetter(row: Listed, remote: ProviderDeadLetter, account: Account): RemoteLetter {
+  const newId = remote.requeue?.new_id;
   return {
+    ...row,
     remote,
     account,
-    key: `${account.id} ${remote.id}`,
     type: remote.event_type ?? NO_TYPE,
     endpoint: shortTarget(remote.endpoint),
-    deadSince: remote.dead_since,
-    lastAnswer: requeue?.new_id ? `Now ${requeue.new_id}` : (remote.last_answer ?? remote.code),
-    reason: outcome ?? remote.reason,
+    lastAnswer: newId ? `Now ${newId}` : (remote.last_answer ?? remote.code),
+    reason: REQUEUE_STATES[remote.state] ?? remote.reason,
     place: `at ${providerName(account)}${remote.pulled_as ? "" : ", not pulled here"}`,
     owner: account.id,
   };
 }
 
-export function failedLetter(delivery: Delivery): FailedLetter {
-  const { attempts, last_attempt_at: last } = delivery;
+function failedLetter(row: Listed, delivery: Delivery): FailedLetter {
+  const { attempts } = delivery;
   return {
+    ...row,
     delivery,
-    key: `delivery ${delivery.key}`,
     type: delivery.event_type ?? NO_TYPE,
     endpoint: delivery.endpoint,
-    deadSince: last && !Number.isNaN(Date.parse(last)) ? last : null,
     // A log does not say what the answer was.
     lastAnswer: attempts === null ? null : `Failed after ${plural(attempts, "attempt")}`,
     reason: "Failed and never handled",
@@ -79,11 +99,8 @@ export function failedLetter(delivery: Delivery): FailedLetter {
 export const isLocal = (letter: Letter) => "local" in letter;
 export const isRemote = (letter: Letter) => "remote" in letter;
 export const isFailed = (letter: Letter) => "delivery" in letter;
+export const isDead = (letter: Letter) => letter.dead;
 
-/** A requeued one stays listed, to lead to its new id. */
-export const isDead = (letter: Letter) => !isRemote(letter) || !letter.remote.requeue?.new_id;
-
-/** One that Creel has asked for before is never part of a requeue of many. */
-export function requeueable(letters: Letter[]): RemoteLetter[] {
-  return letters.filter(isRemote).filter(({ remote }) => remote.requeue === null);
+export function messagesIn(state: MessageState, letters: Letter[]): RemoteLetter[] {
+  return letters.filter(isRemote).filter(({ remote }) => remote.state === state);
 }

@@ -1,4 +1,5 @@
 import type { Headers } from "../backend/types";
+import { readableValue } from "../format/headers";
 
 /** Names and values in the order they came, repeats included. */
 export function HeaderTable({ headers }: { headers: Headers }) {
@@ -12,7 +13,7 @@ export function HeaderTable({ headers }: { headers: Headers }) {
               <code>{name}</code>
             </th>
             <td>
-              <code>{value}</code>
+              <code>{readableValue(value)}</code>
             </td>
           </tr>
         ))}

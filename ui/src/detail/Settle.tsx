@@ -1,6 +1,6 @@
-import { call } from "../backend/tauri";
 import type { Event, Forward } from "../backend/types";
 import { Button } from "../components/Button";
+import { discardForward } from "../dead-letters/work";
 
 /** For a dead letter of an event that went to several targets. Replay may never reach this one. */
 export function Settle({ event, forward }: { event: Event; forward: Forward }) {
@@ -8,7 +8,7 @@ export function Settle({ event, forward }: { event: Event; forward: Forward }) {
   return (
     <Button
       title="The event stays stored, and no longer counts as failed at this target"
-      onClick={() => call("discard_dead_letters", { ids: [forward.id] })}
+      onClick={() => discardForward(forward.id)}
     >
       Discard this failure
     </Button>

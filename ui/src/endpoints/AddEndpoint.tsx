@@ -11,6 +11,7 @@ import {
 import { Callout } from "../components/Callout";
 import { CheckField, SelectField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
+import { typedCount } from "../format/typed";
 import { BudgetField, isRationed } from "./Budget";
 import { HookPicker } from "./HookPicker";
 import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
@@ -23,6 +24,12 @@ interface Props {
   /** The one that the form starts with. */
   provider?: ProviderKind;
   onClose: () => void;
+}
+
+/** A paste may add a missing part. One that contradicts an earlier one replaces all of it. */
+function isOfAnotherEndpoint(found: Pasted, earlier: Pasted[]): boolean {
+  const parts = ["provider", "url", "token"] as const;
+  return earlier.some((old) => parts.some((it) => found[it] && old[it] && found[it] !== old[it]));
 }
 
 export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
@@ -39,7 +46,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     backfill: false,
     ...optionTexts(),
   });
-  const lastPasted = useRef<ProviderKind | null>(null);
+  const pasted = useRef<Pasted[]>([]);
   const provider = PROVIDERS[fields.kind];
   const picksHook = fields.kind === "github";
   const rationed = isRationed({ provider: fields.kind });
@@ -57,17 +64,20 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
       webhook: option("webhook"),
       auth_header: option("auth_header"),
       backfill: provider.options.includes("backfill") && fields.backfill,
-      monthly_budget: rationed && fields.budget ? Number(fields.budget) : null,
+      monthly_budget: rationed && fields.budget ? typedCount(fields.budget) : null,
     },
   };
   const test = useConnectionTest(provider, credentials, () =>
     call("test_connection", { credentials }),
   );
 
-  function fill({ provider: kind, url, token, signing_secret: secret }: Pasted) {
-    // One provider's token must not be left beside another's URL.
-    if (kind && lastPasted.current && kind !== lastPasted.current) update({ url: "", token: "" });
-    lastPasted.current = kind ?? lastPasted.current;
+  function fill(found: Pasted) {
+    if (isOfAnotherEndpoint(found, pasted.current)) {
+      pasted.current = [];
+      update({ url: "", token: "", secret: "" });
+    }
+    pasted.current.push(found);
+    const { provider: kind, url, token, signing_secret: secret } = found;
     update({
       ...(kind && { kind }),
       ...((url || token) && { hook: "" }),
@@ -165,6 +175,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
       {provider.history && (
         <CheckField label={`Backfill: also forward ${provider.history}`} {...bind("backfill")} />
       )}
+      {provider.notPulled && <p className="hint">{provider.notPulled}</p>}
       {provider.warning && <Callout tone="warning">{provider.warning}</Callout>}
       {test.result}
     </FormModal>

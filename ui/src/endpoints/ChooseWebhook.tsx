@@ -24,7 +24,7 @@ export function ChooseWebhook({ endpoint, onClose }: { endpoint: Endpoint; onClo
     <FormModal
       title={`Choose a webhook for ${name}`}
       submitLabel="Save"
-      onSubmit={() => call("edit_endpoint", { id, edit: { ...UNCHANGED, webhook } })}
+      onSubmit={() => call("edit_endpoint", { id, url: null, edit: { ...UNCHANGED, webhook } })}
       onClose={onClose}
     >
       <p>

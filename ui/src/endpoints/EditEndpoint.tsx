@@ -4,6 +4,7 @@ import { TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
 import { count, plural } from "../format/amount";
+import { typedCount } from "../format/typed";
 import { BudgetField, isRationed } from "./Budget";
 import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
 import { isPulled, labelOf, PROVIDERS } from "./providers";
@@ -11,7 +12,7 @@ import { TokenWarning } from "./TokenWarning";
 import { useConnectionTest } from "./useConnectionTest";
 
 /** The field that the user came for. */
-export type EditFocus = "name" | "token" | "secret" | "limit" | "budget";
+export type EditFocus = "name" | "url" | "token" | "secret" | "limit" | "budget";
 
 export const UNCHANGED: EndpointEdit = {
   name: null,
@@ -40,6 +41,7 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
   const saved = optionTexts(endpoint.options);
   const { fields, bind } = useFields({
     name,
+    url: endpoint.url,
     token: "",
     secret: "",
     limit: String(endpoint.max_message_mb),
@@ -52,17 +54,18 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
     name: fields.name.trim(),
     token: fields.token.trim() || null,
     signing_secret: fields.secret.trim() || null,
-    max_message_mb: Number(fields.limit),
+    max_message_mb: typedCount(fields.limit),
     event_type: changed("event_type"),
     webhook: changed("webhook"),
     auth_header: changed("auth_header"),
-    monthly_budget: isRationed(endpoint) ? Number(fields.budget) : null,
+    monthly_budget: isRationed(endpoint) ? typedCount(fields.budget) : null,
   };
-  const test = useConnectionTest(provider, edit, () => call("test_endpoint", { id, edit }));
+  const change = { id, url: fields.url.trim() === endpoint.url ? null : fields.url, edit };
+  const test = useConnectionTest(provider, change, () => call("test_endpoint", change));
   const field = (which: EditFocus) => ({ ...bind(which), autoFocus: which === focus });
 
   async function save() {
-    const { released, still_held } = await call("edit_endpoint", { id, edit });
+    const { released, still_held } = await call("edit_endpoint", change);
     const rejudged = `${plural(released, "held event")} released, ${count(still_held)} still held.`;
     announce(`Saved ${edit.name}`, released + still_held > 0 ? rejudged : undefined);
   }
@@ -78,9 +81,14 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
       <TextField label="Name" required {...field("name")} />
       <TextField
         label={provider.url.savedLabel ?? labelOf(provider.url)}
-        readOnly
-        value={endpoint.url}
-        hint={`${isPulled(endpoint) ? "Creel's position belongs to this URL. " : ""}For another, add an endpoint.`}
+        required
+        readOnly={endpoint.sandbox}
+        hint={
+          isPulled(endpoint)
+            ? "Correct it if the endpoint has moved. Its events stay. Another host needs the token again."
+            : "Only the port counts."
+        }
+        {...field("url")}
       />
       {provider.token && (
         <TextField

@@ -21,6 +21,7 @@ import { LocalFigures } from "./LocalFigures";
 import { LogFigures } from "./LogFigures";
 import { LogNotes } from "./LogNotes";
 import { endpointLook, lastContact, providerName } from "./looks";
+import { checkBacklog, pollNow } from "./polling";
 import { isPulled, PROVIDERS } from "./providers";
 import "./endpoints.css";
 
@@ -55,13 +56,13 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
             Send test event
           </Button>
         )}
-        {polled && <Button onClick={() => call("poll_now", { id })}>Poll now</Button>}
+        {polled && <Button onClick={() => pollNow(endpoint)}>Poll now</Button>}
         {paused && saved && acknowledges && (
           <Button
             command="checkBacklog"
             subject={name}
             title="Acknowledges nothing"
-            onClick={() => call("check_backlog", { id })}
+            onClick={() => checkBacklog(endpoint)}
           >
             Check backlog
           </Button>

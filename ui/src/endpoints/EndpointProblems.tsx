@@ -10,6 +10,7 @@ import { isRationed } from "./Budget";
 import type { EditFocus } from "./EditEndpoint";
 import type { EndpointDialogName } from "./EndpointDialog";
 import { hasKey, isRefusedAsDisabled, providerName } from "./looks";
+import { pollNow } from "./polling";
 import { isPulled, PROVIDERS } from "./providers";
 
 /** The edit that cures its problem. Without one, the next step is another poll. */
@@ -26,7 +27,10 @@ function cureOf(endpoint: Endpoint): { label: string; focus: EditFocus } | undef
       return { label: "Raise the limit", focus: "limit" };
     case "conflict":
       return log ? newKey : undefined;
+    case "port_taken":
+      return { label: "Change the port", focus: "url" };
     case "refused":
+      if (endpoint.provider === "svix") return { label: "Correct the URL", focus: "url" };
       return log ? { label: "Edit the filters", focus: "name" } : undefined;
     default:
       return undefined;
@@ -50,13 +54,21 @@ export function EndpointProblems({ endpoint, open }: Props) {
   const cure = saved && cureOf(endpoint);
   const polled = isPulled(endpoint) && state !== "paused" && state !== "stopped";
   const pollAgain = (label: string) =>
-    polled && <Button onClick={() => call("poll_now", { id })}>{label}</Button>;
+    polled && <Button onClick={() => pollNow(endpoint)}>{label}</Button>;
 
   const enable = <Button onClick={() => open("disable")}>Enable…</Button>;
 
   function nextStep() {
     if (isRefusedAsDisabled(endpoint)) return enable;
-    if (!cure) return pollAgain("Try now");
+    if (!cure) {
+      const mayHaveMoved = problem?.code === "endpoint_gone" && saved && !endpoint.sandbox;
+      return (
+        <>
+          {mayHaveMoved && <Button onClick={() => open("url")}>Correct the URL</Button>}
+          {pollAgain("Try now")}
+        </>
+      );
+    }
     return (
       <>
         {remote && cure.focus === "token" && (

@@ -1,6 +1,11 @@
 // What the forms and cards say of each provider. A new provider is one more entry.
 import type { ScreenName } from "../app/workspace";
-import { ACKNOWLEDGEMENT_WARNING, type ProviderKind, type ProviderOptions } from "../backend/types";
+import {
+  ACKNOWLEDGEMENT_WARNING,
+  type ProviderKind,
+  type ProviderOptions,
+  STRIPE_NOT_PULLED,
+} from "../backend/types";
 
 interface Wording {
   /** For the middle of a sentence. */
@@ -28,6 +33,8 @@ export interface Provider {
   /** What a backfill also forwards. */
   history?: string;
   warning?: string;
+  /** The events that Creel does not get from it. */
+  notPulled?: string;
   /** What a connection test that passed says, and adds when it found nothing to read. */
   test: { passed: string; empty: string } | null;
   startLabel: string;
@@ -71,9 +78,9 @@ export const PROVIDERS: Record<ProviderKind, Provider> = {
     name: "Svix",
     choice: "Svix polling endpoint",
     url: { noun: "poll URL", placeholder: "https://api.svix.com/…", whenEmpty: "in token" },
-    token: { noun: "polling token", placeholder: "sk_poll_… or auto_v1_…" },
+    token: { noun: "polling token", placeholder: "sk_poll_…, auto_v1_… or auto_v2_…" },
     guide:
-      "Both are on the polling endpoint's page in the sender's webhook portal, and that token is all the access it takes. Creel polls as a consumer of its own, so it takes nothing from another.",
+      "Open the polling endpoint's page in the sender's webhook portal. Copy its URL, and create a polling key there. Creel polls as a consumer of its own, so it takes nothing from another.",
     secret: handlerSecret("whsec_…"),
     signs: false,
     options: ["backfill"],
@@ -93,6 +100,7 @@ export const PROVIDERS: Record<ProviderKind, Provider> = {
     signs: false,
     options: ["backfill", "monthly_budget"],
     history: "the events of the last 30 days",
+    notPulled: STRIPE_NOT_PULLED,
     test: { passed: "Connected, and the key was accepted", empty: "Stripe lists no events." },
     startLabel: "Start polling",
     screen: "events",
@@ -107,7 +115,7 @@ export const PROVIDERS: Record<ProviderKind, Provider> = {
     },
     token: { noun: "access token", placeholder: "github_pat_… or ghp_…" },
     guide:
-      "Make a token under Settings › Developer settings at GitHub. A fine-grained one with read access to the repository's or the organisation's Webhooks is enough.",
+      "Make a token under Settings › Developer settings at GitHub. For a repository, read access to Webhooks is enough. For an organisation you must be an owner, and a classic token needs admin:org_hook.",
     secret: handlerSecret("Any text"),
     signs: false,
     options: ["backfill"],

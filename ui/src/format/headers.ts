@@ -24,3 +24,9 @@ function readHeader(line: string, index: number): [string, string] {
     next_step: "Write one header a line, as Name: value.",
   } satisfies CreelError;
 }
+
+/** The engine stores a byte that is not UTF-8 as a private character. This writes it as `\xE9`. */
+export function readableValue(value: string): string {
+  const hex = (character: string) => character.codePointAt(0)?.toString(16).slice(-2).toUpperCase();
+  return value.replace(/[\u{10FE80}-\u{10FEFF}]/gu, (character) => `\\x${hex(character)}`);
+}

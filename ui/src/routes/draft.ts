@@ -1,6 +1,7 @@
 // Between a route and the text in its form. The engine judges whether the values make sense.
 import type { EndpointId, Headers, RouteDraft, RouteSecret, RouteSettings } from "../backend/types";
 import { readHeaders, writeHeaders } from "../format/headers";
+import { typedCount, typedMilliseconds } from "../format/typed";
 
 export interface RouteFields {
   target: string;
@@ -46,7 +47,6 @@ export function toFields(
 
 /** Throws a `CreelError` for a line that is no header. */
 export function toDraft(fields: RouteFields): RouteDraft {
-  const inMs = (text: string, unit: number) => (text ? Math.round(Number(text) * unit) : null);
   return {
     settings: {
       target: fields.target.trim(),
@@ -54,10 +54,10 @@ export function toDraft(fields: RouteFields): RouteDraft {
       event_types: [fields.eventTypes],
       query: fields.query.trim(),
       endpoints: fields.endpoints,
-      timeout_ms: inMs(fields.timeoutSeconds, SECOND),
-      max_attempts: Number(fields.maxAttempts),
-      concurrency: Number(fields.concurrency),
-      max_age_ms: inMs(fields.maxAgeMinutes, MINUTE),
+      timeout_ms: typedMilliseconds(fields.timeoutSeconds, SECOND),
+      max_attempts: typedCount(fields.maxAttempts),
+      concurrency: typedCount(fields.concurrency),
+      max_age_ms: typedMilliseconds(fields.maxAgeMinutes, MINUTE),
       allow_remote: fields.allowRemote,
       skip_verify: fields.skipVerify,
     },

@@ -34,7 +34,7 @@ export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose:
         <div className="modal-body">
           <p className="dim">
             Creel sends {event ? "this event" : "the newest good event, or else a sample,"} twice as
-            it should be, then forged in four ways. The handler will act on any that it accepts.
+            it should be, then forged in several ways. The handler will act on any that it accepts.
           </p>
           {fields}
           {check.isPending && <p className="dim slow">Waiting for the handler's answers…</p>}
@@ -56,14 +56,14 @@ export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose:
   );
 }
 
-function Report({ report: { target, passed, summary, probes } }: { report: CheckReport }) {
+function Report({ report: { target, passed, summary, sent, probes } }: { report: CheckReport }) {
   return (
     <>
       <Callout
         tone={passed ? "good" : "bad"}
         title={`${shortTarget(target)} ${passed ? "passed" : "failed"}`}
       >
-        {summary}
+        {summary} It was checked with {sent}.
       </Callout>
       <ul className="probes">
         {probes.map(({ probe, grade, title, message, answer }) => (

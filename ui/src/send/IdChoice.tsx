@@ -1,4 +1,3 @@
-import { useWorkspace } from "../app/workspace";
 import { CheckField } from "../components/fields";
 
 interface Props {
@@ -9,14 +8,10 @@ interface Props {
 }
 
 export function IdChoice({ several = false, ...choice }: Props) {
-  const hasStripe = useWorkspace().overview.endpoints.some(({ provider }) => provider === "stripe");
   return (
     <div className="field">
       <CheckField label={several ? "Send under new ids" : "Send under a new id"} {...choice} />
-      <span className="hint under-check">
-        An idempotent handler ignores the same id.
-        {hasStripe && " A Stripe event keeps its id, which is in its body."}
-      </span>
+      <span className="hint under-check">An idempotent handler ignores the same id.</span>
     </div>
   );
 }

@@ -3,7 +3,6 @@ import { useWorkspace } from "../app/workspace";
 /** The engine's long work, such as clearing a large queue, while it lasts. */
 export function BulkWork() {
   return useWorkspace().overview.bulk_work.map(({ doing, percent }, index) => (
-    // biome-ignore lint/suspicious/noArrayIndexKey: Two jobs can be alike, and a row has no state.
     <div key={index} className="foot-bar" role="status">
       <span className="transfer-words clip">
         {percent === null ? `${doing}…` : `${doing}: ${percent}% done`}

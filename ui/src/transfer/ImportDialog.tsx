@@ -7,7 +7,7 @@ import type { ImportReport } from "./work";
 import "./transfer.css";
 
 export function ImportDialog({ report, onClose }: { report: ImportReport; onClose: () => void }) {
-  const { file, cancelled, added, held, already_here, bad, bad_lines } = report;
+  const { file, cancelled, added, held, already_here, bad, bad_lines, origins, warning } = report;
   const { showEvents } = useWorkspace();
   const were = (amount: number) => `${count(amount)} ${amount === 1 ? "was" : "were"}`;
   const facts = [
@@ -18,7 +18,8 @@ export function ImportDialog({ report, onClose }: { report: ImportReport; onClos
   ].filter(Boolean);
 
   function show() {
-    showEvents("is:imported");
+    // An edited or composed event keeps its origin.
+    showEvents(`is:${origins.join(",")}`);
     onClose();
   }
 
@@ -34,10 +35,15 @@ export function ImportDialog({ report, onClose }: { report: ImportReport; onClos
           </Callout>
         )}
         {facts.length > 0 && <p>{facts.join(" ")}</p>}
+        {warning && (
+          <Callout tone="warning" title="Some fields were ignored">
+            {warning}
+          </Callout>
+        )}
         {bad > 0 && (
           <>
             <Callout tone="warning" title={`${plural(bad, "line")} could not be read`}>
-              Mend the file and import it again. No event is added twice.
+              Correct the file and import it again. No event is added twice.
             </Callout>
             <dl className="bad-lines">
               {bad_lines.map(({ line, message }) => (

@@ -44,8 +44,7 @@ impl Check {
             report => report?,
         };
 
-        let sent = report.event.map_or("a small sample".to_owned(), |key| key.to_string());
-        output::note(&format!("Checked {} with {sent}.", report.target));
+        output::note(&format!("Checked {} with {}.", report.target, report.sent));
         let rows = report.probes.iter().map(|result| json::Probe::new(&report, result));
         despite_closed_pipe(context.output.print(rows, || text::check::table(&report.probes)))?;
         if !report.passed {

@@ -25,8 +25,10 @@ impl Export {
         let filter =
             EventFilter::query(query::read_with_hints(&context.engine, &self.query).await?);
         let export =
-            async |out| context.engine.export_events(filter, out, Progress::default()).await;
-        output::note(&format!("Exported {}.", count(output::file(export).await?, "event")));
+            async |out| context.engine.export_with_report(filter, out, Progress::default()).await;
+        let report = output::file(export).await?;
+        output::note(&format!("Exported {}.", count(report.events, "event")));
+        report.left_out.iter().for_each(|note| output::note(note));
         Ok(())
     }
 }
@@ -48,6 +50,7 @@ impl Import {
         if imported == Imported::default() {
             output::warn("It holds no events. Check that the export matched some, and succeeded.");
         }
+        imported.warning.iter().for_each(|warning| output::warn(warning));
         for bad in &imported.bad_lines {
             output::warn(&format!("Line {}: {}", bad.line, bad.message));
         }

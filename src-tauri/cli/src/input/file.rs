@@ -31,6 +31,10 @@ pub(crate) fn open(path: &Path, flag: &str) -> Result<Box<dyn Read + Send>> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
+    if path.is_dir() {
+        let folder = path.display();
+        return Err(Exit::usage(format!("{folder} is a folder. Name a file after {flag}.")));
+    }
     Ok(Box::new(File::open(path).map_err(|error| unreadable(path, flag, &error))?))
 }
 

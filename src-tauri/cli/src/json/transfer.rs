@@ -8,6 +8,7 @@ pub(crate) struct Imported<'a> {
     already_here: u64,
     bad: u64,
     bad_lines: Vec<BadLine<'a>>,
+    ignored_fields: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -22,6 +23,6 @@ impl<'a> From<&'a engine::Imported> for Imported<'a> {
         let lines = imported.bad_lines.iter();
         let bad_lines =
             lines.map(|bad| BadLine { line: bad.line, message: &bad.message }).collect();
-        Self { added, held, already_here, bad, bad_lines }
+        Self { added, held, already_here, bad, bad_lines, ignored_fields: &imported.ignored_fields }
     }
 }

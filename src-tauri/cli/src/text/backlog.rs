@@ -5,7 +5,7 @@ use creel_engine::{Backlog, BacklogSource};
 use super::units;
 
 /// With its source and its time, lest it pass for the present.
-pub(super) fn dated(backlog: &Backlog) -> String {
+pub(crate) fn dated(backlog: &Backlog) -> String {
     let verb = match backlog.source {
         BacklogSource::Check => "checked",
         BacklogSource::Account => "estimated",

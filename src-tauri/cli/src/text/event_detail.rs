@@ -113,7 +113,7 @@ fn exchange(attempt: &Attempt, target: &str) -> Vec<Line> {
 }
 
 fn headers(headers: &Headers) -> impl Iterator<Item = Line> {
-    headers
-        .iter()
-        .map(|(name, value)| [Span::faint(format!("{name}: ")), Span::plain(value)].into())
+    headers.iter().map(|(name, value)| {
+        [Span::faint(format!("{name}: ")), Span::plain(Headers::readable(value))].into()
+    })
 }

@@ -5,7 +5,7 @@ use crate::{
     Base, Composed, Composition, Error, Headers, Origin, ReplayPlan, Result, Scheme,
     body::Body,
     forward::{check_header, vouched_for},
-    provider::Message,
+    provider::{self, Message},
     replay::{self, Picker},
     signature::{self, Arrival, GITHUB_EVENT, Verdict},
     store::{
@@ -29,16 +29,20 @@ impl Engine {
         }
         let picker =
             Picker::new(ReplayPlan { to, include_made: true, ..Default::default() }, self.now())?;
-        let (scheme, kept_id, bytes) = match base {
-            Base::Edit { original, same_id } => {
+        let (scheme, original) = match base {
+            Base::Edit { original, .. } => {
                 let webhook = vouched_for(&self.core, original).await?;
-                (webhook.scheme, same_id.then(|| webhook.id().to_owned()), webhook.body)
+                (webhook.scheme, Some(webhook))
             }
             Base::New { endpoint } => {
-                let usual = self.scheme_of(endpoint).await?;
-                (Scheme::of(&headers).unwrap_or(usual), None, Default::default())
+                (Scheme::of(&headers).unwrap_or(self.scheme_of(endpoint).await?), None)
             }
         };
+        let wants_same_id = matches!(base, Base::Edit { same_id: true, .. });
+        let original_id = original.as_ref().map(|webhook| webhook.id().to_owned());
+        let (original_headers, bytes) =
+            original.map(|webhook| (webhook.headers, webhook.body)).unwrap_or_default();
+        let typed = headers.clone();
         let mut headers = unsigned(scheme, headers)?;
         let body = body.map_or(bytes, Into::into);
         let event_type =
@@ -46,11 +50,26 @@ impl Engine {
         // Stripe's id is the one in the body, whatever was asked for.
         let in_body =
             (scheme == Scheme::Stripe).then(|| Body::new(&body, None).top_level("id")).flatten();
-        let id = in_body.or(kept_id).unwrap_or_else(signature::make_id);
+        let same_id = original_id.clone().filter(|_| wants_same_id);
+        let id = in_body.or(same_id).unwrap_or_else(signature::make_id);
         scheme.set_id(&mut headers, &id);
+        let kept_id = !wants_same_id && Some(&id) == original_id.as_ref();
+        let replaced_headers = typed.iter().any(|(name, value)| {
+            let (name, value) = (name.trim(), value.trim());
+            let is_among = |others: &Headers| {
+                others.iter().any(|other| other.0.eq_ignore_ascii_case(name) && other.1 == value)
+            };
+            !is_among(&headers) && !is_among(&original_headers)
+        });
         if let (Scheme::GitHub, Some(kind)) = (scheme, &event_type) {
             headers.set(GITHUB_EVENT, kind.split('.').next().unwrap_or(kind));
         }
+        let event_type = event_type.or_else(|| {
+            provider::event_type::of_request(
+                &headers,
+                &Body::new(&body, headers.get("content-type")),
+            )
+        });
         let message = Message {
             id: Some(id),
             event_type,
@@ -84,7 +103,8 @@ impl Engine {
         });
         let (event, replay, choice) = stored.await?;
         replay::see_through(&self.core, replay).await?;
-        Ok(Composed { event, replay, signed: choice.count(&self.core).await?.unsigned == 0 })
+        let signed = choice.count(&self.core).await?.unsigned == 0;
+        Ok(Composed { event, replay, signed, kept_id, replaced_headers })
     }
 }
 

@@ -1,17 +1,17 @@
 use super::Engine;
 use crate::{
-    Credentials, Endpoint, EndpointEdit, EndpointId, Error, ErrorCode, Hook, ProviderKind,
-    ProviderOptions, Rejudged, Result, RouteDraft, Secret,
+    Credentials, Endpoint, EndpointId, Error, ErrorCode, Hook, ProviderKind, Result, RouteDraft,
+    Secret,
     bulk::job::{self, Begun},
     core::Borrowed,
-    credentials::{Address, NewSecrets, check_name, check_secret},
+    credentials::{Address, NewSecrets, check_name},
     forward,
     poll::{Allowance, Link},
     provider::{Source, github},
     signature,
     store::{
-        endpoints::{self, EndpointRow, Update},
-        events, lock, routes,
+        endpoints::{self, Update},
+        lock, routes,
     },
     view,
 };
@@ -20,9 +20,6 @@ use crate::{
 pub const ACKNOWLEDGEMENT_WARNING: &str = "Polling acknowledges messages. If another consumer, \
     such as your production service, polls this endpoint, Creel takes messages away from it. \
     Give Creel an endpoint of its own.";
-
-/// SQLite stores no value of 1,000 MB or more.
-pub(super) const MAX_MESSAGE_MB: u32 = 900;
 
 impl Engine {
     /// The saved ones, and those known from the environment.
@@ -66,6 +63,7 @@ impl Engine {
     ) -> Result<Endpoint> {
         let credentials = credentials.completed()?;
         let (name, address) = (check_name(name)?, Address::of(&credentials, false)?);
+        let notice = address.provider.protocol().url_notice(&credentials.url);
         let route = match route {
             Some(mut draft) => {
                 draft.settings.endpoints = None;
@@ -101,6 +99,9 @@ impl Engine {
             if let Some((mut settings, sealed)) = route {
                 settings.endpoints = Some(vec![id]);
                 routes::put(tx, None, true, &settings, &sealed)?;
+            }
+            if let Some(notice) = notice {
+                endpoints::set_notice(tx, id, Some(&notice.since(core.now())))?;
             }
             let update = Update { name: Some(name), ..Update::default() };
             Ok((id, sealed.replace(core, tx, id, update)?))
@@ -138,54 +139,6 @@ impl Engine {
         .await
     }
 
-    /// A new signing secret judges the events that have not passed again, as of their arrival.
-    pub async fn edit_endpoint(&self, id: EndpointId, edit: EndpointEdit) -> Result<Rejudged> {
-        let row = self.core.endpoint(id).await?;
-        check_secret(row.provider, edit.signing_secret.as_ref())?;
-        let moves = edit.token.is_some() || edited_options(&row, &edit) != row.options;
-        let address = match moves {
-            true => Some(Address::of(&self.credentials_after(&row, &edit).await?, row.sandbox)?),
-            false => None,
-        };
-        let EndpointEdit { name, token, signing_secret, max_message_mb, .. } = edit;
-        let name = name.as_deref().map(check_name).transpose()?;
-        if max_message_mb.is_some_and(|mb| !(1..=MAX_MESSAGE_MB).contains(&mb)) {
-            let next_step = format!("Choose from 1 to {MAX_MESSAGE_MB} MB.");
-            return Err(Error::invalid("That size limit is out of range.", next_step));
-        }
-        let has_new_secret = signing_secret.is_some();
-        let sealed = NewSecrets::seal(&self.core.vault, token, signing_secret).await?;
-        let update = Update { name, max_message_mb, ..Update::default() };
-        let write = self.write(move |core, tx| {
-            address.map_or(Ok(()), |address| endpoints::readdress(tx, id, &address))?;
-            sealed.replace(core, tx, id, update)
-        });
-        let released = job::finish(&self.core, write.await?).await?.released;
-        if !has_new_secret {
-            return Ok(Rejudged::default());
-        }
-        let still_held = self.read(move |_, db| events::count_held(db, id)).await?;
-        Ok(Rejudged { released: released as u32, still_held })
-    }
-
-    /// Its signing secret is the edit's alone.
-    pub(super) async fn credentials_after(
-        &self,
-        row: &EndpointRow,
-        edit: &EndpointEdit,
-    ) -> Result<Credentials> {
-        Ok(Credentials {
-            provider: row.provider,
-            url: row.url.clone(),
-            token: match &edit.token {
-                Some(token) => token.clone(),
-                None => self.core.token(row).await?,
-            },
-            signing_secret: edit.signing_secret.clone(),
-            options: edited_options(row, edit),
-        })
-    }
-
     /// `place` is `owner/repo`, an organisation's name, or a URL of either.
     pub async fn github_hooks(&self, place: &str, token: Secret) -> Result<Vec<Hook>> {
         let (provider, url) = (ProviderKind::GitHub, github::hooks_url(place)?.to_string());
@@ -221,16 +174,5 @@ impl Engine {
             job::begin_removal(core, tx, id)
         });
         job::finish(&self.core, [write.await?]).await.map(drop)
-    }
-}
-
-fn edited_options(row: &EndpointRow, edit: &EndpointEdit) -> ProviderOptions {
-    let old = row.options.clone();
-    ProviderOptions {
-        auth_header: edit.auth_header.clone().or(old.auth_header),
-        event_type: edit.event_type.clone().or(old.event_type),
-        webhook: edit.webhook.clone().or(old.webhook),
-        monthly_budget: edit.monthly_budget.or(old.monthly_budget),
-        ..old
     }
 }

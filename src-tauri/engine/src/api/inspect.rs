@@ -88,10 +88,9 @@ impl Engine {
                 }
             }
         };
-        Direct::to_target(&self.core, target, event, webhook)
-            .await?
-            .check(event, &*self.core.clock)
-            .await
+        let direct = Direct::to_target(&self.core, target, event, webhook).await?;
+        let event = self.read(move |_, db| event.map(|key| events::get(db, key)).transpose());
+        direct.check(event.await?, &*self.core.clock).await
     }
 
     /// A command for a POSIX shell, signed as of now. With no target, it is for the event's first route.

@@ -5,6 +5,7 @@ mod compose;
 mod dead_letters;
 mod deliveries;
 mod desktop;
+mod endpoint_edits;
 mod endpoints;
 mod events;
 mod inspect;
@@ -122,6 +123,11 @@ impl Engine {
     /// Reads `now`, a time ago such as `2h`, a local date with or without a time, or RFC 3339.
     pub fn moment(&self, text: &str) -> Result<Timestamp> {
         moment::parse(text, self.now())
+    }
+
+    /// Reads both ends as [`Self::moment`] does. The same date at both means that whole day.
+    pub fn time_range(&self, since: &str, until: &str) -> Result<std::ops::Range<Timestamp>> {
+        moment::parse_range(since, until, self.now())
     }
 
     pub async fn start(&self, plan: RunPlan) -> Result<Run> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Engine, endpoints::MAX_MESSAGE_MB};
+use super::{Engine, endpoint_edits::MAX_MESSAGE_MB};
 use crate::{
     Backlog, BacklogSource, ConnectionReport, Credentials, EndpointEdit, EndpointId, Error,
     ErrorCode, History, Period, ProviderKind, Result, RewindPoint, RewindPointId, Secret,
@@ -102,8 +102,27 @@ impl Engine {
         id: EndpointId,
         edit: EndpointEdit,
     ) -> Result<ConnectionReport> {
+        self.test_edit(id, None, edit).await
+    }
+
+    /// Tests an endpoint as it would be after [`Self::move_endpoint`].
+    pub async fn test_moved_endpoint(
+        &self,
+        id: EndpointId,
+        url: &str,
+        edit: EndpointEdit,
+    ) -> Result<ConnectionReport> {
+        self.test_edit(id, Some(url), edit).await
+    }
+
+    async fn test_edit(
+        &self,
+        id: EndpointId,
+        url: Option<&str>,
+        edit: EndpointEdit,
+    ) -> Result<ConnectionReport> {
         let row = self.core.endpoint(id).await?;
-        let credentials = self.credentials_after(&row, &edit).await?;
+        let credentials = self.credentials_after(&row, url, &edit).await?;
         let address = Address::of(&credentials, row.sandbox)?;
         let keys = match &edit.signing_secret {
             Some(secret) => Keys::parse([secret])?,

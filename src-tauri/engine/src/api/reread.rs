@@ -60,7 +60,10 @@ impl Engine {
         since: Timestamp,
         until: Timestamp,
     ) -> Result<Reread> {
-        if until <= since {
+        if until == since {
+            return Err(Error::invalid("That time range is empty.", "Give it a later end."));
+        }
+        if until < since {
             return Err(Error::invalid("That time range ends before it begins.", "Swap its ends."));
         }
         let log = self.log(endpoint).await?;

@@ -2,7 +2,7 @@ use std::io::{Read, Write};
 
 use super::Engine;
 use crate::{
-    EventFilter, Imported, Progress, Result,
+    EventFilter, ExportReport, Imported, Progress, Result,
     store::{Lane, search::Search},
     transfer,
 };
@@ -15,6 +15,16 @@ impl Engine {
         out: impl Write + Send + 'static,
         progress: Progress,
     ) -> Result<u64> {
+        self.export_with_report(filter, out, progress).await.map(|report| report.events)
+    }
+
+    /// As [`Self::export_events`], and it also says what it left out.
+    pub async fn export_with_report(
+        &self,
+        filter: EventFilter,
+        out: impl Write + Send + 'static,
+        progress: Progress,
+    ) -> Result<ExportReport> {
         let search = Search::new(filter, self.now())?;
         self.read_in(Lane::Bulk, move |_, db| transfer::export(db, &search, out, &progress)).await
     }

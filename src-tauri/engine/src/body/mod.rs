@@ -14,7 +14,8 @@ const INDEXED_BYTES: usize = 16 << 20;
 
 pub(crate) enum Body<'a> {
     Json(&'a str),
-    Form(&'a [u8]),
+    /// With the JSON in its field `payload`, which is how GitHub and Slack send an event.
+    Form(&'a [u8], Option<Cow<'a, str>>),
     Text(Cow<'a, str>),
 }
 
@@ -40,7 +41,12 @@ impl<'a> Body<'a> {
         });
         match str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')) {
             Ok(text) if json::is_walkable(text) => Self::Json(text),
-            _ if is_form => Self::Form(bytes),
+            _ if is_form => {
+                let payload =
+                    url::form_urlencoded::parse(bytes).find(|(name, _)| name == "payload");
+                let payload = payload.map(|(_, text)| text).filter(|text| text.starts_with('{'));
+                Self::Form(bytes, payload.filter(|text| json::is_walkable(text)))
+            }
             _ => Self::Text(String::from_utf8_lossy(bytes)),
         }
     }
@@ -51,9 +57,11 @@ impl<'a> Body<'a> {
         let mut add = |part: &str| text.extend([part, " "]);
         match self {
             Self::Json(json) => json::leaves(json).for_each(|leaf| add(&leaf.text)),
-            Self::Form(bytes) => url::form_urlencoded::parse(bytes)
-                .flat_map(<[_; 2]>::from)
-                .for_each(|part| add(&part)),
+            Self::Form(bytes, payload) => {
+                let fields = url::form_urlencoded::parse(bytes).flat_map(<[_; 2]>::from);
+                fields.for_each(|part| add(&part));
+                payload.iter().flat_map(|json| json::leaves(json)).for_each(|leaf| add(&leaf.text));
+            }
             Self::Text(plain) => add(plain),
         }
         text.truncate(text.floor_char_boundary(INDEXED_BYTES));
@@ -61,16 +69,19 @@ impl<'a> Body<'a> {
     }
 
     /// Visits each leaf with the way to it. Plain text has none.
-    pub(crate) fn walk(
-        &self,
-        mut visit: impl FnMut(&[Step<'a>], Leaf<'a>) -> ControlFlow<()>,
+    pub(crate) fn walk<'b>(
+        &'b self,
+        mut visit: impl FnMut(&[Step<'b>], Leaf<'b>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        match *self {
+        match self {
             Self::Json(json) => json::walk(json, visit),
-            Self::Form(bytes) => url::form_urlencoded::parse(bytes).try_for_each(|(name, text)| {
-                let is_string = text.parse::<serde_json::Number>().is_err();
-                visit(&[Step::Key(name)], Leaf { text, is_string })
-            }),
+            Self::Form(bytes, payload) => {
+                url::form_urlencoded::parse(bytes).try_for_each(|(name, text)| {
+                    let is_string = text.parse::<serde_json::Number>().is_err();
+                    visit(&[Step::Key(name)], Leaf { text, is_string })
+                })?;
+                payload.as_ref().map_or(ControlFlow::Continue(()), |json| json::walk(json, visit))
+            }
             Self::Text(_) => ControlFlow::Continue(()),
         }
     }
@@ -83,8 +94,11 @@ impl<'a> Body<'a> {
         self.walk(visit).is_break()
     }
 
-    /// The first string under this key of the outermost object.
+    /// The first string under this key of the outermost object, or in this field of a form.
     pub(crate) fn top_level(&self, name: &str) -> Option<String> {
+        if let Self::Form(bytes, Some(_)) = self {
+            return Body::Form(bytes, None).top_level(name);
+        }
         let mut found = None;
         let _ = self.walk(|path, leaf| match path {
             [Step::Key(key)] if key == name && leaf.is_string => {
@@ -96,7 +110,7 @@ impl<'a> Body<'a> {
         found.filter(|text| !text.is_empty())
     }
 
-    pub(crate) fn each(&self, mut visit: impl FnMut(&[Step<'a>], Leaf<'a>)) {
+    pub(crate) fn each<'b>(&'b self, mut visit: impl FnMut(&[Step<'b>], Leaf<'b>)) {
         let _ = self.walk(|path, leaf| {
             visit(path, leaf);
             ControlFlow::Continue(())

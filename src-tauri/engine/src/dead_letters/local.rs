@@ -96,7 +96,12 @@ fn discard_forwards(core: &Core, tx: &Tx, ids: Items<ForwardId>, batch: &mut Bat
     Ok(())
 }
 
-fn send_deliveries(core: &Core, tx: &Tx, keys: Items<DeliveryKey>, batch: &mut Batch) -> Result<()> {
+fn send_deliveries(
+    core: &Core,
+    tx: &Tx,
+    keys: Items<DeliveryKey>,
+    batch: &mut Batch,
+) -> Result<()> {
     let (newest, routes) = (retries::newest_forward(tx)?, routing::open(tx, &core.locks)?);
     for key in keys {
         let mut recovered = Recovered::default();
@@ -113,7 +118,12 @@ fn send_deliveries(core: &Core, tx: &Tx, keys: Items<DeliveryKey>, batch: &mut B
     Ok(())
 }
 
-fn discard_deliveries(_: &Core, tx: &Tx, keys: Items<DeliveryKey>, batch: &mut Batch) -> Result<()> {
+fn discard_deliveries(
+    _: &Core,
+    tx: &Tx,
+    keys: Items<DeliveryKey>,
+    batch: &mut Batch,
+) -> Result<()> {
     for key in keys {
         batch.count(deliveries::discard(tx, key)?);
     }

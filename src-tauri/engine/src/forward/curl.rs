@@ -16,15 +16,17 @@ impl Direct {
         )];
         for (name, value) in &request.wire {
             let is_routes_own = self.dispatch.headers.get(name.as_str()).is_some();
-            match (name.as_str(), String::from_utf8_lossy(value.as_bytes())) {
+            match (name.as_str(), value.as_bytes()) {
                 // Left to curl, so that the command can be edited.
                 ("host" | "content-length", _) if !is_routes_own => {}
-                (name, value) if value.trim().is_empty() => words.push(header(&format!("{name};"))),
-                (name, value) => words.push(header(&format!("{name}: {value}"))),
+                (name, value) if value.trim_ascii().is_empty() => {
+                    words.push(header(format!("{name};").as_bytes()))
+                }
+                (name, value) => words.push(header(&[name.as_bytes(), b": ", value].concat())),
             }
         }
         if !request.wire.contains_key("content-type") {
-            words.push(header("content-type:"));
+            words.push(header(b"content-type:"));
         }
         // From a pipe, the body can begin with @ and hold any byte.
         words.push("--data-binary @-".into());
@@ -32,10 +34,10 @@ impl Direct {
     }
 }
 
-fn header(line: &str) -> String {
-    match line.contains(|c| !matches!(c, ' '..='~')) {
-        true => format!("-H \"$(printf '{}')\"", printf_format(line.as_bytes())),
-        false => format!("-H {}", quote(line)),
+fn header(line: &[u8]) -> String {
+    match str::from_utf8(line).ok().filter(|text| text.chars().all(|c| matches!(c, ' '..='~'))) {
+        Some(printable) => format!("-H {}", quote(printable)),
+        None => format!("-H \"$(printf '{}')\"", printf_format(line)),
     }
 }
 

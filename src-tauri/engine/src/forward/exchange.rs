@@ -11,7 +11,7 @@ use super::{request::Prepared, target};
 use crate::{
     Clock, Error, ErrorCode, Headers, Result, RouteSettings, Signer, Timestamp,
     error::{causes, root_cause},
-    http,
+    http::{self, MOST_HEADERS},
     model::words,
     text::span,
 };
@@ -132,21 +132,26 @@ impl Handler {
         let cause = root_cause(error);
         let io_kind = causes(error).find_map(|e| e.downcast_ref().map(std::io::Error::kind));
         let tls = causes(error).find_map(|e| e.downcast_ref::<rustls::Error>());
-        let is_garbled =
-            causes(error).any(|e| e.downcast_ref().is_some_and(hyper::Error::is_parse));
+        let http = causes(error).find_map(|e| e.downcast_ref::<hyper::Error>());
 
         match (tls, io_kind) {
-            (Some(rustls::Error::InvalidCertificate(why)), _) => Ok((
+            (Some(rustls::Error::InvalidCertificate(_)), _) => Ok((
                 Fault::Tls,
                 format!(
-                    "The handler's certificate is not trusted ({why}). If it is self-signed, let \
-                     this route skip certificate checks (--skip-verify)."
+                    "The handler is not trusted, because {cause}. To accept it anyway, let this \
+                     route skip certificate checks (--skip-verify)."
                 ),
             )),
             (Some(why), _) => {
                 Ok((Fault::Tls, format!("TLS failed ({why}). Does the handler speak plain http?")))
             }
-            _ if is_garbled => Ok((Fault::NotHttp, format!("The answer was not HTTP: {cause}."))),
+            _ if http.is_some_and(hyper::Error::is_parse_too_large) => Ok((
+                Fault::NotHttp,
+                format!("The answer has over {MOST_HEADERS} headers, or they are too long."),
+            )),
+            _ if http.is_some_and(hyper::Error::is_parse) => {
+                Ok((Fault::NotHttp, format!("The answer was not HTTP: {cause}.")))
+            }
             (_, Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof)) => Ok(reset(&cause)),
             _ if error.is_connect() => Err(self.away(error, &cause)),
             _ => Ok(reset(&cause)),

@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Direct, Exchange, Fault, request, target};
 use crate::{
-    CheckReport, Clock, Error, ErrorCode, EventKey, Grade, Probe, ProbeResult, Result, Signer,
+    CheckReport, Clock, Error, ErrorCode, Event, Grade, Probe, ProbeResult, Result, Signer,
     signature::{self, Keys},
     text::excerpt,
 };
@@ -25,7 +25,7 @@ const PROBES: [Probe; 6] = [
 impl Direct {
     pub(crate) async fn check(
         &self,
-        event: Option<EventKey>,
+        event: Option<Event>,
         clock: &dyn Clock,
     ) -> Result<CheckReport> {
         let (mut probes, mut id) = (Vec::new(), String::new());
@@ -56,7 +56,14 @@ impl Direct {
         }
         Ok(CheckReport {
             target: self.dispatch.handler.url.to_string(),
-            event,
+            event: event.as_ref().map(|event| event.key),
+            sent: match event {
+                Some(Event { key, event_type: Some(kind), .. }) => {
+                    format!("{key} ({})", excerpt(&kind))
+                }
+                Some(event) => event.key.to_string(),
+                None => "a small sample".into(),
+            },
             passed: probes.iter().all(|result| result.grade != Grade::Fail),
             summary: summary(&probes),
             probes,

@@ -5,7 +5,9 @@ use std::collections::HashSet;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use crate::{
-    Error, Headers, Result, Signer, Timestamp, http,
+    Error, Headers, Result, Signer, Timestamp,
+    headers::{names_a_credential, to_bytes},
+    http,
     signature::{self, Keys},
     store::queue::Webhook,
     text::excerpt,
@@ -75,7 +77,7 @@ pub(super) fn prepare(
         prepared.add(name, value, value);
     }
     for (name, value) in route_headers.iter() {
-        prepared.add(name, value, if http::names_a_credential(name) { "[hidden]" } else { value });
+        prepared.add(name, value, if names_a_credential(name) { "[hidden]" } else { value });
     }
     prepared
 }
@@ -84,7 +86,7 @@ impl Prepared {
     /// Leaves out what HTTP cannot carry, so that a line break in an event starts no new header.
     fn add(&mut self, name: &str, value: &str, on_record: &str) {
         if let (Ok(name), Ok(value)) =
-            (HeaderName::try_from(name), HeaderValue::from_bytes(value.as_bytes()))
+            (HeaderName::try_from(name), HeaderValue::from_bytes(&to_bytes(value)))
             && self.wire.try_append(&name, value).is_ok()
         {
             self.recorded.0.push((name.to_string(), on_record.to_owned()));

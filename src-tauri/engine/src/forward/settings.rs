@@ -39,7 +39,7 @@ pub(crate) fn check(draft: RouteDraft) -> Result<(RouteSettings, Private)> {
         ("concurrency", settings.concurrency, MAX_CONCURRENCY),
     ] {
         if !(1..=max).contains(&value) {
-            let message = format!("The {name} cannot be {value}.");
+            let message = format!("The {name} is out of range.");
             return Err(Error::invalid(message, format!("Choose from 1 to {max}.")));
         }
     }

@@ -1,6 +1,6 @@
 use std::net::Ipv4Addr;
 
-use url::{Host, Position, Url};
+use url::{Host, ParseError, Position, Url};
 
 use crate::{Error, Result, secret::unquote};
 
@@ -27,8 +27,10 @@ pub(crate) fn parse(text: &str) -> Result<Url> {
         _ => format!("http://{text}"),
     };
 
-    let mut url =
-        Url::parse(&full).map_err(|error| unusable(&format!("is no address: {error}")))?;
+    let mut url = Url::parse(&full).map_err(|error| match error {
+        ParseError::InvalidPort => unusable("needs a port from 1 to 65535"),
+        _ => unusable(&format!("is no address: {error}")),
+    })?;
     if !matches!(url.scheme(), "http" | "https") {
         return Err(unusable("is neither http nor https"));
     }

@@ -47,6 +47,8 @@ pub struct CheckReport {
     pub target: String,
     /// `None` when there was no event, and a small sample went in its place.
     pub event: Option<EventKey>,
+    /// What was sent, for a sentence: "cr_12 (order.paid)" or "a small sample".
+    pub sent: String,
     pub passed: bool,
     /// The result in a sentence.
     pub summary: String,

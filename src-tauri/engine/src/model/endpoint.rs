@@ -105,6 +105,8 @@ pub struct Endpoint {
     pub last_page_at: Option<Timestamp>,
     pub last_ack_at: Option<Timestamp>,
     pub next_poll_at: Option<Timestamp>,
+    /// Set while the provider's `Retry-After` or the rate limit forbids a poll, even on request.
+    pub no_poll_before: Option<Timestamp>,
     /// Requests in the last `poll_window_seconds`, of the `poll_budget` that is allowed.
     pub polls_used: u32,
     pub poll_budget: u32,
@@ -151,8 +153,8 @@ pub struct Credentials {
     pub options: ProviderOptions,
 }
 
-/// Changes to an endpoint. `None` leaves a setting as it is. The URL cannot change, because the
-/// endpoint's position belongs to it.
+/// Changes to an endpoint. `None` leaves a setting as it is.
+/// [`Engine::move_endpoint`](crate::Engine::move_endpoint) changes its URL too.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 pub struct EndpointEdit {
     pub name: Option<String>,

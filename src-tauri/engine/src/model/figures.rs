@@ -16,6 +16,15 @@ pub struct Backlog {
     pub lag_is_lower_bound: bool,
 }
 
+impl Backlog {
+    /// The later figure, unless that is only a lower bound which the earlier one exceeds.
+    pub(crate) fn better(self, other: Self) -> Self {
+        let (earlier, later) = if self.at <= other.at { (self, other) } else { (other, self) };
+        let says_less = later.waiting_is_lower_bound && earlier.waiting > later.waiting;
+        if says_less { earlier } else { later }
+    }
+}
+
 words! {
     pub enum BacklogSource {
         /// A poll that acknowledged nothing.

@@ -42,6 +42,9 @@ pub struct ReplayCount {
     pub forwards: u64,
     /// Of the forwards, those that Creel has no secret to sign.
     pub unsigned: u64,
+    /// Of the events, those that keep their ids although new ones were asked for. Stripe's id is in
+    /// the body, which is never altered.
+    pub kept_ids: u64,
 }
 
 /// How far a replay has got, in forwards.
@@ -90,4 +93,8 @@ pub struct Composed {
     pub replay: ReplayId,
     /// False when Creel has no secret to sign it with.
     pub signed: bool,
+    /// A new id was asked for, but the original's is in the body, where Stripe puts it.
+    pub kept_id: bool,
+    /// An id, a timestamp or a signature was among the headers, and Creel has put in its own.
+    pub replaced_headers: bool,
 }

@@ -6,6 +6,8 @@ use std::sync::{
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::Origin;
+
 /// Lets a caller watch long work, and stop it. Its clones share one state.
 #[derive(Debug, Clone, Default)]
 pub struct Progress(Arc<(AtomicU64, AtomicBool)>);
@@ -50,6 +52,20 @@ pub struct Imported {
     pub bad: u64,
     /// The first 100 of them.
     pub bad_lines: Vec<BadLine>,
+    /// The origins of those added. An edited or composed event keeps its own.
+    pub origins: Vec<Origin>,
+    /// The first 20 names of fields that an export does not have.
+    pub ignored_fields: Vec<String>,
+    /// Says so, if fields were ignored.
+    pub warning: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct ExportReport {
+    pub events: u64,
+    /// Says what was left out because it may hold a secret, if anything was.
+    pub left_out: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]

@@ -73,11 +73,11 @@ impl Poller {
                     self.note_stored();
                     return Ok(());
                 }
-                // Rewound or filtered anew meanwhile. The page will come again if it is wanted.
+                // Rewound, moved or filtered anew meanwhile. The page will come again if it is wanted.
                 Commit::Edited(edited)
                     if (&edited.checkpoint, edited.rewound)
                         != (&known.checkpoint, known.rewound)
-                        || !edited.has_filters_of(&known) =>
+                        || !edited.reads_the_same_as(&known) =>
                 {
                     return self.again_at_once().await;
                 }

@@ -135,7 +135,7 @@ impl Poller {
 
     async fn poll(&mut self) -> Result<(), Failure> {
         let latest = self.core.endpoint(self.endpoint.id).await?;
-        if !std::mem::replace(&mut self.endpoint, latest).has_filters_of(&self.endpoint) {
+        if !std::mem::replace(&mut self.endpoint, latest).reads_the_same_as(&self.endpoint) {
             self.status.start_over();
         }
         let token = self.core.token(&self.endpoint).await?;

@@ -14,6 +14,8 @@ use crate::{
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 /// An error's words are not looked for in a longer reply, whose tree could take gigabytes.
 const LONGEST_REFUSAL: usize = 1 << 20;
+/// Where APIs put the text of an error.
+const WORDS: [&str; 5] = ["/error/message", "/message", "/detail", "/detail/0/msg", "/error"];
 /// Where APIs put the code of an error.
 const CODE: [&str; 4] = ["/error/code", "/error/type", "/code", "/error"];
 
@@ -57,8 +59,7 @@ impl Reply {
 
     /// The status, and the provider's own words if it gave any: "401: Invalid poll token".
     pub(crate) fn in_brief(&self) -> String {
-        let words =
-            self.texts_at(&["/error/message", "/message", "/detail", "/error"]).into_iter().next();
+        let words = self.texts_at(&WORDS).into_iter().next();
         match words.or_else(|| self.texts_at(&CODE).into_iter().next()) {
             Some(words) => format!("{}: {}", self.status, self.quote(&words)),
             None => self.status.to_string(),
@@ -118,7 +119,8 @@ impl Reply {
             (300..400, Some(to)) => Error::new(
                 ErrorCode::ProviderAway,
                 format!("The poll was redirected to {}. The token did not follow.", self.quote(to)),
-                "Check the URL, and whether this network wants you to sign in.",
+                "If the endpoint has moved, edit it and correct its URL. Otherwise check whether \
+                 this network wants you to sign in.",
             ),
             _ => Error::new(
                 ErrorCode::ProviderAway,

@@ -62,10 +62,11 @@ impl PollStatus {
         (self.phase, self.problem) = (Phase::Starting, None);
     }
 
-    /// For a log that is to be read again from its start.
+    /// For an endpoint whose position no longer holds.
     pub(crate) fn start_over(&mut self) {
         self.starting();
         (self.caught_up_to, self.progress) = (None, SyncProgress::default());
+        (self.unacknowledged, self.last_page_asked_at) = (0, None);
     }
 
     pub(super) fn got(&mut self, page: &Page, asked: Asked, now: Timestamp) {

@@ -31,7 +31,13 @@ impl Provider for Local {
 
     /// Only its port counts: it takes POSTs to any path, on both loopback addresses.
     fn read_url(&self, text: &str) -> Result<Url> {
-        let url = target::parse(if text.trim().is_empty() { USUAL_PORT } else { text })?;
+        let url = target::parse(if text.trim().is_empty() { USUAL_PORT } else { text });
+        let url = url.map_err(|_| {
+            Error::invalid(
+                "A local endpoint needs a port from 1 to 65535.",
+                "Give one such as 8787, or none for that one.",
+            )
+        })?;
         match url.port_or_known_default().filter(|_| url.scheme() == "http" && is_loopback(&url)) {
             Some(port) => target::parse(&format!("127.0.0.1:{port}")),
             None => Err(Error::invalid(
@@ -39,6 +45,15 @@ impl Provider for Local {
                 "Give a port such as 8787. A tunnel can bring requests to it from elsewhere.",
             )),
         }
+    }
+
+    fn url_notice(&self, text: &str) -> Option<Error> {
+        text.contains("0.0.0.0").then(|| {
+            Error::invalid(
+                "A local endpoint listens on this computer only, not on 0.0.0.0.",
+                "Other computers and containers cannot reach it. A tunnel can bring their requests.",
+            )
+        })
     }
 
     fn check_token(&self, token: &Secret) -> Result<()> {

@@ -2,6 +2,7 @@
 //! loop around it, the rate budget, the deadlines and the backoff belong to `poll`.
 
 pub(crate) mod delivery_log;
+pub(crate) mod event_type;
 pub(crate) mod github;
 mod hookbase;
 mod json;
@@ -52,6 +53,17 @@ pub(crate) trait Provider: Sync {
         String::new()
     }
 
+    /// What the user should know of a URL that was not taken as it was typed.
+    fn url_notice(&self, _text: &str) -> Option<Error> {
+        None
+    }
+
+    /// What still holds of a checkpoint when the endpoint's URL is corrected. The new URL may be
+    /// another queue, so nothing that acknowledges messages may be kept.
+    fn checkpoint_after_move(&self, _checkpoint: &str) -> Option<String> {
+        None
+    }
+
     /// Gets the messages after `request.checkpoint`, oldest first, and may acknowledge those up
     /// to it. With no checkpoint it acknowledges nothing.
     fn fetch<'a>(
@@ -80,6 +92,11 @@ impl ProviderKind {
     /// Whether polling takes messages off a queue that others may share.
     pub fn acknowledges(self) -> bool {
         self.profile().source == Source::Queue
+    }
+
+    /// Says which of the provider's events Creel does not get, if there are any.
+    pub fn events_not_pulled(self) -> Option<&'static str> {
+        (self == Self::Stripe).then_some(stripe::NOT_PULLED)
     }
 
     /// To be said of a token before it is used.

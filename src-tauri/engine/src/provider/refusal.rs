@@ -19,9 +19,11 @@ pub(super) fn usual(name: &str, reply: &Reply, access: &str) -> Failure {
             "refused the token",
             format!("Give Creel a new one. {access}"),
         ),
-        404 | 410 => {
-            (ErrorCode::EndpointGone, "does not know this URL", format!("Check the URL. {access}"))
-        }
+        404 | 410 => (
+            ErrorCode::EndpointGone,
+            "does not know this URL",
+            format!("If it has moved, edit the endpoint and correct its URL. {access}"),
+        ),
         _ => return reply.unwelcome(),
     };
     let message = format!(

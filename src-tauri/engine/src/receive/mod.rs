@@ -42,11 +42,9 @@ struct Inbox {
 pub(crate) async fn keep_receiving(
     core: Arc<Core>,
     id: EndpointId,
+    port: u16,
     stop: CancellationToken,
 ) -> Result<()> {
-    // Before the duty is taken, since from then on an earlier run's status reads as live.
-    let port = port_of(&core.endpoint(id).await?.url)
-        .ok_or_else(|| Error::internal("a local URL has no port"))?;
     let ready = async {
         let duty = core.locks.take(Duty::Poll(id), &*core.clock).await?;
         let listeners = listen(&core, id, port).await?;
@@ -76,7 +74,7 @@ async fn listen(core: &Core, id: EndpointId, port: u16) -> Result<Vec<TcpListene
             Error::new(
                 ErrorCode::PortTaken,
                 message,
-                "Stop the program that has it, or add an endpoint on another port.",
+                "Stop the program that has it, or give this endpoint another port.",
             )
         });
         let report = core.store.write_as(Durability::Unsynced, move |tx| {

@@ -15,22 +15,17 @@ use crate::{
     EndpointId, Headers, Result, Sample, Scheme,
     body::Body,
     core::Core,
-    provider::{Message, github},
-    signature::{self, Arrival, GITHUB_EVENT},
+    provider::{Message, event_type},
+    signature::{self, Arrival},
     store::{
         endpoints, events,
         intake::{self, Pushed},
         samples, verdicts,
     },
-    text::excerpt,
 };
 
 const MOST_HELD_BYTES: u64 = 1 << 30;
 const BODY_DEADLINE: Duration = Duration::from_mins(2);
-/// Where senders put an event's type, outside GitHub.
-const TYPE_KEYS: [&str; 4] = ["type", "event_type", "eventType", "event"];
-const TYPE_HEADER: &str = "x-hookbase-event-type";
-
 const SEND_AGAIN: &str = "If its sender does not retry, send it again.";
 
 impl Inbox {
@@ -151,17 +146,10 @@ fn message(headers: Headers, body: Bytes) -> Message {
         Some(Scheme::Stripe) => inside.top_level("id"),
         _ => scheme.and_then(|scheme| scheme.id(&headers)).map(Into::into),
     };
-    let event_type = match headers.get(GITHUB_EVENT) {
-        Some(event) => Some(github::event_type(event, inside.top_level("action"))),
-        None => headers
-            .get(TYPE_HEADER)
-            .map(Into::into)
-            .or_else(|| TYPE_KEYS.iter().find_map(|key| inside.top_level(key))),
-    };
     Message {
         // With no id of its own, each request is an event of its own.
         id: Some(id.unwrap_or_else(signature::make_id)),
-        event_type: event_type.as_deref().map(excerpt),
+        event_type: event_type::of_request(&headers, &inside),
         scheme: scheme.unwrap_or_default(),
         content_type,
         headers,

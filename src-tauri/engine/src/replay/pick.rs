@@ -98,6 +98,8 @@ impl Picker {
                     continue;
                 }
                 choice.count.events += 1;
+                choice.count.kept_ids +=
+                    u64::from(self.new_ids && event.scheme.id_headers().is_empty());
                 choice.count.forwards += takers.len() as u64;
                 let needy = takers.iter().filter(|&&taker| !self.has_own_secret(taker, &routes));
                 *choice.by_signer.entry(event.endpoint_id).or_default() += needy.count() as u64;

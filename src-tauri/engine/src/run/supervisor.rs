@@ -14,7 +14,7 @@ use crate::{
     forward::keep_sending,
     poll::{acknowledge_while_paused, keep_polling},
     provider::Source,
-    receive::keep_receiving,
+    receive::{keep_receiving, port_of},
     store::{Topic, accounts},
 };
 
@@ -26,7 +26,8 @@ enum Job {
     Poll(EndpointId),
     /// For a paused endpoint, whose last page may not be acknowledged yet.
     Acknowledge(EndpointId),
-    Receive(EndpointId),
+    /// With its port, so that another port is another job.
+    Receive(EndpointId, u16),
     Send(RouteId),
     Read(AccountId),
 }
@@ -71,7 +72,7 @@ async fn jobs(scope: Arc<Scope>) -> Result<Vec<Job>> {
         let accounts = accounts.map(|account| Job::Read(account.id));
         let endpoints =
             endpoints.filter_map(|row| match (row.provider.profile().source, row.paused) {
-                (Source::Push, false) => Some(Job::Receive(row.id)),
+                (Source::Push, false) => Some(Job::Receive(row.id, port_of(&row.url)?)),
                 (_, false) => Some(Job::Poll(row.id)),
                 (Source::Queue, true) => Some(Job::Acknowledge(row.id)),
                 (_, true) => None,
@@ -110,7 +111,7 @@ async fn work(
     match job {
         Job::Poll(id) => keep_polling(core, id, interval, stop).await,
         Job::Acknowledge(id) => acknowledge_while_paused(core, id, stop).await,
-        Job::Receive(id) => keep_receiving(core, id, stop).await,
+        Job::Receive(id, port) => keep_receiving(core, id, port, stop).await,
         Job::Read(id) => stop.run_until_cancelled(keep_reading(core, id)).await.unwrap_or(Ok(())),
         Job::Send(id) => {
             keep_sending(core, id, scope.named_routes.get(&id).cloned().flatten(), stop).await

@@ -191,11 +191,14 @@ impl Keys {
                 headers.set(STRIPE, format!("t={timestamp}{}", entries.collect::<String>()));
             }
             Scheme::GitHub => {
+                // GitHub sends both. A sender that gave only the newer one is left as it was.
+                let wants_sha1 =
+                    headers.get(GITHUB_SHA1).is_some() || headers.get(GITHUB).is_none();
                 tags("")
                     .pop()
                     .into_iter()
                     .for_each(|tag| headers.set(GITHUB, format!("sha256={}", hex::encode(tag))));
-                let wanted = self.texts.last().filter(|_| headers.get(GITHUB_SHA1).is_some());
+                let wanted = self.texts.last().filter(|_| wants_sha1);
                 if let Some(Ok(mac)) =
                     wanted.map(|text| Hmac::<sha1::Sha1>::new_from_slice(text.expose().as_bytes()))
                 {

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Row, params};
 use super::{
     Queries, Topic, Tx,
     columns::{Json, json},
-    polls,
+    polls, rewind,
 };
 use crate::{
     Backlog, EndpointId, Error, ErrorCode, Problem, ProviderKind, ProviderOptions, Result,
@@ -67,7 +67,13 @@ impl EndpointRow {
         self.start().moment(None).filter(|_| self.provider.profile().source == Source::Log)
     }
 
-    pub(crate) fn has_filters_of(&self, other: &Self) -> bool {
+    /// Whether it reads the same rows at the same URL, so that the other's position is its own.
+    pub(crate) fn reads_the_same_as(&self, other: &Self) -> bool {
+        // The sandbox stays the same provider on another port.
+        (self.sandbox || self.url == other.url) && self.has_filters_of(other)
+    }
+
+    fn has_filters_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.options, &other.options);
         (&ours.event_type, &ours.webhook) == (&theirs.event_type, &theirs.webhook)
     }
@@ -143,7 +149,7 @@ pub(crate) fn insert(tx: &Tx, name: &str, address: &Address, now: Timestamp) -> 
     Ok(EndpointId(tx.last_insert_rowid()))
 }
 
-/// For a new key or new options. Other filters mean other rows, so the position starts over.
+/// For a new URL, a new key or new options. Other filters mean other rows, so the position starts over.
 pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()> {
     let before = get(tx, id)?;
     if let Some(other) = at(tx, address)?.filter(|other| other.id != id && !other.sandbox) {
@@ -153,13 +159,21 @@ pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()
             "Use that one, or remove it first.",
         ));
     }
-    let sql = "UPDATE endpoints SET identity = ?, options = ? WHERE id = ?";
-    tx.run(sql, params![address.identity, Json(&address.options), id])?;
+    let sql = "UPDATE endpoints SET url = ?, identity = ?, options = ? WHERE id = ?";
+    tx.run(sql, params![address.url, address.identity, Json(&address.options), id])?;
     polls::carry_over(tx, &before.identity, &address.identity)?;
     let mut after = get(tx, id)?;
     if !after.has_filters_of(&before) {
         after.status.start_over();
         set_checkpoint(tx, id, None)?;
+    } else if after.url != before.url {
+        let kept = before.checkpoint.as_deref();
+        let kept = kept.and_then(|kept| before.provider.protocol().checkpoint_after_move(kept));
+        after.status.start_over();
+        set_checkpoint(tx, id, kept.as_deref())?;
+        rewind::forget_all(tx, id)?;
+        tx.run("UPDATE endpoints SET checked_backlog = NULL WHERE id = ?", [id])?;
+        tx.touch(Topic::Accounts);
     } else if after.options != before.options {
         after.status.starting();
     }

@@ -71,3 +71,9 @@ pub(crate) fn forget_point(tx: &Tx, endpoint: EndpointId, checkpoint: &str) -> R
     let sql = "DELETE FROM rewind_points WHERE endpoint_id = ? AND checkpoint = ?";
     tx.run(sql, params![endpoint, checkpoint]).map(drop)
 }
+
+/// Ends a rewind, and deletes every point.
+pub(super) fn forget_all(tx: &Tx, endpoint: EndpointId) -> Result<()> {
+    tx.run("DELETE FROM rewind_points WHERE endpoint_id = ?", [endpoint])?;
+    set_progress(tx, endpoint, None)
+}

@@ -1,4 +1,7 @@
-use std::io::{self, BufWriter, Write};
+use std::{
+    collections::BTreeSet,
+    io::{self, BufWriter, Write},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rusqlite::Connection;
@@ -7,9 +10,10 @@ use serde_json::ser::Formatter;
 
 use super::Line;
 use crate::{
-    Error, EventKey, ForwardState, Progress, Result, Signature,
-    http::names_a_credential,
+    Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature,
+    headers::names_a_credential,
     store::{events, search::Search},
+    text::excerpt,
 };
 
 /// With what is true of the event here alone, for those who read the file.
@@ -22,33 +26,57 @@ struct Exported {
     line: Line,
 }
 
-/// Oldest first. Says how many it wrote.
+/// What may hold a secret.
+#[derive(Default)]
+struct LeftOut {
+    header_names: BTreeSet<String>,
+    bodies: u64,
+}
+
+/// Oldest first.
 pub(crate) fn export(
     db: &Connection,
     search: &Search,
     out: impl Write,
     progress: &Progress,
-) -> Result<u64> {
-    let (mut out, mut count) = (BufWriter::new(out), 0);
+) -> Result<ExportReport> {
+    let (mut out, mut count, mut left_out) = (BufWriter::new(out), 0, LeftOut::default());
     for key in search.all_keys(db)?.into_iter().take_while(|_| !progress.is_cancelled()) {
         let mut serializer = serde_json::Serializer::with_formatter(&mut out, Ascii);
-        exported(db, key)?.serialize(&mut serializer).map_err(Error::unwritten)?;
+        exported(db, key, &mut left_out)?.serialize(&mut serializer).map_err(Error::unwritten)?;
         writeln!(out).map_err(Error::unwritten)?;
         count += 1;
         progress.advance(1);
     }
     out.flush().map_err(Error::unwritten)?;
-    Ok(count)
+    Ok(ExportReport { events: count, left_out: left_out.describe() })
 }
 
-fn exported(db: &Connection, key: EventKey) -> Result<Exported> {
+impl LeftOut {
+    fn describe(self) -> Option<String> {
+        let names = excerpt(&Vec::from_iter(self.header_names).join(", "));
+        let parts = [
+            (!names.is_empty()).then(|| format!("these headers: {names}")),
+            (self.bodies > 0).then(|| {
+                format!("the body of each unreadable event that names one ({})", self.bodies)
+            }),
+        ];
+        let parts = Vec::from_iter(parts.into_iter().flatten()).join("; and ");
+        (!parts.is_empty())
+            .then(|| format!("To keep secrets out of it, the export leaves out {parts}."))
+    }
+}
+
+fn exported(db: &Connection, key: EventKey, left_out: &mut LeftOut) -> Result<Exported> {
     let (event, mut particulars) = (events::get(db, key)?, events::particulars(db, key)?);
-    particulars.headers.0.retain(|(name, _)| !names_a_credential(name));
+    let credentials = particulars.headers.0.extract_if(.., |(name, _)| names_a_credential(name));
+    left_out.header_names.extend(credentials.map(|(name, _)| name.to_ascii_lowercase()));
     let mut body = events::body(db, key)?;
     // Such a body is the whole message as it came, with its headers.
     let is_raw_message = event.hold.is_some_and(|hold| !hold.is_releasable());
     if is_raw_message && names_a_credential(&String::from_utf8_lossy(&body)) {
         body.clear();
+        left_out.bodies += 1;
     }
     let (body, body_base64) = match String::from_utf8(body) {
         Ok(text) => (Some(text), None),

@@ -1,19 +1,22 @@
 use std::{
+    collections::BTreeMap,
     io::{self, BufRead, BufReader, Read},
     sync::Arc,
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::de::IgnoredAny;
 use serde_json::error::Category;
 use sha2::{Digest, Sha256};
 
-use super::Line;
+use super::{FIELDS, Line};
 use crate::{
     BadLine, Error, ErrorCode, Imported, Origin, Progress, Result, Scheme, Timestamp,
+    body::Body,
     bulk::Bulk,
     core::Core,
-    provider::{Flaw, Message},
+    provider::{Flaw, Message, event_type},
     signature::{Arrival, Verdict},
     store::{
         Tx,
@@ -25,6 +28,7 @@ use crate::{
 
 const LONGEST_LINE_MB: usize = 256;
 const LISTED_BAD_LINES: usize = 100;
+const LISTED_FIELDS: usize = 20;
 /// The file is read in batches that end at either.
 const BATCH_LINES: usize = 500;
 const BATCH_BYTES: usize = 4 << 20;
@@ -64,11 +68,25 @@ pub(crate) async fn import(
         imported.bad += 1;
         imported.bad_lines.push(BadLine { line: lines.number, message });
     }
+    imported.warning = (!imported.ignored_fields.is_empty()).then(|| {
+        format!(
+            "Creel ignored these fields: {}. It stores only the field \"body\" as an event's body. \
+             If each line is a whole webhook, put it in \"body\" as a string.",
+            imported.ignored_fields.join(", ")
+        )
+    });
     Ok(imported)
 }
 
-/// A line and its body, or why it cannot be used.
-type Parsed = Result<(Line, Vec<u8>), String>;
+/// A line, or why it cannot be used.
+type Parsed = Result<UsableLine, String>;
+
+struct UsableLine {
+    line: Line,
+    body: Vec<u8>,
+    /// The names of all its fields, known or not.
+    fields: BTreeMap<String, IgnoredAny>,
+}
 
 struct Lines<R> {
     input: R,
@@ -151,7 +169,7 @@ fn parse(bytes: &[u8]) -> Parsed {
         (None, None) => return Err("It has no body.".into()),
         (Some(_), Some(_)) => return Err("It has both body and body_base64.".into()),
     };
-    Ok((line, body))
+    Ok(UsableLine { line, body, fields: serde_json::from_str(text).unwrap_or_default() })
 }
 
 fn add(
@@ -161,7 +179,7 @@ fn add(
     now: Timestamp,
     imported: &mut Imported,
 ) -> Result<()> {
-    let (line, body) = match parsed {
+    let UsableLine { line, body, fields } = match parsed {
         Ok(parsed) => parsed,
         Err(message) => {
             imported.bad += 1;
@@ -171,10 +189,17 @@ fn add(
             return Ok(());
         }
     };
+    for name in fields.keys().filter(|name| !FIELDS.contains(&name.as_str())).map(|it| excerpt(it))
+    {
+        if imported.ignored_fields.len() < LISTED_FIELDS && !imported.ignored_fields.contains(&name)
+        {
+            imported.ignored_fields.push(name);
+        }
+    }
     // A signature needs an id, and the same line must get the same one again.
     let made_up = || format!("msg_{}", hex::encode(&Sha256::digest(&body)[..12]));
     let is_sendable = line.hold.is_none_or(|hold| hold.is_releasable());
-    let message = Message {
+    let mut message = Message {
         id: line.id.filter(|id| !id.is_empty()).or_else(|| is_sendable.then(made_up)),
         event_type: line.event_type,
         occurred_at: line.occurred_at,
@@ -191,7 +216,22 @@ fn add(
     // An edit can have its original's id and bytes, and is another event all the same.
     let made = line.origin.filter(|origin| matches!(origin, Origin::Edited | Origin::Composed));
     let made_at = made.and(line.received_at);
-    if arrivals::has_twin(tx, &message, line.hold.is_some(), made_at)? {
+    let has_twin =
+        |message: &Message| arrivals::has_twin(tx, message, line.hold.is_some(), made_at);
+    // The same line may be here already without the type that is filled in below.
+    let mut is_here = has_twin(&message)?;
+    // An export writes `null` for what an event lacks, and that event must come back as it was.
+    if !fields.contains_key("content_type") && message.headers.get("content-type").is_none() {
+        let is_json = matches!(Body::new(&message.body, None), Body::Json(_));
+        message.content_type = is_json.then(|| "application/json".into());
+    }
+    if !fields.contains_key("type") {
+        let content_type = message.content_type.as_deref().or(message.headers.get("content-type"));
+        message.event_type =
+            event_type::of_request(&message.headers, &Body::new(&message.body, content_type));
+        is_here |= has_twin(&message)?;
+    }
+    if is_here {
         imported.already_here += 1;
         return Ok(());
     }
@@ -211,6 +251,9 @@ fn add(
         events::star(tx, key, true)?;
     }
     imported.added += 1;
+    if !imported.origins.contains(&from.origin) {
+        imported.origins.push(from.origin);
+    }
     imported.held += u64::from(line.hold.is_some());
     Ok(())
 }

@@ -9,6 +9,27 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Headers, Hold, Origin, Scheme, Timestamp};
 
+/// Every field that an export writes.
+const FIELDS: [&str; 17] = [
+    "key",
+    "signature",
+    "forward",
+    "id",
+    "endpoint",
+    "type",
+    "occurred_at",
+    "received_at",
+    "origin",
+    "scheme",
+    "starred",
+    "hold",
+    "hold_detail",
+    "content_type",
+    "headers",
+    "body",
+    "body_base64",
+];
+
 /// What an import reads of a line. Only the body is needed.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -34,6 +34,10 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
     let limit = row.address().rate_limit();
     let polls_used = polls::used(db, &row.identity, limit, now)?;
     let status = lock(&core.unstored).get(&row.id).cloned().unwrap_or(row.status);
+    let budget_end =
+        (polls_used >= limit.requests).then(|| polls::free_at(db, &row.identity, limit, now));
+    let no_poll_before =
+        status.pause_end(now).max(budget_end.transpose()?).filter(|&end| end > now);
     let is_polled = core.locks.is_taken(Duty::Poll(row.id))?;
     let (state, problem) = if row.paused {
         (EndpointState::Paused, None)
@@ -76,7 +80,7 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         _ => Some(backlog.at) >= status.last_ack_at,
     };
     let backlogs = [row.checked_backlog, estimate].into_iter().flatten();
-    let backlog = backlogs.filter(still_holds).max_by_key(|backlog| backlog.at);
+    let backlog = backlogs.filter(still_holds).reduce(Backlog::better);
 
     Ok(Endpoint {
         id: row.id,
@@ -114,6 +118,7 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         next_poll_at: status
             .next_poll_at
             .filter(|_| !matches!(state, EndpointState::Paused | EndpointState::Stopped)),
+        no_poll_before,
         polls_used,
         poll_budget: limit.requests,
         poll_window_seconds: limit.window.as_secs() as u32,

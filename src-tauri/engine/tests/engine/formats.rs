@@ -8,10 +8,10 @@ use std::{
 };
 
 use creel_engine::{
-    Base, Composition, DeliveryFilter, Destination, Engine, EventFilter, ForwardState, Headers,
-    Progress, RouteDraft, RouteSecret, RouteSettings, RunPlan, Secret, Seek,
+    Base, Composition, DeliveryFilter, Destination, EndpointEdit, Engine, EventFilter,
+    ForwardState, Headers, Progress, RouteDraft, RouteSecret, RouteSettings, RunPlan, Secret, Seek,
 };
-use creel_sandbox::{DeliveryStatus, Flaw, Message};
+use creel_sandbox::{DeliveryStatus, Flaw, Message, Published};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -190,4 +190,32 @@ async fn furnish(world: &World) {
     let mut notifications = engine.settings().await.unwrap().notifications;
     notifications.rules = vec!["type:order.paid".into()];
     engine.set_notifications(notifications).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_github_endpoint_of_format_7_goes_on_getting_json_from_a_hook_that_sends_forms() {
+    let world = World::new().await;
+    let (github, folder) = (world.sandbox.github(), TempDir::new().unwrap());
+    copy_files(&formats().join("007"), folder.path());
+    let sql = "INSERT INTO endpoints (name, provider, url, identity, sandbox, created_at)
+               VALUES ('repository', 'github', ?1, 'github ' || ?1, 0, 0)";
+    let database = Connection::open(folder.path().join("creel.db")).unwrap();
+    database.execute(sql, [github.hook_url()]).unwrap();
+    drop(database);
+    github.set_sends_forms(true);
+    github.publish(vec![Published::new("push", "{}")]);
+
+    let engine = open(&folder, &world.clock).await.unwrap();
+    let id = engine.endpoint_named("repository").await.unwrap().id;
+    let edit = EndpointEdit { token: Some(Secret::new(&github.token())), ..Default::default() };
+    engine.edit_endpoint(id, edit).await.unwrap();
+    // The folder's other endpoints and its routes have ports that are long gone.
+    for route in engine.routes().await.unwrap() {
+        engine.remove_route(route.id).await.unwrap();
+    }
+    let run = engine.start(RunPlan { endpoints: Some(vec![id]), ..RunPlan::default() }).await;
+    run.unwrap().drain(secs(60)).await.unwrap();
+
+    let pushes = engine.events(EventFilter::query("type:push"), Seek::Newest, 1).await.unwrap();
+    assert_eq!(engine.event_body(pushes[0].key).await.unwrap(), b"{}");
 }

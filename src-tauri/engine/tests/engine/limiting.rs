@@ -87,7 +87,7 @@ async fn the_id_of_a_deleted_event_is_forgotten_only_once_it_cannot_be_served_ag
     };
     let poll = async || {
         let (now, run) = (world.clock.time(), world.run().await);
-        world.endpoint_when(|it| it.last_page_at >= Some(now) && it.waiting == Some(0)).await;
+        world.endpoint_when(|it| it.last_page_at >= Some(now)).await;
         run.stop().await;
     };
     world.provider.publish_all(vec![Message::new("a", "deleted"), Message::new("a", "kept")]);

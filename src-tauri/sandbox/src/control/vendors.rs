@@ -23,6 +23,7 @@ use crate::{
 pub(super) fn router(Vendors { svix, stripe, github }: Vendors) -> Router {
     let svix = common("svix", get(inspect_svix))
         .route("/sandbox/svix/forget-iterators", post(forget_iterators))
+        .route("/sandbox/svix/unsubscribe", post(unsubscribe))
         .with_state(svix);
     let github = common("github", get(inspect_github))
         .route("/sandbox/github/events/{guid}/redeliver", post(redeliver))
@@ -58,6 +59,7 @@ async fn inspect_svix(State(svix): State<Svix>) -> Reply {
         "iterator_url": svix.iterator_url(),
         "lease_url": svix.lease_url(),
         "auto_config_token": svix.auto_config_token(),
+        "auto_config_v2_token": svix.auto_config_v2_token(),
         "consumers": consumers,
     });
     described(&svix, fields)
@@ -132,6 +134,11 @@ async fn rotate_token<Api>(State(feed): State<Feed<Api>>) -> Reply {
 
 async fn forget_iterators(State(svix): State<Svix>) -> Reply {
     svix.try_forget_iterators()?;
+    Ok(Json(json!({})))
+}
+
+async fn unsubscribe(State(svix): State<Svix>) -> Reply {
+    svix.try_unsubscribe()?;
     Ok(Json(json!({})))
 }
 

@@ -26,6 +26,8 @@ struct Parameters {
     limit: Option<u32>,
     iterator: Option<String>,
     after: Option<DateTime<Utc>>,
+    event_type: Option<String>,
+    channel: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -72,14 +74,14 @@ pub(super) async fn seek(
 }
 
 fn page(table: &Table, consumer: &str, parameters: Parameters) -> Outcome {
-    let Parameters { limit, mut iterator, mut after } = parameters;
+    let Parameters { limit, mut iterator, mut after, mut event_type, mut channel } = parameters;
     let limit = wire::limit(limit)?;
     if !consumer.is_empty() {
         // A refused iterator must not become the remembered one.
         iterator.as_deref().map(|sent| Position::decode(table, sent)).transpose()?;
         iterator = remember(table, consumer, iterator.as_deref())?;
-        // A consumer seeks instead.
-        after = None;
+        // A consumer seeks instead, and its route has no filters.
+        (after, event_type, channel) = (None, None, None);
     }
     let Some(iterator) = iterator else {
         let iterator = Position::start(table, after)?.encode();
@@ -87,8 +89,12 @@ fn page(table: &Table, consumer: &str, parameters: Parameters) -> Outcome {
     };
 
     let mut position = Position::decode(table, &iterator)?;
-    let (events, more) = table.published_from(position.next, position.since_ms, limit)?;
+    let (mut events, more) = table.published_from(position.next, position.since_ms, limit)?;
     position.next = events.last().map_or(position.next, |last| last.number + 1);
+    // No message here has a channel.
+    events.retain(|event| {
+        channel.is_none() && event_type.as_ref().is_none_or(|it| *it == event.event_type)
+    });
     let data = events.into_iter().map(Message::new).collect();
     ok(&Page { data, iterator: position.encode(), done: !more })
 }

@@ -9,7 +9,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Svix,
+    Svix, auto_config,
     wire::{self, Address, Message, failure},
 };
 use crate::{
@@ -64,6 +64,9 @@ pub(super) async fn commit(
 }
 
 fn lease(table: &Table, consumer: &str, parameters: Parameters) -> Outcome {
+    if !auto_config::is_subscribed(table)? {
+        return Err(wire::not_found());
+    }
     let (limit, now) = (wire::limit(parameters.limit)?, table.now.timestamp_millis());
     let first_offset = match parameters.starting_position {
         None | Some(StartingPosition::Earliest) => 0,

@@ -1,5 +1,6 @@
 //! The stand-in for a Svix polling endpoint, in both its protocols.
 
+mod auto_config;
 mod iterator;
 mod lease;
 mod wire;
@@ -7,7 +8,7 @@ mod wire;
 use axum::{
     Router,
     http::StatusCode,
-    routing::{get, post},
+    routing::{get, post, put},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::TimeDelta;
@@ -24,6 +25,7 @@ use wire::failure;
 
 const APP: &str = "app_2TackleShopSandbox000000001";
 const SINK: &str = "poll_2TackleShopSandbox000000002";
+const SUBSCRIPTION: &str = "acfg_2TackleShopSandbox000000003";
 
 pub(crate) const VENDOR: Vendor = Vendor {
     name: "svix",
@@ -55,6 +57,12 @@ pub(crate) fn router(svix: Svix) -> Router {
         .route(&format!("{poller}/consumer/{{consumer}}/seek"), post(iterator::seek))
         .route(leased, get(lease::poll))
         .route(&format!("{leased}/commit"), post(lease::commit))
+        .route("/api/v1/app/{app}/autoconfig/{id}", get(auto_config::subscription))
+        .route(
+            "/api/v1/app/{app}/autoconfig/{id}/destination",
+            put(auto_config::subscribe_destination),
+        )
+        .route("/api/v1/app/{app}/endpoint/{id}/auto-config", put(auto_config::subscribe_endpoint))
         .with_state(svix)
 }
 
@@ -72,14 +80,23 @@ impl Svix {
 
     /// `auto_v1_…`, which holds the current token.
     pub fn auto_config_token(&self) -> String {
+        self.packed_token("auto_v1_", "eid", SINK)
+    }
+
+    /// `auto_v2_…`, which holds the current token.
+    pub fn auto_config_v2_token(&self) -> String {
+        self.packed_token("auto_v2_", "sid", SUBSCRIPTION)
+    }
+
+    fn packed_token(&self, prefix: &str, id_name: &str, id: &str) -> String {
         let content = json!({
             "aid": APP,
-            "eid": SINK,
+            id_name: id,
             "surl": self.context().base_url,
             "esec": self.signing_secret(),
             "tok": self.token(),
         });
-        format!("auto_v1_{}", BASE64_STANDARD.encode(content.to_string()))
+        format!("{prefix}{}", BASE64_STANDARD.encode(content.to_string()))
     }
 }
 
@@ -95,6 +112,12 @@ impl Svix {
     #[track_caller]
     pub fn committed(&self, consumer: &str) -> Option<u64> {
         or_panic(self.try_committed(consumer))
+    }
+
+    /// Makes the sink a new one, whose lease route is 404 until a client subscribes.
+    #[track_caller]
+    pub fn unsubscribe(&self) {
+        or_panic(self.try_unsubscribe());
     }
 
     /// Every iterator so far now gets 400 `invalid_iterator`, and no consumer's is remembered.
@@ -114,6 +137,10 @@ impl Svix {
     pub(crate) fn try_committed(&self, consumer: &str) -> Result<Option<u64>, Error> {
         let sql = "SELECT committed FROM svix_leases WHERE consumer = ?1 AND committed NOT NULL";
         self.transact(|table| table.db.query_row(sql, [consumer], |row| row.get(0)).optional())
+    }
+
+    pub(crate) fn try_unsubscribe(&self) -> Result<(), Error> {
+        self.transact(|table| auto_config::set_subscribed(table, false))
     }
 
     pub(crate) fn try_forget_iterators(&self) -> Result<(), Error> {

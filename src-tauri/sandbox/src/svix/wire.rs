@@ -27,7 +27,7 @@ pub(super) struct Address {
 impl Address {
     pub(super) fn consumer(&self) -> Result<&str, Failure> {
         if self.app != APP || self.sink != SINK {
-            return Err(failure(StatusCode::NOT_FOUND, "not_found", "No such polling endpoint"));
+            return Err(not_found());
         }
         if !self.consumer.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c)) {
             return Err(invalid("path", "A consumer id has only letters, digits, ., _ and -"));
@@ -83,7 +83,11 @@ pub(super) fn failure(status: StatusCode, code: &str, detail: &str) -> Failure {
     Failure::new(status, &json!({ "code": code, "detail": detail }))
 }
 
-fn invalid(part: &str, message: &str) -> Failure {
+pub(super) fn not_found() -> Failure {
+    failure(StatusCode::NOT_FOUND, "not_found", "No such polling endpoint")
+}
+
+pub(super) fn invalid(part: &str, message: &str) -> Failure {
     let detail = json!([{ "loc": [part], "msg": message, "type": "value_error" }]);
     Failure::new(StatusCode::UNPROCESSABLE_ENTITY, &json!({ "detail": detail }))
 }

@@ -18,7 +18,8 @@ import { useProgress } from "../replay/useProgress";
 const MOST_ROUTES = 100;
 
 /** What each handler made of an event that was just sent. */
-export function Answers({ sent: { replay: id, signed } }: { sent: Composed }) {
+export function Answers({ sent }: { sent: Composed }) {
+  const { replay: id, signed, replaced_headers } = sent;
   const progress = useProgress(id).data;
   const { data, error } = useQuery({
     queryKey: ["events", "replay forwards", id],
@@ -36,6 +37,12 @@ export function Answers({ sent: { replay: id, signed } }: { sent: Composed }) {
           <Button kind="link" onClick={() => call("cancel_replay", { id })}>
             Cancel sending
           </Button>
+        </p>
+      )}
+      {replaced_headers && (
+        <p className="warning">
+          Creel sets the id, the timestamp and the signature itself, so it has replaced those that
+          you typed.
         </p>
       )}
       {!signed && <p className="warning">It is unsigned: Creel has no secret to sign it with.</p>}

@@ -46,6 +46,14 @@ export function Forecast({ count, plan, onWish }: Props) {
           </span>
         </div>
       )}
+      {count.kept_ids > 0 && (
+        <Callout
+          tone="warning"
+          title={`${plural(count.kept_ids, "Stripe event")} cannot get a new id`}
+        >
+          Stripe's id is in the body, which a replay never alters. Use Edit and send to change it.
+        </Callout>
+      )}
       {count.unsigned > 0 && (
         <Callout
           tone="warning"

@@ -1,6 +1,6 @@
 //! `creel deliveries reconcile`: from its flags to a fresh reading, a report and a recovery.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use clap::{Args, ValueEnum};
 use creel_engine::{DeliveryFilter, ReportFormat, RunPlan, Standing};
@@ -19,7 +19,7 @@ pub(crate) struct Reconcile {
     /// The range's start: 2h or 7d ago, 2026-10-18, 2026-10-18T14:00 in local time, or RFC 3339
     #[arg(long, value_name = "TIME", default_value = "24h")]
     since: String,
-    /// The range's end, written the same way
+    /// The range's end, written the same way. The date of --since again means that whole day
     #[arg(long, value_name = "TIME", default_value = "now")]
     until: String,
     #[command(flatten)]
@@ -54,7 +54,7 @@ impl Reconcile {
             return Err(Exit::usage("--json and --format both say what to print. Pass one."));
         }
         let forward_to = self.route.drafts(&self.forward_to, &context.environment)?;
-        let (since, until) = (engine.moment(&self.since)?, engine.moment(&self.until)?);
+        let Range { start: since, end: until } = engine.time_range(&self.since, &self.until)?;
         let log = one_log(context, self.picks.endpoint.as_deref()).await?;
         read_afresh(engine, &log, (since, until), self.patience).await?;
 

@@ -39,7 +39,7 @@ enum Provider {
     Hookbase,
     /// --url is the API's base
     DeliveryLog,
-    /// --url is the poll URL, unless the token starts with auto_v1_
+    /// --url is the poll URL, unless the token starts with auto_v1_ or auto_v2_
     Svix,
     /// Needs no --url
     Stripe,
@@ -71,7 +71,8 @@ impl Add {
             (ProviderKind::GitHub, Some(url)) => hooks::choose(context, url, &token).await?,
             (ProviderKind::Svix, None) if !is_whole_configuration(&token) => {
                 return Err(Exit::usage(
-                    "No poll URL was given. Pass --url, or use a token that starts with auto_v1_.",
+                    "No poll URL was given. Pass --url, or use a token that starts with auto_v1_ \
+                     or auto_v2_.",
                 ));
             }
             (_, url) => url.unwrap_or_default(),
@@ -88,6 +89,7 @@ impl Add {
         };
         let credentials = Credentials { provider, url, token, signing_secret, options };
         let endpoint = context.engine.add_endpoint(&self.name, credentials).await?;
+        endpoint.notice.iter().for_each(|notice| output::warn(&notice.error.to_string()));
         warn_if_unchecked(&endpoint);
         explain(&endpoint);
         let has_secrets = endpoint.has_signing_secret || token_name(provider).is_some();
@@ -132,7 +134,7 @@ fn secrets(context: &Context, provider: ProviderKind) -> Result<(Secret, Option<
 
 /// Such a token of Svix's holds the URL and the signing secret too.
 fn is_whole_configuration(token: &Secret) -> bool {
-    token.expose().starts_with("auto_v1_")
+    token.expose().starts_with("auto_v")
 }
 
 /// Says what will be forwarded, and how a handler can verify it.
@@ -151,6 +153,7 @@ fn explain(endpoint: &Endpoint) {
         (_, false) => "It starts from now. Earlier events are neither stored nor forwarded.",
         (_, true) => "Every event that the provider still keeps will be forwarded, oldest first.",
     });
+    endpoint.provider.events_not_pulled().into_iter().for_each(output::note);
     if endpoint.provider == ProviderKind::Stripe {
         output::note(&format!(
             "Stripe rations reads, so Creel makes at most {} in any 30 days, and polls slowly \

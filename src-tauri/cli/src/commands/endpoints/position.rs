@@ -15,7 +15,18 @@ pub(super) async fn check(context: &Context, name: &str) -> Result {
     let backlog = context.engine.check_backlog(endpoint.id).await?;
     let (name, figures) = (&endpoint.name, text::backlog::figures(&backlog));
     let row = json::CheckedBacklog { name, backlog: (&backlog).into() };
-    context.output.done(row, &format!("{name}: {figures}. Nothing was acknowledged."))
+    context.output.done(row, &format!("{name}: {figures}. Nothing was acknowledged."))?;
+
+    let endpoint = context.engine.endpoint_named(name).await?;
+    if let Some(better) = endpoint.backlog.filter(|shown| shown.waiting > backlog.waiting) {
+        output::note(&format!("The account's figure, {}.", text::backlog::dated(&better)));
+    } else if backlog.waiting_is_lower_bound && endpoint.remote.is_none() {
+        output::note(
+            "A check sees only the first page. With an API key, Creel can give the whole count: see \
+             `creel account connect`.",
+        );
+    }
+    Ok(())
 }
 
 #[derive(Args)]

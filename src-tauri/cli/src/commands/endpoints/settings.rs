@@ -8,7 +8,7 @@ use crate::{
     context::Context,
     exit::{Exit, Result},
     input::{Variable, prompt},
-    json,
+    json, output,
     text::units::count,
 };
 
@@ -37,6 +37,9 @@ pub(crate) struct Edit {
     /// A new name
     #[arg(long = "name", value_name = "NEW_NAME")]
     new_name: Option<String>,
+    /// A corrected URL, or a local endpoint's new port. Another host needs the token again
+    #[arg(long)]
+    url: Option<String>,
     /// The largest single message to accept
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     max_message_mb: Option<u32>,
@@ -59,13 +62,13 @@ impl Edit {
             auth_header,
             monthly_budget,
         };
-        if changes(&edit).is_empty() && prompt::is_possible() {
+        if changes(&edit, self.url.as_deref()).is_empty() && prompt::is_possible() {
             if let Some(token) = token_name {
                 edit.token = prompt::secret(&format!("New {token} (Enter to keep it)"))?;
             }
             edit.signing_secret = prompt::secret("New signing secret (Enter to keep it)")?;
         }
-        let changes = changes(&edit).join(", ");
+        let changes = changes(&edit, self.url.as_deref()).join(", ");
         if changes.is_empty() {
             return Err(Exit::usage(
                 "Nothing to change was given. Set CREEL_TOKEN or CREEL_SIGNING_SECRET, or pass one \
@@ -77,8 +80,14 @@ impl Edit {
             warn_of_token(endpoint.provider, token);
         }
         let name = edit.name.clone().unwrap_or(endpoint.name);
-        let rejudged = context.engine.edit_endpoint(endpoint.id, edit).await?;
+        let rejudged = match &self.url {
+            Some(url) => context.engine.move_endpoint(endpoint.id, url, edit).await?,
+            None => context.engine.edit_endpoint(endpoint.id, edit).await?,
+        };
         let edited = context.engine.endpoint_named(&name).await?;
+        if let Some(notice) = edited.notice.as_ref().filter(|_| edited.notice != endpoint.notice) {
+            output::warn(&notice.error.to_string());
+        }
         let mut sentence = format!("Changed {}: {changes}.", edited.name);
         if rejudged.released + rejudged.still_held > 0 {
             let released = count(rejudged.released, "held event");
@@ -94,9 +103,10 @@ impl Edit {
 }
 
 /// Said back to the user, who may have forgotten a variable that is still exported.
-fn changes(edit: &EndpointEdit) -> Vec<&'static str> {
+fn changes(edit: &EndpointEdit, url: Option<&str>) -> Vec<&'static str> {
     let changes = [
         edit.name.as_ref().and(Some("name")),
+        url.and(Some("URL")),
         edit.token.as_ref().and(Some("token")),
         edit.signing_secret.as_ref().and(Some("signing secret")),
         edit.max_message_mb.and(Some("message size limit")),

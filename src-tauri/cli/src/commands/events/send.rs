@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use creel_engine::{Base, Composition, EndpointId, Headers, RouteDraft, RouteSecret};
+use creel_engine::{Base, Composed, Composition, EndpointId, Headers, RouteDraft, RouteSecret};
 use serde::de::IgnoredAny;
 
 use crate::{
@@ -15,6 +15,7 @@ use crate::{
 };
 
 const CONTENT_TYPE: &str = "content-type";
+const JSON: &str = "application/json";
 
 #[derive(Args)]
 pub(crate) struct Send {
@@ -24,7 +25,7 @@ pub(crate) struct Send {
     /// A UTF-8 file whose very bytes are the body, or - for stdin
     #[arg(long, value_name = "FILE", required_unless_present = "from")]
     body: Option<PathBuf>,
-    /// The event type, such as order.created
+    /// The event type, such as order.created [default: the one that the body or a header names]
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
     #[command(flatten)]
@@ -54,6 +55,7 @@ impl Send {
             let sentence = format!("Stored {}{}.", composed.event, origin.unwrap_or_default());
             let row = json::ListenLine::Event((&detail.event).into());
             despite_closed_pipe(context.output.done(row, &sentence))?;
+            warn_of_id(&composed);
             replay::warn_if_unsigned(u64::from(!composed.signed));
             Ok(composed.replay)
         };
@@ -68,11 +70,15 @@ impl Send {
                 let original = context.engine.find_event(id).await?;
                 let detail = context.engine.event(original).await?;
                 let base = Base::Edit { original, same_id: self.same_id };
-                (base, detail.event.event_type, detail.headers, detail.content_type)
+                let is_json = body
+                    .as_deref()
+                    .is_some_and(|it| serde_json::from_str::<IgnoredAny>(it).is_ok());
+                let content_type = detail.content_type.or(is_json.then(|| JSON.to_owned()));
+                (base, detail.event.event_type, detail.headers, content_type)
             }
             None => {
                 let base = Base::New { endpoint: self.endpoint(context, draft.as_ref()).await? };
-                (base, None, Headers::default(), Some("application/json".to_owned()))
+                (base, None, Headers::default(), Some(JSON.to_owned()))
             }
         };
         Ok(Composition {
@@ -116,6 +122,20 @@ fn edited(mut headers: Headers, content_type: Option<String>, given: Headers) ->
     headers.0.retain(|(name, _)| given.get(name).is_none());
     headers.0.extend(given.0.into_iter().filter(|(_, value)| !value.is_empty()));
     headers
+}
+
+fn warn_of_id(composed: &Composed) {
+    if composed.kept_id {
+        output::warn(
+            "It keeps its original's id, which is in the body. Change it there for a new one.",
+        );
+    }
+    if composed.replaced_headers {
+        output::warn(
+            "Creel sets the id, the timestamp and the signature itself, so it has replaced those \
+             that you gave with -H.",
+        );
+    }
 }
 
 /// No refusal: how a handler takes a broken body is worth trying.

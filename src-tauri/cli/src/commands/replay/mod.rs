@@ -99,6 +99,13 @@ impl Replay {
             let these = count(found.without_route, "event");
             output::note(&format!("Left out: {these} that no route takes. -f names a target."));
         }
+        if found.kept_ids > 0 {
+            output::warn(&format!(
+                "--new-ids cannot change the id of {}, because it is in the body. To send one under \
+                 another id, edit its body with `creel events send --from ID --body FILE`.",
+                count(found.kept_ids, "Stripe event")
+            ));
+        }
         warn_if_unsigned(found.unsigned);
     }
 }

@@ -1,3 +1,5 @@
+use url::form_urlencoded::byte_serialize;
+
 use super::refused;
 use crate::{
     Scheme, Timestamp,
@@ -16,10 +18,14 @@ pub(super) enum Found {
     Broken,
 }
 
+const FORM: &str = "application/x-www-form-urlencoded";
+
+/// The message has the hook's content type, unless it `keeps_json`.
 pub(super) async fn get(
     link: &mut Link,
     request: Request<'_>,
     id: u64,
+    keeps_json: bool,
 ) -> Result<(Found, Arrival), Failure> {
     let reply =
         link.get(request.url(&["deliveries", &id.to_string()], &[])?, request.token, None).await?;
@@ -42,14 +48,17 @@ pub(super) async fn get(
     };
     let sent = fields.get("request").and_then(|raw| serde_json::from_str::<Fields>(raw).ok());
     let (guid, event) = (fields.string("guid"), fields.string("event"));
+    let headers = sent.as_ref().map(|sent| sent.headers("headers")).unwrap_or_default();
+    let is_form = headers.get("content-type").is_some_and(|kind| kind.starts_with(FORM));
     let mut message = match sent.as_ref().and_then(|sent| sent.get("payload")) {
         _ if guid.is_none() => Message::unreadable(reply.body.clone(), "it has no guid"),
+        Some(payload) if is_form && !keeps_json => as_form(&document.original(payload)),
         Some(payload) => Message::json(document.original(payload)),
         None => Message::unreadable(reply.body.clone(), "it has no payload"),
     };
 
     // The payload has been parsed and written again, so the other headers are no longer true of it.
-    message.headers = sent.map(|sent| sent.headers("headers")).unwrap_or_default();
+    message.headers = headers;
     message.headers.0.retain(|(name, _)| {
         let name = name.to_ascii_lowercase();
         name.starts_with("x-github-") || name == "user-agent"
@@ -67,6 +76,11 @@ pub(super) async fn get(
         ..message
     };
     Ok((Found::Message(message.into()), reply.arrival))
+}
+
+fn as_form(payload: &[u8]) -> Message {
+    let body: String = std::iter::once("payload=").chain(byte_serialize(payload)).collect();
+    Message { content_type: Some(FORM.into()), body: body.into(), ..Message::default() }
 }
 
 /// `push`, or `issues.opened`, as Octokit names them.

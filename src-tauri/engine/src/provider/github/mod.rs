@@ -20,8 +20,8 @@ use crate::{
     poll::{Failure, Link, Remedy, Reply},
 };
 
-const ACCESS: &str =
-    "The token needs read access to the repository's or the organisation's webhooks.";
+const ACCESS: &str = "For a repository, the token needs read access to Webhooks. For an organisation \
+    you must be an owner, and a classic token needs admin:org_hook.";
 /// What GitHub asks for after a limit that gives no time.
 const USUAL_PAUSE: Duration = Duration::from_secs(60);
 
@@ -59,6 +59,11 @@ impl Provider for GitHub {
 
     fn check_token(&self, token: &Secret) -> Result<()> {
         check_kind(token, "token", &["gh", "github_pat_"], "Copy a personal access token.")
+    }
+
+    /// Reading acknowledges nothing, and an id that is unknown there is replaced with a time.
+    fn checkpoint_after_move(&self, checkpoint: &str) -> Option<String> {
+        Some(checkpoint.into())
     }
 
     fn fetch<'a>(

@@ -37,6 +37,8 @@ pub(super) struct Position {
     unread: Vec<(u64, Timestamp)>,
     /// How often the next of them has failed while the list worked.
     strikes: u32,
+    /// Set by a migration on the endpoints whose handlers are used to JSON, whatever the hook sends.
+    keeps_json: bool,
 }
 
 /// One reading of the list, from its top. It goes down to the overlap's anchor, or in between two
@@ -151,7 +153,7 @@ impl Position {
         let mut page: Option<Page> = None;
         for _ in 0..DELIVERIES_A_PAGE.min(request.limit as usize) {
             let Some(&(id, at)) = self.unread.last() else { break };
-            let (found, arrival) = match delivery::get(link, request, id).await {
+            let (found, arrival) = match delivery::get(link, request, id, self.keeps_json).await {
                 Ok(found) => found,
                 // What has been read is stored first, and the next poll meets the failure again.
                 Err(_) if page.is_some() => break,

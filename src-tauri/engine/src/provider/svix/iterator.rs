@@ -5,7 +5,7 @@ use std::time::Duration;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
-use super::{ACCESS, REST, gap, read};
+use super::{REST, gap, read, refused};
 use crate::{
     Timestamp,
     poll::{Failure, Link},
@@ -90,6 +90,6 @@ async fn seek(
         200..300 => {
             Ok(serde_json::from_slice(&reply.body).ok().map(|Sought { iterator }| iterator))
         }
-        _ => Err(refusal::usual("Svix", &reply, ACCESS)),
+        _ => Err(refused(&reply)),
     }
 }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
-use super::{ACCESS, REST, gap, read};
+use super::{REST, auto_config, gap, read, refused};
 use crate::{
     Error, ErrorCode, Timestamp,
     poll::{Failure, Link, Remedy},
-    provider::{Page, Request, refusal},
+    provider::{Page, Request},
 };
 
 /// It is also how long a restart waits after a crash in the middle of a batch.
@@ -23,6 +23,8 @@ struct Position {
     /// The offset of a batch that is stored, and perhaps not committed yet.
     stored: Option<u64>,
     polled_at: Option<Timestamp>,
+    /// The id of the polling endpoint, where the URL names a subscription.
+    sink: Option<String>,
 }
 
 pub(super) async fn fetch(
@@ -31,6 +33,16 @@ pub(super) async fn fetch(
     consumer: &str,
 ) -> Result<Page, Failure> {
     let mut position: Position = request.position();
+    if position.sink.is_none() && auto_config::is_subscription(request.url) {
+        match auto_config::find_sink(link, request).await? {
+            (None, arrival) => return Ok(Page::of_feed(Vec::new(), arrival)),
+            (sink, _) => position.sink = sink,
+        }
+    }
+    let url = position.sink.as_deref().map(|sink| auto_config::lease_url(request.url, sink));
+    let url = url.transpose()?;
+    let request = Request { url: url.as_ref().unwrap_or(request.url), ..request };
+
     if let Some(offset) = position.stored {
         let url = request.url(&[consumer, "commit"], &[])?;
         let reply = link
@@ -38,7 +50,7 @@ pub(super) async fn fetch(
             .await?;
         // After a restart it may be a repeat. If it did not count, the batch simply comes again.
         if !matches!(reply.status, 200..300 | 400 | 409 | 422 | 423) {
-            return Err(refusal::usual("Svix", &reply, ACCESS));
+            return Err(refused(&reply));
         }
     }
 
@@ -50,7 +62,17 @@ pub(super) async fn fetch(
         ("lease_duration_ms", Some(LEASE_MS)),
         ("starting_position", Some(from)),
     ];
-    let reply = link.get(request.url(&[consumer], &query)?, request.token, None).await?;
+    let poll_url = request.url(&[consumer], &query)?;
+    let mut reply = link.get(poll_url.clone(), request.token, None).await?;
+    let may_be_new = position.polled_at.is_none() && position.sink.is_none();
+    if may_be_new && matches!(reply.status, 400 | 404 | 422) && reply.is_json() {
+        if request.is_trial() {
+            return Err(auto_config::refused_before_subscribing(&reply));
+        }
+        if auto_config::subscribe_endpoint(link, request).await? {
+            reply = link.get(poll_url, request.token, None).await?;
+        }
+    }
     if reply.status == 423 {
         if request.is_trial() {
             return Ok(Page::of_feed(Vec::new(), reply.arrival));

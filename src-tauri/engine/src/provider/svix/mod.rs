@@ -1,14 +1,15 @@
 //! Svix's polling endpoints, which have two protocols. The URL's path tells which.
 
+mod auto_config;
 mod iterator;
 mod lease;
 
 use std::time::Duration;
 
-use base64::{Engine, prelude::BASE64_STANDARD_NO_PAD};
+pub(crate) use auto_config::unpack;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
-use url::Url;
+use url::{Url, form_urlencoded};
 
 use super::{
     Message, Page, Profile, Provider, RateLimit, Request, Source, check_kind,
@@ -16,18 +17,21 @@ use super::{
     parse_url, refusal,
 };
 use crate::{
-    Credentials, Error, Result, Scheme, Secret, Timestamp,
-    poll::{Failure, Link, Reply},
+    Credentials, Error, ErrorCode, Result, Scheme, Secret, Timestamp,
+    poll::{Failure, Link, Remedy, Reply},
     secret::unquote,
 };
 
 const REST: Duration = Duration::from_secs(5);
 /// Unless its customer has chosen otherwise.
 const KEPT: Duration = Duration::from_hours(90 * 24);
-const ACCESS: &str = "The token is on the polling endpoint's page in the webhook portal.";
+const ACCESS: &str = "You can create a polling key on the endpoint's page in the webhook portal.";
 /// A stored URL that ends in this takes Creel's own consumer id next.
 const CONSUMER: &str = "/consumer";
 const LEASE_PATH: &str = "/polling-endpoint/";
+const ITERATOR_PATH: &str = "/poller/";
+/// The parameters with which Svix leaves out messages.
+const FILTERS: [&str; 2] = ["event_type", "channel"];
 
 pub(super) struct Svix;
 
@@ -44,28 +48,37 @@ impl Provider for Svix {
         }
     }
 
-    /// Drops the consumer id, which is somebody else's or a placeholder.
+    /// Keeps the filters. Drops the consumer id, which is somebody else's or a placeholder.
     fn read_url(&self, text: &str) -> Result<Url> {
-        let text = unquote(text);
+        let text = unquote(text).split('#').next().unwrap_or("");
+        let (text, query) = text.split_once('?').unwrap_or((text, ""));
         let (sink, has_consumer) = text
             .rsplit_once(CONSUMER)
             .filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))
             .map_or((text, false), |(sink, _)| (sink, true));
         let mut url = parse_url(sink)?;
-        let path = url.path().trim_end_matches('/').to_owned();
-        if !path.contains("/poller/") && !path.contains(LEASE_PATH) {
+        let mut path = url.path().trim_end_matches('/').to_owned();
+        if ![ITERATOR_PATH, LEASE_PATH, auto_config::PATH].iter().any(|part| path.contains(part)) {
             return Err(Error::invalid(
                 "That is not the URL of a Svix polling endpoint.",
                 "Copy the one with /poller/ or /polling-endpoint/ in it from the webhook portal.",
             ));
         }
-        url.set_path(&if has_consumer || path.contains(LEASE_PATH) {
-            path + CONSUMER
+        let mut filters: Vec<_> = form_urlencoded::parse(query.as_bytes()).collect();
+        filters.retain(|(name, value)| FILTERS.contains(&&**name) && !value.is_empty());
+        filters.sort();
+        if filters.is_empty() {
+            path.extend((has_consumer || path.contains(LEASE_PATH)).then_some(CONSUMER));
+        } else if path.contains(ITERATOR_PATH) {
+            // Only the route without a consumer takes filters.
+            url.query_pairs_mut().extend_pairs(filters);
         } else {
-            path
-        });
-        url.set_query(None);
-        url.set_fragment(None);
+            return Err(Error::invalid(
+                "Svix takes event_type and channel only in a URL with /poller/ in it.",
+                "Take them out of the URL. A route can filter by type.",
+            ));
+        }
+        url.set_path(&path);
         Ok(url)
     }
 
@@ -88,6 +101,13 @@ impl Provider for Svix {
         Ok(())
     }
 
+    /// Only its times are kept.
+    fn checkpoint_after_move(&self, checkpoint: &str) -> Option<String> {
+        let mut position: serde_json::Map<_, _> = serde_json::from_str(checkpoint).ok()?;
+        position.retain(|name, _| ["last_at", "polled_at"].contains(&name.as_str()));
+        serde_json::to_string(&position).ok()
+    }
+
     fn fetch<'a>(
         &'a self,
         link: &'a mut Link,
@@ -97,40 +117,30 @@ impl Provider for Svix {
             let own = request.options.consumer.as_deref().filter(|_| !request.is_trial());
             let consumer = own.unwrap_or("creel-trial");
             match request.url.path() {
-                path if path.contains(LEASE_PATH) => lease::fetch(link, request, consumer).await,
-                path => {
+                path if path.contains(ITERATOR_PATH) => {
                     iterator::fetch(link, request, path.ends_with(CONSUMER).then_some(consumer))
                         .await
                 }
+                _ => lease::fetch(link, request, consumer).await,
             }
         })
     }
 }
 
-/// The URL, the token and the secret in a configuration token. `None` for any other text.
-pub(crate) fn unpack(token: &str) -> Option<Result<(String, String, String)>> {
-    #[derive(Deserialize)]
-    struct Packed {
-        aid: String,
-        eid: String,
-        surl: String,
-        esec: String,
-        tok: String,
+/// Asking again would not change a 422, which says that the request itself is invalid.
+fn refused(reply: &Reply) -> Failure {
+    if reply.status != 422 || !reply.is_json() {
+        return refusal::usual("Svix", reply, ACCESS);
     }
-    // The SDK takes either alphabet.
-    let encoded = token.strip_prefix("auto_v1_")?.replace('-', "+").replace('_', "/");
-    let json = BASE64_STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).unwrap_or_default();
-    Some(match serde_json::from_slice(&json) {
-        Ok(Packed { aid, eid, surl, esec, tok }) => Ok((
-            format!("{}/api/v1/app/{aid}{LEASE_PATH}{eid}", surl.trim_end_matches('/')),
-            tok,
-            esec,
-        )),
-        Err(_) => Err(Error::invalid(
-            "That auto_v1_ token cannot be read.",
-            "Copy it again, whole and by itself.",
-        )),
-    })
+    let error = Error::new(
+        ErrorCode::Refused,
+        format!(
+            "Svix refused the request as invalid ({}). Polling has stopped, and your position is kept.",
+            reply.in_brief()
+        ),
+        "Edit the endpoint, and check its URL and the filters in it.",
+    );
+    Failure { error, remedy: Remedy::Halt }
 }
 
 /// A reply of either protocol.
@@ -155,7 +165,7 @@ fn read(reply: &Reply, request: Request) -> Result<Batch, Failure> {
     }
 
     if reply.status != 200 {
-        return Err(refusal::usual("Svix", reply, ACCESS));
+        return Err(refused(reply));
     }
     let document = Document::new(&reply.body);
     let Envelope { data, iterator, done } = document.read().map_err(|why| reply.is_no_page(why))?;

@@ -4,7 +4,6 @@ use creel_engine::{EndpointState::*, ProviderOptions, Secret};
 use creel_sandbox::Fault;
 
 use super::{Feed, ids, next_poll};
-use crate::support::*;
 
 fn redirect(status: u16, to: &str) -> Fault {
     Fault::Reply { status, headers: vec![("location".into(), to.into())], body: Vec::new() }

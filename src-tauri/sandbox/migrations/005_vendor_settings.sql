@@ -11,3 +11,6 @@ INSERT INTO github VALUES (1, 'storefront', FALSE);
 CREATE TABLE github_former_names (
     repository TEXT PRIMARY KEY
 ) STRICT;
+
+-- Until a client subscribes, the sink is not a polling endpoint.
+ALTER TABLE svix ADD COLUMN is_subscribed INTEGER NOT NULL DEFAULT TRUE;

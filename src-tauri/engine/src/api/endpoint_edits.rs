@@ -1,0 +1,129 @@
+//! Changing an endpoint's settings, its secrets and its URL.
+
+use url::Url;
+
+use super::Engine;
+use crate::{
+    Credentials, EndpointEdit, EndpointId, Error, ProviderOptions, Rejudged, Result,
+    bulk::job,
+    credentials::{Address, NewSecrets, check_name, check_secret},
+    provider::Source,
+    store::{
+        endpoints::{self, EndpointRow, Update},
+        events,
+    },
+};
+
+/// SQLite stores no value of 1,000 MB or more.
+pub(super) const MAX_MESSAGE_MB: u32 = 900;
+
+impl Engine {
+    /// A new signing secret judges the events that have not passed again, as of their arrival.
+    pub async fn edit_endpoint(&self, id: EndpointId, edit: EndpointEdit) -> Result<Rejudged> {
+        self.edit(id, None, edit).await
+    }
+
+    /// As [`Self::edit_endpoint`], and it also corrects the URL. The events and the routes stay, and
+    /// no event is stored twice. For a URL on another origin, `edit` must have the token.
+    pub async fn move_endpoint(
+        &self,
+        id: EndpointId,
+        url: &str,
+        edit: EndpointEdit,
+    ) -> Result<Rejudged> {
+        self.edit(id, Some(url), edit).await
+    }
+
+    async fn edit(
+        &self,
+        id: EndpointId,
+        url: Option<&str>,
+        edit: EndpointEdit,
+    ) -> Result<Rejudged> {
+        let row = self.core.endpoint(id).await?;
+        check_secret(row.provider, edit.signing_secret.as_ref())?;
+        let changes_address =
+            url.is_some() || edit.token.is_some() || edited_options(&row, &edit) != row.options;
+        let address = match changes_address {
+            true => {
+                Some(Address::of(&self.credentials_after(&row, url, &edit).await?, row.sandbox)?)
+            }
+            false => None,
+        };
+        let notice = url.and_then(|url| row.provider.protocol().url_notice(url));
+        let EndpointEdit { name, token, signing_secret, max_message_mb, .. } = edit;
+        let name = name.as_deref().map(check_name).transpose()?;
+        if max_message_mb.is_some_and(|mb| !(1..=MAX_MESSAGE_MB).contains(&mb)) {
+            let next_step = format!("Choose from 1 to {MAX_MESSAGE_MB} MB.");
+            return Err(Error::invalid("That size limit is out of range.", next_step));
+        }
+        let has_new_secret = signing_secret.is_some();
+        let sealed = NewSecrets::seal(&self.core.vault, token, signing_secret).await?;
+        let update = Update { name, max_message_mb, ..Update::default() };
+        let write = self.write(move |core, tx| {
+            address.map_or(Ok(()), |address| endpoints::readdress(tx, id, &address))?;
+            if let Some(notice) = notice {
+                endpoints::set_notice(tx, id, Some(&notice.since(core.now())))?;
+            }
+            sealed.replace(core, tx, id, update)
+        });
+        let released = job::finish(&self.core, write.await?).await?.released;
+        if !has_new_secret {
+            return Ok(Rejudged::default());
+        }
+        let still_held = self.read(move |_, db| events::count_held(db, id)).await?;
+        Ok(Rejudged { released: released as u32, still_held })
+    }
+
+    /// Its signing secret is the edit's alone.
+    pub(super) async fn credentials_after(
+        &self,
+        row: &EndpointRow,
+        url: Option<&str>,
+        edit: &EndpointEdit,
+    ) -> Result<Credentials> {
+        url.map_or(Ok(()), |url| check_move(row, url, edit))?;
+        Ok(Credentials {
+            provider: row.provider,
+            url: url.unwrap_or(&row.url).to_owned(),
+            token: match &edit.token {
+                Some(token) => token.clone(),
+                None => self.core.token(row).await?,
+            },
+            signing_secret: edit.signing_secret.clone(),
+            options: edited_options(row, edit),
+        })
+    }
+}
+
+fn check_move(row: &EndpointRow, url: &str, edit: &EndpointEdit) -> Result<()> {
+    if row.sandbox || !row.is_saved() {
+        return Err(Error::invalid(
+            "Only the URL of an endpoint that you have saved can be changed.",
+            "Add an endpoint with the new URL.",
+        ));
+    }
+    let new = row.provider.protocol().read_url(url)?;
+    let is_same_origin = Url::parse(&row.url).is_ok_and(|old| old.origin() == new.origin());
+    if is_same_origin || edit.token.is_some() || row.provider.profile().source == Source::Push {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        format!(
+            "Creel does not send the saved token to another address, such as {}.",
+            new.origin().ascii_serialization()
+        ),
+        "Give the token again together with the new URL.",
+    ))
+}
+
+fn edited_options(row: &EndpointRow, edit: &EndpointEdit) -> ProviderOptions {
+    let old = row.options.clone();
+    ProviderOptions {
+        auth_header: edit.auth_header.clone().or(old.auth_header),
+        event_type: edit.event_type.clone().or(old.event_type),
+        webhook: edit.webhook.clone().or(old.webhook),
+        monthly_budget: edit.monthly_budget.or(old.monthly_budget),
+        ..old
+    }
+}
