@@ -13,6 +13,7 @@ import {
 } from "lucide-react";
 import type { Event, Origin, Signature } from "../backend/types";
 import type { Look } from "../components/Status";
+import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
 import { until } from "../format/time";
 
@@ -56,7 +57,7 @@ export function forwardLook(event: Event, now: number): Look {
 function describeDeath({ answer, dead_target }: Event): string {
   if (!dead_target) return answer?.status ? `${answer.status} · gave up` : "Gave up";
   const target = shortTarget(dead_target).replace(/^(localhost|127\.0\.0\.1):/, ":");
-  return `${answer?.status ?? "Failed"} at ${target}`;
+  return `${answer?.status ?? "Failed"} at ${abridge(target, 21)}`;
 }
 
 export function eventTitle(event: Pick<Event, "event_type">): string {

@@ -1,8 +1,7 @@
-const [HEAD, TAIL] = [30, 14];
-
-/** A name or a target that leaves room for the words around it. Its ends tell it from others. */
-export function abridge(text: string): string {
+/** Shortens a name or a target to `length` letters. It keeps both ends, which tell it from others. */
+export function abridge(text: string, length = 45): string {
   const letters = [...text];
-  if (letters.length <= HEAD + 1 + TAIL) return text;
-  return [...letters.slice(0, HEAD), "…", ...letters.slice(-TAIL)].join("");
+  if (letters.length <= length) return text;
+  const head = Math.round((length * 2) / 3);
+  return [...letters.slice(0, head), "…", ...letters.slice(head + 1 - length)].join("");
 }
