@@ -99,7 +99,7 @@ test(
     }
 
     const stop = await startTour(app, creel);
-    await app.sees(/gave up/, ROWS);
+    await app.sees(/500 at :/, ROWS);
     await app.search(`type:order.* endpoint:${SHOP}`);
     await app.click("Save view");
     await app.fill({ Name: long("Orders", 60) });
@@ -141,7 +141,7 @@ test(
     await app.press("j", ["Shift", "x"]);
     await app.sees("orderId", DETAIL);
     await stop("dead-letter");
-    await app.press("j", "j", "j");
+    await app.press("j");
     await app.sees(/Requeue.*"expired"/, DETAIL);
     await stop("dead-letter-at-provider");
 

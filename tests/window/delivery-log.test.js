@@ -167,7 +167,7 @@ test("failed deliveries are dead letters until they are sent or discarded", asyn
   await app.sees("Failed and never handled in payments · 2 events", ".letter-group");
   expect(await app.sees("At the provider 2")).not.toContain("API key");
   await app.click("Send to my handler");
-  await app.sees("Queued 0 of 2 deliveries 2 have no route", ".toast");
+  await app.sees("Queued 0 of 2 dead letters again 2 have no route", ".toast");
 
   await app.tick("Select order.paid");
   await app.click("Discard 1");

@@ -138,5 +138,5 @@ test("Try now says why it has to wait, and Check backlog what it cannot see", as
   await endpoint.fail({ status: { status: 429, retry_after: "600" } });
   await app.click("Resume");
   await app.click("Try now");
-  await app.sees(/cannot be polled yet.*next poll is in \d+ min/, ".toast");
+  await app.sees(/cannot be polled yet.*next poll is in \d+ m/, ".toast");
 });

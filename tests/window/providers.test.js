@@ -49,7 +49,7 @@ test("Svix, Stripe, GitHub and a local port are each added by form, and feed a h
   await app.sees(/Last request \d+ s ago/, ".status-bar");
   expect(await cardText("tunnel")).not.toMatch(/poll|lag/i);
   await app.click("Pause");
-  await app.sees("not listening", card("tunnel"));
+  await app.sees("Creel stores nothing that is sent here", card("tunnel"));
   await waitFor("the port to close", () =>
     fetch(url).then(
       () => false,
@@ -72,7 +72,10 @@ test("Svix, Stripe, GitHub and a local port are each added by form, and feed a h
   expect(await cardText("svix")).not.toMatch(/acknowledge/);
 
   // Stripe: a live key is warned of, and the budget shows and changes.
-  await stripe.publish({ event_type: "charge.succeeded", payload: '{"amount":1.10}' });
+  // One event is older than the overlap, so Creel keeps its id as the place to read on from.
+  const charge = { event_type: "charge.succeeded", payload: '{"amount":1.10}' };
+  await stripe.publishLate(charge, 1200);
+  await stripe.publish(charge);
   await app.click("Add endpoint");
   await paste(svix.iteratorUrl);
   await app.sees("Filled in the poll URL", MODAL);
@@ -85,7 +88,7 @@ test("Svix, Stripe, GitHub and a local port are each added by form, and feed a h
   await app.click("Test connection");
   expect(await app.sees("the key was accepted", MODAL)).not.toContain("live key");
   await finish("stripe", "whsec_handlers_own");
-  const fromStripe = await nth(3);
+  const fromStripe = await nth(4);
   const signature = fromStripe.headers["stripe-signature"];
   expect(
     Stripe.webhooks.constructEvent(fromStripe.body, signature, "whsec_handlers_own").type,
@@ -108,7 +111,7 @@ test("Svix, Stripe, GitHub and a local port are each added by form, and feed a h
   await app.find('select[aria-label="Hook"]').selectByAttribute("value", github.hookUrl);
   await app.tick("Backfill: also forward the deliveries that GitHub still keeps");
   await finish("github", "hook secret");
-  const { body, headers: sent } = await nth(4);
+  const { body, headers: sent } = await nth(5);
   expect(sent["x-github-event"]).toBe("issues");
   expect(await verify("hook secret", body, sent["x-hub-signature-256"])).toBe(true);
   await app.sees(/Live .* of 4,000\/h/, card("github"));

@@ -2,6 +2,7 @@
 import { expect } from "vitest";
 import { numbered } from "../support/sandbox.js";
 import { SEARCH_BOX } from "./support/app.js";
+import { lookAway } from "./support/display.js";
 import { card, connect, DETAIL, ROWS, test } from "./support/fixtures.js";
 import { Tray } from "./support/tray.js";
 
@@ -52,6 +53,7 @@ test("a failing handler's answer shows everywhere, through a pause and a step", 
   // On the bus, an underscore that is no shortcut is written twice.
   await tray.shows(`localhost:${handler.port} ${answer.replace("_", "__")}.`);
 
+  await lookAway(creel);
   await endpoint.publish(numbered(7, { from: 1 }));
   await app.sees(new RegExp(`Paused itself.*${answer}`), ".card");
   await app.sees("Route: paused itself", BAR);
@@ -78,7 +80,7 @@ test("the open search and a view follow a rename, and a removal is flagged", asy
   await app.search("endpoint:shop order");
   await app.click("Save view");
   await app.fill({ Name: "Orders" });
-  await app.submit("Save view");
+  await app.submit("Save");
 
   await creel.json(["endpoints", "edit", "shop", "--name", "store"]);
   await app.sees("order.created store", ROWS);

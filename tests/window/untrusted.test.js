@@ -74,6 +74,7 @@ test("an event's markup stays text, and the page can reach nothing and go nowher
   }, elsewhere);
 
   await endpoint.publish({ event_type: "still.here", body: "{}" });
+  await app.click("1 new");
   await app.sees("still.here", ROWS);
   expect(await app.browser.getWindowHandles()).toHaveLength(1);
   expect([asked, await inPage(() => window.ran === true)]).toEqual([[], false]);
