@@ -10,6 +10,14 @@ const UI_SOURCES: [&str; 5] =
     ["ui/src", "ui/index.html", "ui/vite.config.ts", "ui/package.json", LOCKFILE];
 
 fn main() {
+    // In development mode, Vite serves the UI.
+    if !tauri_build::is_dev() {
+        build_ui();
+    }
+    tauri_build::build();
+}
+
+fn build_ui() {
     for source in UI_SOURCES {
         println!("cargo::rerun-if-changed={source}");
     }
@@ -17,7 +25,6 @@ fn main() {
         npm(&["ci", "--include=dev"]);
     }
     npm(&["run", "build"]);
-    tauri_build::build();
 }
 
 fn modified(path: &str) -> Option<SystemTime> {

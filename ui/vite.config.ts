@@ -1,6 +1,8 @@
 import { defineConfig } from "vite";
 
 export default defineConfig({
+  // For scripts/dev. The window expects this address, which is devUrl in tauri.conf.json.
+  server: { host: "127.0.0.1", port: 1420, strictPort: true },
   build: {
     // The CSP allows no data: URLs.
     assetsInlineLimit: 0,

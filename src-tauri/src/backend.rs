@@ -8,7 +8,7 @@ use tokio::sync::{Mutex, OnceCell, watch};
 
 use crate::{downloads::Downloads, jobs::Jobs, sandbox::SandboxHost, tray, window};
 
-/// The name under which the window hears each `Change`.
+/// The name of the event that tells the window of each `Change`.
 pub(crate) const CHANGE_EVENT: &str = "change";
 
 /// Opens the backend on first use. So the window appears at once, even while a keychain asks for
@@ -62,7 +62,7 @@ impl Backend {
         Ok(Self { engine, sandbox, downloads, jobs: Jobs::default(), run: Mutex::new(Some(run)) })
     }
 
-    /// The run goes first, because it may have a request in flight to the sandbox's handler.
+    /// The run stops first, because it may have a request in flight to the sandbox's handler.
     async fn stop(&self) {
         if let Some(run) = self.run.lock().await.take() {
             run.stop().await;
@@ -78,7 +78,7 @@ async fn report_focus(mut focus: watch::Receiver<bool>, engine: Engine) {
     }
     while focus.changed().await.is_ok() {
         let focused = *focus.borrow_and_update();
-        // Coming or going, the user has seen all that there is.
+        // Whether the window gains or loses the focus, the user has seen all events.
         if let Err(error) = engine.set_focused(focused).await.and(engine.mark_read().await) {
             tracing::warn!("{error}");
         }

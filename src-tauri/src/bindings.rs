@@ -1,9 +1,10 @@
 //! Writes the window's TypeScript types from the Rust ones, and checks the committed copy.
 
-use std::{collections::BTreeMap, env, fs};
+use std::{collections::BTreeMap, env, fmt::Display, fs};
 
 use creel_engine::{
-    ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, ProviderKind, RouteSettings, Settings,
+    ACKNOWLEDGEMENT_WARNING, Change, Error, HOOKBASE_API, ProviderKind, RouteSettings, Scheme,
+    Settings,
 };
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
@@ -23,7 +24,8 @@ fn the_windows_types_are_up_to_date() {
     bindings.constant("CLICKED_EVENT", "string", CLICKED_EVENT);
     bindings.constant("JOB_HEADER", "string", JOB_HEADER);
     bindings.constant("ACKNOWLEDGEMENT_WARNING", "string", ACKNOWLEDGEMENT_WARNING);
-    bindings.constant("STRIPE_NOT_PULLED", "string", ProviderKind::Stripe.events_not_pulled());
+    bindings.table("PROVIDERS", ProviderKind::ALL, ProviderKind::descriptor);
+    bindings.table("SCHEMES", Scheme::ALL, Scheme::descriptor);
     bindings.constant("HOOKBASE_API", "string", HOOKBASE_API);
     bindings.constant("DEFAULT_ROUTE", "RouteSettings", RouteSettings::new(""));
     bindings.constant("DEFAULT_SETTINGS", "Settings", Settings::default());
@@ -67,6 +69,19 @@ impl Bindings {
     fn constant(&mut self, name: &str, kind: &str, value: impl Serialize) {
         let value = serde_json::to_string(&value).unwrap();
         self.constants.push(format!("export const {name}: {kind} = {value};"));
+    }
+
+    /// Declares an object with one row for each key, in the order of `keys`.
+    fn table<Key, Row>(&mut self, name: &str, keys: &[Key], row: impl Fn(Key) -> Row)
+    where
+        Key: TS + Copy + Display + 'static,
+        Row: TS + Serialize + 'static,
+    {
+        let json = |key| serde_json::to_string(&row(key)).unwrap();
+        let rows: String =
+            keys.iter().map(|&key| format!("  \"{key}\": {},\n", json(key))).collect();
+        let (key, row) = (self.name::<Key>(), self.name::<Row>());
+        self.constants.push(format!("export const {name}: Record<{key}, {row}> = {{\n{rows}}};"));
     }
 
     fn render(self) -> String {

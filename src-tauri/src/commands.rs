@@ -61,8 +61,8 @@ commands! {
     token_warning(provider: ProviderKind, token: Secret) -> Option<String> {
         Ok(provider.token_warning(&token).map(str::to_owned))
     }
-    github_hooks(place: String, token: Secret) -> Vec<Hook> {
-        app.engine.github_hooks(&place, token).await
+    list_hooks(provider: ProviderKind, place: String, token: Secret) -> Vec<Hook> {
+        app.engine.list_hooks(provider, &place, token).await
     }
     add_endpoint(name: String, credentials: Credentials) -> Endpoint {
         app.engine.add_endpoint(&name, credentials).await
@@ -290,7 +290,7 @@ commands! {
 
 #[derive(Serialize, TS)]
 struct Desktop {
-    /// With one, Creel keeps polling when its window is closed.
+    /// With a tray, Creel keeps polling when its window is closed.
     tray: bool,
     /// `None` when the platform will not say.
     starts_at_login: Option<bool>,

@@ -26,8 +26,8 @@ impl Downloads {
         Self(app)
     }
 
-    /// Has `write` fill a file such as `deliveries-2026-10-18.csv` and return its rows and its note.
-    /// If that fails the file goes, or a part would pass for the whole.
+    /// Lets `write` fill a file such as `deliveries-2026-10-18.csv` and return its rows and its
+    /// note. If that fails the file is deleted, so that a partial file does not look complete.
     pub(crate) async fn save<Writing: Future<Output = Result<(u64, Option<String>)>>>(
         &self,
         subject: &str,
@@ -37,7 +37,8 @@ impl Downloads {
         let folder = self.folder()?;
         let stem = format!("{subject}-{}", chrono::Local::now().date_naive());
         let (file, path) = create_new(&folder, &stem, extension).map_err(|cause| {
-            let message = format!("Creel could not make a file in {}: {cause}.", folder.display());
+            let message =
+                format!("Creel could not create a file in {}: {cause}.", folder.display());
             Error::new(ErrorCode::Storage, message, "Check that it is writable and has room.")
         })?;
         let written = write(file).await;

@@ -21,14 +21,14 @@ impl Instance {
         Self { folder: data_dir.map(resolve).filter(|folder| Some(folder) != usual.as_ref()) }
     }
 
-    /// Sets `base` apart from the same name for other folders.
+    /// Returns `base` with a suffix that is unique to the data folder.
     pub(crate) fn name(&self, base: &str) -> String {
         let Some(folder) = &self.folder else { return base.into() };
         let digest = Sha256::digest(folder.as_os_str().as_encoded_bytes());
         format!("{base}-{}", hex::encode(&digest[..6]))
     }
 
-    /// Has a second launch raise the first, and end.
+    /// Makes a second launch raise the first one's window, and exit.
     pub(crate) fn only_one(&self, config: &mut Config) -> TauriPlugin<Wry> {
         let name = self.name(&config.identifier);
         // Elsewhere the plugin goes by the identifier alone.

@@ -10,7 +10,7 @@ use tauri::{
 use tokio::sync::{Mutex, watch};
 
 pub(crate) const JOB_HEADER: &str = "creel-job";
-/// Commands run side by side, so the word to stop one can arrive before it does.
+/// Commands run concurrently, so the request to stop one can arrive before the command does.
 const REMEMBERED_STOPS: usize = 256;
 
 /// The name of this call, if the window gave it one.

@@ -1,4 +1,5 @@
-//! When the app starts, stays and ends. It always has a window or a tray to be reached by.
+//! When the app starts, keeps running and ends. The user can always reach it through a window or a
+//! tray.
 
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use crate::{backend::LazyBackend, tray, window};
 
 const TRAY_CHECK: Duration = Duration::from_secs(2);
 
-/// Is among the app's state from the moment that it begins to quit.
+/// This is added to the app's state when it begins to quit.
 struct Quitting;
 
 pub(crate) fn begin(app: &AppHandle, background: bool) -> tauri::Result<()> {
@@ -43,7 +44,8 @@ pub(crate) fn on_event(app: &AppHandle, event: RunEvent) {
     }
 }
 
-/// The window goes at once, and the process when requests in flight have had their moment.
+/// Closes the window at once. The process ends after requests in flight have had a short time to
+/// finish.
 pub(crate) fn quit(app: &AppHandle) {
     app.manage(Quitting);
     // A launch from now on must not hand over to a process that is about to end.
@@ -66,8 +68,8 @@ async fn start_backend(app: AppHandle) {
     }
 }
 
-/// Has a minimised window stand in for a tray that is missing, until it is back. Panels start
-/// late and restart, and GNOME takes its tray away while the screen is locked.
+/// Opens a minimised window while the tray is missing. Panels start late and restart, and GNOME
+/// removes its tray while the screen is locked.
 async fn stay_reachable(app: AppHandle) {
     let (mut was_missing, mut stands_in) = (false, false);
     loop {
@@ -84,7 +86,7 @@ async fn stay_reachable(app: AppHandle) {
             }
             Some(_) if !stands_in => was_missing = false,
             Some(window) => {
-                // Once the user has brought it up, it is theirs to close.
+                // Once the user has restored the window, only they close it.
                 stands_in = window.is_minimized().unwrap_or(false);
                 if stands_in && tray::exists(&app).await {
                     window::close(&app);

@@ -3,8 +3,8 @@
 use std::{fmt::Display, io, path::PathBuf};
 
 use creel_engine::{
-    Credentials, Engine, Error, ErrorCode, ProviderKind, ProviderOptions, Result, RouteDraft,
-    RouteSecret, RouteSettings, Secret,
+    Credentials, Engine, Error, ErrorCode, ProviderKind, ProviderOptions, Result, RouteSettings,
+    Secret,
 };
 use creel_sandbox::{Options, Sandbox};
 use serde::Serialize;
@@ -43,7 +43,7 @@ impl SandboxHost {
     pub(crate) async fn restore(engine: Engine) -> Result<Self> {
         let host = Self { engine, state: Mutex::new(State::Off) };
         // A sandbox that fails must not keep the real endpoints from being polled.
-        if host.last_url().await?.is_some()
+        if host.was_in_use().await?
             && let Err(error) = host.start().await
         {
             tracing::warn!("{error}");
@@ -65,7 +65,7 @@ impl SandboxHost {
         })
     }
 
-    /// Serves the sandbox, and sees to it that the engine polls it.
+    /// Serves the sandbox, and makes the engine poll it.
     pub(crate) async fn start(&self) -> Result<()> {
         let mut state = self.state.lock().await;
         state.stop().await;
@@ -81,7 +81,7 @@ impl SandboxHost {
         }
     }
 
-    /// Has the engine read its delivery log too. From then on that moves with the rest of it.
+    /// Makes the engine also read the sandbox's delivery log.
     pub(crate) async fn start_log(&self) -> Result<()> {
         if !matches!(*self.state.lock().await, State::Serving(_)) {
             self.start().await?;
@@ -98,7 +98,7 @@ impl SandboxHost {
     /// Removes its account, endpoints, events, routes and folder.
     pub(crate) async fn remove(&self) -> Result<()> {
         let mut state = self.state.lock().await;
-        // Starting is how to learn that no other process is using the folder.
+        // Starting the sandbox is the only way to learn that no other process is using its folder.
         if !matches!(*state, State::Serving(_))
             && let Err(error) = self.serve().await
             && error.code == ErrorCode::Conflict
@@ -126,15 +126,10 @@ impl SandboxHost {
 
     async fn serve_and_connect(&self) -> Result<Sandbox> {
         let sandbox = self.serve().await?;
-        match self.last_url().await? {
-            None => self.add_endpoint(&sandbox, credentials(&sandbox)).await?,
-            Some(old_url) => {
-                // The routes go first: that URL is the only record of the old port.
-                self.follow_port(&old_url, &sandbox).await?;
-                if self.pulls_default_endpoint(&sandbox).await? {
-                    self.engine.connect_sandbox(credentials(&sandbox)).await?;
-                }
-            }
+        if !self.was_in_use().await? {
+            self.add_endpoint(&sandbox, credentials(&sandbox)).await?;
+        } else if self.pulls_default_endpoint(&sandbox).await? {
+            self.engine.connect_sandbox(credentials(&sandbox)).await?;
         }
         let key = Secret::new(&sandbox.api_key());
         self.engine.connect_sandbox_account(&sandbox.base_url(), key).await?;
@@ -151,35 +146,15 @@ impl SandboxHost {
 
     /// False once the user has removed it, and then it must not come back.
     async fn pulls_default_endpoint(&self, sandbox: &Sandbox) -> Result<bool> {
-        let default = sandbox.hookbase().poll_url();
-        let is_default = |url: &str| on_port_of(&default, url).as_ref() == Some(&default);
+        // The port may have changed since it was saved.
+        let path = |url: &str| Url::parse(url).map(|url| url.path().to_owned());
+        let is_default = |url: &str| path(url) == path(&sandbox.hookbase().poll_url());
         Ok(self.engine.endpoints().await?.iter().any(|one| one.sandbox && is_default(&one.url)))
     }
 
-    /// Points the routes to the sample handler at its new port, if it had to take another.
-    async fn follow_port(&self, old_url: &str, sandbox: &Sandbox) -> Result<()> {
-        let target = sandbox.handler_url();
-        let Some(old_target) = on_port_of(old_url, &target).filter(|old| *old != target) else {
-            return Ok(());
-        };
-        for route in self.engine.routes().await? {
-            if route.saved && route.settings.target == old_target {
-                let draft = RouteDraft {
-                    settings: RouteSettings { target: target.clone(), ..route.settings },
-                    headers: self.engine.route_headers(route.id).await?,
-                    secret: RouteSecret::Unchanged,
-                };
-                self.engine.edit_route(route.id, draft).await?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Any URL of the sandbox as it was last served. `None` if the user has no sandbox.
-    async fn last_url(&self) -> Result<Option<String>> {
-        let endpoint = self.engine.endpoints().await?.into_iter().find(|one| one.sandbox);
-        let account = self.engine.accounts().await?.into_iter().find(|one| one.sandbox);
-        Ok(endpoint.map(|one| one.url).or(account.map(|one| one.url)))
+    async fn was_in_use(&self) -> Result<bool> {
+        Ok(self.engine.endpoints().await?.iter().any(|endpoint| endpoint.sandbox)
+            || self.engine.accounts().await?.iter().any(|account| account.sandbox))
     }
 
     fn folder(&self) -> PathBuf {
@@ -222,13 +197,6 @@ fn log_credentials(sandbox: &Sandbox) -> Credentials {
         signing_secret: Some(Secret::new(&log.signing_secret())),
         options: ProviderOptions::default(),
     }
-}
-
-/// `url`, moved to the port that `other` has.
-fn on_port_of(other: &str, url: &str) -> Option<String> {
-    let mut url = Url::parse(url).ok()?;
-    url.set_port(Url::parse(other).ok()?.port()).ok()?;
-    Some(url.into())
 }
 
 fn explain(error: creel_sandbox::Error) -> Error {

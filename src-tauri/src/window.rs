@@ -1,4 +1,4 @@
-//! The one window. Closing it destroys its webview, so it is made anew whenever it is wanted.
+//! The only window. Closing it destroys its webview, so it is created again whenever it is needed.
 
 use creel_engine::Clicked;
 use tauri::{
@@ -11,7 +11,7 @@ use tokio::sync::{Mutex, watch};
 /// Tells the window that [`take_clicked`] has something for it.
 pub(crate) const CLICKED_EVENT: &str = "clicked";
 const LABEL: &str = "main";
-/// Not its position, which may be on a screen that has since been unplugged.
+/// The position is not remembered, because it may be on a screen that has since been unplugged.
 const REMEMBERED: StateFlags = StateFlags::SIZE.union(StateFlags::MAXIMIZED);
 
 /// What outlasts each window.
@@ -28,9 +28,12 @@ pub(crate) fn find(app: &AppHandle) -> Option<WebviewWindow> {
 
 pub(crate) fn create(app: &AppHandle, focused: bool) -> tauri::Result<WebviewWindow> {
     let config = app.config().app.windows.first().ok_or(tauri::Error::WindowNotFound)?;
-    // The CSP stops what a page loads, but not where it goes, as on a link that is dropped on it.
+    let dev_url = app.config().build.dev_url.as_ref().filter(|_| tauri::is_dev());
+    let dev_origin = dev_url.map(Url::origin);
+    // The CSP limits what a page loads, but not where it navigates, for example when a link is
+    // dropped on it.
     WebviewWindowBuilder::from_config(app, config)?
-        .on_navigation(is_own_page)
+        .on_navigation(move |url| is_own_page(url) || dev_origin == Some(url.origin()))
         .on_new_window(|_, _| NewWindowResponse::Deny)
         .focused(focused)
         .build()
@@ -49,7 +52,7 @@ pub(crate) fn open(app: &AppHandle) {
     });
 }
 
-/// Sees to it that there is a window, without getting in the user's way.
+/// Makes sure that there is a window, without interrupting the user.
 pub(crate) fn open_minimized(app: &AppHandle) {
     on_main_thread(app, |app| match find(app) {
         Some(_) => Ok(()),
@@ -96,7 +99,8 @@ pub(crate) fn save_size(app: &AppHandle) {
     }
 }
 
-/// There, two calls cannot both find no window and make one. It does not wait for `work`.
+/// On the main thread, two calls cannot both find no window and create one. This does not wait for
+/// `work`.
 pub(crate) fn on_main_thread(
     app: &AppHandle,
     work: impl FnOnce(&AppHandle) -> tauri::Result<()> + Send + 'static,

@@ -1,7 +1,7 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePort } from "./ports.js";
+import { reservePort } from "./ports.js";
 import { Process } from "./process.js";
 import { CREEL_BIN, cleanEnvironment } from "./programs.js";
 import { Terminal } from "./terminal.js";
@@ -118,7 +118,7 @@ export class Creel {
       "--provider",
       "local",
       "--url",
-      `${await freePort()}`,
+      `${await reservePort()}`,
     ];
     return (await this.json(add, env))[0].url;
   }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import http from "node:http";
 import https from "node:https";
 import { Webhook } from "standardwebhooks";
+import { reservePort } from "./ports.js";
 import { waitFor } from "./wait.js";
 
 /** A developer's webhook handler on loopback, which records what it gets. */
@@ -48,8 +49,8 @@ export class Handler {
 
   /** Starts listening: after `close`, on the same port. */
   async open() {
+    this.port ||= await reservePort();
     await once(this.#server.listen(this.port, this.host, this.backlog), "listening");
-    this.port = this.#server.address().port;
   }
 
   close() {

@@ -34,8 +34,8 @@ test(`the copy of ${ROWS} changing rows equals the log, in spite of SIGKILLs`, {
   const early = await creel.json([...LIST, "--status", "pending", "--limit", "0"]);
 
   const second = creel.start(["listen", "--interval", "100ms"]);
-  const isSynced = () => second.stderr.includes("The first sync of pay is through.");
-  await second.until("the first sync", isSynced, { timeout: 180_000 });
+  const isSynced = () => second.stderr.includes("The first sync of pay is complete.");
+  await second.until("the first sync", isSynced, { timeout: 60_000 });
   // One is new, and one turns up behind the cursor.
   await log.append([row(ROWS), row(ROWS + 4, ago(MINUTE / 2))]);
   await second.stop("SIGKILL");

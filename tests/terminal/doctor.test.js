@@ -73,3 +73,17 @@ test("a data folder that does not open is a failed check, without the home folde
     expect(rows).toMatchObject([{ grade: "fail", next_step: expect.any(String) }]);
   }
 });
+
+test("CREEL_LOG=debug logs each poll and forward", async ({ creel, endpoint, handler }) => {
+  const drain = async (CREEL_LOG) => {
+    await endpoint.publish({ event_type: "order.created", body: "{}" });
+    return (await creel.drain(["-f", handler.url], { ...endpoint.env, CREEL_LOG })).stderr;
+  };
+  expect(await drain("loud")).toContain("CREEL_LOG=loud is ignored");
+  expect(creel.log()).not.toContain("DEBUG");
+
+  for (const text of [await drain("debug"), creel.log()]) {
+    expect(text).toMatch(/DEBUG poll\{endpoint=\S+\}: .*status=200/);
+    expect(text).toMatch(/DEBUG forward\{route=\S+ forward=\S+\}: .*status=200/);
+  }
+});

@@ -1,7 +1,7 @@
 // Correcting an endpoint's URL and its secrets.
 import { expect } from "vitest";
 import { test } from "../support/fixtures.js";
-import { freePort } from "../support/ports.js";
+import { reservePort } from "../support/ports.js";
 import { numbered } from "../support/sandbox.js";
 import { waitFor } from "../support/wait.js";
 
@@ -41,7 +41,7 @@ test("a local endpoint moves to another port while it listens", async ({ creel }
     "edit",
     "inbox",
     "--url",
-    `${await freePort()}`,
+    `${await reservePort()}`,
   ]);
   const post = (to) => fetch(to, { method: "POST", body: "{}" }).catch(() => null);
   expect((await waitFor("the new port", () => post(url))).status).toBe(200);
@@ -75,7 +75,7 @@ test("a backlog check that sees one page points to the better figure", async ({
   await endpoint.publish(numbered(300));
   await creel.json(["endpoints", "pause", "shop"]);
   const check = () => creel.run(["endpoints", "check", "shop"]);
-  expect((await check()).stderr).toContain("With an API key");
+  expect((await check()).stderr).toContain("if you save an API key");
 
   await creel.connect(account);
   await creel.json(["account", "endpoints"]);

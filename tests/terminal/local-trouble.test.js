@@ -4,7 +4,7 @@ import net from "node:net";
 import { expect, onTestFinished } from "vitest";
 import { limitFiles, startIgnoringFileLimit } from "../support/disk.js";
 import { test } from "../support/fixtures.js";
-import { freePort } from "../support/ports.js";
+import { reservePort } from "../support/ports.js";
 import { CREEL_BIN } from "../support/programs.js";
 import { numbered } from "../support/sandbox.js";
 import { waitFor } from "../support/wait.js";
@@ -36,7 +36,15 @@ test("two bodies under one id are both kept, and a deleted id is not called stor
 
 test("a loop between two local endpoints is cut, and reported", async ({ creel }) => {
   const first = await creel.addLocal();
-  const add = ["endpoints", "add", "other", "--provider", "local", "--url", `${await freePort()}`];
+  const add = [
+    "endpoints",
+    "add",
+    "other",
+    "--provider",
+    "local",
+    "--url",
+    `${await reservePort()}`,
+  ];
   const [{ url: second }] = await creel.json(add);
   await creel.json(["routes", "add", second, "--endpoint", "inbox"]);
   await creel.json(["routes", "add", first, "--endpoint", "other"]);

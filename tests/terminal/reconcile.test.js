@@ -35,7 +35,7 @@ const test = base.extend({
 
 test("the range is read afresh, and reported in groups", async ({ creel, log, ids }) => {
   const report = await creel.run(RECONCILE);
-  expect(report.stderr).toMatch(/Reading pay afresh.*\nRead 4 rows/);
+  expect(report.stderr).toMatch(/Reading pay again.*\nRead 4 rows/);
   expect(report.stdout).toMatch(
     /provider +1\n.*pending +1\n.*handled here +0\n.*never handled +2\n/,
   );

@@ -54,6 +54,8 @@ test("no secret is in the data folder, the log, an export, a report or any other
   for (const each of [endpoint, borrowed, svix, stripe, github]) {
     secrets.push(each.token, each.signingSecret);
   }
+  // The most detailed log has the most to give away.
+  creel.env.CREEL_LOG = "debug";
   const run = (command, env) => creel.run([...command.split(" "), "--yes"], env);
 
   // Each is given once where it is refused, and once where it is saved.

@@ -102,7 +102,7 @@ test("a Stripe event that cannot get a new id says so", async ({ creel, handler 
   const line = { id: "evt_1", scheme: "stripe", body: '{"id":"evt_1"}' };
   await creel.pipe(JSON.stringify(line), ["import", "-"]);
   const replay = await creel.run(["replay", "id:evt_1", "--new-ids", "-f", handler.url]);
-  expect(replay.stderr).toContain("cannot change the id of 1 Stripe event");
+  expect(replay.stderr).toContain("cannot change the id of 1 event");
   const edit = await creel.run(["events", "send", "--from", "evt_1", "-f", handler.url]);
-  expect(edit.stderr).toContain("keeps its original's id");
+  expect(edit.stderr).toContain("same id as the original");
 });

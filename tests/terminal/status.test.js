@@ -63,7 +63,7 @@ test("a route says that its age limit is skipping events", async ({ creel, endpo
   ]);
 });
 
-test("a refusal of a signature that Creel could not renew is not called well signed", async ({
+test("a refusal of a signature that Creel could not renew is not called correctly signed", async ({
   creel,
   handler,
 }) => {
@@ -75,7 +75,7 @@ test("a refusal of a signature that Creel could not renew is not called well sig
   await listen.row({ kind: "attempt" });
   const { stdout } = await creel.run(["events", "show", "cr_1"]);
   expect(stdout).toMatch(/Creel did not sign.*x-slack-signature/);
-  expect(stdout).not.toContain("well signed");
+  expect(stdout).not.toContain("correctly signed");
 });
 
 test("a failed replay to another target is named, and discarding it settles the event", async ({

@@ -68,7 +68,7 @@ test("a bad line is named by its number and the rest kept, as PowerShell saved i
   expect(run).toMatchObject({ status: 1, stdout: "Added 2 events.\n" });
   expect(run.stderr.match(/Line \d+/g)).toEqual(["Line 2", "Line 4"]);
   expect((await creel.run(["events", "body", "a"])).stdout).toBe("Zoë");
-  expect((await creel.pipe("", ["import", "-"])).stderr).toContain("holds no events");
+  expect((await creel.pipe("", ["import", "-"])).stderr).toContain("contains no events");
 });
 
 test("fields that an import ignores are named", async ({ creel }) => {

@@ -60,7 +60,7 @@ describe("what does not exist is status 1, by name", () => {
 test("listen with no endpoint says how to get one", async ({ creel }) => {
   const run = await creel.run(["listen"]);
   expect(run.status).toBe(1);
-  expect(run.stderr).toMatch(/creel endpoints add.*HOOKBASE_POLL_URL.*creel sandbox/);
+  expect(run.stderr).toMatch(/creel endpoints add.*creel sandbox/);
 });
 
 test("--data-dir wins over CREEL_DATA_DIR, wherever it stands", async ({ creel }) => {
@@ -79,7 +79,8 @@ test("the sandbox names a port that is taken", async ({ creel, sandbox }) => {
 
 test("the sandbox's own instructions give forwarded events", async ({ creel }) => {
   const sandbox = creel.start(["sandbox"]);
-  await sandbox.until("its instructions", () => sandbox.stderr.includes("curl"));
+  await sandbox.until("its instructions", () => sandbox.stderr.includes("--all"));
+  expect(sandbox.stdout + sandbox.stderr).not.toMatch(/stripe|account connect/);
   const [command] = sandbox.stderr.match(/HOOKBASE_POLL_URL=[\s\S]*creel listen .*/);
   const script = `creel() { exec "$0" "$@" --json; }; ${command}`;
   const listen = creel.spawn("bash", ["-c", script, CREEL_BIN]);
@@ -87,4 +88,11 @@ test("the sandbox's own instructions give forwarded events", async ({ creel }) =
   await listen.row({ kind: "event", signature: "valid" });
   await listen.row({ kind: "attempt", status: 200 });
   expect((await sandbox.stop("SIGINT")).status).toBe(0);
+});
+
+test("the sandbox prints its other providers on request", async ({ creel }) => {
+  const sandbox = creel.start(["sandbox", "--all"]);
+  await sandbox.until("its instructions", () => sandbox.stderr.includes("curl"));
+  await sandbox.until("its providers", () => /svix.*stripe.*github/s.test(sandbox.stdout));
+  expect(sandbox.stderr).toMatch(/creel listen.*creel account connect.*creel endpoints add/s);
 });

@@ -180,7 +180,7 @@ test("a requeue goes oldest first, and leaves out what Creel has received unless
   await app.sees("At the provider 2");
   await app.tick("Select all");
   await app.click("Requeue 2 already received");
-  await app.sees("a second time, under a new id", ".modal");
+  await app.sees("a second time, with a new id", ".modal");
   await app.submit("Requeue anyway");
   expect(await numbers(14)).toMatch(/11 0 1$/);
 });

@@ -132,7 +132,7 @@ test("Try now says why it has to wait, and Check backlog what it cannot see", as
   await creel.connect(account);
   await app.sees(/Waiting about 300/, card("shop"));
   await app.click("Check backlog");
-  await app.sees("keeps the account's count", ".toast");
+  await app.sees("shows the account's count", ".toast");
   await app.sees(/Waiting about 300/, card("shop"));
 
   await endpoint.fail({ status: { status: 429, retry_after: "600" } });

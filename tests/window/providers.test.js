@@ -2,7 +2,7 @@ import { sign, verify } from "@octokit/webhooks-methods";
 import Stripe from "stripe";
 import { Webhook } from "svix";
 import { expect } from "vitest";
-import { freePort } from "../support/ports.js";
+import { reservePort } from "../support/ports.js";
 import { waitFor } from "../support/wait.js";
 import { card, DETAIL, ROWS, test } from "./support/fixtures.js";
 
@@ -29,7 +29,7 @@ test("Svix, Stripe, GitHub and a local port are each added by form, and feed a h
   await app.sees("Stripe, GitHub, Svix");
 
   // Local: an address, and nothing about polls.
-  const port = await freePort();
+  const port = await reservePort();
   const url = `http://127.0.0.1:${port}/`;
   await app.click("Connect an endpoint");
   await app.select("Provider", "Local (anything that can POST)");

@@ -98,7 +98,7 @@ test("a failed signature is explained, and so is a handler that refuses a good o
   ]);
   await app.open();
   await app.openEvent("order.paid");
-  await app.sees(/well signed, with the signing secret of shop.*raw body.*No matching/, DETAIL);
+  await app.sees(/correctly signed with the signing secret of shop.*raw body.*No matching/, DETAIL);
   await app.click("Copy the right secret");
   await app.sees("Copied the secret of shop", ".toast");
   expect(await pasted(app)).toBe(endpoint.signingSecret);

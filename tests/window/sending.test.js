@@ -21,7 +21,7 @@ test("an edit changes only what was typed, and is not lost by a slip", async ({
 
   handler.answer = { status: 201, body: "<i>stored</i>" };
   await app.press("e");
-  await app.sees("the very same bytes go out", ".modal");
+  await app.sees("exactly the same bytes are sent", ".modal");
   await app.tick("Send under a new id");
   await app.press(CTRL_ENTER);
   await app.sees(/201 .*<i>stored<\/i>/, ANSWERS);

@@ -112,7 +112,7 @@ test("a fault in drawing is explained, and leaves the forwarding alone", async (
     window.parseDate = Date.parse;
     Date.parse = undefined;
   });
-  await app.sees(/Creel could not draw this.*TypeError/);
+  await app.sees(/Creel could not show this.*TypeError/);
   await endpoint.publish(numbered(1));
   await handler.received(1);
 

@@ -1,4 +1,4 @@
-//! What every command that works on a data folder starts from.
+//! The engine, the environment and the output that a command works with.
 
 use std::path::PathBuf;
 
@@ -17,10 +17,10 @@ pub(crate) struct GlobalFlags {
     /// Where Creel keeps its data [default: CREEL_DATA_DIR, or the platform's data folder]
     #[arg(long, global = true, value_name = "DIR")]
     data_dir: Option<PathBuf>,
-    /// Read variables from this file, ahead of the environment
+    /// Read variables from this file. They take priority over the environment
     #[arg(long, global = true, value_name = "FILE")]
     env_file: Option<PathBuf>,
-    /// Print one JSON object a line
+    /// Print one JSON object per line
     #[arg(long, global = true)]
     json: bool,
     /// Answer yes to every question
@@ -48,7 +48,7 @@ impl Context {
         Ok(Self::try_open(flags).await??)
     }
 
-    /// The inner error is the data folder's, and the outer one that of what the user gave.
+    /// The inner error is about the data folder. The outer error is about the user's input.
     pub(crate) async fn try_open(flags: GlobalFlags) -> Result<creel_engine::Result<Self>> {
         let output = flags.output();
         let environment = Environment::load(flags.env_file.as_deref())?;
@@ -86,11 +86,12 @@ impl Context {
         Ok(endpoints)
     }
 
-    /// The one in the environment if there is one, else those named, else all saved ones.
+    /// Returns the endpoint in the environment if there is one, or else the named ones, or else all
+    /// saved ones.
     pub(crate) async fn endpoints_meant(&self, names: &[String]) -> Result<Vec<Endpoint>> {
         if let Some(endpoint) = &self.borrowed {
             if !names.is_empty() {
-                output::warn("--endpoint is ignored, as HOOKBASE_POLL_URL is set.");
+                output::warn("--endpoint is ignored, because HOOKBASE_POLL_URL is set.");
             }
             return Ok(vec![endpoint.clone()]);
         }

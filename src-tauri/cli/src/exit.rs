@@ -1,10 +1,10 @@
-//! The ways in which a command ends other than plainly done, and the exit status of each.
+//! The ways in which a command can end early, and the exit status of each.
 
 use std::process::ExitCode;
 
 use creel_engine::{Endpoint, Error, ErrorCode};
 
-use crate::{output, text::Line};
+use crate::text::Line;
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Exit>;
 
@@ -19,7 +19,7 @@ pub(crate) enum Exit {
     },
     /// This run held or dead-lettered an event.
     Undelivered(String),
-    /// The reader has all it wants, as in `creel events list | head`.
+    /// The reader closed the pipe, as in `creel events list | head`.
     PipeClosed,
 }
 
@@ -37,16 +37,7 @@ impl Exit {
         Self::Usage(format!("There are several endpoints: {}. Pass {flags}.", names.join(", ")))
     }
 
-    pub(crate) fn report(self) -> ExitCode {
-        match &self {
-            Self::Failed(message) | Self::Usage(message) => output::error(message),
-            Self::Mistake { message, pointer } => {
-                output::error(message);
-                pointer.iter().for_each(output::aside);
-            }
-            Self::Undelivered(message) => output::warn(message),
-            Self::PipeClosed => {}
-        }
+    pub(crate) fn code(&self) -> ExitCode {
         ExitCode::from(match self {
             Self::PipeClosed => 0,
             Self::Failed(_) => 1,
@@ -56,8 +47,8 @@ impl Exit {
     }
 }
 
-/// For output that is a by-product: a reader that has seen enough neither calls the work off nor
-/// turns its failure into success.
+/// Ignores a closed pipe. Use it when the output only reports on work, so that a closed pipe
+/// neither stops the work nor hides its failure.
 pub(crate) fn despite_closed_pipe(printed: Result) -> Result {
     match printed {
         Err(Exit::PipeClosed) => Ok(()),
@@ -71,8 +62,8 @@ impl From<Error> for Exit {
             ErrorCode::Invalid => Self::Usage(error.to_string()),
             ErrorCode::RoutePaused => Self::Undelivered(error.to_string()),
             ErrorCode::NoAccount => Self::Failed(format!(
-                "{error} `creel account connect` does that, and `creel account endpoints` lists \
-                 what the connected ones have."
+                "{error} Use `creel account connect` for that. `creel account endpoints` lists \
+                 the endpoints of the connected accounts."
             )),
             _ => Self::Failed(error.to_string()),
         }

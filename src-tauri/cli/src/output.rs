@@ -42,7 +42,7 @@ impl Output {
         self.print([(); 0], lines)
     }
 
-    /// Prints what came of a change.
+    /// Prints the result of a change.
     pub(crate) fn done(self, row: impl Serialize, sentence: &str) -> Result {
         self.print([row], || vec![Span::plain(sentence).into()])
     }
@@ -55,7 +55,7 @@ impl Output {
     }
 }
 
-/// Writes to stdout exactly, unless a terminal would obey what is in it.
+/// Writes to stdout exactly, except that control characters are escaped on a terminal.
 pub(crate) fn body(body: &[u8]) -> Result {
     if !io::stdout().is_terminal() {
         return bytes(body);
@@ -69,8 +69,7 @@ pub(crate) fn bytes(bytes: &[u8]) -> Result {
     write(io::stdout(), bytes)
 }
 
-/// Copies the lines that the engine writes to stdout: exactly, unless a terminal would obey what is
-/// in them.
+/// Copies the lines that the engine writes to stdout. Control characters are escaped on a terminal.
 pub(crate) async fn file<T>(
     export: impl AsyncFnOnce(PipeWriter) -> creel_engine::Result<T>,
 ) -> Result<T> {
@@ -107,7 +106,20 @@ pub(crate) fn warn(message: &str) {
     tell(&Line::from([Span::caution("warning: "), Span::plain(message)]), "\n");
 }
 
-pub(crate) fn error(message: &str) {
+/// Says why a command ended.
+pub(crate) fn exit(exit: &Exit) {
+    match exit {
+        Exit::Failed(message) | Exit::Usage(message) => error(message),
+        Exit::Mistake { message, pointer } => {
+            error(message);
+            pointer.iter().for_each(aside);
+        }
+        Exit::Undelivered(message) => warn(message),
+        Exit::PipeClosed => {}
+    }
+}
+
+fn error(message: &str) {
     tell(&Line::from([Span::bad("error: "), Span::plain(message)]), "\n");
 }
 

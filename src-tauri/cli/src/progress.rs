@@ -1,4 +1,4 @@
-//! Notes on stderr that tell how far long work has got.
+//! Prints the progress of long work on stderr.
 
 use std::{pin::pin, time::Duration};
 
@@ -11,7 +11,7 @@ use crate::output;
 const INTERVAL: Duration = Duration::from_secs(2);
 
 /// Waits for `work`, and meanwhile prints what `describe` returns whenever that has changed.
-pub(crate) async fn noting<T>(
+pub(crate) async fn with_notes<T>(
     work: impl Future<Output = T>,
     describe: impl Fn() -> Option<String>,
 ) -> T {

@@ -95,3 +95,11 @@ CREATE INDEX events_by_provider_id ON events (provider_id, digest);
 -- New GitHub endpoints send a form where their hook does. The handlers of these ones expect JSON.
 UPDATE endpoints SET checkpoint = json_set(coalesce(checkpoint, '{}'), '$.keeps_json', json('true'))
 WHERE provider = 'github';
+
+-- How its provider hands messages over: 'queue', 'feed', 'log' or 'push'.
+ALTER TABLE endpoints ADD COLUMN handover TEXT NOT NULL DEFAULT 'feed';
+UPDATE endpoints SET handover = CASE provider
+    WHEN 'hookbase' THEN 'queue' WHEN 'delivery-log' THEN 'log' WHEN 'local' THEN 'push' ELSE 'feed' END;
+
+ALTER TABLE events RENAME COLUMN quiet TO is_history;
+ALTER TABLE shelves RENAME COLUMN quiet TO is_history;

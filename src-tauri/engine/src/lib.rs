@@ -2,60 +2,46 @@
 //!
 //! [`Engine`] is the one API behind the window, the command line and the tests. It keeps no state
 //! but the data folder, so any number of engines, in any processes, can share one.
-//! `docs/architecture.md` follows an event through the modules.
+//!
+//! The modules are layers, and a module imports only from the layers below it:
+//!
+//! ```text
+//! api                 Engine, the run and its supervisor, the doctor
+//! work                the jobs, one folder each
+//! provider | store    the protocols | the database; neither knows the other
+//! support             the clock, HTTP, locks, the master key, the log
+//! domain              types and pure rules
+//! ```
+//!
+//! `docs/architecture.md` follows an event through them.
 
-mod account;
 mod api;
-mod body;
-mod bulk;
-mod clock;
-mod core;
-mod credentials;
-mod dead_letters;
-mod doctor;
-mod error;
-mod forward;
-mod headers;
-mod http;
-mod locks;
-mod logging;
-mod model;
-mod moment;
-mod notify;
-mod paste;
-mod poll;
-mod private;
+mod domain;
 #[cfg(any(test, feature = "fuzzing"))]
+#[path = "../fuzz/properties/mod.rs"]
 mod properties;
 mod provider;
-mod query;
-mod receive;
-mod rename;
-mod replay;
-mod report;
-mod retention;
-mod run;
-mod secret;
-mod signature;
 mod store;
-mod text;
-mod transfer;
-mod vault;
-mod view;
-mod write_failure;
+mod support;
+mod work;
 
 pub use api::{
-    ACKNOWLEDGEMENT_WARNING, Changes, Clicks, Engine, HOOKBASE_API, HandlerSecret, Options,
+    ACKNOWLEDGEMENT_WARNING, Changes, Clicks, Engine, Feed, HOOKBASE_API, HandlerSecret, Options,
+    Overview, Run,
 };
-pub use clock::{Clock, SystemClock};
-pub use dead_letters::{ReplayRouteNews, ReplayRouteWatch};
-pub use error::{Error, ErrorCode, Problem, Result};
-pub use forward::type_pattern::term_for_types;
-pub use logging::start_logging;
-pub use model::*;
-pub use paste::read_paste;
+pub use domain::{
+    query::{read_query, replace_endpoint_in_query, type_pattern::term_for_types},
+    *,
+};
 #[cfg(feature = "fuzzing")]
 pub use properties::property;
-pub use query::{read_query, replace_endpoint_in_query};
-pub use run::{Activity, Feed, Run, RunPlan};
-pub use secret::Secret;
+pub use provider::{
+    Credentials, Descriptor, OptionName, Pasted, ProviderKind, TokenField, UrlField, WhenEmpty,
+    read_paste,
+};
+pub use support::{Clock, SystemClock, logging::start_logging};
+pub use work::{
+    account::Created,
+    dead_letters::{DeadLetterReport, ReplayRouteNews, ReplayRouteWatch},
+    status::Endpoint,
+};

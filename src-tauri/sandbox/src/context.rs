@@ -26,8 +26,8 @@ impl Context {
         port: u16,
         starts: i64,
     ) -> Self {
-        // A consumer drops an id that it has seen, so no run may repeat another's. The count tells
-        // apart the runs of one folder, and the time those that kept no state.
+        // A consumer drops an id that it has seen, so no run may repeat the ids of another. The
+        // count separates the runs of one folder, and the time separates runs that kept no state.
         let rng = StdRng::from_seed(seed.derive("random", &clock.now().to_rfc3339(), starts));
         let base_url = format!("http://127.0.0.1:{port}");
         Self { seed, clock, store, base_url, rng: Mutex::new(rng) }

@@ -68,8 +68,8 @@ pub(crate) fn router(
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
 }
 
-/// These routes take no token, and any web page can make the browser call loopback. Its requests
-/// carry `Origin`, or else its own host name, pointed at 127.0.0.1.
+/// These routes take no token, and any web page can make the browser call loopback. A page's
+/// request has an `Origin` header, or else a host name that its owner points at 127.0.0.1.
 async fn refuse_web_pages(request: Request) -> Result<Request, Refusal> {
     let host = request.headers().get(HOST).and_then(|h| Authority::try_from(h.as_bytes()).ok());
     let addressed_to_loopback = host.is_some_and(|host| {
@@ -182,11 +182,11 @@ struct Injection {
 }
 
 async fn inject(Named(endpoint): Named, Parsed(injection): Parsed<Injection>) -> Reply {
-    endpoint.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(uncarriable)?;
+    endpoint.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(invalid_header)?;
     Ok(Json(json!({})))
 }
 
-fn uncarriable(error: http::Error) -> Refusal {
+fn invalid_header(error: http::Error) -> Refusal {
     Refusal::bad_request(format!("HTTP cannot carry that fault: {error}"))
 }
 

@@ -1,4 +1,4 @@
-//! The last stop before a provider's reply: injected faults, and the list of requests.
+//! The last step before a provider replies: it applies injected faults, and logs the request.
 
 use std::collections::VecDeque;
 
@@ -13,7 +13,7 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 
 use crate::{
-    fault::{self, Mishap, Mishaps},
+    fault::{self, InjectedFault, InjectedFaults},
     server::HangUp,
 };
 
@@ -21,7 +21,7 @@ const LOGGED_REQUESTS: usize = 10_000;
 
 pub(crate) type Reply = http::Response<Bytes>;
 
-/// One request to a provider's API, and what came of it.
+/// One request to a provider's API, and its result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct LogRequest {
     pub at: DateTime<Utc>,
@@ -50,7 +50,7 @@ impl<S: Sync> FromRequestParts<S> for Call {
 
 #[derive(Default)]
 pub(crate) struct Desk {
-    pub(crate) mishaps: Mishaps,
+    pub(crate) mishaps: InjectedFaults,
     requests: VecDeque<LogRequest>,
 }
 
@@ -67,9 +67,9 @@ impl Desk {
             Some(refusal) => refusal.map(Body::from),
             None => match self.mishaps.pop() {
                 None => reply().map(Body::from),
-                Some(Mishap::Reply(instead)) => instead.map(Body::from),
-                Some(Mishap::HangUp) => fault::hang_up(),
-                Some(Mishap::HalfReply(ending)) => fault::halve(reply(), ending),
+                Some(InjectedFault::Reply(instead)) => instead.map(Body::from),
+                Some(InjectedFault::HangUp) => fault::hang_up(),
+                Some(InjectedFault::HalfReply(ending)) => fault::halve(reply(), ending),
             },
         };
         let unanswered = response.extensions().get::<HangUp>().is_some();

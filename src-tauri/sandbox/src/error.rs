@@ -17,7 +17,7 @@ pub enum Error {
     Stopped,
 }
 
-/// For the switches that only tests call, where a failure should end the test on the spot.
+/// For the switches that only tests call, where a failure should end the test at once.
 #[track_caller]
 pub(crate) fn or_panic<T>(result: Result<T, impl std::error::Error>) -> T {
     match result {

@@ -57,7 +57,7 @@ fn text_or_bytes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, 
 
 /// A fault that is known to be expressible in HTTP.
 #[derive(Clone)]
-pub(crate) enum Mishap {
+pub(crate) enum InjectedFault {
     Reply(Box<http::Response<Bytes>>),
     HangUp,
     HalfReply(Ending),
@@ -69,7 +69,7 @@ pub(crate) enum Ending {
     Close,
 }
 
-impl TryFrom<Fault> for Mishap {
+impl TryFrom<Fault> for InjectedFault {
     type Error = http::Error;
 
     fn try_from(fault: Fault) -> Result<Self, http::Error> {
@@ -92,18 +92,18 @@ impl TryFrom<Fault> for Mishap {
     }
 }
 
-/// Mishaps in waiting, each with a count, so that "for ever" takes no room.
+/// The waiting faults. Each has a count, so that repeating one forever takes no memory.
 #[derive(Default)]
-pub(crate) struct Mishaps(VecDeque<(Mishap, usize)>);
+pub(crate) struct InjectedFaults(VecDeque<(InjectedFault, usize)>);
 
-impl Mishaps {
-    pub(crate) fn push(&mut self, mishap: Mishap, times: usize) {
+impl InjectedFaults {
+    pub(crate) fn push(&mut self, mishap: InjectedFault, times: usize) {
         if times > 0 {
             self.0.push_back((mishap, times));
         }
     }
 
-    pub(crate) fn pop(&mut self) -> Option<Mishap> {
+    pub(crate) fn pop(&mut self) -> Option<InjectedFault> {
         let (mishap, times) = self.0.pop_front()?;
         if times > 1 {
             self.0.push_front((mishap.clone(), times - 1));

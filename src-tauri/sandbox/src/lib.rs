@@ -1,4 +1,5 @@
-//! Stand-in webhook providers on loopback, with a sample handler and a shop that makes traffic.
+//! Simulated webhook providers on loopback, with a sample handler and a shop that generates
+//! traffic.
 //!
 //! Creel reaches the sandbox over HTTP like any provider. The two share no code, so that each
 //! checks the other. `docs/sandbox.md` describes the HTTP interface.

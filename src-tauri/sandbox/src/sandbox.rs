@@ -39,7 +39,8 @@ pub struct Options {
     pub port: Option<u16>,
     /// Whether a new state has shop traffic. An existing state keeps its own setting.
     pub traffic: bool,
-    /// Whether a new state has a past: more endpoints, a backlog, dead letters and logged deliveries.
+    /// Whether a new state has a history: more endpoints, a backlog, dead letters and logged
+    /// deliveries.
     pub demo: bool,
     pub clock: Arc<dyn Clock>,
 }
@@ -77,8 +78,8 @@ impl Sandbox {
         let traffic = Arc::new(Traffic::new(context.clone(), start.traffic));
         let mut shop = Shop::new(context.new_rng());
         if start.count == 1 && options.demo {
-            demo::furnish(&account, &mut shop)?;
-            delivery_log::demo::furnish(&log)?;
+            demo::add_demo_data(&account, &mut shop)?;
+            delivery_log::demo::add_demo_data(&log)?;
         }
         if start.count == 1 && start.traffic {
             let events = shop.recent_events(context.clock.now());

@@ -63,7 +63,7 @@ pub(crate) async fn serve(
         loop {
             match listener.accept().await {
                 Ok((stream, _)) => {
-                    connections.spawn(converse(stream, router.clone(), clock.clone()));
+                    connections.spawn(serve_connection(stream, router.clone(), clock.clone()));
                 }
                 Err(error) => {
                     tracing::warn!(%error, "the sandbox could not accept a connection");
@@ -77,7 +77,7 @@ pub(crate) async fn serve(
     connections.shutdown().await;
 }
 
-async fn converse(stream: TcpStream, router: Router, clock: Arc<dyn Clock>) {
+async fn serve_connection(stream: TcpStream, router: Router, clock: Arc<dyn Clock>) {
     // Without this a reply's tail can wait 40 ms for a delayed ACK. Failing costs only that.
     stream.set_nodelay(true).ok();
     let router = TowerToHyperService::new(router);

@@ -1,4 +1,4 @@
-//! An imaginary tackle shop, whose events tell consistent stories about its orders.
+//! An imaginary fishing shop, which generates consistent events about its orders.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -118,7 +118,7 @@ impl Shop {
         Self { rng, customers: VecDeque::new(), open: Vec::new() }
     }
 
-    /// The last few minutes of trade, so that a first poll has something to show.
+    /// The events of the last few minutes, so that a first poll has something to show.
     pub(crate) fn recent_events(&mut self, now: DateTime<Utc>) -> Vec<Message> {
         let ages = (0..RECENT_EVENTS).rev().map(|step| RECENT_TRADE / RECENT_EVENTS * step);
         ages.map(|age| self.next_event(now - age)).collect()
@@ -135,7 +135,7 @@ impl Shop {
             let (order, step) = self.open.swap_remove(slot);
             self.advance(order, step, now)
         } else if self.customers.is_empty() || self.rng.random_bool(0.5) {
-            self.welcome_customer(now)
+            self.add_customer(now)
         } else {
             let index = self.rng.random_range(0..self.customers.len());
             let order = self.fill_basket(self.customers[index].clone());
@@ -144,7 +144,7 @@ impl Shop {
         Message { occurred_at: Some(now), ..event }
     }
 
-    fn welcome_customer(&mut self, now: DateTime<Utc>) -> Message {
+    fn add_customer(&mut self, now: DateTime<Utc>) -> Message {
         let (first, last) = (self.pick(FIRST_NAMES), self.pick(LAST_NAMES));
         let customer = Customer {
             customer_id: self.id("cus"),

@@ -1,4 +1,4 @@
-//! The stand-in for Stripe's `GET /v1/events` and `GET /v1/events/{id}`.
+//! Simulates Stripe's `GET /v1/events` and `GET /v1/events/{id}`.
 
 use axum::{
     Router,

@@ -7,8 +7,8 @@ pub(super) async fn is_present() -> bool {
 
 #[cfg(target_os = "linux")]
 pub(super) async fn is_present() -> bool {
-    const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
-    matches!(tokio::time::timeout(PATIENCE, ask_the_watcher()).await, Ok(Ok(true)))
+    const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(3);
+    matches!(tokio::time::timeout(TIMEOUT, ask_the_watcher()).await, Ok(Ok(true)))
 }
 
 #[cfg(target_os = "linux")]

@@ -21,10 +21,10 @@ const UNREAD: &str = "unread";
 const PAUSE: &str = "pause";
 const OPEN: &str = "open";
 const QUIT: &str = "quit";
-/// The least time between two looks at the engine.
-const REST: Duration = Duration::from_secs(1);
-/// States also change by ageing, which gives no hint.
-const STALE: Duration = Duration::from_secs(10);
+/// The minimum time between two refreshes.
+const MIN_REFRESH_INTERVAL: Duration = Duration::from_secs(1);
+/// States also change as time passes, and no change is reported for that.
+const MAX_REFRESH_INTERVAL: Duration = Duration::from_secs(10);
 
 struct Tray {
     icon: TrayIcon,
@@ -57,7 +57,8 @@ pub(crate) async fn follow(engine: Engine, app: AppHandle) {
     let (mut changes, focus, mut shown) = (engine.changes(), window::focus(&app), None);
     loop {
         let status = match engine.overview().await {
-            // What arrives before the user's eyes is marked as read when they look away.
+            // Events that arrive while the user is looking are marked as read when the window loses
+            // the focus.
             Ok(overview) if *focus.borrow() => Status { unread: Some(0), ..Status::of(&overview) },
             Ok(overview) => Status::of(&overview),
             Err(_) => Status::unknown(Look::Trouble, "The data folder cannot be read"),
@@ -65,8 +66,8 @@ pub(crate) async fn follow(engine: Engine, app: AppHandle) {
         if shown.replace(status.clone()).as_ref() != Some(&status) {
             show(&app, status);
         }
-        tokio::time::sleep(REST).await;
-        tokio::time::timeout(STALE, changes.next()).await.ok();
+        tokio::time::sleep(MIN_REFRESH_INTERVAL).await;
+        tokio::time::timeout(MAX_REFRESH_INTERVAL, changes.next()).await.ok();
     }
 }
 

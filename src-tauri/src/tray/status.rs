@@ -2,10 +2,10 @@
 
 use creel_engine::{Endpoint, EndpointState, ErrorCode, Overview, Problem, Route};
 
-/// The engine counts no further.
-const MOST_UNREAD: u32 = 1000;
+/// The engine stops counting at this number.
+const MAX_UNREAD: u32 = 1000;
 /// A menu does not wrap its lines.
-const MOST_CHARACTERS: usize = 90;
+const MAX_CHARACTERS: usize = 90;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Look {
@@ -50,7 +50,7 @@ impl Status {
             None => "Unread events: unknown".into(),
             Some(0) => "No unread events".into(),
             Some(1) => "1 unread event".into(),
-            Some(MOST_UNREAD..) => "999+ unread events".into(),
+            Some(MAX_UNREAD..) => "999+ unread events".into(),
             Some(count) => format!("{count} unread events"),
         }
     }
@@ -106,7 +106,7 @@ fn other_news(Overview { endpoints, .. }: &Overview, paused: Option<bool>) -> (L
 
 /// In a menu, a single `&` marks a keyboard shortcut.
 fn menu_text(text: &str) -> String {
-    let start: String = text.chars().take(MOST_CHARACTERS).collect();
+    let start: String = text.chars().take(MAX_CHARACTERS).collect();
     let ellipsis = if start.len() < text.len() { "…" } else { "" };
     start.replace('&', "&&") + ellipsis
 }

@@ -3,7 +3,7 @@ import { cpSync, rmSync, statSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { join } from "node:path";
 import { Creel } from "../../support/creel.js";
-import { freePort } from "../../support/ports.js";
+import { reservePort } from "../../support/ports.js";
 import { CREEL_BIN } from "../../support/programs.js";
 import { range, signedEvent } from "../support/events.js";
 import { startQuietly } from "../support/program.js";
@@ -21,7 +21,15 @@ export class Inbox {
 
   /** Without a `secret`, its events are stored unchecked. */
   async addEndpoint(name, secret) {
-    const add = ["endpoints", "add", name, "--provider", "local", "--url", `${await freePort()}`];
+    const add = [
+      "endpoints",
+      "add",
+      name,
+      "--provider",
+      "local",
+      "--url",
+      `${await reservePort()}`,
+    ];
     const [{ url }] = await this.creel.json(add, secret && { CREEL_SIGNING_SECRET: secret });
     this.#urls.set(name, url.replace("localhost", "127.0.0.1"));
   }

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { Key, remote } from "webdriverio";
-import { freePort } from "../../support/ports.js";
+import { reservePort } from "../../support/ports.js";
 import { CREEL_DESKTOP_BIN } from "../../support/programs.js";
 import { waitFor } from "../../support/wait.js";
 import { desktopEnvironment } from "./display.js";
@@ -17,7 +17,7 @@ export class App {
 
   static async start(creel) {
     const app = new App();
-    app.#port = await freePort();
+    app.#port = await reservePort();
     const driver = creel.spawn("WebKitWebDriver", [`--port=${app.#port}`], {
       TAURI_WEBVIEW_AUTOMATION: "true",
       ...desktopEnvironment(creel),

@@ -98,7 +98,7 @@ export function AccountCard({ account }: { account: Account }) {
 
 const list = new Intl.ListFormat("en-GB", { type: "disjunction" });
 
-/** Each thing that is wrong, once, with the features that it takes away. */
+/** Lists each problem once, with the features that it disables. */
 function troublesOf(account: Account, { applications, endpoints }: AccountContents) {
   const estimate = endpoints.value?.find(({ backlog }) => backlog.problem)?.backlog;
   const readings: [string, Problem | null | undefined][] = [

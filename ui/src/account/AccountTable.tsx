@@ -1,12 +1,12 @@
-import { useWorkspace } from "../app/workspace";
 import type { AccountEndpoint, Application } from "../backend/types";
 import { Button } from "../components/Button";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { lagTone } from "../endpoints/readings";
 import { count } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { age, span } from "../format/time";
+import { lagTone } from "../looks/readings";
+import { useWorkspace } from "../state/workspace";
 import { applicationName, kindName, remoteLook } from "./looks";
 
 interface Props {

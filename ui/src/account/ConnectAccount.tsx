@@ -40,7 +40,7 @@ export function ConnectAccount({ account, onConnected, onClose }: Props) {
         required
         autoFocus
         placeholder="whr_…"
-        hint="Creel tries it first, and keeps it sealed on this computer."
+        hint="Creel tests the key first, and stores it encrypted on this computer."
         {...bind("key")}
       />
       {!account && (
@@ -63,8 +63,8 @@ export function DisconnectAccount({ account, onClose }: { account: Account; onCl
       onClose={onClose}
     >
       <p>
-        Creel forgets the API key. Nothing changes at Hookbase, and the endpoints that Creel pulls
-        go on as they are, with their events.
+        Creel deletes the API key from this computer. Nothing changes at Hookbase. The endpoints
+        that Creel pulls keep polling, and keep their events.
       </p>
     </FormModal>
   );

@@ -1,11 +1,11 @@
 import { type ReactNode, useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Account, AccountEndpoint, AccountId, EventSource } from "../backend/types";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { SelectField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
-import { providerName } from "../endpoints/looks";
+import { providerName } from "../looks/endpoints";
+import { useWorkspace } from "../state/workspace";
 import { announceCreated, applicationName } from "./looks";
 import { useAccount, useContents, useEventTypes } from "./queries";
 import { TypePicker } from "./TypePicker";
@@ -43,7 +43,7 @@ export function CreateEndpoint({ account, onClose }: { account: Account; onClose
         <ErrorCallout error={applications.problem} />
       ) : applications?.value ? (
         <Callout tone="warning" title="This account has no applications">
-          An endpoint belongs to one. Create it at Hookbase first.
+          Every endpoint belongs to an application. Create one at Hookbase first.
         </Callout>
       ) : (
         <p className="dim">Reading the applications…</p>
@@ -76,8 +76,8 @@ export function CopyEndpoint({
         {providerName(account)}, with the subscriptions and filters of <b>{remote.label}</b>.
       </p>
       <p className="dim">
-        That one is not changed, and still gets all of its events. The copy gets those sent from now
-        on. If anything cannot be copied, Creel says what.
+        The original is not changed, and still gets all of its events. The copy gets the events that
+        are sent from now on. If anything cannot be copied, Creel tells you.
       </p>
     </NewEndpointForm>
   );
@@ -104,7 +104,8 @@ function NewEndpointForm({ title, account, events, onClose, children }: FormProp
         await call("create_endpoint", { endpoint: { account, name, events, forward_to } }),
       );
     } catch (error) {
-      // Once something may exist, the form gives way to the setup's card, so it is not sent twice.
+      // Once the endpoint may exist, the setup's card replaces the form, so that it is not sent
+      // twice.
       const { setups } = await call("overview");
       if (setups.every((setup) => before.some(({ id }) => id === setup.id))) throw error;
     }

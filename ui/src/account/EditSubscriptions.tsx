@@ -4,7 +4,7 @@ import { Callout, ErrorCallout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
 import { plural } from "../format/amount";
-import { type ManageProps, Whereabouts } from "./manage";
+import { EndpointLocation, type ManageProps } from "./manage";
 import { useEventTypes, useSubscriptions } from "./queries";
 import { TypePicker } from "./TypePicker";
 
@@ -18,7 +18,7 @@ export function EditSubscriptions({ onClose, ...place }: ManageProps) {
   const chosen = edited ?? current.map(({ event_type_id }) => event_type_id);
   const losing = current.filter((one) => one.customised && !chosen.includes(one.event_type_id));
 
-  // What it has comes first, even if the account no longer lists the type.
+  // Its current subscriptions come first, even if the account no longer lists the type.
   const choices = [
     ...current.map(({ event_type_id: id, event_type: name, enabled, customised }) => ({
       id,
@@ -44,7 +44,7 @@ export function EditSubscriptions({ onClose, ...place }: ManageProps) {
       onClose={onClose}
     >
       <p>
-        The event types that go to <Whereabouts {...place} />.
+        The event types that go to <EndpointLocation {...place} />.
       </p>
       {error && <ErrorCallout error={error} />}
       {types && subscriptions ? (

@@ -1,11 +1,11 @@
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { Endpoint, TestEvent } from "../backend/types";
+import { findJsonError, indentJson } from "../body/json";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { SelectField, TextField } from "../components/fields";
 import { FormModal } from "../components/Modal";
 import { announce, warn } from "../components/Toasts";
-import { findJsonError, indentJson } from "../detail/body/json";
 import { plural } from "../format/amount";
 import { applicationName } from "./looks";
 import type { ManageProps } from "./manage";

@@ -7,7 +7,7 @@ import { ErrorCallout } from "../components/Callout";
 import { FormModal, Reveal } from "../components/Modal";
 import { Pill, Tag } from "../components/Status";
 import { announce } from "../components/Toasts";
-import { providerName } from "../endpoints/looks";
+import { providerName } from "../looks/endpoints";
 import { announceCreated } from "./looks";
 import { useAccount } from "./queries";
 
@@ -53,7 +53,7 @@ export function SetupCard({ setup }: { setup: Setup }) {
           <p>
             If {provider} did create the endpoint in {account.name}, Creel deletes it there.
             {setup.endpoint &&
-              " It goes from this computer too, with any events that it has pulled."}
+              " It is also deleted from this computer, with any events that it has pulled."}
           </p>
         </FormModal>
       )}

@@ -4,7 +4,7 @@ import { Button } from "../components/Button";
 import { count } from "../format/amount";
 
 /** With more types than this, finding one by eye is slower than typing. */
-const MOST_WITHOUT_FILTER = 12;
+const MAX_WITHOUT_FILTER = 12;
 
 interface Props {
   types: Pick<EventType, "id" | "name" | "description">[];
@@ -34,13 +34,13 @@ export function TypePicker({ types, value, onChange }: Props) {
           {allTicked ? "Select none" : "Select all"}
         </Button>
       </div>
-      {types.length > MOST_WITHOUT_FILTER && (
+      {types.length > MAX_WITHOUT_FILTER && (
         <input
           aria-label="Filter the event types"
           placeholder="Filter"
           value={filter}
           onChange={(event) => setFilter(event.target.value)}
-          // Enter would submit the form, and that touches the provider.
+          // Enter would submit the form, which makes a change at the provider.
           onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
         />
       )}

@@ -4,8 +4,8 @@ import { call } from "../backend/tauri";
 import type { AccountEndpoint, Endpoint } from "../backend/types";
 import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
-import { providerName } from "../endpoints/looks";
-import { LocalLoss } from "../endpoints/RemoveEndpoint";
+import { LocalLoss } from "../endpoint-forms/RemoveEndpoint";
+import { providerName } from "../looks/endpoints";
 import { applicationName } from "./looks";
 
 export interface ManageProps {
@@ -14,8 +14,8 @@ export interface ManageProps {
   onClose: () => void;
 }
 
-/** Names the endpoint by where it is, so that the user knows what is about to be touched. */
-export function Whereabouts({ endpoint, remote }: Omit<ManageProps, "onClose">) {
+/** Names the endpoint with its application, so that the user knows what will be changed. */
+export function EndpointLocation({ endpoint, remote }: Omit<ManageProps, "onClose">) {
   return (
     <>
       <b>{endpoint.name}</b>, in <b>{applicationName(remote)}</b> at {providerName(endpoint)}
@@ -38,10 +38,10 @@ export function RotateToken({ onClose, ...place }: ManageProps) {
       onClose={onClose}
     >
       <p>
-        This replaces the token of <Whereabouts {...place} />. The old one stops working at once,
-        for anyone who has it.
+        This replaces the token of <EndpointLocation {...place} />. The old one stops working at
+        once, for anyone who has it.
       </p>
-      <p>Creel goes on from the same position with the new one, and no event is lost.</p>
+      <p>Creel continues from the same position with the new token, and no event is lost.</p>
     </FormModal>
   );
 }
@@ -61,7 +61,7 @@ export function RotateSecret({ onClose, ...place }: ManageProps) {
       onClose={onClose}
     >
       <p>
-        This replaces the secret of <Whereabouts {...place} />. Anyone else who verifies its
+        This replaces the secret of <EndpointLocation {...place} />. Anyone else who verifies its
         messages will need the new one.
       </p>
       <p>
@@ -72,7 +72,7 @@ export function RotateSecret({ onClose, ...place }: ManageProps) {
 }
 
 export function SetDisabled({ onClose, ...place }: ManageProps) {
-  // Fixed on opening, so that a read in the background cannot turn the question round.
+  // This is fixed when the dialog opens, so that a background read cannot reverse the question.
   const [disabled] = useState(!place.remote.disabled);
   const verb = disabled ? "Disable" : "Enable";
   return (
@@ -84,7 +84,7 @@ export function SetDisabled({ onClose, ...place }: ManageProps) {
       onClose={onClose}
     >
       <p className="confirmation">
-        This {verb.toLowerCase()}s <Whereabouts {...place} />.
+        This {verb.toLowerCase()}s <EndpointLocation {...place} />.
       </p>
       {disabled && (
         <p>
@@ -111,8 +111,8 @@ export function DeleteAtProvider({ onClose, ...place }: ManageProps) {
       onClose={onClose}
     >
       <p>
-        This deletes <Whereabouts {...place} />, for anyone who polls it. Messages that still wait
-        there can no longer be pulled.
+        This deletes <EndpointLocation {...place} />, for anyone who polls it. Messages that still
+        wait there can no longer be pulled.
       </p>
       <LocalLoss endpoints={[endpoint]} />
     </FormModal>

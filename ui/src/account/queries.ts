@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { AccountEndpoint, AccountId } from "../backend/types";
+import { useWorkspace } from "../state/workspace";
 
 export function useAccount(id: AccountId) {
   return useWorkspace().overview.accounts.find((account) => account.id === id);

@@ -1,7 +1,6 @@
 import { TriangleAlert } from "lucide-react";
 import { useOverview } from "../backend/queries";
 import type { CreelError, Overview } from "../backend/types";
-import { Palette } from "../commands/Palette";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
@@ -13,12 +12,14 @@ import { EventsScreen } from "../events/EventsScreen";
 import { RoutesScreen } from "../routes/RoutesScreen";
 import { Sending } from "../send/Sending";
 import { Doctor, openDoctor } from "../settings/Doctor";
-import { zone } from "../settings/preferences";
 import { SettingsCommands } from "../settings/SettingsCommands";
 import { SettingsScreen } from "../settings/SettingsScreen";
+import { zone } from "../state/preferences";
+import { WorkspaceContext } from "../state/workspace";
 import { Transfers } from "../transfer/Transfers";
 import { Welcome } from "../welcome/Welcome";
 import { FaultBoundary } from "./FaultBoundary";
+import { Palette } from "./palette/Palette";
 import { Sidebar } from "./Sidebar";
 import { StatusBar } from "./StatusBar";
 import { useAttention } from "./useAttention";
@@ -27,7 +28,6 @@ import { useMarkRead } from "./useMarkRead";
 import { useNavigation } from "./useNavigation";
 import { useSingleActions } from "./useSingleActions";
 import { useTheme } from "./useTheme";
-import { WorkspaceContext } from "./workspace";
 import "./app.css";
 
 export function App() {

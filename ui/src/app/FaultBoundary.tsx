@@ -7,7 +7,7 @@ interface State {
   fault: string | null;
 }
 
-/** Without this, React answers a fault in drawing by blanking the whole window. */
+/** Without this, an error during rendering makes React blank the whole window. */
 export class FaultBoundary extends Component<{ children: ReactNode }, State> {
   override state: State = { fault: null };
 
@@ -19,8 +19,8 @@ export class FaultBoundary extends Component<{ children: ReactNode }, State> {
     if (this.state.fault === null) return this.props.children;
     const retry = <Button onClick={() => this.setState({ fault: null })}>Try again</Button>;
     return (
-      <Empty icon={TriangleAlert} title="Creel could not draw this" action={retry}>
-        Polling and forwarding do not depend on the window. If this comes back, please report it:{" "}
+      <Empty icon={TriangleAlert} title="Creel could not show this" action={retry}>
+        Polling and forwarding do not depend on the window. If this happens again, please report it:{" "}
         <code>{this.state.fault}</code>
       </Empty>
     );

@@ -1,7 +1,7 @@
 import { keyCap, keyOf } from "../commands/keys";
 import { COMMANDS, type CommandName, describe, GROUPS } from "../commands/table";
 import { InfoModal } from "../components/Modal";
-import "../commands/commands.css";
+import "./palette/commands.css";
 
 const KEYED = GROUPS.map(({ title, names }) => ({
   title,

@@ -9,13 +9,13 @@ import {
 } from "lucide-react";
 import { useState } from "react";
 import { keyOf } from "../commands/keys";
-import { openPalette } from "../commands/Palette";
 import { useCommand } from "../commands/useCommand";
+import { Logo } from "../components/Logo";
 import { count } from "../format/amount";
 import { SavedViews } from "../search/SavedViews";
-import { Logo } from "./Logo";
+import { type ScreenName, useWorkspace } from "../state/workspace";
+import { openPalette } from "./palette/Palette";
 import { ShortcutHelp } from "./ShortcutHelp";
-import { type ScreenName, useWorkspace } from "./workspace";
 
 interface Props {
   current: ScreenName;
@@ -92,7 +92,7 @@ interface Entry {
   amount?: number;
   /** Whether some of what it counts is unknown. */
   partial?: boolean;
-  /** Whether any amount at all is bad news. */
+  /** Whether any amount above 0 is a problem. */
   bad?: boolean;
 }
 

@@ -1,16 +1,16 @@
 import { BellOff, Terminal } from "lucide-react";
+import { snoozeEnd } from "../actions/notifications";
 import type { Endpoint, Route } from "../backend/types";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { lastContact } from "../endpoints/looks";
 import { abridge } from "../format/abridge";
 import { count, plural, size } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { localOffset } from "../format/time";
-import { snoozeEnd } from "../settings/notifications";
-import { zone } from "../settings/preferences";
+import { lastContact } from "../looks/endpoints";
+import { zone } from "../state/preferences";
+import { useWorkspace } from "../state/workspace";
 import { EndpointStates, RouteTrouble } from "./StatusBarStates";
-import { useWorkspace } from "./workspace";
 
 export function StatusBar({ outdated }: { outdated: boolean }) {
   const { overview, show } = useWorkspace();

@@ -1,9 +1,9 @@
 import type { Endpoint, Problem, Route } from "../backend/types";
 import { type Look, Status } from "../components/Status";
-import { blockedLook, ENDPOINT_LOOKS } from "../endpoints/looks";
 import { plural } from "../format/amount";
-import { routeLook } from "../routes/describe";
-import { useWorkspace } from "./workspace";
+import { blockedLook, ENDPOINT_LOOKS } from "../looks/endpoints";
+import { routeLook } from "../looks/routes";
+import { useWorkspace } from "../state/workspace";
 
 /** How many endpoints are in each state. */
 export function EndpointStates({ endpoints }: { endpoints: Endpoint[] }) {

@@ -2,7 +2,7 @@ import { useEffect, useSyncExternalStore } from "react";
 import { call } from "../backend/tauri";
 import type { Attention } from "../backend/types";
 import { perform } from "../components/Toasts";
-import type { ScreenName } from "./workspace";
+import type { ScreenName } from "../state/workspace";
 
 const ATTENTION: Record<ScreenName, Attention> = {
   endpoints: "endpoints",
@@ -13,7 +13,7 @@ const ATTENTION: Record<ScreenName, Attention> = {
   settings: "elsewhere",
 };
 
-// Commands run side by side, so each waits for the one before, or the older might win.
+// Commands run concurrently, so each waits for the previous one. Otherwise an older one could win.
 let told = Promise.resolve();
 
 function attend(attention: Attention) {

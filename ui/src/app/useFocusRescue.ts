@@ -1,7 +1,7 @@
 import { useEffect } from "react";
 
-/** Best first. None is a button or a field, so that the next key does nothing unmeant. */
-const REFUGES = [".rows[role=listbox]", "h1", "h2"];
+/** Best first. None is a button or a field, so that the next key does nothing unintended. */
+const FOCUS_FALLBACKS = [".rows[role=listbox]", "h1", "h2"];
 
 /**
  * When what has the focus is removed or hidden and nothing else claims it, the focus goes to the dialog,
@@ -26,7 +26,7 @@ export function useFocusRescue(): void {
       const [last] = path;
       if (!(last instanceof Element) || isShown(last)) return;
       cancelAnimationFrame(frame);
-      // A closing dialog, and then the detail pane, have the first say.
+      // A closing dialog, and then the detail pane, may take the focus first.
       frame = requestAnimationFrame(() => {
         frame = requestAnimationFrame(rescue);
       });
@@ -55,5 +55,7 @@ function refugeNear(path: HTMLElement[]): HTMLElement | null | undefined {
   if (dialog) return dialog;
   const card = path.find((element) => element.isConnected && element.matches(".card"));
   const area = card ?? document.querySelector("main");
-  return REFUGES.map((selector) => area?.querySelector<HTMLElement>(selector)).find(Boolean);
+  return FOCUS_FALLBACKS.map((selector) => area?.querySelector<HTMLElement>(selector)).find(
+    Boolean,
+  );
 }

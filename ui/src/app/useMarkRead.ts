@@ -10,7 +10,7 @@ function onFocusChange(listener: () => void) {
   };
 }
 
-/** Events that arrive before the user's eyes are not unread. */
+/** Events that arrive while the user is looking do not count as unread. */
 export function useMarkRead(overview: Overview, eventsInView: boolean): void {
   const focused = useSyncExternalStore(onFocusChange, () => document.hasFocus());
   useEffect(() => {

@@ -3,8 +3,8 @@ import { call, onClicked } from "../backend/tauri";
 import type { DeliveryFilter, EventKey } from "../backend/types";
 import { perform } from "../components/Toasts";
 import { usePreference } from "../components/usePreference";
+import { SCREENS, type ScreenName } from "../state/workspace";
 import { useRenamedEndpoints } from "./useRenamedEndpoints";
-import { SCREENS, type ScreenName } from "./workspace";
 
 interface Opened {
   /** The event that is open on the Events screen. */
@@ -50,7 +50,7 @@ export function useNavigation() {
     if (clicked === null) return;
     if (clicked === "endpoints") return go("endpoints", {});
     if (clicked === "dead_letters") return go("deadLetters", {});
-    // The last search might hide what the notification told of.
+    // The last search might hide the events that the notification was about.
     setQuery("");
     go("events", clicked === "events" ? {} : clicked);
   });

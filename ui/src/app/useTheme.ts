@@ -1,5 +1,5 @@
 import { useLayoutEffect } from "react";
-import { theme } from "../settings/preferences";
+import { theme } from "../state/preferences";
 
 /** Applies the user's choice to the page. */
 export function useTheme(): void {

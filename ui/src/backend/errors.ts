@@ -7,7 +7,7 @@ export function asCreelError(thrown: unknown): CreelError {
   }
   return {
     code: "internal",
-    message: `The window ran into a fault of its own: ${String(thrown)}.`,
-    next_step: "Try again, and report it if it comes back.",
+    message: `The window had an internal error: ${String(thrown)}.`,
+    next_step: "Try again. If it happens again, please report it.",
   };
 }

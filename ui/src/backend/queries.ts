@@ -13,13 +13,14 @@ type Topic =
   "overview" | "events" | "counts" | "dead-letters" | "deliveries" | "accounts" | "sandbox";
 
 const AGEING_MS = 30_000;
-/** Counting goes through all that matches, so it rests this many times as long as it took. */
-const COUNTS_REST = 8;
-const LONGEST_REST_MS = 3000;
+/** Counting reads every match, so it then waits this many times as long as it took. */
+const COUNTS_DELAY_FACTOR = 8;
+const MAX_REST_MS = 3000;
 
 export const queryClient = new QueryClient({
   defaultOptions: {
-    // Nothing is kept for a view that has closed: on its return it would show the past as present.
+    // Nothing is cached for a closed view, because it would show old data as current when it opens
+    // again.
     queries: { networkMode: "always", retry: false, gcTime: 0, refetchOnWindowFocus: false },
     mutations: { networkMode: "always", gcTime: 0 },
   },
@@ -29,14 +30,14 @@ export function useOverview() {
   return useQuery({
     queryKey: ["overview"],
     queryFn: () => call("overview").then(withSandboxLast),
-    // States age, and a process that dies sends no hint. An engine that did not open is left to
-    // the user, because each try may bring up the keychain's prompt.
+    // States change over time, and a process that dies sends no hint. An engine that failed to open
+    // is not retried, because each try may show the keychain's prompt.
     refetchInterval: (query) => (query.state.data ? 1000 : false),
     refetchIntervalInBackground: true,
   });
 }
 
-/** What is real comes first, even for a user who began with the sandbox. */
+/** Real endpoints come first, even for a user who began with the sandbox. */
 function withSandboxLast(overview: Overview): Overview {
   const order = (a: { sandbox: boolean }, b: { sandbox: boolean }) =>
     Number(a.sandbox) - Number(b.sandbox);
@@ -76,8 +77,8 @@ const refreshing = new Set<Topic>();
 const outdated = new Set<Topic>();
 
 /**
- * Asks again for what is shown of a topic: one round at a time, resting as long as each took, so
- * that a flood of hints can neither starve a slow query nor take over the window.
+ * Fetches a topic's visible queries again. It does one round at a time and then waits as long as
+ * the round took, so that a flood of hints can neither starve a slow query nor block the window.
  */
 export async function refresh(topic: Topic): Promise<void> {
   outdated.add(topic);
@@ -85,12 +86,12 @@ export async function refresh(topic: Topic): Promise<void> {
   refreshing.add(topic);
   const filter = { queryKey: [topic] };
   while (outdated.delete(topic)) {
-    // A question that is already on its way may be older than the change.
+    // A request that is already in flight may be older than the change.
     if (queryClient.isFetching(filter) > 0) outdated.add(topic);
     const started = performance.now();
     await queryClient.invalidateQueries(filter, { cancelRefetch: false });
-    const rest = (performance.now() - started) * (topic === "counts" ? COUNTS_REST : 1);
-    await new Promise((resolve) => setTimeout(resolve, Math.min(rest, LONGEST_REST_MS)));
+    const rest = (performance.now() - started) * (topic === "counts" ? COUNTS_DELAY_FACTOR : 1);
+    await new Promise((resolve) => setTimeout(resolve, Math.min(rest, MAX_REST_MS)));
   }
   refreshing.delete(topic);
 }

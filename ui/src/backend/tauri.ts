@@ -67,7 +67,10 @@ export async function onChange(listener: (change: Change) => void): Promise<void
   await listen<Change>(CHANGE_EVENT, (event) => listener(event.payload));
 }
 
-/** A notification was clicked. The shell keeps which, as there may have been no page to tell. */
+/**
+ * A notification was clicked. The shell remembers which one, because the page may not have existed
+ * yet.
+ */
 export function onClicked(listener: () => void): Promise<() => void> {
   return listen(CLICKED_EVENT, listener);
 }

@@ -11,7 +11,7 @@ export type Commands = {
   stop_job: { args: [{ name: string }], reply: null },
   read_paste: { args: [{ text: string }], reply: Pasted },
   token_warning: { args: [{ provider: ProviderKind, token: Secret }], reply: string | null },
-  github_hooks: { args: [{ place: string, token: Secret }], reply: Array<Hook> },
+  list_hooks: { args: [{ provider: ProviderKind, place: string, token: Secret }], reply: Array<Hook> },
   add_endpoint: { args: [{ name: string, credentials: Credentials }], reply: Endpoint },
   add_endpoint_with_route: { args: [{ name: string, credentials: Credentials, route: RouteDraft }], reply: Endpoint },
   edit_endpoint: { args: [{ id: EndpointId, url: string | null, edit: EndpointEdit }], reply: Rejudged },
@@ -121,7 +121,7 @@ export type Commands = {
  */
 export type Account = { id: AccountId,
 /**
- * Its organisation's, or else its host's.
+ * The name of its organisation, or else of its host.
  */
 name: string, url: string, sandbox: boolean,
 /**
@@ -129,7 +129,7 @@ name: string, url: string, sandbox: boolean,
  */
 problem: Problem | null,
 /**
- * In the provider's DLQ, less those that it is known to keep after a requeue.
+ * The messages in the provider's DLQ, without those that it keeps there after a requeue.
  */
 dead_letters: Dated<number>, };
 
@@ -151,7 +151,7 @@ id: string, application_id: string, application: string | null,
  */
 kind: string,
 /**
- * Its description, or else its address. It has no name.
+ * Its description, or else its address. The provider has no names for endpoints.
  */
 label: string, disabled: boolean, disabled_reason: string | null,
 /**
@@ -174,12 +174,12 @@ pulled_as: EndpointId | null, };
 export type AccountId = string;
 
 /**
- * What to look at in a handler that refused a good signature.
+ * What to check in a handler that refused a valid signature.
  */
 export type Advice = { signer: Signer, message: string, next_step: string, };
 
 /**
- * An attempt in brief.
+ * A summary of an attempt.
  */
 export type Answer = {
 /**
@@ -190,11 +190,12 @@ status: number | null, duration_ms: number, };
 export type Application = { id: string, name: string, disabled: boolean, };
 
 /**
- * One request to a handler, and what came of it.
+ * One request to a handler, and its result.
  */
 export type Attempt = { id: AttemptId, url: string, started_at: Timestamp, duration_ms: number, outcome: Outcome,
 /**
- * As sent, but for the values of a route's own headers that look like credentials.
+ * The headers as sent. The values of a route's own headers are hidden if they look like
+ * credentials.
  */
 request_headers: Headers,
 /**
@@ -202,7 +203,7 @@ request_headers: Headers,
  */
 status: number | null,
 /**
- * Why no answer came, or no whole one.
+ * Why the answer is missing or incomplete.
  */
 error: string | null, response_headers: Headers,
 /**
@@ -218,11 +219,11 @@ export type AttemptId = string;
 export type Attention = "elsewhere" | "endpoints" | "dead_letters";
 
 /**
- * What was waiting at the provider at one moment, learnt other than by pulling it.
+ * What was waiting at the provider at one moment, according to a backlog check or the account.
  */
 export type Backlog = { at: Timestamp, source: BacklogSource, waiting: number, waiting_is_lower_bound: boolean,
 /**
- * The age that the oldest had then.
+ * The age of the oldest message at that moment.
  */
 lag_seconds: number | null, lag_is_lower_bound: boolean, };
 
@@ -230,7 +231,7 @@ export type BacklogSource = "check" | "account";
 
 export type BadLine = {
 /**
- * From 1.
+ * The first line is 1.
  */
 line: number,
 /**
@@ -240,7 +241,7 @@ message: string, };
 
 export type Bar = { events: number,
 /**
- * Of those, the held and the dead.
+ * How many of those are held or dead letters.
  */
 troubled: number, };
 
@@ -300,7 +301,7 @@ deliveries: boolean, };
 
 export type CheckReport = { target: string,
 /**
- * `None` when there was no event, and a small sample went in its place.
+ * `None` if there was no event, and a small sample was sent instead.
  */
 event: EventKey | null,
 /**
@@ -344,7 +345,7 @@ export type Composed = { event: EventKey, replay: ReplayId,
  */
 signed: boolean,
 /**
- * A new id was asked for, but the original's is in the body, where Stripe puts it.
+ * A new id was asked for, but the id is in the body, so it stayed the same.
  */
 kept_id: boolean,
 /**
@@ -357,7 +358,7 @@ replaced_headers: boolean, };
  */
 export type Composition = { base: Base, event_type: string | null,
 /**
- * `content-type` is among them. Those of a signature are made when it is sent.
+ * These include `content-type`. Signature headers are added when it is sent.
  */
 headers: Headers,
 /**
@@ -381,11 +382,11 @@ export type Created = { endpoint: Endpoint,
 left_out: Array<string>, };
 
 /**
- * What it takes to poll an endpoint.
+ * What Creel needs to poll an endpoint.
  */
 export type Credentials = { provider: ProviderKind,
 /**
- * Empty is the provider's usual one, where it has one.
+ * If this is empty, the provider's default URL is used.
  */
 url: string,
 /**
@@ -404,7 +405,7 @@ signing_secret: Secret | null, options?: ProviderOptions, };
 export type CreelError = { code: ErrorCode, message: string, next_step: string, };
 
 /**
- * Something read from an account: the latest value, its age, and why there is no newer one.
+ * A value read from an account, with its age and the reason why there is no newer one.
  */
 export type Dated<T> = {
 /**
@@ -417,7 +418,7 @@ value: T | null, read_at: Timestamp | null,
 problem: Problem | null, };
 
 /**
- * A forward that gave up.
+ * A forward whose attempts all failed.
  */
 export type DeadLetter = { forward_id: ForwardId, route_id: RouteId, target: string, event: Event, dead_since: Timestamp,
 /**
@@ -433,7 +434,7 @@ export type DeadLetterAction = "retry" | "discard";
 
 export type DeadLetterCounts = {
 /**
- * Forwards that gave up.
+ * Forwards whose attempts all failed.
  */
 local: number,
 /**
@@ -498,7 +499,7 @@ summary: string,
  */
 details: Array<string>,
 /**
- * The messages of a retry as they stand afterwards, oldest first.
+ * The messages of a retry in their new state, oldest first.
  */
 messages: Array<ProviderDeadLetter>,
 /**
@@ -518,7 +519,7 @@ export type DeadLetterSource = { "forward": DeadLetter } | { "delivery": Deliver
 
 export type Deletion = { events: number,
 /**
- * They match too, but are protected, and stay.
+ * These also match, but are protected from deletion.
  */
 protected: number, };
 
@@ -531,7 +532,7 @@ export type Delivery = { key: DeliveryKey, endpoint_id: EndpointId, endpoint: st
  */
 created_at: string | null,
 /**
- * When Creel last read it. A pending one is as old as this.
+ * When Creel last read it. The state of a pending delivery is only as current as this.
  */
 read_at: Timestamp,
 /**
@@ -576,8 +577,8 @@ since?: Timestamp | null,
  */
 until?: Timestamp | null,
 /**
- * The dead letters, or all others. One is dead if it was never handled, is in no queue, is no
- * local dead letter and has not been discarded.
+ * Selects the dead letters, or all others. A delivery is dead if it was never handled, is not
+ * queued, is not a local dead letter and has not been discarded.
  */
 dead?: boolean | null,
 /**
@@ -604,7 +605,7 @@ partial_note: string | null, };
 
 export type Desktop = {
 /**
- * With one, Creel keeps polling when its window is closed.
+ * With a tray, Creel keeps polling when its window is closed.
  */
 tray: boolean,
 /**
@@ -630,7 +631,7 @@ export type DoctorReport = { checkup: Checkup,
 text: string, };
 
 /**
- * One place that events come from, as it stands at the moment of asking. Unknown is `None`.
+ * One place that events come from, with its current state. `None` means unknown.
  */
 export type Endpoint = { id: EndpointId, name: string, provider: ProviderKind,
 /**
@@ -638,7 +639,7 @@ export type Endpoint = { id: EndpointId, name: string, provider: ProviderKind,
  */
 acknowledges: boolean, url: string, options: ProviderOptions,
 /**
- * What happened before this moment is kept, but neither forwarded nor notified.
+ * Events from before this moment are stored, but cause no forwards and no notifications.
  */
 history_before: Timestamp | null,
 /**
@@ -694,7 +695,7 @@ rewinding: boolean,
  */
 fast_until: Timestamp | null,
 /**
- * When a poll last ended, well or badly.
+ * When the latest poll ended, with or without success.
  */
 last_poll_at: Timestamp | null,
 /**
@@ -710,7 +711,7 @@ no_poll_before: Timestamp | null,
  */
 polls_used: number, poll_budget: number, poll_window_seconds: number, held: number,
 /**
- * The local ones.
+ * The number of local dead letters.
  */
 dead_letters: number,
 /**
@@ -746,8 +747,8 @@ export type Event = { key: EventKey,
  */
 id: string | null,
 /**
- * The endpoint whose routes and secret it uses. An imported event uses the one with its
- * endpoint's name, or else the only one that there is.
+ * The endpoint whose routes and secret it uses. An imported event uses the endpoint of the
+ * same name, or else the only endpoint.
  */
 endpoint_id: EndpointId | null, endpoint: string, sandbox: boolean, origin: Origin,
 /**
@@ -759,7 +760,7 @@ posted: boolean, starred: boolean, event_type: string | null,
  */
 summary: string | null, occurred_at: Timestamp | null, received_at: Timestamp,
 /**
- * Of the body, in bytes.
+ * The size of the body, in bytes.
  */
 size: number, signature: Signature,
 /**
@@ -767,15 +768,16 @@ size: number, signature: Signature,
  */
 scheme: Scheme, hold: Hold | null,
 /**
- * It precedes its endpoint, or a rewind restored it, so it was not routed when it came.
+ * It is older than its endpoint, or a rewind restored it, so it was not routed when it
+ * arrived.
  */
 history: boolean, forward: ForwardState,
 /**
- * The latest attempt of the forward that `forward` speaks of.
+ * The latest attempt of the forward that decides `forward`.
  */
 answer: Answer | null,
 /**
- * The target that gave up, if the event went to several.
+ * The target at which it became a dead letter, if it went to several.
  */
 dead_target: string | null,
 /**
@@ -784,7 +786,7 @@ dead_target: string | null,
 retry_at: Timestamp | null, };
 
 /**
- * Everything about an event but its body.
+ * Everything about an event except its body.
  */
 export type EventDetail = { event: Event, content_type: string | null,
 /**
@@ -800,7 +802,7 @@ signed_at: Timestamp | null,
  */
 provider_time: Timestamp | null,
 /**
- * Why it is held, and the way forward.
+ * Why it is held, and what to do next.
  */
 explanation: Problem | null,
 /**
@@ -808,7 +810,7 @@ explanation: Problem | null,
  */
 releasable: boolean,
 /**
- * When the user released it in spite of its verdict.
+ * When the user released it although it had failed its check.
  */
 released_at: Timestamp | null,
 /**
@@ -829,12 +831,12 @@ export type EventFilter = {
  */
 query: string, endpoint?: EndpointId | null,
 /**
- * A selection.
+ * Only these events.
  */
 keys?: Array<EventKey> | null, };
 
 /**
- * Creel's own name for an event. The provider's id may be missing or shared; this never is.
+ * Creel's own name for an event. Unlike the provider's id, it is always present and unique.
  */
 export type EventKey = string;
 
@@ -855,7 +857,7 @@ note: string | null, };
 export type Finding = { cause: Cause, message: string, next_step: string, };
 
 /**
- * What a search has found in a moment.
+ * What a search has found so far.
  */
 export type Finds = {
 /**
@@ -863,12 +865,12 @@ export type Finds = {
  */
 events: Array<Event>,
 /**
- * Where to go on, if it has neither filled its page nor come to the end.
+ * Where to continue, if the search stopped before it filled the page or reached the end.
  */
 go_on: Seek | null, };
 
 /**
- * One event's trip along one route.
+ * The delivery of one event on one route.
  */
 export type Forward = { id: ForwardId, route_id: RouteId,
 /**
@@ -884,11 +886,11 @@ state: ForwardState, skip: Skip | null,
  */
 latest: boolean, queued_at: Timestamp, retry_at: Timestamp | null,
 /**
- * The new id that a replay sends it under.
+ * The new id that a replay sends it with.
  */
 sent_as: string | null,
 /**
- * Set when the handler last answered 400, 401 or 403 to a request that was well signed.
+ * Set when the handler's last answer to a correctly signed request was 400, 401 or 403.
  */
 advice: Advice | null,
 /**
@@ -903,7 +905,8 @@ attempts: Array<Attempt>, };
 export type ForwardId = string;
 
 /**
- * How an event has fared: the first of these that holds for any route's latest forward.
+ * The forwarding state of an event: the first of these that is true of any route's latest
+ * forward.
  */
 export type ForwardState = "dead" | "held" | "queued" | "skipped" | "ok" | "none";
 
@@ -914,7 +917,7 @@ export type Grade = "pass" | "warn" | "fail";
  */
 export type HandlerFigures = { attempts: number, succeeded: number,
 /**
- * Of those that got an answer.
+ * The times count only the attempts that got an answer.
  */
 median_ms: number | null, p95_ms: number | null, };
 
@@ -942,7 +945,7 @@ export type Histogram = { total: number, start: Timestamp, step_ms: number,
 bars: Array<Bar>, };
 
 /**
- * An endpoint's past in equal steps, oldest first. The last step is still going on.
+ * An endpoint's history in equal steps, oldest first. The last step is not complete yet.
  */
 export type History = { start: Timestamp, step_seconds: number,
 /**
@@ -960,7 +963,7 @@ export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" |
  */
 export type Hook = {
 /**
- * What an endpoint for it has as its URL.
+ * The URL to use for an endpoint that reads this hook.
  */
 url: string,
 /**
@@ -974,7 +977,7 @@ active: boolean, };
 
 export type Imported = { added: number,
 /**
- * Of those added.
+ * How many of the added events are held.
  */
 held: number, already_here: number, bad: number,
 /**
@@ -990,7 +993,7 @@ origins: Array<Origin>,
  */
 ignored_fields: Array<string>,
 /**
- * Says so, if fields were ignored.
+ * A warning, if fields were ignored.
  */
 warning: string | null, };
 
@@ -1016,11 +1019,11 @@ is_dead: boolean, source: DeadLetterSource, };
  */
 export type LogFigures = {
 /**
- * `None` until the first sync is through.
+ * `None` until the first sync is complete.
  */
 pending: number | null, oldest_pending_at: Timestamp | null,
 /**
- * The moment that `pending` is true of.
+ * When `pending` was counted.
  */
 as_of: Timestamp | null,
 /**
@@ -1037,7 +1040,7 @@ first_sync: SyncProgress | null,
 repeats_warning: string | null, };
 
 /**
- * Where one of the provider's dead letters stands.
+ * The state of one of the provider's dead letters.
  */
 export type MessageState = "dead" | "already_received" | "requeue_unknown" | "probably_requeued" | "requeued";
 
@@ -1056,15 +1059,16 @@ export type Notifications = { new_events: boolean,
  */
 rules: Array<string>,
 /**
- * A refused token, a failed signature, a new dead letter and lag, each once an incident.
+ * Notifies of a refused token, a failed signature, a new dead letter and lag, once for each
+ * incident.
  */
 trouble: boolean,
 /**
- * `None` never tells of lag.
+ * `None` turns off notifications about lag.
  */
 lag_seconds: number | null,
 /**
- * Nothing is told of these.
+ * These endpoints cause no notifications.
  */
 muted: Array<EndpointId>, snoozed_until: Timestamp | null,
 /**
@@ -1073,13 +1077,18 @@ muted: Array<EndpointId>, snoozed_until: Timestamp | null,
 hide_content: boolean, };
 
 /**
+ * A field of `ProviderOptions` that only some providers have.
+ */
+export type OptionName = "event_type" | "webhook" | "auth_header" | "monthly_budget";
+
+/**
  * How an event got here.
  */
 export type Origin = "pulled" | "imported" | "edited" | "composed";
 
 export type OtherRun = { process_id: number, started_at: Timestamp,
 /**
- * It polls these and sends on those, whenever no other process does.
+ * It polls these endpoints and sends on these routes, whenever no other process does.
  */
 endpoints: Array<EndpointId>, routes: Array<RouteId>, };
 
@@ -1090,7 +1099,7 @@ export type Outcome = "ok" | "failed" | "starting";
  */
 export type Overview = { endpoints: Array<Endpoint>, routes: Array<Route>, accounts: Array<Account>, setups: Array<Setup>, views: Array<View>,
 /**
- * Those of other processes, such as `creel listen`.
+ * The runs of other processes, such as `creel listen`.
  */
 runs: Array<OtherRun>, settings: Settings,
 /**
@@ -1135,11 +1144,11 @@ answer: string | null, };
 export type Problem = { since: Timestamp, code: ErrorCode, message: string, next_step: string, };
 
 /**
- * One try of the provider's at delivering a message.
+ * One attempt by the provider to deliver a message.
  */
 export type ProviderAttempt = { at: Timestamp | null,
 /**
- * The provider's word.
+ * The provider's own term for the result.
  */
 outcome: string | null, status: number | null, duration_ms: number | null, error: string | null, response_body: string | null, };
 
@@ -1156,15 +1165,15 @@ id: string,
  */
 endpoint: string,
 /**
- * Without one, requeuing it sends to a service that is not this computer.
+ * If this is `None`, a requeued message goes to some other service, not to this computer.
  */
 pulled_as: EndpointId | null, event_type: string | null,
 /**
- * The provider's word, such as `poll_expired`: an open set.
+ * The provider's code, such as `poll_expired`. New codes can appear.
  */
 code: string | null,
 /**
- * That in words, such as "Not pulled before expiry".
+ * The code in words, such as "Not pulled before expiry".
  */
 reason: string, dead_since: Timestamp | null, last_answer: string | null,
 /**
@@ -1177,32 +1186,82 @@ requeue: Requeue | null, state: MessageState,
 received_as: EventKey | null, };
 
 /**
+ * A provider's names, its form and what it can do.
+ */
+export type ProviderDescriptor = { name: string,
+/**
+ * Its name in the middle of a sentence.
+ */
+name_in_text: string,
+/**
+ * Its name in the list from which the user picks a provider.
+ */
+choice: string, source: Source,
+/**
+ * Whether its events come with a signature. If not, Creel signs them for the handler.
+ */
+signs: boolean,
+/**
+ * The scheme of its events. `None` if each request shows its own.
+ */
+scheme: Scheme | null, url: UrlField,
+/**
+ * `None` if it needs no token.
+ */
+token: TokenField | null,
+/**
+ * Says where to find the URL and the token, and how little access is enough.
+ */
+guide: string | null, secret_placeholder: string, options: Array<OptionName>,
+/**
+ * What a backfill also forwards. `None` if it cannot backfill.
+ */
+history: string | null,
+/**
+ * Says which of its events Creel does not get.
+ */
+not_pulled: string | null,
+/**
+ * Whether the URL names a place that has several hooks, of which the user picks one.
+ */
+has_hooks: boolean,
+/**
+ * Whether a connected account can manage its endpoints.
+ */
+has_accounts: boolean,
+/**
+ * With [`OptionName::MonthlyBudget`], its `requests` is the default budget.
+ */
+rate_limit: RateLimit, };
+
+/**
  * A protocol that Creel can take events from.
  */
-export type ProviderKind = "hookbase" | "delivery-log" | "svix" | "stripe" | "github" | "local";
+export type ProviderKind = "hookbase" | "svix" | "stripe" | "github" | "delivery-log" | "local";
 
 /**
  * The settings that only some providers have. Stored as JSON, so fields can only be added.
  */
 export type ProviderOptions = {
 /**
- * The header that carries the bare key, in place of `Authorization: Bearer`.
+ * The header that carries the key alone, in place of `Authorization: Bearer`.
  */
 auth_header: string | null,
 /**
- * Pull this type alone.
+ * Pull only this type.
  */
 event_type: string | null,
 /**
- * Pull this webhook's rows alone.
+ * Pull only this webhook's rows.
  */
 webhook: string | null,
 /**
- * Forward what precedes the endpoint too.
+ * Also forward the events from before the endpoint was added.
  */
 backfill: boolean,
 /**
- * The most reads in any 30 days, where the provider rations them. `None` is 3,000.
+ * The maximum number of reads in any 30 days, if the provider limits them. `None` is the
+ * provider's default.
  */
 monthly_budget?: number | null,
 /**
@@ -1238,12 +1297,14 @@ text: string,
  */
 field: string | null, negated: boolean, mistake: CreelError | null, };
 
+export type RateLimit = { requests: number, };
+
 /**
- * What came of sending deliveries to their handlers. The counts add up to those picked.
+ * The result of sending deliveries to their handlers. The counts add up to the number selected.
  */
 export type Recovered = { queued: number,
 /**
- * Left alone: they are on their way already.
+ * These were already queued, and were not queued again.
  */
 already_queued: number, without_route: number,
 /**
@@ -1252,7 +1313,7 @@ already_queued: number, without_route: number,
 without_payload: number, };
 
 /**
- * What came of judging an endpoint's events again under a new secret.
+ * The result of verifying an endpoint's events again with a new secret.
  */
 export type Rejudged = { released: number, still_held: number, };
 
@@ -1274,12 +1335,12 @@ export type ReplayCount = { events: number, left_out_made: number, left_out_held
  */
 forwards: number,
 /**
- * Of the forwards, those that Creel has no secret to sign.
+ * How many of the forwards Creel has no secret to sign.
  */
 unsigned: number,
 /**
- * Of the events, those that keep their ids although new ones were asked for. Stripe's id is in
- * the body, which is never altered.
+ * How many events keep their ids although new ones were asked for. Their id is in the body,
+ * which is never altered.
  */
 kept_ids: number, };
 
@@ -1287,7 +1348,7 @@ export type ReplayId = string;
 
 export type ReplayPlan = { filter: EventFilter, to: Destination,
 /**
- * So that a handler which ignores the ids that it has seen takes them again.
+ * Gives each event a new id, for a handler that ignores ids that it has already seen.
  */
 new_ids: boolean,
 /**
@@ -1296,7 +1357,7 @@ new_ids: boolean,
  */
 include_made: boolean,
 /**
- * The user's word that the held ones may be signed. Otherwise they are left out.
+ * Allows held events to be signed and sent. Otherwise they are left out.
  */
 release_held: boolean, };
 
@@ -1305,11 +1366,11 @@ release_held: boolean, };
  */
 export type ReplayProgress = { id: ReplayId,
 /**
- * It is over when none is.
+ * The replay is over when this is 0.
  */
 queued: number, ok: number, dead: number, skipped: number,
 /**
- * Why it waits: a handler that is away, or a route that is paused.
+ * Why it waits: the handler is not running, or the route is paused.
  */
 problem: Problem | null, };
 
@@ -1326,20 +1387,20 @@ new_id: string | null,
 event: EventKey | null, };
 
 /**
- * How far a fresh reading of a time range has got. Hand it back to go on, or drop it to cancel.
+ * The progress of reading a time range again. Pass it back to continue, or drop it to cancel.
  */
 export type Reread = { endpoint: EndpointId, since: Timestamp, until: Timestamp, began_at: Timestamp, progress: SyncProgress,
 /**
- * Why the last step read nothing. The next rests, and tries again.
+ * Why the last step read nothing. The next step waits, and then tries again.
  */
 problem: Problem | null, done: boolean, after: string | null, options: ProviderOptions,
 /**
- * The key is known to open the log that is stored.
+ * Whether the key is known to belong to the log that is stored.
  */
 is_same_log: boolean, not_before: Timestamp | null, };
 
 /**
- * Past either limit, the oldest events go. `None` is no limit.
+ * When either limit is exceeded, the oldest events are deleted. `None` is no limit.
  */
 export type Retention = { days: number | null, megabytes: number | null, };
 
@@ -1355,7 +1416,7 @@ at: Timestamp, };
 export type RewindPointId = string;
 
 /**
- * A route as it stands at the moment of asking.
+ * A route and its current state.
  */
 export type Route = { id: RouteId, settings: RouteSettings,
 /**
@@ -1367,7 +1428,8 @@ saved: boolean,
  */
 for_replays: boolean,
 /**
- * Its run or replay has ended, and nothing sends what it still has. Removing it discards that.
+ * Its run or replay has ended, so its queued events are not being sent. Removing it discards
+ * them.
  */
 left_behind: boolean, has_own_secret: boolean, state: RouteState,
 /**
@@ -1375,7 +1437,7 @@ left_behind: boolean, has_own_secret: boolean, state: RouteState,
  */
 problem: Problem | null,
 /**
- * Set while requests go out with a signature that has expired, for want of a key.
+ * Set while requests are sent with an expired signature, because Creel has no key.
  */
 warning: Problem | null,
 /**
@@ -1387,11 +1449,11 @@ failure: Problem | null,
  */
 mismatch: Problem | null,
 /**
- * It is a replay's, and the secret or headers given for it ended with their process.
+ * It belongs to a replay, and the process that had its secret or headers has ended.
  */
 needs_secret: boolean,
 /**
- * The latest one that went to its present target.
+ * The latest attempt that went to its current target.
  */
 last_attempt: LastAttempt | null, queued: number,
 /**
@@ -1464,11 +1526,11 @@ skip_verify: boolean,
  */
 allow_remote: boolean,
 /**
- * `None` waits for ever, for a handler that sits at a breakpoint.
+ * `None` waits without a limit, for a handler that is stopped at a breakpoint.
  */
 timeout_ms: number | null, max_attempts: number, concurrency: number,
 /**
- * Events that happened longer ago than this when their turn comes are skipped.
+ * An event is skipped if it is older than this when it is due to be sent.
  */
 max_age_ms: number | null, };
 
@@ -1476,11 +1538,11 @@ export type RouteState = "up_to_date" | "sending" | "waiting" | "paused" | "stop
 
 export type Sample = {
 /**
- * The highest. `None` when Creel ran but could not know.
+ * The highest lag in the step. `None` if Creel was running but could not measure it.
  */
 lag_seconds: number | null,
 /**
- * Stored, the held ones too.
+ * The events that were stored, including held ones.
  */
 events: number, held: number, failed_polls: number, failed_attempts: number, };
 
@@ -1495,8 +1557,24 @@ publish_url: string | null, } | { "state": "failed", error: CreelError, };
 
 /**
  * A way of signing a webhook.
+ *
+ * A request has the first scheme that fits it. So a scheme that also sends the headers of
+ * another one comes before that one.
  */
-export type Scheme = "standard" | "svix" | "stripe" | "github";
+export type Scheme = "svix" | "standard" | "stripe" | "github";
+
+/**
+ * What the window and the command line need to know of a scheme.
+ */
+export type SchemeDescriptor = { name: string,
+/**
+ * A sentence that says what a signature covers.
+ */
+signed_text: string, has_timestamp: boolean,
+/**
+ * Creel never alters a body, so it cannot send such an event under a new id.
+ */
+id_in_body: boolean, };
 
 /**
  * A token or a key. It cannot be printed or serialised by accident.
@@ -1504,21 +1582,22 @@ export type Scheme = "standard" | "svix" | "stripe" | "github";
 export type Secret = string;
 
 /**
- * Where a page of events begins. Pages come newest first, whichever way they were sought.
+ * Where a page of events begins. The events of a page are always newest first.
  */
 export type Seek = "newest" | { "before": EventKey } | { "after": EventKey };
 
 /**
- * Of one data folder, for every process that uses it. Stored as JSON, so fields can only be added.
+ * The settings of one data folder, for every process that uses it. Stored as JSON, so fields can
+ * only be added.
  */
 export type Settings = { notifications: Notifications, retention: Retention, };
 
 /**
- * The creation of an endpoint that did not get to its end. The user finishes it or undoes it.
+ * An interrupted creation of an endpoint. The user finishes it or undoes it.
  */
 export type Setup = { id: SetupId, account: AccountId, name: string,
 /**
- * Set if it got as far as being saved here.
+ * Set if the endpoint was already saved here.
  */
 endpoint: EndpointId | null, problem: Problem, };
 
@@ -1535,11 +1614,11 @@ export type Share = { value: string, total: number, failed: number, };
 export type Signature = "valid" | "invalid" | "stale" | "unsigned" | "unchecked";
 
 /**
- * What a verifier saw of an event, and what Creel makes of it.
+ * What a verifier saw of an event, and Creel's explanation.
  */
 export type SignatureReport = {
 /**
- * The text that a signature covers is this, and then the body.
+ * The signature covers this text, followed by the body.
  */
 signed_prefix: string | null,
 /**
@@ -1566,7 +1645,12 @@ export type Signer = "endpoint" | "route" | "given";
 export type Skip = "cleared" | "passed" | "cancelled" | "too_old" | "route_removed" | "discarded" | "held";
 
 /**
- * The provider's status beside what the local handler did.
+ * How a provider hands its messages over.
+ */
+export type Source = "queue" | "feed" | "log" | "push";
+
+/**
+ * The provider's status, combined with what the local handler did.
  */
 export type Standing = "delivered" | "pending" | "handled_here" | "never_handled" | "unknown";
 
@@ -1575,11 +1659,12 @@ export type Standing = "delivered" | "pending" | "handled_here" | "never_handled
  */
 export type Storage = { data_dir: string, log_dir: string, key_store: KeyStore | null,
 /**
- * Of the database's files.
+ * The size of the database's files.
  */
 bytes: number, events: number,
 /**
- * Starred, queued, held, dead or still pending at their provider. Retention never takes these.
+ * Events that are starred, queued, held, dead or still pending at their provider. Retention
+ * never deletes these.
  */
 protected: number, };
 
@@ -1590,7 +1675,7 @@ export type Subscription = { event_type_id: string, event_type: string,
 customised: boolean, enabled: boolean, };
 
 /**
- * A log does not say how long it is, so progress goes by its rows' times.
+ * A log does not say how long it is, so progress is estimated from the times of its rows.
  */
 export type SyncProgress = { rows: number,
 /**
@@ -1607,7 +1692,7 @@ share: number, };
  */
 export type Tally = { done: number,
 /**
- * Left alone, because Creel has asked to requeue them before.
+ * Skipped, because Creel has asked to requeue them before.
  */
 already_sent: number,
 /**
@@ -1623,7 +1708,7 @@ gone: number,
  */
 unknown: number,
 /**
- * Refused, or not sent after `error`. They are as they were.
+ * Refused, or not sent because of `error`. They are unchanged.
  */
 untouched: number,
 /**
@@ -1632,7 +1717,7 @@ untouched: number,
 error: CreelError | null, };
 
 /**
- * What the provider made of a test event.
+ * The provider's response to a test event.
  */
 export type TestEvent = { event_id: string | null,
 /**
@@ -1649,10 +1734,30 @@ others: Array<string>, };
  */
 export type Timestamp = string;
 
+export type TokenField = {
+/**
+ * Its name in the middle of a sentence.
+ */
+noun: string, placeholder: string, };
+
 /**
  * A file's bytes. They are the whole of their request, so their command has no other argument.
  */
 export type Upload = ArrayBuffer;
+
+export type UrlField = {
+/**
+ * Its name in the middle of a sentence.
+ */
+noun: string, placeholder: string,
+/**
+ * Says what `--url` takes.
+ */
+help: string, when_empty: WhenEmpty,
+/**
+ * The label of the saved URL, if that is not what the user typed.
+ */
+saved_label: string | null, };
 
 /**
  * A query with a name.
@@ -1665,6 +1770,11 @@ problem: CreelError | null, };
 
 export type ViewId = string;
 
+/**
+ * What an empty URL means.
+ */
+export type WhenEmpty = "refused" | "default" | "in_token";
+
 export const CHANGE_EVENT: string = "change";
 
 export const CLICKED_EVENT: string = "clicked";
@@ -1673,7 +1783,21 @@ export const JOB_HEADER: string = "creel-job";
 
 export const ACKNOWLEDGEMENT_WARNING: string = "Polling acknowledges messages. If another consumer, such as your production service, polls this endpoint, Creel takes messages away from it. Give Creel an endpoint of its own.";
 
-export const STRIPE_NOT_PULLED: string = "Creel reads /v1/events, which has neither the events of your connected accounts (Stripe Connect) nor thin events. To get those, let `stripe listen` forward them to a local endpoint.";
+export const PROVIDERS: Record<ProviderKind, ProviderDescriptor> = {
+  "hookbase": {"name":"Hookbase","name_in_text":"Hookbase","choice":"Hookbase polling endpoint","source":"queue","signs":true,"scheme":"standard","url":{"noun":"poll URL","placeholder":"https://…","help":"--url is the poll URL","when_empty":"refused","saved_label":null},"token":{"noun":"poll token","placeholder":"whpoll_…"},"guide":null,"secret_placeholder":"whsec_… or whpk_…","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":true,"rate_limit":{"requests":120}},
+  "svix": {"name":"Svix","name_in_text":"Svix","choice":"Svix polling endpoint","source":"feed","signs":false,"scheme":"svix","url":{"noun":"poll URL","placeholder":"https://api.svix.com/…","help":"--url is the poll URL, unless the token starts with auto_v1_ or auto_v2_","when_empty":"in_token","saved_label":null},"token":{"noun":"polling token","placeholder":"sk_poll_…, auto_v1_… or auto_v2_…"},"guide":"Open the polling endpoint's page in the sender's webhook portal. Copy its URL, and create a polling key there. Creel polls as a separate consumer, so it takes no messages from others.","secret_placeholder":"whsec_…","options":[],"history":"the events that Svix still keeps","not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":600}},
+  "stripe": {"name":"Stripe","name_in_text":"Stripe","choice":"Stripe","source":"feed","signs":false,"scheme":"stripe","url":{"noun":"base URL","placeholder":"https://api.stripe.com","help":"--url is not needed","when_empty":"default","saved_label":null},"token":{"noun":"API key","placeholder":"rk_test_… or sk_test_…"},"guide":"Create a key under Developers › API keys in Stripe's dashboard. A restricted key with read access to Events is enough.","secret_placeholder":"whsec_…","options":["monthly_budget"],"history":"the events of the last 30 days","not_pulled":"Creel reads /v1/events, which has neither the events of your connected accounts (Stripe Connect) nor thin events. To get those, let `stripe listen` forward them to a local endpoint.","has_hooks":false,"has_accounts":false,"rate_limit":{"requests":3000}},
+  "github": {"name":"GitHub","name_in_text":"GitHub","choice":"GitHub","source":"feed","signs":false,"scheme":"github","url":{"noun":"repository or organisation","placeholder":"owner/repo, a name or a URL","help":"--url is a hook's URL, or OWNER/REPO or an organisation to list its hooks","when_empty":"refused","saved_label":"Hook"},"token":{"noun":"access token","placeholder":"github_pat_… or ghp_…"},"guide":"Create a token under Settings › Developer settings at GitHub. For a repository, read access to Webhooks is enough. For an organisation you must be an owner, and a classic token needs admin:org_hook.","secret_placeholder":"Any text","options":[],"history":"the deliveries that GitHub still keeps","not_pulled":null,"has_hooks":true,"has_accounts":false,"rate_limit":{"requests":4000}},
+  "delivery-log": {"name":"Delivery log","name_in_text":"the provider","choice":"Delivery log (/v1/events)","source":"log","signs":false,"scheme":"standard","url":{"noun":"base URL","placeholder":"https://api.example.com","help":"--url is the API's base URL","when_empty":"refused","saved_label":null},"token":{"noun":"API key","placeholder":""},"guide":null,"secret_placeholder":"whsec_…","options":["event_type","webhook","auth_header"],"history":"what is already in the log","not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":600}},
+  "local": {"name":"Local","name_in_text":"this computer","choice":"Local (anything that can POST)","source":"push","signs":true,"scheme":null,"url":{"noun":"port","placeholder":"8787","help":"Receives POST requests on this computer, with no token. --url is a port [default: 8787]","when_empty":"default","saved_label":"URL"},"token":null,"guide":"Creel listens on this computer only, for POST requests from curl, a tunnel or a tool such as stripe listen. It receives them only while it is running.","secret_placeholder":"The sender's secret","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":1}},
+};
+
+export const SCHEMES: Record<Scheme, SchemeDescriptor> = {
+  "svix": {"name":"Svix","signed_text":"The id, the timestamp and the body's exact bytes, joined by dots.","has_timestamp":true,"id_in_body":false},
+  "standard": {"name":"Standard Webhooks","signed_text":"The id, the timestamp and the body's exact bytes, joined by dots.","has_timestamp":true,"id_in_body":false},
+  "stripe": {"name":"Stripe","signed_text":"The timestamp and the body's exact bytes, joined by a dot.","has_timestamp":true,"id_in_body":true},
+  "github": {"name":"GitHub","signed_text":"The body's exact bytes, with no id and no timestamp.","has_timestamp":false,"id_in_body":false},
+};
 
 export const HOOKBASE_API: string = "https://api.hookbase.app";
 

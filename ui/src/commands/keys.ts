@@ -27,7 +27,7 @@ export function isPressed({ keys, repeats, inDialog }: Command, event: KeyboardE
   if (!keys?.includes(chord ? `Mod+${spell(event)}` : spell(event))) return false;
   if (event.defaultPrevented || event.altKey || (event.repeat && !repeats)) return false;
   if (chord && event.metaKey !== ON_MAC) return false;
-  // Escape has closed its dialog by the time it gets here, so the target is asked as well.
+  // Escape has already closed its dialog at this point, so the event's target is checked too.
   if (!inDialog && (document.querySelector(".modal") || within(".modal"))) return false;
   if (chord) return true;
   return !within(TAKES_ALL_KEYS) && !(event.key.startsWith("Arrow") && within(TAKES_ARROWS));

@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent } from "react";
-import { createStore } from "../components/store";
+import { createStore } from "../state/store";
 import type { CommandName } from "./table";
 
 /** Something that can be done right now: a command of the table, or an entry of a card's menu. */

@@ -2,18 +2,18 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { EventDetail, EventKey } from "../backend/types";
+import { pairColours } from "../body/highlight";
+import { type Reading, sameBytes } from "../body/reading";
+import { readBody } from "../body/useReading";
+import { COLOURS } from "../body/viewer";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Modal } from "../components/Modal";
 import { Status, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { ViewSwitch } from "../components/ViewSwitch";
-import { pairColours } from "../detail/body/highlight";
-import { type Reading, sameBytes } from "../detail/body/reading";
-import { readBody } from "../detail/body/useReading";
-import { COLOURS } from "../detail/body/viewer";
-import { eventTitle, forwardLook } from "../events/looks";
 import { moment } from "../format/time";
+import { eventTitle, forwardLook } from "../looks/events";
 import { DiffView, type Side } from "./DiffView";
 import "./compare.css";
 
@@ -94,9 +94,11 @@ async function load(key: EventKey, signal: AbortSignal): Promise<Compared> {
   return { ...detail, body: await readBody(key, detail.content_type, signal) };
 }
 
-/** Two texts can look alike though their bytes differ, and that must not pass for the same. */
+/**
+ * Two texts can look the same although their bytes differ, and they must not be reported as equal.
+ */
 function describeAlike(part: Part, left: Reading, right: Reading): string {
-  if (part === "headers") return "The headers are the same, their order aside.";
+  if (part === "headers") return "The headers are the same, apart from their order.";
   if (sameBytes(left.bytes, right.bytes)) return "The bodies are the same, byte for byte.";
   return left.raw === right.raw
     ? "The bodies differ only in bytes that are not text. See each as Hex."

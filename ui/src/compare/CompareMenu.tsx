@@ -3,8 +3,8 @@ import { call } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
 import { keyOf } from "../commands/keys";
 import { ActionMenu } from "../components/ActionMenu";
-import { createStore } from "../components/store";
 import { announce } from "../components/Toasts";
+import { createStore } from "../state/store";
 import { CompareDialog } from "./CompareDialog";
 
 /** It outlasts the pane, so that the other event can come from another search. */

@@ -3,11 +3,11 @@ import type { Extension } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, lineNumbers } from "@codemirror/view";
 import { ChevronDown, ChevronUp } from "lucide-react";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
+import { unfoldKey } from "../body/cursor";
+import { foldLongLines, uncover } from "../body/folding";
+import { viewer } from "../body/viewer";
 import { Button } from "../components/Button";
 import { CheckField } from "../components/fields";
-import { unfoldKey } from "../detail/body/cursor";
-import { foldLongLines, uncover } from "../detail/body/folding";
-import { viewer } from "../detail/body/viewer";
 import { count, plural } from "../format/amount";
 import { difference } from "./difference";
 
@@ -25,8 +25,8 @@ interface Props {
   children: ReactNode;
 }
 
-/** So many changes in a very long line are uncovered. Its other parts open on a click. */
-const MOST_UNCOVERED = 10;
+/** This many changes in a very long line are unfolded. Its other parts open on a click. */
+const MAX_UNCOVERED = 10;
 
 export function DiffView({ left, right, alike, children }: Props) {
   const host = useRef<HTMLDivElement>(null);
@@ -116,7 +116,7 @@ function foldAroundChanges({ a, b, chunks }: MergeView): void {
     editor.dispatch({ effects: folds });
     const changes = chunks.flatMap((chunk) => chunk.changes.map((at) => chunk[from] + at[from]));
     const hidden = changes.filter((at) => uncover(editor.state, at).length > 0);
-    for (const at of hidden.slice(0, MOST_UNCOVERED)) {
+    for (const at of hidden.slice(0, MAX_UNCOVERED)) {
       editor.dispatch({ effects: uncover(editor.state, at, 400) });
     }
   }

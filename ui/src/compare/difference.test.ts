@@ -2,8 +2,8 @@ import { Chunk } from "@codemirror/merge";
 import { Text } from "@codemirror/state";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { cut, documents, SEEDED, tokensOf } from "../detail/body/documents.testing";
-import { read } from "../detail/body/reading";
+import { cut, documents, SEEDED, tokensOf } from "../body/documents.testing";
+import { read } from "../body/reading";
 import { difference } from "./difference";
 
 /** The stretches that are marked as changed, on each side. */

@@ -5,7 +5,7 @@ import "./layout.css";
 
 interface Props {
   label: string;
-  /** `null` is unknown, which must never pass for 0. */
+  /** `null` is unknown, which must never be shown as 0. */
   value: ReactNode;
   /** Goes before a value that is not exact, such as "at least". */
   qualifier?: string | undefined;
@@ -32,7 +32,7 @@ interface TroubleProps extends Omit<Props, "value"> {
   onShow: () => void;
 }
 
-/** A count that ought to be 0. When it is not, it takes its tone and leads to what it counts. */
+/** A count that should be 0. Otherwise it is coloured, and links to what it counts. */
 export function TroubleFigure({ amount, onShow, ...figure }: TroubleProps) {
   if (amount === 0) return <Figure {...figure} tone={undefined} value="0" />;
   const link = (

@@ -42,7 +42,7 @@ interface FormProps extends Props {
   danger?: boolean;
   /** While something that the form needs is missing, which the form then explains. */
   blocked?: boolean;
-  /** A button for the near end of the footer. */
+  /** A button for the left end of the footer. */
   aside?: ReactNode;
 }
 
@@ -53,7 +53,7 @@ export function FormModal(props: FormProps) {
   const error = submit.error && asCreelError(submit.error);
   // Asking again would only be refused again.
   const disabled = blocked || error?.code === "forbidden";
-  // What is on its way cannot be called back, and its outcome has to be seen.
+  // A request in flight cannot be cancelled, and the user has to see its result.
   const cancel = () => submit.isPending || onClose();
   return (
     <Modal title={title} onClose={cancel}>

@@ -5,7 +5,7 @@ interface Props {
   title: string;
   /** Beside the title. */
   note?: ReactNode;
-  /** At the far end of the title bar. */
+  /** Shown at the right end of the title bar. */
   tools?: ReactNode;
   children: ReactNode;
 }

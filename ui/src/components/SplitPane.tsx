@@ -3,15 +3,15 @@ import { usePreference } from "./usePreference";
 import "./layout.css";
 
 // The detail pane's share of the width, in percent, so that it suits any size of window.
-const [LEAST, USUAL, MOST] = [25, 40, 70];
+const [MIN, DEFAULT, MAX] = [25, 40, 70];
 const KEY_STEPS: Record<string, number> = { ArrowLeft: 2, ArrowRight: -2 };
 
-const clamp = (share: number) => Math.min(MOST, Math.max(LEAST, share));
+const clamp = (share: number) => Math.min(MAX, Math.max(MIN, share));
 
 /** A list, and beside it the detail of its selection when there is one. */
 export function SplitPane({ list, detail }: { list: ReactNode; detail: ReactNode }) {
   const [share, setShare] = usePreference("detail-share", (stored) =>
-    clamp(Number(stored) || USUAL),
+    clamp(Number(stored) || DEFAULT),
   );
   const whole = useRef<HTMLDivElement>(null);
 
@@ -36,8 +36,8 @@ export function SplitPane({ list, detail }: { list: ReactNode; detail: ReactNode
             tabIndex={0}
             aria-label="Width of the detail pane"
             aria-orientation="vertical"
-            aria-valuemin={LEAST}
-            aria-valuemax={MOST}
+            aria-valuemin={MIN}
+            aria-valuemax={MAX}
             aria-valuenow={Math.round(share)}
             onPointerDown={(event) => {
               event.preventDefault();

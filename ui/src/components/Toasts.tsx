@@ -3,12 +3,13 @@ import { Check, TriangleAlert, X } from "lucide-react";
 import { Fragment, type ReactNode } from "react";
 import { asCreelError } from "../backend/errors";
 import { writeClipboard } from "../backend/tauri";
-import { createStore } from "./store";
+import { createStore } from "../state/store";
 import "./overlays.css";
 
 const manager = Toast.createToastManager();
 
-// How long a toast shows. The time stands still while the pointer is on it or the window is not in use.
+// How long a toast is shown. The timer pauses while the pointer is on it or the window is not in
+// use.
 const SHORT_MS = 4000;
 const LONG_MS = 10_000;
 const WARNING_MS = 20_000;
@@ -59,7 +60,10 @@ export async function perform(action: () => unknown): Promise<void> {
   }
 }
 
-/** A later action has worked, so the error is out of date. It goes once there was time to read it. */
+/**
+ * A later action has succeeded, so the error is out of date. It is removed once the user has had
+ * time to read it.
+ */
 function retireError(id: string, shownAt: number): void {
   const close = () => errorsShown.get(id) === shownAt && manager.close(id);
   setTimeout(close, shownAt + SHORT_MS - performance.now());

@@ -60,7 +60,7 @@ export function ActionBar({ chosen, onRetry, onAsk }: Props) {
         </Button>
       )}
       {remote.length > fresh.length + received.length && (
-        <span className="hint">With an unknown outcome, requeue them one by one.</span>
+        <span className="hint">Requeue the messages with an unknown outcome one at a time.</span>
       )}
     </div>
   );

@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
+import { discard, erase, requeue } from "../actions/deadLetters";
 import { Callout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
-import { providerName } from "../endpoints/looks";
 import { count, plural } from "../format/amount";
+import { providerName } from "../looks/endpoints";
 import {
   type FailedLetter,
   isFailed,
@@ -10,7 +11,6 @@ import {
   type LocalLetter,
   type RemoteLetter,
 } from "./letters";
-import { discard, erase, requeue } from "./work";
 
 /** Something that the user is about to do, and has to be asked about first. */
 export type Question =
@@ -63,7 +63,8 @@ function word({ action, letters }: Question): Wording {
       start: () => discard(letters),
       body: (
         <p>
-          Creel gives up forwarding. The events of {endpoints} stay stored, and can be replayed.
+          Creel stops trying to forward them. The events of {endpoints} stay stored, and can be
+          replayed.{" "}
           {letters.some(isFailed) && " Reconcile still counts a failed delivery as never handled."}
         </p>
       ),
@@ -79,8 +80,8 @@ function word({ action, letters }: Question): Wording {
       start: () => erase(letters),
       body: (
         <p>
-          What {endpoints} did not get is then gone, for everyone in the account, and cannot be
-          requeued.
+          The messages that {endpoints} did not get are deleted for everyone in the account, and
+          cannot be requeued.
         </p>
       ),
     };
@@ -98,7 +99,7 @@ function word({ action, letters }: Question): Wording {
         <>
           <p>
             The earlier request got no answer, and may have worked. If it did, {endpoints} gets this
-            message twice, under two ids that no handler can tell are the same.
+            message twice, with two different ids, so a handler cannot see that it is a repeat.
           </p>
           {warning}
         </>
@@ -113,8 +114,8 @@ function word({ action, letters }: Question): Wording {
       start: () => requeue(letters, { include_received: true }),
       body: (
         <p>
-          Your handler gets {letters.length === 1 ? "it" : "each"} a second time, under a new id. To
-          send a stored event again under its own id, replay it instead.
+          Your handler gets {letters.length === 1 ? "it" : "each"} a second time, with a new id. To
+          send a stored event again with the same id, replay it instead.
         </p>
       ),
     };
@@ -150,10 +151,10 @@ function ForeignWarning({ letters }: { letters: RemoteLetter[] }) {
 }
 
 const list = new Intl.ListFormat("en-GB");
-const MOST_NAMED = 5;
+const MAX_NAMED = 5;
 
 function nameEndpoints(letters: Letter[]): string {
   const names = [...new Set(letters.map(({ endpoint }) => endpoint))];
-  const more = names.splice(MOST_NAMED).length;
+  const more = names.splice(MAX_NAMED).length;
   return list.format(more > 0 ? [...names, plural(more, "other")] : names);
 }

@@ -1,5 +1,6 @@
 import { CircleCheck } from "lucide-react";
 import { useMemo, useState } from "react";
+import { retry } from "../actions/deadLetters";
 import type { DeadLetterCounts } from "../backend/types";
 import { ErrorCallout } from "../components/Callout";
 import { Empty } from "../components/Empty";
@@ -17,7 +18,6 @@ import { isDead, isFailed, isLocal, isRemote, type Letter } from "./letters";
 import { ProviderAge, ProviderNotes } from "./ProviderNotes";
 import { ProviderPane } from "./ProviderPane";
 import { useLetters } from "./useLetters";
-import { retry } from "./work";
 
 type Source = "all" | "local" | "remote";
 
@@ -124,7 +124,7 @@ export function DeadLettersScreen() {
 
 function sourceTabs(counts: DeadLetterCounts, providerKnown: boolean): [Source, string][] {
   const { local, at_provider: there, is_partial } = counts;
-  // What has not been read whole is at least that many, or else has no figure at all.
+  // A list that has not been read completely shows a lower bound, or no figure.
   const atLeast = (amount: number) => (amount > 0 ? `${count(amount)}+` : "");
   return [
     ["all", `All ${is_partial ? atLeast(local + there) : count(local + there)}`],
@@ -138,7 +138,7 @@ function NoLetters({ source, providerKnown }: { source: Source; providerKnown: b
     return (
       providerKnown && (
         <Empty icon={CircleCheck} title="No dead letters at the provider">
-          What a provider gives up on shows here, for you to recover.
+          Messages that a provider could not deliver appear here, so that you can recover them.
         </Empty>
       )
     );
@@ -146,8 +146,8 @@ function NoLetters({ source, providerKnown }: { source: Source; providerKnown: b
   const title = source === "all" && providerKnown ? "No dead letters" : "No dead letters in Creel";
   return (
     <Empty icon={CircleCheck} title={title}>
-      When your handler fails on an event at every attempt, Creel keeps it here for you to retry,
-      and goes on with the next.
+      When your handler fails every attempt for an event, Creel keeps the event here for you to
+      retry, and continues with the next one.
     </Empty>
   );
 }

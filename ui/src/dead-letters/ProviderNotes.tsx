@@ -1,12 +1,13 @@
 import { useState } from "react";
 import { ConnectAccount } from "../account/ConnectAccount";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Account } from "../backend/types";
+import { PROVIDERS } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { useNow } from "../components/useNow";
 import { age } from "../format/time";
+import { useWorkspace } from "../state/workspace";
 import type { DlqReading } from "./useLetters";
 
 const refresh = ({ id }: Account) =>
@@ -34,10 +35,9 @@ export function ProviderNotes({ readings }: { readings: DlqReading[] }) {
   const { endpoints, accounts } = useWorkspace().overview;
   const [connecting, setConnecting] = useState<{ account?: Account } | null>(null);
   const isReal = ({ sandbox }: { sandbox: boolean }) => !sandbox;
-  const atHookbase = endpoints.filter(({ provider }) => provider === "hookbase");
-  const elsewhere = endpoints.length > 0 && atHookbase.length === 0;
+  const managed = endpoints.filter(({ provider }) => PROVIDERS[provider].has_accounts);
   const needsKey =
-    !elsewhere && (accounts.length === 0 || (atHookbase.some(isReal) && !accounts.some(isReal)));
+    accounts.length === 0 ? managed.length > 0 : managed.some(isReal) && !accounts.some(isReal);
 
   return (
     <div className="list-notes stack">

@@ -1,6 +1,5 @@
 import { Tabs } from "@base-ui/react/tabs";
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { queryClient } from "../backend/queries";
 import type { MessageState } from "../backend/types";
 import { useCommand } from "../commands/useCommand";
@@ -11,8 +10,9 @@ import { Tag } from "../components/Status";
 import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { DetailHeading } from "../detail/DetailHeading";
-import { providerName } from "../endpoints/looks";
 import { age } from "../format/time";
+import { providerName } from "../looks/endpoints";
+import { useWorkspace } from "../state/workspace";
 import type { Question } from "./Confirm";
 import { isDead, type RemoteLetter } from "./letters";
 import { HistoryTab, PayloadTab, payloadQuery } from "./ProviderTabs";
@@ -149,7 +149,7 @@ function Standing({ letter: { remote, endpoint }, gone }: Pick<Props, "letter" |
     return (
       <Callout tone="warning" title="The outcome of its requeue is unknown">
         Creel asked {age(requeue.at, now)} ago and got no answer, so it will not ask again by
-        itself. See whether {endpoint} got the message before you do.
+        itself. Check whether {endpoint} got the message before you requeue it again.
       </Callout>
     );
   }

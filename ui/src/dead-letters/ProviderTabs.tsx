@@ -3,22 +3,22 @@ import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { call } from "../backend/tauri";
 import type { CreelError, ProviderAttempt, ProviderDeadLetter, Timestamp } from "../backend/types";
+import { BodyViewer } from "../body/BodyViewer";
+import { read } from "../body/reading";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { useNow } from "../components/useNow";
-import { BodyViewer } from "../detail/body/BodyViewer";
-import { read } from "../detail/body/reading";
 import { elapsed, moment } from "../format/time";
 
 interface Props {
   remote: ProviderDeadLetter;
 }
 
-/** A dead message's past does not change, so what was read of it is kept for a while. */
+/** A dead message's history does not change, so it is cached for a while. */
 const SETTLED = { staleTime: Number.POSITIVE_INFINITY, gcTime: 300_000 };
 
 /** Running down the list with the keyboard must not make a request for every row on the way. */
-async function linger(signal: AbortSignal) {
+async function debounce(signal: AbortSignal) {
   await new Promise((resolve) => setTimeout(resolve, 200));
   signal.throwIfAborted();
 }
@@ -26,7 +26,7 @@ async function linger(signal: AbortSignal) {
 export function payloadQuery({ account, id }: ProviderDeadLetter) {
   return queryOptions({
     queryKey: ["provider", "payload", account, id],
-    queryFn: ({ signal }) => linger(signal).then(() => call("provider_payload", { account, id })),
+    queryFn: ({ signal }) => debounce(signal).then(() => call("provider_payload", { account, id })),
     ...SETTLED,
   });
 }
@@ -52,7 +52,8 @@ export function HistoryTab({ remote }: Props) {
   const { account, id, requeue } = remote;
   const { data, error, refetch } = useQuery({
     queryKey: ["provider", "attempts", account, id],
-    queryFn: ({ signal }) => linger(signal).then(() => call("provider_attempts", { account, id })),
+    queryFn: ({ signal }) =>
+      debounce(signal).then(() => call("provider_attempts", { account, id })),
     ...SETTLED,
   });
   const attempts = data?.toSorted((a, b) => (b.at ?? "").localeCompare(a.at ?? ""));

@@ -1,6 +1,6 @@
 import { isDead, type Letter } from "./letters";
 
-/** Dead letters that one fix is likely to cure. */
+/** Dead letters that probably have the same cause. */
 export interface Group {
   key: string;
   reason: string;
@@ -10,7 +10,7 @@ export interface Group {
 
 export type Line = { key: string } & ({ group: Group } | { letter: Letter });
 
-/** The lines of the list: each group's heading and then its letters. What is dealt with goes last. */
+/** The lines of the list: each group's heading and then its letters. Requeued letters come last. */
 export function groupedLines(letters: Letter[]): Line[] {
   const groups = new Map<string, Group>();
   for (const letter of [...letters.filter(isDead), ...letters.filter((one) => !isDead(one))]) {

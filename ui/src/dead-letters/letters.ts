@@ -8,14 +8,14 @@ import type {
   ProviderDeadLetter,
   Timestamp,
 } from "../backend/types";
-import { providerName } from "../endpoints/looks";
 import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
+import { providerName } from "../looks/endpoints";
 
 interface Row {
   /** The engine's id for it. */
   key: string;
-  /** A requeued one is not, but stays listed to lead to its new id. */
+  /** False for a requeued message, which stays listed as a link to its new id. */
   dead: boolean;
   type: string;
   endpoint: string;

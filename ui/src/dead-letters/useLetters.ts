@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Account, Problem, Timestamp } from "../backend/types";
+import { useWorkspace } from "../state/workspace";
 import { letterOf } from "./letters";
 
 /** How far the reading of one account's DLQ has got. */

@@ -4,7 +4,7 @@ import { useNow } from "../components/useNow";
 import { EventCallouts } from "../detail/EventCallouts";
 import { plural } from "../format/amount";
 import { age } from "../format/time";
-import { nextRetry } from "./looks";
+import { nextRetry } from "../looks/deliveries";
 
 interface Props {
   delivery: Delivery;
@@ -12,7 +12,7 @@ interface Props {
   stored: EventDetail | null;
 }
 
-/** How it stands at the provider, and then what keeps it from the handler here. */
+/** Shows its state at the provider, and then what keeps it from the local handler. */
 export function DeliveryCallouts({ delivery, stored }: Props) {
   const { standing, gone_at } = delivery;
   const now = useNow();

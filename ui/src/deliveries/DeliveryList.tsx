@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import type { Delivery, DeliveryFilter, DeliveryKey } from "../backend/types";
 import { LiveList } from "../components/list/LiveList";
 import { Status } from "../components/Status";
-import { eventTitle } from "../events/looks";
 import { age, moment } from "../format/time";
-import { handlerLook, nextRetry, shortId, statusLook } from "./looks";
+import { handlerLook, nextRetry, shortId, statusLook } from "../looks/deliveries";
+import { eventTitle } from "../looks/events";
 import { deliverySource, useLogs } from "./queries";
 
 export interface Selection {
@@ -49,7 +49,7 @@ export function DeliveryList({ filter, ...rest }: Props) {
 function Cells({ delivery, mixed, now }: { delivery: Delivery; mixed: boolean; now: number }) {
   const { endpoint, webhook_id, attempts, last_attempt_at, standing, gone_at } = delivery;
   const status = statusLook(delivery);
-  // Delivered is the rule, so it stays quiet and the exceptions stand out.
+  // Most rows are delivered, so those are dimmed and the exceptions stand out.
   const quiet = standing === "delivered" || standing === "unknown";
   return (
     <>

@@ -3,6 +3,8 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { Delivery, DeliveryKey } from "../backend/types";
+import { BodyTab } from "../body/BodyTab";
+import { BodyViewSelect, useBodyView } from "../body/views";
 import { useCommand } from "../commands/useCommand";
 import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
@@ -11,15 +13,13 @@ import { Pill, Tag } from "../components/Status";
 import { announce, copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { AttemptsTab } from "../detail/AttemptsTab";
-import { BodyTab } from "../detail/body/BodyTab";
-import { BodyViewSelect, useBodyView } from "../detail/body/views";
 import { DetailHeading } from "../detail/DetailHeading";
 import { copyBody, replay } from "../detail/EventActions";
-import { eventTitle } from "../events/looks";
 import { moment } from "../format/time";
+import { statusLook } from "../looks/deliveries";
+import { eventTitle } from "../looks/events";
 import { DeliveryCallouts } from "./DeliveryCallouts";
 import { HistoryTab } from "./HistoryTab";
-import { statusLook } from "./looks";
 import { sendToHandler } from "./recovery";
 import "./deliveries.css";
 
@@ -34,7 +34,7 @@ export function DeliveryPane({ deliveryKey, onDiscard, onClose }: Props) {
   const { data, error, isPlaceholderData } = useQuery({
     queryKey: ["deliveries", "detail", deliveryKey],
     queryFn: () => load(deliveryKey),
-    // The one before stays for the moment that this one takes, or j and k would flicker.
+    // The previous delivery stays while this one loads, or j and k would flicker.
     placeholderData: keepPreviousData,
   });
   const [tab, setTab] = useState("payload");

@@ -1,6 +1,6 @@
 import type { DeliveryFilter, DeliverySummary, Share } from "../backend/types";
 import { count } from "../format/amount";
-import { shortId } from "./looks";
+import { shortId } from "../looks/deliveries";
 
 interface Props {
   summary: DeliverySummary;
@@ -8,7 +8,10 @@ interface Props {
   onFilter: (filter: DeliveryFilter) => void;
 }
 
-/** Where the failures are. A click lists exactly those that it counts, and another clears that. */
+/**
+ * Shows where the failures are. A click on a count filters the list to those rows, and a second
+ * click clears the filter.
+ */
 export function FailureCounts({ summary, filter, onFilter }: Props) {
   if (summary.handled_here + summary.never_handled === 0) return null;
   const endpoint = filter.endpoint ?? null;

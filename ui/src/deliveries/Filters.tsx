@@ -2,7 +2,7 @@ import type { DeliveryFilter, DeliveryStatus, Share } from "../backend/types";
 import { Button } from "../components/Button";
 import { Select } from "../components/fields";
 import { count, plural } from "../format/amount";
-import { STATUS_LOOKS, shortId } from "./looks";
+import { STATUS_LOOKS, shortId } from "../looks/deliveries";
 import { useLogs, useSummary } from "./queries";
 
 const STATUSES = (Object.keys(STATUS_LOOKS) as DeliveryStatus[]).map((value) => ({

@@ -3,7 +3,7 @@ import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { plural } from "../format/amount";
 import { age, moment } from "../format/time";
-import { statusLook } from "./looks";
+import { statusLook } from "../looks/deliveries";
 
 interface Props {
   delivery: Delivery;
@@ -27,7 +27,7 @@ export function HistoryTab({ delivery: { gone_at, read_at }, history }: Props) {
         ))}
       </ol>
       <p className="hint">
-        Last read {age(read_at, now)} ago. A state that came and went between two readings is not
+        Last read {age(read_at, now)} ago. A state that began and ended between two readings is not
         listed.
       </p>
     </div>

@@ -1,9 +1,9 @@
-import { useWorkspace } from "../app/workspace";
 import type { DeliveryFilter } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { useNow } from "../components/useNow";
 import { age } from "../format/time";
+import { useWorkspace } from "../state/workspace";
 import { DeliveryList, type Selection } from "./DeliveryList";
 import { FailureCounts } from "./FailureCounts";
 import { FirstSync } from "./FirstSync";
@@ -18,7 +18,7 @@ interface Props extends Selection {
   onFilter: (filter: DeliveryFilter) => void;
 }
 
-/** Creel's copy of the logs, under a word on how complete and how fresh that is. */
+/** Creel's copy of the logs, with a note on how complete and how current it is. */
 export function LogView({ logs, filter, onFilter, ...selection }: Props) {
   const { data: summary } = useSummary({ endpoint: filter.endpoint ?? null });
   return (
@@ -58,7 +58,7 @@ function Freshness({ endpoint }: { endpoint: Log }) {
     >
       {problem && `${problem.message} `}
       {last_page_at && `Its rows are as they were ${age(last_page_at, now)} ago.`}
-      {log.first_sync && " The first sync is not through, so the newest are missing."}
+      {log.first_sync && " The first sync is not finished, so the newest rows are missing."}
     </Callout>
   );
 }

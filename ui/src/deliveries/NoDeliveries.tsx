@@ -1,12 +1,13 @@
 import { FunnelX, Inbox, Pause, ScrollText, TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { DeliveryFilter } from "../backend/types";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
-import { AddEndpoint } from "../endpoints/AddEndpoint";
+import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
 import { abridge } from "../format/abridge";
+import { providerWhere } from "../looks/providers";
+import { useWorkspace } from "../state/workspace";
 import { isNarrowed } from "./Filters";
 import type { Log } from "./queries";
 
@@ -26,7 +27,12 @@ export function NoLog() {
         Some providers list each webhook that they tried to deliver. Creel keeps a copy of that log,
         finds what failed, and sends it to your handler.
       </Empty>
-      {connecting && <AddEndpoint provider="delivery-log" onClose={() => setConnecting(false)} />}
+      {connecting && (
+        <AddEndpoint
+          provider={providerWhere(({ source }) => source === "log")}
+          onClose={() => setConnecting(false)}
+        />
+      )}
     </>
   );
 }

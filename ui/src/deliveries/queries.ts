@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Delivery, DeliveryFilter, Endpoint, LogFigures } from "../backend/types";
 import type { RowSource } from "../components/list/useRowWindow";
+import { useWorkspace } from "../state/workspace";
 
 /** An endpoint that mirrors a delivery log. */
 export type Log = Endpoint & { log: LogFigures };

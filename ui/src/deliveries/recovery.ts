@@ -3,12 +3,12 @@ import type { DeliveryFilter, Recovered } from "../backend/types";
 import { announce, warn } from "../components/Toasts";
 import { count, plural } from "../format/amount";
 
-/** Queues those of `filter` that failed and were never handled, and says what came of each. */
+/** Queues the matching deliveries that failed and were never handled, and reports the result. */
 export async function sendToHandler(filter: DeliveryFilter): Promise<void> {
   const recovered = await call("forward_unhandled", { filter });
   const { queued, already_queued, without_route, without_payload } = recovered;
   const picked = queued + already_queued + without_route + without_payload;
-  if (picked === 0) return announce("Nothing to send", "They have been dealt with meanwhile.");
+  if (picked === 0) return announce("Nothing to send", "They were handled in the meantime.");
   const all = plural(picked, "delivery");
   if (queued === picked) return announce(`Queued ${all} for your handler`);
   warn(`Queued ${count(queued)} of ${all}`, describeRest(recovered));

@@ -1,4 +1,3 @@
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Advice, CreelError, Event, Forward } from "../backend/types";
 import { Button } from "../components/Button";
@@ -6,7 +5,8 @@ import { Callout } from "../components/Callout";
 import { copy } from "../components/Toasts";
 import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
-import { describeFailure, lastWords } from "./forwards";
+import { describeFailure, failureLine } from "../looks/forwards";
+import { useWorkspace } from "../state/workspace";
 import { Settle } from "./Settle";
 
 interface Props {
@@ -15,11 +15,11 @@ interface Props {
   advice: Advice;
 }
 
-/** For a handler that refused a request which was well signed. */
+/** Advice for a handler that refused a correctly signed request. */
 export function Advised({ event, forward, advice }: Props) {
   const route = useWorkspace().overview.routes.find(({ id }) => id === forward.route_id);
   const target = abridge(shortTarget(forward.target));
-  const said = lastWords(forward);
+  const said = failureLine(forward);
   const endpoint = advice.signer === "endpoint" && event.endpoint_id;
   const ownRoute = advice.signer === "route" && route?.has_own_secret && route.id;
 
@@ -32,7 +32,7 @@ export function Advised({ event, forward, advice }: Props) {
     throw {
       code: "invalid",
       message: "The secret that signed this request is no longer saved.",
-      next_step: "Replay the event, to sign it with the one that is.",
+      next_step: "Replay the event to sign it with the current secret.",
     } satisfies CreelError;
   }
 

@@ -6,7 +6,7 @@ import { useNow } from "../components/useNow";
 import { size } from "../format/amount";
 import { shortTarget } from "../format/target";
 import { elapsed, moment } from "../format/time";
-import { SKIP_REASONS } from "./forwards";
+import { SKIP_REASONS } from "../looks/forwards";
 import { HeaderTable } from "./HeaderTable";
 
 const OUTCOMES: Record<Outcome, Omit<Look, "label">> = {

@@ -2,6 +2,7 @@ import { Star } from "lucide-react";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { CreelError, Event, EventDetail, EventKey } from "../backend/types";
+import { decode } from "../body/reading";
 import { keyOf } from "../commands/keys";
 import { useCommand } from "../commands/useCommand";
 import { CompareMenu } from "../compare/CompareMenu";
@@ -9,8 +10,7 @@ import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { announce, copy, perform } from "../components/Toasts";
 import { plural } from "../format/amount";
-import { openCheck, openEdit, openReplay } from "../send/open";
-import { decode } from "./body/reading";
+import { openCheck, openEdit, openReplay } from "../state/sendDialog";
 import { Delete, Release } from "./EventDialogs";
 
 /** For a dead letter, where Retry takes the place of Replay. */
@@ -21,7 +21,9 @@ export interface DeadLetterActions {
 
 interface Props {
   detail: EventDetail;
-  /** Ahead of `detail` while that loads, so that j and then a key at once acts on the right event. */
+  /**
+   * This changes before `detail` has loaded, so that a key right after j acts on the right event.
+   */
   selected: EventKey;
   deadLetter: DeadLetterActions | undefined;
   onDeleted: () => void;
@@ -35,7 +37,7 @@ export function EventActions({ detail, selected: key, deadLetter, onDeleted }: P
   const isFree = detail.event.hold === null;
   const send = deadLetter?.retry ?? (() => replay(key));
   const edit = () => openEdit(key);
-  // For a held event too, so that the key gets the reason and not silence.
+  // This is bound for a held event too, so that pressing the key shows the reason.
   useCommand("replay", send);
 
   return (

@@ -1,16 +1,16 @@
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import type { Event, EventDetail, Forward, Problem } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
-import { serves } from "../routes/describe";
+import { describeFailure, failureLine, SKIP_REASONS } from "../looks/forwards";
+import { serves } from "../looks/routes";
 import { AddRoute } from "../routes/RouteForm";
+import { useWorkspace } from "../state/workspace";
 import { Advised } from "./Advised";
-import { describeFailure, lastWords, SKIP_REASONS } from "./forwards";
 import { Settle } from "./Settle";
-import { CorrectSecret, useIsCurable, useSignatureReport } from "./signature";
+import { CorrectSecret, useCanCorrectSecret, useSignatureReport } from "./signature";
 import { useEndpoint } from "./useEndpoint";
 
 interface Props {
@@ -39,7 +39,9 @@ export function EventCallouts({ detail, explainsHistory = true }: Props) {
 function Held({ event, explanation }: { event: Event; explanation: Problem }) {
   const { data: report, isPending } = useSignatureReport(event);
   const finding = report?.finding;
-  const action = useIsCurable(event, finding) && !isPending && <CorrectSecret event={event} />;
+  const action = useCanCorrectSecret(event, finding) && !isPending && (
+    <CorrectSecret event={event} />
+  );
   // The usual next step is the wrong one for some causes, so a cause that is known replaces it.
   return (
     <Callout tone="warning" title={explanation.message} action={action}>
@@ -90,7 +92,7 @@ function ForwardCallout({ event, forward }: { event: Event; forward: Forward }) 
   }
   const { not_signed: unsigned } = forward;
   if (forward.state === "dead") {
-    const said = lastWords(forward);
+    const said = failureLine(forward);
     return (
       <Callout
         tone="bad"
@@ -120,7 +122,7 @@ function ForwardCallout({ event, forward }: { event: Event; forward: Forward }) 
   if (route.state !== "paused" && route.state !== "stopped") return null;
   return (
     <Callout tone="warning" title={`The route to ${target} is ${route.state}`} action={openRoute}>
-      This event is kept, and goes out in its turn when the route runs again.
+      This event is kept, and is sent in order when the route runs again.
     </Callout>
   );
 }

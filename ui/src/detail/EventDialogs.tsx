@@ -2,8 +2,8 @@ import { call } from "../backend/tauri";
 import type { Event } from "../backend/types";
 import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
-import { eventTitle } from "../events/looks";
 import { plural } from "../format/amount";
+import { eventTitle } from "../looks/events";
 import { useEndpoint } from "./useEndpoint";
 
 export function Release({ event, onClose }: { event: Event; onClose: () => void }) {

@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import type { Event, Origin } from "../backend/types";
 import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { eventTitle, SIGNATURE_LOOKS } from "../events/looks";
 import { size } from "../format/amount";
 import { elapsed, moment } from "../format/time";
+import { eventTitle, SIGNATURE_LOOKS } from "../looks/events";
 import { DetailHeading } from "./DetailHeading";
 
 const ORIGINS: Record<Origin, string> = {

@@ -1,8 +1,8 @@
-import { useWorkspace } from "../app/workspace";
 import type { EventDetail } from "../backend/types";
 import { Button } from "../components/Button";
+import { useWorkspace } from "../state/workspace";
 
-const MOST_EDITS = 6;
+const MAX_EDITS = 6;
 
 /** The way from an edit to its original, and from an original to its edits. */
 export function EventLinks({ detail: { original, edits } }: { detail: EventDetail }) {
@@ -17,12 +17,12 @@ export function EventLinks({ detail: { original, edits } }: { detail: EventDetai
         </Button>
       )}
       {edits.length > 0 && <span className="dim">Edits of this event:</span>}
-      {numbered.slice(-MOST_EDITS).map(({ key, number }) => (
+      {numbered.slice(-MAX_EDITS).map(({ key, number }) => (
         <Button key={key} kind="link" onClick={() => showEvent(key)}>
           Edit {number}
         </Button>
       ))}
-      {edits.length > MOST_EDITS && (
+      {edits.length > MAX_EDITS && (
         <Button kind="link" onClick={() => showEvents("is:edited")}>
           All edited events
         </Button>

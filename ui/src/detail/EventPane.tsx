@@ -3,13 +3,13 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
+import { BodyTab } from "../body/BodyTab";
+import { startFinding } from "../body/FindBar";
+import { BodyViewSelect, useBodyView } from "../body/views";
 import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { AttemptsTab } from "./AttemptsTab";
-import { BodyTab } from "./body/BodyTab";
-import { startFinding } from "./body/FindBar";
-import { BodyViewSelect, useBodyView } from "./body/views";
 import { type DeadLetterActions, EventActions, StarButton } from "./EventActions";
 import { EventCallouts } from "./EventCallouts";
 import { EventHeading } from "./EventHeading";
@@ -31,10 +31,10 @@ export function EventPane({ eventKey, highlights, deadLetter, onClose }: Props) 
   const { data: detail, error } = useQuery({
     queryKey: ["events", "detail", eventKey],
     queryFn: () => call("event", { key: eventKey }),
-    // The event before stays for the moment that this one takes, or j and k would flicker.
+    // The previous event stays while this one loads, or j and k would flicker.
     placeholderData: (previous) => previous,
   });
-  // Both last from one event to the next, for running down a list with one question in mind.
+  // Both are kept from one event to the next, so that the user can compare the same part of each.
   const [tab, setTab] = useState("body");
   const [view, setView] = useBodyView(() => setTab("body"));
   const focus = useKeptFocus();

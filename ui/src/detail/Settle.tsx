@@ -1,6 +1,6 @@
+import { discardForward } from "../actions/deadLetters";
 import type { Event, Forward } from "../backend/types";
 import { Button } from "../components/Button";
-import { discardForward } from "../dead-letters/work";
 
 /** For a dead letter of an event that went to several targets. Replay may never reach this one. */
 export function Settle({ event, forward }: { event: Event; forward: Forward }) {

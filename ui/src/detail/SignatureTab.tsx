@@ -1,31 +1,29 @@
 import { useState } from "react";
-import type { EventDetail, Finding, Scheme, Signature, SignatureReport } from "../backend/types";
+import {
+  type EventDetail,
+  type Finding,
+  SCHEMES,
+  type Signature,
+  type SignatureReport,
+} from "../backend/types";
+import { useReading } from "../body/useReading";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { plural } from "../format/amount";
 import { moment, span } from "../format/time";
-import { useReading } from "./body/useReading";
 import { Release } from "./EventDialogs";
 import { isMade } from "./EventHeading";
-import { CorrectSecret, useIsCurable, useSignatureReport } from "./signature";
-import { useEndpoint } from "./useEndpoint";
+import { CorrectSecret, useCanCorrectSecret, useSignatureReport } from "./signature";
 
 const VERDICTS: Record<Signature, string> = {
   valid: "The signature matches the endpoint's key, and was fresh when the event arrived.",
   invalid: "The event carries no signature that matches the endpoint's key.",
   stale: "The signature matches, but its timestamp was too far from the time of arrival.",
   unsigned: "It was pulled with no signature to check. Creel signs it for your handler.",
-  unchecked: "Creel did not check the signature: it had no key, or could not read the message.",
-};
-
-const WITH_ID = "The id, the timestamp and the body's exact bytes, joined by dots.";
-const SIGNED: Record<Scheme, string> = {
-  standard: WITH_ID,
-  svix: WITH_ID,
-  stripe: "The timestamp and the body's exact bytes, joined by a dot.",
-  github: "The body's exact bytes, with no id and no timestamp.",
+  unchecked:
+    "Creel did not check the signature, because it had no key or could not read the message.",
 };
 
 const EXCERPT = 160;
@@ -36,8 +34,8 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
   if (isMade(event)) {
     return (
       <p>
-        This event was {event.origin} here, so no provider signed it. Attempts shows the signature
-        that each request went out with.
+        This event was {event.origin} here, so no provider signed it. The Attempts tab shows the
+        signature of each request.
       </p>
     );
   }
@@ -67,7 +65,7 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
 }
 
 function verdictOn({ signature, scheme }: EventDetail["event"]): string {
-  return signature === "valid" && scheme === "github"
+  return signature === "valid" && !SCHEMES[scheme].has_timestamp
     ? "The signature matches the endpoint's key. It has no timestamp, so its age is unknown."
     : VERDICTS[signature];
 }
@@ -75,16 +73,16 @@ function verdictOn({ signature, scheme }: EventDetail["event"]): string {
 function Cause({ detail, finding }: { detail: EventDetail; finding: Finding }) {
   const { event, releasable } = detail;
   const [releasing, setReleasing] = useState(false);
-  const curable = useIsCurable(event, finding);
+  const canCorrect = useCanCorrectSecret(event, finding);
   return (
     <>
       <h3>What Creel found</h3>
       <p>
         {finding.message} {finding.next_step}
       </p>
-      {(curable || releasable) && (
+      {(canCorrect || releasable) && (
         <div className="cluster">
-          {curable && <CorrectSecret event={event} />}
+          {canCorrect && <CorrectSecret event={event} />}
           {releasable && <Button onClick={() => setReleasing(true)}>Release…</Button>}
         </div>
       )}
@@ -114,7 +112,7 @@ function SignedText({ detail, prefix }: { detail: EventDetail; prefix: string })
         {shown}
         {rest > 0 && <span className="dim"> … {plural(rest, "more character")}</span>}
       </pre>
-      <p className="hint">{SIGNED[detail.event.scheme]}</p>
+      <p className="hint">{SCHEMES[detail.event.scheme].signed_text}</p>
     </>
   );
 }
@@ -123,7 +121,7 @@ function Clocks({ detail, report }: { detail: EventDetail; report: SignatureRepo
   const now = useNow();
   const { signed_at, provider_time, released_at, event } = detail;
   const { age_seconds: age, clock_ahead_seconds: ahead } = report;
-  const wasPosted = useEndpoint(event)?.provider === "local";
+
   const apart = (seconds: number) => span(1000 * Math.abs(seconds));
   const signed = age && `${apart(age)} ${age < 0 ? "after" : "before"} it arrived`;
   const clock = ahead ? `${apart(ahead)} ${ahead > 0 ? "ahead" : "behind"}` : "Within 1 s";
@@ -131,7 +129,7 @@ function Clocks({ detail, report }: { detail: EventDetail; report: SignatureRepo
     ["Signed", signed_at && [moment(signed_at, now), signed].filter(Boolean).join(", ")],
     ["Served, by the provider's clock", provider_time && moment(provider_time, now)],
     ["Received, by this computer's clock", moment(event.received_at, now)],
-    ["This clock against the provider's", ahead === null ? !wasPosted && "Unknown" : clock],
+    ["This clock against the provider's", ahead === null ? !event.posted && "Unknown" : clock],
     ["Released by you", released_at && moment(released_at, now)],
   ];
   return (

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { Cause, Event, Finding } from "../backend/types";
 import { Button } from "../components/Button";
-import { EditEndpoint } from "../endpoints/EditEndpoint";
+import { EditEndpoint } from "../endpoint-forms/EditEndpoint";
 import { useEndpoint } from "./useEndpoint";
 
 const MENDED_BY_A_SECRET: Cause[] = ["other_secret", "rotated", "wrong_kind_of_key", "unknown"];
@@ -16,7 +16,7 @@ export function useSignatureReport({ key }: Event) {
 }
 
 /** Whether another secret could make the event pass, and the user can give one here. */
-export function useIsCurable(event: Event, finding: Finding | null | undefined): boolean {
+export function useCanCorrectSecret(event: Event, finding: Finding | null | undefined): boolean {
   const endpoint = useEndpoint(event);
   if (event.origin !== "pulled" || !endpoint?.saved || endpoint.sandbox) return false;
   return finding ? MENDED_BY_A_SECRET.includes(finding.cause) : event.hold === "wrong_signature";

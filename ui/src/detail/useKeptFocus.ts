@@ -9,8 +9,8 @@ const READERS = ["[aria-label=Body]", BODY_PANEL, ".tab-panel:not([hidden])"];
 const isFocusLost = () => document.activeElement === document.body;
 
 /**
- * What has the focus in a pane may go: a button whose work is done, a tab's content, the pane
- * itself. The focus then goes to what the pane shows, or back to the list.
+ * The focused element in a pane can disappear: a button, a tab's content or the pane itself. The
+ * focus then moves to the pane's content, or back to the list.
  */
 export function useKeptFocus() {
   const ref = useRef<HTMLElement>(null);
@@ -22,7 +22,7 @@ export function useKeptFocus() {
       if (ref.current && document.activeElement?.matches(BODY_PANEL)) enter(ref.current);
       cancelAnimationFrame(frame);
       if (!last.current || last.current.isConnected) return;
-      // A closing dialog or menu has the first say.
+      // A closing dialog or menu may take the focus first.
       frame = requestAnimationFrame(() => {
         last.current = null;
         if (isFocusLost() && ref.current) enter(ref.current);

@@ -5,8 +5,8 @@ import { ErrorCallout } from "../components/Callout";
 import { SelectField } from "../components/fields";
 import { FormModal } from "../components/Modal";
 import { useSummary } from "../deliveries/queries";
+import { UNCHANGED } from "../endpoint-forms/EditEndpoint";
 import { count, plural } from "../format/amount";
-import { UNCHANGED } from "./EditEndpoint";
 
 export function ChooseWebhook({ endpoint, onClose }: { endpoint: Endpoint; onClose: () => void }) {
   const { id, name, options } = endpoint;
@@ -29,7 +29,7 @@ export function ChooseWebhook({ endpoint, onClose }: { endpoint: Endpoint; onClo
     >
       <p>
         The log has a row for each event and webhook. With one webhook, your handler gets each event
-        once. Rows that Creel has already stay.
+        once. The rows that Creel already has are kept.
       </p>
       {error && <ErrorCallout error={error} />}
       <SelectField

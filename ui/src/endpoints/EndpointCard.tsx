@@ -1,17 +1,21 @@
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
+import { notifyOf } from "../actions/notifications";
+import { checkBacklog, pollNow } from "../actions/polling";
 import { call } from "../backend/tauri";
 import type { Endpoint, Period } from "../backend/types";
+import { PROVIDERS } from "../backend/types";
 import { type Action, ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { shortId } from "../deliveries/looks";
 import { isLog } from "../deliveries/queries";
+import { BudgetStrip, hasBudget } from "../endpoint-forms/Budget";
+import { term } from "../format/terms";
 import { age, until } from "../format/time";
-import { term } from "../search/terms";
-import { notifyOf } from "../settings/notifications";
-import { BudgetStrip, isRationed } from "./Budget";
+import { shortId } from "../looks/deliveries";
+import { endpointLook, lastContact, providerName } from "../looks/endpoints";
+import { isPulled } from "../looks/providers";
+import { useWorkspace } from "../state/workspace";
 import { HistoryChart } from "./chart/HistoryChart";
 import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
 import { EndpointFigures } from "./EndpointFigures";
@@ -20,9 +24,6 @@ import { EndpointRoutes } from "./EndpointRoutes";
 import { LocalFigures } from "./LocalFigures";
 import { LogFigures } from "./LogFigures";
 import { LogNotes } from "./LogNotes";
-import { endpointLook, lastContact, providerName } from "./looks";
-import { checkBacklog, pollNow } from "./polling";
-import { isPulled, PROVIDERS } from "./providers";
 import "./endpoints.css";
 
 type Open = (dialog: EndpointDialogName) => void;
@@ -82,9 +83,9 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
               run: () => showDeliveries({ endpoint: id }),
             },
             { label: "Show its events", run: () => showEvents(term("endpoint", name)) },
-            // That would take a fifth of the usual budget.
+            // Fast polling would use a fifth of the default budget.
             polled &&
-              !isRationed(endpoint) && {
+              !hasBudget(endpoint) && {
                 label: fast_until ? "Poll at the usual pace" : "Poll faster for 10 minutes",
                 run: () => call("poll_faster", { id, on: !fast_until }),
               },
@@ -107,7 +108,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
       <div className="endpoint-body">
         <Figures endpoint={endpoint} period={period} />
       </div>
-      {isRationed(endpoint) && (
+      {hasBudget(endpoint) && (
         <BudgetStrip endpoint={endpoint} onAdjust={saved ? () => open("budget") : undefined} />
       )}
       <EndpointRoutes endpoint={endpoint} />
@@ -142,7 +143,10 @@ function providerActions(endpoint: Endpoint, open: Open): (Action | string | fal
   ];
 }
 
-/** The age of the last good poll comes first, where it cannot be clipped: it earns the state. */
+/**
+ * The age of the last good poll comes first, where it cannot be clipped, because the state depends
+ * on it.
+ */
 function summarise(endpoint: Endpoint, now: number): string {
   const { state, next_poll_at, fast_until, problem, remote, options } = endpoint;
   const due = isPulled(endpoint) && (state === "live" || state === "retrying") && next_poll_at;

@@ -3,9 +3,9 @@ import { EditSubscriptions } from "../account/EditSubscriptions";
 import { DeleteAtProvider, RotateSecret, RotateToken, SetDisabled } from "../account/manage";
 import { SendTestEvent } from "../account/SendTestEvent";
 import type { Endpoint } from "../backend/types";
+import { EditEndpoint, type EditFocus } from "../endpoint-forms/EditEndpoint";
+import { RemoveEndpoint } from "../endpoint-forms/RemoveEndpoint";
 import { ChooseWebhook } from "./ChooseWebhook";
-import { EditEndpoint, type EditFocus } from "./EditEndpoint";
-import { RemoveEndpoint } from "./RemoveEndpoint";
 import { RetireSecret } from "./RetireSecret";
 import { Rewind } from "./Rewind";
 

@@ -1,13 +1,13 @@
-import { useWorkspace } from "../app/workspace";
 import type { Account, Endpoint, Timestamp } from "../backend/types";
 import { Figure, TroubleFigure } from "../components/Figure";
 import { useNow } from "../components/useNow";
+import { hasBudget } from "../endpoint-forms/Budget";
 import { count } from "../format/amount";
+import { term } from "../format/terms";
 import { age, moment, span, until } from "../format/time";
-import { term } from "../search/terms";
-import { isRationed } from "./Budget";
-import { providerName } from "./looks";
-import { lagReading, waitingReading } from "./readings";
+import { providerName } from "../looks/endpoints";
+import { lagReading, waitingReading } from "../looks/readings";
+import { useWorkspace } from "../state/workspace";
 
 /** The provider's count is read about once a minute. Past this, its age is worth saying. */
 const FRESH_COUNT_MS = 150_000;
@@ -15,7 +15,7 @@ const FRESH_COUNT_MS = 150_000;
 export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
   const { last_poll_at, last_ack_at, acknowledges } = endpoint;
   const now = useNow();
-  const rationed = isRationed(endpoint);
+  const budgeted = hasBudget(endpoint);
 
   return (
     <dl className="figures">
@@ -24,9 +24,9 @@ export function EndpointFigures({ endpoint }: { endpoint: Endpoint }) {
       <Figure
         label="Last poll"
         {...ageReading(last_poll_at, now)}
-        {...(last_poll_at && !rationed && { note: `ago · ${describeRate(endpoint)}` })}
+        {...(last_poll_at && !budgeted && { note: `ago · ${describeRate(endpoint)}` })}
       />
-      {rationed && <Figure label="Next poll" {...nextPollReading(endpoint, now)} />}
+      {budgeted && <Figure label="Next poll" {...nextPollReading(endpoint, now)} />}
       {acknowledges && <Figure label="Last acknowledged" {...ageReading(last_ack_at, now)} />}
       <DeadLettersFigure endpoint={endpoint} />
       <HeldFigure endpoint={endpoint} />

@@ -1,28 +1,30 @@
-import { useWorkspace } from "../app/workspace";
+import { pollNow } from "../actions/polling";
 import { call } from "../backend/tauri";
 import type { Endpoint } from "../backend/types";
+import { PROVIDERS } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { copy, warn } from "../components/Toasts";
+import { hasBudget } from "../endpoint-forms/Budget";
+import type { EditFocus } from "../endpoint-forms/EditEndpoint";
+import { term } from "../format/terms";
 import { withMoments } from "../format/time";
-import { term } from "../search/terms";
-import { isRationed } from "./Budget";
-import type { EditFocus } from "./EditEndpoint";
+import { isRefusedAsDisabled, providerName } from "../looks/endpoints";
+import { hasKey, isPulled } from "../looks/providers";
+import { useWorkspace } from "../state/workspace";
 import type { EndpointDialogName } from "./EndpointDialog";
-import { hasKey, isRefusedAsDisabled, providerName } from "./looks";
-import { pollNow } from "./polling";
-import { isPulled, PROVIDERS } from "./providers";
 
-/** The edit that cures its problem. Without one, the next step is another poll. */
-function cureOf(endpoint: Endpoint): { label: string; focus: EditFocus } | undefined {
+/** The edit that fixes its problem. Without one, the next step is another poll. */
+function fixFor(endpoint: Endpoint): { label: string; focus: EditFocus } | undefined {
   const { problem, log, polls_used, poll_budget } = endpoint;
-  if (isRationed(endpoint) && polls_used >= poll_budget) {
+  if (hasBudget(endpoint) && polls_used >= poll_budget) {
     return { label: "Raise the budget", focus: "budget" };
   }
+  const provider = PROVIDERS[endpoint.provider];
   const newKey = { label: "Paste new key", focus: "token" } as const;
   switch (problem?.code) {
     case "token_refused":
-      return hasKey(endpoint) ? newKey : { label: "Paste new token", focus: "token" };
+      return hasKey(provider) ? newKey : { label: "Paste new token", focus: "token" };
     case "message_too_large":
       return { label: "Raise the limit", focus: "limit" };
     case "conflict":
@@ -30,8 +32,10 @@ function cureOf(endpoint: Endpoint): { label: string; focus: EditFocus } | undef
     case "port_taken":
       return { label: "Change the port", focus: "url" };
     case "refused":
-      if (endpoint.provider === "svix") return { label: "Correct the URL", focus: "url" };
-      return log ? { label: "Edit the filters", focus: "name" } : undefined;
+      if (log) return { label: "Edit the filters", focus: "name" };
+      return provider.url.when_empty === "default"
+        ? undefined
+        : { label: "Correct the URL", focus: "url" };
     default:
       return undefined;
   }
@@ -51,7 +55,7 @@ interface Props {
 export function EndpointProblems({ endpoint, open }: Props) {
   const { id, state, saved, problem, notice, clock_warning, remote } = endpoint;
   const { url, token, signs } = PROVIDERS[endpoint.provider];
-  const cure = saved && cureOf(endpoint);
+  const fix = saved && fixFor(endpoint);
   const polled = isPulled(endpoint) && state !== "paused" && state !== "stopped";
   const pollAgain = (label: string) =>
     polled && <Button onClick={() => pollNow(endpoint)}>{label}</Button>;
@@ -60,7 +64,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
 
   function nextStep() {
     if (isRefusedAsDisabled(endpoint)) return enable;
-    if (!cure) {
+    if (!fix) {
       const mayHaveMoved = problem?.code === "endpoint_gone" && saved && !endpoint.sandbox;
       return (
         <>
@@ -71,11 +75,11 @@ export function EndpointProblems({ endpoint, open }: Props) {
     }
     return (
       <>
-        {remote && cure.focus === "token" && (
+        {remote && fix.focus === "token" && (
           <Button onClick={() => open("rotateToken")}>Rotate token…</Button>
         )}
-        <Button kind="primary" onClick={() => open(cure.focus)}>
-          {cure.label}
+        <Button kind="primary" onClick={() => open(fix.focus)}>
+          {fix.label}
         </Button>
       </>
     );

@@ -1,14 +1,14 @@
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import type { Endpoint, HandlerFigures, Route } from "../backend/types";
 import { Button } from "../components/Button";
 import { Pill } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
 import { elapsed } from "../format/time";
-import { describeQueue, routeLook, routeTrouble, serves, successRate } from "../routes/describe";
+import { describeQueue, routeLook, routeTrouble, serves, successRate } from "../looks/routes";
 import { AddRoute } from "../routes/RouteForm";
 import { RouteTitle } from "../routes/RouteTitle";
+import { useWorkspace } from "../state/workspace";
 
 /** A shorter queue comes and goes too often to be given a line of its own. */
 const LASTING_QUEUE_MS = 5000;
@@ -24,7 +24,7 @@ export function EndpointRoutes({ endpoint }: { endpoint: Endpoint }) {
       ))}
       {routes.length === 0 && (
         <div className="card-strip">
-          <span className="dim">Its events are stored, and forwarded nowhere.</span>
+          <span className="dim">Its events are stored, but not forwarded.</span>
           <Button kind="link" onClick={() => setAdding(true)}>
             Add a route
           </Button>

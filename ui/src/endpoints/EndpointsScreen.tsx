@@ -2,17 +2,17 @@ import { useState } from "react";
 import { AccountCard } from "../account/AccountCard";
 import { ConnectAccount } from "../account/ConnectAccount";
 import { SetupCard } from "../account/SetupCard";
-import { useWorkspace } from "../app/workspace";
 import type { Period } from "../backend/types";
 import { Button } from "../components/Button";
 import { Select } from "../components/fields";
 import { Screen } from "../components/Screen";
 import { usePreference } from "../components/usePreference";
+import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
+import { isPulled } from "../looks/providers";
 import { SandboxCard } from "../sandbox/SandboxCard";
 import { TrySandbox } from "../sandbox/TrySandbox";
-import { AddEndpoint } from "./AddEndpoint";
+import { useWorkspace } from "../state/workspace";
 import { EndpointCard } from "./EndpointCard";
-import { isPulled } from "./providers";
 
 const PERIODS: { value: Period; label: string }[] = [
   { value: "hour", label: "Last hour" },
@@ -66,7 +66,7 @@ export function EndpointsScreen() {
         {hasSandbox && <SandboxCard />}
         {key_store === "file" && (
           <p className="hint">
-            The key that seals your tokens and secrets is not in a keychain. It is the file
+            The key that encrypts your tokens and secrets is not in a keychain. It is the file
             master.key in Creel's data folder, which only your user can read.
           </p>
         )}

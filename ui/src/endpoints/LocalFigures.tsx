@@ -26,7 +26,7 @@ export function LocalFigures({ endpoint }: { endpoint: Endpoint }) {
         </div>
         <span className="hint">
           {state === "live"
-            ? "Any path will do. Creel answers once the event is stored."
+            ? "You can use any path. Creel answers after the event is stored."
             : "Creel stores nothing that is sent here at the moment."}
         </span>
       </div>

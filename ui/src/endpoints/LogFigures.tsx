@@ -1,9 +1,9 @@
-import { useWorkspace } from "../app/workspace";
 import { Figure, TroubleFigure } from "../components/Figure";
 import { useNow } from "../components/useNow";
 import type { Log } from "../deliveries/queries";
 import { count } from "../format/amount";
 import { age } from "../format/time";
+import { useWorkspace } from "../state/workspace";
 import { HeldFigure } from "./EndpointFigures";
 
 export function LogFigures({ endpoint }: { endpoint: Log }) {
@@ -16,7 +16,7 @@ export function LogFigures({ endpoint }: { endpoint: Log }) {
   return (
     <dl className="figures">
       {pending === null ? (
-        <Figure label="Pending" value={null} note="until the first sync is through" />
+        <Figure label="Pending" value={null} note="until the first sync is complete" />
       ) : (
         <TroubleFigure
           label="Pending"

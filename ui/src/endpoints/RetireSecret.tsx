@@ -12,8 +12,8 @@ export function RetireSecret({ endpoint, onClose }: { endpoint: Endpoint; onClos
       onClose={onClose}
     >
       <p>
-        Creel forgets every secret but the newest, and signs forwards with that alone. A handler
-        that still checks with an older one will refuse them.
+        Creel deletes all but the newest secret, and signs only with that. A handler that still uses
+        an older secret will refuse the events.
       </p>
     </FormModal>
   );

@@ -6,7 +6,7 @@ import { Callout, ErrorCallout } from "../components/Callout";
 import { SelectField } from "../components/fields";
 import { FormModal } from "../components/Modal";
 import { age, moment } from "../format/time";
-import { providerName } from "./looks";
+import { providerName } from "../looks/endpoints";
 
 export function Rewind({ endpoint, onClose }: { endpoint: Endpoint; onClose: () => void }) {
   const { id, name, state } = endpoint;
@@ -27,8 +27,9 @@ export function Rewind({ endpoint, onClose }: { endpoint: Endpoint; onClose: () 
       onClose={onClose}
     >
       <p>
-        Creel reads again what {providerName(endpoint)} still keeps from that point on. Events that
-        you deleted here come back. None is forwarded again, and none is stored twice.
+        Creel reads again the messages that {providerName(endpoint)} still has from that point on.
+        Events that you deleted here are restored. None is forwarded again, and none is stored
+        twice.
       </p>
       {error && <ErrorCallout error={error} />}
       {points?.length === 0 && (
@@ -48,7 +49,7 @@ export function Rewind({ endpoint, onClose }: { endpoint: Endpoint; onClose: () 
         />
       )}
       {state === "paused" && (
-        <p className="dim">It is paused: the reading starts when it resumes.</p>
+        <p className="dim">The endpoint is paused, so reading starts when you resume it.</p>
       )}
     </FormModal>
   );

@@ -6,7 +6,7 @@ import { LiveList } from "../components/list/LiveList";
 import { Status } from "../components/Status";
 import { perform } from "../components/Toasts";
 import { elapsed, moment } from "../format/time";
-import { eventTitle, forwardLook, ORIGIN_LOOKS, SIGNATURE_LOOKS } from "./looks";
+import { eventTitle, forwardLook, ORIGIN_LOOKS, SIGNATURE_LOOKS } from "../looks/events";
 import { NoEvents } from "./NoEvents";
 import type { Scan } from "./useScan";
 import type { Ticks } from "./useTicks";

@@ -2,8 +2,8 @@ import { useState } from "react";
 import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { SaveView } from "../search/viewDialogs";
-import { openCheck, openCompose, openReplay } from "../send/open";
 import { DeleteEvents } from "../settings/DeleteEvents";
+import { openCheck, openCompose, openReplay } from "../state/sendDialog";
 import { chooseImport } from "../transfer/Transfers";
 import { exportEvents } from "../transfer/work";
 

@@ -1,6 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { callUntil } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
 import { useCommand } from "../commands/useCommand";
@@ -10,10 +9,11 @@ import { SplitPane } from "../components/SplitPane";
 import { Tag } from "../components/Status";
 import { EventPane } from "../detail/EventPane";
 import { count, plural } from "../format/amount";
+import { within } from "../format/terms";
 import { SearchBox } from "../search/SearchBox";
 import { SearchHints } from "../search/SearchHints";
-import { within } from "../search/terms";
 import { useSearch } from "../search/useSearch";
+import { useWorkspace } from "../state/workspace";
 import { EventLog } from "./EventLog";
 import { EventTools } from "./EventTools";
 import { TickBar } from "./TickBar";
@@ -22,7 +22,7 @@ import { useScan } from "./useScan";
 import { useTicks } from "./useTicks";
 import "./events.css";
 
-const MOST_BARS = 72;
+const MAX_BARS = 72;
 
 interface Props {
   /** What is in the search box. */
@@ -42,7 +42,7 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
   const ticks = useTicks(filter);
   const counted = useQuery({
     queryKey: ["counts", "histogram", filter],
-    queryFn: ({ signal }) => callUntil(signal, "histogram", { filter, most_bars: MOST_BARS }),
+    queryFn: ({ signal }) => callUntil(signal, "histogram", { filter, most_bars: MAX_BARS }),
     placeholderData: keepPreviousData,
   });
   const histogram = counted.error ? undefined : counted.data;

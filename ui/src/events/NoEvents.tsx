@@ -1,10 +1,10 @@
 import { FunnelX, Inbox, Pause, TriangleAlert } from "lucide-react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
-import { isPulled } from "../endpoints/providers";
 import { abridge } from "../format/abridge";
+import { isPulled } from "../looks/providers";
+import { useWorkspace } from "../state/workspace";
 
 export function NoEvents({ query }: { query: string }) {
   const { overview, show, showEvents } = useWorkspace();
@@ -20,7 +20,7 @@ export function NoEvents({ query }: { query: string }) {
     const showAll = <Button onClick={() => showEvents("")}>Show all events</Button>;
     return (
       <Empty icon={FunnelX} title="No events match" action={showAll}>
-        An event must match every term, so try with fewer. New events that match will appear here.
+        An event must match every term, so try fewer terms. New events that match will appear here.
       </Empty>
     );
   }

@@ -6,8 +6,8 @@ import type { EventKey } from "../backend/types";
 import { CompareDialog } from "../compare/CompareDialog";
 import { Button } from "../components/Button";
 import { count } from "../format/amount";
-import { openReplay } from "../send/open";
 import { DeleteEvents } from "../settings/DeleteEvents";
+import { openReplay } from "../state/sendDialog";
 import { exportEvents } from "../transfer/work";
 import { listKeys, type Ticks } from "./useTicks";
 

@@ -2,8 +2,8 @@ import { type KeyboardEvent, type PointerEvent, type ReactNode, useState } from 
 import type { Bar, Histogram } from "../backend/types";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
+import type { Range } from "../format/terms";
 import { isToday, minute, moment } from "../format/time";
-import type { Range } from "../search/terms";
 
 const MOVES: Record<string, number> = {
   ArrowLeft: -1,
@@ -21,7 +21,7 @@ interface Props {
   onNarrow: (range: Range) => void;
 }
 
-/** The bars that the user is at, by their index: where they began, and where they are now. */
+/** The selected bars, as the index where the selection began and the index where it is now. */
 interface Reach {
   anchor: number;
   head: number;

@@ -3,7 +3,7 @@ import { call, callUntil } from "../backend/tauri";
 import type { Event, EventFilter, EventKey, Finds, Seek } from "../backend/types";
 import type { RowSource } from "../components/list/useRowWindow";
 
-const MOST_KEPT = 10_000;
+const MAX_KEPT = 10_000;
 
 export type Scan = ReturnType<typeof useScan>;
 
@@ -27,8 +27,8 @@ export function useScan(query: string) {
         seek = finds.go_on;
         if (seek) showSoFar?.([...rows]);
       }
-      // Or a list that stays open all day would collect every key that passes through it.
-      if (seen.keys.size > MOST_KEPT) seen.keys = new Set(rows.map(({ key }) => key));
+      // Otherwise a list that stays open all day would collect every key that passes through it.
+      if (seen.keys.size > MAX_KEPT) seen.keys = new Set(rows.map(({ key }) => key));
       return rows;
     },
     pageAbove: (after, limit, signal) =>

@@ -4,7 +4,7 @@ import type { EventFilter, EventKey, Seek } from "../backend/types";
 import { warn } from "../components/Toasts";
 import { count } from "../format/amount";
 
-const MOST_AT_ONCE = 10_000;
+const MAX_AT_ONCE = 10_000;
 const PAGE = 1000;
 const NONE: ReadonlySet<EventKey> = new Set();
 
@@ -30,11 +30,11 @@ export function useTicks(filter: EventFilter) {
 
   async function tickFrom(seek: Seek, amount: number) {
     setFetching(true);
-    const listed = listKeys(filter, seek, Math.min(amount, MOST_AT_ONCE));
+    const listed = listKeys(filter, seek, Math.min(amount, MAX_AT_ONCE));
     set(await listed.finally(() => setFetching(false)), true);
-    if (amount > MOST_AT_ONCE) {
+    if (amount > MAX_AT_ONCE) {
       warn(
-        `Ticked the newest ${count(MOST_AT_ONCE)} of ${count(amount)}`,
+        `Ticked the newest ${count(MAX_AT_ONCE)} of ${count(amount)}`,
         "To replay or export them all, use the buttons beside the search box.",
       );
     }

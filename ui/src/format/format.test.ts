@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { zone } from "../settings/preferences";
+import { zone } from "../state/preferences";
 import { size } from "./amount";
 import { shortTarget } from "./target";
 import { moment, span, until } from "./time";

@@ -1,4 +1,4 @@
-/** A target as people say it. `https://` stays, because it is the exception. */
+/** A target in its short form. `https://` stays, because it is the exception. */
 export function shortTarget(url: string): string {
   return url.replace(/^http:\/\//, "").replace(/^([^/]*)\/$/, "$1");
 }

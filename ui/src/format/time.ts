@@ -1,5 +1,5 @@
 import type { Timestamp } from "../backend/types";
-import { zone } from "../settings/preferences";
+import { zone } from "../state/preferences";
 
 const UNITS = [
   ["d", 86_400],
@@ -73,7 +73,10 @@ export function localOffset(now: number): string {
   return `UTC${ahead < 0 ? "−" : "+"}${hours}${minutes > 0 ? `:${minutes}` : ""}`;
 }
 
-/** "18 Oct 14:00 to today 09:30". Both ends name their day, or the second would seem the first's. */
+/**
+ * "18 Oct 14:00 to today 09:30". Both ends name their day, so that the second does not seem to be
+ * on the first one's day.
+ */
 export function period(since: Timestamp, until: Timestamp, now: number): string {
   const dated = (time: Timestamp) => minute(Date.parse(time), now).replace(/^(?=\d\d:)/, "today ");
   return `${dated(since)} to ${dated(until)}`;

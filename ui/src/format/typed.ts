@@ -1,9 +1,9 @@
 // Numbers from a form. One that is too large for the engine to read at all is lowered to one that it
 // can read, so that the engine itself says which range is allowed.
-const LARGEST_COUNT = 2 ** 32 - 1;
+const MAX_COUNT = 2 ** 32 - 1;
 
 export function typedCount(text: string): number {
-  return Math.min(Number(text), LARGEST_COUNT);
+  return Math.min(Number(text), MAX_COUNT);
 }
 
 /** `null` for an empty field. */

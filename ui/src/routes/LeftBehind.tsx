@@ -1,5 +1,4 @@
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { Route } from "../backend/types";
 import { Button } from "../components/Button";
@@ -9,7 +8,8 @@ import { Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { plural } from "../format/amount";
 import { shortTarget } from "../format/target";
-import { describeQueue, routeTitle } from "./describe";
+import { describeQueue, routeTitle } from "../looks/routes";
+import { useWorkspace } from "../state/workspace";
 import { RouteTitle } from "./RouteTitle";
 import { SendNow } from "./SendNow";
 

@@ -1,14 +1,14 @@
 import { Check, X } from "lucide-react";
-import { useWorkspace } from "../app/workspace";
+import { routeControls } from "../actions/routes";
 import type { LastAttempt, Route } from "../backend/types";
 import { Button } from "../components/Button";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { eventTitle } from "../events/looks";
 import { age, moment } from "../format/time";
-import { routeControls } from "./controls";
+import { eventTitle } from "../looks/events";
+import { useWorkspace } from "../state/workspace";
 
-/** The event whose turn it is, and the means to go through the queue by hand. */
+/** The next event, and the controls for going through the queue by hand. */
 export function QueueHead({ route }: { route: Route }) {
   const { showEvent } = useWorkspace();
   const now = useNow();
@@ -52,7 +52,7 @@ export function QueueHead({ route }: { route: Route }) {
   );
 }
 
-/** What the latest step brought. */
+/** The answer to the latest step. */
 export function LastAnswer({ attempt }: { attempt: LastAttempt }) {
   const { showEvent } = useWorkspace();
   const { event, accepted, answer, at } = attempt;

@@ -1,5 +1,4 @@
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { HandlerSecret, Headers, Route } from "../backend/types";
 import { ActionMenu } from "../components/ActionMenu";
@@ -11,8 +10,9 @@ import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
 import { age, elapsed } from "../format/time";
-import { openCheck } from "../send/open";
-import { routeLook, routeTerms, routeTitle, successRate } from "./describe";
+import { routeLook, routeTerms, routeTitle, successRate } from "../looks/routes";
+import { openCheck } from "../state/sendDialog";
+import { useWorkspace } from "../state/workspace";
 import { ChooseSecret, ClearQueue, RemoveRoute } from "./dialogs";
 import { LastAnswer, QueueHead } from "./QueueHead";
 import { EditRoute } from "./RouteForm";

@@ -1,5 +1,4 @@
 import { type ReactNode, useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import {
   DEFAULT_ROUTE,
@@ -10,9 +9,10 @@ import {
 } from "../backend/types";
 import { CheckField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
-import { openPast } from "../send/open";
+import { QueryField } from "../search/QueryField";
+import { openPast } from "../state/sendDialog";
+import { useWorkspace } from "../state/workspace";
 import { type RouteFields, toDraft, toFields } from "./draft";
-import { QueryField } from "./QueryField";
 import "./routes.css";
 
 interface AddProps {
@@ -24,7 +24,8 @@ interface AddProps {
 export function AddRoute({ endpoints, onClose }: AddProps) {
   const { endpoints: all, events } = useWorkspace().overview;
   const [withPast, setWithPast] = useState(false);
-  // The usual choice leaves out the sandbox, and so would take nothing while that is all there is.
+  // The default excludes the sandbox, so it would take nothing while the sandbox is the only
+  // endpoint.
   const onlySandbox = all.length > 0 && all.every(({ sandbox }) => sandbox);
   const usual = onlySandbox ? all.map(({ id }) => id) : null;
 
@@ -113,19 +114,19 @@ function RouteForm({ title, initial, onSave, aside, onClose }: FormProps) {
         <TextField
           label="Timeout"
           placeholder="None"
-          hint="In seconds. Empty waits for ever."
+          hint="In seconds. Leave it empty for no limit."
           {...duration}
           {...bind("timeoutSeconds")}
         />
         <TextField
           label="Attempts"
-          hint="Then it is a dead letter."
+          hint="After that, the event is a dead letter."
           {...whole}
           {...bind("maxAttempts")}
         />
         <TextField
           label="At a time"
-          hint="Only 1 keeps the order."
+          hint="With more than 1, the order is not kept."
           {...whole}
           {...bind("concurrency")}
         />

@@ -1,9 +1,9 @@
 import { Split } from "lucide-react";
-import { useWorkspace } from "../app/workspace";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Empty";
 import { Screen } from "../components/Screen";
-import { openAddRoute, openCheck } from "../send/open";
+import { openAddRoute, openCheck } from "../state/sendDialog";
+import { useWorkspace } from "../state/workspace";
 import { LeftBehind } from "./LeftBehind";
 import { RouteCard } from "./RouteCard";
 import { RunCard } from "./RunCard";

@@ -1,12 +1,12 @@
 import { Terminal } from "lucide-react";
-import { useWorkspace } from "../app/workspace";
 import type { OtherRun } from "../backend/types";
 import { Status } from "../components/Status";
 import { useNow } from "../components/useNow";
-import { endpointLook, lastContact } from "../endpoints/looks";
 import { count } from "../format/amount";
 import { age, moment } from "../format/time";
-import { routeLook } from "./describe";
+import { endpointLook, lastContact } from "../looks/endpoints";
+import { routeLook } from "../looks/routes";
+import { useWorkspace } from "../state/workspace";
 import { RouteTitle } from "./RouteTitle";
 import "./routes.css";
 

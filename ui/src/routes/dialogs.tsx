@@ -65,7 +65,7 @@ export function ChooseSecret({
   return (
     <InfoModal title="This route signs with several secrets" onClose={onClose}>
       <p className="dim">
-        Each event is signed with its endpoint's secret. For one secret only, give the route its
+        Each event is signed with its endpoint's secret. To use only one secret, give the route its
         own.
       </p>
       {secrets.map(({ endpoint, secret }) => {

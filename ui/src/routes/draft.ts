@@ -1,4 +1,4 @@
-// Between a route and the text in its form. The engine judges whether the values make sense.
+// Converts between a route and the text in its form. The engine validates the values.
 import type { EndpointId, Headers, RouteDraft, RouteSecret, RouteSettings } from "../backend/types";
 import { readHeaders, writeHeaders } from "../format/headers";
 import { typedCount, typedMilliseconds } from "../format/typed";

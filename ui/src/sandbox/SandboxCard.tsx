@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { refresh } from "../backend/queries";
 import { call } from "../backend/tauri";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
 import { copy } from "../components/Toasts";
-import { LocalLoss } from "../endpoints/RemoveEndpoint";
+import { LocalLoss } from "../endpoint-forms/RemoveEndpoint";
+import { useWorkspace } from "../state/workspace";
 
 /** What no real provider offers: a switch for its traffic, a way to publish, and its removal. */
 export function SandboxCard() {
@@ -28,8 +28,8 @@ export function SandboxCard() {
         <span className="name grow clip dim">
           {serving &&
             (serving.traffic
-              ? "A made-up shop is sending events. Nothing leaves this computer."
-              : "The made-up shop is quiet.")}
+              ? "A sample shop is sending events. Nothing leaves this computer."
+              : "The sample shop is not sending events.")}
         </span>
         {serving && (
           <Button
@@ -79,7 +79,7 @@ function RemoveSandbox({ onClose }: { onClose: () => void }) {
       onSubmit={() => call("remove_sandbox")}
       onClose={onClose}
     >
-      <p>Its account and endpoints go. You can try the sandbox again at any time.</p>
+      <p>Its account and endpoints are deleted. You can try the sandbox again at any time.</p>
       <LocalLoss endpoints={endpoints} />
     </FormModal>
   );

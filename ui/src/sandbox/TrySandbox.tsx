@@ -1,6 +1,6 @@
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import { Button } from "../components/Button";
+import { useWorkspace } from "../state/workspace";
 
 export function TrySandbox({ kind }: { kind: "primary" | "plain" }) {
   const { showEvents } = useWorkspace();

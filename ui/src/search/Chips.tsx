@@ -14,7 +14,7 @@ interface Props {
   onRemove: (term: QueryTerm) => void;
 }
 
-/** The query at rest, in place of its text. */
+/** The query as chips, shown in place of its text while it is not being edited. */
 export function Chips({ terms, onEdit, onRemove }: Props) {
   return (
     <div className="chips">

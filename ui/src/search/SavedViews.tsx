@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Funnel, Pencil, TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { callUntil } from "../backend/tauri";
 import type { View } from "../backend/types";
 import { useCommand } from "../commands/useCommand";
 import { count } from "../format/amount";
+import { useWorkspace } from "../state/workspace";
 import { DeleteView, SaveView } from "./viewDialogs";
 import "./search.css";
 

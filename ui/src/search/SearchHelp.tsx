@@ -3,11 +3,11 @@ import { InfoModal } from "../components/Modal";
 const EXAMPLES = [
   ['cus_8Kq  "two words"', "Text in the body, the type or the id"],
   ["type:order.*,invoice.paid", "A * is any text, and a comma means or"],
-  ["-type:ping", "A minus leaves those out"],
+  ["-type:ping", "A minus excludes what a term matches"],
   ["value:ord_4817", "Exactly this value, anywhere in the body"],
   ["body.order.total>100", "One value in the body: = != > >= < <="],
   ["status:5xx  forward:dead", "How your handler answered"],
-  ["signature:invalid", "The verdict when it arrived"],
+  ["signature:invalid", "The result of its signature check"],
   ["since:2h  until:2026-10-18T14:00", "When it happened, in local time unless it ends in Z"],
   ["received:10m", "When it arrived"],
   ["is:starred  is:held  is:edited", "Also imported, composed and history"],

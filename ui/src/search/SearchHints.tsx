@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { useWorkspace } from "../app/workspace";
 import { callUntil } from "../backend/tauri";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { abridge } from "../format/abridge";
+import { useWorkspace } from "../state/workspace";
 
 /** What the query that is on show was probably meant to say. */
 export function SearchHints({ query }: { query: string }) {

@@ -26,7 +26,7 @@ export function useCompletions(
   const active = choice.at === here ? choice.index : -1;
   const accept = (index: number) => choose({ at: here, index, accepted: true });
 
-  // A quick Tab comes before the answer that it is meant for.
+  // A quick Tab can come before the completions that it is meant for.
   useEffect(() => {
     if (!choice.accepted || outdated) return;
     const completion = offered[active];

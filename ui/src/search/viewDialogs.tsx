@@ -1,10 +1,10 @@
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { View } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
+import { useWorkspace } from "../state/workspace";
 
 interface Props {
   /** The one to rename or change. Without it, a new one is made. */
@@ -43,7 +43,7 @@ export function SaveView({ view, query, onDelete, onClose }: Props) {
       <TextField label="Name" placeholder="Refunds" {...bind("name")} />
       <TextField
         label="Query"
-        hint="A time such as since:1h counts back from whenever you look."
+        hint="A time such as since:1h counts back from the moment when you open the view."
         {...bind("query")}
       />
       {replaced && (

@@ -6,9 +6,9 @@ import { Callout, ErrorCallout } from "../components/Callout";
 import { Modal, Reveal } from "../components/Modal";
 import { Status } from "../components/Status";
 import { useSubmit } from "../components/useSubmit";
-import { GRADES } from "../format/grades";
 import { shortTarget } from "../format/target";
-import type { CheckSubject } from "./open";
+import { GRADES } from "../looks/grades";
+import type { CheckSubject } from "../state/sendDialog";
 import { useDestination } from "./useDestination";
 
 export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose: () => void }) {
@@ -33,8 +33,9 @@ export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose:
       >
         <div className="modal-body">
           <p className="dim">
-            Creel sends {event ? "this event" : "the newest good event, or else a sample,"} twice as
-            it should be, then forged in several ways. The handler will act on any that it accepts.
+            Creel sends {event ? "this event" : "the newest good event, or else a sample,"}{" "}
+            correctly twice, and then forged in several ways. The handler really processes each
+            request that it accepts.
           </p>
           {fields}
           {check.isPending && <p className="dim slow">Waiting for the handler's answers…</p>}

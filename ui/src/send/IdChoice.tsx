@@ -11,7 +11,9 @@ export function IdChoice({ several = false, ...choice }: Props) {
   return (
     <div className="field">
       <CheckField label={several ? "Send under new ids" : "Send under a new id"} {...choice} />
-      <span className="hint under-check">An idempotent handler ignores the same id.</span>
+      <span className="hint under-check">
+        An idempotent handler ignores an id that it has already seen.
+      </span>
     </div>
   );
 }

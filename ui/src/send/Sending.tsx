@@ -1,12 +1,12 @@
 import { useCommand } from "../commands/useCommand";
 import { AddRoute } from "../routes/RouteForm";
+import { openAddRoute, openCheck, openCompose, opened } from "../state/sendDialog";
 import { CheckDialog } from "./CheckDialog";
 import { ComposeDialog, EditDialog } from "./compose/ComposeDialog";
-import { openAddRoute, openCheck, openCompose, opened } from "./open";
 import { PastDialog, ReplayDialog } from "./replay/ReplayDialog";
 import "./send.css";
 
-/** Shows the dialog that `open.ts` was asked for. */
+/** Shows the dialog that was opened through `state/sendDialog.ts`. */
 export function Sending() {
   const dialog = opened.useValue();
   useCommand("compose", openCompose);

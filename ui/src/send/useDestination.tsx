@@ -1,8 +1,8 @@
-import { useWorkspace } from "../app/workspace";
 import { DEFAULT_ROUTE, type Destination, type RouteDraft, type RouteId } from "../backend/types";
 import { CheckField, SelectField, TextField, useFields } from "../components/fields";
 import { usePreference } from "../components/usePreference";
 import { shortTarget } from "../format/target";
+import { useWorkspace } from "../state/workspace";
 
 const [ROUTES, OTHER] = ["routes", "other"];
 

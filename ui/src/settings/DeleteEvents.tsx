@@ -6,7 +6,7 @@ import { Callout, ErrorCallout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
 import { announce, perform } from "../components/Toasts";
 import { count, plural } from "../format/amount";
-import { QueryField } from "../routes/QueryField";
+import { QueryField } from "../search/QueryField";
 import { follow } from "../transfer/work";
 
 export const PROTECTED = "starred, queued, held, a dead letter or still pending at its provider";
@@ -83,7 +83,7 @@ export function DeleteByQuery({ onClose }: { onClose: () => void }) {
       onChange={setQuery}
     />
   );
-  // Or Enter in the empty field would delete everything.
+  // Otherwise Enter in the empty field would delete everything.
   const filter = query.trim() ? { query } : null;
   return <DeleteEvents title="Delete events" filter={filter} field={field} onClose={onClose} />;
 }

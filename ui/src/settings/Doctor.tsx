@@ -5,9 +5,9 @@ import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { Modal } from "../components/Modal";
 import { Status } from "../components/Status";
-import { createStore } from "../components/store";
 import { copy } from "../components/Toasts";
-import { GRADES } from "../format/grades";
+import { GRADES } from "../looks/grades";
+import { createStore } from "../state/store";
 import "./settings.css";
 
 const shown = createStore(false);
@@ -39,7 +39,7 @@ function Examination() {
       </div>
       <footer className="modal-footer">
         <span className="grow hint">
-          It holds no secret and no event, and of a URL only the host.
+          It contains no secrets and no events, and only the host of each URL.
         </span>
         <Button onClick={close}>Close</Button>
         <Button busy={isFetching} onClick={refetch}>

@@ -1,10 +1,3 @@
-import { useWorkspace } from "../app/workspace";
-import { ActionMenu } from "../components/ActionMenu";
-import { Button } from "../components/Button";
-import { Select } from "../components/fields";
-import { perform } from "../components/Toasts";
-import { useNow } from "../components/useNow";
-import { plural } from "../format/amount";
 import {
   changeNotifications,
   endSnooze,
@@ -12,7 +5,14 @@ import {
   SNOOZES,
   snoozeEnd,
   testNotification,
-} from "./notifications";
+} from "../actions/notifications";
+import { ActionMenu } from "../components/ActionMenu";
+import { Button } from "../components/Button";
+import { Select } from "../components/fields";
+import { perform } from "../components/Toasts";
+import { useNow } from "../components/useNow";
+import { plural } from "../format/amount";
+import { useWorkspace } from "../state/workspace";
 import { Row, Section, Switch, SwitchRow } from "./parts";
 import { Rules } from "./Rules";
 
@@ -25,7 +25,7 @@ export function NotificationSettings() {
       <SwitchRow
         label="New events"
         subject="notifications of new events"
-        hint="A burst is one summary. There are none while this window has focus."
+        hint="Several events at once give one notification. There are none while this window has the focus."
         on={new_events}
         onChange={(new_events) => changeNotifications(() => ({ new_events }))}
       />
@@ -40,13 +40,16 @@ export function NotificationSettings() {
       <SwitchRow
         label="Trouble"
         subject="notifications of trouble"
-        hint="A refused token, a failed signature, a new dead letter or lag, once an incident."
+        hint="A refused token, a failed signature, a new dead letter or lag. Each incident notifies you once."
         on={trouble}
         onChange={(trouble) => changeNotifications(() => ({ trouble }))}
       />
       {trouble && <Lag seconds={lag_seconds} />}
       {endpoints.length > 0 && (
-        <Row label="Endpoints" hint="Turning one off silences both its events and its trouble.">
+        <Row
+          label="Endpoints"
+          hint="Turning an endpoint off stops notifications about both its events and its problems."
+        >
           <ul className="setting-list">
             {endpoints.map(({ id, name }) => (
               <li key={id}>
@@ -66,7 +69,7 @@ export function NotificationSettings() {
       )}
       <Row
         label={snoozed ? `Snoozed until ${snoozed}` : "Snooze"}
-        hint="Silences everything for a while. Trouble that outlasts it notifies you then."
+        hint="Turns off all notifications for a while. Problems that remain afterwards notify you then."
         control={
           <ActionMenu
             label={snoozed ? "Change snooze" : "Snooze for"}
@@ -83,18 +86,18 @@ export function NotificationSettings() {
   );
 }
 
-const USUAL_LAGS = [60, 300, 900, 3600];
+const DEFAULT_LAGS = [60, 300, 900, 3600];
 
 function Lag({ seconds }: { seconds: number | null }) {
   // The command line can set any.
-  const lags = [...new Set([...USUAL_LAGS, seconds ?? []].flat())].sort((a, b) => a - b);
+  const lags = [...new Set([...DEFAULT_LAGS, seconds ?? []].flat())].sort((a, b) => a - b);
   const options = lags.map((lag) => ({ value: String(lag), label: `Past ${exactly(lag)}` }));
   const choose = (value: string) =>
     perform(() => changeNotifications(() => ({ lag_seconds: value ? Number(value) : null })));
   return (
     <Row
       label="Lag"
-      hint="How far behind an endpoint may stay before that is trouble."
+      hint="Creel notifies you when an endpoint is further behind than this."
       control={
         <Select
           label="Lag threshold"

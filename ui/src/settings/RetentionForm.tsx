@@ -54,7 +54,7 @@ export function RetentionForm({ saved }: { saved: Retention }) {
   return (
     <Row
       label={`Events are kept ${describeLimits(saved)}`}
-      hint={`Past either limit the oldest go, but never one that is ${PROTECTED}. By default they are kept ${defaults}.`}
+      hint={`When either limit is exceeded, the oldest events are deleted, but never one that is ${PROTECTED}. By default they are kept ${defaults}.`}
     >
       <form
         className="limits"

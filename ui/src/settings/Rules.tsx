@@ -1,13 +1,13 @@
 import { useRef, useState } from "react";
-import { useWorkspace } from "../app/workspace";
+import { changeNotifications } from "../actions/notifications";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
-import { QueryField } from "../routes/QueryField";
-import { changeNotifications } from "./notifications";
+import { QueryField } from "../search/QueryField";
+import { useWorkspace } from "../state/workspace";
 import { Row } from "./parts";
 
-/** The queries of which a new event must match one to be told. */
+/** The notification rules. A new event must match one of them. */
 export function Rules({ rules }: { rules: string[] }) {
   const { rule_problems } = useWorkspace().overview;
   // The empty one is a new rule.
@@ -56,7 +56,7 @@ export function Rules({ rules }: { rules: string[] }) {
         hint={
           list
             ? "Only an event that matches one of these notifies you."
-            : "With none, every new event notifies you."
+            : "With no rules, every new event notifies you."
         }
         control={
           <Button ref={addButton} command="addRule" onClick={() => edit("")}>

@@ -1,10 +1,10 @@
-import { useWorkspace } from "../app/workspace";
+import { endSnooze, SNOOZES, snoozeEnd, testNotification } from "../actions/notifications";
 import { call } from "../backend/tauri";
 import { Bound, useCommand } from "../commands/useCommand";
 import { useNow } from "../components/useNow";
+import { theme, zone } from "../state/preferences";
+import { useWorkspace } from "../state/workspace";
 import { openDoctor } from "./Doctor";
-import { endSnooze, SNOOZES, snoozeEnd, testNotification } from "./notifications";
-import { theme, zone } from "./preferences";
 
 /** What of the settings the palette offers on every screen. */
 export function SettingsCommands() {

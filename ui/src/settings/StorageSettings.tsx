@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useWorkspace } from "../app/workspace";
 import { call } from "../backend/tauri";
 import type { KeyStore } from "../backend/types";
 import { Button } from "../components/Button";
@@ -8,14 +7,15 @@ import { ErrorCallout } from "../components/Callout";
 import { Figure } from "../components/Figure";
 import { copy } from "../components/Toasts";
 import { count, size } from "../format/amount";
+import { useWorkspace } from "../state/workspace";
 import { DeleteByQuery } from "./DeleteEvents";
 import { openDoctor } from "./Doctor";
 import { Row, Section } from "./parts";
 import { RetentionForm } from "./RetentionForm";
 
 const KEY_HOMES: Record<KeyStore, string> = {
-  keychain: "The key that seals your tokens and secrets is in the system's keychain.",
-  file: "The key that seals your tokens and secrets is not in a keychain. It is master.key in the data folder, which only your user can read.",
+  keychain: "The key that encrypts your tokens and secrets is in the system's keychain.",
+  file: "The key that encrypts your tokens and secrets is not in a keychain. It is master.key in the data folder, which only your user can read.",
 };
 
 export function StorageSettings() {

@@ -4,8 +4,8 @@ import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
 import { ViewSwitch } from "../components/ViewSwitch";
 import { localOffset } from "../format/time";
+import { theme, zone } from "../state/preferences";
 import { Row, Section, SwitchRow } from "./parts";
-import { theme, zone } from "./preferences";
 
 export function WindowSettings() {
   return (
@@ -85,8 +85,8 @@ function LifeCycle() {
         }
         hint={
           data.tray
-            ? "It goes on polling and forwarding from the tray, until you quit."
-            : "This desktop has no tray for it to stay in. Minimise the window to keep polling."
+            ? "It keeps polling and forwarding from the tray, until you quit."
+            : "This desktop has no tray. Minimise the window to keep polling."
         }
         control={<Button onClick={() => call("quit")}>Quit Creel</Button>}
       />

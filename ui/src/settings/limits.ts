@@ -30,7 +30,7 @@ function readAmount(typed: string): number | null {
   throw {
     code: "invalid",
     message: `"${text}" is not a whole number of up to six digits.`,
-    next_step: "Type digits alone, or nothing for no limit.",
+    next_step: "Type only digits, or leave it empty for no limit.",
   } satisfies CreelError;
 }
 

@@ -16,7 +16,7 @@ export function Section({ title, children }: { title: string; children: ReactNod
 interface RowProps {
   label: string;
   hint: ReactNode;
-  /** At the far end. */
+  /** Shown at the right end. */
   control?: ReactNode;
   /** Beneath, at full width. */
   children?: ReactNode;

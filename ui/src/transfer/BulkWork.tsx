@@ -1,4 +1,4 @@
-import { useWorkspace } from "../app/workspace";
+import { useWorkspace } from "../state/workspace";
 
 /** The engine's long work, such as clearing a large queue, while it lasts. */
 export function BulkWork() {

@@ -1,8 +1,8 @@
-import { useWorkspace } from "../app/workspace";
 import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { Modal } from "../components/Modal";
 import { count, plural } from "../format/amount";
+import { useWorkspace } from "../state/workspace";
 import type { ImportReport } from "./work";
 import "./transfer.css";
 

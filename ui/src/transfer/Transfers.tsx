@@ -28,7 +28,7 @@ export function Transfers() {
         hidden
         onChange={async ({ currentTarget: picker }) => {
           const file = picker.files?.[0];
-          // Or choosing the same file again would be no change.
+          // Otherwise choosing the same file again would not count as a change.
           picker.value = "";
           if (file) await perform(() => importEvents(file));
         }}

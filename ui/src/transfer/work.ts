@@ -2,12 +2,12 @@
 import { type Job, startJob } from "../backend/tauri";
 import type { EventFilter, Imported } from "../backend/types";
 import { announceExport } from "../components/announceExport";
-import { createStore } from "../components/store";
 import { announce, perform, warn } from "../components/Toasts";
 import { size } from "../format/amount";
+import { createStore } from "../state/store";
 
 /** The window holds a whole file in memory, where the command line reads it bit by bit. */
-const LARGEST_FILE = 512 * 1024 * 1024;
+const MAX_FILE = 512 * 1024 * 1024;
 const PROGRESS_EVERY_MS = 200;
 
 export interface Transfer {
@@ -67,9 +67,9 @@ export function exportEvents(filter: EventFilter, total: number | undefined): Pr
 }
 
 export async function importEvents(file: File): Promise<void> {
-  if (file.size > LARGEST_FILE) {
+  if (file.size > MAX_FILE) {
     return warn(
-      `${file.name} is larger than ${size(LARGEST_FILE)}`,
+      `${file.name} is larger than ${size(MAX_FILE)}`,
       "Import it with creel import, which takes a file of any size.",
     );
   }

@@ -1,11 +1,11 @@
 import { FlaskConical, Plug } from "lucide-react";
 import { useState } from "react";
 import { ConnectAccount } from "../account/ConnectAccount";
-import { Logo } from "../app/Logo";
-import { useWorkspace } from "../app/workspace";
 import { Button } from "../components/Button";
-import { AddEndpoint } from "../endpoints/AddEndpoint";
+import { Logo } from "../components/Logo";
+import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
 import { TrySandbox } from "../sandbox/TrySandbox";
+import { useWorkspace } from "../state/workspace";
 import { chooseImport } from "../transfer/Transfers";
 import "./welcome.css";
 
@@ -27,8 +27,8 @@ export function Welcome() {
             <FlaskConical /> See it work
           </h2>
           <p className="grow dim">
-            A made-up shop and a sample handler, both on this computer. It needs no account, and one
-            step removes it.
+            A sample shop and a sample handler, both on this computer. It needs no account, and you
+            can remove it in one step.
           </p>
           <TrySandbox kind="primary" />
         </section>
@@ -37,8 +37,8 @@ export function Welcome() {
             <Plug /> Use your own events
           </h2>
           <p className="grow dim">
-            Pull from Stripe, GitHub, Svix, Hookbase or a delivery log, with no tunnel. Or take
-            POSTs from any tool on this computer.
+            Pull from Stripe, GitHub, Svix, Hookbase or a delivery log, with no tunnel. Or receive
+            POST requests from any tool on this computer.
           </p>
           <Button command="addEndpoint" onClick={() => setConnecting("endpoint")}>
             Connect an endpoint
@@ -46,7 +46,8 @@ export function Welcome() {
         </section>
       </div>
       <div className="welcome-account dim">
-        On Hookbase, with no polling endpoint yet?{" "}
+        Hookbase is a service that queues webhooks until you pull them. No polling endpoint there
+        yet?{" "}
         {overview.accounts.length > 0 ? (
           <Button kind="link" onClick={() => show("endpoints")}>
             Create one in your account

@@ -12,9 +12,10 @@ use crate::{
 
 #[derive(Args)]
 pub(crate) struct Check {
-    /// The handler: 3000, localhost:3000/hook or a URL. It does its real work for what it accepts
+    /// The handler: 3000, localhost:3000/hook or a URL. It really processes the requests that it
+    /// accepts
     target: String,
-    /// The event to send [default: the newest good one, or else a small sample]
+    /// The event to send [default: the newest valid one, or a small sample]
     #[arg(long, value_name = "ID")]
     event: Option<String>,
     /// How long the handler may take for each request

@@ -1,7 +1,7 @@
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 
-use crate::{Cli, exit::Result, output};
+use crate::{exit::Result, output};
 
 #[derive(Args)]
 pub(crate) struct Completions {
@@ -10,10 +10,10 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(self) -> Result {
-        // Gathered first, because the generator panics at a closed pipe.
+    pub(super) fn run(self, mut commands: Command) -> Result {
+        // The script is collected first, because the generator panics if the pipe is closed.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "creel", &mut script);
+        clap_complete::generate(self.shell, &mut commands, "creel", &mut script);
         output::bytes(&script)
     }
 }

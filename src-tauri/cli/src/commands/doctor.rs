@@ -1,4 +1,4 @@
-//! `creel doctor`, the one command that has an answer when the data folder does not open.
+//! `creel doctor`, the only command that works when the data folder cannot be opened.
 
 use creel_engine::Checkup;
 
@@ -21,6 +21,6 @@ pub(super) async fn run(flags: GlobalFlags) -> Result {
     if checkup.passed() {
         Ok(())
     } else {
-        Err(Exit::failed("Not every check passed. Each failure has its next step."))
+        Err(Exit::failed("Some checks failed. The report says what to do about each one."))
     }
 }

@@ -1,4 +1,4 @@
-//! One module a command: its arguments, and the calls to the engine that they stand for.
+//! Each command is one module, with its arguments and its calls to the engine.
 
 mod account;
 mod check;
@@ -8,17 +8,20 @@ mod deliveries;
 mod doctor;
 mod endpoints;
 mod events;
+mod examples;
 mod listen;
 mod replay;
 mod routes;
 mod sandbox;
 mod settings;
-mod setups;
+
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod trigger;
 mod wait;
 
-use clap::Subcommand;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{
     context::{Context, GlobalFlags},
@@ -26,63 +29,95 @@ use crate::{
     progress,
 };
 
+/// An inbox for webhooks. It pulls them, verifies them, stores them and forwards them to your handler.
+#[derive(Parser)]
+#[command(name = "creel", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    flags: GlobalFlags,
+}
+
+const AFTER_HELP: &str = "\
+Secrets come from the environment, --env-file or a hidden prompt, never from a flag:
+  CREEL_TOKEN, CREEL_SIGNING_SECRET  Saved by `creel endpoints add` and `creel endpoints edit`
+  CREEL_FORWARD_SECRET               Signs for the handler, in place of the endpoint's secret
+  HOOKBASE_POLL_URL, HOOKBASE_POLL_TOKEN, HOOKBASE_SIGNING_SECRET
+                                     A Hookbase endpoint for one run. Its secrets are not saved
+  HOOKBASE_API_KEY                   Saved by `creel account connect`
+
+Exit status: 0 success, 1 failure, 2 wrong usage, 3 an event was held or became a dead letter";
+
+/// Runs the command that this process was started with.
+pub(crate) async fn run() -> Result {
+    let cli =
+        Cli::from_arg_matches(&definition().get_matches()).unwrap_or_else(|error| error.exit());
+    cli.command.run(cli.flags).await
+}
+
+/// All commands and flags, with their help.
+fn definition() -> clap::Command {
+    examples::add_to(Cli::command())
+}
+
 #[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Poll and forward, printing a line for each event and attempt
+enum Command {
+    /// Receive events and forward them, and print a line for each event and attempt
     Listen(listen::Listen),
-    /// Where events come from
+    /// Add and manage endpoints, which are where events come from
     #[command(subcommand)]
     Endpoints(endpoints::Endpoints),
-    /// Which events go to which handler
+    /// Add and manage routes, which send events to your handlers
     #[command(subcommand)]
     Routes(routes::Routes),
-    /// What has arrived, and how it fared
+    /// Search, inspect and send stored events
     #[command(subcommand)]
     Events(events::Events),
     /// Send the events that match a query again, oldest first, and wait for the answers
     Replay(replay::Replay),
-    /// Print the first event that matches a query, as soon as there is one
+    /// Wait for an event that matches a query, and print it
     Wait(wait::Wait),
-    /// Find out whether a handler refuses forged requests
+    /// Check that a handler refuses forged requests
     Check(check::Check),
-    /// Write events to stdout as JSON Lines, oldest first, with no secret
+    /// Write events to stdout as JSON Lines, oldest first, without secrets
     Export(transfer::Export),
-    /// Store the events of an export. It forwards nothing, and adds no event twice
+    /// Store the events of an export. They are not forwarded, and none is added twice
     Import(transfer::Import),
-    /// What a provider's delivery log says that it sent
+    /// Inspect a provider's delivery log
     #[command(subcommand)]
     Deliveries(deliveries::Deliveries),
-    /// What a handler or the provider gave up on
+    /// List, retry and discard the events that could not be delivered
     #[command(subcommand)]
     DeadLetters(dead_letters::DeadLetters),
-    /// The Hookbase account behind the endpoints
+    /// Connect a Hookbase account, to manage its endpoints
     #[command(subcommand)]
     Account(account::Account),
-    /// Send a test event through the provider, to one endpoint alone
+    /// Ask Hookbase to send a test event to one endpoint
     Trigger(trigger::Trigger),
-    /// How long events are kept, and what is notified
+    /// Show and change retention and notifications
     #[command(subcommand)]
     Settings(settings::Settings),
     /// Check the data folder, the key store, endpoints and targets. The report is safe to paste
     Doctor,
-    /// Run a stand-in provider on this computer, to try Creel without an account
+    /// Run simulated providers on this computer, to try Creel without an account
     Sandbox(sandbox::Sandbox),
-    /// Print the script that lets a shell complete these commands
+    /// Print a shell completion script
     Completions(completions::Completions),
 }
 
 impl Command {
-    pub(crate) async fn run(self, flags: GlobalFlags) -> Result {
+    async fn run(self, flags: GlobalFlags) -> Result {
         let command = match self {
             Self::Sandbox(command) => return command.run(flags.output()).await,
-            Self::Completions(command) => return command.run(),
+            Self::Completions(command) => return command.run(definition()),
             Self::Doctor => return doctor::run(flags).await,
             needs_an_engine => needs_an_engine,
         };
         let context = &Context::open(flags).await?;
         let work = Box::pin(command.run_in(context));
-        let result = progress::noting(work, || progress::of_engine(&context.engine)).await;
-        // A retry or a resume may have set a replay going again.
+        let result = progress::with_notes(work, || progress::of_engine(&context.engine)).await;
+        // A retry or a resume may have restarted a replay.
         context.engine.stop_replays().await;
         result
     }

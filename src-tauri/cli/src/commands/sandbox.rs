@@ -16,9 +16,12 @@ pub(crate) struct Sandbox {
     /// The port on 127.0.0.1 [default: any free one]
     #[arg(long, value_name = "N")]
     port: Option<u16>,
-    /// Make up no shop events and no history: serve only what you publish
+    /// Do not generate sample events or history. Serve only what you publish
     #[arg(long)]
     no_traffic: bool,
+    /// Also print the credentials of every provider, and more commands to try
+    #[arg(long)]
+    all: bool,
 }
 
 /// A line of `--json`.
@@ -58,6 +61,9 @@ impl Sandbox {
         let rows = [Row::Hookbase(&row)].into_iter().chain(others.iter().map(Row::Other));
         // One write, so that a reader of the first line alone cannot break the pipe.
         output.print(rows, || {
+            if !self.all {
+                return Vec::new();
+            }
             let mut lines = table([
                 ("provider", row.provider),
                 ("url", row.url),
@@ -78,7 +84,11 @@ impl Sandbox {
             lines
         })?;
         let [log, ..] = &others;
-        instructions(&sandbox, &row, log).lines().for_each(output::note);
+        first_command(&sandbox, &row).lines().for_each(output::note);
+        match self.all {
+            true => more_commands(&sandbox, &row, log).lines().for_each(output::note),
+            false => output::note("`creel sandbox --all` also prints its other providers."),
+        }
 
         stop_requested.await;
         sandbox.stop().await;
@@ -108,33 +118,39 @@ fn table<const N: usize>(fields: [(&str, &str); N]) -> Vec<Line> {
     Table::with_widths([0, 0]).lines(fields)
 }
 
-/// Ready to paste, which is why it repeats the credentials: they are made up, and end with this run.
-fn instructions(
-    sandbox: &creel_sandbox::Sandbox,
-    row: &json::SandboxProvider,
-    log: &Provider,
-) -> String {
-    let json::SandboxProvider { url, token, signing_secret, api_url, api_key, .. } = row;
-    let Provider { provider, url: log_url, token: log_key, signing_secret: log_secret } = log;
-    let (handler, publish) = (sandbox.handler_url(), sandbox.publish_url());
+/// The command includes the credentials, so that it can be pasted. They work for this run only.
+fn first_command(sandbox: &creel_sandbox::Sandbox, row: &json::SandboxProvider) -> String {
+    let json::SandboxProvider { url, token, signing_secret, .. } = row;
+    let handler = sandbox.handler_url();
     format!(
-        r#"
-The sandbox keeps its messages in memory. Ctrl-C stops it.
+        r"The sandbox is running. To receive its events, run this in another terminal:
 
-Listen in another terminal, with its sample handler or your own:
   HOOKBASE_POLL_URL={url} \
   HOOKBASE_POLL_TOKEN={token} \
   HOOKBASE_SIGNING_SECRET={signing_secret} \
   creel listen -f {handler}
 
+That forwards to a sample handler. Use -f 3000 for your own.
+The sandbox keeps its messages in memory. Ctrl-C stops it."
+    )
+}
+
+fn more_commands(
+    sandbox: &creel_sandbox::Sandbox,
+    row: &json::SandboxProvider,
+    log: &Provider,
+) -> String {
+    let json::SandboxProvider { api_url, api_key, .. } = row;
+    let Provider { provider, url, token, signing_secret } = log;
+    let publish = sandbox.publish_url();
+    format!(
+        r#"
 Connect its account:
   HOOKBASE_API_KEY={api_key} creel account connect --url {api_url}
-
 Add its delivery log:
-  CREEL_TOKEN={log_key} \
-  CREEL_SIGNING_SECRET={log_secret} \
-  creel endpoints add sandbox-log --provider {provider} --url {log_url}
-
+  CREEL_TOKEN={token} \
+  CREEL_SIGNING_SECRET={signing_secret} \
+  creel endpoints add sandbox-log --provider {provider} --url {url}
 Publish an event:
   curl '{publish}?type=order.created' --data-binary '{{"orderId":"ord_1"}}'"#
     )

@@ -10,13 +10,14 @@ use crate::{
     exit::{Exit, Result, despite_closed_pipe},
     input::{file, query},
     json, output,
-    progress::noting,
+    progress::with_notes,
     text::units::count,
 };
 
 #[derive(Args)]
 pub(crate) struct Export {
-    /// Such as is:starred [default: every event]. Put -- before a term that starts with -
+    /// The events to export, such as is:starred [default: every event]. Put -- before a term that
+    /// starts with -
     query: Vec<String>,
 }
 
@@ -35,7 +36,7 @@ impl Export {
 
 #[derive(Args)]
 pub(crate) struct Import {
-    /// What `creel export` wrote, or - for stdin
+    /// A file that `creel export` wrote, or - for stdin
     file: PathBuf,
 }
 
@@ -45,10 +46,13 @@ impl Import {
         let import = context.engine.import_events(input, progress.clone());
         let so_far =
             || (progress.done() > 0).then(|| format!("{} so far.", count(progress.done(), "line")));
-        let imported = noting(import, so_far).await?;
+        let imported = with_notes(import, so_far).await?;
 
         if imported == Imported::default() {
-            output::warn("It holds no events. Check that the export matched some, and succeeded.");
+            output::warn(
+                "The file contains no events. Check that the export matched some events, and that \
+                 it succeeded.",
+            );
         }
         imported.warning.iter().for_each(|warning| output::warn(warning));
         for bad in &imported.bad_lines {

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use creel_engine::{AccountId, Endpoint, Error, ErrorCode, ProviderKind};
+use creel_engine::{AccountId, Endpoint, Error, ErrorCode};
 
-use super::endpoints::{HOW_TO_ADD, application_of};
 use crate::{
     context::Context,
     exit::{Exit, Result},
     input, json, output,
+    shared::endpoints::{HOW_TO_ADD, application_of},
 };
 
 #[derive(Args)]
@@ -29,7 +29,7 @@ impl Trigger {
         let endpoint = self.endpoint(context).await?;
         let (name, event_type) = (&endpoint.name, &self.event_type);
         let remote = context.engine.remote_of(endpoint.id).await?;
-        // Not part of the question, which --yes leaves unprinted.
+        // This is separate from the question, because --yes does not print the question.
         output::note(&format!("This is a real event in {}.", application_of(&remote)));
         context.confirm(&format!("Send {event_type} to {name}?"))?;
 
@@ -52,7 +52,7 @@ impl Trigger {
         )))
     }
 
-    /// The provider's 404 does not say which types there are, and a slip of the hand is likely.
+    /// The provider's 404 does not list the types, and a typing mistake is likely.
     async fn explain(&self, context: &Context, account: AccountId, error: Error) -> Exit {
         if error.code == ErrorCode::NotFound
             && let Ok(types) = context.engine.event_types(account).await
@@ -72,15 +72,16 @@ impl Trigger {
     async fn endpoint(&self, context: &Context) -> Result<Endpoint> {
         let meant = context.endpoints_meant(self.endpoint.as_slice()).await?;
         let (able, others): (Vec<_>, Vec<_>) =
-            meant.into_iter().partition(|it| it.provider == ProviderKind::Hookbase);
+            meant.into_iter().partition(|it| it.provider.descriptor().has_accounts);
         match able.as_slice() {
             [only] => Ok(only.clone()),
             [] if others.iter().any(|it| it.log.is_none()) => Err(Exit::failed(
-                "Creel sends test events through Hookbase only. `creel events send` composes one \
-                 for any endpoint.",
+                "Creel can send test events only through Hookbase. Use `creel events send` to \
+                 send one for any endpoint.",
             )),
             [] if !others.is_empty() => Err(Exit::failed(
-                "A delivery log is read-only, so it takes no test event. Use a Hookbase endpoint.",
+                "A delivery log is read-only, so it cannot send a test event. Use `creel events \
+                 send` instead.",
             )),
             [] => Err(Exit::failed(format!("There is no endpoint to send to. {HOW_TO_ADD}"))),
             several => Err(Exit::several_endpoints(several, "--endpoint NAME")),

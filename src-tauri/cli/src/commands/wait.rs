@@ -4,7 +4,7 @@ use clap::Args;
 use creel_engine::{EndpointState, Engine, Event, EventFilter, EventKey, Seek};
 use tokio::time::{Instant, timeout};
 
-use super::events;
+use crate::shared::events;
 use crate::{
     context::Context,
     exit::{Exit, Result},
@@ -12,18 +12,19 @@ use crate::{
     output, signals, text,
 };
 
-/// An event can also come to match by ageing, which gives no hint.
-const LOOK_AGAIN: Duration = Duration::from_secs(1);
+/// An event can also start to match as time passes, and no change is reported for that.
+const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub(crate) struct Wait {
-    /// Such as type:invoice.paid forward:ok. Put -- before a term that starts with -
+    /// The event to wait for, such as type:invoice.paid forward:ok. Put -- before a term that
+    /// starts with -
     #[arg(required = true)]
     query: Vec<String>,
-    /// Pass over the events that are stored already
+    /// Ignore events that are already stored
     #[arg(long)]
     new: bool,
-    /// How long to wait, before status 1
+    /// How long to wait before exiting with status 1
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     #[arg(default_value = "30s")]
     timeout: Duration,
@@ -59,7 +60,7 @@ impl Wait {
                 return Err(Exit::failed(format!("No event matched within {span}. {next_step}")));
             }
             note.take().inspect(|note| output::note(note));
-            timeout(left.min(LOOK_AGAIN), events::changed(&mut changes)).await.ok();
+            timeout(left.min(CHECK_INTERVAL), events::changed(&mut changes)).await.ok();
         }
     }
 }
@@ -67,7 +68,7 @@ impl Wait {
 async fn next_step(engine: &Engine) -> Result<&'static str> {
     let is_idle = |state| matches!(state, EndpointState::Stopped | EndpointState::Paused);
     Ok(match engine.endpoints().await?.iter().all(|endpoint| is_idle(endpoint.state)) {
-        true => "Nothing is polling: run `creel listen` or the window meanwhile.",
-        false => "`creel events list` shows what did come.",
+        true => "Nothing is polling. Run `creel listen` or the window while you wait.",
+        false => "`creel events list` shows the events that did arrive.",
     })
 }

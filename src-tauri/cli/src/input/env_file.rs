@@ -4,15 +4,16 @@ use std::{collections::HashMap, path::Path};
 
 use crate::exit::{Exit, Result};
 
-const LARGEST_MB: u64 = 1;
-/// What all its `${NAME}`s together could stand for. Each line can double the one before.
-const LARGEST_EXPANSION_MB: usize = 64;
+const MAX_MB: u64 = 1;
+/// The limit on what all `${NAME}`s together expand to. Each line can double the one before.
+const MAX_EXPANSION_MB: usize = 64;
 
-/// The values that the file gives to `names`. Of two for one name the later wins, as in a shell.
+/// Returns the values that the file gives to `names`. If a name is set twice the later value wins,
+/// as in a shell.
 pub(super) fn read(path: &Path, names: &[&str]) -> Result<HashMap<String, String>> {
     let file = path.display();
-    // Bytes that are no text are let through, as they may be in the application's own variables.
-    let text = super::file::read(path, "--env-file", LARGEST_MB)?.text;
+    // Invalid UTF-8 is allowed, because it may be in the application's own variables.
+    let text = super::file::read(path, "--env-file", MAX_MB)?.text;
 
     let readable = readable_lines(&text, names).map_err(|line| {
         Exit::usage(format!(
@@ -22,8 +23,8 @@ pub(super) fn read(path: &Path, names: &[&str]) -> Result<HashMap<String, String
     })?;
     let variables = expand(&readable, names).ok_or_else(|| {
         Exit::usage(format!(
-            "The variables in {file} could expand to more than {LARGEST_EXPANSION_MB} MB. Give \
-             Creel a file with only its own."
+            "The variables in {file} could expand to more than {MAX_EXPANSION_MB} MB. Use a file \
+             that has only Creel's variables."
         ))
     })?;
     if variables.is_empty() {
@@ -37,7 +38,7 @@ pub(super) fn read(path: &Path, names: &[&str]) -> Result<HashMap<String, String
 }
 
 /// The file is often the application's own, in a dialect that dotenvy refuses. So a line that
-/// cannot be read is passed over unless it mentions one of `names`; then its number is the error.
+/// cannot be read is ignored, unless it mentions one of `names`. Then the error is its line number.
 fn readable_lines(text: &str, names: &[&str]) -> std::result::Result<String, usize> {
     let mut readable = String::new();
     for (line, number) in text.lines().flat_map(|line| line.split('\r')).map(str::trim).zip(1..) {
@@ -54,7 +55,7 @@ fn readable_lines(text: &str, names: &[&str]) -> std::result::Result<String, usi
 fn expand(lines: &str, names: &[&str]) -> Option<HashMap<String, String>> {
     let (mut variables, references) = (HashMap::new(), lines.matches('$').count());
     for (name, value) in dotenvy::from_read_iter(lines.as_bytes()).flatten() {
-        if value.len().saturating_mul(references) > LARGEST_EXPANSION_MB << 20 {
+        if value.len().saturating_mul(references) > MAX_EXPANSION_MB << 20 {
             return None;
         }
         if names.contains(&name.as_str()) {

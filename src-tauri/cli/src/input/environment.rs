@@ -67,7 +67,7 @@ impl Environment {
         Ok(Self { file: file.unwrap_or_default() })
     }
 
-    /// Those of the endpoint that the `HOOKBASE_` variables name, if they name one.
+    /// Returns the credentials in the `HOOKBASE_` variables, if they are set.
     pub(crate) fn credentials(&self) -> Result<Option<Credentials>> {
         match (self.text(Variable::PollUrl), self.secret(Variable::PollToken)) {
             (Some(url), Some(token)) => Ok(Some(Credentials {
@@ -81,7 +81,9 @@ impl Environment {
                 "HOOKBASE_POLL_URL is set, but HOOKBASE_POLL_TOKEN is not. Set both, or neither.",
             )),
             (None, Some(_)) => {
-                output::warn("HOOKBASE_POLL_TOKEN is ignored, as HOOKBASE_POLL_URL is not set.");
+                output::warn(
+                    "HOOKBASE_POLL_TOKEN is ignored, because HOOKBASE_POLL_URL is not set.",
+                );
                 Ok(None)
             }
             (None, None) => Ok(None),

@@ -10,11 +10,11 @@ use serde::de::IgnoredAny;
 
 use crate::exit::{Exit, Result};
 
-const LARGEST_BODY_MB: u64 = 64;
+const MAX_BODY_MB: u64 = 64;
 
 pub(super) struct Decoded {
     pub(super) text: String,
-    /// Some bytes were no text, and stand as U+FFFD.
+    /// Some bytes were not valid text, and were replaced with U+FFFD.
     pub(super) lossy: bool,
 }
 
@@ -38,16 +38,16 @@ pub(crate) fn open(path: &Path, flag: &str) -> Result<Box<dyn Read + Send>> {
     Ok(Box::new(File::open(path).map_err(|error| unreadable(path, flag, &error))?))
 }
 
-/// The very bytes of the file after `--body`, which must be text.
+/// Returns the exact bytes of the `--body` file, which must be text.
 pub(crate) fn read_body(path: &Path) -> Result<String> {
-    let bytes = read_at_most(LARGEST_BODY_MB, open(path, "--body")?, path, "--body")?;
+    let bytes = read_at_most(MAX_BODY_MB, open(path, "--body")?, path, "--body")?;
     String::from_utf8(bytes).ok().filter(|text| !is_wide(text)).ok_or_else(|| not_text(path))
 }
 
 /// The JSON in the file after `--body`, as it was written.
 pub(crate) fn read_payload(path: &Path) -> Result<String> {
     let file = path.display();
-    let Decoded { text, lossy } = read(path, "--body", LARGEST_BODY_MB)?;
+    let Decoded { text, lossy } = read(path, "--body", MAX_BODY_MB)?;
     if lossy || is_wide(&text) {
         return Err(not_text(path));
     }
@@ -60,7 +60,7 @@ pub(crate) fn read_payload(path: &Path) -> Result<String> {
     }
 }
 
-/// A file's size says nothing of a pipe or a device, which may have no end.
+/// It counts the bytes that it reads, because a pipe or a device has no size and may never end.
 fn read_at_most(megabytes: u64, input: impl Read, path: &Path, flag: &str) -> Result<Vec<u8>> {
     let (mut bytes, limit) = (Vec::new(), megabytes << 20);
     let read = input.take(limit + 1).read_to_end(&mut bytes);

@@ -18,7 +18,7 @@ pub(crate) fn read(words: &[String]) -> Result<String> {
     Ok(query)
 }
 
-/// As [`read`], and says on stderr what the query was probably meant to be.
+/// Like [`read`], and also prints hints about likely mistakes on stderr.
 pub(crate) async fn read_with_hints(engine: &Engine, words: &[String]) -> Result<String> {
     let query = read(words)?;
     for hint in engine.query_hints(&query).await? {

@@ -13,11 +13,12 @@ use crate::exit::Result;
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Route options")]
 pub(crate) struct RouteFlags {
-    /// Forward these types only, separated by commas or spaces, such as order.*,invoice.paid; all
-    /// are stored
+    /// Forward only these types, such as order.*,invoice.paid. Separate them with commas or spaces.
+    /// All events are still stored
     #[arg(short, long, value_name = "TYPES", value_delimiter = ',')]
     events: Vec<String>,
-    /// Forward only the events that match, such as 'body.order.total>100'; all are stored
+    /// Forward only the events that match, such as 'body.order.total>100'. All events are still
+    /// stored
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     query: Option<String>,
     /// Skip events older than this, such as 1h. They stay stored
@@ -27,7 +28,8 @@ pub(crate) struct RouteFlags {
     headers: HeaderFlags,
     #[command(flatten)]
     attempts: AttemptFlags,
-    /// Requests in flight at once; more than one gives up the order [default: 1]
+    /// How many requests to send at once. With more than one, events can arrive out of order
+    /// [default: 1]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     concurrency: Option<u32>,
     #[command(flatten)]
@@ -63,7 +65,7 @@ impl RouteFlags {
         Ok(draft)
     }
 
-    /// Those that pick events, as a query. A replay picks by its query alone.
+    /// Returns the flags that select events as a query, because a replay selects only by query.
     pub(crate) fn picks(&self, now: Timestamp) -> String {
         let age = self.max_age.map(|age| format!("since:{}", now - age));
         let terms = [term_for_types(&self.events), age, self.query.clone()];

@@ -10,7 +10,7 @@ use crate::exit::{Exit, Result};
 
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct TargetFlags {
-    /// Accept any TLS certificate from the handler. Signatures are verified all the same
+    /// Accept any TLS certificate from the handler. Signatures are still verified
     #[arg(long)]
     skip_verify: bool,
     /// Allow a target that is not on this computer
@@ -32,10 +32,10 @@ impl TargetFlags {
 
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct AttemptFlags {
-    /// How long the handler may take, or none for one that sits at a breakpoint [default: 30s]
+    /// How long the handler may take. Use none while you debug it with breakpoints [default: 30s]
     #[arg(long, value_name = "DURATION|none", value_parser = OrNone::duration)]
     timeout: Option<OrNone<Duration>>,
-    /// Failed attempts that make a dead letter [default: 3]
+    /// How many failed attempts make an event a dead letter [default: 3]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_attempts: Option<u32>,
 }
@@ -49,13 +49,13 @@ impl AttemptFlags {
 
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct HeaderFlags {
-    /// One more header, in place of the event's own of that name; repeatable
+    /// Add a header, or replace the event's header of that name; repeatable
     #[arg(short = 'H', long, value_name = "'NAME: VALUE'")]
     headers: Vec<String>,
 }
 
 impl HeaderFlags {
-    /// Not left to clap, whose errors repeat the value: a header often carries a credential.
+    /// clap does not parse these, because its errors repeat the value, which may be a credential.
     pub(crate) fn read(&self) -> Result<Headers> {
         let pairs = self.headers.iter().map(|line| {
             let (name, value) = line.split_once(':').ok_or_else(|| {
@@ -67,8 +67,7 @@ impl HeaderFlags {
     }
 }
 
-/// For when there is no `-f`. Flags that would do nothing are refused, lest the user believe that
-/// they hold.
+/// Refuses route flags that were given without `-f`, so that the user does not rely on them.
 pub(crate) fn refuse_without_target<Flags: Default + PartialEq>(flags: &Flags) -> Result {
     if *flags == Flags::default() {
         return Ok(());

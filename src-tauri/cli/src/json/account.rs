@@ -77,7 +77,7 @@ impl<'a> AccountEndpoint<'a> {
 #[derive(Serialize)]
 pub(crate) struct Setup<'a> {
     name: &'a str,
-    /// It got as far as being one of Creel's endpoints.
+    /// Whether it was already saved as one of Creel's endpoints.
     saved: bool,
     problem: Problem<'a>,
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::ListenLine;
 
-/// The one shape of local ones and the provider's, which their table is made from too.
+/// Every kind of dead letter has this shape. The text table is also made from it.
 #[derive(Default, Serialize)]
 pub(crate) struct DeadLetter<'a> {
     pub(crate) key: Option<EventKey>,
@@ -81,7 +81,7 @@ impl<'a> From<&'a ListedDeadLetter> for DeadLetter<'a> {
     }
 }
 
-/// What came of a retry or a discard.
+/// The result of a retry or a discard.
 #[derive(Serialize)]
 pub(crate) struct Tally<'a> {
     done: u64,
@@ -90,7 +90,7 @@ pub(crate) struct Tally<'a> {
     gone: u64,
     unknown: u64,
     untouched: u64,
-    /// Of requeued messages, by their old ids.
+    /// The new ids of requeued messages, by their old ids.
     new_ids: BTreeMap<&'a str, &'a str>,
 }
 

@@ -14,7 +14,7 @@ pub(crate) struct Delivery<'a> {
     #[serde(flatten)]
     state: State<'a>,
     created_at: Option<&'a str>,
-    /// Its event's, which is the key that other commands take.
+    /// The key of its event, which other commands take.
     key: Option<EventKey>,
     endpoint: &'a str,
     forward: &'static str,

@@ -1,4 +1,4 @@
-use creel_engine::{self as engine, ProviderKind, RewindPointId, Timestamp};
+use creel_engine::{self as engine, RewindPointId, Source, Timestamp};
 use serde::Serialize;
 
 use super::{Problem, delivery::Log};
@@ -32,7 +32,7 @@ pub(crate) struct Endpoint<'a> {
 
 impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
     fn from(endpoint: &'a engine::Endpoint) -> Self {
-        let is_polled = endpoint.provider != ProviderKind::Local;
+        let is_polled = endpoint.provider.descriptor().source != Source::Push;
         Self {
             name: &endpoint.name,
             provider: endpoint.provider.as_str(),

@@ -161,7 +161,7 @@ impl<'a> From<&'a engine::Attempt> for Exchange<'a> {
     }
 }
 
-/// What came of a release or a replay.
+/// The result of a release or a replay.
 #[derive(Serialize)]
 pub(crate) struct Queued {
     pub(crate) key: EventKey,

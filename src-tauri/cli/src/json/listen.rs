@@ -68,7 +68,7 @@ impl<'a> From<&'a Activity> for ListenLine<'a> {
 pub(crate) struct Replayed<'a> {
     #[serde(flatten)]
     pub(crate) attempt: ListenLine<'a>,
-    /// The new id that it went under.
+    /// The new id that it was sent with.
     pub(crate) sent_as: Option<&'a str>,
 }
 

@@ -94,6 +94,6 @@ pub(crate) struct SkippedEvent<'a> {
 pub(crate) struct Step<'a> {
     pub(crate) target: &'a str,
     pub(crate) key: EventKey,
-    /// `None` while the event has yet to go out.
+    /// `None` if the event has not been sent yet.
     pub(crate) attempt: Option<Attempt<'a>>,
 }

@@ -1,10 +1,10 @@
-//! Figures that were not learnt by pulling. A `+` marks a lower bound.
+//! Figures from a backlog check or from the account. A `+` marks a lower bound.
 
 use creel_engine::{Backlog, BacklogSource};
 
 use super::units;
 
-/// With its source and its time, lest it pass for the present.
+/// Includes the source and the time, so that the figures do not look current.
 pub(crate) fn dated(backlog: &Backlog) -> String {
     let verb = match backlog.source {
         BacklogSource::Check => "checked",

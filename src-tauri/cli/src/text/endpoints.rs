@@ -1,4 +1,4 @@
-use creel_engine::{Endpoint, EndpointState, Hook, ProviderKind, RewindPoint};
+use creel_engine::{Endpoint, EndpointState, Hook, RewindPoint, Source};
 
 use super::{Line, Span, Table, backlog, deliveries, units};
 
@@ -31,7 +31,9 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
             Span::known(endpoint.last_poll_at.map(units::date_and_time)),
             Span::known(endpoint.next_poll_at.map(units::date_and_time)),
             Span::known(endpoint.last_ack_at.map(units::date_and_time)),
-            Span::known((endpoint.provider != ProviderKind::Local).then(|| budget(endpoint))),
+            Span::known(
+                (endpoint.provider.descriptor().source != Source::Push).then(|| budget(endpoint)),
+            ),
             Span::plain(if endpoint.saved { "yes" } else { "no" }),
             Span::known(endpoint.backlog.as_ref().map(backlog::dated)),
         ]

@@ -14,7 +14,7 @@ pub(crate) fn page(detail: &EventDetail, report: Option<&SignatureReport>) -> Ve
     lines.extend(headers(&detail.headers).map(Line::indented));
     for forward in &detail.forwards {
         lines.push(Line::default());
-        lines.extend(trip(forward));
+        lines.extend(forward_lines(forward));
     }
     lines
 }
@@ -69,7 +69,7 @@ fn signature(report: &SignatureReport) -> Vec<Line> {
     table::fields(fields)
 }
 
-fn trip(forward: &Forward) -> Vec<Line> {
+fn forward_lines(forward: &Forward) -> Vec<Line> {
     let skip = forward.skip.map(|skip| format!(" ({skip})"));
     let retry = forward.retry_at.map(|at| format!(", next attempt at {}", units::time_of_day(at)));
     let id = forward.sent_as.as_ref().map(|id| format!(" as {id}")).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The lines that a person reads. Unlike the JSON, their layout is no promise.
+//! The lines that a person reads. Unlike the JSON, their layout may change.
 
 pub(crate) mod accounts;
 pub(crate) mod activity;

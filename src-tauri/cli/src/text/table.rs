@@ -44,7 +44,7 @@ impl<const N: usize> Table<N> {
 
     fn line(&self, row: [Span; N]) -> Line {
         let mut spans = Vec::new();
-        // Padding is owed until there is text after it, so that no line ends in spaces.
+        // Padding is added only before more text, so that no line ends in spaces.
         let mut owed = 0;
         for (cell, column) in row.into_iter().zip(self.widths) {
             let width = cell.width();

@@ -4,24 +4,26 @@ use url::Position;
 
 use super::Engine;
 use crate::{
-    Account, AccountContents, AccountEndpoint, AccountId, Attention, Backlog, EndpointId, Error,
-    ErrorCode, EventType, ProviderKind, Result, Secret, Subscription,
-    account::{Client, wire},
-    provider::parse_named_url,
-    store::{
-        accounts::{self, AccountRow},
-        catalog,
+    domain::{
+        Account, AccountContents, AccountEndpoint, AccountId, AccountRow, Attention, Backlog,
+        EndpointId, Error, ErrorCode, EventType, Result, Secret, Subscription, excerpt,
+    },
+    provider::{ProviderKind, account_api, parse_named_url},
+    store::accounts::{
+        self, catalog,
         readings::{self, Subject},
     },
-    text::excerpt,
-    view,
+    work::{
+        account::{self, Client},
+        status,
+    },
 };
 
 pub const HOOKBASE_API: &str = "https://api.hookbase.app";
 
 impl Engine {
     pub async fn accounts(&self) -> Result<Vec<Account>> {
-        self.read(|_, db| view::accounts(db)).await
+        self.core.read(|_, db| status::accounts(db)).await
     }
 
     /// Checks the key and saves it. There is one account for each URL, so connecting again
@@ -30,24 +32,24 @@ impl Engine {
         self.connect(url.unwrap_or(HOOKBASE_API), key, false).await
     }
 
-    pub(super) async fn connect(&self, url: &str, key: Secret, sandbox: bool) -> Result<Account> {
+    pub(super) async fn connect(&self, url: &str, key: Secret, is_demo: bool) -> Result<Account> {
         let url = parse_named_url("API's URL", url)?;
         match key.kind() {
             Some(kind) if !key.expose().starts_with("whr_") => {
-                let message = format!("What was given as the API key is {kind}.");
+                let message = format!("The value given as the API key is {kind}.");
                 return Err(Error::invalid(message, "Copy the value that starts with whr_."));
             }
             _ => key.check_sendable("API key")?,
         }
         let mut account = AccountRow {
             id: AccountId::default(),
-            // Every route begins with /api, which people copy along with the host.
+            // Every API path begins with /api, so people often copy that along with the host.
             url: format!(
                 "{}{}",
                 &url[..Position::BeforePath],
                 url.path().trim_end_matches('/').trim_end_matches("/api")
             ),
-            sandbox,
+            is_demo,
             name: url[Position::BeforeHost..Position::AfterPort].to_owned(),
             organization_id: None,
             key: self.core.vault.seal_secret(&key).await?,
@@ -57,8 +59,8 @@ impl Engine {
 
         let organizations =
             match Client::new(self.core.clone(), account.clone(), key).get(&["auth", "me"]).await {
-                Ok(wire::Me { organizations }) => organizations,
-                // The key is good, and other routes may well be allowed.
+                Ok(account_api::Me { organizations }) => organizations,
+                // The key is valid, and it may be allowed to call other paths.
                 Err(error) if error.code == ErrorCode::Forbidden => Vec::new(),
                 Err(error) if error.code == ErrorCode::NotFound => {
                     return Err(Error { next_step: "Check the API's URL.".into(), ..error });
@@ -69,22 +71,26 @@ impl Engine {
             account.name = only.name.as_deref().map_or(account.name, excerpt);
             account.organization_id = Some(only.id.clone());
         }
-        self.write(move |_, tx| view::account(tx, accounts::get(tx, accounts::put(tx, &account)?)?))
+        self.core
+            .write(move |_, tx| {
+                status::account(tx, accounts::get(tx, account::save(tx, &account)?)?)
+            })
             .await
     }
 
-    /// Forgets the key. Nothing changes at the provider, and its endpoints go on being polled.
+    /// Deletes the key. Nothing changes at the provider, and its endpoints are still polled.
     pub async fn disconnect_account(&self, id: AccountId) -> Result<()> {
-        self.write(move |_, tx| accounts::delete(tx, accounts::get(tx, id)?.id)).await
+        self.core.write(move |_, tx| accounts::delete(tx, accounts::get(tx, id)?.id)).await
     }
 
-    /// Says what the user has open, which is what a run with `read_accounts` reads.
+    /// Tells the engine which screen is open. A run with `read_accounts` keeps that screen's data
+    /// fresh.
     pub fn attend(&self, screen: Attention) {
-        self.core.attention.send_if_modified(|open| std::mem::replace(open, screen) != screen);
+        self.services.attention.send_if_modified(|open| std::mem::replace(open, screen) != screen);
     }
 
-    /// Reads a screen's lists afresh, even with a key that was refused. A 403 is no error here:
-    /// it stays with the one list that it is about.
+    /// Reads a screen's lists again, even with a key that was refused. A 403 is not returned as an
+    /// error. It is stored as the problem of the list that it is about.
     pub async fn refresh_account(&self, id: AccountId, screen: Attention) -> Result<()> {
         let client = self.client(id).await?;
         let subjects = match screen {
@@ -97,55 +103,59 @@ impl Engine {
         for subject in subjects {
             unless_forbidden(client.read(subject).await)?;
         }
-        self.write(move |_, tx| {
-            readings::retry_backlogs(tx, id)?;
-            accounts::set_problem(tx, id, None)
-        })
-        .await
+        self.core
+            .write(move |_, tx| {
+                readings::retry_backlogs(tx, id)?;
+                accounts::set_problem(tx, id, None)
+            })
+            .await
     }
 
     /// Counts an account endpoint's pending messages, up to 500.
     pub async fn estimate_backlog(&self, id: AccountId, endpoint: &str) -> Result<Backlog> {
         let subject = Subject::Backlog(endpoint.to_owned());
         self.client(id).await?.read(subject.clone()).await?;
-        let read = self.read(move |_, db| readings::get(db, id, &subject)).await?;
+        let read = self.core.read(move |_, db| readings::get(db, id, &subject)).await?;
         read.value.ok_or_else(|| Error::gone("endpoint"))
     }
 
-    /// As last read. It makes no request.
+    /// Returns what was last read, without making a request.
     pub async fn account_contents(&self, id: AccountId) -> Result<AccountContents> {
-        self.read(move |_, db| {
-            accounts::get(db, id)?;
-            Ok(AccountContents {
-                applications: readings::dating(
-                    db,
-                    id,
-                    &Subject::Applications,
-                    catalog::applications(db, id)?,
-                )?,
-                endpoints: readings::dating(
-                    db,
-                    id,
-                    &Subject::Endpoints,
-                    catalog::endpoints(db, id)?,
-                )?,
+        self.core
+            .read(move |_, db| {
+                accounts::get(db, id)?;
+                Ok(AccountContents {
+                    applications: readings::with_read_time(
+                        db,
+                        id,
+                        &Subject::Applications,
+                        catalog::applications(db, id)?,
+                    )?,
+                    endpoints: readings::with_read_time(
+                        db,
+                        id,
+                        &Subject::Endpoints,
+                        catalog::endpoints(db, id)?,
+                    )?,
+                })
             })
-        })
-        .await
+            .await
     }
 
-    /// The enabled ones, by name.
+    /// Returns the enabled event types, sorted by name.
     pub async fn event_types(&self, id: AccountId) -> Result<Vec<EventType>> {
-        let mut listed: Vec<wire::EventType> =
+        let mut listed: Vec<account_api::EventType> =
             self.client(id).await?.list(&["event-types"], &[("isEnabled", "true")]).await?;
         listed.sort_by(|a, b| a.name.cmp(&b.name));
         let types = listed.into_iter().map(
-            |wire::EventType { id, name, description, category, example_payload }| EventType {
-                id,
-                name,
-                description,
-                category,
-                example: example_payload.as_deref().map(wire::json_text),
+            |account_api::EventType { id, name, description, category, example_payload }| {
+                EventType {
+                    id,
+                    name,
+                    description,
+                    category,
+                    example: example_payload.as_deref().map(account_api::json_text),
+                }
             },
         );
         Ok(types.collect())
@@ -173,18 +183,18 @@ impl Engine {
     /// The account endpoint that `id` pulls.
     pub async fn remote_of(&self, id: EndpointId) -> Result<AccountEndpoint> {
         let endpoint = self.core.endpoint(id).await?;
-        if endpoint.provider != ProviderKind::Hookbase {
+        if !ProviderKind::of(&endpoint)?.descriptor().has_accounts {
             let message = format!(
-                "Only a Hookbase endpoint can be managed from here, and {} is none.",
+                "Only Hookbase endpoints can be managed from here, and {} is not one.",
                 endpoint.name
             );
-            return Err(Error::invalid(message, "Do that at its provider."));
+            return Err(Error::invalid(message, "Make the change on the provider's own site."));
         }
         let missing = format!("No connected account has the endpoint {}.", endpoint.name);
         self.look_up(missing, move |db| catalog::endpoint_pulled_by(db, &endpoint.identity)).await
     }
 
-    /// Finds it in what has been read, or else in what each account has now.
+    /// Searches what has already been read first, and then reads each account again.
     async fn look_up(
         &self,
         missing: String,
@@ -197,7 +207,8 @@ impl Engine {
         let mut failure = None;
         for account in self.core.store.read(accounts::all).await? {
             if find().await?.is_none() {
-                // Another account may have it, so a failure counts only if none does.
+                // Another account may have the endpoint, so a failure is returned only if none
+                // does.
                 failure =
                     self.client(account.id).await?.read(Subject::Endpoints).await.err().or(failure);
             }

@@ -1,29 +1,37 @@
-//! Edit and send.
+//! Sends an edited copy of an event, or a new event.
 
 use super::Engine;
 use crate::{
-    Base, Composed, Composition, Error, Headers, Origin, ReplayPlan, Result, Scheme,
-    body::Body,
-    forward::{check_header, vouched_for},
-    provider::{self, Message},
-    replay::{self, Picker},
-    signature::{self, Arrival, GITHUB_EVENT, Verdict},
+    domain::{
+        Base, Composed, Composition, Error, Headers, Message, Origin, ReplayPlan, Result, Scheme,
+        body::Body,
+        event_type_of,
+        signature::{self, Arrival, Verdict},
+    },
     store::{
-        arrivals::{self, Home, Provenance},
-        endpoints, events, replays,
+        endpoints,
+        events::{
+            self,
+            arrivals::{self, Home, Provenance},
+        },
+        queue::replays,
+    },
+    work::{
+        forward::{check_header, signable_webhook},
+        replay::{self, Picker},
     },
 };
 
-const LARGEST_BODY_MB: usize = 64;
+const MAX_BODY_MB: usize = 64;
 
 impl Engine {
-    /// Stores a new event and sends it. Nothing is stored if nothing would take it. An original
-    /// stays as it is, and is refused while it is held.
+    /// Stores a new event and sends it. Nothing is stored if no route would take it. The original
+    /// is not changed, and cannot be edited while it is held.
     pub async fn compose(&self, composition: Composition) -> Result<Composed> {
         let Composition { base, event_type, headers, body, to } = composition;
-        if body.as_ref().is_some_and(|body| body.len() > LARGEST_BODY_MB << 20) {
+        if body.as_ref().is_some_and(|body| body.len() > MAX_BODY_MB << 20) {
             return Err(Error::invalid(
-                format!("The body is larger than {LARGEST_BODY_MB} MB."),
+                format!("The body is larger than {MAX_BODY_MB} MB."),
                 "Shorten it.",
             ));
         }
@@ -31,7 +39,7 @@ impl Engine {
             Picker::new(ReplayPlan { to, include_made: true, ..Default::default() }, self.now())?;
         let (scheme, original) = match base {
             Base::Edit { original, .. } => {
-                let webhook = vouched_for(&self.core, original).await?;
+                let webhook = signable_webhook(&self.core, original).await?;
                 (webhook.scheme, Some(webhook))
             }
             Base::New { endpoint } => {
@@ -47,9 +55,8 @@ impl Engine {
         let body = body.map_or(bytes, Into::into);
         let event_type =
             event_type.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
-        // Stripe's id is the one in the body, whatever was asked for.
-        let in_body =
-            (scheme == Scheme::Stripe).then(|| Body::new(&body, None).top_level("id")).flatten();
+        // An id in the body is the event's id, whatever was asked for.
+        let in_body = scheme.id_in_body(&Body::new(&body, None));
         let same_id = original_id.clone().filter(|_| wants_same_id);
         let id = in_body.or(same_id).unwrap_or_else(signature::make_id);
         scheme.set_id(&mut headers, &id);
@@ -61,15 +68,11 @@ impl Engine {
             };
             !is_among(&headers) && !is_among(&original_headers)
         });
-        if let (Scheme::GitHub, Some(kind)) = (scheme, &event_type) {
-            headers.set(GITHUB_EVENT, kind.split('.').next().unwrap_or(kind));
+        if let Some(event_type) = &event_type {
+            scheme.set_event_type(&mut headers, event_type);
         }
-        let event_type = event_type.or_else(|| {
-            provider::event_type::of_request(
-                &headers,
-                &Body::new(&body, headers.get("content-type")),
-            )
-        });
+        let event_type = event_type
+            .or_else(|| event_type_of(&headers, &Body::new(&body, headers.get("content-type"))));
         let message = Message {
             id: Some(id),
             event_type,
@@ -81,7 +84,7 @@ impl Engine {
             ..Message::default()
         };
 
-        let stored = self.write(move |core, tx| {
+        let stored = self.core.write(move |core, tx| {
             let (origin, original, endpoint, name) = match base {
                 Base::Edit { original, .. } => {
                     let event = events::get(tx, original)?;
@@ -102,13 +105,13 @@ impl Engine {
             replay::queue(core, tx, &picker, replay, &choice.picked).map(|()| (key, replay, choice))
         });
         let (event, replay, choice) = stored.await?;
-        replay::see_through(&self.core, replay).await?;
+        replay::start_senders(&self.core, replay).await?;
         let signed = choice.count(&self.core).await?.unsigned == 0;
         Ok(Composed { event, replay, signed, kept_id, replaced_headers })
     }
 }
 
-/// Without a signature, which would no longer be true of the body.
+/// Removes the signature, which would not match the new body.
 fn unsigned(scheme: Scheme, mut headers: Headers) -> Result<Headers> {
     for (name, value) in &mut headers.0 {
         (*name, *value) = (name.trim().into(), value.trim().into());

@@ -2,22 +2,32 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Engine;
+use crate::work::dead_letters;
 use crate::{
-    AccountId, Dated, DeadLetter, DeadLetterAction, DeadLetterId, DeadLetterJob, DeadLetterList,
-    DeadLetterReport, Error, ErrorCode, ForwardId, Progress, ProviderAttempt, ProviderDeadLetter,
-    ReplayRouteWatch, Result, Tally,
-    account::{Repeats, wire},
-    dead_letters,
+    domain::{
+        AccountId, Dated, DeadLetter, DeadLetterAction, DeadLetterId, DeadLetterJob,
+        DeadLetterList, Error, ErrorCode, ForwardId, Progress, ProviderAttempt, ProviderDeadLetter,
+        Result, Tally,
+    },
+    provider::account_api,
     store::{
-        self, Lane, accounts, provider_dlq,
-        readings::{self, Subject},
+        self, Lane,
+        accounts::{
+            self, provider_dlq,
+            readings::{self, Subject},
+        },
+    },
+    work::{
+        account::Repeats,
+        dead_letters::{DeadLetterReport, ReplayRouteWatch},
     },
 };
 
 impl Engine {
-    /// Every kind of dead letter. It makes no request: each DLQ is listed as it was last read.
+    /// Returns every kind of dead letter. It makes no request, so each DLQ is listed as it was last
+    /// read.
     pub async fn all_dead_letters(&self) -> Result<DeadLetterList> {
-        self.read_in(Lane::List, dead_letters::list).await
+        self.core.read_in(Lane::List, dead_letters::list).await
     }
 
     /// Retries or discards dead letters of any kind, oldest first. The report counts each of them,
@@ -30,22 +40,24 @@ impl Engine {
         dead_letters::run(&self.core, &job, &progress).await
     }
 
-    /// Call it before a retry or a resume, to learn the answers to what this engine then sends.
+    /// Call this before a retry or a resume, to see the answers to the requests that this engine
+    /// then sends.
     pub async fn watch_replay_routes(&self) -> Result<ReplayRouteWatch> {
         ReplayRouteWatch::start(self.core.clone()).await
     }
 
-    /// The local ones, newest first.
+    /// Returns the local dead letters, newest first.
     pub async fn dead_letters(&self) -> Result<Vec<DeadLetter>> {
-        self.read(|_, db| store::dead_letters::all(db)).await
+        self.core.read(|_, db| store::queue::dead_letters::all(db)).await
     }
 
-    /// Queues local ones again, and says how many were still dead.
+    /// Queues local dead letters again, and returns how many were still dead letters.
     pub async fn retry_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
         self.run_on_forwards(DeadLetterAction::Retry, ids).await
     }
 
-    /// They count as skipped, and their events stay. Says how many were still dead.
+    /// Marks local dead letters as skipped, and returns how many were still dead letters. Their
+    /// events stay.
     pub async fn discard_dead_letters(&self, ids: Vec<ForwardId>) -> Result<u64> {
         self.run_on_forwards(DeadLetterAction::Discard, ids).await
     }
@@ -56,19 +68,21 @@ impl Engine {
         tally.error.map_or(Ok(tally.done), Err)
     }
 
-    /// As last read, newest first. It makes no request.
+    /// Returns the provider's dead letters as they were last read, newest first. It makes no
+    /// request.
     pub async fn provider_dead_letters(
         &self,
         id: AccountId,
     ) -> Result<Dated<Vec<ProviderDeadLetter>>> {
-        self.read(move |_, db| {
-            accounts::get(db, id)?;
-            readings::dating(db, id, &Subject::Dlq, provider_dlq::all(db, id)?)
-        })
-        .await
+        self.core
+            .read(move |_, db| {
+                accounts::get(db, id)?;
+                readings::with_read_time(db, id, &Subject::Dlq, provider_dlq::all(db, id)?)
+            })
+            .await
     }
 
-    /// JSON text, as the provider wrote it.
+    /// Returns the JSON text exactly as the provider wrote it.
     pub async fn provider_payload(&self, id: AccountId, message: &str) -> Result<String> {
         #[derive(Deserialize)]
         struct Message {
@@ -80,7 +94,7 @@ impl Engine {
             Error::new(
                 ErrorCode::NotFound,
                 "Hookbase gave no payload for this message.",
-                "Its history may still be there.",
+                "You may still be able to see its attempts.",
             )
         })
     }
@@ -92,7 +106,7 @@ impl Engine {
         message: &str,
     ) -> Result<Vec<ProviderAttempt>> {
         let path = ["outbound-messages", message, "attempts"];
-        let mut listed: Vec<wire::Attempt> = self.client(id).await?.get(&path).await?;
+        let mut listed: Vec<account_api::Attempt> = self.client(id).await?.get(&path).await?;
         listed.sort_by_key(|attempt| attempt.created_at.0);
         let attempts = listed.into_iter().map(|attempt| ProviderAttempt {
             at: attempt.created_at.0,
@@ -105,9 +119,10 @@ impl Engine {
         Ok(attempts.collect())
     }
 
-    /// Puts them back in their endpoints' queues under new ids, in the order given. It leaves alone
-    /// only those that it has been asked to requeue before, even if the outcome of that is unknown.
-    /// [`Self::run_dead_letter_job`] also sorts them, and leaves out what Creel has received.
+    /// Asks the provider to put messages back in their queues with new ids, in the given order. It
+    /// skips only those that Creel has asked to requeue before, even if the outcome of that is
+    /// unknown. [`Self::run_dead_letter_job`] also sorts them, and skips those that Creel has
+    /// received.
     pub async fn requeue(&self, id: AccountId, messages: Vec<String>) -> Result<Tally> {
         self.client(id).await?.requeue(messages, Repeats::None, &Progress::default()).await
     }

@@ -1,25 +1,30 @@
-//! The copy of the delivery logs. Nothing here asks a provider.
+//! Reads and refreshes Creel's copy of the delivery logs.
 
 use std::io::Write;
 
-use rusqlite::Connection;
-
 use super::Engine;
+use crate::store::Connection;
 use crate::{
-    Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliveryStatus, DeliverySummary,
-    Recovered, ReportFormat, Result, Standing, bulk, replay, report,
-    store::{Lane, deliveries, receipts},
+    domain::{
+        Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliveryStatus, DeliverySummary,
+        EndpointId, Recovered, ReportFormat, Reread, Result, Standing, Timestamp,
+    },
+    store::{Lane, deliveries},
+    work::{
+        bulk,
+        deliveries::{LogReader, recovery, report},
+    },
 };
 
 impl Engine {
-    /// Newest first, from after `before`, the last of the previous page.
+    /// Returns a page, newest first. `before` is the last row of the previous page.
     pub async fn deliveries(
         &self,
         filter: DeliveryFilter,
         before: Option<DeliveryKey>,
         limit: u32,
     ) -> Result<Vec<Delivery>> {
-        self.read(move |_, db| deliveries::page(db, &filter, before, limit)).await
+        self.core.read(move |_, db| deliveries::page(db, &filter, before, limit)).await
     }
 
     /// The rows just newer than `after`, newest first.
@@ -29,45 +34,71 @@ impl Engine {
         after: DeliveryKey,
         limit: u32,
     ) -> Result<Vec<Delivery>> {
-        self.read(move |_, db| deliveries::page_after(db, &filter, after, limit)).await
+        self.core.read(move |_, db| deliveries::page_after(db, &filter, after, limit)).await
     }
 
     pub async fn delivery_summary(&self, filter: DeliveryFilter) -> Result<DeliverySummary> {
-        self.read_in(Lane::Bulk, move |_, db| {
-            let partial_note = partial_note(db, &filter)?;
-            Ok(DeliverySummary { partial_note, ..deliveries::summary(db, &filter)? })
-        })
-        .await
+        self.core
+            .read_in(Lane::Bulk, move |_, db| {
+                let partial_note = partial_note(db, &filter)?;
+                Ok(DeliverySummary { partial_note, ..deliveries::summary(db, &filter)? })
+            })
+            .await
     }
 
     pub async fn delivery(&self, key: DeliveryKey) -> Result<DeliveryDetail> {
         let filter = DeliveryFilter { keys: Some(vec![key]), ..DeliveryFilter::default() };
-        self.read(move |_, db| deliveries::detail(db, &filter)).await
+        self.core.read(move |_, db| deliveries::detail(db, &filter)).await
     }
 
-    /// Queues those of `filter` that failed and were never handled on their routes, oldest first.
+    /// Queues the matching deliveries that failed and were never handled, oldest first.
     pub async fn forward_unhandled(&self, filter: DeliveryFilter) -> Result<Recovered> {
-        replay::forward_unhandled(&self.core, filter, |_| true).await
+        recovery::forward_unhandled(&self.core, filter, |_| true).await
     }
 
-    /// Takes them out of the dead letters, and says how many. They still count as never handled.
+    /// Removes deliveries from the dead letters, and returns how many. They still count as never
+    /// handled.
     pub async fn discard_deliveries(&self, filter: DeliveryFilter) -> Result<u64> {
         let keys =
-            self.read_in(Lane::Bulk, move |_, db| deliveries::dead_keys(db, &filter)).await?;
+            self.core.read_in(Lane::Bulk, move |_, db| deliveries::dead_keys(db, &filter)).await?;
         bulk::sum(&self.core, "Discarding dead letters", keys, |_, tx, key| {
             deliveries::discard(tx, key)
         })
         .await
     }
 
-    /// Writes them oldest first, and says how many.
+    /// Asks the provider for one row, and stores it. A row that the provider no longer has is marked.
+    pub async fn look_up_delivery(&self, endpoint: EndpointId, id: &str) -> Result<DeliveryDetail> {
+        self.log_reader().look_up_delivery(endpoint, id).await
+    }
+
+    /// Prepares to read a time range again. It makes no request: [`Self::reread`] does.
+    pub async fn begin_reread(
+        &self,
+        endpoint: EndpointId,
+        since: Timestamp,
+        until: Timestamp,
+    ) -> Result<Reread> {
+        self.log_reader().begin_reread(endpoint, since, until).await
+    }
+
+    /// Reads and stores one more page. The last step marks the rows that the provider no longer has.
+    pub async fn reread(&self, step: Reread) -> Result<Reread> {
+        self.log_reader().reread(step).await
+    }
+
+    fn log_reader(&self) -> LogReader<'_> {
+        LogReader { core: &self.core, network: &self.services.network }
+    }
+
+    /// Writes the deliveries oldest first, and returns how many.
     pub async fn export_deliveries(
         &self,
         filter: DeliveryFilter,
         format: ReportFormat,
         out: impl Write + Send + 'static,
     ) -> Result<u64> {
-        self.read_in(Lane::Bulk, move |_, db| report::write(db, &filter, format, out)).await
+        self.core.read_in(Lane::Bulk, move |_, db| report::write(db, &filter, format, out)).await
     }
 }
 
@@ -83,7 +114,7 @@ fn partial_note(db: &Connection, filter: &DeliveryFilter) -> Result<Option<Strin
     if is_never_deleted || filter.id.is_some() || filter.keys.is_some() {
         return Ok(None);
     }
-    let deleted = match receipts::count_deleted_deliveries(db, filter)? {
+    let deleted = match deliveries::count_deleted(db, filter)? {
         0 => return Ok(None),
         1 => "1 delivery that was".to_owned(),
         count => format!("{count} deliveries that were"),

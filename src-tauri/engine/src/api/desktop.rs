@@ -1,19 +1,23 @@
-//! What a program that stays running tells the engine, and asks of it.
+//! The methods that a long-running program needs: focus, notifications and waking.
 
 use tokio::sync::broadcast;
 
-use super::Engine;
+use super::{Engine, doctor};
 use crate::{
-    Checkup, Clicked, Result, doctor,
-    locks::Duty,
-    notify::{self, Note},
-    store::{endpoints, events, facts, incidents},
+    domain::{Checkup, Clicked, Result},
+    store::{
+        endpoints, events,
+        state::{facts, incidents},
+    },
+    support::locks::Duty,
+    work::notify::{self, Note},
 };
 
 impl Engine {
-    /// While the window has focus no process notifies, and what happens meanwhile is never told.
+    /// While the window has the focus, no process shows notifications, and they are not shown later
+    /// either.
     pub async fn set_focused(&self, focused: bool) -> Result<()> {
-        let mut focus = self.core.focus.lock().await;
+        let mut focus = self.focus.lock().await;
         match (focused, focus.is_some()) {
             (true, false) => {
                 let locks = self.core.locks.clone();
@@ -23,7 +27,8 @@ impl Engine {
             }
             (false, true) => {
                 let _until_written = focus.take();
-                self.write(|_, tx| incidents::set_notified_through(tx, None, events::newest(tx)?))
+                self.core
+                    .write(|_, tx| incidents::set_notified_through(tx, None, events::newest(tx)?))
                     .await?;
             }
             _ => {}
@@ -31,33 +36,35 @@ impl Engine {
         Ok(())
     }
 
-    /// Notifications can be clicked only while one of these is held.
+    /// Notifications can be clicked only while a `Clicks` exists.
     pub fn clicks(&self) -> Clicks {
-        Clicks(self.core.clicks.subscribe())
+        Clicks(self.services.clicks.subscribe())
     }
 
-    /// Whatever the settings say. False when no notification service took it.
+    /// Shows a notification, whatever the settings are. Returns false if no notification service
+    /// accepted it.
     pub async fn test_notification(&self) -> bool {
         let (title, body) = ("Creel can notify you".into(), "This is a test.".into());
-        notify::show(&self.core, Note { title, body, opens: Clicked::Events }).await
+        notify::show(&self.services.clicks, Note { title, body, opens: Clicked::Events }).await
     }
 
     /// Sets the unread count to zero.
     pub async fn mark_read(&self) -> Result<()> {
-        self.write(|_, tx| facts::set_read_through(tx, events::newest(tx)?)).await
+        self.core.write(|_, tx| facts::set_read_through(tx, events::newest(tx)?)).await
     }
 
-    /// Pauses every endpoint, or resumes those that this paused.
+    /// Pauses every endpoint, or resumes the endpoints that this method paused.
     pub async fn pause_all(&self, paused: bool) -> Result<()> {
-        self.write(move |_, tx| endpoints::pause_all(tx, paused)).await
+        self.core.write(move |_, tx| endpoints::pause_all(tx, paused)).await
     }
 
     /// Polls at once, on new connections. A run does this by itself after sleep or a change of network.
     pub fn wake(&self) {
-        self.core.wake();
+        self.services.network.wake();
     }
 
-    /// Acknowledges nothing, and sends no handler a request.
+    /// Checks everything that Creel depends on. It acknowledges no message, and sends no request to
+    /// a handler.
     pub async fn doctor(&self) -> Checkup {
         doctor::examine(self, &self.core).await
     }
@@ -66,7 +73,7 @@ impl Engine {
 pub struct Clicks(broadcast::Receiver<Clicked>);
 
 impl Clicks {
-    /// `None` once the engine is gone.
+    /// Returns `None` after the engine has been dropped.
     pub async fn next(&mut self) -> Option<Clicked> {
         loop {
             match self.0.recv().await {

@@ -4,13 +4,17 @@ use url::Url;
 
 use super::Engine;
 use crate::{
-    Credentials, EndpointEdit, EndpointId, Error, ProviderOptions, Rejudged, Result,
-    bulk::job,
-    credentials::{Address, NewSecrets, check_name, check_secret},
-    provider::Source,
+    domain::{
+        EndpointEdit, EndpointId, EndpointRow, Error, ProviderOptions, Rejudged, Result, Source,
+    },
+    provider::{Credentials, ProviderKind, check_secret},
     store::{
-        endpoints::{self, EndpointRow, Update},
+        endpoints::{self, Update},
         events,
+    },
+    work::{
+        endpoints::{NewSecrets, check_name, readdress},
+        jobs,
     },
 };
 
@@ -18,12 +22,13 @@ use crate::{
 pub(super) const MAX_MESSAGE_MB: u32 = 900;
 
 impl Engine {
-    /// A new signing secret judges the events that have not passed again, as of their arrival.
+    /// A new signing secret verifies again the events that have not passed, as of the time when
+    /// they arrived.
     pub async fn edit_endpoint(&self, id: EndpointId, edit: EndpointEdit) -> Result<Rejudged> {
         self.edit(id, None, edit).await
     }
 
-    /// As [`Self::edit_endpoint`], and it also corrects the URL. The events and the routes stay, and
+    /// Like [`Self::edit_endpoint`], and also corrects the URL. The events and the routes stay, and
     /// no event is stored twice. For a URL on another origin, `edit` must have the token.
     pub async fn move_endpoint(
         &self,
@@ -41,16 +46,15 @@ impl Engine {
         edit: EndpointEdit,
     ) -> Result<Rejudged> {
         let row = self.core.endpoint(id).await?;
-        check_secret(row.provider, edit.signing_secret.as_ref())?;
+        let provider = ProviderKind::of(&row)?;
+        check_secret(provider, edit.signing_secret.as_ref())?;
         let changes_address =
             url.is_some() || edit.token.is_some() || edited_options(&row, &edit) != row.options;
         let address = match changes_address {
-            true => {
-                Some(Address::of(&self.credentials_after(&row, url, &edit).await?, row.sandbox)?)
-            }
+            true => Some(self.credentials_after(&row, url, &edit).await?.address(row.is_demo)?),
             false => None,
         };
-        let notice = url.and_then(|url| row.provider.protocol().url_notice(url));
+        let notice = url.and_then(|url| provider.protocol().url_notice(url));
         let EndpointEdit { name, token, signing_secret, max_message_mb, .. } = edit;
         let name = name.as_deref().map(check_name).transpose()?;
         if max_message_mb.is_some_and(|mb| !(1..=MAX_MESSAGE_MB).contains(&mb)) {
@@ -60,22 +64,22 @@ impl Engine {
         let has_new_secret = signing_secret.is_some();
         let sealed = NewSecrets::seal(&self.core.vault, token, signing_secret).await?;
         let update = Update { name, max_message_mb, ..Update::default() };
-        let write = self.write(move |core, tx| {
-            address.map_or(Ok(()), |address| endpoints::readdress(tx, id, &address))?;
+        let write = self.core.write(move |core, tx| {
+            address.map_or(Ok(()), |address| readdress(tx, id, &address))?;
             if let Some(notice) = notice {
-                endpoints::set_notice(tx, id, Some(&notice.since(core.now())))?;
+                endpoints::set_notice(tx, id, Some(&notice.at(core.now())))?;
             }
             sealed.replace(core, tx, id, update)
         });
-        let released = job::finish(&self.core, write.await?).await?.released;
+        let released = jobs::finish(&self.core, write.await?).await?.released;
         if !has_new_secret {
             return Ok(Rejudged::default());
         }
-        let still_held = self.read(move |_, db| events::count_held(db, id)).await?;
+        let still_held = self.core.read(move |_, db| events::count_held(db, id)).await?;
         Ok(Rejudged { released: released as u32, still_held })
     }
 
-    /// Its signing secret is the edit's alone.
+    /// Returns the credentials after the edit. The signing secret is set only if the edit has one.
     pub(super) async fn credentials_after(
         &self,
         row: &EndpointRow,
@@ -84,7 +88,7 @@ impl Engine {
     ) -> Result<Credentials> {
         url.map_or(Ok(()), |url| check_move(row, url, edit))?;
         Ok(Credentials {
-            provider: row.provider,
+            provider: ProviderKind::of(row)?,
             url: url.unwrap_or(&row.url).to_owned(),
             token: match &edit.token {
                 Some(token) => token.clone(),
@@ -97,15 +101,15 @@ impl Engine {
 }
 
 fn check_move(row: &EndpointRow, url: &str, edit: &EndpointEdit) -> Result<()> {
-    if row.sandbox || !row.is_saved() {
+    if row.is_demo || !row.is_saved() {
         return Err(Error::invalid(
             "Only the URL of an endpoint that you have saved can be changed.",
             "Add an endpoint with the new URL.",
         ));
     }
-    let new = row.provider.protocol().read_url(url)?;
+    let new = ProviderKind::of(row)?.protocol().read_url(url)?;
     let is_same_origin = Url::parse(&row.url).is_ok_and(|old| old.origin() == new.origin());
-    if is_same_origin || edit.token.is_some() || row.provider.profile().source == Source::Push {
+    if is_same_origin || edit.token.is_some() || row.source == Source::Push {
         return Ok(());
     }
     Err(Error::invalid(

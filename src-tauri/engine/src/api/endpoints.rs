@@ -1,43 +1,45 @@
 use super::Engine;
 use crate::{
-    Credentials, Endpoint, EndpointId, Error, ErrorCode, Hook, ProviderKind, Result, RouteDraft,
-    Secret,
-    bulk::job::{self, Begun},
-    core::Borrowed,
-    credentials::{Address, NewSecrets, check_name},
-    forward,
-    poll::{Allowance, Link},
-    provider::{Source, github},
-    signature,
+    domain::{EndpointId, Error, ErrorCode, Hook, Result, RouteDraft, Secret, Source, signature},
+    provider::{Credentials, LinkLimits, ProviderKind, default_name},
     store::{
         endpoints::{self, Update},
-        lock, routes,
+        queue::routes,
     },
-    view,
+    support::lock,
+    work::{
+        core::Borrowed,
+        endpoints::{NewSecrets, check_name},
+        forward,
+        jobs::{self, StartedJob},
+        poll::open_link,
+        status::{self, Endpoint},
+    },
 };
 
-/// To be said whenever an endpoint is new.
+/// The warning to show for a new endpoint that acknowledges messages.
 pub const ACKNOWLEDGEMENT_WARNING: &str = "Polling acknowledges messages. If another consumer, \
     such as your production service, polls this endpoint, Creel takes messages away from it. \
     Give Creel an endpoint of its own.";
 
 impl Engine {
-    /// The saved ones, and those known from the environment.
+    /// Returns the saved endpoints and those that came from the environment.
     pub async fn endpoints(&self) -> Result<Vec<Endpoint>> {
-        self.read(view::endpoints).await
+        self.core.read(status::endpoints).await
     }
 
     pub async fn endpoint_named(&self, name: &str) -> Result<Endpoint> {
         let name = name.trim().to_owned();
-        self.read(move |core, db| match endpoints::named(db, &name)? {
-            Some(row) => view::endpoint(core, db, row),
-            None => Err(Error::new(
-                ErrorCode::NotFound,
-                format!("There is no endpoint named \"{name}\"."),
-                "List the endpoints to see their names.",
-            )),
-        })
-        .await
+        self.core
+            .read(move |core, db| match endpoints::named(db, &name)? {
+                Some(row) => status::endpoint(core, db, row),
+                None => Err(Error::new(
+                    ErrorCode::NotFound,
+                    format!("There is no endpoint named \"{name}\"."),
+                    "List the endpoints to see their names.",
+                )),
+            })
+            .await
     }
 
     /// A poll URL that was used from the environment keeps its position and its events.
@@ -45,7 +47,7 @@ impl Engine {
         self.add(name, credentials, None).await
     }
 
-    /// Both or neither, so that the route gets the very first page.
+    /// Adds both in one transaction, so that the route gets the first page of events.
     pub async fn add_endpoint_with_route(
         &self,
         name: &str,
@@ -62,27 +64,27 @@ impl Engine {
         route: Option<RouteDraft>,
     ) -> Result<Endpoint> {
         let credentials = credentials.completed()?;
-        let (name, address) = (check_name(name)?, Address::of(&credentials, false)?);
-        let notice = address.provider.protocol().url_notice(&credentials.url);
+        let (name, address) = (check_name(name)?, credentials.address(false)?);
+        let notice = credentials.provider.protocol().url_notice(&credentials.url);
         let route = match route {
             Some(mut draft) => {
                 draft.settings.endpoints = None;
                 let (settings, private) = forward::check(draft)?;
-                Some((settings, private.seal(&self.core.vault).await?))
+                Some((settings, self.core.vault.seal_route(&private).await?))
             }
             None => None,
         };
-        let made = || (!address.provider.profile().signs).then(signature::make_secret);
+        let made = || (!credentials.provider.descriptor().signs).then(signature::make_secret);
         let secret = credentials.signing_secret.or_else(made);
         let sealed = NewSecrets::seal(&self.core.vault, Some(credentials.token), secret).await?;
-        let write = self.write(move |core, tx| {
+        let write = self.core.write(move |core, tx| {
             let id = match endpoints::at(tx, &address)? {
                 Some(other) if other.is_saved() => {
                     return Err(Error::new(
                         ErrorCode::Conflict,
                         format!(
-                            "That {} is the endpoint \"{}\" already.",
-                            match address.provider.profile().source {
+                            "That {} is already saved as the endpoint \"{}\".",
+                            match address.source {
                                 Source::Queue => "poll URL",
                                 Source::Feed => "source",
                                 Source::Log => "log",
@@ -101,7 +103,7 @@ impl Engine {
                 routes::put(tx, None, true, &settings, &sealed)?;
             }
             if let Some(notice) = notice {
-                endpoints::set_notice(tx, id, Some(&notice.since(core.now())))?;
+                endpoints::set_notice(tx, id, Some(&notice.at(core.now())))?;
             }
             let update = Update { name: Some(name), ..Update::default() };
             Ok((id, sealed.replace(core, tx, id, update)?))
@@ -114,65 +116,73 @@ impl Engine {
     pub(super) async fn endpoint_after(
         &self,
         id: EndpointId,
-        jobs: Vec<Begun>,
+        jobs: Vec<StartedJob>,
     ) -> Result<Endpoint> {
-        job::finish(&self.core, jobs).await?;
-        self.read(move |core, db| view::endpoint(core, db, endpoints::get(db, id)?)).await
+        jobs::finish(&self.core, jobs).await?;
+        self.core.read(move |core, db| status::endpoint(core, db, endpoints::get(db, id)?)).await
     }
 
     /// Uses credentials for as long as this engine lives, without saving them. The endpoint's
     /// position and events are kept under its URL.
     pub async fn borrow_endpoint(&self, credentials: Credentials) -> Result<Endpoint> {
-        let address = Address::of(&credentials, false)?;
+        let address = credentials.address(false)?;
         let Credentials { token, signing_secret, .. } = credentials;
-        self.write(move |core, tx| {
-            let id = match endpoints::at(tx, &address)? {
-                Some(known) => known.id,
-                None => {
-                    let name = endpoints::free_name(tx, &address.made_up_name())?;
-                    endpoints::insert(tx, &name, &address, core.now())?
-                }
-            };
-            lock(&core.borrowed).insert(id, Borrowed { token, signing_secret });
-            view::endpoint(core, tx, endpoints::get(tx, id)?)
-        })
-        .await
+        self.core
+            .write(move |core, tx| {
+                let id = match endpoints::at(tx, &address)? {
+                    Some(known) => known.id,
+                    None => {
+                        let name = endpoints::free_name(tx, &default_name(&address))?;
+                        endpoints::insert(tx, &name, &address, core.now())?
+                    }
+                };
+                lock(&core.borrowed).insert(id, Borrowed { token, signing_secret });
+                status::endpoint(core, tx, endpoints::get(tx, id)?)
+            })
+            .await
+    }
+
+    /// Lists the hooks to pick from, for a provider that [has several](crate::Descriptor::has_hooks).
+    pub async fn list_hooks(
+        &self,
+        provider: ProviderKind,
+        place: &str,
+        token: Secret,
+    ) -> Result<Vec<Hook>> {
+        let hooks = provider.protocol().hooks().ok_or_else(|| {
+            let message =
+                format!("{} endpoints have no hooks to list.", provider.descriptor().name);
+            Error::invalid(message, "Give the endpoint's own URL.")
+        })?;
+        let address = provider.address_at(hooks.url(place)?, false);
+        provider.protocol().check_token(&token)?;
+        let allowance = LinkLimits::new(8, 100);
+        let mut link = open_link(&self.core.store, &self.services.network, address, allowance)?;
+        hooks.list(&mut link, &token).await
     }
 
     /// `place` is `owner/repo`, an organisation's name, or a URL of either.
     pub async fn github_hooks(&self, place: &str, token: Secret) -> Result<Vec<Hook>> {
-        let (provider, url) = (ProviderKind::GitHub, github::hooks_url(place)?.to_string());
-        provider.protocol().check_token(&token)?;
-        let address = Address {
-            provider,
-            identity: format!("{provider} {url}"),
-            url,
-            options: Default::default(),
-            sandbox: false,
-        };
-        github::list_hooks(
-            &mut Link::new(self.core.clone(), address, Allowance::new(8, 100))?,
-            &token,
-        )
-        .await
+        self.list_hooks(ProviderKind::GitHub, place, token).await
     }
 
     pub async fn dismiss_notice(&self, id: EndpointId) -> Result<()> {
-        self.write(move |core, tx| {
-            match view::unanswered_rotation(core, &endpoints::get(tx, id)?)? {
-                Some((credential, _)) => endpoints::set_rotated_at(tx, id, credential, None),
-                None => endpoints::set_notice(tx, id, None),
-            }
-        })
-        .await
+        self.core
+            .write(move |core, tx| {
+                match status::unanswered_rotation(core, &endpoints::get(tx, id)?)? {
+                    Some((credential, _)) => endpoints::set_rotated_at(tx, id, credential, None),
+                    None => endpoints::set_notice(tx, id, None),
+                }
+            })
+            .await
     }
 
     /// Deletes it with its events, and the routes that had no other endpoint.
     pub async fn remove_endpoint(&self, id: EndpointId) -> Result<()> {
-        let write = self.write(move |core, tx| {
+        let write = self.core.write(move |core, tx| {
             lock(&core.borrowed).remove(&id);
-            job::begin_removal(core, tx, id)
+            jobs::begin_removal(core, tx, id)
         });
-        job::finish(&self.core, [write.await?]).await.map(drop)
+        jobs::finish(&self.core, [write.await?]).await.map(drop)
     }
 }

@@ -1,111 +1,122 @@
 use super::Engine;
 use crate::{
-    EndpointId, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Removal, Result, Seek,
-    bulk,
-    core::Core,
+    domain::{
+        EndpointId, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Removal, Result,
+        Seek, excerpt,
+    },
     store::{
         Tx, events,
         queue::{self, Cause},
-        routing,
         search::Search,
-        verdicts,
     },
-    text::excerpt,
-    view,
+    work::{
+        bulk,
+        core::Core,
+        ingest::{self, routing},
+        status,
+    },
 };
 
 impl Engine {
-    /// By its key or by its provider's id. A key wins, so that there is always a way to say which.
+    /// Finds an event by its key or by its provider's id. A key takes priority, so that every event
+    /// can be named.
     pub async fn find_event(&self, id: &str) -> Result<EventKey> {
         let id = id.to_owned();
-        self.read(move |_, db| {
-            if let Ok(event) = id.parse().and_then(|key| events::get(db, key)) {
-                return Ok(event.key);
-            }
-            match events::with_provider_id(db, &id)?.as_slice() {
-                [key] => Ok(*key),
-                [] => Err(Error::new(
-                    ErrorCode::NotFound,
-                    format!("No event has the key or the id \"{}\".", excerpt(&id)),
-                    "List the events to see theirs.",
-                )),
-                keys => {
-                    let keys: Vec<_> = keys.iter().map(EventKey::to_string).collect();
-                    Err(Error::new(
-                        ErrorCode::Conflict,
-                        format!("Several events have that id: {}.", keys.join(", ")),
-                        "Name one of them by its key.",
-                    ))
+        self.core
+            .read(move |_, db| {
+                if let Ok(event) = id.parse().and_then(|key| events::get(db, key)) {
+                    return Ok(event.key);
                 }
-            }
-        })
-        .await
+                match events::with_provider_id(db, &id)?.as_slice() {
+                    [key] => Ok(*key),
+                    [] => Err(Error::new(
+                        ErrorCode::NotFound,
+                        format!("No event has the key or the id \"{}\".", excerpt(&id)),
+                        "List the events to see their keys and ids.",
+                    )),
+                    keys => {
+                        let keys: Vec<_> = keys.iter().map(EventKey::to_string).collect();
+                        Err(Error::new(
+                            ErrorCode::Conflict,
+                            format!("Several events have that id: {}.", keys.join(", ")),
+                            "Name one of them by its key.",
+                        ))
+                    }
+                }
+            })
+            .await
     }
 
     pub async fn event(&self, key: EventKey) -> Result<EventDetail> {
-        self.read(move |_, db| view::event(db, key)).await
+        self.core.read(move |_, db| status::event(db, key)).await
     }
 
-    /// The stored bytes, exactly.
+    /// Returns exactly the stored bytes.
     pub async fn event_body(&self, key: EventKey) -> Result<Vec<u8>> {
-        self.read(move |_, db| events::body(db, key)).await
+        self.core.read(move |_, db| events::body(db, key)).await
     }
 
-    /// Queues the event again on each route that takes it, and says on how many.
+    /// Queues the event again on each route that takes it, and returns the number of routes.
     pub async fn replay(&self, key: EventKey) -> Result<u32> {
-        self.write(move |core, tx| {
-            let detail = view::event(tx, key)?;
-            if let Some(held) = detail.explanation {
-                return Err(held.error);
-            }
-            match queue_on_its_routes(core, tx, &detail.event)? {
-                0 => Err(Error::new(
-                    ErrorCode::NotFound,
-                    "No route takes this event.",
-                    "Add a route for its endpoint and its type, then replay it.",
-                )),
-                routes => Ok(routes),
-            }
-        })
-        .await
+        self.core
+            .write(move |core, tx| {
+                let detail = status::event(tx, key)?;
+                if let Some(held) = detail.explanation {
+                    return Err(held.error);
+                }
+                match queue_on_its_routes(core, tx, &detail.event)? {
+                    0 => Err(Error::new(
+                        ErrorCode::NotFound,
+                        "No route takes this event.",
+                        "Add a route for its endpoint and its type, then replay it.",
+                    )),
+                    routes => Ok(routes),
+                }
+            })
+            .await
     }
 
-    /// The user's word that a held event may be signed and sent. Says on how many routes it is queued.
+    /// Allows a held event to be signed and sent. Returns the number of routes that it is queued
+    /// on.
     pub async fn release(&self, key: EventKey) -> Result<u32> {
-        self.write(move |core, tx| {
-            let detail = view::event(tx, key)?;
-            match detail.explanation {
-                None => {
-                    Err(Error::invalid("That event is not held.", "Replay it to send it again."))
+        self.core
+            .write(move |core, tx| {
+                let detail = status::event(tx, key)?;
+                match detail.explanation {
+                    None => Err(Error::invalid(
+                        "That event is not held.",
+                        "Replay it to send it again.",
+                    )),
+                    Some(held) if !detail.releasable => Err(held.error),
+                    Some(_) => {
+                        ingest::release(tx, key, core.now())?;
+                        queue_on_its_routes(core, tx, &detail.event)
+                    }
                 }
-                Some(held) if !detail.releasable => Err(held.error),
-                Some(_) => {
-                    verdicts::release(tx, key, core.now())?;
-                    queue_on_its_routes(core, tx, &detail.event)
-                }
-            }
-        })
-        .await
+            })
+            .await
     }
 
     /// What [`Self::remove_endpoint`] would delete for these endpoints together.
     pub async fn count_removal(&self, endpoints: Vec<EndpointId>) -> Result<Removal> {
-        self.read(move |core, db| {
-            let count = |query: &str| -> Result<u64> {
-                let counts = endpoints.iter().map(|&id| {
-                    let filter = EventFilter { endpoint: Some(id), ..EventFilter::query(query) };
-                    Search::new(filter, core.now())?.count(db, Seek::Newest)
-                });
-                counts.sum()
-            };
-            Ok(Removal {
-                events: count("")?,
-                queued: count("forward:queued")?,
-                dead_letters: count("forward:dead")?,
-                held: count("forward:held")?,
+        self.core
+            .read(move |core, db| {
+                let count = |query: &str| -> Result<u64> {
+                    let counts = endpoints.iter().map(|&id| {
+                        let filter =
+                            EventFilter { endpoint: Some(id), ..EventFilter::query(query) };
+                        Search::new(filter, core.now())?.count(db, Seek::Newest)
+                    });
+                    counts.sum()
+                };
+                Ok(Removal {
+                    events: count("")?,
+                    queued: count("forward:queued")?,
+                    dead_letters: count("forward:dead")?,
+                    held: count("forward:held")?,
+                })
             })
-        })
-        .await
+            .await
     }
 
     pub async fn star_events(&self, keys: Vec<EventKey>, starred: bool) -> Result<()> {
@@ -115,11 +126,11 @@ impl Engine {
 
     /// Leaves out edited and composed events.
     pub async fn previous_of_type(&self, key: EventKey) -> Result<Option<EventKey>> {
-        self.read(move |_, db| events::previous_of_type(db, key)).await
+        self.core.read(move |_, db| events::previous_of_type(db, key)).await
     }
 
-    /// With their forwards and attempts. They stay deleted if they are served again, unless the
-    /// endpoint is rewound. Says how many there were.
+    /// Deletes events with their forwards and attempts, and returns how many. They stay deleted if
+    /// the provider serves them again, unless the endpoint is rewound.
     pub async fn delete_events(&self, keys: Vec<EventKey>) -> Result<u64> {
         bulk::sum(&self.core, "Deleting events", keys, |_, tx, key| events::delete(tx, key)).await
     }

@@ -1,30 +1,40 @@
-//! Looking into an event's signature, and into a handler.
+//! Explains an event's signature, and checks a handler.
 
 use super::Engine;
 use crate::{
-    CheckReport, EndpointId, Error, ErrorCode, EventFilter, EventKey, ForwardState, Headers,
-    Result, RouteDraft, RouteSettings, Scheme, Seek, Signature, SignatureReport,
-    forward::{Direct, Target, vouched_for},
-    signature::{Arrival, Case, GITHUB_EVENT, Signed},
-    store::{endpoints, events, lock, queue::Webhook, routes, routing},
+    domain::{
+        CheckReport, EndpointId, Error, ErrorCode, EventFilter, EventKey, ForwardState, Headers,
+        Result, RouteDraft, RouteSettings, Scheme, Seek, Signature, SignatureReport,
+        signature::{Arrival, Case, Signed},
+    },
+    provider::ProviderKind,
+    store::{
+        endpoints, events,
+        queue::{Webhook, routes},
+    },
+    support::lock,
+    work::{
+        forward::{Direct, Target, signable_webhook},
+        ingest::routing,
+    },
 };
 
-const USUAL_TARGET: &str = "3000";
+const DEFAULT_TARGET: &str = "3000";
 const SAMPLE: &str =
     r#"{"id":"evt_creel","object":"event","type":"creel.check","data":{"object":{}}}"#;
 
 impl Engine {
     pub async fn signature_report(&self, key: EventKey) -> Result<SignatureReport> {
-        let read = self.read(move |_, db| {
+        let read = self.core.read(move |_, db| {
             let signed = |key| -> Result<Signed> {
-                let (event, particulars) = (events::get(db, key)?, events::particulars(db, key)?);
+                let (event, detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
                 let arrival = Arrival {
                     received_at: event.received_at,
-                    provider_time: particulars.provider_time,
+                    provider_time: detail_row.provider_time,
                 };
                 Ok(Signed {
                     scheme: event.scheme,
-                    headers: particulars.headers,
+                    headers: detail_row.headers,
                     body: events::body(db, key)?,
                     arrival,
                 })
@@ -59,8 +69,8 @@ impl Engine {
         Ok(tokio::task::spawn_blocking(move || case.report()).await?)
     }
 
-    /// Sends an event correctly, then again, then forged in four ways, each under a new id.
-    /// With none chosen, it takes the newest good one, or else a small sample.
+    /// Sends an event correctly, then repeats it, then sends four forged requests with new ids. If
+    /// no event is given, it uses the newest valid one, or a small sample.
     pub async fn check_handler(
         &self,
         target: RouteDraft,
@@ -72,31 +82,32 @@ impl Engine {
             chosen => chosen,
         };
         let webhook = match event {
-            Some(key) => vouched_for(&self.core, key).await?,
+            Some(key) => signable_webhook(&self.core, key).await?,
             None => {
                 let endpoint = self.main_endpoint().await?;
                 let scheme = self.scheme_of(endpoint).await?;
-                let event =
-                    (scheme == Scheme::GitHub).then(|| (GITHUB_EVENT.into(), "ping".into()));
+                let mut headers = Headers::default();
+                scheme.set_event_type(&mut headers, "ping");
                 Webhook {
                     endpoint,
                     scheme,
                     content_type: Some("application/json".into()),
-                    headers: Headers(event.into_iter().collect()),
+                    headers,
                     body: SAMPLE.into(),
                     ..Webhook::default()
                 }
             }
         };
         let direct = Direct::to_target(&self.core, target, event, webhook).await?;
-        let event = self.read(move |_, db| event.map(|key| events::get(db, key)).transpose());
+        let event = self.core.read(move |_, db| event.map(|key| events::get(db, key)).transpose());
         direct.check(event.await?, &*self.core.clock).await
     }
 
-    /// A command for a POSIX shell, signed as of now. With no target, it is for the event's first route.
+    /// Returns a command for a POSIX shell, with a fresh signature. With no target, it uses the
+    /// event's first route.
     pub async fn curl_command(&self, key: EventKey, target: Option<RouteDraft>) -> Result<String> {
-        let webhook = vouched_for(&self.core, key).await?;
-        let first_route = self.read(move |core, db| {
+        let webhook = signable_webhook(&self.core, key).await?;
+        let first_route = self.core.read(move |core, db| {
             let takers = routing::taking(db, &core.locks, &events::get(db, key)?, core.now())?;
             let takers =
                 takers.into_iter().map(|id| routes::get(db, id)).collect::<Result<Vec<_>>>()?;
@@ -106,60 +117,64 @@ impl Engine {
             (None, Some(route)) if route.has_unsaved_parts() => {
                 return Err(Error::new(
                     ErrorCode::NoSigningKey,
-                    "Its only route belongs to a run of creel listen, which keeps its secret and headers to itself.",
+                    "Its only route belongs to a run of creel listen, whose secret and headers \
+                     are not saved.",
                     "Name the target, with its secret if it has one of its own.",
                 ));
             }
             (None, Some(route)) => Direct::on_route(&self.core, route, webhook).await?,
             (draft, _) => {
-                let draft = draft.unwrap_or_else(|| RouteSettings::new(USUAL_TARGET).into());
+                let draft = draft.unwrap_or_else(|| RouteSettings::new(DEFAULT_TARGET).into());
                 Direct::to_target(&self.core, Target::new(draft)?, Some(key), webhook).await?
             }
         };
         direct.curl(self.now())
     }
 
-    /// The newest good event that is meant for `target`, as far as that can be told.
+    /// Returns the newest valid event that is probably meant for `target`.
     async fn event_for(&self, target: &Target) -> Result<Option<EventKey>> {
-        const LOOKED_AT: u32 = 200;
+        const MAX_EVENTS_CHECKED: u32 = 200;
         let good = EventFilter {
             endpoint: self.main_endpoint().await?,
             ..EventFilter::query("-forward:held,dead -is:edited,composed")
         };
         let (mut recent, target) =
-            (self.events(good, Seek::Newest, LOOKED_AT).await?, target.clone());
+            (self.events(good, Seek::Newest, MAX_EVENTS_CHECKED).await?, target.clone());
         recent.sort_by_key(|event| event.forward != ForwardState::Ok);
-        self.read(move |core, db| {
-            let mut routes = routes::all(db)?;
-            routes.retain(|route| route.saved && route.settings.target == target.settings.target);
-            let candidates: Vec<_> = recent.iter().map(Into::into).collect();
-            let takers = routing::assign(db, &routes, &candidates, core.now())?;
-            let routed = recent.iter().zip(takers).find(|(_, takers)| !takers.is_empty());
-            let real = || recent.iter().find(|event| !event.sandbox);
-            Ok(routed
-                .map(|(event, _)| event)
-                .or_else(real)
-                .or(recent.first())
-                .map(|event| event.key))
-        })
-        .await
+        self.core
+            .read(move |core, db| {
+                let mut routes = routes::all(db)?;
+                routes
+                    .retain(|route| route.saved && route.settings.target == target.settings.target);
+                let candidates: Vec<_> = recent.iter().map(Into::into).collect();
+                let takers = routing::assign(db, &routes, &candidates, core.now())?;
+                let routed = recent.iter().zip(takers).find(|(_, takers)| !takers.is_empty());
+                let real = || recent.iter().find(|event| !event.sandbox);
+                Ok(routed
+                    .map(|(event, _)| event)
+                    .or_else(real)
+                    .or(recent.first())
+                    .map(|event| event.key))
+            })
+            .await
     }
 
-    /// That of the endpoint's provider.
+    /// Returns the scheme of the endpoint's provider.
     pub(super) async fn scheme_of(&self, endpoint: Option<EndpointId>) -> Result<Scheme> {
         match endpoint {
-            Some(id) => {
-                Ok(self.core.endpoint(id).await?.provider.profile().scheme.unwrap_or_default())
-            }
+            Some(id) => Ok(ProviderKind::of(&self.core.endpoint(id).await?)?
+                .descriptor()
+                .scheme
+                .unwrap_or_default()),
             None => Ok(Scheme::default()),
         }
     }
 
-    /// The one in the environment, or else the only real one.
+    /// Returns the endpoint in the environment, or else the only one that is not a demo.
     async fn main_endpoint(&self) -> Result<Option<EndpointId>> {
         let borrowed = lock(&self.core.borrowed).keys().next().copied();
-        let mut saved = self.read(|_, db| endpoints::all(db)).await?;
-        saved.retain(|row| row.is_saved() && !row.sandbox);
+        let mut saved = self.core.read(|_, db| endpoints::all(db)).await?;
+        saved.retain(|row| row.is_saved() && !row.is_demo);
         Ok(borrowed.or(saved.first().filter(|_| saved.len() == 1).map(|row| row.id)))
     }
 }

@@ -4,17 +4,19 @@ mod accounts;
 mod compose;
 mod dead_letters;
 mod deliveries;
+mod demos;
 mod desktop;
+mod doctor;
 mod endpoint_edits;
 mod endpoints;
 mod events;
 mod inspect;
+mod overview;
 mod polling;
 mod remote;
 mod replay;
-mod reread;
 mod routes;
-mod sandbox;
+mod run;
 mod search;
 mod secrets;
 mod settings;
@@ -22,33 +24,29 @@ mod transfer;
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 
 pub use accounts::HOOKBASE_API;
 pub use desktop::Clicks;
 pub use endpoints::ACKNOWLEDGEMENT_WARNING;
-use rand::{SeedableRng, rngs::StdRng};
-use rusqlite::Connection;
+pub use overview::Overview;
+use run::Services;
+pub use run::{Feed, Run};
 pub use secrets::HandlerSecret;
 
 use crate::{
-    Attention, BulkWork, Change, Clock, Error, KeyStore, Overview, Result, Run, RunPlan, Seek,
-    SystemClock, Timestamp,
-    core::Core,
-    http::Clients,
-    locks::{Duty, Locks},
-    moment, private, run,
-    store::{self, Lane, Store, Topic, Tx, Watch, facts, search::Search},
-    vault::Vault,
-    view,
+    domain::{Attention, BulkWork, Change, Error, KeyStore, Result, RunPlan, Timestamp, moment},
+    store::{Topic, Watch},
+    support::{Clock, Network, SystemClock, locks::Lock},
+    work::{core::Core, notify::ClickSender},
 };
 
 /// How often to look for the writes of other processes.
-const GLANCE: Duration = Duration::from_millis(200);
+const CHANGE_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 /// The least time between two change hints.
-const HINT_GAP: Duration = Duration::from_millis(100);
+const MIN_HINT_INTERVAL: Duration = Duration::from_millis(100);
 
 #[non_exhaustive]
 pub struct Options {
@@ -57,7 +55,7 @@ pub struct Options {
     /// a file where there is no keychain.
     pub key_store: Option<KeyStore>,
     pub clock: Arc<dyn Clock>,
-    /// Makes the engine's chance, but never its keys, repeatable.
+    /// Makes the engine's random choices repeatable. Keys are always random.
     pub seed: Option<u64>,
 }
 
@@ -66,12 +64,15 @@ impl Options {
     pub fn new(data_dir: Option<PathBuf>) -> Result<Self> {
         let usual = || Some(directories::BaseDirs::new()?.data_local_dir().join("creel"));
         let data_dir = data_dir.or_else(usual).ok_or_else(|| {
-            Error::invalid("This user has no home folder.", "Name a folder with --data-dir.")
+            Error::invalid(
+                "Creel cannot find a home folder for this user.",
+                "Name a folder with --data-dir.",
+            )
         })?;
         let key_store = std::env::var("CREEL_KEY_STORE").ok().filter(|word| !word.is_empty());
         let key_store =
             key_store.map(|word| word.parse()).transpose().map_err(|error: Error| {
-                Error::invalid("CREEL_KEY_STORE names no key store.", error.next_step)
+                Error::invalid("CREEL_KEY_STORE is not the name of a key store.", error.next_step)
             })?;
         Ok(Self { data_dir, key_store, clock: Arc::new(SystemClock), seed: None })
     }
@@ -81,35 +82,22 @@ impl Options {
 #[derive(Clone)]
 pub struct Engine {
     core: Arc<Core>,
+    services: Services,
+    /// The lock that is held while the window has the focus.
+    focus: Arc<tokio::sync::Mutex<Option<Lock>>>,
 }
 
 impl Engine {
     pub async fn open(options: Options) -> Result<Self> {
         let Options { data_dir, key_store, clock, seed } = options;
-        let folder = data_dir.clone();
-        let (locks, store) = tokio::task::spawn_blocking(move || open_folder(&folder)).await??;
-        let core = Arc::new(Core {
-            vault: Vault::new(data_dir.clone(), key_store, store.clone(), locks.clone()),
-            random: Mutex::new(StdRng::seed_from_u64(seed.unwrap_or_else(rand::random))),
-            data_dir,
-            store,
-            locks,
-            clock,
-            poll_clients: Clients::pooled(),
-            account_clients: Clients::unpooled(),
+        let core = Arc::new(Core::open(data_dir, key_store, clock.clone()).await?);
+        let services = Services {
+            network: Network::new(clock.clone(), seed).into(),
             attention: tokio::sync::watch::Sender::new(Attention::Elsewhere),
-            borrowed: Default::default(),
-            wakes: Default::default(),
-            clicks: tokio::sync::broadcast::Sender::new(8),
-            focus: Default::default(),
-            unstored: Default::default(),
-            write_failures: Default::default(),
-            tenders: Default::default(),
-            board: Default::default(),
-            hosts_sandbox: Default::default(),
-        });
-        tokio::spawn(watch_other_processes(Arc::downgrade(&core), core.clock.clone()));
-        Ok(Self { core })
+            clicks: ClickSender::new(8),
+        };
+        tokio::spawn(watch_other_processes(Arc::downgrade(&core), clock));
+        Ok(Self { core, services, focus: Default::default() })
     }
 
     pub fn data_dir(&self) -> &Path {
@@ -131,68 +119,18 @@ impl Engine {
     }
 
     pub async fn start(&self, plan: RunPlan) -> Result<Run> {
-        Run::start(self.core.clone(), plan).await
-    }
-
-    /// States also change by ageing, and when a process dies. Neither gives a hint, so whoever
-    /// shows this asks again every second or so.
-    pub async fn overview(&self) -> Result<Overview> {
-        self.read(|core, db| {
-            let (endpoints, routes) = (view::endpoints(core, db)?, view::routes(core, db)?);
-            let accounts = view::accounts(db)?;
-            Ok(Overview {
-                dead_letters: crate::dead_letters::count(&endpoints, &routes, &accounts),
-                endpoints,
-                routes,
-                accounts,
-                setups: view::setups(core, db)?,
-                events: Search::default().count(db, Seek::Newest)?,
-                views: view::saved_views(db)?,
-                rule_problems: view::rule_problems(db)?,
-                bulk_work: core.board.read(core.now()),
-                runs: run::others(core, db)?,
-                settings: facts::settings(db)?,
-                unread: store::events::count_unread(db, facts::read_through(db)?)?,
-                stored_bytes: store::stored_bytes(db)?,
-                key_store: facts::key_home(db)?.map(|home| home.store()),
-            })
-        })
-        .await
+        Run::start(self.core.clone(), self.services.clone(), plan).await
     }
 
     /// The long work that this engine is doing now. Work whose caller has passed a
     /// [`Progress`](crate::Progress) reports to that instead.
     pub fn bulk_work(&self) -> Vec<BulkWork> {
-        self.core.board.read(self.now())
+        self.core.work_in_progress.read(self.now())
     }
 
-    /// Hints of what changes from now on.
+    /// Returns a stream of hints about what changes from now on.
     pub fn changes(&self) -> Changes {
         Changes { watch: self.core.store.watch(), clock: self.core.clock.clone(), gap: None }
-    }
-
-    async fn read<T: Send + 'static>(
-        &self,
-        query: impl FnOnce(&Core, &Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.read_in(Lane::Quick, query).await
-    }
-
-    async fn read_in<T: Send + 'static>(
-        &self,
-        lane: Lane,
-        query: impl FnOnce(&Core, &Connection) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let core = self.core.clone();
-        self.core.store.read_in(lane, move |db| query(&core, db)).await
-    }
-
-    async fn write<T: Send + 'static>(
-        &self,
-        change: impl FnOnce(&Core, &Tx) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let core = self.core.clone();
-        self.core.store.write(move |tx| change(&core, tx)).await
     }
 }
 
@@ -203,7 +141,8 @@ pub struct Changes {
 }
 
 impl Changes {
-    /// Waits for a change, and merges all since the last call. At most ten a second.
+    /// Waits for a change, and merges all changes since the last call. It returns at most ten times
+    /// a second.
     pub async fn next(&mut self) -> Change {
         if let Some(gap) = &mut self.gap {
             gap.await;
@@ -219,7 +158,7 @@ impl Changes {
                 Topic::Deliveries,
             ])
             .await;
-        self.gap = Some(self.clock.sleep(HINT_GAP));
+        self.gap = Some(self.clock.sleep(MIN_HINT_INTERVAL));
         Change {
             settings: self.watch.take(Topic::Settings),
             status: self.watch.take(Topic::Status),
@@ -231,24 +170,13 @@ impl Changes {
     }
 }
 
-fn open_folder(folder: &Path) -> Result<(Locks, Store)> {
-    private::create_folder(folder)
-        .map_err(|error| Error::storage(format_args!("{}: {error}", folder.display())))?;
-    private::close_contents(folder);
-
-    let locks = Locks::open(folder.join("locks"))?;
-    let _only_migrator = locks.take_blocking(Duty::Migrate)?;
-    let store = Store::open(folder.join("creel.db"))?;
-    Ok((locks, store))
-}
-
-/// Ends with the engine.
+/// Runs until the engine is dropped.
 async fn watch_other_processes(core: Weak<Core>, clock: Arc<dyn Clock>) {
     loop {
-        clock.sleep(GLANCE).await;
+        clock.sleep(CHANGE_CHECK_INTERVAL).await;
         let Some(core) = core.upgrade() else { return };
         if let Err(error) = core.store.notice_other_processes().await {
-            tracing::debug!("cannot look for changes: {error}");
+            tracing::debug!("Creel could not check for changes: {error}");
         }
     }
 }

@@ -1,25 +1,22 @@
-//! Steering an endpoint's polls, and polls that only look.
+//! Controls an endpoint's polls, and makes test polls that store nothing.
 
 use std::time::Duration;
 
 use super::{Engine, endpoint_edits::MAX_MESSAGE_MB};
 use crate::{
-    Backlog, BacklogSource, ConnectionReport, Credentials, EndpointEdit, EndpointId, Error,
-    ErrorCode, History, Period, ProviderKind, Result, RewindPoint, RewindPointId, Secret,
-    credentials::Address,
-    poll::{self, Allowance, Link, Remedy},
-    provider::{Page, Request, Start},
-    signature::Keys,
-    store::{
-        endpoints::{self, Update},
-        polls, rewind, samples,
+    domain::{
+        Address, Backlog, BacklogSource, ConnectionReport, EndpointEdit, EndpointId, Error,
+        ErrorCode, History, Page, Period, Result, RewindPoint, RewindPointId, Secret, Start,
+        clock_warning, signature::Keys, span,
     },
-    text::span,
+    provider::{Credentials, LinkLimits, ProviderKind, Remedy, Request},
+    store::endpoints::{self, Update, polls, rewind, samples},
+    work::poll::open_link,
 };
 
-const USUAL_MESSAGE_MB: u32 = 64;
-/// Long enough for a debugging run, and short enough to be forgotten safely.
-const FASTER_FOR: Duration = Duration::from_mins(10);
+const DEFAULT_MESSAGE_MB: u32 = 64;
+/// Long enough for debugging, and short enough that forgetting to turn it off does no harm.
+const FAST_POLLING_TIME: Duration = Duration::from_mins(10);
 
 impl Engine {
     pub async fn pause_endpoint(&self, id: EndpointId) -> Result<()> {
@@ -30,59 +27,63 @@ impl Engine {
         self.update(id, Update { paused: Some(false), ..Update::default() }).await
     }
 
-    /// Asks whoever polls the endpoint to do so at once, even with a token that was refused.
+    /// Makes the process that polls the endpoint do so at once, even with a token that was refused.
     pub async fn poll_now(&self, id: EndpointId) -> Result<()> {
         self.update(id, Update::default()).await
     }
 
-    /// Every second, for ten minutes or until it is switched off.
+    /// Polls every second for ten minutes, or until it is switched off.
     pub async fn poll_faster(&self, id: EndpointId, on: bool) -> Result<()> {
-        let fast_until = self.core.now() + if on { FASTER_FOR } else { Duration::ZERO };
+        let fast_until = self.core.now() + if on { FAST_POLLING_TIME } else { Duration::ZERO };
         self.update(id, Update { fast_until: Some(fast_until), ..Update::default() }).await
     }
 
     /// Newest first.
     pub async fn rewind_points(&self, id: EndpointId) -> Result<Vec<RewindPoint>> {
-        self.read(move |_, db| rewind::points(db, endpoints::get(db, id)?.id)).await
+        self.core.read(move |_, db| rewind::points(db, endpoints::get(db, id)?.id)).await
     }
 
-    /// Has whoever polls the endpoint read again from `point` on. That restores the events that
-    /// were deleted here and that the provider still has, without forwarding them.
+    /// Makes the process that polls the endpoint read again from `point`. That restores the events
+    /// that were deleted here and that the provider still has, without forwarding them.
     pub async fn rewind(&self, id: EndpointId, point: RewindPointId) -> Result<()> {
-        self.write(move |_, tx| rewind::begin(tx, id, point)).await
+        self.core.write(move |_, tx| rewind::begin(tx, id, point)).await
     }
 
     pub async fn history(&self, id: EndpointId, period: Period) -> Result<History> {
-        self.read(move |core, db| samples::history(db, id, period, core.now())).await
+        self.core.read(move |core, db| samples::history(db, id, period, core.now())).await
     }
 
-    /// As [`Self::history`], but it starts no earlier than the endpoint was added. The steps of a
-    /// young endpoint are shorter than the period's, down to 5 seconds.
+    /// Like [`Self::history`], but it starts no earlier than when the endpoint was added. A new
+    /// endpoint has shorter steps, down to 5 seconds.
     pub async fn history_since_added(&self, id: EndpointId, period: Period) -> Result<History> {
-        self.read(move |core, db| samples::history_since_added(db, id, period, core.now())).await
+        self.core
+            .read(move |core, db| samples::history_since_added(db, id, period, core.now()))
+            .await
     }
 
-    /// What is waiting, by a poll that acknowledges nothing and stores no event.
+    /// Counts the waiting messages with a poll that acknowledges nothing and stores no event.
     pub async fn check_backlog(&self, id: EndpointId) -> Result<Backlog> {
         let row = self.core.endpoint(id).await?;
-        if !row.provider.acknowledges() {
+        let provider = ProviderKind::of(&row)?;
+        if !provider.acknowledges() {
             return Err(Error::invalid(
-                "Only a Hookbase endpoint has a backlog to check.",
-                "Poll this one to see what it has.",
+                "This provider cannot tell how many messages are waiting.",
+                "Poll the endpoint to get its new events.",
             ));
         }
-        let (token, limit) = (self.core.token(&row).await?, row.provider.profile().max_page);
+        let (token, limit) = (self.core.token(&row).await?, provider.descriptor().max_page);
         let page = self.peek(row.address(), row.max_message_mb, &token, limit).await?;
         let at = page.arrival.received_at;
         let backlog = Backlog {
             at,
             source: BacklogSource::Check,
             waiting: page.messages.len() as u32,
-            waiting_is_lower_bound: page.rest.is_none(),
+            waiting_is_lower_bound: page.delay.is_none(),
             lag_seconds: page.lag_seconds(at),
             lag_is_lower_bound: false,
         };
-        self.write(move |_, tx| endpoints::set_checked_backlog(tx, id, &backlog))
+        self.core
+            .write(move |_, tx| endpoints::set_checked_backlog(tx, id, Some(&backlog)))
             .await
             .map(|()| backlog)
     }
@@ -91,8 +92,8 @@ impl Engine {
     pub async fn test_connection(&self, credentials: Credentials) -> Result<ConnectionReport> {
         let credentials = credentials.completed()?;
         let (address, keys) =
-            (Address::of(&credentials, false)?, Keys::parse(&credentials.signing_secret)?);
-        let page = self.peek(address, USUAL_MESSAGE_MB, &credentials.token, 1).await?;
+            (credentials.address(false)?, Keys::parse(&credentials.signing_secret)?);
+        let page = self.peek(address, DEFAULT_MESSAGE_MB, &credentials.token, 1).await?;
         Ok(report(credentials.provider, &page, &keys))
     }
 
@@ -123,14 +124,14 @@ impl Engine {
     ) -> Result<ConnectionReport> {
         let row = self.core.endpoint(id).await?;
         let credentials = self.credentials_after(&row, url, &edit).await?;
-        let address = Address::of(&credentials, row.sandbox)?;
+        let address = credentials.address(row.is_demo)?;
         let keys = match &edit.signing_secret {
             Some(secret) => Keys::parse([secret])?,
             None => self.core.keys(id).await?,
         };
         let megabytes = edit.max_message_mb.unwrap_or(row.max_message_mb).min(MAX_MESSAGE_MB);
         Ok(report(
-            row.provider,
+            credentials.provider,
             &self.peek(address, megabytes, &credentials.token, 1).await?,
             &keys,
         ))
@@ -144,32 +145,41 @@ impl Engine {
         token: &Secret,
         limit: u32,
     ) -> Result<Page> {
-        let (provider, options) = (address.provider.protocol(), &address.options.clone());
-        let (identity, rate_limit, now) =
-            (address.identity.clone(), address.rate_limit(), self.core.now());
+        let (provider, options) =
+            (address.provider.parse::<ProviderKind>()?, &address.options.clone());
+        let (identity, rate_limit, now) = (
+            address.identity.clone(),
+            provider.descriptor().rate_limit_with(options),
+            self.core.now(),
+        );
         let free_at =
-            self.read(move |_, db| polls::free_at(db, &identity, rate_limit, now)).await?;
+            self.core.read(move |_, db| polls::free_at(db, &identity, rate_limit, now)).await?;
         if free_at > now {
             return Err(Error::new(
                 ErrorCode::RateLimited,
-                "This endpoint has used all the polls that it is allowed just now.",
+                "This endpoint has reached its rate limit.",
                 format!("Try again in {}.", span(free_at.since(now))),
             ));
         }
 
-        let mut link = Link::new(self.core.clone(), address, Allowance::new(megabytes, limit))?;
+        let mut link = open_link(
+            &self.core.store,
+            &self.services.network,
+            address,
+            LinkLimits::new(megabytes, limit),
+        )?;
         let url = &link.url.clone();
         let mut request = Request {
             url,
             token,
             options,
-            mirror: None,
+            local_copy: None,
             checkpoint: None,
             start: Start::Beginning,
             limit,
         };
         loop {
-            match provider.fetch(&mut link, request).await {
+            match provider.protocol().fetch(&mut link, request).await {
                 Err(failure) if failure.remedy == Remedy::TooLarge && request.limit > 1 => {
                     request.limit /= 2
                 }
@@ -179,17 +189,16 @@ impl Engine {
     }
 
     async fn update(&self, id: EndpointId, update: Update) -> Result<()> {
-        self.write(move |_, tx| endpoints::update(tx, id, &update)).await
+        self.core.write(move |_, tx| endpoints::update(tx, id, &update)).await
     }
 }
 
 fn report(provider: ProviderKind, page: &Page, keys: &Keys) -> ConnectionReport {
     ConnectionReport {
-        signature: page
-            .messages
-            .first()
-            .map(|message| message.verdict(provider, keys, page.arrival).signature),
-        clock_warning: poll::clock_warning(page.arrival)
+        signature: page.messages.first().map(|message| {
+            message.verdict(provider.descriptor().signs, keys, page.arrival).signature
+        }),
+        clock_warning: clock_warning(page.arrival)
             .map(|error| error.since(page.arrival.received_at)),
     }
 }

@@ -1,5 +1,5 @@
-//! Changes at the provider. But for creating one, each takes an endpoint that Creel pulls: the
-//! account's others are read-only.
+//! Makes changes at the provider. Only the endpoints that Creel pulls can be changed. The account's
+//! other endpoints are read-only.
 
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
@@ -7,28 +7,37 @@ use serde_json::{json, value::RawValue};
 
 use super::Engine;
 use crate::{
-    AccountEndpoint, Created, EndpointId, Error, ErrorCode, NewEndpoint, Result, Setup, SetupId,
-    TestEvent,
-    account::{Client, wire},
-    store::{catalog, endpoints, endpoints::Credential, readings::Subject, setups},
-    view,
+    domain::{
+        AccountEndpoint, Credential, EndpointId, Error, ErrorCode, NewEndpoint, Result, Setup,
+        SetupId, TestEvent,
+    },
+    provider::account_api,
+    store::{
+        accounts::{catalog, readings::Subject, setups},
+        endpoints,
+    },
+    work::{
+        account::{Client, Created},
+        status,
+    },
 };
 
 impl Engine {
-    /// Creates a polling endpoint and saves it. After an error, [`Engine::setups`] may have it.
+    /// Creates a polling endpoint and saves it. After an error, [`Engine::setups`] may list it as
+    /// unfinished.
     pub async fn create_endpoint(&self, new: NewEndpoint) -> Result<Created> {
         self.client(new.account).await?.create(new).await
     }
 
     pub async fn setups(&self) -> Result<Vec<Setup>> {
-        self.read(view::setups).await
+        self.core.read(status::setups).await
     }
 
     pub async fn finish_setup(&self, id: SetupId) -> Result<Created> {
         self.client_for_setup(id).await?.finish(id).await
     }
 
-    /// Deletes what it created, at the provider and here.
+    /// Deletes what an unfinished creation made, at the provider and here.
     pub async fn undo_setup(&self, id: SetupId) -> Result<()> {
         self.client_for_setup(id).await?.undo(id).await
     }
@@ -41,7 +50,8 @@ impl Engine {
     ) -> Result<()> {
         let (client, remote) = self.reach(id).await?;
         let result = client.set_subscriptions(&remote.id, event_type_ids).await;
-        // For the new count, after a partial failure too. If this fails, the list says so.
+        // This updates the count, also after a partial failure. If it fails, the list shows the
+        // problem.
         client.read(Subject::Endpoints).await.ok();
         result
     }
@@ -49,20 +59,23 @@ impl Engine {
     pub async fn set_disabled(&self, id: EndpointId, disabled: bool) -> Result<()> {
         let (client, remote) = self.reach(id).await?;
         let (path, body) = (["webhook-endpoints", &remote.id], json!({ "isDisabled": disabled }));
-        let changed: wire::Endpoint = client.send(Method::PATCH, &path, &body).await?;
-        self.write(move |_, tx| catalog::put_endpoint(tx, &client.account, &changed)).await?;
+        let changed: account_api::Endpoint = client.send(Method::PATCH, &path, &body).await?;
+        let changed = changed.listed(client.account.is_demo);
+        self.core.write(move |_, tx| catalog::put_endpoint(tx, remote.account, &changed)).await?;
         self.poll_now(id).await
     }
 
-    /// Deletes it there, and then here with its events.
+    /// Deletes the endpoint at the provider, and then here with its events.
     pub async fn delete_at_provider(&self, id: EndpointId) -> Result<()> {
         let (client, remote) = self.reach(id).await?;
         client.delete(&["webhook-endpoints", &remote.id]).await?;
-        self.write(move |_, tx| catalog::delete_endpoint(tx, remote.account, &remote.id)).await?;
+        self.core
+            .write(move |_, tx| catalog::delete_endpoint(tx, remote.account, &remote.id))
+            .await?;
         self.remove_endpoint(id).await
     }
 
-    /// The old token dies at once, for anyone who has it.
+    /// The old token stops working at once, for everyone who has it.
     pub async fn rotate_token(&self, id: EndpointId) -> Result<()> {
         let (client, remote) = self.reach(id).await?;
         client.rotate(id, &remote, Credential::Token).await
@@ -76,7 +89,7 @@ impl Engine {
 
     /// From now on, only the newest secret verifies and signs.
     pub async fn retire_old_secrets(&self, id: EndpointId) -> Result<()> {
-        self.write(move |_, tx| endpoints::retire_old_secrets(tx, id)).await
+        self.core.write(move |_, tx| endpoints::retire_old_secrets(tx, id)).await
     }
 
     /// Sends a real event, in the endpoint's application, to that endpoint alone, and polls for
@@ -126,7 +139,7 @@ impl Engine {
         };
         let sent = client.send::<Sent>(Method::POST, &["send-event"], &body).await;
         if sent.as_ref().err().is_none_or(|error| error.code == ErrorCode::OutcomeUnknown) {
-            self.write(move |core, tx| endpoints::expect_messages(tx, id, core.now())).await?;
+            self.core.write(move |core, tx| endpoints::expect_messages(tx, id, core.now())).await?;
         }
         Ok(sent?.to(&remote.id))
     }
@@ -137,7 +150,7 @@ impl Engine {
     }
 
     async fn client_for_setup(&self, id: SetupId) -> Result<Client> {
-        self.client(self.read(move |_, db| setups::get(db, id)).await?.setup.account).await
+        self.client(self.core.read(move |_, db| setups::get(db, id)).await?.setup.account).await
     }
 }
 
@@ -165,7 +178,9 @@ impl Sent {
             event_id: self.event_id,
             queued: is_listed && self.messages_queued != Some(0),
             others: others
-                .map(|other| other.url.as_deref().map_or(other.id, wire::without_credentials))
+                .map(|other| {
+                    other.url.as_deref().map_or(other.id, account_api::without_credentials)
+                })
                 .collect(),
         }
     }

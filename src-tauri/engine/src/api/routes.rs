@@ -1,20 +1,27 @@
 use super::Engine;
 use crate::{
-    Error, ErrorCode, EventKey, Headers, Result, Route, RouteDraft, RouteId, RouteSecret, Secret,
-    bulk::job,
-    core::Core,
-    forward::{self, Private, control, target, withdrawal},
-    replay,
-    store::{Tx, jobs::Job, queue, routes},
-    view,
+    domain::{
+        Error, ErrorCode, EventKey, Headers, Job, Private, Result, Route, RouteDraft, RouteId,
+        RouteRow, RouteSecret, Secret, target,
+    },
+    store::{
+        Tx,
+        queue::{self, routes},
+    },
+    work::{
+        core::Core,
+        forward::{self, control, withdrawal},
+        jobs, replay,
+        status::{self, route_problems},
+    },
 };
 
 impl Engine {
     pub async fn routes(&self) -> Result<Vec<Route>> {
-        self.read(view::routes).await
+        self.core.read(status::routes).await
     }
 
-    /// The routes to `target`, in any spelling. An error if there is none.
+    /// Returns the routes to `target`, however that is spelled. Fails if there are none.
     pub async fn routes_to(&self, target: &str) -> Result<Vec<Route>> {
         let url = target::parse(target)?;
         let mut routes = self.routes().await?;
@@ -30,13 +37,13 @@ impl Engine {
         Ok(routes)
     }
 
-    /// It takes the events that arrive from now on.
+    /// Saves a route, which takes the events that arrive from now on.
     pub async fn add_route(&self, draft: RouteDraft) -> Result<Route> {
         self.put_route(None, draft).await
     }
 
-    /// What is queued stays, and goes out under the new settings. A new target cuts off the
-    /// requests that are in flight to the old one, and gets their events.
+    /// Queued events stay, and are sent with the new settings. If the target changes, requests in
+    /// flight to the old one are cancelled, and their events go to the new one.
     pub async fn edit_route(&self, id: RouteId, draft: RouteDraft) -> Result<Route> {
         self.put_route(Some(id), draft).await
     }
@@ -44,67 +51,69 @@ impl Engine {
     async fn put_route(&self, id: Option<RouteId>, draft: RouteDraft) -> Result<Route> {
         let keeps_secret = matches!(draft.secret, RouteSecret::Unchanged);
         let (settings, private) = forward::check(draft)?;
-        let mut sealed = private.seal(&self.core.vault).await?;
-        self.write(move |core, tx| {
-            let before = id.map(|id| routes::get(tx, id)).transpose()?;
-            match &before {
-                Some(route) if !route.saved => {
-                    return Err(Error::invalid(
-                        "That route belongs to a replay or a run of creel listen.",
-                        "Change the flags of that run instead, or add a route.",
+        let mut sealed = self.core.vault.seal_route(&private).await?;
+        self.core
+            .write(move |core, tx| {
+                let before = id.map(|id| routes::get(tx, id)).transpose()?;
+                match &before {
+                    Some(route) if !route.saved => {
+                        return Err(Error::invalid(
+                            "That route belongs to a replay or a run of creel listen.",
+                            "Change the flags of that run instead, or add a route.",
+                        ));
+                    }
+                    Some(route) if keeps_secret => sealed.secret.clone_from(&route.sealed.secret),
+                    _ => {}
+                }
+                let is_twin = |other: &RouteRow| {
+                    let (theirs, ours) = (&other.settings, &settings);
+                    other.saved
+                        && Some(other.id) != id
+                        && (&theirs.target, &theirs.endpoints, &theirs.event_types, &theirs.query)
+                            == (&ours.target, &ours.endpoints, &ours.event_types, &ours.query)
+                };
+                if routes::all(tx)?.iter().any(is_twin) {
+                    return Err(Error::new(
+                        ErrorCode::Conflict,
+                        format!("A route already sends these events to {}.", settings.target),
+                        "Edit or remove that one.",
                     ));
                 }
-                Some(route) if keeps_secret => sealed.secret.clone_from(&route.sealed.secret),
-                _ => {}
-            }
-            let is_twin = |other: &routes::RouteRow| {
-                let (theirs, ours) = (&other.settings, &settings);
-                other.saved
-                    && Some(other.id) != id
-                    && (&theirs.target, &theirs.endpoints, &theirs.event_types, &theirs.query)
-                        == (&ours.target, &ours.endpoints, &ours.event_types, &ours.query)
-            };
-            if routes::all(tx)?.iter().any(is_twin) {
-                return Err(Error::new(
-                    ErrorCode::Conflict,
-                    format!("A route takes these events to {} already.", settings.target),
-                    "Edit or remove that one.",
-                ));
-            }
-            let id = routes::put(tx, id, true, &settings, &sealed)?;
-            match before {
-                Some(before) => control::after_edit(tx, &before, &settings)?,
-                None => routes::set_passed_over(tx, id, Some(0))?,
-            }
-            routes::set_warning(tx, id, None)?;
-            view::route(core, tx, routes::get(tx, id)?)
-        })
-        .await
+                let id = routes::put(tx, id, true, &settings, &sealed)?;
+                match before {
+                    Some(before) => control::after_edit(tx, &before, &settings)?,
+                    None => routes::set_passed_over(tx, id, Some(0))?,
+                }
+                routes::set_warning(tx, id, None)?;
+                status::route(core, tx, routes::get(tx, id)?)
+            })
+            .await
     }
 
-    /// In the clear, for editing them.
+    /// Returns the route's headers decrypted, so that they can be edited.
     pub async fn route_headers(&self, id: RouteId) -> Result<Headers> {
         Ok(self.route_private(id).await?.headers)
     }
 
     pub(super) async fn route_private(&self, id: RouteId) -> Result<Private> {
-        let route = self.read(move |_, db| routes::get(db, id)).await?;
-        Private::unseal(&route.sealed, &self.core.vault).await
+        let route = self.core.read(move |_, db| routes::get(db, id)).await?;
+        self.core.vault.unseal_route(&route.sealed).await
     }
 
-    /// Its queue goes on filling.
+    /// New events still join its queue.
     pub async fn pause_route(&self, id: RouteId) -> Result<()> {
-        self.write(move |_, tx| routes::set_paused(tx, routes::get(tx, id)?.id, true)).await
+        self.core.write(move |_, tx| routes::set_paused(tx, routes::get(tx, id)?.id, true)).await
     }
 
-    /// If it paused itself, the dead letters that made it do so go first.
+    /// If the route paused itself, the dead letters that caused that are sent first.
     pub async fn resume_route(&self, id: RouteId) -> Result<()> {
-        self.write(move |core, tx| {
-            control::resume(tx, id, core.now())?;
-            refuse_without_secret(core, tx, id)
-        })
-        .await?;
-        replay::tend(&self.core, id).await
+        self.core
+            .write(move |core, tx| {
+                control::resume(tx, id, core.now())?;
+                refuse_without_secret(core, tx, id)
+            })
+            .await?;
+        replay::start_sender(&self.core, id).await
     }
 
     /// Resumes a route that [needs its secret](Route::needs_secret) and headers again. As before,
@@ -115,79 +124,83 @@ impl Engine {
         secret: Option<Secret>,
         headers: Headers,
     ) -> Result<()> {
-        self.write(move |core, tx| {
-            let route = routes::get(tx, id)?;
-            if !route.for_replays {
-                let message = "Only the route of a replay can be given a secret in this way.";
-                return Err(Error::invalid(message, "Edit the route instead."));
-            }
-            let secret = secret.map_or(RouteSecret::Endpoint, RouteSecret::Own);
-            let (_, private) =
-                forward::check(RouteDraft { settings: route.settings, headers, secret })?;
-            routes::set_fingerprint(tx, id, private.fingerprint())?;
-            core.tenders.remember(id, private);
-            Ok(())
-        })
-        .await?;
+        self.core
+            .write(move |core, tx| {
+                let route = routes::get(tx, id)?;
+                if !route.for_replays {
+                    let message = "Only the route of a replay can be given a secret in this way.";
+                    return Err(Error::invalid(message, "Edit the route instead."));
+                }
+                let secret = secret.map_or(RouteSecret::Endpoint, RouteSecret::Own);
+                let (_, private) =
+                    forward::check(RouteDraft { settings: route.settings, headers, secret })?;
+                routes::set_fingerprint(tx, id, private.fingerprint())?;
+                core.replay_senders.remember(id, private);
+                Ok(())
+            })
+            .await?;
         self.resume_route(id).await
     }
 
-    /// Pauses it, and gives the head of its queue one attempt. If it paused itself, that is the
-    /// first of the dead letters that made it do so.
+    /// Pauses the route, and makes one attempt for its next event. If the route paused itself, that
+    /// is the first of the dead letters that caused it.
     pub async fn step_route(&self, id: RouteId) -> Result<()> {
-        self.write(move |core, tx| {
-            control::step(tx, id, core.now())?;
-            refuse_without_secret(core, tx, id)
-        })
-        .await?;
-        replay::tend(&self.core, id).await
+        self.core
+            .write(move |core, tx| {
+                control::step(tx, id, core.now())?;
+                refuse_without_secret(core, tx, id)
+            })
+            .await?;
+        replay::start_sender(&self.core, id).await
     }
 
-    /// Takes one event out of the queue, and cuts off its request if that is in flight. An error
-    /// if the handler accepted it first.
+    /// Removes one event from the queue, and cancels its request if that is in flight. Fails if the
+    /// handler accepted it first.
     pub async fn skip_event(&self, id: RouteId, event: EventKey) -> Result<()> {
-        let forward = self.write(move |core, tx| control::skip(tx, id, event, core.now())).await?;
+        let forward =
+            self.core.write(move |core, tx| control::skip(tx, id, event, core.now())).await?;
         match withdrawal::count_skipped(&self.core, vec![id], vec![forward]).await? {
             0 => Err(control::left_the_queue()),
             _ => Ok(()),
         }
     }
 
-    /// Cuts off what is in flight, which uses up no attempt, and pauses the route so that it is
-    /// not sent again at once.
+    /// Cancels the requests in flight, which does not count as an attempt. It also pauses the
+    /// route, so that they are not sent again at once.
     pub async fn cancel_request(&self, id: RouteId) -> Result<()> {
-        self.write(move |_, tx| {
-            routes::set_paused(tx, routes::get(tx, id)?.id, true)?;
-            routes::cancel_requests(tx, id)
-        })
-        .await
+        self.core
+            .write(move |_, tx| {
+                routes::set_paused(tx, routes::get(tx, id)?.id, true)?;
+                routes::cancel_requests(tx, id)
+            })
+            .await
     }
 
-    /// Skips what is queued, and says how many. The events stay, and can be replayed. A request
-    /// in flight is not cut off, and is not counted.
+    /// Skips all queued events, and returns how many. They stay stored, and can be replayed. A
+    /// request in flight continues, and is not counted.
     pub async fn clear_route(&self, id: RouteId) -> Result<u64> {
-        let write = self.write(move |core, tx| {
+        let write = self.core.write(move |core, tx| {
             let (route, through) = (routes::get(tx, id)?.id, queue::last_position(tx)?);
-            job::begin(core, tx, Job::ClearQueue { route, through })
+            jobs::begin(core, tx, Job::ClearQueue { route, through })
         });
-        let skipped = job::finish(&self.core, [write.await?]).await?.skipped;
+        let skipped = jobs::finish(&self.core, [write.await?]).await?.skipped;
         withdrawal::count_skipped(&self.core, vec![id], skipped).await
     }
 
     /// Its queue and its dead letters count as skipped. The events and their attempts stay.
     pub async fn remove_route(&self, id: RouteId) -> Result<()> {
-        let write = self.write(move |core, tx| {
+        let write = self.core.write(move |core, tx| {
             routes::remove(tx, routes::get(tx, id)?.id)?;
-            job::begin(core, tx, Job::EmptyRemovedRoutes)
+            jobs::begin(core, tx, Job::EmptyRemovedRoutes)
         });
-        job::finish(&self.core, [write.await?]).await.map(drop)
+        jobs::finish(&self.core, [write.await?]).await.map(drop)
     }
 }
 
 fn refuse_without_secret(core: &Core, tx: &Tx, id: RouteId) -> Result<()> {
-    let route = view::route(core, tx, routes::get(tx, id)?)?;
+    let route = status::route(core, tx, routes::get(tx, id)?)?;
     match route.needs_secret {
-        true => Err(forward::problems::needs_secret(&route.settings.target)),
+        true => Err(route_problems::needs_secret(&route.settings.target)),
         false => Ok(()),
     }
 }

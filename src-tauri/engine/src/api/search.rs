@@ -4,23 +4,29 @@ use std::time::Duration;
 
 use super::Engine;
 use crate::{
-    Completion, Error, Event, EventFilter, EventKey, Finds, Histogram, QueryHint, Result, Seek,
-    View, ViewId,
-    query::{self, Query},
-    store::{Lane, events, histogram, search::Search, views},
+    domain::{
+        Completion, Error, Event, EventFilter, EventKey, Finds, Histogram, QueryHint, Result, Seek,
+        View, ViewId, query::Query,
+    },
+    store::{
+        Lane, events,
+        search::{Search, histogram},
+        state::saved_views,
+    },
+    work::search,
 };
 
-const LONGEST_NAME: usize = 60;
-const MOMENT: Duration = Duration::from_millis(100);
+const MAX_NAME: usize = 60;
+const SEARCH_STEP_TIME: Duration = Duration::from_millis(100);
 
 impl Engine {
     /// Newest first.
     pub async fn events(&self, filter: EventFilter, seek: Seek, limit: u32) -> Result<Vec<Event>> {
         let search = Search::new(filter, self.now())?;
-        self.read_in(Lane::List, move |_, db| events::page(db, &search, seek, limit)).await
+        self.core.read_in(Lane::List, move |_, db| search.page(db, seek, limit)).await
     }
 
-    /// As [`Self::events`], but a long search answers after a moment with what it has.
+    /// Like [`Self::events`], but a long search returns early with what it has found so far.
     pub async fn events_so_far(
         &self,
         filter: EventFilter,
@@ -28,56 +34,58 @@ impl Engine {
         limit: u32,
     ) -> Result<Finds> {
         let (began, search) = (self.now(), Search::new(filter, self.now())?);
-        self.read_in(Lane::List, move |core, db| {
-            let has_time = || core.now().since(began) < MOMENT;
-            let (keys, go_on) = search.keys_while(db, seek, limit, has_time)?;
-            Ok(Finds { events: events::newest_first(db, keys)?, go_on })
-        })
-        .await
+        self.core
+            .read_in(Lane::List, move |core, db| {
+                let has_time = || core.now().since(began) < SEARCH_STEP_TIME;
+                let (keys, go_on) = search.keys_while(db, seek, limit, has_time)?;
+                Ok(Finds { events: events::newest_first(db, keys)?, go_on })
+            })
+            .await
     }
 
     pub async fn count_events(&self, filter: EventFilter) -> Result<u64> {
         let search = Search::new(filter, self.now())?;
-        self.read_in(Lane::Bulk, move |_, db| search.count(db, Seek::Newest)).await
+        self.core.read_in(Lane::Bulk, move |_, db| search.count(db, Seek::Newest)).await
     }
 
     /// How many arrived after `key`.
     pub async fn count_events_after(&self, filter: EventFilter, key: EventKey) -> Result<u64> {
         let search = Search::new(filter, self.now())?;
-        self.read_in(Lane::List, move |_, db| search.count(db, Seek::After(key))).await
+        self.core.read_in(Lane::List, move |_, db| search.count(db, Seek::After(key))).await
     }
 
     pub async fn histogram(&self, filter: EventFilter, most_bars: u32) -> Result<Histogram> {
         let (now, search) = (self.now(), Search::new(filter, self.now())?);
-        self.read_in(Lane::Bulk, move |_, db| histogram::of(db, &search, most_bars, now)).await
+        self.core.read_in(Lane::Bulk, move |_, db| histogram::of(db, &search, most_bars, now)).await
     }
 
-    /// For the term at `cursor`, which counts UTF-16 units.
+    /// Completes the term at `cursor`, which counts UTF-16 units.
     pub async fn complete_query(&self, text: &str, cursor: usize) -> Result<Vec<Completion>> {
         let text = text.to_owned();
-        self.read_in(Lane::List, move |core, db| query::complete(db, &text, cursor, core.now()))
+        self.core
+            .read_in(Lane::List, move |core, db| search::complete(db, &text, cursor, core.now()))
             .await
     }
 
     /// Says what a query was probably meant to be. The query itself is searched as it is written.
     pub async fn query_hints(&self, text: &str) -> Result<Vec<QueryHint>> {
         let text = text.to_owned();
-        self.read_in(Lane::List, move |core, db| query::hints(db, &text, &*core.clock)).await
+        self.core.read_in(Lane::List, move |core, db| search::hints(db, &text, &*core.clock)).await
     }
 
-    /// In place of one with the same name.
+    /// Saves a view, and replaces any with the same name.
     pub async fn save_view(&self, name: &str, query: &str) -> Result<View> {
         let (name, query) = (name.trim().to_owned(), query.trim().to_owned());
-        if !(1..=LONGEST_NAME).contains(&name.chars().count()) || name.contains(char::is_control) {
+        if !(1..=MAX_NAME).contains(&name.chars().count()) || name.contains(char::is_control) {
             let message =
-                format!("A view needs a name of up to {LONGEST_NAME} characters, on one line.");
+                format!("A view needs a name of up to {MAX_NAME} characters, on one line.");
             return Err(Error::invalid(message, "Choose one such as Refunds."));
         }
         Query::check(&query)?;
-        self.write(move |_, tx| views::put(tx, name, query)).await
+        self.core.write(move |_, tx| saved_views::put(tx, name, query)).await
     }
 
     pub async fn delete_view(&self, id: ViewId) -> Result<()> {
-        self.write(move |_, tx| views::delete(tx, id)).await
+        self.core.write(move |_, tx| saved_views::delete(tx, id)).await
     }
 }

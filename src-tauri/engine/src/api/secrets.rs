@@ -1,11 +1,10 @@
-//! The few calls that give a secret out.
+//! The only methods that return a secret.
 
 use super::Engine;
 use crate::{
-    EndpointId, Error, ErrorCode, Result, RouteId, RunPlan, Secret,
-    run::{KeySource, intended_secrets},
-    signature::Keys,
-    store::{endpoints, routes},
+    domain::{EndpointId, Error, ErrorCode, Result, RouteId, RunPlan, Secret, signature::Keys},
+    store::{endpoints, queue::routes},
+    work::scope::{KeySource, intended_secrets},
 };
 
 /// A secret that a handler should verify with.
@@ -25,10 +24,10 @@ impl Engine {
 
     /// The secrets that sign a route's requests: one, unless it spans endpoints.
     pub async fn handler_secrets(&self, id: RouteId) -> Result<Vec<HandlerSecret>> {
-        let sources = self.read(move |_, db| match routes::get(db, id)? {
+        let sources = self.core.read(move |_, db| match routes::get(db, id)? {
             route if !route.saved => Err(Error::new(
                 ErrorCode::NoSigningKey,
-                "That route belongs to a run of creel listen, which keeps its secret to itself.",
+                "That route belongs to a run of creel listen, whose secret is not saved.",
                 "Run it with --print-secret.",
             )),
             route if route.sealed.secret.is_some() => Ok(vec![KeySource::Route(id)]),

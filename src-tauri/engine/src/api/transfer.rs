@@ -2,13 +2,13 @@ use std::io::{Read, Write};
 
 use super::Engine;
 use crate::{
-    EventFilter, ExportReport, Imported, Progress, Result,
+    domain::{EventFilter, ExportReport, Imported, Progress, Result},
     store::{Lane, search::Search},
-    transfer,
+    work::transfer,
 };
 
 impl Engine {
-    /// JSON Lines, oldest first. Says how many it wrote.
+    /// Writes events as JSON Lines, oldest first, and returns how many.
     pub async fn export_events(
         &self,
         filter: EventFilter,
@@ -18,7 +18,7 @@ impl Engine {
         self.export_with_report(filter, out, progress).await.map(|report| report.events)
     }
 
-    /// As [`Self::export_events`], and it also says what it left out.
+    /// Like [`Self::export_events`], and also reports what it left out.
     pub async fn export_with_report(
         &self,
         filter: EventFilter,
@@ -26,7 +26,9 @@ impl Engine {
         progress: Progress,
     ) -> Result<ExportReport> {
         let search = Search::new(filter, self.now())?;
-        self.read_in(Lane::Bulk, move |_, db| transfer::export(db, &search, out, &progress)).await
+        self.core
+            .read_in(Lane::Bulk, move |_, db| transfer::export(db, &search, out, &progress))
+            .await
     }
 
     /// Takes a file's bytes as they are. It forwards nothing, and adds no event twice.

@@ -1,41 +1,67 @@
-//! An endpoint that pulls nothing. `receive` serves it.
+//! An endpoint that pulls nothing. `work::receive` serves it.
 
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use url::Url;
 
-use super::{Page, Profile, Provider, RateLimit, Request, Source};
-use crate::{
-    Error, ProviderOptions, Result, Secret,
-    forward::target,
-    http::is_loopback,
-    poll::{Failure, Link},
+use super::protocol::{
+    Descriptor, Evidence, Failure, Link, Provider, Request, UrlField, WhenEmpty,
+};
+use crate::domain::{
+    Error, ErrorCode, Notice, Page, RateLimit, Result, Secret, Source, is_loopback, target,
 };
 
-const USUAL_PORT: &str = "8787";
+const DEFAULT_PORT: &str = "8787";
+
+const DESCRIPTOR: Descriptor = Descriptor {
+    name: "Local",
+    name_in_text: "this computer",
+    choice: "Local (anything that can POST)",
+    source: Source::Push,
+    signs: true,
+    scheme: None,
+    url: UrlField {
+        noun: "port",
+        placeholder: "8787",
+        help: "Receives POST requests on this computer, with no token. --url is a port [default: \
+             8787]",
+        when_empty: WhenEmpty::Default,
+        saved_label: Some("URL"),
+        marks: &[],
+        evidence: Evidence::Weak,
+    },
+    token: None,
+    guide: Some(
+        "Creel listens on this computer only, for POST requests from curl, a tunnel or a tool \
+         such as stripe listen. It receives them only while it is running.",
+    ),
+    secret_placeholder: "The sender's secret",
+    options: &[],
+    history: None,
+    not_pulled: None,
+    has_hooks: false,
+    has_accounts: false,
+    rate_limit: RateLimit { requests: 1, window: Duration::ZERO },
+    max_page: 1,
+    // Senders stop retrying before this time is over.
+    repeats_within: Some(Duration::from_hours(6 * 24)),
+};
 
 pub(super) struct Local;
 
 impl Provider for Local {
-    fn profile(&self) -> Profile {
-        Profile {
-            name: "this computer",
-            rate_limit: RateLimit { requests: 1, window: Duration::ZERO },
-            max_page: 1,
-            source: Source::Push,
-            scheme: None,
-            signs: true,
-        }
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
     }
 
-    /// Only its port counts: it takes POSTs to any path, on both loopback addresses.
+    /// Only the port is used. The endpoint accepts POSTs to any path, on both loopback addresses.
     fn read_url(&self, text: &str) -> Result<Url> {
-        let url = target::parse(if text.trim().is_empty() { USUAL_PORT } else { text });
+        let url = target::parse(if text.trim().is_empty() { DEFAULT_PORT } else { text });
         let url = url.map_err(|_| {
             Error::invalid(
                 "A local endpoint needs a port from 1 to 65535.",
-                "Give one such as 8787, or none for that one.",
+                "Give a port, or leave it empty to use 8787.",
             )
         })?;
         match url.port_or_known_default().filter(|_| url.scheme() == "http" && is_loopback(&url)) {
@@ -47,9 +73,8 @@ impl Provider for Local {
         }
     }
 
-    fn url_notice(&self, text: &str) -> Option<Error> {
-        text.contains("0.0.0.0").then(|| {
-            Error::invalid(
+    fn url_notice(&self, text: &str) -> Option<Notice> {
+        text.contains("0.0.0.0").then(|| { Notice::new(ErrorCode::Invalid,
                 "A local endpoint listens on this computer only, not on 0.0.0.0.",
                 "Other computers and containers cannot reach it. A tunnel can bring their requests.",
             )
@@ -61,19 +86,10 @@ impl Provider for Local {
             "" => Ok(()),
             _ => Err(Error::invalid(
                 "A local endpoint has no token.",
-                "Leave it out. A signing secret keeps others' requests from being forwarded.",
+                "Leave the token out. Use a signing secret to stop requests from others from \
+                 being forwarded.",
             )),
         }
-    }
-
-    fn check_options(&self, options: &ProviderOptions) -> Result<()> {
-        if *options == ProviderOptions::default() {
-            return Ok(());
-        }
-        Err(Error::invalid(
-            "A local endpoint has no history to backfill, no filters and no budget.",
-            "Leave those out.",
-        ))
     }
 
     fn fetch<'a>(
@@ -83,7 +99,7 @@ impl Provider for Local {
     ) -> BoxFuture<'a, Result<Page, Failure>> {
         let error = Error::invalid(
             "A local endpoint has nothing to connect to.",
-            "POST to it once it listens.",
+            "Send it a POST request while Creel is running.",
         );
         Box::pin(async { Err(error.into()) })
     }

@@ -8,9 +8,15 @@ use std::sync::{
 
 use rusqlite::Connection;
 
-use super::{Queries, Store, arrivals, connect, dead_letters, events, queue, search::Search};
+use super::{
+    db::{Queries, Store, connect},
+    events::{self, arrivals},
+    queue::{self, dead_letters},
+    search::Search,
+};
 use crate::{
-    Clock, EndpointId, Result, RouteId, Seek, SystemClock, provider::Message, query::Query,
+    domain::{EndpointId, Message, Result, RouteId, Seek, query::Query},
+    support::{Clock, SystemClock},
 };
 
 /// Each event is held, queued and dead, has a type of its own, and shares its id with all others.

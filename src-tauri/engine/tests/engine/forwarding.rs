@@ -218,7 +218,7 @@ async fn a_timeout_is_a_failed_attempt() {
     assert_eq!(outcomes(&detail), [(Outcome::Failed, None), (Outcome::Ok, Some(200))]);
     assert_eq!(
         detail.forwards[0].attempts[0].error.as_deref(),
-        Some("No whole answer within 30 s.")
+        Some("No complete answer came within 30 s.")
     );
 }
 

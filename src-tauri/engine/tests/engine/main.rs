@@ -18,6 +18,7 @@ mod hinting;
 mod holding;
 mod in_flight;
 mod keeping;
+mod layers;
 mod limiting;
 mod mirroring;
 mod planning;

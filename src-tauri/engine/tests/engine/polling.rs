@@ -130,11 +130,11 @@ async fn a_reply_that_is_no_page_shows_its_cause_and_leaves_the_cursor_alone() {
             reply(200, &[("content-type", "text/html")], "<h1>Sign in</h1>"),
             "it is not JSON (text/html)",
         ),
-        (reply(200, &[], r#"{"nextCursor":"x","done":true}"#), "JSON of another shape"),
+        (reply(200, &[], r#"{"nextCursor":"x","done":true}"#), "an unexpected shape"),
         (reply(307, &[("location", &elsewhere)], ""), "redirected"),
         (reply(500, &[], &echo), "500: bad [token]"),
         (reply(403, &[("content-type", "text/html")], "<h1>Blocked</h1>"), "it is a 403"),
-        (Fault::Cut, "broke off"),
+        (Fault::Cut, "was interrupted"),
     ] {
         world.provider.inject(fault, 1);
         world.engine.poll_now(world.id).await.unwrap();
@@ -158,7 +158,7 @@ async fn a_stalled_reply_is_never_live_and_is_asked_for_again_smaller() {
 
     until("the poll", async || world.provider.polls().into_iter().nth(2)).await;
     let stalled = world.endpoint_in(Retrying).await;
-    assert!(stalled.problem.unwrap().error.message.contains("overdue"));
+    assert!(stalled.problem.unwrap().error.message.contains("taking too long"));
     assert_eq!((stalled.lag_seconds, stalled.waiting), (None, None));
     world.clock.skip(secs(30));
     world.endpoint_in(Live).await;
@@ -224,7 +224,8 @@ async fn one_body_of_5_mb_and_a_page_of_100_bodies_of_1_mb_arrive_whole() {
     world.route(|_| {}).await;
     let _run = world.run().await;
 
-    let requests = world.handler.gets(101).await;
+    let all = async || Some(world.handler.requests()).filter(|requests| requests.len() == 101);
+    let requests = until_within(secs(120), "105 MB at the handler", all).await;
     assert_eq!(requests.iter().map(|request| request.body.len()).collect::<Vec<_>>(), sizes);
     assert_eq!(limits(&world)[..2], [100, 50]);
     assert!(world.events().await.iter().all(|event| event.signature == Signature::Valid));

@@ -10,7 +10,7 @@ use axum::{
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Parsed, Reply, present_even_if_null, uncarriable};
+use super::{Parsed, Reply, invalid_header, present_even_if_null};
 use crate::{Fault, hookbase::Api, refusal::Refusal};
 
 pub(super) fn router(api: Arc<Api>) -> Router {
@@ -71,7 +71,7 @@ async fn inject(State(api): State<Arc<Api>>, Parsed(injection): Parsed<Injection
     let times = times.unwrap_or(1);
     match (fault, lose_reply) {
         (Some(fault), false) => {
-            api.inject(&method, &path_contains, fault, times).map_err(uncarriable)?;
+            api.inject(&method, &path_contains, fault, times).map_err(invalid_header)?;
         }
         (None, true) => api.lose_reply(&method, &path_contains, times),
         _ => return Err(Refusal::bad_request("Give either a fault or \"lose_reply\":true")),

@@ -9,7 +9,7 @@ use axum::{
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Injection, Parsed, Reply, present_even_if_null, uncarriable};
+use super::{Injection, Parsed, Reply, invalid_header, present_even_if_null};
 use crate::{
     DeliveryLog, DeliveryStatus, NewDelivery,
     delivery_log::Code,
@@ -104,7 +104,7 @@ async fn attempt(
 }
 
 async fn inject(State(log): State<DeliveryLog>, Parsed(injection): Parsed<Injection>) -> Reply {
-    log.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(uncarriable)?;
+    log.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(invalid_header)?;
     Ok(Json(json!({})))
 }
 

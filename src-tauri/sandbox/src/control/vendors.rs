@@ -12,7 +12,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 
-use super::{Injection, Parsed, Reply, uncarriable};
+use super::{Injection, Parsed, Reply, invalid_header};
 use crate::{
     Feed, GitHub, Published, Stripe, Svix,
     github::is_repository_name,
@@ -124,7 +124,7 @@ async fn purge<Api>(State(feed): State<Feed<Api>>) -> Reply {
 }
 
 async fn inject<Api>(State(feed): State<Feed<Api>>, Parsed(injection): Parsed<Injection>) -> Reply {
-    feed.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(uncarriable)?;
+    feed.try_inject(injection.fault, injection.times.unwrap_or(1)).map_err(invalid_header)?;
     Ok(Json(json!({})))
 }
 

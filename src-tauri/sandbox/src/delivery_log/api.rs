@@ -28,7 +28,8 @@ pub(crate) fn router(log: DeliveryLog) -> Router {
 
 async fn route(State(log): State<DeliveryLog>, call: Call) -> Result<Response, Refusal> {
     off_runtime(move || {
-        // Held throughout, so that requests are timed in the order they are answered.
+        // The lock is held throughout, so that requests are timed in the order in which they are
+        // answered.
         let mut gate = log.gate();
         let read = || match call.uri.path().strip_prefix("/v1/events/") {
             Some(id) => retrieve(&log, id),

@@ -1,4 +1,4 @@
-//! A past for the demo's log.
+//! Creates the history of the demo's log.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use rusqlite::Result;
@@ -11,15 +11,16 @@ use super::{
 };
 use crate::{Error, shop::Shop};
 
-/// Together, three days.
+/// With the interval below, this covers three days.
 const TRADE_EVENTS: i32 = 180;
 const TRADE_INTERVAL: TimeDelta = TimeDelta::minutes(24);
-/// Together, less than a row takes to use up its attempts.
+/// The outage is shorter than the time that a row takes to use up its attempts.
 const OUTAGE_EVENTS: i32 = 4;
 const OUTAGE_INTERVAL: TimeDelta = TimeDelta::seconds(70);
 
-/// Three days of trade, and then an outage of the flaky webhook, which leaves rows pending.
-pub(crate) fn furnish(log: &DeliveryLog) -> Result<(), Error> {
+/// Adds three days of events, and then an outage of the unreliable webhook, which leaves rows
+/// pending.
+pub(crate) fn add_demo_data(log: &DeliveryLog) -> Result<(), Error> {
     let mut shop = Shop::new(log.context().new_rng());
     let trade = (1..=TRADE_EVENTS).rev().map(|n| (TRADE_INTERVAL * n, false));
     let outage = (1..=OUTAGE_EVENTS).rev().map(|n| (OUTAGE_INTERVAL * n, true));

@@ -1,5 +1,5 @@
-//! What stands before both routes: the lockout, the key, the rate limit, injected faults and the
-//! list of requests. All of it lasts until the sandbox stops.
+//! The checks before both routes: the lockout, the key, the rate limit and injected faults. It also
+//! logs the requests. All of this lasts until the sandbox stops.
 
 use axum::{http::HeaderMap, response::Response};
 use chrono::{DateTime, TimeDelta, Utc};
@@ -7,7 +7,7 @@ use chrono::{DateTime, TimeDelta, Utc};
 use super::{Code, failure::Failure};
 use crate::{
     desk::{Call, Desk, json_reply},
-    fault::Mishap,
+    fault::InjectedFault,
     rate_limit::{RateLimit, whole_seconds},
     server::{Undated, bearer_token},
 };
@@ -46,10 +46,10 @@ impl Gate {
             Code::TooManyAuthFailures => failure.retry_after(LOCKOUT.num_seconds()),
             _ => failure,
         };
-        self.desk.mishaps.push(Mishap::Reply(Box::new(failure.into_reply())), times);
+        self.desk.mishaps.push(InjectedFault::Reply(Box::new(failure.into_reply())), times);
     }
 
-    /// Answers with the JSON that `read` gives, unless something here stands in the way.
+    /// Answers with the JSON from `read`, unless one of the checks refuses the request.
     pub(super) fn answer(
         &mut self,
         call: &Call,

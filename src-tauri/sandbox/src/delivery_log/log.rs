@@ -60,7 +60,7 @@ impl DeliveryLog {
     }
 }
 
-/// Switches for tests. Each panics if the database fails, or if it is given what cannot be.
+/// Switches for tests. Each panics if the database fails, or if its arguments are invalid.
 impl DeliveryLog {
     /// Adds the rows in one transaction, and returns their ids.
     #[track_caller]
@@ -188,7 +188,7 @@ impl DeliveryLog {
         Ok(self.key())
     }
 
-    /// Purges what has fallen due first, so that a test can move the clock and look at once.
+    /// Purges expired rows first, so that a test can move the clock and see the effect at once.
     pub(super) fn transact<T>(
         &self,
         work: impl FnOnce(&mut Table) -> rusqlite::Result<T>,

@@ -1,4 +1,4 @@
-//! The stand-in for a provider that offers only a read-only log of its deliveries.
+//! Simulates a provider that offers only a read-only log of its deliveries.
 
 mod api;
 pub(crate) mod demo;

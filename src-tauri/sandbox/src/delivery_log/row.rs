@@ -44,14 +44,15 @@ impl FromSql for DeliveryStatus {
 #[serde(deny_unknown_fields)]
 pub struct NewDelivery {
     pub event_type: String,
-    /// Stands in the reply exactly as it is given, even if it is not JSON.
+    /// It appears in the reply exactly as it is given, even if it is not JSON.
     pub payload: String,
     /// The log's first webhook unless given.
     pub webhook_id: Option<String>,
     /// A pending row has had no attempt, and a settled one has had one.
     #[serde(default)]
     pub status: DeliveryStatus,
-    /// The id's time too, so a past one appears behind a cursor. Now unless given.
+    /// The id has this time too, so a row with a past time appears behind a cursor. The default is
+    /// now.
     pub created_at: Option<DateTime<Utc>>,
 }
 
@@ -100,7 +101,7 @@ impl Delivery {
         })
     }
 
-    /// Written by hand, because even a `RawValue` would trim the payload or refuse it.
+    /// The JSON is built as text, because even a `RawValue` would trim the payload or refuse it.
     pub(super) fn render(&self) -> String {
         let fields = [
             ("object", json!(self.object).to_string()),

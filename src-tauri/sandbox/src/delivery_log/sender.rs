@@ -1,4 +1,4 @@
-//! What moves the rows. Nothing is really sent: each attempt's outcome is drawn.
+//! Simulates delivery attempts. Nothing is really sent, and each attempt's outcome is random.
 
 use std::time::Duration;
 
@@ -9,11 +9,11 @@ use super::{DeliveryLog, DeliveryStatus, NewDelivery, table::Table};
 use crate::{Error, Message};
 
 const MAX_ATTEMPTS: u32 = 5;
-/// Settled rows that arrived before so many others are dropped, so the shop cannot fill a disk.
+/// Only this many settled rows are kept, so that the shop cannot fill a disk.
 const MAX_SHOP_ROWS: u32 = 50_000;
 
 const CHURN_INTERVAL: Duration = Duration::from_millis(200);
-/// Each round of churn takes one pending row in so many.
+/// Each round of churn changes one in this many pending rows.
 const CHURN_SHARE: usize = 20;
 const MAX_CHURN_ROWS: usize = 100;
 const CHURN_OUTCOMES: [DeliveryStatus; 6] = {

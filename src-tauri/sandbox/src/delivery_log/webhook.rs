@@ -32,7 +32,7 @@ impl Webhook {
     }
 }
 
-/// Derived, not drawn, so that one seed gives the same ids even to a sandbox that keeps no state.
+/// The id is derived from the seed, so that it is the same even in a sandbox that keeps no state.
 pub(super) fn derive_id(seed: &Seed, name: &str) -> String {
     let bytes = seed.derive("delivery log id", name, 1);
     Ulid::from_parts(FOUNDED_AT, u128::from_be_bytes(std::array::from_fn(|n| bytes[n]))).to_string()

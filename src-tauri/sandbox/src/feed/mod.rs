@@ -1,4 +1,5 @@
-//! What Svix, Stripe and GitHub have in common: events kept for a time, behind a token.
+//! What Svix, Stripe and GitHub have in common: events that are kept for a time, and a token to
+//! read them with.
 
 mod failure;
 mod table;
@@ -28,7 +29,7 @@ use crate::{
     refusal::{Refusal, off_runtime},
 };
 
-/// The shop drops events that came before so many others, so that it cannot fill a disk.
+/// Only this many of the shop's events are kept, so that it cannot fill a disk.
 const MAX_SHOP_EVENTS: u32 = 50_000;
 
 /// An event for [`Feed::publish`].
@@ -88,7 +89,7 @@ impl<Api> Feed<Api> {
     }
 }
 
-/// Switches for tests. Each panics if the database fails, or if it is given what cannot be.
+/// Switches for tests. Each panics if the database fails, or if its arguments are invalid.
 impl<Api> Feed<Api> {
     /// Adds the events in one transaction, and returns their ids.
     #[track_caller]
@@ -104,7 +105,7 @@ impl<Api> Feed<Api> {
         self.publish(events)
     }
 
-    /// Every event there is passes out of retention.
+    /// Expires every event.
     #[track_caller]
     pub fn purge(&self) {
         or_panic(self.try_purge());
@@ -187,7 +188,7 @@ impl<Api> Feed<Api> {
         Ok(self.token())
     }
 
-    /// Purges what has fallen due first, so that a test can move the clock and look at once.
+    /// Purges expired events first, so that a test can move the clock and see the effect at once.
     pub(crate) fn transact<T>(
         &self,
         work: impl FnOnce(&Table) -> rusqlite::Result<T>,
@@ -211,14 +212,16 @@ impl<Api> Feed<Api> {
 }
 
 impl<Api: Send + 'static> Feed<Api> {
-    /// Answers with what `work` gives, unless the token, the rate limit or a fault is in the way.
+    /// Answers with the result of `work`, unless the token, the rate limit or a fault refuses the
+    /// request.
     pub(crate) async fn answer(
         self,
         call: Call,
         work: impl FnOnce(&Table, &Call) -> Outcome + Send + 'static,
     ) -> Result<Response, Refusal> {
         off_runtime(move || {
-            // Held throughout, so that requests are timed in the order they are answered.
+            // The lock is held throughout, so that requests are timed in the order in which they
+            // are answered.
             let mut desk = self.0.desk.lock();
             let now = self.context().clock.now();
             let refusal = self.admit(&call, now).err().map(Failure::into_reply);

@@ -1,4 +1,4 @@
-//! The stand-in for GitHub's hooks and their deliveries.
+//! Simulates GitHub's hooks and their deliveries.
 
 mod deliveries;
 mod hooks;

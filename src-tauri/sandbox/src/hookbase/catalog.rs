@@ -46,7 +46,7 @@ impl Catalog {
     }
 }
 
-/// Derived, not drawn, so that one seed gives the same ids even to a sandbox that keeps no state.
+/// The id is derived from the seed, so that it is the same even in a sandbox that keeps no state.
 pub(super) fn derive_id(seed: &Seed, purpose: &str, subject: &str, number: i64) -> String {
     let bytes = seed.derive(purpose, subject, number);
     uuid_from(std::array::from_fn(|index| bytes[index]))

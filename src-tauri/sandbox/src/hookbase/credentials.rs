@@ -37,7 +37,7 @@ pub(super) struct Credentials {
     pub(super) signing: Signing,
     /// Until this time, in milliseconds, the previous key signs too.
     pub(super) grace_ends_at: i64,
-    /// Only then is the token of any use.
+    /// The token works only if this is true.
     pub(super) is_polled: bool,
 }
 

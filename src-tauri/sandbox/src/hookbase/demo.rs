@@ -1,4 +1,4 @@
-//! The demo account: a few more endpoints, and a past for them.
+//! The demo account: a few more endpoints, with a history.
 
 use chrono::{DateTime, TimeDelta, Utc};
 use rusqlite::{Connection, Result};
@@ -20,15 +20,15 @@ use crate::{
 };
 
 const AGE: TimeDelta = TimeDelta::days(30);
-/// Together, a little over two hours.
+/// With the interval below, this covers a little over two hours.
 const TRADE_EVENTS: i32 = 310;
 const TRADE_INTERVAL: TimeDelta = TimeDelta::seconds(25);
 const OUTAGE_AGO: TimeDelta = TimeDelta::hours(20);
 const OUTAGE_EVENTS: i32 = 5;
 const MINUTES_TO_EACH_ATTEMPT: [i64; 5] = [0, 1, 5, 20, 80];
 
-/// Creates the endpoints and tells their past, oldest first.
-pub(crate) fn furnish(account: &Account, shop: &mut Shop) -> Result<(), Error> {
+/// Creates the endpoints and their history, oldest first.
+pub(crate) fn add_demo_data(account: &Account, shop: &mut Shop) -> Result<(), Error> {
     let create = |description, pushed_to| {
         let new = NewEndpoint { description: Some(description), pushed_to };
         account.create_endpoint(&new).map(|endpoint| endpoint.id())
@@ -55,7 +55,7 @@ pub(crate) fn furnish(account: &Account, shop: &mut Shop) -> Result<(), Error> {
 
         past.leave_unpulled(&lagging, 9, TimeDelta::hours(9))?;
         past.leave_unpulled(&inbox, 3, TimeDelta::hours(3))?;
-        past.suffer_outage(&healthy)?;
+        past.simulate_outage(&healthy)?;
         past.trade_without(&inbox)
     })
 }
@@ -79,7 +79,7 @@ impl Past<'_> {
         (0..count).try_for_each(|n| self.queue(endpoint_id, first + TRADE_INTERVAL * n).map(drop))
     }
 
-    fn suffer_outage(&mut self, endpoint_id: &str) -> Result<()> {
+    fn simulate_outage(&mut self, endpoint_id: &str) -> Result<()> {
         for n in 0..OUTAGE_EVENTS {
             let at = self.now - OUTAGE_AGO + TRADE_INTERVAL * n;
             let attempts = MINUTES_TO_EACH_ATTEMPT.map(|minutes| FailedAttempt {

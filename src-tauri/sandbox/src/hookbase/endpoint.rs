@@ -10,7 +10,7 @@ use super::{
     queue,
 };
 use crate::{
-    Error, Fault, context::Context, error::or_panic, fault::Mishaps, rate_limit::RateLimit,
+    Error, Fault, context::Context, error::or_panic, fault::InjectedFaults, rate_limit::RateLimit,
 };
 
 const POLLS_A_MINUTE: u32 = 120;
@@ -36,7 +36,7 @@ struct Shared {
 }
 
 pub(super) struct Switches {
-    pub(super) mishaps: Mishaps,
+    pub(super) mishaps: InjectedFaults,
     pub(super) rate_limit: RateLimit,
     pub(super) retry_after: u32,
     pub(super) clock_offset: i64,
@@ -185,7 +185,7 @@ impl Endpoint {
 impl Endpoint {
     pub(super) fn new(ledger: Arc<Ledger>, credentials: Credentials) -> Self {
         let switches = Switches {
-            mishaps: Mishaps::default(),
+            mishaps: InjectedFaults::default(),
             rate_limit: RateLimit::new(POLLS_A_MINUTE),
             retry_after: RETRY_AFTER_SECONDS,
             clock_offset: 0,

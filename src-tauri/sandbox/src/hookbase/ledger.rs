@@ -1,4 +1,4 @@
-//! The account's rows, as time has left them.
+//! The account's rows, brought up to date with the clock.
 //!
 //! Nothing here runs on a timer. Whatever fell due since the last transaction is done at the start
 //! of the next, and dated when it was due, so a test can move the clock and look at once.
@@ -23,7 +23,8 @@ pub(super) struct Ledger {
 #[derive(Clone, Copy)]
 struct Retention {
     millis: i64,
-    /// No message expires earlier, or shortening the period would sweep it straight through the DLQ.
+    /// No message expires before this. Otherwise a shorter period would move it straight through
+    /// the DLQ.
     set_at: i64,
 }
 

@@ -1,4 +1,4 @@
-//! The stand-in for Hookbase.
+//! Simulates Hookbase.
 
 mod account;
 mod api;

@@ -22,7 +22,7 @@ use super::{
     queue,
 };
 use crate::{
-    fault::{self, Mishap},
+    fault::{self, InjectedFault},
     refusal::{Refusal, off_runtime},
     server::{HangUp, bearer_token, http_date},
 };
@@ -30,7 +30,7 @@ use crate::{
 const DEFAULT_LIMIT: u32 = 50;
 const MAX_LIMIT: u32 = 100;
 
-/// One request to an endpoint's poll URL, and what came of it.
+/// One request to an endpoint's poll URL, and its result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Poll {
     /// By the sandbox's clock, without the endpoint's offset.
@@ -109,9 +109,9 @@ fn answer(endpoint: &Endpoint, request: &Request, now: Now) -> Result<(Response,
         return Err(Refusal::new(StatusCode::FORBIDDEN, "The endpoint is disabled"));
     }
     let ending = match endpoint.switches().mishaps.pop() {
-        Some(Mishap::Reply(reply)) => return Ok((reply.map(Body::from), 0)),
-        Some(Mishap::HangUp) => return Ok((fault::hang_up(), 0)),
-        Some(Mishap::HalfReply(ending)) => Some(ending),
+        Some(InjectedFault::Reply(reply)) => return Ok((reply.map(Body::from), 0)),
+        Some(InjectedFault::HangUp) => return Ok((fault::hang_up(), 0)),
+        Some(InjectedFault::HalfReply(ending)) => Some(ending),
         None => None,
     };
     if let Err(seconds) = endpoint.switches().rate_limit.admit(now.actual) {

@@ -1,4 +1,4 @@
-//! The stand-in for a Svix polling endpoint, in both its protocols.
+//! Simulates a Svix polling endpoint, in both its protocols.
 
 mod auto_config;
 mod iterator;

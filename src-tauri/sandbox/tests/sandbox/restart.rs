@@ -1,4 +1,8 @@
-use std::{fs, net::TcpListener, path::Path};
+use std::{
+    fs,
+    net::{TcpListener, UdpSocket},
+    path::Path,
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use creel_sandbox::{Error, NewDelivery, Options, Sandbox, Signing};
@@ -10,6 +14,16 @@ fn in_folder(folder: &Path) -> Options {
     Options { folder: Some(folder.join("sandbox")), ..options(&ManualClock::new()) }
 }
 
+/// Options with a port that no other test can take while the sandbox is stopped. It is below those
+/// that the system gives out, and tests claim it by holding the UDP port of the same number.
+fn on_reserved_port(folder: &Path) -> (Options, UdpSocket) {
+    let is_free = |port| TcpListener::bind(("127.0.0.1", port)).is_ok();
+    let mut claims = (20_000..32_000)
+        .filter_map(|port| Some((port, UdpSocket::bind(("127.0.0.1", port)).ok()?)));
+    let (port, claim) = claims.find(|&(port, _)| is_free(port)).unwrap();
+    (Options { port: Some(port), ..in_folder(folder) }, claim)
+}
+
 fn port(sandbox: &Sandbox) -> u16 {
     sandbox.base_url().rsplit_once(':').unwrap().1.parse().unwrap()
 }
@@ -17,7 +31,8 @@ fn port(sandbox: &Sandbox) -> u16 {
 #[tokio::test]
 async fn a_restart_keeps_the_address_credentials_and_position_but_repeats_no_id() {
     let folder = tempdir().unwrap();
-    let (sandbox, before) = start_with(in_folder(folder.path())).await;
+    let (first_start, _claim) = on_reserved_port(folder.path());
+    let (sandbox, before) = start_with(first_start).await;
     let ids = publish(&before, 3);
     let served = page(&before, &after(&page(&before, "limit=1").await)).await;
     before.rotate_token();
@@ -40,7 +55,8 @@ async fn a_restart_keeps_the_address_credentials_and_position_but_repeats_no_id(
 #[tokio::test]
 async fn a_restart_keeps_the_logs_rows_and_key_and_its_ids_go_on_ascending() {
     let folder = tempdir().unwrap();
-    let demo = Options { demo: true, ..in_folder(folder.path()) };
+    let (first_start, _claim) = on_reserved_port(folder.path());
+    let demo = Options { demo: true, ..first_start };
     let sandbox = Sandbox::start(demo.clone()).await.unwrap();
     let log = sandbox.delivery_log();
     let new = || vec![NewDelivery::new("order.paid", "{}")];
@@ -84,7 +100,8 @@ async fn one_sandbox_serves_a_folder_until_it_is_dropped() {
 #[tokio::test]
 async fn a_busy_port_is_an_error_only_when_it_was_asked_for() {
     let folder = tempdir().unwrap();
-    let (sandbox, _) = start_with(in_folder(folder.path())).await;
+    let (first_start, _claim) = on_reserved_port(folder.path());
+    let (sandbox, _) = start_with(first_start).await;
     let busy = port(&sandbox);
     sandbox.stop().await;
     let _squatter = TcpListener::bind(("127.0.0.1", busy)).unwrap();
@@ -123,7 +140,8 @@ async fn the_folder_holds_no_secret() {
 #[tokio::test]
 async fn another_seed_gives_other_secrets_for_the_same_endpoint() {
     let folder = tempdir().unwrap();
-    let (sandbox, before) = start_with(in_folder(folder.path())).await;
+    let (first_start, _claim) = on_reserved_port(folder.path());
+    let (sandbox, before) = start_with(first_start).await;
     sandbox.stop().await;
 
     let (_sandbox, endpoint) =

@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type CSSProperties, type MouseEvent, type ReactNode, useRef } from "react";
 import { useCommand } from "../../commands/useCommand";
-import { zone } from "../../settings/preferences";
+import { zone } from "../../state/preferences";
 import { ErrorCallout } from "../Callout";
 import { useNow } from "../useNow";
 import { NewestButton } from "./NewestButton";
@@ -56,7 +56,7 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
   function press(event: MouseEvent, key: string) {
     if (event.target instanceof Element && event.target.closest(".mark")) return;
     if (!event.shiftKey || !props.onExtend) return onSelect(key);
-    // Or the browser would select the text of the rows between.
+    // Otherwise the browser would select the text of the rows in between.
     event.preventDefault();
     props.onExtend(key);
   }

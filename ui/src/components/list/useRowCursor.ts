@@ -25,10 +25,13 @@ export function useRowCursor<Row extends Keyed>(options: Options<Row>): (step: n
 
   /** The row that was last seen selected, and the rows around it then. */
   const lastSeen = useRef<{ list: string; key: string; rows: Row[] }>(undefined);
-  /** Ends the look-ups for the list and the selection before these. */
+  /** Cancels the lookups for the previous list and selection. */
   const lookUps = useRef(new AbortController());
   const toReveal = useRef<{ key: string; asked: boolean }>(undefined);
-  /** A key that comes before the rows is meant for them, and not for those that they replace. */
+  /**
+   * A key that is pressed before the new rows arrive applies to them, not to the rows that they
+   * replace.
+   */
   const earlyMove = useRef(0);
 
   useEffect(() => {

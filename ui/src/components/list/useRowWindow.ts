@@ -56,7 +56,7 @@ export function useRowWindow<Row extends Keyed>(
     queryKey: [...source.queryKey, "window", head],
     async queryFn({ signal, client, queryKey }) {
       const showSoFar = (rows: Row[]) => {
-        // Until it has come as far as the rows on show, those are the better answer.
+        // Until the search has got as far as the visible rows, those rows stay.
         const reached = lastShown.current;
         const goesFurther =
           reached?.list === list ? rows.some(({ key }) => key === reached.key) : rows.length > 0;
@@ -115,7 +115,7 @@ export function useRowWindow<Row extends Keyed>(
   useLayoutEffect(adjust);
 
   return {
-    /** Tells this list from others. */
+    /** Identifies this list. */
     list,
     rows,
     /** Whether the rows are still those of the list before, or of none. */

@@ -2,7 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { EndpointId } from "../../backend/types";
 import { Button } from "../../components/Button";
 import { Select, TextField, useFields } from "../../components/fields";
-import { createStore } from "../../components/store";
+import { createStore } from "../../state/store";
 import { useLogChoice } from "../useLogChoice";
 import { begin, useReading } from "./reading";
 

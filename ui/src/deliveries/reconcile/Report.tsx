@@ -1,6 +1,5 @@
 import { CircleCheck, Inbox, Scale } from "lucide-react";
 import { useState } from "react";
-import { useWorkspace } from "../../app/workspace";
 import { call } from "../../backend/tauri";
 import type { DeliveryFilter, ReportFormat, Reread, Standing } from "../../backend/types";
 import { ActionMenu } from "../../components/ActionMenu";
@@ -12,8 +11,9 @@ import type { Tone } from "../../components/Status";
 import { useNow } from "../../components/useNow";
 import { count, plural } from "../../format/amount";
 import { age, period } from "../../format/time";
-import { serves } from "../../routes/describe";
+import { serves } from "../../looks/routes";
 import { AddRoute } from "../../routes/RouteForm";
+import { useWorkspace } from "../../state/workspace";
 import { DeliveryList, type Selection } from "../DeliveryList";
 import { ReadingProgress } from "../FirstSync";
 import { PartialCopy } from "../PartialCopy";
@@ -36,7 +36,7 @@ export function Report(selection: Selection) {
   if (!reading || !log) {
     return (
       <Empty icon={Scale} title="What failed, and was never handled?">
-        Choose a time range. Creel reads it afresh, and puts the provider's status beside what your
+        Choose a time range. Creel reads it again, and compares the provider's status with what your
         handler did. This changes nothing at the provider.
       </Empty>
     );
@@ -50,7 +50,7 @@ function describeRange({ name }: Log, { since, until }: Reread, now: number): st
   return `${name}, ${period(since, until, now)}`;
 }
 
-/** It shows no counts: those of a range that was read in part would pass for the report. */
+/** It shows no counts, because those of a partly read range would look like the final report. */
 function Unfinished({ log, reading }: { log: Log; reading: Reading }) {
   const { step, stopped } = reading;
   const range = describeRange(log, step, useNow());
@@ -151,13 +151,13 @@ function NoneInGroup({ standing, total }: { standing: Standing; total: number })
   if (total === 0) {
     return (
       <Empty icon={Inbox} title="No deliveries in this range">
-        Neither the provider nor Creel has any. Try a longer one.
+        Neither the provider nor Creel has any. Try a longer range.
       </Empty>
     );
   }
   return standing === "never_handled" ? (
     <Empty icon={CircleCheck} title="No failure is left unhandled">
-      Whatever failed at the provider in this range, your handler has accepted.
+      Your handler has accepted every delivery that failed at the provider in this range.
     </Empty>
   ) : (
     <Empty icon={Inbox} title="None in this group">

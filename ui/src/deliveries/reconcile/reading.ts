@@ -1,8 +1,8 @@
-// The fresh reading that a report rests on. Leaving the screen neither stops it nor loses it.
+// The reading that a report is based on. Leaving the screen neither stops it nor loses it.
 import { asCreelError } from "../../backend/errors";
 import { call } from "../../backend/tauri";
 import type { CreelError, EndpointId, Reread } from "../../backend/types";
-import { createStore } from "../../components/store";
+import { createStore } from "../../state/store";
 
 export interface Reading {
   step: Reread;

@@ -4,13 +4,13 @@ import { call } from "../../backend/tauri";
 import type { Endpoint, History, Period, Sample } from "../../backend/types";
 import { count, plural } from "../../format/amount";
 import { minute, moment, span } from "../../format/time";
-import { lagReading } from "../readings";
+import { lagReading } from "../../looks/readings";
 import { failuresOf, HEIGHT, peakLag, type Steps, shapes } from "./shapes";
 import "./chart.css";
 
 const KEY_STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 /** A new chart has room for this many steps, and fills it from the left. */
-const LEAST_WIDTH = 12;
+const MIN_WIDTH = 12;
 
 export function HistoryChart({ endpoint, period }: { endpoint: Endpoint; period: Period }) {
   const { data, error } = useQuery({
@@ -32,7 +32,7 @@ function Plot({ history }: { history: History }) {
   // The line crosses a wait of less than a minute between two polls.
   const bridged = Math.ceil(60 / step_seconds) - 1;
   const paths = useMemo(() => shapes(steps, bridged), [steps, bridged]);
-  const columns = Math.max(LEAST_WIDTH, steps.length);
+  const columns = Math.max(MIN_WIDTH, steps.length);
   const [pointed, point] = useState<number | null>(null);
   const last = steps.length - 1;
   const clamp = (index: number) => Math.min(last, Math.max(0, index));

@@ -7,9 +7,9 @@ export const HEIGHT = 58;
 const LAG = { top: 2, base: 40 };
 const BARS = { top: 44, base: HEIGHT };
 /** Without a floor, a lag of one second would fill the chart. */
-const LEAST_LAG_SCALE = 30;
+const MIN_LAG_SCALE = 30;
 /** One failure among a thousand events still has to show. */
-const LEAST_BAR = 2;
+const MIN_BAR = 2;
 
 export const failuresOf = ({ failed_polls, failed_attempts, held }: Sample) =>
   failed_polls + failed_attempts + held;
@@ -38,7 +38,7 @@ function lagsOf(steps: Steps, bridged: number): (number | null)[] {
 }
 
 export function shapes(steps: Steps, bridged = 0) {
-  const lagScale = Math.max(LEAST_LAG_SCALE, peakLag(steps) ?? 0);
+  const lagScale = Math.max(MIN_LAG_SCALE, peakLag(steps) ?? 0);
   const levels = lagsOf(steps, bridged).map((lag) =>
     lag === null ? null : LAG.base - (lag / lagScale) * (LAG.base - LAG.top),
   );
@@ -52,7 +52,7 @@ export function shapes(steps: Steps, bridged = 0) {
   const bars = (amountOf: (sample: Sample) => number, inset: number) =>
     steps.map((sample, x) => {
       const amount = sample ? amountOf(sample) : 0;
-      const height = Math.max(LEAST_BAR, (amount / barScale) * (BARS.base - BARS.top));
+      const height = Math.max(MIN_BAR, (amount / barScale) * (BARS.base - BARS.top));
       return amount > 0 ? box(x + inset, x + 1 - inset, BARS.base - height) : "";
     });
 
@@ -71,7 +71,10 @@ function box(left: number, right: number, top: number): string {
   return `M${left} ${top}H${right}V${HEIGHT}H${left}Z`;
 }
 
-/** Each stretch of neighbours that pass `test`, as its first index and the one after its last. */
+/**
+ * Returns each run of consecutive items that pass `test`, as its first index and the index after
+ * its last.
+ */
 function runs<Item>(items: Item[], test: (item: Item) => boolean): [number, number][] {
   const found: [number, number][] = [];
   items.forEach((item, index) => {

@@ -1,29 +1,29 @@
 import { useQuery } from "@tanstack/react-query";
 import { Check, CircleSlash, Clock, X } from "lucide-react";
-import { useWorkspace } from "../../app/workspace";
+import { routeControls } from "../../actions/routes";
 import { call } from "../../backend/tauri";
 import type { Composed, Forward } from "../../backend/types";
 import { Button } from "../../components/Button";
 import { ErrorCallout } from "../../components/Callout";
 import { type Look, Status } from "../../components/Status";
 import { useNow } from "../../components/useNow";
-import { SKIP_REASONS } from "../../detail/forwards";
 import { plural } from "../../format/amount";
 import { shortTarget } from "../../format/target";
 import { elapsed, moment, until } from "../../format/time";
-import { routeControls } from "../../routes/controls";
+import { SKIP_REASONS } from "../../looks/forwards";
+import { useWorkspace } from "../../state/workspace";
 import { useProgress } from "../replay/useProgress";
 
 /** One event has a forward for each route that takes it. */
-const MOST_ROUTES = 100;
+const MAX_ROUTES = 100;
 
-/** What each handler made of an event that was just sent. */
+/** Each handler's answer to an event that was just sent. */
 export function Answers({ sent }: { sent: Composed }) {
   const { replay: id, signed, replaced_headers } = sent;
   const progress = useProgress(id).data;
   const { data, error } = useQuery({
     queryKey: ["events", "replay forwards", id],
-    queryFn: () => call("replay_forwards", { id, after: null, limit: MOST_ROUTES }),
+    queryFn: () => call("replay_forwards", { id, after: null, limit: MAX_ROUTES }),
   });
   if (error) return <ErrorCallout error={error} />;
   return (

@@ -7,15 +7,15 @@ import {
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { useDeferredValue, useEffectEvent, useLayoutEffect, useMemo, useRef } from "react";
 import { flushSync } from "react-dom";
+import { jsonColours } from "../../body/highlight";
+import { findJsonError, indentJson, TOO_DEEP } from "../../body/json";
+import { guarded } from "../../body/viewer";
 import { Button } from "../../components/Button";
-import { jsonColours } from "../../detail/body/highlight";
-import { findJsonError, indentJson, TOO_DEEP } from "../../detail/body/json";
-import { guarded } from "../../detail/body/viewer";
 import { lineEnds } from "./draft";
-import "../../detail/body/code.css";
+import "../../body/code.css";
 
 /** Past this many characters, reading the whole body at each key would make typing lag. */
-const LONGEST_CHECKED = 200_000;
+const MAX_CHECKED = 200_000;
 
 const EDITOR = [
   history(),
@@ -57,7 +57,7 @@ export function BodyEditor({ initial, value, onChange, isJson, note }: Props) {
         extension,
         /^\s*[[{]/.test(initial) ? jsonColours : [],
         EditorView.updateListener.of(({ docChanged, state }) => {
-          // At once, or a Send that follows the last key closely could go without it.
+          // This is synchronous, or a Send right after the last key could miss that key.
           if (docChanged) flushSync(() => changed(write(state.doc)));
         }),
       ],
@@ -94,6 +94,6 @@ export function BodyEditor({ initial, value, onChange, isJson, note }: Props) {
 
 /** Null for valid JSON, and undefined when that is not known. */
 function checkJson(text: string): string | null | undefined {
-  const error = text.length > LONGEST_CHECKED ? undefined : findJsonError(text);
+  const error = text.length > MAX_CHECKED ? undefined : findJsonError(text);
   return error === TOO_DEEP ? undefined : error;
 }

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { useWorkspace } from "../../app/workspace";
 import { call } from "../../backend/tauri";
 import type { EventKey } from "../../backend/types";
+import { SCHEMES } from "../../backend/types";
+import { decode } from "../../body/reading";
 import { SelectField } from "../../components/fields";
 import { warn } from "../../components/Toasts";
-import { decode } from "../../detail/body/reading";
+import { useWorkspace } from "../../state/workspace";
 import { IdChoice } from "../IdChoice";
 import { Composer, type Start } from "./Composer";
 import { editableHeaders } from "./draft";
@@ -41,7 +42,7 @@ export function ComposeDialog({ onClose }: { onClose: () => void }) {
 
 export function EditDialog({ original, onClose }: { original: EventKey; onClose: () => void }) {
   const [newId, setNewId] = useState(true);
-  // Under no topic: what is being edited must not change or go away.
+  // This query has no topic, because what is being edited must not change or disappear.
   const { data, error } = useQuery({
     queryKey: ["original", original],
     queryFn: () => readOriginal(original),
@@ -71,13 +72,13 @@ export function EditDialog({ original, onClose }: { original: EventKey; onClose:
 
 async function readOriginal(key: EventKey): Promise<Start & { idInBody: boolean }> {
   const [detail, bytes] = await Promise.all([call("event", { key }), call("event_body", { key })]);
-  // Sending would be refused, and that is better said before the editing than after.
+  // Sending would be refused, so the user is told before they start editing.
   if (detail.explanation) throw detail.explanation;
   const { text, exact } = decode(bytes);
   return {
     eventType: detail.event.event_type ?? "",
     headers: editableHeaders(detail),
     body: exact ? text : null,
-    idInBody: detail.event.scheme === "stripe",
+    idInBody: SCHEMES[detail.event.scheme].id_in_body,
   };
 }

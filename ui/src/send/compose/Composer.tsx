@@ -1,6 +1,5 @@
 import { Binary } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
-import { useWorkspace } from "../../app/workspace";
 import { call } from "../../backend/tauri";
 import type { Base, Composed, Headers } from "../../backend/types";
 import { keyOf } from "../../commands/keys";
@@ -12,6 +11,7 @@ import { TextField, useFields } from "../../components/fields";
 import { Modal } from "../../components/Modal";
 import { useSubmit } from "../../components/useSubmit";
 import { readHeaders, writeHeaders } from "../../format/headers";
+import { useWorkspace } from "../../state/workspace";
 import { followUnfinished } from "../replay/RunningReplay";
 import { useDestination } from "../useDestination";
 import { Answers } from "./Answers";
@@ -62,7 +62,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
   const sendIfValid = () => form.current?.reportValidity() && send.run();
   useCommand("send", sendIfValid);
 
-  /** What was typed and not sent is kept nowhere, so leaving it takes a second word. */
+  /** Unsent changes are not saved anywhere, so closing asks for confirmation. */
   function close(afterwards?: () => void) {
     function leave() {
       for (const { replay } of sent) void followUnfinished(replay);
@@ -94,7 +94,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
             <TextField
               label="Type"
               placeholder="order.created"
-              hint="It picks the routes. A handler sees only the body and the headers."
+              hint="The type decides which routes take it. A handler sees only the body and the headers."
               value={fields.eventType}
               onChange={(eventType) =>
                 update({ eventType, headers: retype(fields.headers, fields.eventType, eventType) })
@@ -102,7 +102,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
             />
             {start.body === null || fields.body === null ? (
               <Empty icon={Binary} title="This body is not text">
-                Editing would alter its bytes. It goes out as it is, with the type and the headers
+                Editing would alter its bytes. It is sent as it is, with the type and the headers
                 that you give it.
               </Empty>
             ) : (
@@ -160,6 +160,6 @@ export function Composer({ title, start, base, onClose, children }: Props) {
 }
 
 const BODY_NOTES = {
-  same: "Unchanged, so the very same bytes go out",
+  same: "Unchanged, so exactly the same bytes are sent",
   edited: "Edited. The original stays as it is",
 };

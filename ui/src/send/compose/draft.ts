@@ -2,7 +2,7 @@
 import { EditorState, type Extension, type Text } from "@codemirror/state";
 import type { EventDetail, Headers } from "../../backend/types";
 
-/** Made afresh for each request, so there is no point in editing them. */
+/** These are created for each request, so there is no point in editing them. */
 const MADE_ON_SENDING =
   /^((webhook|svix)-(id|timestamp|signature)|stripe-signature|x-hub-signature(-256)?|x-github-delivery|content-length|host)$/i;
 

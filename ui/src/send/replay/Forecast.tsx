@@ -9,7 +9,7 @@ interface Props {
   onWish: (wish: Partial<Pick<ReplayPlan, "include_made" | "release_held">>) => void;
 }
 
-/** What a replay would send, what it would leave out, and how to take that along. */
+/** What a replay would send, what it would leave out, and how to include that. */
 export function Forecast({ count, plan, onWish }: Props) {
   const { events, forwards, left_out_made: made, left_out_held: held, without_route } = count;
   // A new route is not meant to take every event.
@@ -47,11 +47,8 @@ export function Forecast({ count, plan, onWish }: Props) {
         </div>
       )}
       {count.kept_ids > 0 && (
-        <Callout
-          tone="warning"
-          title={`${plural(count.kept_ids, "Stripe event")} cannot get a new id`}
-        >
-          Stripe's id is in the body, which a replay never alters. Use Edit and send to change it.
+        <Callout tone="warning" title={`${plural(count.kept_ids, "event")} cannot get a new id`}>
+          The id is in the body, which a replay never alters. Use Edit and send to change it.
         </Callout>
       )}
       {count.unsigned > 0 && (

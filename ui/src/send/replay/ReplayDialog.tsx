@@ -6,7 +6,7 @@ import { useFields } from "../../components/fields";
 import { FormModal } from "../../components/Modal";
 import { plural } from "../../format/amount";
 import { shortTarget } from "../../format/target";
-import { QueryField } from "../../routes/QueryField";
+import { QueryField } from "../../search/QueryField";
 import { IdChoice } from "../IdChoice";
 import { useDestination } from "../useDestination";
 import { Forecast } from "./Forecast";
@@ -90,7 +90,7 @@ function ReplayForm({ title, verb, filter, to, newIds, onClose, children }: Form
     <FormModal
       title={title}
       submitLabel={count?.events ? `${verb} ${plural(count.events, "event")}` : verb}
-      // Only what has been counted, and the count seen, is sent.
+      // A replay can start only after the user has seen its count.
       blocked={!count?.events || isPlaceholderData}
       onSubmit={async () =>
         followReplay(await call("start_replay", { plan: { ...plan, new_ids: newIds } }))

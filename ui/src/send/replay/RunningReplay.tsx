@@ -1,12 +1,12 @@
 import { Repeat, TriangleAlert, X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
-import { useWorkspace } from "../../app/workspace";
 import { call } from "../../backend/tauri";
 import type { ReplayId, ReplayProgress } from "../../backend/types";
 import { Button } from "../../components/Button";
 import { announce, perform, pin, unpin } from "../../components/Toasts";
 import { count, plural } from "../../format/amount";
 import { moment } from "../../format/time";
+import { useWorkspace } from "../../state/workspace";
 import { useProgress } from "./useProgress";
 
 /** Keeps a replay in view on every screen until it is over, and says how it ended. */
@@ -93,7 +93,7 @@ function RunningReplay({ id, what, began }: Props) {
         type="button"
         className="icon-button"
         aria-label="Hide the progress"
-        title="Hide this. The sending goes on."
+        title="Hide this. Sending continues."
         onClick={() => setHidden(true)}
       >
         <X />

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { call } from "../../backend/tauri";
 import type { ReplayId } from "../../backend/types";
 
-/** A handler that is away sends no hint of itself, so this also asks by the clock. */
+/** No hint is sent while a handler is not running, so this also polls. */
 export function useProgress(id: ReplayId) {
   return useQuery({
     queryKey: ["events", "replay", id],

@@ -1,4 +1,4 @@
-//! Stays with the engine's dead-letter job, and turns its report into an exit status.
+//! Waits for the engine's dead-letter job, and turns its report into an exit status.
 
 use std::{pin::pin, time::Duration};
 
@@ -11,7 +11,7 @@ use crate::{
     output, signals,
 };
 
-const PROGRESS_EVERY: Duration = Duration::from_secs(2);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 const SEE_THE_LIST: &str = "`creel dead-letters list` shows what is left.";
 
 /// Ctrl-C cancels the job, which still waits for the answer to a request that it has sent.
@@ -27,7 +27,7 @@ pub(super) async fn run(context: &Context, job: DeadLetterJob) -> Result<DeadLet
                 output::note("Stopping. Press Ctrl-C again to stop without a report.");
                 break;
             }
-            () = sleep(PROGRESS_EVERY) => {
+            () = sleep(PROGRESS_INTERVAL) => {
                 output::note(&format!("{} of {total} so far.", progress.done()));
             }
         }
@@ -57,7 +57,7 @@ pub(super) fn verdict(report: &DeadLetterReport) -> Result {
         ),
         (
             report.without_payload > 0,
-            "`creel dead-letters discard ID` gives up a delivery that has no payload.",
+            "`creel dead-letters discard ID` discards a delivery that has no payload.",
         ),
         (
             is_in_doubt,
@@ -66,7 +66,7 @@ pub(super) fn verdict(report: &DeadLetterReport) -> Result {
         ),
         (true, SEE_THE_LIST),
     ];
-    let cause = cause.unwrap_or_else(|| "Some dead letters were not dealt with.".to_owned());
+    let cause = cause.unwrap_or_else(|| "Some dead letters were not processed.".to_owned());
     let next_steps = next_steps.into_iter().filter_map(|(applies, step)| applies.then_some(step));
     Err(Exit::failed(format!("{cause} {}", Vec::from_iter(next_steps).join(" "))))
 }

@@ -1,4 +1,4 @@
-//! `creel dead-letters`: Creel's own and the provider's, as one list.
+//! `creel dead-letters`: Creel's dead letters and the provider's, as one list.
 
 mod job;
 mod retry;
@@ -7,27 +7,29 @@ mod selection;
 use clap::Subcommand;
 use creel_engine::{DeadLetterAction, DeadLetterJob};
 
-use super::deliveries;
 use crate::{
     context::Context,
     exit::{Result, despite_closed_pipe},
     json, output,
+    shared::endpoints::note_if_behind,
     text::{self, units::count},
 };
 
-/// An ID is an event's key or provider id, or the id of a message in the provider's DLQ.
+/// An ID is an event's key, the provider's id for it, or the id of a message in the provider's
+/// dead-letter queue (DLQ).
 #[derive(Subcommand)]
 pub(crate) enum DeadLetters {
-    /// Show the local ones, the failed deliveries and the provider's DLQ, newest first
+    /// List dead letters, newest first
     List {
         /// Also show those that Creel has requeued in the last day, with their new ids
         #[arg(long)]
         requeued: bool,
     },
-    /// Retry dead letters, oldest first; the provider requeues its own
+    /// Retry dead letters, oldest first
     Retry(retry::Retry),
-    /// Discard dead letters; stored events stay, and the provider deletes its own
+    /// Discard dead letters. Stored events stay, but messages in the provider's DLQ are deleted
     Discard {
+        /// Each is a KEY or an ID that `creel dead-letters list` shows
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },
@@ -46,7 +48,7 @@ impl DeadLetters {
 async fn list(context: &Context, with_requeued: bool) -> Result {
     let mut letters = selection::read_afresh(&context.engine).await?;
     letters.retain(|letter| with_requeued || letter.is_dead);
-    context.engine.endpoints().await?.iter().for_each(deliveries::note_if_behind);
+    context.engine.endpoints().await?.iter().for_each(note_if_behind);
 
     let rows: Vec<_> = letters.iter().map(json::DeadLetter::from).collect();
     if rows.is_empty() {
@@ -62,8 +64,8 @@ async fn discard(context: &Context, ids: &[String]) -> Result {
     let there = count(messages as u64, "message");
     context.confirm(&match (letters.len() - messages, messages) {
         (_, 0) => format!("Discard {here}? The events stay stored."),
-        (0, _) => format!("Delete {there} from the provider's DLQ, for good?"),
-        _ => format!("Discard {here}, and delete {there} from the provider's DLQ for good?"),
+        (0, _) => format!("Permanently delete {there} from the provider's DLQ?"),
+        _ => format!("Discard {here}, and permanently delete {there} from the provider's DLQ?"),
     })?;
 
     let ids = letters.into_iter().map(|letter| letter.id);

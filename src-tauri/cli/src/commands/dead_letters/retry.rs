@@ -10,21 +10,22 @@ use creel_engine::{
 
 use super::{job, selection};
 use crate::{
-    commands::routes::{Sending, note_waiting, standstill},
     context::Context,
     exit::{Result, despite_closed_pipe},
     json, output,
+    shared::sending::{Sending, condition_to_send, note_waiting},
     text::{self, units::count},
 };
 
 #[derive(Args)]
 pub(crate) struct Retry {
+    /// Each is a KEY or an ID that `creel dead-letters list` shows
     #[arg(value_name = "ID", required_unless_present = "all")]
     ids: Vec<String>,
-    /// Every local one, and none of the provider's
+    /// Retry all that your handlers failed, but none of the provider's
     #[arg(long, conflicts_with = "ids")]
     all: bool,
-    /// Repeat a requeue that got no answer, at the risk of a second copy
+    /// Repeat a requeue that got no answer. The message may then arrive twice
     #[arg(long, conflicts_with = "all")]
     again: bool,
     /// Also requeue messages that Creel has already received, which then arrive a second time
@@ -52,7 +53,7 @@ impl Retry {
         }
         sending.follow(&report.routes).await?;
 
-        // Of a replay's route, `sending` has the later news.
+        // For the route of a replay, `sending` has the more recent state.
         let others = report.waiting_routes.iter().filter(|route| !route.for_replays);
         let waiting: Vec<&Route> = others.chain(&sending.waiting_routes).collect();
         let row = json::Retried::new(&report, &sending.attempts, &waiting);
@@ -61,7 +62,7 @@ impl Retry {
         note_messages(&report);
         match (sending.verdict(), job::verdict(&report)) {
             (Err(undelivered), Err(incomplete)) => {
-                incomplete.report();
+                output::exit(&incomplete);
                 Err(undelivered)
             }
             (sent, complete) => sent.and(complete),
@@ -100,7 +101,7 @@ fn confirm_requeue(context: &Context, job: &DeadLetterJob, letters: &[ListedDead
         }
     }
     let these = count(messages.len() as u64, "dead letter");
-    context.confirm(&format!("Have the provider requeue {these}?"))
+    context.confirm(&format!("Ask the provider to requeue {these}?"))
 }
 
 /// Resumes the report's paused routes, and brings them up to date in it.
@@ -111,7 +112,7 @@ async fn resume(context: &Context, report: &mut DeadLetterReport) -> Result {
     }
     let mut routes = context.engine.routes().await?;
     routes.retain(|route| report.waiting_routes.iter().any(|earlier| earlier.id == route.id));
-    routes.retain(|route| standstill(route).is_some());
+    routes.retain(|route| condition_to_send(route).is_some());
     report.waiting_routes = routes;
     Ok(())
 }

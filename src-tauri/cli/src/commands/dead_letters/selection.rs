@@ -1,4 +1,4 @@
-//! From the ids on a command line to dead letters.
+//! Finds the dead letters that the ids on a command line name.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -36,12 +36,11 @@ pub(super) async fn named(engine: &Engine, ids: &[String]) -> Result<Vec<ListedD
     )))
 }
 
-/// All dead letters, without the DLQs that cannot be read just now. It says on stderr why not.
+/// Returns all dead letters. A DLQ that cannot be read is left out, with a warning.
 pub(super) async fn read_afresh(engine: &Engine) -> Result<Vec<ListedDeadLetter>> {
     let accounts = engine.accounts().await?;
     let endpoints = engine.endpoints().await?;
-    let has_only_logs = !endpoints.is_empty() && endpoints.iter().all(|each| each.log.is_some());
-    if accounts.is_empty() && !has_only_logs {
+    if accounts.is_empty() && endpoints.iter().any(|it| it.provider.descriptor().has_accounts) {
         output::note("The provider's DLQ needs an API key. `creel account connect` saves one.");
     }
     let mut failures = HashMap::new();

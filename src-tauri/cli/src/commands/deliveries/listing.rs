@@ -1,4 +1,4 @@
-//! Reading the local copy page by page, so that a long list takes little memory.
+//! Reads the local copy page by page, so that a long list takes little memory.
 
 use creel_engine::{Delivery, DeliveryFilter, Engine, ErrorCode};
 

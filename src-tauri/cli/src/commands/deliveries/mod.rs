@@ -10,13 +10,13 @@ use clap::{
     Args, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use creel_engine::{DeliveryFilter, DeliveryStatus, Endpoint, EndpointState};
+use creel_engine::{DeliveryFilter, DeliveryStatus, Endpoint};
 
 use crate::{
     context::Context,
     exit::{Exit, Result},
     output,
-    text::units,
+    shared::endpoints::note_if_behind,
 };
 
 const HOW_TO_ADD: &str =
@@ -24,11 +24,11 @@ const HOW_TO_ADD: &str =
 
 #[derive(Subcommand)]
 pub(crate) enum Deliveries {
-    /// Show the local copy, newest first
+    /// List the deliveries in Creel's copy of the log, newest first
     List(List),
-    /// Look one up at the provider, and show it with its history and payload
+    /// Look up a delivery at the provider, and show its history and payload
     Show(show::Show),
-    /// Read a time range afresh, and find what failed there and was never handled here
+    /// Read a time range again, and find the deliveries that failed and that your handler never got
     Reconcile(Box<reconcile::Reconcile>),
 }
 
@@ -45,13 +45,13 @@ impl Deliveries {
 /// The flags that pick deliveries in a list and in a report.
 #[derive(Args)]
 struct Picks {
-    /// Only this type, where * stands for any text
+    /// Only deliveries of this type, where * stands for any text
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
-    /// Only this webhook's
+    /// Only deliveries of this webhook
     #[arg(long, value_name = "ID")]
     webhook: Option<String>,
-    /// Only this endpoint's
+    /// Only deliveries of this endpoint
     #[arg(long, value_name = "NAME")]
     endpoint: Option<String>,
 }
@@ -91,7 +91,7 @@ impl List {
     }
 }
 
-/// The named one, or else all.
+/// Returns the named log, or all logs.
 async fn logs(context: &Context, name: Option<&str>) -> Result<Vec<Endpoint>> {
     let Some(name) = name else {
         let mut endpoints = context.engine.endpoints().await?;
@@ -107,7 +107,7 @@ async fn logs(context: &Context, name: Option<&str>) -> Result<Vec<Endpoint>> {
     }
 }
 
-/// The named one, or else the only one. The window's sandbox does not count beside a real one.
+/// Returns the named log, or the only one. The sandbox's log is ignored if there is a real one.
 async fn one_log(context: &Context, name: Option<&str>) -> Result<Endpoint> {
     let mut logs = logs(context, name).await?;
     if logs.iter().any(|log| !log.sandbox) {
@@ -117,21 +117,5 @@ async fn one_log(context: &Context, name: Option<&str>) -> Result<Endpoint> {
         [only] => Ok(only.clone()),
         [] => Err(Exit::failed(format!("There is no delivery log. {HOW_TO_ADD}"))),
         several => Err(Exit::several_endpoints(several, "--endpoint NAME")),
-    }
-}
-
-/// A list from the local copy would otherwise pass for the provider's present state.
-pub(super) fn note_if_behind(endpoint: &Endpoint) {
-    let Some(figures) = &endpoint.log else { return };
-    let name = &endpoint.name;
-    if figures.first_sync.is_some() {
-        output::note(&format!(
-            "The first sync of {name} is not through, so its copy is incomplete. `creel listen` \
-             or the window reads the log."
-        ));
-    } else if let Some(moment) = figures.as_of
-        && endpoint.state != EndpointState::Live
-    {
-        output::note(&format!("The copy of {name} is as of {}.", units::date_and_time(moment)));
     }
 }

@@ -1,4 +1,5 @@
-//! `creel deliveries reconcile`: from its flags to a fresh reading, a report and a recovery.
+//! `creel deliveries reconcile`: reads a time range again, reports on it, and sends what was
+//! missed.
 
 use std::{ops::Range, time::Duration};
 
@@ -16,10 +17,11 @@ use crate::{
 
 #[derive(Args)]
 pub(crate) struct Reconcile {
-    /// The range's start: 2h or 7d ago, 2026-10-18, 2026-10-18T14:00 in local time, or RFC 3339
+    /// The start of the range: 2h or 7d ago, 2026-10-18, 2026-10-18T14:00 in local time, or RFC
+    /// 3339
     #[arg(long, value_name = "TIME", default_value = "24h")]
     since: String,
-    /// The range's end, written the same way. The date of --since again means that whole day
+    /// The end of the range, in the same forms. The same date as --since means that whole day
     #[arg(long, value_name = "TIME", default_value = "now")]
     until: String,
     #[command(flatten)]
@@ -27,13 +29,13 @@ pub(crate) struct Reconcile {
     /// Write the whole report to stdout, oldest first
     #[arg(long)]
     format: Option<Format>,
-    /// Send those that were never handled on the saved routes, oldest first, and wait for the answers
+    /// Send the unhandled deliveries on the saved routes, oldest first, and wait for the answers
     #[arg(long)]
     forward: bool,
     /// Send them to 3000, localhost:3000/hook or a URL instead; repeatable
     #[arg(short, long, value_name = "TARGET")]
     forward_to: Vec<String>,
-    /// How long to wait for a provider that asks for a pause, or a handler that is away
+    /// How long to wait for a provider that asks for a pause, or a handler that is not running
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     #[arg(default_value = "60s")]
     patience: Duration,
@@ -83,7 +85,7 @@ impl Reconcile {
         } else if for_a_person && !unhandled.is_empty() {
             output::note("--forward sends these on the saved routes, and -f TARGET to a target.");
         }
-        // A script's report comes last, so that it tells what is still unhandled.
+        // A script's report comes last, so that it shows what is still unhandled.
         let printed = if for_a_person { Ok(()) } else { self.print_rows(context, range).await };
         ending.and(printed)
     }

@@ -1,4 +1,4 @@
-//! Sending deliveries that were never handled, and waiting for the handler's answers.
+//! Sends deliveries that were never handled, and waits for the handler's answers.
 
 use std::{pin::pin, time::Duration};
 
@@ -38,7 +38,7 @@ pub(super) async fn recover(
                 activities = feed.next() => answers.take(&activities?)?,
                 recovered = &mut sent => break recovered,
                 () = &mut stop_requested => break Err(Exit::failed(
-                    "Stopped before everything was sent. Run it again to go on from here.",
+                    "Stopped before everything was sent. Run the command again to continue.",
                 )),
             }
         }
@@ -83,8 +83,8 @@ fn shortfall(recovered: &Recovered) -> Option<String> {
     }
     if recovered.without_payload > 0 {
         sentences.push(format!(
-            "Creel has no payload for {} of the deliveries: it was unreadable, or has been deleted \
-             here. `creel dead-letters discard ID` gives up on one.",
+            "Creel has no payload for {} of the deliveries, because it was unreadable or has been \
+             deleted here. `creel dead-letters discard ID` discards one.",
             recovered.without_payload
         ));
     }

@@ -1,4 +1,4 @@
-//! Reading a time range afresh, with progress on stderr.
+//! Reads a time range again, with progress on stderr.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::{
     text::{self, units},
 };
 
-const BETWEEN_NOTES: Duration = Duration::from_secs(1);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) async fn read_afresh(
     engine: &Engine,
@@ -22,7 +22,7 @@ pub(super) async fn read_afresh(
     let name = &log.name;
     let mut step = engine.begin_reread(log.id, since, until).await?;
     let (since, until) = (units::date_and_time(since), units::date_and_time(until));
-    output::note(&format!("Reading {name} afresh, from {since} to {until}."));
+    output::note(&format!("Reading {name} again, from {since} to {until}."));
 
     let mut noted_at = Instant::now();
     let mut stalled_at = None;
@@ -48,7 +48,7 @@ pub(super) async fn read_afresh(
                 })??
             }
         };
-        if !step.done && step.problem.is_none() && noted_at.elapsed() >= BETWEEN_NOTES {
+        if !step.done && step.problem.is_none() && noted_at.elapsed() >= PROGRESS_INTERVAL {
             output::note(&format!("{name}: {}.", text::deliveries::progress(&step.progress)));
             noted_at = Instant::now();
         }

@@ -27,7 +27,7 @@ impl Show {
             None => (one_log(context, self.endpoint.as_deref()).await?.id, &self.id),
         };
         let detail = match (engine.look_up_delivery(endpoint, id).await, &copy) {
-            (Err(error), Some(copy)) if is_passing(error.code) => {
+            (Err(error), Some(copy)) if is_temporary(error.code) => {
                 let read_at = units::date_and_time(copy.read_at);
                 output::warn(&format!("{} This is Creel's copy, as of {read_at}.", error.message));
                 engine.delivery(copy.key).await?
@@ -69,6 +69,6 @@ impl Show {
 }
 
 /// Whether the provider may answer later with no help from the user.
-fn is_passing(code: ErrorCode) -> bool {
+fn is_temporary(code: ErrorCode) -> bool {
     matches!(code, ErrorCode::ProviderAway | ErrorCode::RateLimited | ErrorCode::LockedOut)
 }

@@ -1,6 +1,6 @@
-//! Which of a repository's or an organisation's hooks a GitHub endpoint is to read.
+//! Lets the user pick one of several hooks, as a GitHub repository may have.
 
-use creel_engine::Secret;
+use creel_engine::{ProviderKind, Secret};
 
 use crate::{
     context::Context,
@@ -9,21 +9,25 @@ use crate::{
     output, text,
 };
 
-/// The URL of the hook that `place` names, or else of the one that the user picks from its hooks.
-pub(super) async fn choose(context: &Context, place: String, token: &Secret) -> Result<String> {
-    let after_hooks = place.rsplit_once("/hooks/").map(|(_, rest)| rest);
-    if after_hooks.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit())) {
-        return Ok(place);
-    }
-    let mut hooks = context.engine.github_hooks(&place, token.clone()).await?;
+/// Returns the URL of the hook that the user picks from those of `place`.
+pub(super) async fn choose(
+    context: &Context,
+    provider: ProviderKind,
+    place: &str,
+    token: &Secret,
+) -> Result<String> {
+    let mut hooks = context.engine.list_hooks(provider, place, token.clone()).await?;
     if hooks.is_empty() {
-        return Err(Exit::failed(
-            "GitHub lists no hooks there. Add one under Settings, Webhooks, then try again.",
-        ));
+        return Err(Exit::failed(format!(
+            "{} lists no hooks there. Add a webhook in its settings, then try again.",
+            provider.descriptor().name
+        )));
     }
     text::endpoints::hooks(&hooks).iter().for_each(output::aside);
     if !prompt::is_possible() {
-        return Err(Exit::usage("That names no hook. Pass one of the URLs above as --url."));
+        return Err(Exit::usage(
+            "That URL is not the URL of one hook. Pass one of the URLs above as --url.",
+        ));
     }
     let hook = hooks.swap_remove(prompt::choice("Which hook?", hooks.len())?);
     if !hook.active {

@@ -5,43 +5,55 @@ mod remote;
 mod settings;
 
 use clap::Subcommand;
-use creel_engine::{Endpoint, EndpointEdit, ProviderKind, Removal, Secret, Signature};
+use creel_engine::{EndpointEdit, ProviderKind, Removal, Secret, Signature, Source};
 
-pub(super) use self::remote::application_of;
 use crate::{
     context::Context,
     exit::{Exit, Result},
     json,
     output::{self, Output},
+    shared::endpoints::{HOW_TO_ADD, application_of, warn_of_repeats},
     text::{self, units::count},
 };
 
-pub(super) const HOW_TO_ADD: &str = "Save one with `creel endpoints add NAME --provider P`, whose \
-    --help lists the providers. For Hookbase, HOOKBASE_POLL_URL and HOOKBASE_POLL_TOKEN will do \
-    too. `creel sandbox` gives you one to try.";
-
 #[derive(Subcommand)]
 pub(crate) enum Endpoints {
-    /// Save an endpoint, with secrets from CREEL_TOKEN and CREEL_SIGNING_SECRET or a prompt
+    /// Save an endpoint. Its secrets come from CREEL_TOKEN and CREEL_SIGNING_SECRET, or a prompt
     Add(add::Add),
     /// Show each endpoint's state and how far behind it is
     List,
-    /// Change an endpoint; new secrets come from CREEL_TOKEN and CREEL_SIGNING_SECRET or a prompt
+    /// Change an endpoint. New secrets come from CREEL_TOKEN and CREEL_SIGNING_SECRET, or a prompt
     Edit(settings::Edit),
-    /// Check an endpoint's token and secret, acknowledging nothing
-    Test { name: String },
-    /// Ask the provider how much is waiting, acknowledging nothing
-    Check { name: String },
+    /// Check an endpoint's token and secret. No message is acknowledged
+    Test {
+        /// The endpoint's name
+        name: String,
+    },
+    /// Ask the provider how many messages are waiting. No message is acknowledged
+    Check {
+        /// The endpoint's name
+        name: String,
+    },
     /// Stop polling an endpoint, or close the port of a local one
-    Pause { name: String },
-    /// Take events from a paused endpoint again
-    Resume { name: String },
-    /// Stop showing an endpoint's notice, such as of a gap or a refused request
-    Dismiss { name: String },
-    /// Go back to an earlier point, to restore deleted events without forwarding them again
+    Pause {
+        /// The endpoint's name
+        name: String,
+    },
+    /// Resume a paused endpoint
+    Resume {
+        /// The endpoint's name
+        name: String,
+    },
+    /// Hide an endpoint's notice, such as one about a gap or a refused request
+    Dismiss {
+        /// The endpoint's name
+        name: String,
+    },
+    /// Read again from an earlier point to restore deleted events. They are not forwarded again
     Rewind(position::Rewind),
     /// Delete an endpoint and its events from this computer
     Remove {
+        /// The endpoint's name
         name: String,
         /// Delete it at the provider too, with the messages that wait there
         #[arg(long)]
@@ -133,23 +145,23 @@ async fn remove(context: &Context, name: &str, at_provider: bool) -> Result {
     if at_provider {
         let application = application_of(&context.engine.remote_of(endpoint.id).await?);
         context.confirm(&format!(
-            "Delete {what}? It also goes from {application}, with the messages that wait there.\
-             {undelivered}"
+            "Delete {what}? It is also deleted from {application}, with the messages that wait \
+             there.{undelivered}"
         ))?;
         context.engine.delete_at_provider(endpoint.id).await?;
         output::note(&format!("Removed {name}, here and at the provider."));
     } else {
         context.confirm(&format!("Delete {what}?{undelivered}"))?;
         context.engine.remove_endpoint(endpoint.id).await?;
-        output::note(&match endpoint.provider {
-            ProviderKind::Local => format!("Removed {name}."),
+        output::note(&match endpoint.provider.descriptor().source {
+            Source::Push => format!("Removed {name}."),
             _ => format!("Removed {name}. Nothing was changed at the provider."),
         });
     }
     Ok(())
 }
 
-/// A sentence, with a space before it, about the events that a handler has yet to accept.
+/// Returns a sentence, with a space before it, about the events that no handler has accepted yet.
 fn undelivered(Removal { queued, dead_letters, held, .. }: Removal) -> String {
     let kinds = [(queued, "queued event"), (dead_letters, "dead letter"), (held, "held event")];
     let found = kinds.into_iter().filter(|&(amount, _)| amount > 0);
@@ -164,41 +176,13 @@ async fn report(context: &Context, name: &str, verb: &str) -> Result {
     context.output.done(json::Endpoint::from(&endpoint), &format!("{verb} {}.", endpoint.name))
 }
 
-/// What the provider calls it. `None` where there is no token.
+/// Returns what the provider calls its token, if it has one.
 fn token_name(provider: ProviderKind) -> Option<&'static str> {
-    match provider {
-        ProviderKind::Hookbase => Some("poll token"),
-        ProviderKind::DeliveryLog | ProviderKind::Stripe => Some("API key"),
-        ProviderKind::Svix => Some("polling token"),
-        ProviderKind::GitHub => Some("access token"),
-        ProviderKind::Local => None,
-    }
+    provider.descriptor().token.as_ref().map(|token| token.noun)
 }
 
 fn warn_of_token(provider: ProviderKind, token: &Secret) {
     if let Some(warning) = provider.token_warning(token) {
         output::warn(warning);
-    }
-}
-
-pub(super) fn warn_of_repeats(endpoint: &Endpoint) {
-    if let Some(warning) = endpoint.log.as_ref().and_then(|log| log.repeats_warning.as_ref()) {
-        output::warn(&format!(
-            "{}: {warning} To read one webhook only, run `creel endpoints edit {} --webhook ID`. \
-             `creel deliveries list` shows the ids.",
-            endpoint.name,
-            text::argument(&endpoint.name)
-        ));
-    }
-}
-
-pub(super) fn warn_if_unchecked(endpoint: &Endpoint) {
-    if !endpoint.has_signing_secret && endpoint.log.is_none() {
-        let remedy =
-            if endpoint.saved { "`creel endpoints edit`" } else { "HOOKBASE_SIGNING_SECRET" };
-        output::warn(&format!(
-            "{} has no signing secret, so its events are not verified. Give it one with {remedy}.",
-            endpoint.name
-        ));
     }
 }

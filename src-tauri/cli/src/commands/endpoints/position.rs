@@ -1,4 +1,4 @@
-//! Where an endpoint stands among the provider's messages: what lies ahead, and the way back.
+//! `creel endpoints check` and `creel endpoints rewind`.
 
 use clap::Args;
 use creel_engine::{Endpoint, EndpointState, RewindPointId};
@@ -20,10 +20,13 @@ pub(super) async fn check(context: &Context, name: &str) -> Result {
     let endpoint = context.engine.endpoint_named(name).await?;
     if let Some(better) = endpoint.backlog.filter(|shown| shown.waiting > backlog.waiting) {
         output::note(&format!("The account's figure, {}.", text::backlog::dated(&better)));
-    } else if backlog.waiting_is_lower_bound && endpoint.remote.is_none() {
+    } else if backlog.waiting_is_lower_bound
+        && endpoint.remote.is_none()
+        && endpoint.provider.descriptor().has_accounts
+    {
         output::note(
-            "A check sees only the first page. With an API key, Creel can give the whole count: see \
-             `creel account connect`.",
+            "A check sees only the first page. Creel can count them all if you save an API key \
+             with `creel account connect`.",
         );
     }
     Ok(())
@@ -31,6 +34,7 @@ pub(super) async fn check(context: &Context, name: &str) -> Result {
 
 #[derive(Args)]
 pub(crate) struct Rewind {
+    /// The endpoint's name
     name: String,
     /// The point to go back to, such as point_12 [default: list them]
     #[arg(long, value_name = "POINT")]
@@ -49,7 +53,7 @@ impl Rewind {
                 None => "`creel replay` sends stored events again.",
             };
             return Err(Exit::usage(format!(
-                "{} acknowledges nothing, so it has no position to rewind. {instead}",
+                "{} does not acknowledge messages, so it has no position to rewind. {instead}",
                 endpoint.name
             )));
         }

@@ -1,45 +1,55 @@
-//! The commands that need an account, and what follows from them.
+//! The commands that change an endpoint at the provider. They need a connected account.
 
 use clap::Subcommand;
-use creel_engine::AccountEndpoint;
+use creel_engine::{EventSource, NewEndpoint};
 
 use super::report;
-use crate::{commands::setups, context::Context, exit::Result, output, text};
+use crate::{
+    context::Context,
+    exit::Result,
+    output,
+    shared::{endpoints::application_of, setups},
+    text,
+};
 
 #[derive(Subcommand)]
 pub(crate) enum Remote {
-    /// Create and save a polling endpoint with the subscriptions and filters of another
+    /// Create a Hookbase polling endpoint with the subscriptions and filters of another, and save
+    /// it
     Copy {
         /// The endpoint to copy, as `creel account endpoints` lists it
         account_endpoint_id: String,
-        /// What to call the copy
+        /// The name of the copy
         name: String,
     },
-    /// Replace the poll token at the provider; the old one stops working at once
-    RotateToken { name: String },
-    /// Replace the signing secret at the provider; forwards then carry both signatures
-    RotateSecret { name: String },
-    /// Stop signing forwards with the secrets that a rotation replaced
-    RetireSecret { name: String },
+    /// Replace the poll token at Hookbase. The old one stops working at once
+    RotateToken {
+        /// The endpoint's name
+        name: String,
+    },
+    /// Replace the signing secret at Hookbase. Creel then signs with both the old and the new one
+    RotateSecret {
+        /// The endpoint's name
+        name: String,
+    },
+    /// Stop signing with the old secret after a rotation
+    RetireSecret {
+        /// The endpoint's name
+        name: String,
+    },
 }
 
 impl Remote {
     pub(super) async fn run(self, context: &Context) -> Result {
         match self {
             Self::Copy { account_endpoint_id, name } => {
-                setups::copy(context, &account_endpoint_id, &name).await
+                copy(context, &account_endpoint_id, &name).await
             }
             Self::RotateToken { name } => rotate_token(context, &name).await,
             Self::RotateSecret { name } => rotate_secret(context, &name).await,
             Self::RetireSecret { name } => retire_secret(context, &name).await,
         }
     }
-}
-
-/// In the words that a question uses, so that the user knows whose production this is.
-pub(crate) fn application_of(endpoint: &AccountEndpoint) -> String {
-    let name = endpoint.application.as_ref().unwrap_or(&endpoint.application_id);
-    format!("the application \"{name}\"")
 }
 
 async fn rotate_token(context: &Context, name: &str) -> Result {
@@ -78,4 +88,20 @@ async fn retire_secret(context: &Context, name: &str) -> Result {
     ))?;
     context.engine.retire_old_secrets(endpoint.id).await?;
     report(context, name, &format!("Retired {secrets} of")).await
+}
+
+async fn copy(context: &Context, id: &str, name: &str) -> Result {
+    let original = context.engine.find_account_endpoint(id).await?;
+    context.confirm(&format!(
+        "Create the polling endpoint {name} in {}, with the subscriptions of {}?",
+        application_of(&original),
+        original.label
+    ))?;
+    let new = NewEndpoint {
+        account: original.account,
+        name: name.to_owned(),
+        events: EventSource::CopyOf(original.id),
+        forward_to: None,
+    };
+    setups::report(context, name, context.engine.create_endpoint(new).await).await
 }

@@ -16,7 +16,7 @@ const LOG_HEADING: &str = "Options of a delivery log";
 
 #[derive(Args)]
 pub(super) struct OptionFlags {
-    /// The most reads in any 30 days; a new endpoint has 3000
+    /// The maximum number of reads in any 30 days. A new endpoint has 3000
     #[arg(long, value_name = "N", help_heading = "Options of Stripe")]
     pub(super) monthly_budget: Option<u32>,
     /// Read only the rows of this event type
@@ -25,7 +25,7 @@ pub(super) struct OptionFlags {
     /// Read only the rows of this webhook
     #[arg(long, value_name = "ID", help_heading = LOG_HEADING)]
     pub(super) webhook: Option<String>,
-    /// Send the bare key in this header, in place of Authorization: Bearer
+    /// Send the key alone in this header, in place of Authorization: Bearer
     #[arg(long, value_name = "NAME", help_heading = LOG_HEADING)]
     pub(super) auth_header: Option<String>,
 }
@@ -33,14 +33,15 @@ pub(super) struct OptionFlags {
 #[derive(Args)]
 #[command(after_help = "An empty value clears an option of a delivery log, as in --webhook ''.")]
 pub(crate) struct Edit {
+    /// The endpoint's name
     name: String,
     /// A new name
     #[arg(long = "name", value_name = "NEW_NAME")]
     new_name: Option<String>,
-    /// A corrected URL, or a local endpoint's new port. Another host needs the token again
+    /// A corrected URL, or a local endpoint's new port. If the host changes, give the token again
     #[arg(long)]
     url: Option<String>,
-    /// The largest single message to accept
+    /// The size limit for one message
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     max_message_mb: Option<u32>,
     #[command(flatten)]
@@ -102,7 +103,7 @@ impl Edit {
     }
 }
 
-/// Said back to the user, who may have forgotten a variable that is still exported.
+/// The changes are listed because the user may have forgotten that a variable is still set.
 fn changes(edit: &EndpointEdit, url: Option<&str>) -> Vec<&'static str> {
     let changes = [
         edit.name.as_ref().and(Some("name")),

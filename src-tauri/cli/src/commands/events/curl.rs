@@ -2,16 +2,17 @@ use clap::Args;
 use creel_engine::RouteDraft;
 
 use crate::{
-    commands::replay::warn_of_unused_secret,
     context::Context,
     exit::Result,
     input::{HeaderFlags, TargetFlags, refuse_without_target},
     json,
+    shared::replay_options::warn_of_unused_secret,
     text::Span,
 };
 
 #[derive(Args)]
 pub(crate) struct Curl {
+    /// The event's key, such as cr_12, or the provider's id for it
     id: String,
     /// Send it to 3000, localhost:3000/hook or a URL [default: its first route, or else 3000]
     #[arg(short, long, value_name = "TARGET")]

@@ -2,20 +2,20 @@ use clap::Args;
 use creel_engine::{Deletion, EventFilter, Progress};
 
 use crate::{
-    context::Context, exit::Result, input::query, json, output, progress::noting,
+    context::Context, exit::Result, input::query, json, output, progress::with_notes,
     text::units::count,
 };
 
 #[derive(Args)]
 pub(crate) struct Delete {
-    /// Which events, such as type:ping until:7d. An empty one, '', is every event
+    /// The events to delete, such as type:ping until:7d. The empty query '' matches every event
     #[arg(required = true)]
     query: Vec<String>,
 }
 
 impl Delete {
     pub(super) async fn run(self, context: &Context) -> Result {
-        // What arrives while the question waits was not counted, so it stays.
+        // Events that arrive after the count are not deleted.
         let (now, query) =
             (context.engine.now(), query::read_with_hints(&context.engine, &self.query).await?);
         let filter = EventFilter::query(format!("-received:{now} {query}"));
@@ -36,7 +36,7 @@ impl Delete {
                 let percent = progress.done() * 100 / matches;
                 (percent < 100).then(|| format!("Deleting events: {percent}% done."))
             };
-            deleted = noting(delete, so_far).await?;
+            deleted = with_notes(delete, so_far).await?;
         }
         let sentence = format!("Deleted {}.", count(deleted, "event"));
         context.output.done(json::Deleted { deleted, protected }, &sentence)

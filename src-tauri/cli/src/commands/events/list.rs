@@ -3,28 +3,29 @@ use std::collections::BTreeSet;
 use clap::Args;
 use creel_engine::{Event, EventFilter, EventKey, Seek};
 
+use crate::shared::events;
 use crate::{context::Context, exit::Result, input::query, output, signals, text};
 
 /// Events are read and printed this many at a time, so that a long list takes little memory.
 const PAGE: u32 = 1000;
-/// An event can come to match long after it arrived, as by becoming a dead letter. So `--follow`
-/// looks again at all that lie among this many of the latest matches.
+/// An event can start to match long after it arrived, for example by becoming a dead letter. So
+/// `--follow` checks again all events since this many matches ago.
 const LOOK_BACK: u32 = 200;
 
 #[derive(Args)]
 pub(crate) struct List {
-    /// Such as type:order.* cus_8Kq. Put -- before a term that starts with -
+    /// The events to show, such as type:order.* cus_8Kq. Put -- before a term that starts with -
     query: Vec<String>,
     /// How many to show, or 0 for all
     #[arg(long, value_name = "N", default_value_t = 50)]
     limit: u32,
-    /// Show them oldest first, then each one that arrives or comes to match
+    /// Show them oldest first, and then keep showing new matches
     #[arg(long)]
     follow: bool,
-    /// Only this endpoint's
+    /// Only the events of this endpoint
     #[arg(long, value_name = "NAME")]
     endpoint: Option<String>,
-    /// Only those that are held
+    /// Only held events
     #[arg(long)]
     held: bool,
 }
@@ -103,7 +104,7 @@ impl Listing<'_> {
                 page.reverse();
                 self.print(&page)?;
             }
-            super::changed(&mut changes).await;
+            events::changed(&mut changes).await;
         }
     }
 
@@ -112,7 +113,7 @@ impl Listing<'_> {
     }
 
     fn print(&mut self, events: &[Event]) -> Result {
-        super::print(self.context, &mut self.table, events)
+        events::print(self.context, &mut self.table, events)
     }
 }
 

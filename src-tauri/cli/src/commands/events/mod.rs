@@ -6,13 +6,13 @@ mod list;
 mod send;
 
 use clap::Subcommand;
-use creel_engine::{Changes, Event, EventKey, ForwardState};
+use creel_engine::{EventKey, ForwardState};
 
-use super::routes::standstill;
 use crate::{
     context::Context,
     exit::Result,
     json, output,
+    shared::sending::condition_to_send,
     text::{self, units::count},
 };
 
@@ -21,28 +21,42 @@ use crate::{
 pub(crate) enum Events {
     /// Show the stored events that match a query, newest first
     List(list::List),
-    /// Show an event's headers, its signature and why it failed, and the handler's replies
-    Show { id: String },
-    /// Write an event's stored bytes to stdout: exactly, unless that is a terminal
-    Body { id: String },
-    /// Mark events, so that is:starred finds them
+    /// Show an event's headers, its signature check and the handler's replies
+    Show {
+        /// The event's key, such as cr_12, or the provider's id for it
+        id: String,
+    },
+    /// Write an event's exact body to stdout. On a terminal, control characters are escaped
+    Body {
+        /// The event's key, such as cr_12, or the provider's id for it
+        id: String,
+    },
+    /// Star events. is:starred finds them, and retention does not delete them
     Star {
+        /// Each is an event's key, such as cr_12, or the provider's id for it
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },
-    /// Take the star off events
+    /// Remove the star from events
     Unstar {
+        /// Each is an event's key, such as cr_12, or the provider's id for it
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },
-    /// Print a curl command that sends an event, signed as of now
+    /// Print a curl command that sends an event with a fresh signature
     Curl(curl::Curl),
     /// Send an edited copy of an event, or a new one, and wait for the answer
     Send(send::Send),
-    /// Let a held event be signed and forwarded in spite of its verdict
-    Release { id: String },
-    /// Queue an event again on each route that takes it. `creel replay` also sends, and waits
-    Replay { id: String },
+    /// Sign and forward a held event, although it failed its check
+    Release {
+        /// The event's key, such as cr_12, or the provider's id for it
+        id: String,
+    },
+    /// Queue an event again on its routes. To also send it and wait, use `creel replay`
+    Replay {
+        /// The event's key, such as cr_12, or the provider's id for it
+        id: String,
+    },
     /// Delete the events that match a query, except starred, queued, held, dead and pending ones
     Delete(delete::Delete),
 }
@@ -70,28 +84,9 @@ impl Events {
     }
 }
 
-pub(super) fn print(
-    context: &Context,
-    table: &mut text::events::Table,
-    events: &[Event],
-) -> Result {
-    let rows = events.iter().map(json::Event::from);
-    context.output.print(rows, || table.lines(events.iter().map(text::events::row)))
-}
-
-/// Waits until an event arrives, or something happens to one.
-pub(super) async fn changed(changes: &mut Changes) {
-    loop {
-        let change = changes.next().await;
-        if change.events || change.forwards {
-            return;
-        }
-    }
-}
-
 async fn show(context: &Context, key: EventKey) -> Result {
     let detail = context.engine.event(key).await?;
-    // It tries the saved secrets. A locked key store is no reason to hide the rest.
+    // This needs the saved secrets. If the key store is locked, the rest is still shown.
     let report = context.engine.signature_report(key).await;
     let report = report.inspect_err(|error| output::warn(&error.to_string())).ok();
     let row = json::EventDetail::new(&detail, report.as_ref());
@@ -125,7 +120,7 @@ async fn release(context: &Context, key: EventKey) -> Result {
     report_queued(context, key, context.engine.release(key).await?).await
 }
 
-/// Queued is not sent, so this also says which of the event's queues stand still.
+/// A queued event is not sent yet, so this also says which of its routes are not sending.
 async fn report_queued(context: &Context, key: EventKey, queued: u32) -> Result {
     let sentence = format!("Queued {key} on {}.", count(queued, "route"));
     context.output.done(json::Queued { key, queued }, &sentence)?;
@@ -134,7 +129,7 @@ async fn report_queued(context: &Context, key: EventKey, queued: u32) -> Result 
     forwards.retain(|forward| forward.state == ForwardState::Queued);
     for route in context.engine.routes().await? {
         let is_queued = forwards.iter().any(|forward| forward.route_id == route.id);
-        if let Some(condition) = standstill(&route).filter(|_| is_queued) {
+        if let Some(condition) = condition_to_send(&route).filter(|_| is_queued) {
             output::note(&format!("It goes to {} once {condition}.", route.settings.target));
         }
     }

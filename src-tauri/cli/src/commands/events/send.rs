@@ -7,11 +7,14 @@ use creel_engine::{Base, Composed, Composition, EndpointId, Headers, RouteDraft,
 use serde::de::IgnoredAny;
 
 use crate::{
-    commands::replay::{self, SendingFlags, WhenStuck},
     context::Context,
     exit::{Exit, Result, despite_closed_pipe},
     input::{AttemptFlags, HeaderFlags, TargetFlags, file, refuse_without_target},
     json, output,
+    shared::{
+        replay_options::{SendingFlags, destination, warn_if_unsigned},
+        replay_progress::{WhenStuck, follow_replay},
+    },
 };
 
 const CONTENT_TYPE: &str = "content-type";
@@ -19,10 +22,10 @@ const JSON: &str = "application/json";
 
 #[derive(Args)]
 pub(crate) struct Send {
-    /// Start from this event's body, type and headers. It stays as it is
+    /// Start from this event's body, type and headers. The event itself is not changed
     #[arg(long, value_name = "ID")]
     from: Option<String>,
-    /// A UTF-8 file whose very bytes are the body, or - for stdin
+    /// A UTF-8 file to send unchanged as the body, or - for stdin
     #[arg(long, value_name = "FILE", required_unless_present = "from")]
     body: Option<PathBuf>,
     /// The event type, such as order.created [default: the one that the body or a header names]
@@ -56,10 +59,10 @@ impl Send {
             let row = json::ListenLine::Event((&detail.event).into());
             despite_closed_pipe(context.output.done(row, &sentence))?;
             warn_of_id(&composed);
-            replay::warn_if_unsigned(u64::from(!composed.signed));
+            warn_if_unsigned(u64::from(!composed.signed));
             Ok(composed.replay)
         };
-        replay::see_through(context, start, WhenStuck::GiveUpAfter(self.sending.patience)).await
+        follow_replay(context, start, WhenStuck::GiveUpAfter(self.sending.patience)).await
     }
 
     async fn composition(&self, context: &Context) -> Result<Composition> {
@@ -86,7 +89,7 @@ impl Send {
             event_type: self.event_type.clone().or(event_type),
             headers: edited(headers, content_type, given),
             body,
-            to: replay::destination(context, draft).await,
+            to: destination(context, draft).await,
         })
     }
 
@@ -114,7 +117,7 @@ impl Send {
     }
 }
 
-/// Those `given` take the place of any of their names. As in curl, an empty one takes it away.
+/// Each header in `given` replaces those of the same name. As in curl, an empty one removes them.
 fn edited(mut headers: Headers, content_type: Option<String>, given: Headers) -> Headers {
     if headers.get(CONTENT_TYPE).is_none() {
         headers.0.extend(content_type.map(|value| (CONTENT_TYPE.to_owned(), value)));
@@ -127,7 +130,8 @@ fn edited(mut headers: Headers, content_type: Option<String>, given: Headers) ->
 fn warn_of_id(composed: &Composed) {
     if composed.kept_id {
         output::warn(
-            "It keeps its original's id, which is in the body. Change it there for a new one.",
+            "The copy has the same id as the original, because the id is in the body. Change it \
+             there to get a new one.",
         );
     }
     if composed.replaced_headers {
@@ -138,7 +142,7 @@ fn warn_of_id(composed: &Composed) {
     }
 }
 
-/// No refusal: how a handler takes a broken body is worth trying.
+/// This is only a warning, because the user may want to test the handler with a broken body.
 fn warn_of_broken_json(Composition { headers, body, .. }: &Composition) {
     let is_json = headers.get(CONTENT_TYPE).is_some_and(|it| it.to_lowercase().contains("json"));
     let Some(body) = body.as_ref().filter(|_| is_json) else { return };

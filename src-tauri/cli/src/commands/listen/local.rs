@@ -2,32 +2,32 @@
 
 use std::time::Duration;
 
-use creel_engine::{Endpoint, EndpointState, ProviderKind, Run};
+use creel_engine::{Endpoint, EndpointState, Run, Source};
 use tokio::time::{Instant, sleep};
 
 use crate::exit::Result;
 
-const LOOK_AGAIN: Duration = Duration::from_millis(20);
-const PATIENCE: Duration = Duration::from_secs(5);
+const CHECK_INTERVAL: Duration = Duration::from_millis(20);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The run's endpoints, once each local one has its port or a reason why not. A script may POST as
-/// soon as it reads `ready`.
-pub(super) async fn once_open(run: &Run) -> Result<Vec<Endpoint>> {
-    let deadline = Instant::now() + PATIENCE;
+/// Returns the run's endpoints when each local one has opened its port or failed to. A script may
+/// POST as soon as it reads `ready`.
+pub(super) async fn wait_until_open(run: &Run) -> Result<Vec<Endpoint>> {
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         let endpoints = run.endpoints().await?;
         if !endpoints.iter().any(is_opening) || Instant::now() > deadline {
             return Ok(endpoints);
         }
-        sleep(LOOK_AGAIN).await;
+        sleep(CHECK_INTERVAL).await;
     }
 }
 
 pub(super) fn is_open(endpoint: &Endpoint) -> bool {
-    endpoint.provider == ProviderKind::Local && endpoint.state == EndpointState::Live
+    endpoint.provider.descriptor().source == Source::Push && endpoint.state == EndpointState::Live
 }
 
 fn is_opening(endpoint: &Endpoint) -> bool {
-    endpoint.provider == ProviderKind::Local
+    endpoint.provider.descriptor().source == Source::Push
         && matches!(endpoint.state, EndpointState::Stopped | EndpointState::CatchingUp)
 }

@@ -10,13 +10,13 @@ use crate::{
     text::{self, Table, units::count},
 };
 
-/// Prints what a run does, and counts what its exit status has to own up to.
+/// Prints what a run does, and counts the failures that decide its exit status.
 pub(super) struct Log {
     output: Output,
     table: Table<7>,
     mirrors: Mirrors,
-    /// Events of history that have had no line, nor been counted in one.
-    untold: u64,
+    /// How many history events have not been reported yet.
+    unreported: u64,
     held: u64,
     dead_letters: u64,
 }
@@ -27,7 +27,7 @@ impl Log {
             output,
             table: text::activity::table(),
             mirrors: Mirrors::default(),
-            untold: 0,
+            unreported: 0,
             held: 0,
             dead_letters: 0,
         }
@@ -64,7 +64,7 @@ impl Log {
         self.output.print(activities.iter().map(ListenLine::from), || {
             let (history, news): (Vec<_>, Vec<_>) =
                 activities.iter().partition(|it| is_history(it));
-            self.untold += history.len() as u64;
+            self.unreported += history.len() as u64;
             self.table.lines(news.into_iter().filter_map(text::activity::row))
         })?;
         for activity in activities {
@@ -77,8 +77,8 @@ impl Log {
 
     pub(super) fn progress(&mut self, endpoints: &[Endpoint]) {
         self.mirrors.tell(endpoints);
-        if self.untold > 0 && !self.mirrors.is_syncing() {
-            let events = count(mem::take(&mut self.untold), "older event");
+        if self.unreported > 0 && !self.mirrors.is_syncing() {
+            let events = count(mem::take(&mut self.unreported), "older event");
             output::note(&format!("Stored {events} as history, which is not forwarded."));
         }
     }
@@ -98,7 +98,7 @@ impl Log {
     }
 }
 
-/// History comes by the thousand, and would bury the news. One that is held still gets its line.
+/// History events come in thousands and would hide the new ones, so only held ones get a line.
 fn is_history(activity: &Activity) -> bool {
     matches!(activity, Activity::Event(event) if event.history && event.hold.is_none())
 }

@@ -1,14 +1,14 @@
-//! What a run has to say of its delivery logs, on stderr.
+//! Reports the progress of a run's delivery logs on stderr.
 
 use std::collections::{HashMap, HashSet};
 
 use creel_engine::{Endpoint, EndpointId, EndpointState};
 
-use crate::{commands::endpoints::warn_of_repeats, output, text};
+use crate::{output, shared::endpoints::warn_of_repeats, text};
 
 #[derive(Default)]
 pub(super) struct Mirrors {
-    /// The rows that each first sync had read when it was last told.
+    /// The rows that each first sync had read when it was last printed.
     syncing: HashMap<EndpointId, u64>,
     warned: HashSet<EndpointId>,
 }
@@ -18,7 +18,7 @@ impl Mirrors {
         !self.syncing.is_empty()
     }
 
-    /// Tells what has changed since the last call.
+    /// Prints what has changed since the last call.
     pub(super) fn tell(&mut self, endpoints: &[Endpoint]) {
         let polled = || endpoints.iter().filter(|each| each.state != EndpointState::Paused);
         self.syncing.retain(|id, _| polled().any(|endpoint| endpoint.id == *id));
@@ -31,7 +31,7 @@ impl Mirrors {
                     output::note(&format!("First sync of {name}: {progress}."));
                 }
             } else if self.syncing.remove(&endpoint.id).is_some() {
-                output::note(&format!("The first sync of {name} is through."));
+                output::note(&format!("The first sync of {name} is complete."));
             }
             if figures.repeats_warning.is_some() && self.warned.insert(endpoint.id) {
                 warn_of_repeats(endpoint);

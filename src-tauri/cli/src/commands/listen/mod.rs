@@ -1,4 +1,4 @@
-//! `creel listen`: from its flags to a plan, and from the run to an exit status.
+//! `creel listen`: starts a run, prints what it does, and returns an exit status.
 
 mod local;
 mod log;
@@ -11,25 +11,26 @@ use creel_engine::{
     ACKNOWLEDGEMENT_WARNING, Endpoint, EndpointEdit, EndpointState, Feed, Route, RouteDraft,
     RouteState, Run, RunPlan, start_logging,
 };
+use log::Log;
 use tokio::time::MissedTickBehavior;
 
-use self::log::Log;
-use super::endpoints::{HOW_TO_ADD, warn_if_unchecked};
 use crate::{
     context::Context,
     exit::{Exit, Result},
     input::{RouteFlags, Variable},
-    json, output, signals,
+    json, output,
+    shared::endpoints::{HOW_TO_ADD, warn_if_unchecked},
+    signals,
     text::{Span, Table},
 };
 
 /// How often the progress of a first sync is looked at.
-const PROGRESS: Duration = Duration::from_secs(1);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub(crate) struct Listen {
-    /// A route for this run, to 3000, localhost:3000/hook or a URL; repeatable
-    /// [default: the saved routes]
+    /// Forward to 3000, localhost:3000/hook or a URL during this run; repeatable [default: the
+    /// saved routes]
     #[arg(short, long, value_name = "TARGET")]
     forward_to: Vec<String>,
     /// Poll this saved endpoint; repeatable [default: the one in the environment, or else all]
@@ -38,20 +39,20 @@ pub(crate) struct Listen {
     /// Print the secret that the handler should verify with, and exit
     #[arg(long, conflicts_with = "drain")]
     print_secret: bool,
-    /// Idle time between polls, instead of the provider's suggestion. Its rate limit still holds
+    /// The time between polls when nothing is waiting. The provider's rate limit still applies
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     interval: Option<Duration>,
-    /// Raise desktop notifications, as `creel settings` has them
+    /// Show desktop notifications, as set with `creel settings`
     #[arg(long, conflicts_with = "print_secret")]
     notify: bool,
-    /// Exit once everything waiting is acknowledged and forwarded
+    /// Exit when all waiting events are stored and forwarded
     #[arg(long)]
     drain: bool,
-    /// How long --drain waits for a provider or a handler that is away
+    /// How long --drain waits for a provider that does not answer, or a handler that is not running
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     #[arg(default_value = "60s", requires = "drain")]
     patience: Duration,
-    /// The largest single message to accept from the endpoint in the environment
+    /// The size limit for one message from the endpoint in HOOKBASE_POLL_URL
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     max_message_mb: Option<u32>,
     #[command(flatten)]
@@ -93,14 +94,14 @@ impl Listen {
         match ending.and_then(|ending| last_lines.map(|()| ending)) {
             Ok(Ending::Drained) => log.verdict(),
             Ok(Ending::Stopped) | Err(Exit::PipeClosed) if self.drain => Err(Exit::failed(
-                "Stopped before everything was drained. Run it again to go on from here.",
+                "Stopped while events were still waiting. Run the command again to continue.",
             )),
             Ok(Ending::Stopped) | Err(Exit::PipeClosed) => log.verdict(),
             Err(exit) => Err(exit),
         }
     }
 
-    /// A flag that would do nothing is refused, lest the user believe that it holds.
+    /// A flag that would do nothing is refused, so that the user does not rely on it.
     fn check_usage(&self, context: &Context) -> Result {
         if self.max_message_mb.is_some() && context.borrowed.is_none() {
             return Err(Exit::usage(
@@ -136,14 +137,14 @@ impl Listen {
         log: &mut Log,
         stop_requested: impl Future<Output = ()>,
     ) -> Result<Ending> {
-        let (endpoints, routes) = (local::once_open(run).await?, run.routes().await?);
+        let (endpoints, routes) = (local::wait_until_open(run).await?, run.routes().await?);
         self.warn_of_surprises(context, &endpoints, &routes);
         log.ready(&endpoints, &routes)?;
         log.progress(&endpoints);
 
         let mut stop_requested = pin!(stop_requested);
         let mut drained = pin!(run.drain(self.patience));
-        let mut ticks = tokio::time::interval(PROGRESS);
+        let mut ticks = tokio::time::interval(PROGRESS_INTERVAL);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
@@ -171,7 +172,7 @@ impl Listen {
             let target = &route.settings.target;
             if route.saved && customised {
                 output::warn(&format!(
-                    "{target} is a saved route, so its own settings and secret hold, not those \
+                    "{target} is a saved route, so its own settings and secret apply, not those \
                      given for this run. To change them, edit it in the window, or remove it."
                 ));
             }
@@ -192,7 +193,7 @@ enum Ending {
 async fn print_secrets(context: &Context, plan: &RunPlan) -> Result {
     let secrets = context.engine.plan_secrets(plan).await?;
     context.output.print(secrets.iter().map(json::HandlerSecret::from), || match &secrets[..] {
-        // Bare, for `SECRET=$(creel listen --print-secret)`.
+        // The secret is printed alone, for `SECRET=$(creel listen --print-secret)`.
         [only] => vec![Span::plain(only.secret.expose()).into()],
         several => {
             Table::with_headings(["ENDPOINT", "SECRET"]).lines(several.iter().map(|each| {

@@ -2,11 +2,14 @@ use clap::Args;
 use creel_engine::{Destination, EndpointId, EventFilter, ReplayPlan, RouteId};
 
 use crate::{
-    commands::replay::{self, WhenStuck},
     context::Context,
     exit::{Exit, Result, despite_closed_pipe},
     input::RouteFlags,
     output,
+    shared::{
+        replay_options::{note_left_out, warn_if_unsigned},
+        replay_progress::{WhenStuck, follow_replay},
+    },
     text::units::count,
 };
 
@@ -17,10 +20,10 @@ pub(crate) struct Add {
     /// Take this endpoint's events; repeatable
     #[arg(long, value_name = "NAME")]
     endpoint: Vec<String>,
-    /// Take the events of every endpoint but the sandbox, later ones included
+    /// Take the events of every endpoint except the sandbox, including endpoints added later
     #[arg(long, conflicts_with = "endpoint")]
     all_endpoints: bool,
-    /// Send it the stored events that it would have taken too, oldest first
+    /// Also send the stored events that match the route, oldest first
     #[arg(long)]
     past: bool,
     #[command(flatten)]
@@ -47,13 +50,13 @@ impl Add {
         let plan = ReplayPlan { filter, to: Destination::Route(route), ..ReplayPlan::default() };
         let found = engine.count_replay(plan.clone()).await?;
         output::note(&format!("It takes {}.", count(found.events, "past event")));
-        replay::note_left_out(&found);
+        note_left_out(&found);
         if found.events == 0 {
             return Ok(());
         }
-        replay::warn_if_unsigned(found.unsigned);
+        warn_if_unsigned(found.unsigned);
         let start = async { Ok(engine.start_replay(plan).await?) };
-        replay::see_through(context, start, WhenStuck::LeaveQueued).await
+        follow_replay(context, start, WhenStuck::LeaveQueued).await
     }
 
     async fn endpoints(&self, context: &Context) -> Result<Option<Vec<EndpointId>>> {

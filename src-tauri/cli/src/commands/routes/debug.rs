@@ -1,4 +1,4 @@
-//! Going through a queue one event at a time.
+//! `creel routes step` and `creel routes skip`.
 
 use std::time::Duration;
 
@@ -11,9 +11,9 @@ use crate::{
     json, output, text,
 };
 
-/// A process that sends on the route shows a request well within this.
-const PICKED_UP_WITHIN: Duration = Duration::from_secs(3);
-const LOOK_AGAIN: Duration = Duration::from_millis(50);
+/// If a process is sending on the route, it starts the request well within this time.
+const START_TIMEOUT: Duration = Duration::from_secs(3);
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) async fn step(context: &Context, target: &str) -> Result {
     let engine = &context.engine;
@@ -31,12 +31,12 @@ pub(super) async fn step(context: &Context, target: &str) -> Result {
         despite_closed_pipe(context.output.print([row], || table.lines(line)))?;
         if answer.is_none() {
             output::note(&format!(
-                "{key} goes to {target} once the handler is up, and `creel listen` or the window \
-                 runs."
+                "{key} is sent to {target} when the handler is running, and `creel listen` or the \
+                 window is too."
             ));
         }
     }
-    output::note("The route is paused. `creel routes resume` lets it go on.");
+    output::note("The route is paused. `creel routes resume` starts it again.");
     Ok(())
 }
 
@@ -57,27 +57,28 @@ async fn heads(engine: &Engine, target: &str) -> Result<Vec<(Route, Event)>> {
         routes.filter_map(|mut route| route.current.take().map(|event| (route, event))).collect();
     if heads.is_empty() {
         return Err(Exit::failed(format!(
-            "Nothing is queued for {target}. `creel routes pause` lets events gather."
+            "Nothing is queued for {target}. Use `creel routes pause` to let events wait in the \
+             queue."
         )));
     }
     Ok(heads)
 }
 
-/// Until it is answered, however long the handler takes, unless no request goes out.
+/// Waits for the answer, however long the handler takes. Returns early if no request is sent.
 async fn wait_for_step(engine: &Engine, id: RouteId) -> Result {
     let mut last_sign = Instant::now();
-    while last_sign.elapsed() < PICKED_UP_WITHIN {
+    while last_sign.elapsed() < START_TIMEOUT {
         match engine.routes().await?.iter().find(|route| route.id == id && route.stepping) {
             None => break,
             Some(route) if route.in_flight_since.is_some() => last_sign = Instant::now(),
             Some(_) => {}
         }
-        sleep(LOOK_AGAIN).await;
+        sleep(CHECK_INTERVAL).await;
     }
     Ok(())
 }
 
-/// With whether it left the event a dead letter.
+/// Returns the attempt, and whether it made the event a dead letter.
 async fn latest_attempt(
     engine: &Engine,
     route: RouteId,

@@ -2,40 +2,60 @@
 
 mod add;
 mod debug;
-mod sending;
 
 use clap::Subcommand;
-use creel_engine::{Endpoint, Route, RouteState};
+use creel_engine::{Endpoint, Route};
 
-pub(super) use self::sending::{Sending, note_waiting};
 use crate::{
     context::Context,
     exit::{Result, despite_closed_pipe},
     json, output,
+    shared::sending::{Sending, note_waiting},
     text::{self, units::count},
 };
 
-/// A target names every route that leads to it.
+/// A TARGET selects all routes to that handler.
 #[derive(Subcommand)]
 pub(crate) enum Routes {
-    /// Save a route; CREEL_FORWARD_SECRET gives it a signing secret of its own
+    /// Save a route. Set CREEL_FORWARD_SECRET to give it its own signing secret
     Add(add::Add),
-    /// Show each route's state and queue, and how its handler does
+    /// List the routes with their state, their queue and the handler's results
     List,
-    /// Stop sending to a target; its events keep queueing
-    Pause { target: String },
+    /// Stop sending to a target. Its events wait in the queue
+    Pause {
+        /// The handler: 3000, localhost:3000/hook or a URL
+        target: String,
+    },
     /// Send to a paused target again
-    Resume { target: String },
-    /// Pause, and give the event at the head of the queue one attempt
-    Step { target: String },
-    /// Skip the event at the head of the queue; it stays stored
-    Skip { target: String },
-    /// Cut off the request in flight, which uses up no attempt, and pause
-    Cancel { target: String },
-    /// Skip what is queued for a target; the events stay stored
-    Clear { target: String },
-    /// Delete the routes to a target; the events stay stored
-    Remove { target: String },
+    Resume {
+        /// The handler: 3000, localhost:3000/hook or a URL
+        target: String,
+    },
+    /// Pause the route, and send only the next event, once
+    Step {
+        /// The handler: 3000, localhost:3000/hook or a URL
+        target: String,
+    },
+    /// Skip the next event in the queue. It stays stored
+    Skip {
+        /// The handler: 3000, localhost:3000/hook or a URL
+        target: String,
+    },
+    /// Cancel the request in flight and pause the route. This does not count as an attempt
+    Cancel {
+        /// The handler: 3000, localhost:3000/hook or a URL
+        target: String,
+    },
+    /// Skip all events that are queued for a target. They stay stored
+    Clear {
+        /// The handler: 3000, localhost:3000/hook or a URL
+        target: String,
+    },
+    /// Delete the routes to a target. The events stay stored
+    Remove {
+        /// The handler: 3000, localhost:3000/hook or a URL
+        target: String,
+    },
 }
 
 impl Routes {
@@ -57,7 +77,7 @@ impl Routes {
                 for route in engine.routes_to(&target).await? {
                     engine.cancel_request(route.id).await?;
                 }
-                let verb = "Cut off any request in flight, and paused";
+                let verb = "Cancelled any request in flight, and paused";
                 report(context, &engine.routes_to(&target).await?, verb).await
             }
             Self::Clear { target } => clear(context, &target).await,
@@ -138,17 +158,6 @@ async fn report(context: &Context, routes: &[Route], verb: &str) -> Result {
         }
     }
     Ok(())
-}
-
-/// What has to happen before a route sends, unless it does already.
-pub(super) fn standstill(route: &Route) -> Option<String> {
-    Some(match route.state {
-        RouteState::Stopped if route.saved => "`creel listen` or the window runs".to_owned(),
-        RouteState::Stopped => format!("`creel listen -f {}` runs", route.settings.target),
-        RouteState::Paused => "that route is resumed".to_owned(),
-        RouteState::Waiting => "the handler is back".to_owned(),
-        RouteState::Sending | RouteState::UpToDate => return None,
-    })
 }
 
 /// The names of a route's endpoints, or `None` for all.

@@ -1,4 +1,4 @@
-//! `creel settings`: what the data folder keeps, and what it notifies of.
+//! `creel settings`: retention and notifications.
 
 mod set;
 
@@ -18,10 +18,10 @@ use crate::{
 pub(crate) enum Settings {
     /// Show the settings, where the data is and how much there is
     Show,
-    /// Change the settings that are named, for the window and every run
+    /// Change settings. They apply to the window and to every run
     #[command(arg_required_else_help = true)]
     Set(set::Set),
-    /// Silence notifications for a while
+    /// Turn notifications off for a while
     Snooze {
         /// How long, such as 1h. `none` ends a snooze
         #[arg(value_name = "DURATION|none", value_parser = OrNone::duration)]

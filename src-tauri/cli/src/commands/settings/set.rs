@@ -33,25 +33,26 @@ struct RetentionFlags {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Notifications")]
 struct NotificationFlags {
-    /// Tell of new events
+    /// Notify of new events
     #[arg(long, value_name = "on|off")]
     new_events: Option<Switch>,
-    /// Tell only of events that match one; repeatable. They replace all rules, and '' leaves none
+    /// Notify only of events that match one of these queries; repeatable. They replace the current
+    /// rules, and '' removes all rules
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     rule: Vec<String>,
-    /// Leave out each event's type and summary
+    /// Leave each event's type and summary out of notifications
     #[arg(long, value_name = "on|off")]
     hide_content: Option<Switch>,
-    /// Tell of a refused token, a failed signature, a dead letter and lag
+    /// Notify of a refused token, a failed signature, a dead letter and lag
     #[arg(long, value_name = "on|off")]
     trouble: Option<Switch>,
-    /// The lag that counts as trouble, such as 5m
+    /// Notify when the lag is longer than this, such as 5m
     #[arg(long, value_name = "DURATION|none", value_parser = OrNone::duration)]
     lag: Option<OrNone<Duration>>,
-    /// Tell nothing of this endpoint; repeatable
+    /// Turn off notifications for this endpoint; repeatable
     #[arg(long, value_name = "NAME")]
     mute: Vec<String>,
-    /// Tell of this endpoint again; repeatable
+    /// Turn notifications for this endpoint on again; repeatable
     #[arg(long, value_name = "NAME")]
     unmute: Vec<String>,
 }

@@ -2,25 +2,23 @@
 
 use url::Url;
 
-use super::{Cycle, refusal, row};
+use super::{cycle::Cycle, refusal, row};
 use crate::{
-    Timestamp,
-    poll::{Failure, Link, Reply},
-    provider::{Message, Request},
-    signature::Arrival,
+    domain::{Message, Timestamp, signature::Arrival},
+    provider::protocol::{Failure, Link, Reply, Request},
 };
 
 pub(crate) struct Api<'a> {
     link: &'a mut Link,
     pub(super) request: Request<'a>,
-    /// False while a new key shows an empty log, which says nothing of whose it is.
+    /// False while a new key shows an empty log, because that does not show whose log it is.
     pub(crate) is_same_log: bool,
 }
 
 /// Rows in the order of their ids.
 pub(crate) struct Listed {
     pub(crate) rows: Vec<Message>,
-    /// The id to go on from, if there are more.
+    /// The id to continue from, if there are more rows.
     pub(crate) next: Option<String>,
     pub(crate) arrival: Arrival,
 }
@@ -30,8 +28,8 @@ impl<'a> Api<'a> {
     /// Another merchant's would skip rows, and make all the stored ones look gone.
     pub(crate) async fn open(link: &'a mut Link, request: Request<'a>) -> Result<Self, Failure> {
         let mut api = Self { link, request, is_same_log: true };
-        if let Some(mirror) = request.mirror.filter(|_| !Cycle::knows_key(request))
-            && let Some(ours) = mirror.merchant().await?
+        if let Some(local_copy) = request.local_copy.filter(|_| !Cycle::knows_key(request))
+            && let Some(ours) = local_copy.merchant().await?
         {
             let first = api.list_with(None, 1, &[]).await?.rows.pop();
             let theirs = first.and_then(|row| row.delivery?.merchant_id);
@@ -73,10 +71,10 @@ impl<'a> Api<'a> {
     ) -> Result<(Option<Message>, Arrival), Failure> {
         let reply = self.get(self.request.url(&["v1", "events", id], &[])?).await?;
         let row = match reply.status {
-            200 => Some(row::read_one(&reply.body, id).map_err(|why| reply.is_no_page(why))?),
+            200 => Some(row::read_one(&reply.body, id).map_err(|why| reply.invalid_page(why))?),
             404 if reply.is_json() => None,
-            // A gateway's, which says nothing of the row.
-            404 => return Err(reply.is_no_page("it is a 404")),
+            // This 404 comes from a gateway, so it says nothing about the row.
+            404 => return Err(reply.invalid_page("it is a 404")),
             _ => return Err(refusal::of(&reply, false)),
         };
         Ok((row, reply.arrival))
@@ -95,12 +93,11 @@ impl<'a> Api<'a> {
             return Err(refusal::of(&reply, after.is_some()));
         }
 
-        let (rows, has_more) = row::read_list(&reply.body).map_err(|why| reply.is_no_page(why))?;
+        let (rows, has_more) =
+            row::read_list(&reply.body).map_err(|why| reply.invalid_page(why))?;
         let last = rows.iter().filter_map(|row| row.id.as_deref()).max();
         if has_more && last <= after {
-            return Err(
-                reply.is_no_page("it says that there is more, but has no row to go on from")
-            );
+            return Err(reply.invalid_page("it says that there are more rows, but contains none"));
         }
         Ok(Listed { next: last.filter(|_| has_more).map(Into::into), rows, arrival: reply.arrival })
     }

@@ -1,4 +1,4 @@
-//! Keeps the copy of a log true, one request at a time. Each cycle has two parts:
+//! Keeps the copy of a log up to date, one request at a time. Each cycle has two parts:
 //!
 //! 1. The **scan** reads from the [`Overlap`]'s anchor to the end. That finds new rows, and late
 //!    ones too.
@@ -10,20 +10,18 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::api::{Api, Listed};
+use super::{Api, api::Listed};
 use crate::{
-    Error, SyncProgress, Timestamp,
-    poll::{Failure, Remedy},
-    provider::{Message, Page, Place, Request, overlap::Overlap},
-    signature::Arrival,
-    store::mirror::Unsettled,
+    domain::{Error, Message, Page, Place, SyncProgress, Timestamp, Unsettled, signature::Arrival},
+    provider::protocol::{Failure, Overlap, Remedy, Request},
 };
 
-/// How long after its time a row may still turn up: a minute, and a margin.
-pub(crate) const LATE: Duration = Duration::from_secs(65);
-const REST: Duration = Duration::from_secs(5);
-/// Added to the rest for each page of pending rows, to go easy on a provider that is in trouble.
-const REST_PER_PAGE: Duration = Duration::from_millis(200);
+/// How long after its own time a row can still appear: a minute, plus a margin.
+pub(crate) const MAX_LATENESS: Duration = Duration::from_secs(65);
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
+/// Added to the delay for each page of pending rows, to reduce the load on a provider that is in
+/// trouble.
+const DELAY_PER_PAGE: Duration = Duration::from_millis(200);
 
 /// The checkpoint. Stored as JSON, so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
@@ -51,12 +49,12 @@ struct Scan {
 
 #[derive(Serialize, Deserialize)]
 struct Review {
-    /// Of the cycle. A pending row that has not been read since then has left the list.
+    /// When the cycle began. A pending row that has not been read since then has left the list.
     began: Timestamp,
     after: Option<String>,
     pages: u32,
     is_listed: bool,
-    /// Up to this id, reading a page has been tried.
+    /// Reading a whole page has been tried for the rows up to this id.
     paged_through: Option<String>,
     has_moved_since_scan: bool,
     /// The next row could not be read, and must not keep the others waiting.
@@ -94,16 +92,17 @@ impl Cycle {
         Ok(page.at(&self)?)
     }
 
-    /// New rows wait for no long review, and only a little for one that is stuck.
+    /// Whether to interrupt the review for a scan, so that new rows do not wait for a long or stuck
+    /// review.
     fn is_scan_overdue(&self, review: &Review, now: Timestamp) -> bool {
-        let patience = if review.has_moved_since_scan { REST } else { REST * 3 };
+        let patience = if review.has_moved_since_scan { POLL_INTERVAL } else { POLL_INTERVAL * 3 };
         self.scanned_at.is_none_or(|at| now < at || at + patience < now)
     }
 
     async fn scan(&mut self, api: &mut Api<'_>, mut scan: Scan) -> Result<Page, Failure> {
         let Listed { rows, next, arrival } = api.list(scan.after.as_deref()).await?;
         if scan.horizon.is_none() && self.review.is_none() {
-            self.overlap.begin_pass(scan.began, arrival, LATE);
+            self.overlap.begin_pass(scan.began, arrival, MAX_LATENESS);
         }
         self.overlap.read_oldest_first(rows.iter().filter_map(Message::id_and_time));
         let horizon =
@@ -139,10 +138,11 @@ impl Cycle {
     }
 
     async fn review(&mut self, api: &mut Api<'_>, mut review: Review) -> Result<Page, Failure> {
-        let mirror = api.request.mirror.ok_or_else(|| Error::internal("a review has no copy"))?;
+        let local_copy =
+            api.request.local_copy.ok_or_else(|| Error::internal("a review has no copy"))?;
         let limit = api.request.limit;
         let unsettled = async |review: &Review, now| {
-            mirror.first_unsettled(review.after.clone(), review.began..now, limit).await
+            local_copy.first_unsettled(review.after.clone(), review.began..now, limit).await
         };
 
         let mut row = None;
@@ -156,7 +156,7 @@ impl Cycle {
         let mut page = match row {
             Some(row) => review.settle(api, row).await?,
             None if !review.is_listed => review.list_pending(api).await?,
-            // Known only now, since it depends on what the last page stored.
+            // This is known only now, because it depends on what the last page stored.
             None => return Ok(review.end(api.now())),
         };
         // Newer rows are left to the scan, which finds them in order.
@@ -190,7 +190,7 @@ impl Review {
         let caught_up_to = (!self.has_skipped).then_some(self.began);
         Page {
             place: Some(Place { caught_up_to, ..Place::default() }),
-            rest: Some(REST + REST_PER_PAGE * self.pages.saturating_sub(1)),
+            delay: Some(POLL_INTERVAL + DELAY_PER_PAGE * self.pages.saturating_sub(1)),
             ..page_of(Vec::new(), Arrival { received_at: now, provider_time: None })
         }
     }
@@ -203,7 +203,8 @@ impl Review {
         Ok(page_of(rows, arrival))
     }
 
-    /// One page settles many rows that lie close together. Only a row's own route says that it is gone.
+    /// One page updates many rows that are close together. Only a request for a single row can show
+    /// that it is gone.
     async fn settle(&mut self, api: &mut Api<'_>, row: Unsettled) -> Result<Page, Failure> {
         let id = Some(row.id.clone());
         if row.has_company && id > self.paged_through {
@@ -212,7 +213,7 @@ impl Review {
                     self.paged_through = rows.iter().filter_map(|row| row.id.clone()).max().max(id);
                     return Ok(page_of(rows, arrival));
                 }
-                // The predecessor has been purged.
+                // The provider has deleted the row before it.
                 Err(failure) if failure.remedy == Remedy::ForgetCheckpoint => {}
                 Err(failure) => return Err(failure),
             }

@@ -9,32 +9,60 @@ use std::time::Duration;
 
 pub(crate) use api::Api;
 use cycle::Cycle;
-pub(crate) use cycle::{LATE, share};
+pub(crate) use cycle::{MAX_LATENESS, share};
 use futures_util::future::BoxFuture;
 use reqwest::header::HeaderName;
 use url::Url;
 
-use super::{
-    Page, Profile, Provider, RateLimit, Request, Source, base_of_events, check_kind, only_backfill,
-};
 use crate::{
-    Error, ProviderOptions, Result, Scheme, Secret,
-    poll::{Failure, Link},
+    domain::{Error, Page, ProviderOptions, RateLimit, Result, Scheme, Secret, Source},
+    provider::protocol::{
+        Descriptor, Evidence, Failure, Link, OptionName, Provider, Request, TokenField, UrlField,
+        WhenEmpty, base_of_events, check_kind,
+    },
+};
+
+const DESCRIPTOR: Descriptor = Descriptor {
+    name: "Delivery log",
+    name_in_text: "the provider",
+    choice: "Delivery log (/v1/events)",
+    source: Source::Log,
+    signs: false,
+    scheme: Some(Scheme::Standard),
+    url: UrlField {
+        noun: "base URL",
+        placeholder: "https://api.example.com",
+        help: "--url is the API's base URL",
+        when_empty: WhenEmpty::Refused,
+        saved_label: None,
+        marks: &["/v1/events"],
+        evidence: Evidence::CommonPath,
+    },
+    token: Some(TokenField {
+        noun: "API key",
+        placeholder: "",
+        prefixes: &[],
+        evidence: Evidence::Weak,
+    }),
+    guide: None,
+    secret_placeholder: "whsec_…",
+    options: &[OptionName::EventType, OptionName::Webhook, OptionName::AuthHeader],
+    history: Some("what is already in the log"),
+    not_pulled: None,
+    has_hooks: false,
+    has_accounts: false,
+    // This limit is Creel's own. The provider states none, and says when its own is reached.
+    rate_limit: RateLimit { requests: 600, window: Duration::from_secs(60) },
+    max_page: 100,
+    // Its operator chooses how long it keeps rows, and does not say.
+    repeats_within: None,
 };
 
 pub(super) struct DeliveryLog;
 
 impl Provider for DeliveryLog {
-    fn profile(&self) -> Profile {
-        Profile {
-            name: "the provider",
-            // Creel's own ceiling. The provider states no limit, and says when it is reached.
-            rate_limit: RateLimit { requests: 600, window: Duration::from_secs(60) },
-            max_page: 100,
-            source: Source::Log,
-            scheme: Some(Scheme::Standard),
-            signs: false,
-        }
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
     }
 
     fn read_url(&self, text: &str) -> Result<Url> {
@@ -49,17 +77,15 @@ impl Provider for DeliveryLog {
         if let Some(name) =
             options.auth_header.as_ref().filter(|n| HeaderName::try_from(*n).is_err())
         {
-            // It is not repeated, as it may be a whole header line with the key in it.
-            let what = if name.contains(':') { "has more than a name" } else { "is no name" };
+            // The error does not repeat the value, because it may be a whole header line that
+            // contains the key.
+            let what =
+                if name.contains(':') { "contains more than a header name" } else { "is no name" };
             return Err(Error::invalid(
                 format!("The header for the API key {what}."),
                 "Give its name alone, such as X-Api-Key.",
             ));
         }
-        only_backfill(
-            "a log",
-            &ProviderOptions { monthly_budget: options.monthly_budget, ..Default::default() },
-        )?;
         if options.event_type.as_ref().is_some_and(|kind| kind.contains(['*', ','])) {
             return Err(Error::invalid(
                 "A log can be limited to one exact type only.",

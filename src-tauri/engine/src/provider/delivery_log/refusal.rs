@@ -3,25 +3,25 @@
 use std::time::Duration;
 
 use crate::{
-    Error, ErrorCode,
-    poll::{Failure, Remedy, Reply},
-    text::{excerpt, span},
+    domain::{Error, ErrorCode, excerpt, span},
+    provider::protocol::{Failure, Remedy, Reply},
 };
 
-/// For a lockout that does not say how long it lasts. Knocking early may prolong it.
-const USUAL_LOCKOUT: Duration = Duration::from_mins(5);
+/// Used when a lockout does not say how long it lasts. Trying too early may extend it.
+const DEFAULT_LOCKOUT: Duration = Duration::from_mins(5);
 
 pub(super) fn of(reply: &Reply, had_cursor: bool) -> Failure {
-    let answer = reply.in_brief();
+    let answer = reply.status_and_message();
     let (remedy, code, message, next_step) = match reply.status {
         400 if had_cursor => (
             Remedy::ForgetCheckpoint,
             ErrorCode::CursorRefused,
             format!(
-                "The provider refused Creel's place in the log ({answer}), perhaps because it has \
-                 purged that row. Creel reads the log from its start, and stores no row twice."
+                "The provider refused Creel's position in the log ({answer}), perhaps because it \
+                 has deleted that row. Creel reads the log again from its start, and stores no \
+                 row twice."
             ),
-            "Rows that were purged before Creel could read them are not in its copy.",
+            "Rows that were deleted before Creel could read them are missing from its copy.",
         ),
         400 => (
             Remedy::Halt,
@@ -30,8 +30,8 @@ pub(super) fn of(reply: &Reply, had_cursor: bool) -> Failure {
             "Check the type and the webhook that this endpoint is limited to.",
         ),
         // A web page comes from a proxy, a network's sign-in or a URL that is not the API's.
-        403 if reply.is_web_page() => return reply.is_no_page("it is a 403"),
-        404 if !reply.is_json() => return reply.is_no_page("it is a 404"),
+        403 if reply.is_web_page() => return reply.invalid_page("it is a 403"),
+        404 if !reply.is_json() => return reply.invalid_page("it is a 404"),
         401 | 403 => (
             Remedy::HaltForGood,
             ErrorCode::TokenRefused,
@@ -39,8 +39,8 @@ pub(super) fn of(reply: &Reply, had_cursor: bool) -> Failure {
                 "The provider refused the API key ({answer}). Creel stopped at once, because \
                  retries lock the key out. Your position is kept."
             ),
-            "Give Creel a new key or name the header that it goes in. To try this one again, \
-             resume the endpoint.",
+            "Give Creel a new key, or name the header that the provider expects it in. To try the \
+             same key again, resume the endpoint.",
         ),
         404 => (
             Remedy::Halt,
@@ -49,31 +49,32 @@ pub(super) fn of(reply: &Reply, had_cursor: bool) -> Failure {
             "Check the API's base URL: Creel adds /v1/events to it.",
         ),
         429 if reply.has_code("too_many_auth_failures") => {
-            let wait = reply.retry_after().unwrap_or(USUAL_LOCKOUT);
+            let wait = reply.retry_after().unwrap_or(DEFAULT_LOCKOUT);
             (
                 Remedy::Wait(wait),
                 ErrorCode::LockedOut,
                 format!(
                     "The provider has locked Creel out after too many requests with a wrong key \
-                     ({answer}). Creel leaves it alone for {}.",
+                     ({answer}). Creel sends no requests for {}.",
                     span(wait)
                 ),
                 "Check this key, and stop anything else that still uses an old one.",
             )
         }
         429 => (
-            reply.unwelcome().remedy,
+            reply.unexpected_status().remedy,
             ErrorCode::RateLimited,
             format!("The provider asked Creel to slow down ({answer})."),
-            "Creel waits, then goes on. Your own services may share this key's rate limit.",
+            "Creel waits and then continues. Your own services may share this key's rate limit.",
         ),
         500 => (
-            reply.unwelcome().remedy,
+            reply.unexpected_status().remedy,
             ErrorCode::ProviderAway,
-            format!("The provider had an error of its own ({answer})."),
-            "Creel keeps trying from the same place. If this lasts, check its status page.",
+            format!("The provider had a server error ({answer})."),
+            "Creel keeps trying from the same position. If this continues, check the provider's \
+             status page.",
         ),
-        _ => return reply.unwelcome(),
+        _ => return reply.unexpected_status(),
     };
     Failure { remedy, error: Error::new(code, message, next_step) }
 }
@@ -84,7 +85,7 @@ pub(super) fn other_merchant(ours: &str, theirs: &str) -> Failure {
         excerpt(theirs),
         excerpt(ours)
     );
-    let next_step =
-        "Give this endpoint a key of its own merchant, and add another for the new one.";
+    let next_step = "Give this endpoint a key of the original merchant, and add another endpoint for the new \
+         one.";
     Failure { remedy: Remedy::Halt, error: Error::new(ErrorCode::Conflict, message, next_step) }
 }

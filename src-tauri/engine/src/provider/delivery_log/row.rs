@@ -1,18 +1,15 @@
-//! Reads rows. Each is read by itself, so that none can spoil its page.
+//! Reads the rows of a log. Each is read separately, so that a bad row cannot spoil its page.
 
 use bytes::Bytes;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::{
-    DeliveryState, Timestamp,
-    provider::{
-        DeliveryFields, Message,
-        json::{Document, Fields, Items},
-    },
+    domain::{DeliveryFields, DeliveryState, Message, Timestamp},
+    provider::protocol::json::{Document, Fields, Items},
 };
 
-/// The rows and `has_more`. The error says why `reply` is no list.
+/// Returns the rows and `has_more`. The error says why `reply` is not a list.
 pub(super) fn read_list(reply: &Bytes) -> Result<(Vec<Message>, bool), &'static str> {
     #[derive(Deserialize)]
     struct List<'a> {

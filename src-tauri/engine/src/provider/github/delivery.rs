@@ -2,19 +2,17 @@ use url::form_urlencoded::byte_serialize;
 
 use super::refused;
 use crate::{
-    Scheme, Timestamp,
-    poll::{Failure, Link},
-    provider::{
-        Message, Request,
+    domain::{Message, Scheme, Timestamp, signature::Arrival},
+    provider::protocol::{
+        Failure, Link, Request,
         json::{Document, Fields},
     },
-    signature::{Arrival, GITHUB_EVENT, GITHUB_ID},
 };
 
 pub(super) enum Found {
     Message(Box<Message>),
     Gone,
-    /// GitHub fails on this one alone.
+    /// GitHub fails only for this delivery.
     Broken,
 }
 
@@ -57,13 +55,13 @@ pub(super) async fn get(
         None => Message::unreadable(reply.body.clone(), "it has no payload"),
     };
 
-    // The payload has been parsed and written again, so the other headers are no longer true of it.
+    // GitHub has parsed and rewritten the payload, so the other headers no longer describe it.
     message.headers = headers;
     message.headers.0.retain(|(name, _)| {
         let name = name.to_ascii_lowercase();
         name.starts_with("x-github-") || name == "user-agent"
     });
-    for (name, value) in [(GITHUB_ID, &guid), (GITHUB_EVENT, &event)] {
+    for (name, value) in [("x-github-delivery", &guid), ("x-github-event", &event)] {
         if let (None, Some(value)) = (message.headers.get(name), value) {
             message.headers.set(name, value);
         }
@@ -84,6 +82,6 @@ fn as_form(payload: &[u8]) -> Message {
 }
 
 /// `push`, or `issues.opened`, as Octokit names them.
-pub(crate) fn event_type(event: &str, action: Option<String>) -> String {
+fn event_type(event: &str, action: Option<String>) -> String {
     action.map_or_else(|| event.into(), |action| format!("{event}.{action}"))
 }

@@ -4,10 +4,13 @@ use serde::Deserialize;
 use url::Url;
 
 use super::{refused, to_api};
-use crate::{Hook, Result, Secret, poll::Link, provider::parse_named_url, secret::unquote};
+use crate::{
+    domain::{Hook, Result, Secret, unquote},
+    provider::protocol::{Link, parse_named_url},
+};
 
-/// From `owner/repo`, an organisation's name, or a URL of either.
-pub(crate) fn hooks_url(text: &str) -> Result<Url> {
+/// Takes `owner/repo`, an organisation's name, or a URL of either.
+pub(super) fn hooks_url(text: &str) -> Result<Url> {
     let text = unquote(text).trim_start_matches("github.com/");
     let full =
         if text.contains("://") { text.into() } else { format!("https://github.com/{text}") };
@@ -18,8 +21,8 @@ pub(crate) fn hooks_url(text: &str) -> Result<Url> {
     Ok(url)
 }
 
-/// Of the link's URL. The first 100, which is more than GitHub allows for any one event.
-pub(crate) async fn list_hooks(link: &mut Link, token: &Secret) -> Result<Vec<Hook>> {
+/// Lists the first 100 hooks at the link's URL. That is more than GitHub allows for one event.
+pub(super) async fn list_hooks(link: &mut Link, token: &Secret) -> Result<Vec<Hook>> {
     #[derive(Deserialize)]
     struct Listed {
         id: u64,
@@ -37,14 +40,14 @@ pub(crate) async fn list_hooks(link: &mut Link, token: &Secret) -> Result<Vec<Ho
     let reply = link.get(url, token, None).await.map_err(|failure| failure.error)?;
     if reply.status != 200 {
         let mut error = refused(&reply).error;
-        error.message = format!("GitHub listed no hooks ({}).", reply.in_brief());
+        error.message = format!("GitHub listed no hooks ({}).", reply.status_and_message());
         return Err(error);
     }
     let listed: Vec<Listed> = serde_json::from_slice(&reply.body)
-        .map_err(|_| reply.is_no_page("it is no list of hooks").error)?;
+        .map_err(|_| reply.invalid_page("it is not a list of hooks").error)?;
     let hooks = listed.into_iter().map(|Listed { id, active, events, config }| Hook {
         url: format!("{}/{id}", link.url),
-        // The rest of it often holds a secret.
+        // Only the host is kept, because the rest of the URL often contains a secret.
         target: config.url.and_then(|url| Some(Url::parse(&url).ok()?.host_str()?.to_owned())),
         events,
         active,

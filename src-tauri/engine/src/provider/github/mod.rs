@@ -7,37 +7,68 @@ mod walk;
 
 use std::time::Duration;
 
-pub(crate) use delivery::event_type;
 use futures_util::future::BoxFuture;
-pub(crate) use hooks::{hooks_url, list_hooks};
+use hooks::{hooks_url, list_hooks};
 use url::Url;
 
-use super::{
-    Page, Profile, Provider, RateLimit, Request, Source, check_kind, parse_named_url, refusal,
-};
 use crate::{
-    Error, ErrorCode, Result, Scheme, Secret, Timestamp,
-    poll::{Failure, Link, Remedy, Reply},
+    domain::{Error, ErrorCode, Hook, Page, RateLimit, Result, Scheme, Secret, Source, Timestamp},
+    provider::protocol::{
+        Descriptor, Evidence, Failure, HookList, Link, Provider, Remedy, Reply, Request,
+        TokenField, UrlField, WhenEmpty, check_kind, parse_named_url, refusal,
+    },
 };
 
 const ACCESS: &str = "For a repository, the token needs read access to Webhooks. For an organisation \
     you must be an owner, and a classic token needs admin:org_hook.";
-/// What GitHub asks for after a limit that gives no time.
-const USUAL_PAUSE: Duration = Duration::from_secs(60);
+/// The wait that GitHub asks for when a rate-limit reply gives no time.
+const DEFAULT_PAUSE: Duration = Duration::from_secs(60);
+
+const DESCRIPTOR: Descriptor = Descriptor {
+    name: "GitHub",
+    name_in_text: "GitHub",
+    choice: "GitHub",
+    source: Source::Feed,
+    signs: false,
+    scheme: Some(Scheme::GitHub),
+    url: UrlField {
+        noun: "repository or organisation",
+        placeholder: "owner/repo, a name or a URL",
+        help: "--url is a hook's URL, or OWNER/REPO or an organisation to list its hooks",
+        when_empty: WhenEmpty::Refused,
+        saved_label: Some("Hook"),
+        marks: &["://github.com/", "://api.github.com/", "/repos/*/hooks", "/orgs/*/hooks"],
+        evidence: Evidence::Weak,
+    },
+    token: Some(TokenField {
+        noun: "access token",
+        placeholder: "github_pat_… or ghp_…",
+        prefixes: &["ghp_", "gho_", "ghu_", "ghs_", "github_pat_"],
+        evidence: Evidence::CommonKey,
+    }),
+    guide: Some(
+        "Create a token under Settings › Developer settings at GitHub. For a repository, read access \
+         to Webhooks is enough. For an organisation you must be an owner, and a classic token needs \
+         admin:org_hook.",
+    ),
+    secret_placeholder: "Any text",
+    options: &[],
+    history: Some("the deliveries that GitHub still keeps"),
+    not_pulled: None,
+    has_hooks: true,
+    has_accounts: false,
+    // A token may make 5,000 requests an hour, and the user's other tools may share it.
+    rate_limit: RateLimit { requests: 4000, window: Duration::from_hours(1) },
+    max_page: 100,
+    // GitHub keeps a delivery for 3 days, and its redelivery for 3 more.
+    repeats_within: Some(Duration::from_hours(6 * 24)),
+};
 
 pub(super) struct GitHub;
 
 impl Provider for GitHub {
-    fn profile(&self) -> Profile {
-        Profile {
-            name: "GitHub",
-            // Of the 5,000 that a token has, which the user's other tools may share.
-            rate_limit: RateLimit { requests: 4000, window: Duration::from_hours(1) },
-            max_page: 100,
-            source: Source::Feed,
-            scheme: Some(Scheme::GitHub),
-            signs: false,
-        }
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
     }
 
     /// Also takes the address of the hook's settings page.
@@ -66,6 +97,10 @@ impl Provider for GitHub {
         Some(checkpoint.into())
     }
 
+    fn hooks(&self) -> Option<&dyn HookList> {
+        Some(self)
+    }
+
     fn fetch<'a>(
         &'a self,
         link: &'a mut Link,
@@ -79,7 +114,22 @@ impl Provider for GitHub {
     }
 }
 
-/// From an address on github.com to the API's for the same thing. Any other stays as it is.
+impl HookList for GitHub {
+    fn is_hook(&self, place: &str) -> bool {
+        let id = place.rsplit_once("/hooks/").map(|(_, id)| id);
+        id.is_some_and(|id| id.starts_with(|first: char| first.is_ascii_digit()))
+    }
+
+    fn url(&self, place: &str) -> Result<Url> {
+        hooks_url(place)
+    }
+
+    fn list<'a>(&self, link: &'a mut Link, token: &'a Secret) -> BoxFuture<'a, Result<Vec<Hook>>> {
+        Box::pin(list_hooks(link, token))
+    }
+}
+
+/// Converts an address on github.com to the matching API address. Other URLs are not changed.
 fn to_api(mut url: Url) -> Url {
     url.set_query(None);
     url.set_fragment(None);
@@ -105,17 +155,18 @@ fn refused(reply: &Reply) -> Failure {
     let wait = reply
         .retry_after()
         .or(reset.filter(|_| is_spent).map(|at| at.since(now).min(Duration::from_hours(1))));
-    let is_limited = wait.is_some() || is_spent || reply.in_brief().contains("rate limit");
+    let is_limited =
+        wait.is_some() || is_spent || reply.status_and_message().contains("rate limit");
     if reply.status == 429 || (reply.status == 403 && is_limited) {
-        let message = format!("GitHub asked Creel to slow down ({}).", reply.in_brief());
+        let message = format!("GitHub asked Creel to slow down ({}).", reply.status_and_message());
         let error = Error::new(
             ErrorCode::RateLimited,
             message,
-            "Creel waits, then goes on. Other tools may share this token's limit.",
+            "Creel waits and then continues. Other tools may share this token's rate limit.",
         );
-        return Failure { error, remedy: Remedy::Wait(wait.unwrap_or(USUAL_PAUSE)) };
+        return Failure { error, remedy: Remedy::Wait(wait.unwrap_or(DEFAULT_PAUSE)) };
     }
-    refusal::usual("GitHub", reply, ACCESS)
+    refusal::for_status("GitHub", reply, ACCESS)
 }
 
 #[cfg(test)]

@@ -8,41 +8,40 @@ use super::{
     refused,
 };
 use crate::{
-    Error, ErrorCode, Timestamp,
-    poll::{Failure, Link, Reply},
-    provider::{Page, Request, overlap::Overlap, refusal},
-    signature::Arrival,
+    domain::{Error, ErrorCode, Notice, Page, Timestamp, signature::Arrival},
+    provider::protocol::{Failure, Link, Overlap, Reply, Request, refusal},
 };
 
-const KEPT: Duration = Duration::from_hours(3 * 24);
-const REST: Duration = Duration::from_secs(10);
+const RETENTION: Duration = Duration::from_hours(3 * 24);
+const POLL_INTERVAL: Duration = Duration::from_secs(10);
 /// GitHub says that a delivery can take a few minutes to appear in the list.
-const LATE: Duration = Duration::from_mins(10);
+const MAX_LATENESS: Duration = Duration::from_mins(10);
 /// Each is a request, and the page is stored only after the last.
 const DELIVERIES_A_PAGE: usize = 20;
-/// A delivery that fails so often is passed over, or all behind it would expire.
-const STRIKES: u32 = 30;
+/// A delivery that fails this often is skipped. Otherwise all later ones would expire.
+const MAX_FAILURES: u32 = 30;
 
 /// The checkpoint. Stored as JSON, so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Position {
     overlap: Overlap<u64>,
-    /// The deliveries after the overlap's anchor that whole walks have passed.
+    /// The deliveries after the overlap's anchor that complete walks have seen.
     seen: HashSet<u64>,
-    /// When the last whole walk began, by GitHub's clock and by this computer's.
+    /// When the last complete walk began, on GitHub's clock and on this computer's.
     walked_at: Option<(Timestamp, Timestamp)>,
     walk: Option<Walk>,
     /// The deliveries to read, newest first.
     unread: Vec<(u64, Timestamp)>,
-    /// How often the next of them has failed while the list worked.
+    /// How often reading the next delivery has failed while the list worked.
     strikes: u32,
-    /// Set by a migration on the endpoints whose handlers are used to JSON, whatever the hook sends.
+    /// A migration sets this on existing endpoints. Their handlers expect JSON, whatever the hook
+    /// sends.
     keeps_json: bool,
 }
 
-/// One reading of the list, from its top. It goes down to the overlap's anchor, or in between two
-/// passes only to the first page with a delivery that was seen before.
+/// One reading of the list, from its top. A pass goes down to the overlap's anchor. Between two
+/// passes, a walk stops at the first page with a delivery that it has seen before.
 #[derive(Serialize, Deserialize)]
 struct Walk {
     began: (Timestamp, Timestamp),
@@ -70,11 +69,13 @@ impl Position {
         let oldest = self.unread.last().map(|&(_, at)| at).filter(|_| self.walk.is_none());
         Ok(match (self.walked_at, &self.walk) {
             (Some((_, began)), None) if oldest.is_none() => {
-                // After a long backlog, the list is looked at again at once.
-                let rest = REST.saturating_sub(link.now().since(began));
-                page.caught_up(began, rest)
+                // After a long backlog, the list is read again at once.
+                let delay = POLL_INTERVAL.saturating_sub(link.now().since(began));
+                page.caught_up(began, delay)
             }
-            (Some((_, began)), Some(_)) if self.unread.is_empty() && link.now() < began + LATE => {
+            (Some((_, began)), Some(_))
+                if self.unread.is_empty() && link.now() < began + MAX_LATENESS =>
+            {
                 page.with_none_waiting()
             }
             _ => page.with_waiting(self.unread.len(), oldest),
@@ -90,23 +91,24 @@ impl Position {
         let mut page = Page::of_feed(Vec::new(), reply.arrival);
         match reply.status {
             200 => {}
-            // A cursor is good for one walk, which a restart may have interrupted long ago.
+            // A cursor is valid for one walk only, and a restart may have interrupted that long
+            // ago.
             400 | 422 if cursor.is_some() => {
                 (self.walk, self.unread) = (Some(Walk::new(&reply, asked_at)), Vec::new());
-                return Ok(Page { rest: Some(REST), ..page });
+                return Ok(Page { delay: Some(POLL_INTERVAL), ..page });
             }
             _ => return Err(refused(&reply)),
         }
         let mut listed: Vec<Listed> = serde_json::from_slice(&reply.body)
-            .map_err(|_| reply.is_no_page("it is no list of deliveries"))?;
+            .map_err(|_| reply.invalid_page("it is not a list of deliveries"))?;
 
         let since = request.start.moment(Some(reply.arrival));
         let mut walk = self.walk.take().unwrap_or_else(|| Walk::new(&reply, asked_at));
         if walk.cursor.is_none() {
             let read_through = self.walked_at.map(|(at, _)| at).or(since);
-            page.notice = refusal::gap("GitHub", KEPT, read_through, walk.began.0);
-            if self.overlap.is_in_pass() || self.overlap.is_pass_due(asked_at, LATE) {
-                self.overlap.begin_pass(asked_at, reply.arrival, LATE);
+            page.notice = refusal::gap("GitHub", RETENTION, read_through, walk.began.0);
+            if self.overlap.is_in_pass() || self.overlap.is_pass_due(asked_at, MAX_LATENESS) {
+                self.overlap.begin_pass(asked_at, reply.arrival, MAX_LATENESS);
             }
         }
         let next = next_cursor(&reply).filter(|next| Some(next) != walk.cursor.as_ref());
@@ -118,7 +120,7 @@ impl Position {
         listed.retain(|row| {
             walk.passed.insert(row.id) && !self.seen.contains(&row.id) && !row.is_before(since)
         });
-        // This spares the request for a redelivery.
+        // This avoids a request for each redelivery.
         let guids = listed.iter().filter_map(|row| row.guid.clone()).collect();
         let pulled = request.pulled_among(guids).await?;
         listed.retain(|row| row.guid.as_ref().is_none_or(|guid| !pulled.contains(guid)));
@@ -155,16 +157,17 @@ impl Position {
             let Some(&(id, at)) = self.unread.last() else { break };
             let (found, arrival) = match delivery::get(link, request, id, self.keeps_json).await {
                 Ok(found) => found,
-                // What has been read is stored first, and the next poll meets the failure again.
+                // What has been read is stored first. The next poll then runs into the same
+                // failure.
                 Err(_) if page.is_some() => break,
                 Err(failure) => return Err(failure),
             };
             let page = page.get_or_insert_with(|| Page::of_feed(Vec::new(), arrival));
             match found {
                 Found::Message(message) => page.messages.push(*message),
-                Found::Broken if self.strikes < STRIKES => {
+                Found::Broken if self.strikes < MAX_FAILURES => {
                     self.strikes += 1;
-                    page.rest = Some(REST);
+                    page.delay = Some(POLL_INTERVAL);
                     break;
                 }
                 Found::Broken | Found::Gone => page.notice = Some(expired(at)),
@@ -193,19 +196,19 @@ impl Walk {
     }
 }
 
-/// Only the cursor is taken from the `Link` header, so the token goes nowhere else.
+/// Only the cursor is taken from the `Link` header, so that the token is never sent to another URL.
 fn next_cursor(reply: &Reply) -> Option<String> {
     let next = reply.header("link")?.split('<').find(|link| link.contains("rel=\"next\""))?;
     let url = Url::parse(next.split('>').next()?).ok()?;
     url.query_pairs().find(|(name, _)| name == "cursor").map(|(_, cursor)| cursor.into_owned())
 }
 
-fn expired(at: Timestamp) -> Error {
-    Error::new(
+fn expired(at: Timestamp) -> Notice {
+    Notice::new(
         ErrorCode::Gap,
         format!(
             "There is a gap up to {at}: GitHub had listed a delivery that Creel then could not read."
         ),
-        "Creel goes on with the later ones.",
+        "Creel continues with the later deliveries.",
     )
 }

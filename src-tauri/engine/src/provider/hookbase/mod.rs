@@ -8,27 +8,58 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use url::Url;
 
-use super::{Page, Profile, Provider, RateLimit, Request, Source, check_kind, parse_url};
+use crate::domain::Page;
 use crate::{
-    Error, ErrorCode, ProviderOptions, Result, Scheme, Secret,
-    poll::{Failure, Link, Remedy, Reply},
+    domain::{Error, ErrorCode, RateLimit, Result, Scheme, Secret, Source},
+    provider::protocol::{
+        Descriptor, Evidence, Failure, Link, Provider, Remedy, Reply, Request, TokenField,
+        UrlField, WhenEmpty, check_kind, parse_url,
+    },
 };
 
-/// What Hookbase suggests, for a reply that suggests nothing.
-const USUAL_REST: Duration = Duration::from_secs(5);
+/// Hookbase's documented interval, for a reply that suggests none.
+const DEFAULT_POLL_INTERVAL: Duration = Duration::from_secs(5);
+
+const DESCRIPTOR: Descriptor = Descriptor {
+    name: "Hookbase",
+    name_in_text: "Hookbase",
+    choice: "Hookbase polling endpoint",
+    source: Source::Queue,
+    signs: true,
+    scheme: Some(Scheme::Standard),
+    url: UrlField {
+        noun: "poll URL",
+        placeholder: "https://…",
+        help: "--url is the poll URL",
+        when_empty: WhenEmpty::Refused,
+        saved_label: None,
+        marks: &["/poll/"],
+        evidence: Evidence::Decisive,
+    },
+    token: Some(TokenField {
+        noun: "poll token",
+        placeholder: "whpoll_…",
+        prefixes: &["whpoll_"],
+        evidence: Evidence::Decisive,
+    }),
+    guide: None,
+    secret_placeholder: "whsec_… or whpk_…",
+    options: &[],
+    history: None,
+    not_pulled: None,
+    has_hooks: false,
+    has_accounts: true,
+    rate_limit: RateLimit { requests: 120, window: Duration::from_secs(60) },
+    max_page: 100,
+    // Only a rewind gets an acknowledged message again, and it goes back 90 days.
+    repeats_within: Some(Duration::from_hours(90 * 24)),
+};
 
 pub(super) struct Hookbase;
 
 impl Provider for Hookbase {
-    fn profile(&self) -> Profile {
-        Profile {
-            name: "Hookbase",
-            rate_limit: RateLimit { requests: 120, window: Duration::from_secs(60) },
-            max_page: 100,
-            source: Source::Queue,
-            scheme: Some(Scheme::Standard),
-            signs: true,
-        }
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
     }
 
     fn read_url(&self, text: &str) -> Result<Url> {
@@ -50,16 +81,6 @@ impl Provider for Hookbase {
         check_kind(token, "poll token", &["whpoll_"], "Copy the value that starts with whpoll_.")
     }
 
-    fn check_options(&self, options: &ProviderOptions) -> Result<()> {
-        if *options == ProviderOptions::default() {
-            return Ok(());
-        }
-        Err(Error::invalid(
-            "A Hookbase endpoint has no history to backfill, no filters and no choice of header.",
-            "Leave those out: its subscriptions say which events it gets.",
-        ))
-    }
-
     fn fetch<'a>(
         &'a self,
         link: &'a mut Link,
@@ -75,11 +96,11 @@ impl Provider for Hookbase {
                 return Err(refusal(&reply, request));
             }
 
-            let page = page::read(&reply.body).map_err(|cause| reply.is_no_page(cause))?;
+            let page = page::read(&reply.body).map_err(|cause| reply.invalid_page(cause))?;
             Ok(Page {
                 messages: page.messages,
                 checkpoint: page.next_cursor,
-                rest: page.done.then(|| reply.retry_after().unwrap_or(USUAL_REST)),
+                delay: page.done.then(|| reply.retry_after().unwrap_or(DEFAULT_POLL_INTERVAL)),
                 arrival: reply.arrival,
                 place: None,
                 gone: None,
@@ -90,20 +111,20 @@ impl Provider for Hookbase {
 }
 
 fn refusal(reply: &Reply, request: Request) -> Failure {
-    let answer = reply.in_brief();
+    let answer = reply.status_and_message();
     let (remedy, code, message, next_step) = match reply.status {
         400 if request.checkpoint.is_some() => (
             Remedy::ForgetCheckpoint,
             ErrorCode::CursorRefused,
             format!(
-                "Hookbase refused Creel's cursor ({answer}). Creel went on from the last position \
-                 that Hookbase has as acknowledged, and stores no message twice."
+                "Hookbase refused Creel's cursor ({answer}). Creel continued from the last \
+                 position that was acknowledged at Hookbase, and stores no message twice."
             ),
             "If events are missing, check whether another consumer polls this endpoint.",
         ),
         // A web page comes from a proxy or a network's sign-in, not from Hookbase.
         403 | 404 | 410 if reply.is_web_page() => {
-            return reply.is_no_page(&format!("it is a {answer}"));
+            return reply.invalid_page(&format!("it is a {answer}"));
         }
         401 | 403 => (
             Remedy::Halt,
@@ -111,7 +132,7 @@ fn refusal(reply: &Reply, request: Request) -> Failure {
             format!(
                 "Hookbase refused the token ({answer}). Polling has stopped, and your position is kept."
             ),
-            "It was probably rotated: give Creel the new one.",
+            "The token was probably rotated. Give Creel the new one.",
         ),
         404 | 410 => (
             Remedy::Halt,
@@ -121,7 +142,7 @@ fn refusal(reply: &Reply, request: Request) -> Failure {
             ),
             "Check the poll URL, and that the endpoint still exists.",
         ),
-        _ => return reply.unwelcome(),
+        _ => return reply.unexpected_status(),
     };
     Failure { remedy, error: Error::new(code, message, next_step) }
 }

@@ -1,26 +1,21 @@
-//! Reads a poll's reply. The envelope is read first and each message by itself, so that no
-//! message can spoil the page.
+//! Reads a poll's reply. Each message is read separately, so that a bad one cannot spoil the page.
 
 use bytes::Bytes;
 use serde::Deserialize;
 
 use crate::{
-    Hold, Timestamp,
-    provider::{
-        Flaw, Message,
-        json::{Document, Fields, Items, as_text},
-    },
-    text::excerpt,
+    domain::{Flaw, Hold, Message, Timestamp, excerpt},
+    provider::protocol::json::{Document, Fields, Items, as_text},
 };
 
-pub(super) struct Page {
+pub(super) struct Messages {
     pub(super) messages: Vec<Message>,
     pub(super) next_cursor: Option<String>,
     pub(super) done: bool,
 }
 
-/// The error says why `reply` is no page.
-pub(super) fn read(reply: &Bytes) -> Result<Page, &'static str> {
+/// The error says why `reply` is not a page of messages.
+pub(super) fn read(reply: &Bytes) -> Result<Messages, &'static str> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Envelope<'a> {
@@ -33,7 +28,7 @@ pub(super) fn read(reply: &Bytes) -> Result<Page, &'static str> {
     let document = Document::new(reply);
     let envelope: Envelope = document.read()?;
     let messages = envelope.data.iter().map(|raw| message(raw.get(), document.original(raw.get())));
-    Ok(Page {
+    Ok(Messages {
         messages: messages.collect(),
         next_cursor: envelope.next_cursor.filter(|cursor| !cursor.is_empty()),
         done: envelope.done,

@@ -8,43 +8,67 @@ use futures_util::future::BoxFuture;
 use position::Position;
 use url::Url;
 
-use super::{
-    Page, Profile, Provider, RateLimit, Request, Source, base_of_events, check_kind, only_backfill,
-};
 use crate::{
-    Error, ProviderOptions, Result, Scheme, Secret,
-    poll::{Failure, Link},
+    domain::{Error, Page, ProviderOptions, RateLimit, Result, Scheme, Secret, Source},
+    provider::protocol::{
+        Descriptor, Evidence, Failure, Link, OptionName, Provider, Request, TokenField, UrlField,
+        WhenEmpty, base_of_events, check_kind,
+    },
 };
 
-pub(super) const LIVE_WARNING: &str = "This is a live key. Creel will store real customers' events on \
-    this computer and send them to your handler, and its reads come out of the ration that your own \
-    services share. Prefer a test key, or a restricted key that can only read events.";
-pub(super) const NOT_PULLED: &str = "Creel reads /v1/events, which has neither the events of your \
+const LIVE_WARNING: &str = "This is a live key. Creel will store real customers' events on this computer and send them \
+     to your handler. Its reads count against the limit that your own services share. Prefer a \
+     test key, or a restricted key that can only read events.";
+const NOT_PULLED: &str = "Creel reads /v1/events, which has neither the events of your \
     connected accounts (Stripe Connect) nor thin events. To get those, let `stripe listen` forward \
     them to a local endpoint.";
 const API: &str = "https://api.stripe.com";
-const KEPT: Duration = Duration::from_hours(30 * 24);
-const USUAL_BUDGET: u32 = 3000;
+const RETENTION: Duration = Duration::from_hours(30 * 24);
+const DEFAULT_BUDGET: u32 = 3000;
 const BUDGETS: std::ops::RangeInclusive<u32> = 10..=1_000_000;
+
+const DESCRIPTOR: Descriptor = Descriptor {
+    name: "Stripe",
+    name_in_text: "Stripe",
+    choice: "Stripe",
+    source: Source::Feed,
+    signs: false,
+    scheme: Some(Scheme::Stripe),
+    url: UrlField {
+        noun: "base URL",
+        placeholder: "https://api.stripe.com",
+        help: "--url is not needed",
+        when_empty: WhenEmpty::Default,
+        saved_label: None,
+        marks: &["://api.stripe.com"],
+        evidence: Evidence::Host,
+    },
+    token: Some(TokenField {
+        noun: "API key",
+        placeholder: "rk_test_… or sk_test_…",
+        prefixes: &["sk_test_", "sk_live_", "rk_test_", "rk_live_", "rkcs_", "sk_org"],
+        evidence: Evidence::CommonKey,
+    }),
+    guide: Some(
+        "Create a key under Developers › API keys in Stripe's dashboard. A restricted key with read \
+         access to Events is enough.",
+    ),
+    secret_placeholder: "whsec_…",
+    options: &[OptionName::MonthlyBudget],
+    history: Some("the events of the last 30 days"),
+    not_pulled: Some(NOT_PULLED),
+    has_hooks: false,
+    has_accounts: false,
+    rate_limit: RateLimit { requests: DEFAULT_BUDGET, window: RETENTION },
+    max_page: 100,
+    repeats_within: Some(RETENTION),
+};
 
 pub(super) struct Stripe;
 
-pub(super) fn is_live(token: &Secret) -> bool {
-    ["sk_live_", "rk_live_", "rkcs_live_", "sk_org_live_"]
-        .iter()
-        .any(|start| token.expose().starts_with(start))
-}
-
 impl Provider for Stripe {
-    fn profile(&self) -> Profile {
-        Profile {
-            name: "Stripe",
-            rate_limit: RateLimit { requests: USUAL_BUDGET, window: KEPT },
-            max_page: 100,
-            source: Source::Feed,
-            scheme: Some(Scheme::Stripe),
-            signs: false,
-        }
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
     }
 
     fn read_url(&self, text: &str) -> Result<Url> {
@@ -67,7 +91,12 @@ impl Provider for Stripe {
             let next_step = format!("Choose from {} to {} reads.", BUDGETS.start(), BUDGETS.end());
             return Err(Error::invalid("That monthly budget is out of range.", next_step));
         }
-        only_backfill("Stripe", &ProviderOptions { monthly_budget: None, ..options.clone() })
+        Ok(())
+    }
+
+    fn token_warning(&self, token: &Secret) -> Option<&'static str> {
+        let live = ["sk_live_", "rk_live_", "rkcs_live_", "sk_org_live_"];
+        live.iter().any(|start| token.expose().starts_with(start)).then_some(LIVE_WARNING)
     }
 
     fn account(&self, token: &Secret, _: &ProviderOptions) -> String {

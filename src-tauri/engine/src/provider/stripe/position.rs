@@ -5,26 +5,23 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::KEPT;
+use super::RETENTION;
 use crate::{
-    Scheme, Timestamp,
-    poll::{Failure, Link},
-    provider::{
-        Message, Page, Request,
+    domain::{Message, Page, Scheme, Timestamp, signature::Arrival},
+    provider::protocol::{
+        Failure, Link, Overlap, Request,
         json::{Document, Fields, Items},
-        overlap::Overlap,
         refusal,
     },
-    signature::Arrival,
 };
 
 const ACCESS: &str = "A restricted key needs read access to Events.";
-/// What Stripe makes of an id that it no longer keeps is not documented, so none is sent.
-const FOLLOWED_FOR: Duration = Duration::from_hours(29 * 24);
-/// While the budget allows it.
-const FAST_REST: Duration = Duration::from_secs(5);
+/// Stripe does not document its answer to an id that has expired, so Creel never sends one.
+const MAX_CURSOR_AGE: Duration = Duration::from_hours(29 * 24);
+/// The interval while the budget allows it.
+const FAST_POLL_INTERVAL: Duration = Duration::from_secs(5);
 /// Stripe does not say how late it can list an event. Others who poll it allow up to a minute.
-const LATE: Duration = Duration::from_mins(5);
+const MAX_LATENESS: Duration = Duration::from_mins(5);
 
 /// The checkpoint. Stored as JSON, so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
@@ -32,12 +29,12 @@ const LATE: Duration = Duration::from_mins(5);
 pub(super) struct Position {
     /// The fingerprint of the key that the ids were read with.
     key: String,
-    /// The event to go on from. Each pass of the overlap sets it back to the anchor.
+    /// The event to continue from. Each pass of the overlap sets it back to the anchor.
     #[serde(rename = "newest")]
     cursor: Option<String>,
     #[serde(rename = "newest_at")]
     cursor_at: Option<Timestamp>,
-    /// On the way down: the oldest event so far, and how many new ones lie above it.
+    /// While paging down: the oldest event so far, and the number of new events above it.
     below: Option<(String, usize)>,
     read_through: Option<Timestamp>,
     /// `None` in a checkpoint that was written without one.
@@ -62,34 +59,32 @@ impl Position {
 
         let since = request.start.moment(Some(reply.arrival));
         let read_through = self.read_through.or(since);
-        let gap = refusal::gap("Stripe", KEPT, read_through, asked_at);
+        let gap = refusal::gap("Stripe", RETENTION, read_through, asked_at);
         self.read_through =
-            if gap.is_some() { Some(asked_at - FOLLOWED_FOR) } else { read_through };
+            if gap.is_some() { Some(asked_at - MAX_CURSOR_AGE) } else { read_through };
         match reply.status {
             200 => {}
-            400 if reply.has_code("rate_limit") => return Err(reply.unwelcome()),
+            400 if reply.has_code("rate_limit") => return Err(reply.unexpected_status()),
             400 | 404 if reply.is_json() && (self.cursor.is_some() || self.below.is_some()) => {
                 self.forget_ids();
                 let from = self.cursor_at.max(since);
                 let notice = gap.unwrap_or_else(|| refusal::lost_place("Stripe", &reply, from));
-                // With a rest, so that a cursor which is always refused cannot use the budget up.
+                // The delay keeps a cursor that is always refused from using up the budget.
                 return Ok(Page {
                     notice: Some(notice),
-                    rest: Some(FAST_REST),
+                    delay: Some(FAST_POLL_INTERVAL),
                     ..Page::of_feed(Vec::new(), reply.arrival)
                 });
             }
-            _ => return Err(refusal::usual("Stripe", &reply, ACCESS)),
+            _ => return Err(refusal::for_status("Stripe", &reply, ACCESS)),
         }
 
-        let (events, has_more) = read(&reply.body).map_err(|why| reply.is_no_page(why))?;
+        let (events, has_more) = read(&reply.body).map_err(|why| reply.invalid_page(why))?;
         if has_more && events.iter().all(|event| event.id.is_none()) {
-            return Err(
-                reply.is_no_page("it says that there is more, but has no event to go on from")
-            );
+            return Err(reply.invalid_page("it says that there are more events, but contains none"));
         }
         if begins_pass {
-            self.overlap().begin_pass(asked_at, reply.arrival, LATE);
+            self.overlap().begin_pass(asked_at, reply.arrival, MAX_LATENESS);
         }
         let page = self.take(events, has_more, request, asked_at, reply.arrival).await?;
         Ok(Page { notice: gap, ..page })
@@ -97,16 +92,16 @@ impl Position {
 
     /// Returns whether the request begins a pass of the overlap.
     fn choose_cursor(&mut self, request: Request, now: Timestamp) -> bool {
-        // Another key may be another account's.
+        // Another key may belong to another account.
         if std::mem::replace(&mut self.key, request.token.fingerprint()) != self.key {
             self.forget_ids();
         }
-        let begins_pass = self.overlap().is_pass_due(now, LATE) && self.below.is_none();
+        let begins_pass = self.overlap().is_pass_due(now, MAX_LATENESS) && self.below.is_none();
         if begins_pass {
             self.cursor = self.overlap().anchor().cloned();
             self.cursor_at = self.overlap().anchor_at();
         }
-        self.cursor.take_if(|_| self.cursor_at.is_none_or(|at| at + FOLLOWED_FOR < now));
+        self.cursor.take_if(|_| self.cursor_at.is_none_or(|at| at + MAX_CURSOR_AGE < now));
         begins_pass
     }
 
@@ -132,7 +127,7 @@ impl Position {
             is_wanted(event.occurred_at) && event.id.as_ref().is_none_or(|id| !pulled.contains(id))
         });
         // After a long absence, new events probably wait beyond those that are read again.
-        let is_current = self.read_through.is_some_and(|at| asked_at < at + LATE);
+        let is_current = self.read_through.is_some_and(|at| asked_at < at + MAX_LATENESS);
 
         let above = self.below.take().map(|(_, count)| count);
         let waiting = above.unwrap_or(0) + events.len();
@@ -155,7 +150,7 @@ impl Position {
             if above.is_none() && !(is_following && has_more) {
                 self.overlap().finish(arrival);
                 self.read_through = Some(asked_at);
-                return Ok(page.caught_up(asked_at, FAST_REST));
+                return Ok(page.caught_up(asked_at, FAST_POLL_INTERVAL));
             }
             page
         };
@@ -169,7 +164,7 @@ impl Position {
     }
 
     fn overlap(&mut self) -> &mut Overlap<String> {
-        self.overlap.get_or_insert_with(|| Overlap::behind(self.cursor_at, LATE))
+        self.overlap.get_or_insert_with(|| Overlap::behind(self.cursor_at, MAX_LATENESS))
     }
 }
 
@@ -189,7 +184,7 @@ fn read(reply: &bytes::Bytes) -> Result<(Vec<Message>, bool), &'static str> {
         let fields = serde_json::from_str::<Fields>(raw.get()).ok();
         let Some((id, fields)) = fields.and_then(|fields| Some((fields.string("id")?, fields)))
         else {
-            return Message::unreadable(original, "it is no object with an id");
+            return Message::unreadable(original, "it is not an object with an id");
         };
         Message {
             id: Some(id),

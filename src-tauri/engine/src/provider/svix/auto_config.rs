@@ -1,4 +1,4 @@
-//! Svix's configuration tokens, and the request that makes a polling endpoint of a new one.
+//! Svix's configuration tokens, and the request that creates a polling endpoint for a new one.
 //!
 //! An `auto_v1_` token names an endpoint. An `auto_v2_` token names a subscription, which names its
 //! endpoint once it has one.
@@ -11,16 +11,14 @@ use url::Url;
 
 use super::{CONSUMER, LEASE_PATH, refused};
 use crate::{
-    Error, ErrorCode, Result,
-    poll::{Failure, Link, Remedy, Reply},
-    provider::Request,
-    signature::Arrival,
+    domain::{Error, ErrorCode, Result, signature::Arrival},
+    provider::protocol::{Failure, Link, Remedy, Reply, Request, Unpacked},
 };
 
 pub(super) const PATH: &str = "/autoconfig/";
 
 /// The URL, the token and the secret in a configuration token. `None` for any other text.
-pub(crate) fn unpack(token: &str) -> Option<Result<(String, String, String)>> {
+pub(super) fn unpack(token: &str) -> Option<Result<Unpacked>> {
     #[derive(Deserialize)]
     struct Packed {
         aid: String,
@@ -37,11 +35,12 @@ pub(crate) fn unpack(token: &str) -> Option<Result<(String, String, String)>> {
     let json = BASE64_STANDARD_NO_PAD.decode(encoded.trim_end_matches('=')).unwrap_or_default();
     Some(match serde_json::from_slice(&json) {
         Ok(Packed { aid, eid, surl, esec, tok }) => {
-            Ok((format!("{}/api/v1/app/{aid}{path}{eid}", surl.trim_end_matches('/')), tok, esec))
+            let url = format!("{}/api/v1/app/{aid}{path}{eid}", surl.trim_end_matches('/'));
+            Ok(Unpacked { url, token: tok, signing_secret: esec })
         }
         Err(_) => Err(Error::invalid(
             format!("That {prefix} token cannot be read."),
-            "Copy it again, whole and by itself.",
+            "Copy the whole token again, with no other text.",
         )),
     })
 }
@@ -125,13 +124,14 @@ fn parse<'a, T: Deserialize<'a>>(reply: &'a Reply, why_not: &str) -> Result<T, F
     if !(200..300).contains(&reply.status) {
         return Err(refused(reply));
     }
-    serde_json::from_slice(&reply.body).map_err(|_| reply.is_no_page(why_not))
+    serde_json::from_slice(&reply.body).map_err(|_| reply.invalid_page(why_not))
 }
 
 fn is_pushed_elsewhere() -> Failure {
     let error = Error::new(
         ErrorCode::Refused,
-        "This Svix token belongs to an endpoint that Svix sends its messages to, so Creel has left it alone.",
+        "This Svix token belongs to an endpoint that Svix pushes messages to, so Creel has not \
+         changed it.",
         "Create another token for Creel in the webhook portal.",
     );
     Failure { error, remedy: Remedy::Halt }

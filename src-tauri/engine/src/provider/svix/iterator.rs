@@ -1,20 +1,20 @@
-//! The protocol in which each reply names the place to go on from.
+//! The protocol in which each reply has an iterator to continue from.
 
 use std::time::Duration;
 
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
-use super::{REST, gap, read, refused};
+use super::{POLL_INTERVAL, gap, read, refused};
 use crate::{
-    Timestamp,
-    poll::{Failure, Link},
-    provider::{Page, Request, refusal},
+    domain::{Page, Timestamp},
+    provider::protocol::{Failure, Link, Request, refusal},
 };
 
-/// Until a reply has told the provider's time, a start by this computer's may be off by so much.
+/// Until a reply has shown the provider's clock, this computer's clock may differ from it by this
+/// much.
 const CLOCK_MARGIN: Duration = Duration::from_hours(2);
-const AFTER_A_REFUSAL: Duration = Duration::from_secs(1);
+const DELAY_AFTER_REFUSAL: Duration = Duration::from_secs(1);
 
 /// The checkpoint. Stored as JSON, so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ pub(super) async fn fetch(
     consumer: Option<&str>,
 ) -> Result<Page, Failure> {
     let (mut position, asked_at): (Position, _) = (request.position(), link.now());
-    let resumed = position.last_at.map(|at| at - AFTER_A_REFUSAL);
+    let resumed = position.last_at.map(|at| at - DELAY_AFTER_REFUSAL);
     let from = resumed.or(request.start.moment(None).map(|start| start - CLOCK_MARGIN));
     let mut after = from.filter(|_| position.iterator.is_none()).map(|moment| moment.to_string());
     if let Some(consumer) = consumer
@@ -55,20 +55,19 @@ pub(super) async fn fetch(
         let notice =
             refusal::lost_place("Svix", &reply, position.last_at.max(request.start.moment(None)));
         let page = Page::of_feed(Vec::new(), reply.arrival);
-        return Ok(
-            Page { notice: Some(notice), rest: Some(AFTER_A_REFUSAL), ..page }.at(&position)?
-        );
+        return Ok(Page { notice: Some(notice), delay: Some(DELAY_AFTER_REFUSAL), ..page }
+            .at(&position)?);
     }
 
     let batch = read(&reply, request)?;
     if batch.iterator.is_none() && !(batch.is_empty && batch.done) {
-        return Err(reply.is_no_page("it has no iterator"));
+        return Err(reply.invalid_page("it has no iterator"));
     }
     position.iterator = batch.iterator.or(position.iterator);
     position.last_at = batch.last_at.max(position.last_at);
     let notice = gap(&mut position.polled_at, request, asked_at);
     let page = Page { notice, ..Page::of_feed(batch.messages, reply.arrival) }.at(&position)?;
-    Ok(if batch.done { page.caught_up(asked_at, REST) } else { page })
+    Ok(if batch.done { page.caught_up(asked_at, POLL_INTERVAL) } else { page })
 }
 
 /// Moves Creel's own consumer to a moment, and gives the iterator for it.

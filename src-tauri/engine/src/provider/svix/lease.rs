@@ -1,20 +1,19 @@
-//! The protocol in which a batch is lent to a consumer until it commits the last offset.
+//! The protocol in which a batch is leased to a consumer until it commits the last offset.
 
 use std::time::Duration;
 
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
-use super::{REST, auto_config, gap, read, refused};
+use super::{POLL_INTERVAL, auto_config, gap, read, refused};
 use crate::{
-    Error, ErrorCode, Timestamp,
-    poll::{Failure, Link, Remedy},
-    provider::{Page, Request},
+    domain::{Error, ErrorCode, Page, Timestamp},
+    provider::protocol::{Failure, Link, Remedy, Request},
 };
 
 /// It is also how long a restart waits after a crash in the middle of a batch.
 const LEASE_MS: &str = "10000";
-const WHILE_LEASED: Duration = Duration::from_secs(1);
+const DELAY_WHILE_LEASED: Duration = Duration::from_secs(1);
 
 /// The checkpoint. Stored as JSON, so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
@@ -48,7 +47,7 @@ pub(super) async fn fetch(
         let reply = link
             .send_json(Method::POST, url, request.token, &serde_json::json!({ "offset": offset }))
             .await?;
-        // After a restart it may be a repeat. If it did not count, the batch simply comes again.
+        // After a restart this commit may be a repeat. If it failed, the batch is served again.
         if !matches!(reply.status, 200..300 | 400 | 409 | 422 | 423) {
             return Err(refused(&reply));
         }
@@ -79,22 +78,22 @@ pub(super) async fn fetch(
         }
         let error = Error::new(
             ErrorCode::ProviderAway,
-            "Svix still has a batch on lease to Creel, whose reply was never stored.",
-            "It comes again when that lease ends, within seconds.",
+            "Svix has leased a batch of messages to Creel, but Creel did not get to store it.",
+            "Svix sends it again when the lease ends, within seconds.",
         );
         return Err(Failure {
             error,
-            remedy: Remedy::Wait(reply.retry_after().unwrap_or(WHILE_LEASED)),
+            remedy: Remedy::Wait(reply.retry_after().unwrap_or(DELAY_WHILE_LEASED)),
         });
     }
 
     let batch = read(&reply, request)?;
     if batch.last_offset.is_none() && !batch.is_empty {
-        return Err(reply.is_no_page("none of its messages has an offset"));
+        return Err(reply.invalid_page("none of its messages has an offset"));
     }
     position.stored = batch.last_offset;
     let notice = gap(&mut position.polled_at, request, asked_at);
     let page = Page { notice, ..Page::of_feed(batch.messages, reply.arrival) }.at(&position)?;
     // A batch is committed at once, so that no lease is left open.
-    Ok(if batch.done && batch.is_empty { page.caught_up(asked_at, REST) } else { page })
+    Ok(if batch.done && batch.is_empty { page.caught_up(asked_at, POLL_INTERVAL) } else { page })
 }

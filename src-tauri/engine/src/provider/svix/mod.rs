@@ -6,46 +6,77 @@ mod lease;
 
 use std::time::Duration;
 
-pub(crate) use auto_config::unpack;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
 use url::{Url, form_urlencoded};
 
-use super::{
-    Message, Page, Profile, Provider, RateLimit, Request, Source, check_kind,
-    json::{Document, Fields, Items},
-    parse_url, refusal,
-};
 use crate::{
-    Credentials, Error, ErrorCode, Result, Scheme, Secret, Timestamp,
-    poll::{Failure, Link, Remedy, Reply},
-    secret::unquote,
+    domain::{
+        Error, ErrorCode, Message, Notice, Page, RateLimit, Result, Scheme, Secret, Source,
+        Timestamp, unquote,
+    },
+    provider::protocol::{
+        Descriptor, Evidence, Failure, Link, Provider, Remedy, Reply, Request, TokenField,
+        Unpacked, UrlField, WhenEmpty, check_kind,
+        json::{Document, Fields, Items},
+        parse_url, refusal,
+    },
 };
 
-const REST: Duration = Duration::from_secs(5);
-/// Unless its customer has chosen otherwise.
-const KEPT: Duration = Duration::from_hours(90 * 24);
+const POLL_INTERVAL: Duration = Duration::from_secs(5);
+/// This is the default. Svix's customers can change it.
+const RETENTION: Duration = Duration::from_hours(90 * 24);
 const ACCESS: &str = "You can create a polling key on the endpoint's page in the webhook portal.";
-/// A stored URL that ends in this takes Creel's own consumer id next.
+/// Creel adds its own consumer id to a stored URL that ends in this.
 const CONSUMER: &str = "/consumer";
 const LEASE_PATH: &str = "/polling-endpoint/";
 const ITERATOR_PATH: &str = "/poller/";
 /// The parameters with which Svix leaves out messages.
 const FILTERS: [&str; 2] = ["event_type", "channel"];
 
+const DESCRIPTOR: Descriptor = Descriptor {
+    name: "Svix",
+    name_in_text: "Svix",
+    choice: "Svix polling endpoint",
+    source: Source::Feed,
+    signs: false,
+    scheme: Some(Scheme::Svix),
+    url: UrlField {
+        noun: "poll URL",
+        placeholder: "https://api.svix.com/…",
+        help: "--url is the poll URL, unless the token starts with auto_v1_ or auto_v2_",
+        when_empty: WhenEmpty::InToken,
+        saved_label: None,
+        marks: &[ITERATOR_PATH, LEASE_PATH, "/api/v1/app/*/autoconfig/"],
+        evidence: Evidence::Strong,
+    },
+    token: Some(TokenField {
+        noun: "polling token",
+        placeholder: "sk_poll_…, auto_v1_… or auto_v2_…",
+        prefixes: &["sk_poll_", "auto_v1_", "auto_v2_"],
+        evidence: Evidence::Strong,
+    }),
+    guide: Some(
+        "Open the polling endpoint's page in the sender's webhook portal. Copy its URL, and create a \
+         polling key there. Creel polls as a separate consumer, so it takes no messages from others.",
+    ),
+    secret_placeholder: "whsec_…",
+    options: &[],
+    history: Some("the events that Svix still keeps"),
+    not_pulled: None,
+    has_hooks: false,
+    has_accounts: false,
+    // This limit is Creel's own.
+    rate_limit: RateLimit { requests: 600, window: Duration::from_secs(60) },
+    max_page: 250,
+    repeats_within: Some(RETENTION),
+};
+
 pub(super) struct Svix;
 
 impl Provider for Svix {
-    fn profile(&self) -> Profile {
-        Profile {
-            name: "Svix",
-            // Creel's own ceiling.
-            rate_limit: RateLimit { requests: 600, window: Duration::from_secs(60) },
-            max_page: 250,
-            source: Source::Feed,
-            scheme: Some(Scheme::Svix),
-            signs: false,
-        }
+    fn descriptor(&self) -> &'static Descriptor {
+        &DESCRIPTOR
     }
 
     /// Keeps the filters. Drops the consumer id, which is somebody else's or a placeholder.
@@ -54,7 +85,7 @@ impl Provider for Svix {
         let (text, query) = text.split_once('?').unwrap_or((text, ""));
         let (sink, has_consumer) = text
             .rsplit_once(CONSUMER)
-            .filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))
+            .filter(|(_, delay)| delay.is_empty() || delay.starts_with('/'))
             .map_or((text, false), |(sink, _)| (sink, true));
         let mut url = parse_url(sink)?;
         let mut path = url.path().trim_end_matches('/').to_owned();
@@ -74,8 +105,8 @@ impl Provider for Svix {
             url.query_pairs_mut().extend_pairs(filters);
         } else {
             return Err(Error::invalid(
-                "Svix takes event_type and channel only in a URL with /poller/ in it.",
-                "Take them out of the URL. A route can filter by type.",
+                "Svix accepts event_type and channel only in a URL that contains /poller/.",
+                "Remove them from the URL. A route can filter by type.",
             ));
         }
         url.set_path(&path);
@@ -91,14 +122,12 @@ impl Provider for Svix {
         )
     }
 
-    fn complete(&self, credentials: &mut Credentials) -> Result<()> {
-        if let Some((url, token, secret)) = unpack(credentials.token.expose()).transpose()? {
-            (credentials.url, credentials.token) = (url, Secret::new(&token));
-            credentials.signing_secret.get_or_insert(Secret::new(&secret));
-        }
-        credentials.options.consumer =
-            Some(format!("creel-{}", hex::encode(rand::random::<[u8; 8]>())));
-        Ok(())
+    fn new_consumer(&self) -> Option<String> {
+        Some(format!("creel-{}", hex::encode(rand::random::<[u8; 8]>())))
+    }
+
+    fn unpack(&self, token: &str) -> Option<Result<Unpacked>> {
+        auto_config::unpack(token)
     }
 
     /// Only its times are kept.
@@ -130,13 +159,13 @@ impl Provider for Svix {
 /// Asking again would not change a 422, which says that the request itself is invalid.
 fn refused(reply: &Reply) -> Failure {
     if reply.status != 422 || !reply.is_json() {
-        return refusal::usual("Svix", reply, ACCESS);
+        return refusal::for_status("Svix", reply, ACCESS);
     }
     let error = Error::new(
         ErrorCode::Refused,
         format!(
             "Svix refused the request as invalid ({}). Polling has stopped, and your position is kept.",
-            reply.in_brief()
+            reply.status_and_message()
         ),
         "Edit the endpoint, and check its URL and the filters in it.",
     );
@@ -145,9 +174,9 @@ fn refused(reply: &Reply) -> Failure {
 
 /// A reply of either protocol.
 struct Batch {
-    /// Without those from before the endpoint's start.
+    /// The messages, without those from before the endpoint's start.
     messages: Vec<Message>,
-    /// Of all of them.
+    /// The last offset of all messages, including those that were left out.
     last_offset: Option<u64>,
     last_at: Option<Timestamp>,
     is_empty: bool,
@@ -168,7 +197,8 @@ fn read(reply: &Reply, request: Request) -> Result<Batch, Failure> {
         return Err(refused(reply));
     }
     let document = Document::new(&reply.body);
-    let Envelope { data, iterator, done } = document.read().map_err(|why| reply.is_no_page(why))?;
+    let Envelope { data, iterator, done } =
+        document.read().map_err(|why| reply.invalid_page(why))?;
     let (mut messages, offsets): (Vec<_>, Vec<_>) =
         data.iter().map(|raw| message(&document, raw.get())).unzip();
     let last_at = messages.iter().filter_map(|message| message.occurred_at).max();
@@ -185,12 +215,12 @@ fn read(reply: &Reply, request: Request) -> Result<Batch, Failure> {
     })
 }
 
-/// Says if there is a gap since `polled_at`, and moves that on to now.
-fn gap(polled_at: &mut Option<Timestamp>, request: Request, now: Timestamp) -> Option<Error> {
-    refusal::gap("Svix", KEPT, polled_at.replace(now).or(request.start.moment(None)), now)
+/// Returns a notice if there is a gap since `polled_at`, and sets that to now.
+fn gap(polled_at: &mut Option<Timestamp>, request: Request, now: Timestamp) -> Option<Notice> {
+    refusal::gap("Svix", RETENTION, polled_at.replace(now).or(request.start.moment(None)), now)
 }
 
-/// With its offset.
+/// Returns the message and its offset.
 fn message(document: &Document, text: &str) -> (Message, Option<u64>) {
     let unreadable = |detail| Message::unreadable(document.original(text), detail);
     let Ok(fields) = serde_json::from_str::<Fields>(text) else {

@@ -1,9 +1,11 @@
 //! The one matcher: finds the events of a query.
 
+mod full_text;
+pub(crate) mod histogram;
 mod narrow;
 mod plan;
 mod sql;
-mod words;
+pub(crate) mod suggestions;
 
 use std::{
     ops::RangeInclusive,
@@ -13,12 +15,18 @@ use std::{
 use plan::Plan;
 use rusqlite::{Connection, Row};
 
-use super::{MapRow, Queries};
-use crate::{EndpointId, EventFilter, EventKey, Result, Seek, Timestamp, query::Query};
+use crate::{
+    domain::{EndpointId, Event, EventFilter, EventKey, Result, Seek, Timestamp, query::Query},
+    store::{
+        db::{MapRow, Queries},
+        events,
+    },
+};
 
-/// A page is sought in stretches of keys, which grow for as long as each is quick.
+/// A page is searched for in ranges of keys, which grow by this factor as long as each search is
+/// quick.
 const GROWTH: i64 = 4;
-const QUICK: Duration = Duration::from_millis(20);
+const QUICK_STEP_TIME: Duration = Duration::from_millis(20);
 
 type Keys = RangeInclusive<i64>;
 
@@ -41,12 +49,12 @@ impl Search {
         Self { query, ..Self::default() }
     }
 
-    /// Going away from where `seek` starts.
+    /// Returns the keys in order of their distance from where `seek` starts.
     pub(crate) fn keys(&self, db: &Connection, seek: Seek, limit: u32) -> Result<Vec<EventKey>> {
         self.keys_while(db, seek, limit, || true).map(|(keys, _)| keys)
     }
 
-    /// The same, and where to go on if the time ran out first.
+    /// Like [`Self::keys`], and also returns where to continue if the time ran out.
     pub(crate) fn keys_while(
         &self,
         db: &Connection,
@@ -76,8 +84,13 @@ impl Search {
             if !has_time() {
                 return Ok((found, Some(go_on)));
             }
-            width *= if began.elapsed() < QUICK { GROWTH } else { 1 };
+            width *= if began.elapsed() < QUICK_STEP_TIME { GROWTH } else { 1 };
         }
+    }
+
+    /// Returns a page of the events themselves, newest first.
+    pub(crate) fn page(&self, db: &Connection, seek: Seek, limit: u32) -> Result<Vec<Event>> {
+        events::newest_first(db, self.keys(db, seek, limit)?)
     }
 
     /// Oldest first.
@@ -99,7 +112,7 @@ impl Search {
     }
 
     /// In any order. `columns` can use `l.key` and `l.happened_at`.
-    pub(super) fn select<T>(
+    pub(crate) fn select<T>(
         &self,
         db: &Connection,
         columns: &str,

@@ -1,23 +1,23 @@
-//! Quick looks that rule out most events before a search begins.
+//! Quick checks that rule out most events before a search begins.
 
 use rusqlite::{Connection, Row, params_from_iter};
 
-use super::{Keys, Search, sql, words::Words};
+use super::{Keys, Search, full_text::Words, sql};
 use crate::{
-    EndpointId, EventKey, Result, Seek,
-    query::{Pattern, Term, Test},
+    domain::{
+        EndpointId, EventKey, Result, Seek,
+        query::{Pattern, Term, Test},
+    },
     store::{
-        Queries,
-        condition::{Condition, glob},
+        db::{BLOCK_KEYS, Condition, Queries, glob},
         events,
-        listings::BLOCK_KEYS,
     },
 };
 
 /// With more matches than this, a page of them is soon found without a list of them all.
-const FEW: usize = 4000;
+const MAX_LISTED_MATCHES: usize = 4000;
 
-/// The shelves that a query's fields leave.
+/// The shelves that can match a query's fields.
 pub(super) enum Shelves<'a> {
     All,
     Few {
@@ -37,9 +37,9 @@ pub(super) fn shelves<'a>(
         return Ok(Shelves::All);
     }
     let select = sql::shelves("id, events", endpoint, &terms);
-    let text = format!("{} LIMIT {}", select.text, FEW + 1);
+    let text = format!("{} LIMIT {}", select.text, MAX_LISTED_MATCHES + 1);
     let found: Vec<(i64, u64)> = db.all(&text, select.params(), |row| row.try_into())?;
-    if found.len() > FEW {
+    if found.len() > MAX_LISTED_MATCHES {
         return Ok(Shelves::Many(terms));
     }
     let (ids, counts): (_, Vec<_>) = found.into_iter().unzip();
@@ -62,14 +62,14 @@ impl Shelves<'_> {
     }
 }
 
-/// The few events that a term about ids leaves, if there is such a term.
+/// Returns the few events that can match a term about ids, if the query has one.
 pub(super) fn by_id(db: &Connection, terms: &[&Term]) -> Result<Option<Vec<i64>>> {
     let names_an_id = |term: &&&Term| term.tests.iter().any(|test| matches!(test, Test::Id(_)));
     let Some(term) = terms.iter().filter(|term| !term.negated).find(names_an_id) else {
         return Ok(None);
     };
     let some = |sql: &str, values: &[&str]| {
-        let sql = format!("{sql} LIMIT {}", FEW + 1);
+        let sql = format!("{sql} LIMIT {}", MAX_LISTED_MATCHES + 1);
         db.all(&sql, params_from_iter(values), |row: &Row| row.get::<_, i64>(0))
     };
     let mut keys = Vec::new();
@@ -92,7 +92,7 @@ pub(super) fn by_id(db: &Connection, terms: &[&Term]) -> Result<Option<Vec<i64>>
             }
             _ => return Ok(None),
         });
-        if keys.len() > FEW {
+        if keys.len() > MAX_LISTED_MATCHES {
             return Ok(None);
         }
     }
@@ -120,7 +120,7 @@ pub(super) fn range(
     })
 }
 
-/// The first and the last key of the blocks that the terms' times leave.
+/// Returns the first and the last key of the blocks that can match the query's times.
 fn by_time(db: &Connection, terms: &[Term]) -> Result<(Option<i64>, Option<i64>)> {
     let mut condition = Condition::default();
     for term in terms {

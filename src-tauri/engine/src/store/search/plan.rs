@@ -1,23 +1,23 @@
-//! Chooses the way to a query's events. SQLite cannot: it knows neither how many events a shelf
-//! has nor how common a word is.
+//! Chooses how to find a query's events. SQLite cannot choose well, because it knows neither how
+//! many events a shelf has nor how common a word is.
 
 use rusqlite::Connection;
 
 use super::{
     Keys, Search,
+    full_text::Words,
     narrow::{self, Shelves},
-    words::Words,
 };
-use crate::{
+use crate::domain::{
     Result, Seek,
     query::{Term, Test},
 };
 
 const FIRST_WIDTH: i64 = 1024;
-/// Asking the index of words about one event costs as much as reading so many events from it.
+/// Checking one event against the word index costs as much as reading this many events from it.
 const PROBE_COST: u64 = 200;
 
-/// What gives the candidates. All else is checked on each of them.
+/// The source of the candidates. Everything else is checked on each of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Lead {
     Words,
@@ -36,13 +36,13 @@ pub(super) struct Plan<'a> {
     pub(super) shelves: Option<Shelves<'a>>,
     /// What every match has.
     pub(super) words: Option<Words>,
-    /// The terms that those three do not settle.
+    /// The terms that the range, the shelves and the words do not decide.
     pub(super) checks: Vec<Check<'a>>,
 }
 
 pub(super) struct Check<'a> {
     pub(super) term: &'a Term,
-    /// Those of its text, and whether to ask for them event by event.
+    /// The words of its text, and whether to check them event by event.
     pub(super) words: Option<(Words, bool)>,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// Whether the candidates are so few, and the words so common, that it pays.
+    /// Whether it is cheaper to check each candidate against the word index.
     fn should_probe(&self, db: &Connection, words: &Words) -> Result<bool> {
         let candidates = match (&self.keys, &self.shelves) {
             (Some(keys), _) => keys.len() as u64,
@@ -121,7 +121,7 @@ impl<'a> Plan<'a> {
             // They are few, and finding them again would cost more than going through them.
             _ if self.lead == Lead::Keys => FIRST_WIDTH.max(self.width()),
             true => FIRST_WIDTH,
-            // Each stretch then costs as much as the whole.
+            // Each range of keys then costs as much as the whole search.
             false => FIRST_WIDTH.max(self.width() / 4),
         }
     }

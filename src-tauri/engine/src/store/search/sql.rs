@@ -6,17 +6,16 @@ use rusqlite::{Params, ToSql};
 
 use super::{
     Keys,
+    full_text::Words,
     narrow::Shelves,
     plan::{Check, Lead, Plan},
-    words::Words,
 };
 use crate::{
-    EndpointId, EventKey,
-    query::{BodyTest, Pattern, Term, Test},
-    store::{
-        columns::Json,
-        condition::{Condition, glob},
+    domain::{
+        EndpointId, EventKey,
+        query::{BodyTest, Pattern, Term, Test},
     },
+    store::db::{Condition, Json, glob},
 };
 
 pub(super) struct Select<'a> {
@@ -62,7 +61,7 @@ fn select<'a>(plan: &'a Plan, columns: &str, range: Keys) -> Select<'a> {
         Lead::Words => format!("search CROSS JOIN {events} ON l.key = search.rowid"),
         _ => events.into(),
     };
-    // A `+` keeps SQLite from taking a column's index.
+    // A `+` keeps SQLite from using a column's index.
     let among = |column: &str, lead: Lead| {
         let plus = if plan.lead == lead { "" } else { "+" };
         format!("{plus}{column} IN (SELECT value FROM json_each(?))")
@@ -89,7 +88,7 @@ fn select<'a>(plan: &'a Plan, columns: &str, range: Keys) -> Select<'a> {
     let has_words = if plan.lead == Lead::Words { "search MATCH ?" } else { PROBE };
     condition.and_given(has_words, plan.words.as_ref().map(|words| &words.expression));
 
-    // An event that is not committed yet may leave its key to another.
+    // The key of an event that is not committed yet may later go to another event.
     let mut writer = Writer { condition, range, remembers: plan.shelves.is_some() };
     for Check { term, words } in &plan.checks {
         writer.term(term, words.as_ref());
@@ -106,7 +105,7 @@ fn leading_key(plan: &Plan) -> &'static str {
 struct Writer<'a> {
     condition: Condition<'a>,
     range: Keys,
-    /// Whether what a body was found to hold is kept by its key.
+    /// Whether the result of each body test is cached under the event's key.
     remembers: bool,
 }
 
@@ -122,7 +121,7 @@ impl<'a> Writer<'a> {
         self.condition.and(format!("({}) IS {not}TRUE", tests.join(" OR ")));
     }
 
-    /// Binds the values of the SQL that it gives.
+    /// Returns the SQL of the test, and binds its values.
     fn test(&mut self, test: &'a Test, words: Option<&'a (Words, bool)>) -> String {
         match test {
             Test::Text(text) => match words {
@@ -163,7 +162,7 @@ impl<'a> Writer<'a> {
             Test::Until(moment) => format!("l.happened_at < {}", self.value(moment)),
             Test::ReceivedSince(moment) => format!("l.received_at >= {}", self.value(moment)),
             Test::Starred => "l.starred".into(),
-            Test::History => "l.quiet".into(),
+            Test::History => "l.is_history".into(),
             Test::Origin(origin) => format!("l.origin = {}", self.value(origin)),
             Test::Body(test) => self.body(test),
         }

@@ -39,9 +39,9 @@ async fn a_redirect_to_another_origin_or_in_a_circle_is_not_followed() {
     let _run = world.run().await;
     let itself = format!("{}/deliveries", github.hook_url());
     for (to, times, cause) in [
-        (format!("http://{}", world.handler.target()), 1, "The token did not follow"),
-        (itself.replace("127.0.0.1", "localhost"), 1, "The token did not follow"),
-        (itself.replace("://", "://user:password@"), 1, "The token did not follow"),
+        (format!("http://{}", world.handler.target()), 1, "Creel did not send the token there"),
+        (itself.replace("127.0.0.1", "localhost"), 1, "Creel did not send the token there"),
+        (itself.replace("://", "://user:password@"), 1, "Creel did not send the token there"),
         (itself.clone(), 6, "more than 5 times"),
     ] {
         next_poll(&world).await;

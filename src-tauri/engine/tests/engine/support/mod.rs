@@ -21,7 +21,16 @@ pub fn secs(seconds: u64) -> Duration {
 }
 
 /// Waits for `probe` to give something.
-pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> T {
+pub async fn until<T>(what: &str, probe: impl AsyncFnMut() -> Option<T>) -> T {
+    until_within(secs(20), what, probe).await
+}
+
+/// For the few waits that include heavy work.
+pub async fn until_within<T>(
+    limit: Duration,
+    what: &str,
+    mut probe: impl AsyncFnMut() -> Option<T>,
+) -> T {
     let wait = async {
         loop {
             if let Some(found) = probe().await {
@@ -30,9 +39,9 @@ pub async fn until<T>(what: &str, mut probe: impl AsyncFnMut() -> Option<T>) -> 
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
     };
-    tokio::time::timeout(secs(180), wait)
+    tokio::time::timeout(limit, wait)
         .await
-        .unwrap_or_else(|_| panic!("waited in vain for {what}"))
+        .unwrap_or_else(|_| panic!("timed out waiting for {what}"))
 }
 
 /// A data folder with one saved endpoint, its provider, and a handler that is running.

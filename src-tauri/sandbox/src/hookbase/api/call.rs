@@ -20,7 +20,7 @@ use crate::{
 
 pub(super) type Outcome = Result<Response, Failure>;
 
-/// A request that has been let in.
+/// A request that has passed the checks.
 pub(super) struct Call<'a> {
     pub(super) account: &'a Account,
     pub(super) quirks: Quirks,

@@ -1,4 +1,5 @@
-//! What stands before every route: the key, the rate limit, injected faults and the log.
+//! The checks before every route: the key, the rate limit and injected faults. It also logs the
+//! requests.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -24,7 +25,7 @@ use super::{
 };
 use crate::{
     Fault,
-    fault::{self, Mishap},
+    fault::{self, InjectedFault},
     hookbase::Account,
     rate_limit::RateLimit,
     refusal::{Refusal, off_runtime},
@@ -34,7 +35,7 @@ use crate::{
 const CALLS_A_MINUTE: u32 = 60;
 const LOGGED_CALLS: usize = 10_000;
 
-/// One request to the management API, and what came of it.
+/// One request to the management API, and its result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct ApiCall {
     pub at: DateTime<Utc>,
@@ -54,7 +55,7 @@ pub(crate) struct Api {
     log: Mutex<VecDeque<ApiCall>>,
 }
 
-/// Which way the things that are unknown of Hookbase turn out.
+/// Choices for the behaviour that Hookbase does not document.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Quirks {
     pub(super) keeps_retried: bool,
@@ -70,7 +71,7 @@ struct Trap {
 
 #[derive(Clone)]
 enum Effect {
-    Instead(Mishap),
+    Instead(InjectedFault),
     LoseReply,
 }
 
@@ -188,9 +189,9 @@ impl Api {
                 drop(self.carry_out(request));
                 fault::hang_up()
             }
-            Some(Effect::Instead(Mishap::HangUp)) => fault::hang_up(),
-            Some(Effect::Instead(Mishap::Reply(reply))) => reply.map(Body::from),
-            Some(Effect::Instead(Mishap::HalfReply(ending))) => {
+            Some(Effect::Instead(InjectedFault::HangUp)) => fault::hang_up(),
+            Some(Effect::Instead(InjectedFault::Reply(reply))) => reply.map(Body::from),
+            Some(Effect::Instead(InjectedFault::HalfReply(ending))) => {
                 fault::halve(http::Response::new(Bytes::from(r#"{"data":{}}"#)), ending)
             }
         })

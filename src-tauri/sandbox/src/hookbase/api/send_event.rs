@@ -26,7 +26,7 @@ struct Event {
 }
 
 impl Event {
-    /// Either key alone narrows nothing, which is the worst that Hookbase may do.
+    /// Either key alone does not limit the recipients, which is the worst that Hookbase may do.
     fn is_meant_for(&self, id: &String) -> bool {
         match (&self.endpoint_id, &self.endpoint_ids) {
             (Some(one), Some(many)) => one == id || many.contains(id),

@@ -1,0 +1,9 @@
+//! What several commands need. No command imports another.
+
+pub(crate) mod endpoints;
+pub(crate) mod events;
+mod replay_answers;
+pub(crate) mod replay_options;
+pub(crate) mod replay_progress;
+pub(crate) mod sending;
+pub(crate) mod setups;

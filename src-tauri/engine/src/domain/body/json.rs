@@ -1,0 +1,190 @@
+//! Walks JSON that is known to be valid. Unlike a parser, it gives each number as it was written,
+//! and keeps repeated keys.
+
+use std::{borrow::Cow, ops::ControlFlow};
+
+use super::{Leaf, Step};
+
+/// Matching a path takes a step for each level above each leaf. The window has the same limit.
+const MAX_DEPTH: usize = 128;
+
+enum Token<'a> {
+    OpenObject,
+    OpenArray,
+    Close,
+    Leaf(Leaf<'a>),
+}
+
+pub(super) fn is_walkable(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() && !is_too_deep(text)
+}
+
+fn is_too_deep(json: &str) -> bool {
+    // Few bodies have this many brackets at all, and counting them is far quicker.
+    let brackets = json.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count();
+    let mut depth = 0;
+    brackets > MAX_DEPTH
+        && tokens(json).any(|token| {
+            match token {
+                Token::OpenObject | Token::OpenArray => depth += 1,
+                Token::Close => depth -= 1,
+                Token::Leaf(_) => {}
+            }
+            depth > MAX_DEPTH
+        })
+}
+
+/// Returns both keys and values.
+pub(super) fn leaves(json: &str) -> impl Iterator<Item = Leaf<'_>> {
+    tokens(json).filter_map(|token| if let Token::Leaf(leaf) = token { Some(leaf) } else { None })
+}
+
+pub(super) fn walk<'a>(
+    json: &'a str,
+    mut visit: impl FnMut(&[Step<'a>], Leaf<'a>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let (mut path, mut tokens) = (Vec::new(), tokens(json).peekable());
+    let mut expects_key = false;
+    while let Some(token) = tokens.next() {
+        let mut is_empty = || tokens.next_if(|next| matches!(next, Token::Close)).is_some();
+        let empty = |text: &'a str| Leaf { text: text.into(), is_string: false };
+        match token {
+            Token::Leaf(key) if expects_key => {
+                path.pop();
+                path.push(Step::Key(key.text));
+                expects_key = false;
+                continue;
+            }
+            Token::Leaf(leaf) => visit(&path, leaf)?,
+            Token::OpenObject if is_empty() => visit(&path, empty("{}"))?,
+            Token::OpenArray if is_empty() => visit(&path, empty("[]"))?,
+            Token::OpenObject | Token::OpenArray => {
+                expects_key = matches!(token, Token::OpenObject);
+                path.push(Step::Index(0));
+                continue;
+            }
+            Token::Close => drop(path.pop()),
+        }
+        // A value has ended, so its container moves on.
+        expects_key = matches!(path.last(), Some(Step::Key(_)));
+        if let Some(Step::Index(index)) = path.last_mut() {
+            *index += 1;
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
+    const GAPS: [char; 6] = [' ', '\t', '\n', '\r', ',', ':'];
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(GAPS);
+        let (length, token) = match rest.bytes().next()? {
+            b'{' => (1, Token::OpenObject),
+            b'[' => (1, Token::OpenArray),
+            b'}' | b']' => (1, Token::Close),
+            b'"' => string(rest)?,
+            _ => {
+                let length = rest.find(|c| GAPS.contains(&c) || c == '}' || c == ']');
+                let text = &rest[..length.unwrap_or(rest.len())];
+                (text.len(), Token::Leaf(Leaf { text: text.into(), is_string: false }))
+            }
+        };
+        rest = &rest[length..];
+        Some(token)
+    })
+}
+
+/// The string that `text` begins with, and its length with the quotes.
+fn string(text: &str) -> Option<(usize, Token<'_>)> {
+    let (mut end, mut has_escapes) = (1, false);
+    loop {
+        end += text.as_bytes().get(end..)?.iter().position(|byte| matches!(byte, b'"' | b'\\'))?;
+        if text.as_bytes()[end] == b'"' {
+            break;
+        }
+        (end, has_escapes) = (end + 2, true);
+    }
+    // Half of a surrogate pair is valid JSON but not valid text. Such a string stays as written.
+    let decoded = has_escapes.then(|| serde_json::from_str(&text[..=end]).ok()).flatten();
+    let text = decoded.map_or(Cow::Borrowed(&text[1..end]), Cow::Owned);
+    Some((end + 1, Token::Leaf(Leaf { text, is_string: true })))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+    use serde_json::Value;
+
+    use crate::body::{Body, Step};
+
+    /// Each leaf under its JSON pointer.
+    fn walked(json: &str) -> Vec<(String, String)> {
+        let mut found = Vec::new();
+        Body::new(json.as_bytes(), None).each(|path, leaf| {
+            let steps = path.iter().map(|step| match step {
+                Step::Key(key) => format!("/{}", key.replace('~', "~0").replace('/', "~1")),
+                Step::Index(index) => format!("/{index}"),
+            });
+            found.push((steps.collect(), leaf.text.into_owned()));
+        });
+        found
+    }
+
+    fn count_leaves(value: &Value) -> usize {
+        match value {
+            Value::Array(items) => items.iter().map(count_leaves).sum::<usize>().max(1),
+            Value::Object(members) => members.values().map(count_leaves).sum::<usize>().max(1),
+            _ => 1,
+        }
+    }
+
+    fn values() -> impl Strategy<Value = Value> {
+        let leaf = prop_oneof![
+            Just(Value::Null),
+            any::<bool>().prop_map(Value::from),
+            any::<i64>().prop_map(Value::from),
+            "(?s).{0,8}".prop_map(Value::from),
+        ];
+        leaf.prop_recursive(4, 32, 4, |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+                prop::collection::vec(("(?s).{0,4}", inner), 0..4).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    #[test]
+    fn digits_and_repeats_survive() {
+        let pairs = [("/a", "1.10"), ("/a", "9007199254740993"), ("/z", "\\ud800"), ("/ë", "a\nb")];
+        assert_eq!(
+            walked(r#"{"a":1.10,"a":9007199254740993,"z":"\ud800","\u00eb":"a\nb"}"#),
+            pairs.map(|(path, text)| (path.into(), text.into()))
+        );
+    }
+
+    #[test]
+    fn what_is_too_deep_has_words_but_no_paths() {
+        let nested = |depth| format!(r#"{}"[[ word"{}"#, "[".repeat(depth), "]".repeat(depth));
+        assert_eq!(walked(&nested(128)).len(), 1);
+        assert_eq!(walked(&nested(129)), []);
+        assert!(Body::new(nested(50_000).as_bytes(), None).text().contains("word"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn it_finds_the_leaves_that_a_parser_finds(value in values(), is_pretty: bool) {
+            let found = walked(&if is_pretty { format!("{value:#}") } else { value.to_string() });
+            prop_assert_eq!(found.len(), count_leaves(&value));
+            for (pointer, text) in found {
+                let leaf = value.pointer(&pointer).unwrap();
+                prop_assert_eq!(text, leaf.as_str().map_or(leaf.to_string(), Into::into));
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Types and pure rules. This layer has no I/O, no clock and no SQL, and imports no other layer.
+
+mod basics;
+pub(crate) mod body;
+mod model;
+pub(crate) mod query;
+mod records;
+mod schemes;
+pub(crate) mod signature;
+
+pub use basics::*;
+pub use model::*;
+pub(crate) use records::*;
+pub use schemes::*;

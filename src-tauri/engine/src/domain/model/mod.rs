@@ -1,0 +1,33 @@
+//! The data types of the engine's API, which the window and the command line also use.
+
+mod account;
+mod attempt;
+mod dead_letters;
+mod delivery;
+mod diagnosis;
+mod dlq;
+mod endpoint;
+mod event;
+mod figures;
+mod replay;
+mod route;
+mod run;
+mod search;
+mod settings;
+mod transfer;
+
+pub use account::*;
+pub use attempt::*;
+pub use dead_letters::*;
+pub use delivery::*;
+pub use diagnosis::*;
+pub use dlq::*;
+pub use endpoint::*;
+pub use event::*;
+pub use figures::*;
+pub use replay::*;
+pub use route::*;
+pub use run::*;
+pub use search::*;
+pub use settings::*;
+pub use transfer::*;

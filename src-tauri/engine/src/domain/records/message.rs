@@ -1,0 +1,72 @@
+use bytes::Bytes;
+
+use crate::domain::{
+    basics::{Headers, Timestamp},
+    model::{DeliveryState, Hold},
+    schemes::Scheme,
+    signature::{Arrival, Keys, Verdict},
+};
+
+#[derive(Debug, Default)]
+pub(crate) struct Message {
+    pub(crate) id: Option<String>,
+    pub(crate) event_type: Option<String>,
+    pub(crate) occurred_at: Option<Timestamp>,
+    pub(crate) content_type: Option<String>,
+    pub(crate) scheme: Scheme,
+    pub(crate) headers: Headers,
+    /// With a flaw, this is the whole message as it came.
+    pub(crate) body: Bytes,
+    pub(crate) flaw: Option<Flaw>,
+    /// Set for a row of a delivery log that has an id.
+    pub(crate) delivery: Option<DeliveryFields>,
+}
+
+#[derive(Debug)]
+pub(crate) struct DeliveryFields {
+    pub(crate) object: Option<String>,
+    pub(crate) merchant_id: Option<String>,
+    pub(crate) webhook_id: Option<String>,
+    pub(crate) created_at: Option<String>,
+    pub(crate) state: DeliveryState,
+}
+
+/// Why a message has no body to verify or forward.
+#[derive(Debug)]
+pub(crate) struct Flaw {
+    pub(crate) hold: Hold,
+    pub(crate) detail: String,
+}
+
+impl Message {
+    /// Creates a message that is stored as it came, and held.
+    pub(crate) fn unreadable(original: Bytes, detail: &str) -> Self {
+        let flaw = Some(Flaw { hold: Hold::Unreadable, detail: detail.into() });
+        Self { body: original, flaw, ..Self::default() }
+    }
+
+    pub(crate) fn json(body: Bytes) -> Self {
+        Self { content_type: Some("application/json".into()), body, ..Self::default() }
+    }
+
+    pub(crate) fn id_and_time(&self) -> Option<(String, Option<Timestamp>)> {
+        Some((self.id.clone()?, self.occurred_at))
+    }
+
+    /// `is_signed` says whether its provider signs messages at all.
+    pub(crate) fn verdict(&self, is_signed: bool, keys: &Keys, arrival: Arrival) -> Verdict {
+        match &self.flaw {
+            Some(flaw) => Verdict::unchecked(Some(flaw.hold)),
+            None if !is_signed => Verdict::UNSIGNED,
+            None => keys.judge(self.scheme, &self.headers, &self.body, arrival),
+        }
+    }
+}
+
+/// A row that is pending here, and no longer there.
+pub(crate) struct Unsettled {
+    pub(crate) id: String,
+    pub(crate) predecessor: Option<String>,
+    /// Whether another such row follows within one page.
+    pub(crate) has_company: bool,
+}

@@ -1,0 +1,127 @@
+//! Checks what the user gives for an endpoint, and turns it into an address.
+
+use serde::Deserialize;
+use ts_rs::TS;
+use url::Url;
+
+use super::{
+    ProviderKind,
+    protocol::{Descriptor, OptionName},
+};
+use crate::domain::{Address, Error, ProviderOptions, Result, Secret, signature::Keys, unquote};
+
+/// What Creel needs to poll an endpoint.
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct Credentials {
+    pub provider: ProviderKind,
+    /// If this is empty, the provider's default URL is used.
+    pub url: String,
+    /// Empty for a local endpoint.
+    pub token: Secret,
+    /// A `whsec_` secret or a `whpk_` public key. Without one, events are `unchecked`. Where the
+    /// provider does not sign, it is what Creel signs with, and Creel makes one if there is none.
+    pub signing_secret: Option<Secret>,
+    #[serde(default)]
+    #[ts(as = "Option<ProviderOptions>", optional)]
+    pub options: ProviderOptions,
+}
+
+impl Credentials {
+    /// Adds what the user need not give, and unpacks a token that holds the URL and the secret.
+    pub(crate) fn completed(mut self) -> Result<Self> {
+        let protocol = self.provider.protocol();
+        if let Some(unpacked) = protocol.unpack(self.token.expose()).transpose()? {
+            (self.url, self.token) = (unpacked.url, Secret::new(&unpacked.token));
+            self.signing_secret.get_or_insert(Secret::new(&unpacked.signing_secret));
+        }
+        self.options.consumer = protocol.new_consumer();
+        Ok(self)
+    }
+
+    /// Also checks the token, the secret and the options.
+    pub(crate) fn address(&self, is_demo: bool) -> Result<Address> {
+        let Self { provider, url, token, signing_secret, options } = self;
+        let (protocol, mut address) = (provider.protocol(), provider.address(url, is_demo)?);
+        protocol.check_token(token)?;
+        check_secret(*provider, signing_secret.as_ref())?;
+
+        let tidy = |text: &Option<String>| {
+            text.as_deref().map(unquote).filter(|text| !text.is_empty()).map(Into::into)
+        };
+        address.options = ProviderOptions {
+            auth_header: tidy(&options.auth_header),
+            event_type: tidy(&options.event_type),
+            webhook: tidy(&options.webhook),
+            ..options.clone()
+        };
+        refuse_other_options(provider.descriptor(), &address.options)?;
+        protocol.check_options(&address.options)?;
+        if !is_demo {
+            address.identity += &protocol.account(token, &address.options);
+        }
+        Ok(address)
+    }
+}
+
+impl ProviderKind {
+    /// Returns the address of an endpoint that its URL alone identifies.
+    pub(crate) fn address(self, url: &str, is_demo: bool) -> Result<Address> {
+        Ok(self.address_at(self.protocol().read_url(url)?, is_demo))
+    }
+
+    pub(crate) fn address_at(self, url: Url, is_demo: bool) -> Address {
+        Address {
+            provider: self.to_string(),
+            source: self.descriptor().source,
+            // A demo stays the same endpoint when it has to take another port.
+            identity: if is_demo {
+                format!("sandbox {}", url.path())
+            } else {
+                format!("{self} {url}")
+            },
+            url: url.into(),
+            options: ProviderOptions::default(),
+            is_demo,
+        }
+    }
+}
+
+/// Names an endpoint after its provider and the start of its id.
+pub(crate) fn default_name(address: &Address) -> String {
+    let path = address.url.split('?').next().unwrap_or("");
+    let start: String = path.rsplit('/').next().unwrap_or("").chars().take(8).collect();
+    format!("{}-{start}", address.provider).trim_end_matches('-').to_owned()
+}
+
+pub(crate) fn check_secret(provider: ProviderKind, secret: Option<&Secret>) -> Result<()> {
+    if let Some((secret, scheme)) = secret.zip(provider.descriptor().scheme) {
+        Keys::check(secret, scheme)?;
+    }
+    let keys = Keys::parse(secret)?;
+    if provider.descriptor().signs || keys.is_empty() || keys.can_sign() {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "This provider's events are unsigned, so Creel has to sign them. A public key cannot \
+         sign.",
+        "Give a secret that starts with whsec_, or leave it empty and Creel creates one.",
+    ))
+}
+
+fn refuse_other_options(provider: &Descriptor, options: &ProviderOptions) -> Result<()> {
+    let has = |option| provider.options.contains(&option);
+    let all = [
+        ("history to backfill", options.backfill, provider.history.is_some()),
+        ("type filter", options.event_type.is_some(), has(OptionName::EventType)),
+        ("webhook filter", options.webhook.is_some(), has(OptionName::Webhook)),
+        ("choice of header", options.auth_header.is_some(), has(OptionName::AuthHeader)),
+        ("monthly budget", options.monthly_budget.is_some(), has(OptionName::MonthlyBudget)),
+    ];
+    match all.into_iter().find(|&(_, is_given, is_allowed)| is_given && !is_allowed) {
+        Some((option, ..)) => Err(Error::invalid(
+            format!("{} endpoints have no {option}.", provider.name),
+            "Leave that option out. To filter events, give a route a list of types.",
+        )),
+        None => Ok(()),
+    }
+}

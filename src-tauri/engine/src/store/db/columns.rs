@@ -1,0 +1,73 @@
+use rusqlite::{
+    Row, RowIndex,
+    types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef},
+};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::domain::{
+    AccountId, AttemptId, DeliveryKey, DeliveryStatus, EndpointId, EventKey, Fault, ForwardId,
+    ForwardState, Hold, Origin, Outcome, ReplayId, RewindPointId, RouteId, Scheme, Sealed, SetupId,
+    Signature, Signer, Skip, Source, Standing, Timestamp, ViewId, signature::Reading,
+};
+
+/// A column that holds JSON. Never a body: those stay bytes.
+pub(crate) struct Json<T>(pub(crate) T);
+
+/// Reads a JSON column. `NULL` reads as JSON's `null`, so `T` may be an `Option`.
+pub(crate) fn json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> rusqlite::Result<T> {
+    row.get(column).map(|Json(value)| value)
+}
+
+impl<T: Serialize> ToSql for Json<T> {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        serde_json::to_string(&self.0)
+            .map(Into::into)
+            .map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    }
+}
+
+impl<T: DeserializeOwned> FromSql for Json<T> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let text = value.as_str_or_null()?.unwrap_or("null");
+        serde_json::from_str(text).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+/// Stores each of these enums as its string.
+macro_rules! string_columns {
+    ($($name:ident),+) => {$(
+        impl ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                Ok(self.as_str().into())
+            }
+        }
+
+        impl FromSql for $name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                value.as_str()?.parse().map_err(FromSqlError::other)
+            }
+        }
+    )+};
+}
+
+/// Stores each of these types as the one value that it wraps.
+macro_rules! wrapper_columns {
+    ($($name:ident),+) => {$(
+        impl ToSql for $name {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                self.0.to_sql()
+            }
+        }
+
+        impl FromSql for $name {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                FromSql::column_result(value).map(Self)
+            }
+        }
+    )+};
+}
+
+string_columns!(DeliveryStatus, Fault, ForwardState, Hold, Origin, Outcome, Scheme, Signature);
+string_columns!(Reading, Signer, Skip, Source, Standing);
+wrapper_columns!(AccountId, AttemptId, DeliveryKey, EndpointId, EventKey, ForwardId, ReplayId);
+wrapper_columns!(RewindPointId, RouteId, Sealed, SetupId, Timestamp, ViewId);

@@ -1,0 +1,296 @@
+//! One connection for writing and a pool for reading, with transactions and migrations.
+
+use std::{
+    cell::Cell,
+    ops::Deref,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use rusqlite::{Connection, Transaction, TransactionBehavior, config::DbConfig};
+use rusqlite_migration::{M, Migrations};
+use tokio::{
+    sync::{Semaphore, watch},
+    task::spawn_blocking,
+};
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    Queries, Topic, Watch, answers::Answers, damage, functions, listings::Lister, topics::Revisions,
+};
+use crate::{
+    domain::{Error, Result},
+    support::lock,
+};
+
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("../../../migrations/001_inbox.sql")),
+    M::up(include_str!("../../../migrations/002_dashboard.sql")),
+    M::up(include_str!("../../../migrations/003_deliveries.sql")),
+    M::up(include_str!("../../../migrations/004_workbench.sql")),
+    M::up(include_str!("../../../migrations/005_desktop.sql")),
+    M::up(include_str!("../../../migrations/006_providers.sql")),
+    M::up(include_str!("../../../migrations/007_listings.sql")),
+    M::up(include_str!("../../../migrations/008_totals_and_jobs.sql")),
+];
+/// How long a write waits for a write in another process.
+const BUSY: Duration = Duration::from_secs(10);
+/// How often it tries during that wait. SQLite's own waits grow to 100 ms, and would miss the
+/// pauses of a bulk job.
+const BUSY_RETRY: Duration = Duration::from_millis(1);
+/// The size at which the write-ahead log is moved into the database, unless it is set lower.
+const MAX_LOG_BYTES: u64 = 16 << 20;
+
+/// Reads of one kind never wait for those of another.
+#[derive(Clone, Copy)]
+pub(crate) enum Lane {
+    /// What polling and sending need, and all else that is quick.
+    Quick,
+    /// A page of a search, which may have to read every body.
+    List,
+    /// Reads that go through every match.
+    Bulk,
+}
+const READERS: [usize; 3] = [4, 3, 3];
+
+#[derive(Clone)]
+pub(crate) struct Store(Arc<Connections>);
+
+pub(super) struct Connections {
+    path: PathBuf,
+    /// An async lock, so that waiting writers queue fairly and take up no threads.
+    pub(super) writer: Arc<tokio::sync::Mutex<Connection>>,
+    lister: Lister,
+    answers: Answers,
+    pub(super) idle_readers: Mutex<Vec<Connection>>,
+    reader_slots: [Arc<Semaphore>; 3],
+    revisions: watch::Sender<Revisions>,
+    pub(super) damage: damage::Damage,
+}
+
+impl Store {
+    /// Blocks, and must not race another process that opens the same file for the first time.
+    pub(crate) fn open(path: PathBuf) -> Result<Self> {
+        damage::refuse_if_emptied(&path)?;
+        // The folder may be one that others can read. SQLite's side files take this one's mode.
+        #[cfg(unix)]
+        if !path.exists() {
+            use std::os::unix::fs::OpenOptionsExt;
+            let mut private = std::fs::File::options();
+            private.write(true).create_new(true).mode(0o600).open(&path).map_err(Error::storage)?;
+        }
+        let answers = Answers::default();
+        let mut writer = connect(&path, &answers)?;
+        damage::keep_log_on_close(&writer, true)?;
+        // macOS is not durable without `fullfsync`. The cache is large enough for all that one page
+        // of events changes.
+        writer.execute_batch(
+            "PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA cache_size = -5000",
+        )?;
+        writer.busy_handler(Some(wait_for_other_writer))?;
+        limit_log(&writer, MAX_LOG_BYTES)?;
+        // Skipped when it can be, so that opening never waits for another process's write.
+        if damage::needs_migrating(&writer, MIGRATIONS.len())? {
+            // `auto_vacuum` counts only before the first table.
+            writer.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
+            Migrations::from_slice(MIGRATIONS).to_latest(&mut writer).map_err(migration_error)?;
+        }
+        let revisions = watch::Sender::new(Revisions::read(&writer)?);
+        damage::keep_log_on_close(&writer, false)?;
+        Ok(Self(Arc::new(Connections {
+            path,
+            lister: Lister::watching(&mut writer)?,
+            answers,
+            writer: Arc::new(writer.into()),
+            idle_readers: Mutex::default(),
+            reader_slots: READERS.map(|slots| Arc::new(Semaphore::new(slots))),
+            revisions,
+            damage: Default::default(),
+        })))
+    }
+
+    /// Runs `query` on one snapshot.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.read_in(Lane::Quick, query).await
+    }
+
+    /// Dropping the future stops the query.
+    pub(crate) async fn read_in<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        query: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        const STEPS_BETWEEN_LOOKS: i32 = 1000;
+        let (shared, unwanted) = (self.0.clone(), CancellationToken::new());
+        let _wanted = unwanted.clone().drop_guard();
+        let slots = shared.reader_slots[lane as usize].clone();
+        let slot = slots.acquire_owned().await.map_err(Error::internal)?;
+        spawn_blocking(move || {
+            let idle = lock(&shared.idle_readers).pop();
+            let mut reader = idle.map_or_else(|| connect(&shared.path, &shared.answers), Ok)?;
+            reader.progress_handler(STEPS_BETWEEN_LOOKS, Some(move || unwanted.is_cancelled()))?;
+            let result = query(&*reader.transaction()?);
+            lock(&shared.idle_readers).push(reader);
+            drop(slot);
+            result
+        })
+        .await?
+        .inspect_err(|error| self.0.damage.note(error))
+    }
+
+    /// Runs `change` as one transaction, which is on the disk when this returns.
+    pub(crate) async fn write<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        self.write_as(Durability::Synced, change).await
+    }
+
+    pub(crate) async fn write_as<T: Send + 'static>(
+        &self,
+        durability: Durability,
+        change: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let shared = self.0.clone();
+        let mut writer = shared.writer.clone().lock_owned().await;
+        shared.damage.check()?;
+        spawn_blocking(move || {
+            writer.execute_batch(match durability {
+                Durability::Synced => "PRAGMA synchronous = FULL",
+                Durability::Unsynced => "PRAGMA synchronous = NORMAL",
+            })?;
+            // A deferred transaction would fail at once if another process wrote first.
+            let inner = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            // A newer Creel may have migrated the database in the meantime, and would need data
+            // that this version does not write.
+            damage::needs_migrating(&inner, MIGRATIONS.len())?;
+            let tx = Tx { inner, lister: &shared.lister, touched: Cell::default() };
+            let output = change(&tx)?;
+            tx.list_events()?;
+            let revisions = Revisions::add(&tx, tx.touched.get())?;
+            tx.inner.commit()?;
+            shared.revisions.send_if_modified(|known| known.advance_to(revisions));
+            Ok(output)
+        })
+        .await?
+        .inspect_err(|error| self.0.damage.note(error))
+    }
+
+    /// Moves the write-ahead log into the database, which is when freed pages leave the disk.
+    pub(crate) async fn checkpoint(&self) -> Result<()> {
+        let mut writer = self.0.writer.clone().lock_owned().await;
+        self.0.damage.check()?;
+        spawn_blocking(move || {
+            // The first checkpoint copies while other processes keep writing. The second blocks
+            // them while it waits for readers, so it waits only briefly.
+            writer.value::<bool>("PRAGMA wal_checkpoint(PASSIVE)", [])?;
+            writer.busy_timeout(Duration::from_millis(25))?;
+            let result = writer.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
+            writer.busy_handler(Some(wait_for_other_writer))?;
+            result.map(drop)
+        })
+        .await?
+    }
+
+    /// Keeps this process's writes from growing the write-ahead log much past `bytes`.
+    pub(crate) async fn limit_log(&self, bytes: u64) -> Result<()> {
+        let writer = self.0.writer.clone().lock_owned().await;
+        spawn_blocking(move || limit_log(&writer, bytes.min(MAX_LOG_BYTES))).await?
+    }
+
+    /// A number that rises whenever any process writes something that others may watch for.
+    pub(crate) async fn revision(&self) -> Result<i64> {
+        self.read(Revisions::read).await.map(Revisions::sum)
+    }
+
+    /// Of the database and its write-ahead log.
+    pub(crate) fn bytes_on_disk(&self) -> u64 {
+        let files = [self.0.path.clone(), self.0.path.with_extension("db-wal")];
+        files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum()
+    }
+
+    /// Reports changes from now on.
+    pub(crate) fn watch(&self) -> Watch {
+        Watch::new(self.0.revisions.subscribe())
+    }
+
+    /// Tells the watchers what other processes have written since the last call.
+    pub(crate) async fn notice_other_processes(&self) -> Result<()> {
+        let revisions = self.read(Revisions::read).await?;
+        self.0.revisions.send_if_modified(|known| known.advance_to(revisions));
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Durability {
+    Synced,
+    /// Survives the end of the process, but perhaps not a power cut. Use it for work that is safe
+    /// to repeat.
+    Unsynced,
+}
+
+/// A write in progress.
+pub(crate) struct Tx<'a> {
+    inner: Transaction<'a>,
+    lister: &'a Lister,
+    touched: Cell<Revisions>,
+}
+
+impl Tx<'_> {
+    /// Lets searches see what has been written so far.
+    pub(crate) fn list_events(&self) -> Result<()> {
+        self.lister.catch_up(self)
+    }
+
+    /// Wakes those who watch `topic`, in every process, once this commits.
+    pub(in crate::store) fn touch(&self, topic: Topic) {
+        self.touched.update(|touched| touched.with(topic));
+    }
+}
+
+impl Deref for Tx<'_> {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.inner
+    }
+}
+
+pub(crate) fn stored_bytes(db: &Connection) -> Result<u64> {
+    db.value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", [])
+}
+
+pub(crate) fn connect(path: &Path, answers: &Answers) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(BUSY)?;
+    connection.set_prepared_statement_cache_capacity(128);
+    // Otherwise SQLite plans many a statement again for each new value, at ten times its cost.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    functions::register(&connection)?;
+    answers.register(&connection)?;
+    Ok(connection)
+}
+
+/// Returns whether to try again. It runs on a blocking thread, inside SQLite.
+fn wait_for_other_writer(tries: i32) -> bool {
+    std::thread::sleep(BUSY_RETRY);
+    BUSY_RETRY * tries.unsigned_abs() < BUSY
+}
+
+fn limit_log(writer: &Connection, bytes: u64) -> Result<()> {
+    let pages = bytes / functions::PAGE_BYTES;
+    let sql = format!("PRAGMA wal_autocheckpoint = {pages}; PRAGMA journal_size_limit = {bytes}");
+    Ok(writer.execute_batch(&sql)?)
+}
+
+fn migration_error(error: rusqlite_migration::Error) -> Error {
+    match error {
+        rusqlite_migration::Error::RusqliteError { err, .. } => err.into(),
+        other => Error::storage(other),
+    }
+}

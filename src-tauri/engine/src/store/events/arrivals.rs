@@ -1,0 +1,106 @@
+//! Writes a new event's rows, wherever it comes from.
+
+use rusqlite::{Connection, params};
+
+use crate::{
+    domain::{
+        EndpointId, EventKey, Message, Origin, Result, Timestamp,
+        body::{Body, summary},
+        signature::{Arrival, Verdict},
+    },
+    store::db::{Json, Queries, Topic, Tx, digest},
+};
+
+pub(crate) struct Provenance<'a> {
+    pub(crate) origin: Origin,
+    pub(crate) home: Home<'a>,
+    pub(crate) original: Option<EventKey>,
+    pub(crate) is_history: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Home<'a> {
+    Endpoint(EndpointId),
+    /// The event has no endpoint here, and shows this name instead.
+    Named(&'a str),
+}
+
+/// Neither deduplicates nor routes it.
+pub(crate) fn insert(
+    tx: &Tx,
+    from: &Provenance,
+    message: &Message,
+    verdict: Verdict,
+    arrival: Arrival,
+) -> Result<EventKey> {
+    let (endpoint, source) = match from.home {
+        Home::Endpoint(id) => (Some(id), None),
+        Home::Named(name) => (None, Some(name)),
+    };
+    let Message { id, event_type, content_type, .. } = message;
+    let body = Body::new(&message.body, content_type.as_deref());
+    tx.run(
+        "INSERT INTO events (endpoint_id, source, origin, parent_key, is_history, provider_id, type,
+             summary, occurred_at, received_at, provider_time, size, signature, key_reading, hold,
+             hold_detail, scheme, digest)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        params![
+            endpoint,
+            source,
+            from.origin,
+            from.original,
+            from.is_history,
+            id,
+            event_type,
+            summary(&body, event_type.as_deref(), id.as_deref()),
+            message.occurred_at,
+            arrival.received_at,
+            arrival.provider_time,
+            message.body.len(),
+            verdict.signature,
+            verdict.reading,
+            verdict.hold,
+            message.flaw.as_ref().map(|flaw| &flaw.detail),
+            message.scheme,
+            digest(&message.body, event_type.as_deref()),
+        ],
+    )?;
+    let key = EventKey(tx.last_insert_rowid());
+    tx.run(
+        "INSERT INTO contents VALUES (?, ?, ?, ?)",
+        params![key, content_type, Json(&message.headers), &*message.body],
+    )?;
+    tx.run(
+        "INSERT INTO search (rowid, event_type, id, body) VALUES (?, words(?), words(?), words(?))",
+        params![key, event_type, id, body.text()],
+    )?;
+    if verdict.hold.is_some() {
+        let sql = "UPDATE endpoints SET held_count = held_count + 1, held_bytes = held_bytes + ?
+                   WHERE id = ?";
+        tx.run(sql, params![message.body.len(), endpoint])?;
+    }
+    tx.touch(Topic::Events);
+    Ok(key)
+}
+
+/// Whether an event with exactly this content is stored, from any source. With `received_at`, it
+/// must also have arrived at that moment. A held copy from another file does not count as a twin of
+/// a valid one. An event that failed here does count, so that it cannot be imported as valid.
+pub(crate) fn has_twin(
+    db: &Connection,
+    message: &Message,
+    is_held: bool,
+    received_at: Option<Timestamp>,
+) -> Result<bool> {
+    let Message { id, event_type, body, .. } = message;
+    let has_twin_with = |digest: Option<i32>| {
+        db.value::<bool>(
+            "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
+                 JOIN contents ON event_key = key
+                 WHERE provider_id IS ?1 AND digest IS ?6 AND type IS ?2 AND size = length(?3) AND body = ?3
+                     AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE))",
+            params![id, event_type, &**body, is_held, received_at, digest],
+        )
+    };
+    Ok(has_twin_with(Some(digest(body, event_type.as_deref())))? || has_twin_with(None)?)
+}

@@ -1,0 +1,197 @@
+use rusqlite::{Connection, Row, params};
+
+use crate::{
+    domain::{
+        Attempt, AttemptId, EventKey, Exchange, Forward, ForwardId, ForwardState, HandlerFigures,
+        Outcome, Result, RouteId, Signer, millis,
+    },
+    store::db::{Json, Queries, Topic, Tx, json},
+};
+
+/// Does nothing if the event was deleted while the request was in flight.
+pub(crate) fn insert(
+    tx: &Tx,
+    route: RouteId,
+    forward: ForwardId,
+    exchange: &Exchange,
+    outcome: Outcome,
+    gave_up: bool,
+) -> Result<()> {
+    tx.touch(Topic::Forwards);
+    let (fault, error) = exchange.fault.as_ref().map(|(kind, words)| (kind, words)).unzip();
+    tx.run(
+        "INSERT INTO attempts (forward_id, url, started_at, duration_ms, outcome, gave_up, status,
+             fault, error, request_headers, response_headers, response_truncated, response_body,
+             route_id, signer)
+         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15
+         FROM forwards WHERE id = ?1",
+        params![
+            forward,
+            exchange.url,
+            exchange.started_at,
+            millis(exchange.ended_at.since(exchange.started_at)),
+            outcome,
+            gave_up,
+            exchange.status,
+            fault,
+            error,
+            Json(&exchange.request_headers),
+            Json(&exchange.response_headers),
+            exchange.response_truncated,
+            exchange.response_body,
+            route,
+            exchange.signer,
+        ],
+    )?;
+    Ok(())
+}
+
+/// An event's forwards with their attempts, oldest first.
+pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> {
+    let mut forwards = db.all(
+        "SELECT f.id, f.route_id, r.target, f.state, f.skip, f.latest, f.queued_at, f.retry_at,
+                f.sent_as
+         FROM forwards f JOIN routes r ON r.id = f.route_id WHERE f.event_key = ? ORDER BY f.id",
+        [event],
+        |row| {
+            Ok(Forward {
+                id: row.get(0)?,
+                route_id: row.get(1)?,
+                target: row.get(2)?,
+                state: row.get(3)?,
+                skip: row.get(4)?,
+                latest: row.get(5)?,
+                queued_at: row.get(6)?,
+                retry_at: row.get(7)?,
+                sent_as: row.get(8)?,
+                advice: None,
+                not_signed: None,
+                attempts: Vec::new(),
+            })
+        },
+    )?;
+    for forward in &mut forwards {
+        let sql = "SELECT * FROM attempts WHERE forward_id = ? ORDER BY id";
+        forward.attempts = db.all(sql, [forward.id], attempt)?;
+        if let Some(last) =
+            forward.attempts.last().filter(|_| forward.state != ForwardState::Queued)
+        {
+            forward.target.clone_from(&last.url);
+        }
+    }
+    Ok(forwards)
+}
+
+/// Whose secret Creel signed it with, if it did.
+pub(crate) fn signer(db: &Connection, id: AttemptId) -> Result<Option<Signer>> {
+    db.value("SELECT signer FROM attempts WHERE id = ?", [id])
+}
+
+pub(crate) struct Recorded {
+    pub(crate) attempt: Attempt,
+    pub(crate) route: RouteId,
+    pub(crate) event: EventKey,
+    pub(crate) gave_up: bool,
+}
+
+/// Oldest first.
+pub(crate) fn after(db: &Connection, id: AttemptId, limit: u32) -> Result<Vec<Recorded>> {
+    db.all(
+        "SELECT a.*, f.event_key FROM attempts a JOIN forwards f ON f.id = a.forward_id
+         WHERE a.id > ? ORDER BY a.id LIMIT ?",
+        params![id, limit],
+        |row| {
+            Ok(Recorded {
+                attempt: attempt(row)?,
+                route: row.get("route_id")?,
+                event: row.get("event_key")?,
+                gave_up: row.get("gave_up")?,
+            })
+        },
+    )
+}
+
+pub(crate) fn get(db: &Connection, id: AttemptId) -> Result<Option<Attempt>> {
+    db.first("SELECT * FROM attempts WHERE id = ?", [id], attempt)
+}
+
+/// A route's latest attempt, and the current state of its forward.
+pub(crate) struct Latest {
+    pub(crate) attempt: Attempt,
+    pub(crate) event: EventKey,
+    pub(crate) event_type: Option<String>,
+    pub(crate) is_queued: bool,
+    pub(crate) is_dead_letter: bool,
+    pub(crate) failures: u32,
+}
+
+/// Ignores the attempts that Creel itself cancelled.
+pub(crate) fn latest(db: &Connection, route: RouteId) -> Result<Option<Latest>> {
+    db.first(
+        "SELECT a.*, f.event_key, f.failures, f.state = 'queued' AS is_queued,
+             f.state = 'dead' AND f.latest AS is_dead_letter,
+             (SELECT type FROM events WHERE key = f.event_key) AS event_type
+         FROM attempts a INDEXED BY attempts_of_route JOIN forwards f ON f.id = a.forward_id
+         WHERE a.route_id = ? AND a.fault IS NOT 'interrupted' ORDER BY a.id DESC",
+        [route],
+        |row| {
+            Ok(Latest {
+                attempt: attempt(row)?,
+                event: row.get("event_key")?,
+                event_type: row.get("event_type")?,
+                is_queued: row.get("is_queued")?,
+                is_dead_letter: row.get("is_dead_letter")?,
+                failures: row.get("failures")?,
+            })
+        },
+    )
+}
+
+/// Counts the attempts that went to `target`. Ignores those that found the handler starting, and
+/// those that Creel itself cancelled.
+pub(crate) fn figures(
+    db: &Connection,
+    route: RouteId,
+    target: &str,
+) -> Result<Option<HandlerFigures>> {
+    let latest: Vec<(Outcome, Option<u64>)> = db.all(
+        "SELECT outcome, iif(status IS NULL, NULL, duration_ms) FROM (
+             SELECT outcome, status, duration_ms, url FROM attempts
+             WHERE route_id = ? AND outcome <> 'starting' AND fault IS NOT 'interrupted'
+             ORDER BY id DESC LIMIT 200)
+         WHERE url = ?",
+        params![route, target],
+        |row| Ok((row.get(0)?, row.get(1)?)),
+    )?;
+    let mut times: Vec<u64> = latest.iter().filter_map(|&(_, time)| time).collect();
+    times.sort_unstable();
+    let percentile =
+        |share: usize| times.get((times.len() * share).div_ceil(100).checked_sub(1)?).copied();
+    Ok((!latest.is_empty()).then(|| HandlerFigures {
+        attempts: latest.len() as u32,
+        succeeded: latest.iter().filter(|(outcome, _)| *outcome == Outcome::Ok).count() as u32,
+        median_ms: percentile(50),
+        p95_ms: percentile(95),
+    }))
+}
+
+pub(crate) fn newest(db: &Connection) -> Result<AttemptId> {
+    db.value("SELECT coalesce(max(id), 0) FROM attempts", [])
+}
+
+fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
+    let body: Vec<u8> = row.get("response_body")?;
+    Ok(Attempt {
+        id: row.get("id")?,
+        url: row.get("url")?,
+        started_at: row.get("started_at")?,
+        duration_ms: row.get("duration_ms")?,
+        outcome: row.get("outcome")?,
+        request_headers: json(row, "request_headers")?,
+        status: row.get("status")?,
+        error: row.get("error")?,
+        response_headers: json(row, "response_headers")?,
+        response_body: String::from_utf8_lossy(&body).into_owned(),
+        response_truncated: row.get("response_truncated")?,
+    })
+}

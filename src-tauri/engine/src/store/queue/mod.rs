@@ -1,0 +1,433 @@
+//! The routes and their queues. This file has the forwards, as they join a queue and leave it.
+
+pub(crate) mod attempts;
+pub(crate) mod dead_letters;
+pub(crate) mod jobs;
+pub(crate) mod replays;
+pub(crate) mod routes;
+
+use bytes::Bytes;
+use rusqlite::{Connection, Row, params};
+
+use crate::{
+    domain::{
+        EndpointId, Error, EventKey, ForwardId, Headers, Places, Result, RouteId, Scheme, Skip,
+        Timestamp, Waiting, signature::Reading,
+    },
+    store::{
+        db::{Json, Queries, Slice, Topic, Tx, json},
+        deliveries,
+        events::{self, HOME},
+    },
+};
+
+/// The queued forwards and the dead letters. Each is written exactly as in its partial index.
+const UNFINISHED: [&str; 2] = ["state = 'queued'", "state = 'dead' AND latest"];
+
+/// Why an event joins a queue.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// It was stored a moment ago, so it has no other forward on the route.
+    Arrival,
+    /// A corrected secret let it through. It takes its reserved place, if there is one.
+    Verdict(Option<Places>),
+    /// The user picked this event, so the route's age limit does not apply.
+    Request,
+}
+
+/// A forward with everything that is needed to send it.
+pub(crate) struct Queued {
+    pub(crate) id: ForwardId,
+    pub(crate) happened_at: Timestamp,
+    pub(crate) requested: bool,
+    pub(crate) failures: u32,
+    pub(crate) first_tried_at: Option<Timestamp>,
+    pub(crate) retry_at: Option<Timestamp>,
+    pub(crate) webhook: Webhook,
+}
+
+/// An event as it goes into a request.
+#[derive(Clone, Default)]
+pub(crate) struct Webhook {
+    pub(crate) endpoint: Option<EndpointId>,
+    pub(crate) provider_id: String,
+    /// It was pulled when there was no secret to verify it with.
+    pub(crate) is_unchecked: bool,
+    pub(crate) scheme: Scheme,
+    pub(crate) reading: Option<Reading>,
+    pub(crate) content_type: Option<String>,
+    pub(crate) headers: Headers,
+    pub(crate) body: Bytes,
+}
+
+impl Webhook {
+    /// The columns to select from `events e` and `contents c`.
+    fn columns() -> String {
+        format!(
+            "{HOME}, coalesce(e.provider_id, ''), e.signature = 'unchecked' AND e.origin = 'pulled',
+             e.key_reading, c.content_type, c.headers, c.body, e.scheme"
+        )
+    }
+
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        Ok(Self {
+            endpoint: row.get(0)?,
+            provider_id: row.get(1)?,
+            is_unchecked: row.get(2)?,
+            reading: row.get(3)?,
+            content_type: row.get(4)?,
+            headers: json(row, 5)?,
+            body: row.get::<_, Vec<u8>>(6)?.into(),
+            scheme: row.get(7)?,
+        })
+    }
+
+    pub(crate) fn id(&self) -> &str {
+        self.scheme.id(&self.headers).unwrap_or(&self.provider_id)
+    }
+
+    /// Returns the same webhook with the id `id`.
+    pub(crate) fn under(mut self, id: Option<String>) -> Self {
+        id.into_iter().for_each(|id| self.scheme.set_id(&mut self.headers, &id));
+        self
+    }
+}
+
+pub(crate) fn webhook(db: &Connection, key: EventKey) -> Result<Webhook> {
+    let sql = format!(
+        "SELECT {} FROM events e JOIN contents c ON c.event_key = e.key WHERE e.key = ?",
+        Webhook::columns()
+    );
+    db.first(&sql, [key], Webhook::from_row)?.ok_or_else(|| Error::gone("event"))
+}
+
+/// Where a forward goes after its turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Step {
+    Done,
+    Again { at: Timestamp, failures: u32, first_tried_at: Timestamp },
+    Dead,
+    TooOld,
+}
+
+pub(crate) fn push(
+    tx: &Tx,
+    route: RouteId,
+    event: EventKey,
+    cause: Cause,
+    now: Timestamp,
+) -> Result<ForwardId> {
+    if cause != Cause::Arrival {
+        // This also resolves the dead letters of earlier replays to the same target, whatever their
+        // secret was.
+        tx.run(
+            "UPDATE forwards SET latest = 0 WHERE event_key = ?1 AND latest AND route_id IN (
+                 SELECT id FROM routes WHERE id = ?2 OR removed
+                     OR (for_replays AND target = (SELECT target FROM routes WHERE id = ?2)))",
+            params![event, route],
+        )?;
+    }
+    let tail = next_position(tx)?;
+    let position = match cause {
+        Cause::Verdict(Some(places)) => places.of(event).unwrap_or(tail),
+        _ => tail,
+    };
+    tx.run("UPDATE routes SET queued_count = queued_count + 1 WHERE id = ?", [route])?;
+    tx.run(
+        "INSERT INTO forwards (route_id, event_key, state, requested, position, queued_at)
+         VALUES (?, ?, 'queued', ?, ?, ?)",
+        params![route, event, cause == Cause::Request, position, now],
+    )?;
+    Ok(ForwardId(tx.last_insert_rowid()))
+}
+
+/// Takes a place at the tail for every event that is stored now.
+pub(crate) fn reserve_places(tx: &Tx) -> Result<Places> {
+    let last_key = events::newest(tx)?;
+    tx.run("UPDATE counters SET queue_position = queue_position + ?", [last_key])?;
+    Ok(Places { last_key, last_position: last_position(tx)? })
+}
+
+/// No queued forward has a later position.
+pub(crate) fn last_position(db: &Connection) -> Result<i64> {
+    db.value("SELECT queue_position FROM counters", [])
+}
+
+/// Takes the place at the tail.
+pub(crate) fn next_position(tx: &Tx) -> Result<i64> {
+    tx.touch(Topic::Queue);
+    tx.touch(Topic::Forwards);
+    tx.run("UPDATE counters SET queue_position = queue_position + 1", [])?;
+    last_position(tx)
+}
+
+/// Returns the start of a route's queue, without those in `except`. That is `count` forwards, or
+/// fewer if their bodies are large, but at least `at_least` if the queue has that many. It stops
+/// before a forward that an unfinished job still has to process.
+pub(crate) fn head(
+    db: &Connection,
+    route: RouteId,
+    except: &[ForwardId],
+    at_least: usize,
+    count: usize,
+) -> Result<Vec<Queued>> {
+    const READ_AHEAD_BYTES: usize = 1 << 20;
+
+    // Holding an event takes it out of every queue. `hold IS NULL` is the second line of defence.
+    let mut statement = db.prepare_cached(&format!(
+        "SELECT {}, f.id, e.happened_at, f.requested, f.failures, f.first_tried_at, f.retry_at,
+                f.sent_as, f.position, f.replay_id, e.endpoint_id, e.source
+         FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key)
+         WHERE f.route_id = ? AND f.state = 'queued' AND e.hold IS NULL ORDER BY f.position",
+        Webhook::columns()
+    ))?;
+    let (mut rows, jobs) = (statement.query([route])?, jobs::all(db)?);
+    let (mut head, mut bytes) = (Vec::new(), 0);
+    while head.len() < at_least || (head.len() < count && bytes < READ_AHEAD_BYTES) {
+        let Some(row) = rows.next()? else { break };
+        let id = row.get(8)?;
+        if except.contains(&id) {
+            continue;
+        }
+        let waiting = Waiting {
+            route,
+            position: row.get(15)?,
+            replay: row.get(16)?,
+            endpoint: row.get(17)?,
+            source: row.get(18)?,
+        };
+        if jobs.iter().any(|(_, job)| job.blocks(&waiting)) {
+            break;
+        }
+        let webhook = Webhook::from_row(row)?.under(row.get(14)?);
+        bytes += webhook.body.len();
+        head.push(Queued {
+            id,
+            happened_at: row.get(9)?,
+            requested: row.get(10)?,
+            failures: row.get(11)?,
+            first_tried_at: row.get(12)?,
+            retry_at: row.get(13)?,
+            webhook,
+        });
+    }
+    Ok(head)
+}
+
+/// Returns whether the step was taken. A forward that was cleared while in flight stays skipped,
+/// unless the handler accepted it.
+pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Result<bool> {
+    tx.touch(Topic::Forwards);
+    let finish = "UPDATE forwards SET state = ?1, skip = ?2, retry_at = NULL, finished_at = ?3
+                  WHERE id = ?4 AND (state = 'queued' OR ?1 = 'ok')";
+    let changed = match step {
+        Step::Done => {
+            deliveries::handled(tx, id)?;
+            // If the handler accepted it while it was being skipped, it becomes the event's latest
+            // forward again.
+            tx.run(
+                "UPDATE forwards INDEXED BY forwards_of_event SET latest = (id = ?1) WHERE (event_key, route_id)
+                     = (SELECT event_key, route_id FROM forwards f WHERE id = ?1
+                     AND (skip = 'cancelled' OR (state = 'skipped' AND id = (
+                         SELECT max(id) FROM forwards later INDEXED BY forwards_of_event
+                         WHERE (later.event_key, later.route_id) = (f.event_key, f.route_id)))))",
+                [id],
+            )?;
+            tx.run(finish, params!["ok", None::<Skip>, now, id])?
+        }
+        Step::Dead => tx.run(finish, params!["dead", None::<Skip>, now, id])?,
+        Step::TooOld => tx.run(finish, params!["skipped", Skip::TooOld, now, id])?,
+        Step::Again { at, failures, first_tried_at } => tx.run(
+            "UPDATE forwards SET retry_at = ?, failures = ?, first_tried_at = ?
+             WHERE id = ? AND state = 'queued'",
+            params![at, failures, first_tried_at, id],
+        )?,
+    };
+    Ok(changed > 0)
+}
+
+/// Returns the length of the queue, its first event, and since when that has waited.
+pub(crate) fn depth(
+    db: &Connection,
+    route: RouteId,
+) -> Result<(u32, Option<(EventKey, Timestamp)>)> {
+    let count = db.value("SELECT queued_count FROM routes WHERE id = ?", [route])?;
+    let first = db.first(
+        "SELECT event_key, queued_at FROM forwards WHERE route_id = ? AND state = 'queued'
+         ORDER BY position LIMIT 1",
+        [route],
+        |row| Ok((row.get(0)?, row.get(1)?)),
+    )?;
+    Ok((count, first))
+}
+
+/// Skips the route's forwards up to the position `through`, and returns them.
+pub(crate) fn clear(
+    tx: &Tx,
+    slice: &Slice,
+    route: RouteId,
+    through: i64,
+    now: Timestamp,
+) -> Result<Vec<ForwardId>> {
+    routes::note_withdrawal(tx, route)?;
+    let sql = "SELECT id FROM forwards WHERE route_id = ? AND state = 'queued' AND position <= ?
+               ORDER BY position LIMIT ?";
+    let queued = tx.all(sql, params![route, through, Slice::LIMIT], |row: &Row| row.get(0))?;
+    slice.take(queued).map(|id| skip(tx, id, Skip::Cleared, now).map(|()| id)).collect()
+}
+
+/// The event's first forward in the route's queue.
+pub(crate) fn find(db: &Connection, route: RouteId, event: EventKey) -> Result<Option<ForwardId>> {
+    let sql = "SELECT id FROM forwards INDEXED BY forwards_of_event
+               WHERE event_key = ? AND route_id = ? AND state = 'queued' ORDER BY position";
+    db.first(sql, params![event, route], |row| row.get(0))
+}
+
+/// Skips one forward at the user's request.
+pub(crate) fn pass(tx: &Tx, route: RouteId, id: ForwardId, now: Timestamp) -> Result<()> {
+    routes::note_withdrawal(tx, route)?;
+    skip(tx, id, Skip::Passed, now)
+}
+
+/// Those of `ids` that are skipped.
+pub(crate) fn skipped_among(db: &Connection, ids: &[ForwardId]) -> Result<Vec<ForwardId>> {
+    let sql = "SELECT id FROM forwards WHERE id IN (SELECT value FROM json_each(?)) AND state = 'skipped'";
+    db.all(sql, [Json(ids.iter().map(|id| id.0).collect::<Vec<_>>())], |row| row.get(0))
+}
+
+/// Resets the attempts of the forwards at the head of the queue, which are the only ones that can
+/// have failed.
+pub(crate) fn forget_failures(tx: &Tx, route: RouteId) -> Result<()> {
+    tx.touch(Topic::Forwards);
+    tx.run(
+        "UPDATE forwards SET failures = 0, first_tried_at = NULL, retry_at = NULL
+         WHERE retry_at IS NOT NULL AND id IN (
+             SELECT id FROM forwards WHERE route_id = ? AND state = 'queued' ORDER BY position LIMIT 1000)",
+        [route],
+    )?;
+    Ok(())
+}
+
+pub(crate) fn is_passed(db: &Connection, id: ForwardId) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM forwards WHERE id = ? AND skip = 'passed')", [id])
+}
+
+/// Whether the forward's place is before all that is queued on its route.
+pub(crate) fn is_ahead_of_queue(db: &Connection, id: ForwardId) -> Result<bool> {
+    let sql = "SELECT NOT EXISTS (SELECT 1 FROM forwards q WHERE q.route_id = f.route_id
+                   AND q.state = 'queued' AND q.position < f.position) FROM forwards f WHERE id = ?";
+    db.value(sql, [id])
+}
+
+pub(crate) fn is_waiting(db: &Connection, id: ForwardId) -> Result<bool> {
+    db.value("SELECT EXISTS (SELECT 1 FROM forwards WHERE id = ? AND state = 'queued')", [id])
+}
+
+pub(crate) fn discard(tx: &Tx, id: ForwardId, now: Timestamp) -> Result<u64> {
+    let count = skip_where(tx, "id = ? AND state = 'dead' AND latest", id, Skip::Discarded, now)?
+        .len() as u64;
+    // Otherwise it would be listed again at once, as a failed delivery.
+    tx.run(
+        "UPDATE deliveries SET discarded = 1 WHERE ? AND status = 'failed'
+             AND event_key = (SELECT event_key FROM forwards WHERE id = ?)",
+        params![count, id],
+    )?;
+    Ok(count)
+}
+
+/// Skips the queued forwards and the dead letters of removed routes.
+pub(crate) fn empty_removed_routes(tx: &Tx, slice: &Slice, now: Timestamp) -> Result<()> {
+    for unfinished in UNFINISHED {
+        let sql = format!(
+            "SELECT id FROM forwards
+             WHERE route_id IN (SELECT id FROM routes WHERE removed) AND {unfinished} LIMIT ?"
+        );
+        for id in slice.take(tx.all(&sql, [Slice::LIMIT], |row: &Row| row.get(0))?) {
+            skip(tx, id, Skip::RouteRemoved, now)?;
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn count_on_removed_routes(db: &Connection) -> Result<u64> {
+    db.value("SELECT coalesce(sum(queued_count + dead_count), 0) FROM routes WHERE removed", [])
+}
+
+/// Takes an event that is now held out of every queue, and out of the dead letters.
+pub(crate) fn withdraw(tx: &Tx, event: EventKey, now: Timestamp) -> Result<()> {
+    let unfinished = "event_key = ? AND (state = 'queued' OR (state = 'dead' AND latest))";
+    skip_where(tx, unfinished, event, Skip::Held, now).map(drop)
+}
+
+pub(crate) fn skip(tx: &Tx, id: ForwardId, why: Skip, now: Timestamp) -> Result<()> {
+    skip_where(tx, "id = ?", id, why, now).map(drop)
+}
+
+fn skip_where(
+    tx: &Tx,
+    condition: &'static str,
+    value: impl rusqlite::ToSql,
+    why: Skip,
+    now: Timestamp,
+) -> Result<Vec<ForwardId>> {
+    tx.touch(Topic::Settings);
+    tx.touch(Topic::Forwards);
+    // When a replay to another target is given up, it no longer decides the state of an event that
+    // has a route.
+    let sql = format!(
+        "UPDATE forwards AS f SET state = 'skipped', skip = ?, retry_at = NULL, finished_at = ?,
+             latest = latest AND NOT ((SELECT for_replays FROM routes r WHERE r.id = f.route_id)
+                 AND EXISTS (SELECT 1 FROM forwards other INDEXED BY forwards_of_event
+                     WHERE other.event_key = f.event_key AND other.latest AND other.route_id <> f.route_id))
+         WHERE {condition} RETURNING id"
+    );
+    tx.all(&sql, params![why, now, value], |row| row.get(0))
+}
+
+pub(crate) fn has_queued(db: &Connection, route: RouteId, event: EventKey) -> Result<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM forwards INDEXED BY forwards_of_event
+                              WHERE event_key = ? AND route_id = ? AND state = 'queued')";
+    db.value(sql, params![event, route])
+}
+
+/// Whether the route has a forward of the event that was not withdrawn.
+pub(crate) fn has_had(db: &Connection, route: RouteId, event: EventKey) -> Result<bool> {
+    db.value(
+        "SELECT EXISTS (SELECT 1 FROM forwards
+                        WHERE event_key = ? AND route_id = ? AND latest AND skip IS NOT 'held')",
+        params![event, route],
+    )
+}
+
+/// A route's queued forwards and dead letters in their order, each with its event's endpoint.
+pub(crate) fn unfinished(
+    db: &Connection,
+    route: RouteId,
+) -> Result<Vec<(ForwardId, Option<EndpointId>)>> {
+    let mut found = Vec::new();
+    for unfinished in UNFINISHED {
+        let sql = format!(
+            "SELECT id, (SELECT {HOME} FROM events e WHERE key = event_key) FROM forwards
+             WHERE route_id = ? AND {unfinished} ORDER BY position"
+        );
+        found.extend(db.all(&sql, [route], |row: &Row| <(_, _)>::try_from(row))?);
+    }
+    Ok(found)
+}
+
+/// Gives a forward to another route, where it keeps its position.
+pub(crate) fn hand_over(tx: &Tx, id: ForwardId, from: RouteId, to: RouteId) -> Result<u64> {
+    tx.touch(Topic::Settings);
+    tx.touch(Topic::Forwards);
+    tx.run("UPDATE forwards SET route_id = ? WHERE id = ? AND route_id = ?", params![to, id, from])
+}
+
+pub(crate) fn newest_forward(db: &Connection) -> Result<ForwardId> {
+    db.value("SELECT coalesce(max(id), 0) FROM forwards", [])
+}
+
+/// The routes of the forwards that were made after `forward`.
+pub(crate) fn routes_after(db: &Connection, forward: ForwardId) -> Result<Vec<RouteId>> {
+    let sql = "SELECT DISTINCT route_id FROM forwards NOT INDEXED WHERE id > ?";
+    db.all(sql, [forward], |row| row.get(0))
+}

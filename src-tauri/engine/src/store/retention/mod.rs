@@ -1,0 +1,5 @@
+//! Deleting events, and giving their space back.
+
+pub(crate) mod deletion;
+pub(crate) mod removal;
+pub(crate) mod space;

@@ -1,0 +1,44 @@
+//! Values that stored events have, for completing a query.
+
+use rusqlite::Connection;
+
+use super::Search;
+use crate::{
+    domain::{Result, Seek, body::Body},
+    store::db::Queries,
+};
+
+const SAMPLED_EVENTS: u32 = 200;
+const MAX_SAMPLE: u32 = 64 << 10;
+
+pub(crate) fn types(db: &Connection) -> Result<Vec<String>> {
+    let sql = "SELECT DISTINCT type FROM shelves WHERE type IS NOT NULL ORDER BY type LIMIT 5000";
+    db.all(sql, [], |row| row.get(0))
+}
+
+pub(crate) fn ids(db: &Connection, start: &str) -> Result<Vec<String>> {
+    let sql = "SELECT DISTINCT provider_id FROM events WHERE provider_id >= ? ORDER BY 1 LIMIT 20";
+    db.all(sql, [start], |row| row.get(0))
+}
+
+pub(crate) fn endpoints(db: &Connection) -> Result<Vec<String>> {
+    let sql = "SELECT name FROM endpoints WHERE NOT removed
+         UNION SELECT source FROM shelves WHERE endpoint_id IS NULL";
+    db.all(sql, [], |row| row.get(0))
+}
+
+pub(crate) fn each_recent_body(
+    db: &Connection,
+    search: &Search,
+    mut visit: impl FnMut(Body),
+) -> Result<()> {
+    for key in search.keys(db, Seek::Newest, SAMPLED_EVENTS)? {
+        let sql =
+            "SELECT body, content_type FROM contents WHERE event_key = ? AND length(body) <= ?";
+        db.first(sql, (key, MAX_SAMPLE), |row| {
+            visit(Body::new(row.get_ref(0)?.as_blob()?, row.get_ref(1)?.as_str_or_null()?));
+            Ok(())
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! What all of Creel's requests have in common.
+
+use std::{
+    collections::HashMap,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Mutex,
+};
+
+use reqwest::{Client, ClientBuilder, header::HeaderMap, redirect};
+use url::{Origin, Url};
+
+use super::lock;
+use crate::domain::{Error, Headers, Result, is_loopback, to_text};
+
+pub(crate) const USER_AGENT: &str = concat!("creel/", env!("CARGO_PKG_VERSION"));
+
+/// The limit for the headers of a reply.
+pub(crate) const MAX_HEADERS: usize = 1000;
+
+/// Builds a client for `url`'s origin only. It follows no redirect, and uses neither a proxy nor
+/// DNS for loopback.
+pub(crate) fn client_for(
+    url: &Url,
+    customise: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client> {
+    let mut builder =
+        Client::builder().redirect(redirect::Policy::none()).http1_max_headers(MAX_HEADERS);
+    if url.scheme() == "http" {
+        // This avoids reading the system's root certificates.
+        builder = builder.tls_certs_only([]);
+    }
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+        if let Some(name) = url.domain() {
+            // A handler may listen on either, whatever /etc/hosts says.
+            let both: [SocketAddr; 2] =
+                [(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()];
+            builder = builder.resolve_to_addrs(name, &both);
+        }
+    }
+    customise(builder).build().map_err(|error| {
+        Error::invalid(
+            format!("Creel could not set up a connection: {}.", root_cause(&error)),
+            "Check the proxy settings, and that the system's root certificates are installed.",
+        )
+    })
+}
+
+/// One client for each of the providers' origins.
+pub(crate) struct Clients {
+    idle_connections: usize,
+    by_origin: Mutex<HashMap<Origin, Client>>,
+}
+
+impl Clients {
+    pub(crate) fn pooled() -> Self {
+        Self { idle_connections: usize::MAX, by_origin: Mutex::default() }
+    }
+
+    /// A reused connection may have died unnoticed, and then a request's outcome is unknown. A new
+    /// connection fails before anything is sent.
+    pub(crate) fn unpooled() -> Self {
+        Self { idle_connections: 0, ..Self::pooled() }
+    }
+
+    pub(crate) fn forget_connections(&self) {
+        lock(&self.by_origin).clear();
+    }
+
+    pub(crate) fn for_url(&self, url: &Url) -> Result<Client> {
+        if let Some(client) = lock(&self.by_origin).get(&url.origin()) {
+            return Ok(client.clone());
+        }
+        let client = client_for(url, |builder| {
+            builder.user_agent(USER_AGENT).pool_max_idle_per_host(self.idle_connections)
+        })?;
+        lock(&self.by_origin).insert(url.origin(), client.clone());
+        Ok(client)
+    }
+}
+
+impl From<&HeaderMap> for Headers {
+    fn from(map: &HeaderMap) -> Self {
+        Self(
+            map.iter().map(|(name, value)| (name.to_string(), to_text(value.as_bytes()))).collect(),
+        )
+    }
+}
+
+/// The innermost cause, which is the one that says what happened: "Connection reset by peer".
+pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    match causes(error).find_map(|cause| cause.downcast_ref()) {
+        Some(rustls::Error::InvalidCertificate(fault)) => certificate_fault(fault).into(),
+        _ => causes(error).last().map(ToString::to_string).unwrap_or_default(),
+    }
+}
+
+/// The library's own text for these is the name of a Rust value.
+fn certificate_fault(fault: &rustls::CertificateError) -> &'static str {
+    use rustls::CertificateError::*;
+    match fault {
+        Expired | ExpiredContext { .. } => "its certificate has expired",
+        NotValidYet | NotValidYetContext { .. } => "its certificate is not valid yet",
+        NotValidForName | NotValidForNameContext { .. } => "its certificate is for another host",
+        Revoked => "its certificate was revoked",
+        _ => {
+            "its certificate is self-signed, or from an authority that this computer does not trust"
+        }
+    }
+}
+
+/// Returns an error and all its causes, outermost first.
+pub(crate) fn causes<'a>(
+    error: &'a (dyn std::error::Error + 'static),
+) -> impl Iterator<Item = &'a (dyn std::error::Error + 'static)> {
+    std::iter::successors(Some(error), |error| {
+        // `io::Error::source` skips the error that it wraps.
+        match error.downcast_ref::<std::io::Error>().and_then(|io| io.get_ref()) {
+            Some(wrapped) => Some(wrapped),
+            None => error.source(),
+        }
+    })
+}

@@ -1,0 +1,161 @@
+//! Who does what among the processes that share a data folder. The system frees a file lock when
+//! its process dies, so no lock is ever stale.
+
+use std::{
+    fs::{File, TryLockError},
+    io::Write,
+    path::PathBuf,
+    time::Duration,
+};
+
+use super::{Clock, permissions};
+use crate::domain::{AccountId, EndpointId, Error, Result, RouteId, SetupId};
+
+/// How soon another process takes over a freed lock.
+const TAKEOVER_INTERVAL: Duration = Duration::from_millis(500);
+/// `EMFILE`, which has no stable `io::ErrorKind`.
+const TOO_MANY_OPEN_FILES: i32 = 24;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Duty {
+    Poll(EndpointId),
+    Send(RouteId),
+    /// Shared by the runs that named a route with `-f`. It takes events while any of them lives.
+    Listen(RouteId),
+    /// Between asking for new credentials and saving them.
+    Rotate(EndpointId),
+    SetUp(SetupId),
+    Requeue(AccountId),
+    /// Held by the run with this row, for as long as it lasts.
+    Run(i64),
+    /// Held for as long as that task cannot write to the database.
+    Failing(Worker),
+    /// Held while the window has the focus.
+    Focus,
+    /// Held by whoever works on the bulk job with this row.
+    Job(i64),
+    /// Applying the retention.
+    Tidy,
+    /// Asking whether a route has listeners.
+    Ask,
+    Migrate,
+    /// Looking for the master key, and making it if there is none.
+    MasterKey,
+}
+
+/// The task that takes in an endpoint's events, or the one that sends on a route.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Worker {
+    Endpoint(EndpointId),
+    Route(RouteId),
+}
+
+/// Held until dropped.
+pub(crate) struct Lock {
+    _file: File,
+}
+
+#[derive(Clone)]
+pub(crate) struct Locks {
+    folder: PathBuf,
+}
+
+impl Locks {
+    pub(crate) fn open(folder: PathBuf) -> Result<Self> {
+        permissions::create_folder(&folder).map_err(Error::storage)?;
+        Ok(Self { folder })
+    }
+
+    /// Waits for the duty to be free, and takes it.
+    pub(crate) async fn take(&self, duty: Duty, clock: &dyn Clock) -> Result<Lock> {
+        let file = self.file(duty)?;
+        while !acquired(file.try_lock())? {
+            clock.sleep(TAKEOVER_INTERVAL).await;
+        }
+        Ok(Lock { _file: file })
+    }
+
+    pub(crate) fn take_blocking(&self, duty: Duty) -> Result<Lock> {
+        let file = self.file(duty)?;
+        file.lock().map_err(Error::storage)?;
+        Ok(Lock { _file: file })
+    }
+
+    pub(crate) fn join_listeners(&self, route: RouteId) -> Result<Lock> {
+        let file = self.file(Duty::Listen(route))?;
+        file.lock_shared().map_err(Error::storage)?;
+        Ok(Lock { _file: file })
+    }
+
+    pub(crate) fn is_taken(&self, duty: Duty) -> Result<bool> {
+        let file = self.file(duty)?;
+        // Two processes that ask at once must not see each other's check. A shared lock can be
+        // detected only with an exclusive one, so for those they take turns.
+        let (attempt, _turn) = match duty {
+            Duty::Listen(_) => {
+                let turn = self.take_blocking(Duty::Ask)?;
+                (file.try_lock(), Some(turn))
+            }
+            _ => (file.try_lock_shared(), None),
+        };
+        drop(file);
+        Ok(!acquired(attempt)?)
+    }
+
+    /// Writes over the start of the duty's file. That needs no room on the disk if an earlier
+    /// note was as long.
+    pub(crate) fn write_note(&self, duty: Duty, note: &str) -> Result<()> {
+        self.file(duty)?.write_all(note.as_bytes()).map_err(Error::storage)
+    }
+
+    pub(crate) fn read_note(&self, duty: Duty) -> Option<String> {
+        std::fs::read_to_string(self.path(duty)).ok()
+    }
+
+    /// For a duty that will never be taken again.
+    pub(crate) fn forget(&self, duty: Duty) {
+        std::fs::remove_file(self.path(duty)).ok();
+    }
+
+    fn file(&self, duty: Duty) -> Result<File> {
+        let mut options = File::options();
+        options.read(true).write(true).create(true).truncate(false);
+        options.open(self.path(duty)).map_err(|error| match error.raw_os_error() {
+            Some(TOO_MANY_OPEN_FILES) if cfg!(unix) => Error {
+                next_step: "Raise the limit on open files (ulimit -n), and start Creel again."
+                    .into(),
+                ..Error::storage(error)
+            },
+            _ => Error::storage(error),
+        })
+    }
+
+    fn path(&self, duty: Duty) -> PathBuf {
+        let name = match duty {
+            Duty::Poll(endpoint) => format!("{endpoint}.poll"),
+            Duty::Send(route) => format!("{route}.send"),
+            Duty::Listen(route) => format!("{route}.listen"),
+            Duty::Rotate(endpoint) => format!("{endpoint}.rotate"),
+            Duty::SetUp(setup) => setup.to_string(),
+            Duty::Requeue(account) => format!("{account}.requeue"),
+            Duty::Run(id) => format!("run_{id}"),
+            Duty::Failing(Worker::Endpoint(endpoint)) => format!("{endpoint}.failing"),
+            Duty::Failing(Worker::Route(route)) => format!("{route}.failing"),
+            Duty::Job(id) => format!("job_{id}"),
+            Duty::Focus => "focus".to_owned(),
+            Duty::Tidy => "tidy".to_owned(),
+            Duty::Ask => "ask".to_owned(),
+            Duty::Migrate => "migrate".to_owned(),
+            Duty::MasterKey => "master-key".to_owned(),
+        };
+        self.folder.join(name)
+    }
+}
+
+fn acquired(attempt: Result<(), TryLockError>) -> Result<bool> {
+    match attempt {
+        Ok(()) => Ok(true),
+        Err(TryLockError::WouldBlock) => Ok(false),
+        Err(TryLockError::Error(error)) => Err(Error::storage(error)),
+    }
+}

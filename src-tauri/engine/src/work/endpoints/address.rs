@@ -1,0 +1,42 @@
+//! Changes where an endpoint is, and keeps as much of its position as is still valid.
+
+use crate::{
+    domain::{Address, EndpointId, Error, ErrorCode, Result},
+    provider::ProviderKind,
+    store::{
+        Tx,
+        endpoints::{self, polls, rewind},
+    },
+};
+
+/// For a new URL, a new key or new options. Other filters mean other rows, so the position starts over.
+pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()> {
+    let before = endpoints::get(tx, id)?;
+    if let Some(other) =
+        endpoints::at(tx, address)?.filter(|other| other.id != id && !other.is_demo)
+    {
+        return Err(Error::new(
+            ErrorCode::Conflict,
+            format!("The endpoint \"{}\" already pulls the same events.", other.name),
+            "Use that one, or remove it first.",
+        ));
+    }
+    endpoints::set_address(tx, id, address)?;
+    polls::carry_over(tx, &before.identity, &address.identity)?;
+    let mut after = endpoints::get(tx, id)?;
+    if !after.has_filters_of(&before) {
+        after.status.start_over();
+        endpoints::set_checkpoint(tx, id, None)?;
+    } else if after.url != before.url {
+        let kept = before.checkpoint.as_deref();
+        let protocol = ProviderKind::of(&before)?.protocol();
+        let kept = kept.and_then(|kept| protocol.checkpoint_after_move(kept));
+        after.status.start_over();
+        endpoints::set_checkpoint(tx, id, kept.as_deref())?;
+        rewind::forget_all(tx, id)?;
+        endpoints::set_checked_backlog(tx, id, None)?;
+    } else if after.options != before.options {
+        after.status.starting();
+    }
+    endpoints::set_status(tx, id, &after.status)
+}

@@ -1,0 +1,168 @@
+//! One request to a handler, and what came back.
+
+use std::{io::ErrorKind, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use reqwest::{Client, Response};
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use super::request::Prepared;
+use crate::{
+    domain::{
+        Error, ErrorCode, Exchange, Fault, Headers, Result, RouteSettings, is_loopback, millis,
+        span, target,
+    },
+    support::{
+        Clock,
+        http::{self, MAX_HEADERS, causes, root_cause},
+    },
+};
+
+const CONNECT: Duration = Duration::from_secs(5);
+const RECORDED_REPLY_BYTES: usize = 64 * 1024;
+/// This is shorter than any server's keep-alive. An idle Creel also holds no connection that could
+/// keep a development server from restarting.
+const IDLE_CONNECTION: Duration = Duration::from_secs(1);
+
+/// The connection to one route's handler.
+#[derive(Clone)]
+pub(super) struct Handler {
+    pub(super) url: Url,
+    client: Client,
+    timeout: Option<Duration>,
+    clock: Arc<dyn Clock>,
+}
+
+impl Handler {
+    pub(super) fn new(settings: &RouteSettings, clock: Arc<dyn Clock>) -> Result<Self> {
+        let url = target::parse(&settings.target)?;
+        let timeout = settings.timeout_ms.map(Duration::from_millis);
+        // This ends before the request's timeout, so that a connection that never opens counts as a
+        // handler that is not running.
+        let connect_timeout = timeout.map_or(CONNECT, |timeout| CONNECT.min(timeout / 2));
+        let client = http::client_for(&url, |builder| {
+            builder
+                .no_proxy()
+                .http1_only()
+                .connect_timeout(connect_timeout)
+                .pool_idle_timeout(IDLE_CONNECTION)
+                .tls_danger_accept_invalid_certs(settings.skip_verify)
+        })?;
+        Ok(Self { url, client, timeout, clock })
+    }
+
+    /// An error means that the handler is not running. Nothing was sent, so it does not count as an
+    /// attempt.
+    pub(super) async fn send(
+        &self,
+        headers: Prepared,
+        body: Bytes,
+        interrupt: &CancellationToken,
+    ) -> Result<Exchange> {
+        let started_at = self.clock.now();
+        let mut exchange = Exchange {
+            url: self.url.to_string(),
+            started_at,
+            ended_at: started_at,
+            request_headers: headers.recorded,
+            signer: headers.signer,
+            status: None,
+            fault: None,
+            response_headers: Headers::default(),
+            response_body: Vec::new(),
+            response_truncated: false,
+        };
+        let request = self.client.post(self.url.clone()).headers(headers.wire).body(body);
+        let talk = async { read_reply(request.send().await?, &mut exchange).await };
+        let talk = interrupt.run_until_cancelled(talk);
+        let result = match self.timeout {
+            Some(limit) => self.clock.within(limit, talk).await.ok_or(limit),
+            None => Ok(talk.await),
+        };
+        exchange.fault = match result {
+            Ok(Some(Ok(()))) => None,
+            Ok(Some(Err(error))) => Some(self.explain(&error)?),
+            Ok(None) => Some((
+                Fault::Interrupted,
+                "The request was cancelled, or Creel stopped, before the answer was complete."
+                    .into(),
+            )),
+            Err(limit) => {
+                Some((Fault::Timeout, format!("No complete answer came within {}.", span(limit))))
+            }
+        };
+        exchange.ended_at = self.clock.now();
+        tracing::debug!(
+            status = exchange.status,
+            fault = exchange.fault.as_ref().map(|(fault, _)| fault.as_str()),
+            ms = millis(exchange.ended_at.since(started_at)),
+            "The request to the handler has ended."
+        );
+        Ok(exchange)
+    }
+
+    fn explain(&self, error: &reqwest::Error) -> Result<(Fault, String)> {
+        let cause = root_cause(error);
+        let io_kind = causes(error).find_map(|e| e.downcast_ref().map(std::io::Error::kind));
+        let tls = causes(error).find_map(|e| e.downcast_ref::<rustls::Error>());
+        let http = causes(error).find_map(|e| e.downcast_ref::<hyper::Error>());
+
+        match (tls, io_kind) {
+            (Some(rustls::Error::InvalidCertificate(_)), _) => Ok((
+                Fault::Tls,
+                format!(
+                    "The handler is not trusted, because {cause}. To accept it anyway, let this \
+                     route skip certificate checks (--skip-verify)."
+                ),
+            )),
+            (Some(why), _) => {
+                Ok((Fault::Tls, format!("TLS failed ({why}). Does the handler use plain http?")))
+            }
+            _ if http.is_some_and(hyper::Error::is_parse_too_large) => Ok((
+                Fault::NotHttp,
+                format!("The answer has over {MAX_HEADERS} headers, or they are too long."),
+            )),
+            _ if http.is_some_and(hyper::Error::is_parse) => {
+                Ok((Fault::NotHttp, format!("The answer was not HTTP: {cause}.")))
+            }
+            (_, Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof)) => Ok(reset(&cause)),
+            _ if error.is_connect() => Err(self.unreachable_error(error, &cause)),
+            _ => Ok(reset(&cause)),
+        }
+    }
+
+    fn unreachable_error(&self, error: &reqwest::Error, cause: &str) -> Error {
+        let message = match self.url.port_or_known_default() {
+            _ if error.is_timeout() => {
+                format!("{} takes no connection.", target::authority(&self.url))
+            }
+            Some(port) if is_loopback(&self.url) => {
+                format!("Nothing listens on port {port}.")
+            }
+            _ => format!("Creel cannot connect to {}: {cause}.", target::authority(&self.url)),
+        };
+        let next_step =
+            "Start the handler. Its events are kept, and are sent in order when it is running.";
+        Error::new(ErrorCode::HandlerAway, message, next_step)
+    }
+}
+
+fn reset(cause: &str) -> (Fault, String) {
+    (Fault::Reset, format!("The connection closed before the answer was complete: {cause}."))
+}
+
+/// Fills in `exchange` as the reply arrives, so that a timeout keeps the part that was received.
+async fn read_reply(mut response: Response, exchange: &mut Exchange) -> reqwest::Result<()> {
+    exchange.status = Some(response.status().as_u16());
+    exchange.response_headers = response.headers().into();
+    while let Some(chunk) = response.chunk().await? {
+        let room = RECORDED_REPLY_BYTES - exchange.response_body.len();
+        exchange.response_body.extend_from_slice(&chunk[..chunk.len().min(room)]);
+        if chunk.len() > room {
+            exchange.response_truncated = true;
+            break;
+        }
+    }
+    Ok(())
+}

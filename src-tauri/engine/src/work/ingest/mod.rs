@@ -1,0 +1,12 @@
+//! Decides what happens to a message that has arrived: whether it is new, whether it is held, and
+//! which routes take it. All of it runs inside the caller's transaction.
+
+mod copies;
+mod judge;
+mod pulled;
+mod pushed;
+pub(crate) mod routing;
+
+pub(crate) use judge::{Judge, release};
+pub(crate) use pulled::{Reader, store_pulled};
+pub(crate) use pushed::{Pushed, store_pushed};

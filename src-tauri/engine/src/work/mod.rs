@@ -1,0 +1,30 @@
+//! The engine's jobs, one folder each. A job may use the jobs below it:
+//!
+//! | level | jobs |
+//! |---|---|
+//! | 7 | `dead_letters`, `notify` |
+//! | 6 | `account`, `replay`, `scope` |
+//! | 5 | `deliveries`, `forward` |
+//! | 4 | `endpoints`, `poll`, `receive` |
+//! | 3 | `jobs`, `retention`, `status`, `transfer` |
+//! | 2 | `bulk`, `ingest`, `search` |
+//! | 1 | `core` |
+
+pub(crate) mod account;
+pub(crate) mod bulk;
+pub(crate) mod core;
+pub(crate) mod dead_letters;
+pub(crate) mod deliveries;
+pub(crate) mod endpoints;
+pub(crate) mod forward;
+pub(crate) mod ingest;
+pub(crate) mod jobs;
+pub(crate) mod notify;
+pub(crate) mod poll;
+pub(crate) mod receive;
+pub(crate) mod replay;
+pub(crate) mod retention;
+pub(crate) mod scope;
+pub(crate) mod search;
+pub(crate) mod status;
+pub(crate) mod transfer;

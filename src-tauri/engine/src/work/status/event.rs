@@ -1,0 +1,125 @@
+use crate::store::Connection;
+use crate::{
+    domain::{
+        Advice, Attempt, Error, ErrorCode, Event, EventDetail, EventKey, Forward, Hold, Origin,
+        Result, Signer, excerpt, span,
+    },
+    store::{endpoints, events, queue::attempts},
+};
+
+pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
+    let (event, detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
+    let signed_at = event.scheme.signed_at(&detail_row.headers);
+    let detail = match (event.hold, signed_at) {
+        (Some(Hold::StaleSignature), Some(at)) if at < event.received_at => {
+            format!("is dated {} before it arrived", span(event.received_at.since(at)))
+        }
+        (Some(Hold::StaleSignature), Some(at)) => {
+            format!("is dated {} after it arrived", span(at.since(event.received_at)))
+        }
+        (Some(Hold::StaleSignature), None) => "has a timestamp that is not a valid time".into(),
+        _ => detail_row.hold_detail.unwrap_or_default(),
+    };
+    let forwards = attempts::history(db, key)?.into_iter();
+    Ok(EventDetail {
+        explanation: event.hold.map(|hold| explain(hold, &event, &detail).since(event.received_at)),
+        original: detail_row.original,
+        edits: events::edits(db, key)?,
+        releasable: event.hold.is_some_and(Hold::is_releasable),
+        content_type: detail_row.content_type,
+        headers: detail_row.headers,
+        signed_at,
+        provider_time: detail_row.provider_time,
+        released_at: detail_row.released_at,
+        forwards: forwards.map(|forward| advised(db, &event, forward)).collect::<Result<_>>()?,
+        event,
+    })
+}
+
+/// Adds advice, if the handler's last answer looks like a refusal of the signature.
+pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> Result<Forward> {
+    let Some(&Attempt {
+        id, status: Some(status @ (400 | 401 | 403)), ref request_headers, ..
+    }) = forward.attempts.last()
+    else {
+        return Ok(forward);
+    };
+    let signer = attempts::signer(db, id)?;
+    let foreign = event.scheme.foreign_signature(request_headers);
+    let (Some(signer), None) = (signer, foreign) else {
+        forward.not_signed = Some(not_signed(status, foreign));
+        return Ok(forward);
+    };
+    let secret = match (signer, event.endpoint_id) {
+        (Signer::Endpoint, Some(id)) => {
+            format!("the signing secret of {}", endpoints::get(db, id)?.name)
+        }
+        (Signer::Endpoint, None) => "its endpoint's signing secret".into(),
+        (Signer::Route, _) => "this route's own secret".into(),
+        (Signer::Given, _) => "the secret that was given for this target".into(),
+    };
+    forward.advice = Some(Advice {
+        signer,
+        message: format!(
+            "The handler answered {status} to a request that was correctly signed with {secret}."
+        ),
+        next_step:
+            "If it refused the signature, check that it uses that secret and verifies the raw \
+             body, before any JSON parsing."
+                .into(),
+    });
+    Ok(forward)
+}
+
+/// `foreign` names a signature header of a scheme that Creel does not know.
+fn not_signed(status: u16, foreign: Option<&str>) -> Error {
+    let (why, next_step) = match foreign.map(excerpt) {
+        Some(header) => (
+            format!("in its sender's scheme: {header} went out as it came"),
+            "If the handler checks that signature, it may have expired or no longer match the \
+             body. Make the sender send the event again.",
+        ),
+        None => (
+            "at all".into(),
+            "If the handler checks signatures, give the endpoint its signing secret, or the route \
+             a secret of its own.",
+        ),
+    };
+    let message =
+        format!("The handler answered {status} to a request that Creel did not sign {why}.");
+    Error::new(ErrorCode::NoSigningKey, message, next_step)
+}
+
+fn explain(hold: Hold, event: &Event, detail: &str) -> Error {
+    const IF_TRUSTED: &str =
+        "Release it only if you trust it, because Creel then gives it a valid signature.";
+    const AS_IT_CAME: &str = "There is no body to forward. The message is stored as it came.";
+    let (message, next_step) = match hold {
+        _ if event.origin == Origin::Imported && hold.is_releasable() => {
+            ("It was held where it was exported, so it is held here too.".into(), IF_TRUSTED)
+        }
+        Hold::MissingSignature => {
+            ("It came without a signature, so Creel held it.".into(), IF_TRUSTED)
+        }
+        Hold::WrongSignature => (
+            "Its signature does not match the endpoint's secret, so Creel held it.".into(),
+            "Correct the secret, and every event that passes is released.",
+        ),
+        Hold::StaleSignature => (
+            format!(
+                "Its signature is authentic but {detail}, so Creel held it. The limit is {}.",
+                span(event.scheme.tolerance())
+            ),
+            IF_TRUSTED,
+        ),
+        Hold::ProviderError => {
+            (format!("The provider served an error in its place: {detail}."), AS_IT_CAME)
+        }
+        Hold::Unreadable => (format!("Creel could not read this message: {detail}."), AS_IT_CAME),
+        Hold::Superseded => (
+            "Another copy with this id passed first and went to the routes.".into(),
+            "Release this one only if the handler should get both.",
+        ),
+    };
+    Error::new(ErrorCode::Held, message, next_step)
+}

@@ -1,0 +1,40 @@
+import type { EventKey } from "../backend/types";
+import { Callout, ErrorCallout } from "../components/Callout";
+import { BodyViewer } from "./BodyViewer";
+import { HexView } from "./HexView";
+import { useReading } from "./useReading";
+import type { BodyView } from "./views";
+
+interface Props {
+  eventKey: EventKey;
+  contentType: string | null;
+  view: BodyView;
+  highlights?: string[] | undefined;
+}
+
+export function BodyTab({ eventKey, contentType, view, highlights }: Props) {
+  const { data: reading, error } = useReading(eventKey, contentType);
+  if (error) {
+    return (
+      <div className="body-note">
+        <ErrorCallout error={error} />
+      </div>
+    );
+  }
+  if (!reading) return <p className="body-note dim slow">Reading the body…</p>;
+  if (reading.raw === "") return <p className="body-note dim">The body is empty.</p>;
+  if (view === "hex") return <HexView key={eventKey} bytes={reading.bytes} />;
+  return (
+    <>
+      {reading.caveat && (
+        <div className="body-note">
+          <Callout tone="warning">{reading.caveat}</Callout>
+        </div>
+      )}
+      {reading.kind === "form" && view === "pretty" && (
+        <p className="body-note hint">Form data, decoded for display. Raw shows what is sent.</p>
+      )}
+      <BodyViewer reading={reading} view={view} highlights={highlights} />
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
+import { asCreelError } from "../backend/errors";
+import { call } from "../backend/tauri";
+import type { EventKey } from "../backend/types";
+import { type Reading, read } from "./reading";
+
+/** Below this, laying a body out is quicker than starting a worker. */
+const LARGE_BYTES = 128 * 1024;
+
+/** An event's bytes never change, so no hint refreshes this. */
+export function useReading(key: EventKey, contentType: string | null) {
+  return useQuery({
+    queryKey: ["body", key],
+    queryFn: ({ signal }) => readBody(key, contentType, signal),
+    structuralSharing: false,
+  });
+}
+
+export async function readBody(key: EventKey, contentType: string | null, signal: AbortSignal) {
+  const bytes = await call("event_body", { key });
+  signal.throwIfAborted();
+  return bytes.byteLength < LARGE_BYTES
+    ? read(bytes, contentType)
+    : readAside(bytes, contentType, signal);
+}
+
+function readAside(bytes: ArrayBuffer, contentType: string | null, signal: AbortSignal) {
+  const worker = new Worker(new URL("./reading.worker.ts", import.meta.url));
+  return new Promise<Reading>((resolve, reject) => {
+    signal.addEventListener("abort", reject);
+    worker.onmessage = (reply: MessageEvent<Reading>) => resolve(reply.data);
+    worker.onerror = (error) => reject(asCreelError(error.message));
+    worker.postMessage([bytes, contentType], [bytes]);
+  }).finally(() => worker.terminate());
+}

@@ -1,0 +1,25 @@
+// These dialogs are not their opener's children, so they outlast a row that leaves the list.
+import type { EventFilter, EventKey, Route, RouteId } from "../backend/types";
+import { createStore } from "./store";
+
+export interface CheckSubject {
+  event?: EventKey;
+  route?: RouteId;
+}
+
+type Opened =
+  | { kind: "replay"; filter: EventFilter }
+  | { kind: "past"; route: Route; added: Date }
+  | { kind: "edit"; original: EventKey }
+  | { kind: "check"; subject: CheckSubject }
+  | { kind: "compose" | "route" };
+
+export const opened = createStore<Opened | null>(null);
+
+export const openReplay = (filter: EventFilter) => opened.set({ kind: "replay", filter });
+/** For a route that has just been added. */
+export const openPast = (route: Route) => opened.set({ kind: "past", route, added: new Date() });
+export const openEdit = (original: EventKey) => opened.set({ kind: "edit", original });
+export const openCompose = () => opened.set({ kind: "compose" });
+export const openCheck = (subject: CheckSubject = {}) => opened.set({ kind: "check", subject });
+export const openAddRoute = () => opened.set({ kind: "route" });
