@@ -4,12 +4,13 @@ use clap::Args;
 use creel_engine::{EndpointState, Engine, Event, EventFilter, EventKey, Seek};
 use tokio::time::{Instant, timeout};
 
-use crate::shared::events;
 use crate::{
     context::Context,
     exit::{Exit, Result},
     input::query,
-    output, signals, text,
+    output,
+    shared::events,
+    signals, text,
 };
 
 /// An event can also start to match as time passes, and no change is reported for that.

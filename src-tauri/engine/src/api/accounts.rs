@@ -9,6 +9,7 @@ use crate::{
         EndpointId, Error, ErrorCode, EventType, Result, Secret, Subscription, excerpt,
     },
     provider::{ProviderKind, account_api, parse_named_url},
+    store::Connection,
     store::accounts::{
         self, catalog,
         readings::{self, Subject},
@@ -198,10 +199,7 @@ impl Engine {
     async fn look_up(
         &self,
         missing: String,
-        query: impl Fn(&rusqlite::Connection) -> Result<Option<AccountEndpoint>>
-        + Clone
-        + Send
-        + 'static,
+        query: impl Fn(&Connection) -> Result<Option<AccountEndpoint>> + Clone + Send + 'static,
     ) -> Result<AccountEndpoint> {
         let find = || self.core.store.read(query.clone());
         let mut failure = None;

@@ -2,7 +2,6 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Engine;
-use crate::work::dead_letters;
 use crate::{
     domain::{
         AccountId, Dated, DeadLetter, DeadLetterAction, DeadLetterId, DeadLetterJob,
@@ -19,7 +18,7 @@ use crate::{
     },
     work::{
         account::Repeats,
-        dead_letters::{DeadLetterReport, ReplayRouteWatch},
+        dead_letters::{self, DeadLetterReport, ReplayRouteWatch},
     },
 };
 

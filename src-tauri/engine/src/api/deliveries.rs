@@ -3,13 +3,12 @@
 use std::io::Write;
 
 use super::Engine;
-use crate::store::Connection;
 use crate::{
     domain::{
         Delivery, DeliveryDetail, DeliveryFilter, DeliveryKey, DeliveryStatus, DeliverySummary,
         EndpointId, Recovered, ReportFormat, Reread, Result, Standing, Timestamp,
     },
-    store::{Lane, deliveries},
+    store::{Connection, Lane, deliveries},
     work::{
         bulk,
         deliveries::{LogReader, recovery, report},

@@ -3,8 +3,7 @@ use std::collections::BTreeSet;
 use clap::Args;
 use creel_engine::{Event, EventFilter, EventKey, Seek};
 
-use crate::shared::events;
-use crate::{context::Context, exit::Result, input::query, output, signals, text};
+use crate::{context::Context, exit::Result, input::query, output, shared::events, signals, text};
 
 /// Events are read and printed this many at a time, so that a long list takes little memory.
 const PAGE: u32 = 1000;

@@ -1,9 +1,8 @@
 use std::{sync::Arc, time::Duration};
 
-use crate::store::Connection;
-use crate::store::queue::jobs;
 use crate::{
     domain::{EndpointState, Error, ErrorCode, Phase, Problem, Result, RouteState, Source, span},
+    store::{Connection, queue::jobs},
     work::{scope::Scope, status},
 };
 

@@ -3,10 +3,9 @@
 
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
-use crate::store::Connection;
 use crate::{
     domain::{Activity, AttemptId, EventKey, Origin, Problem, Result, Seek},
-    store::{Topic, Watch, events, queue::attempts, search::Search},
+    store::{Connection, Topic, Watch, events, queue::attempts, search::Search},
     support::locks::Worker,
     work::{core::write_failure, scope::Scope, status},
 };

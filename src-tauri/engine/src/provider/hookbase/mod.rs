@@ -8,9 +8,8 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use url::Url;
 
-use crate::domain::Page;
 use crate::{
-    domain::{Error, ErrorCode, RateLimit, Result, Scheme, Secret, Source},
+    domain::{Error, ErrorCode, Page, RateLimit, Result, Scheme, Secret, Source},
     provider::protocol::{
         Descriptor, Evidence, Failure, Link, Provider, Remedy, Reply, Request, TokenField,
         UrlField, WhenEmpty, check_kind, parse_url,

@@ -2,10 +2,9 @@
 
 use rusqlite::{Connection, params};
 
-use crate::store::db::json;
 use crate::{
     domain::{EndpointId, Result, RouteId, Timestamp},
-    store::db::{Json, Queries, Topic, Tx},
+    store::db::{Json, Queries, Topic, Tx, json},
 };
 
 pub(crate) struct RunRow {

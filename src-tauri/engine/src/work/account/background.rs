@@ -3,12 +3,14 @@
 use std::{sync::Arc, time::Duration};
 
 use super::{Client, read::DlqWalk};
-use crate::store::Connection;
 use crate::{
     domain::{AccountId, Attention, EndpointState, ErrorCode, RateLimit, Result, Timestamp},
-    store::accounts::{
-        self, catalog, provider_dlq,
-        readings::{self, DlqCounts, Subject},
+    store::{
+        Connection,
+        accounts::{
+            self, catalog, provider_dlq,
+            readings::{self, DlqCounts, Subject},
+        },
     },
     work::{
         core::Core,

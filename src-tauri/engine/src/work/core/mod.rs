@@ -12,18 +12,16 @@ use std::{
 };
 
 use replay_senders::ReplaySenders;
-
 pub(crate) use vault::Vault;
 pub(crate) use work_in_progress::Listing;
 use work_in_progress::WorkInProgress;
 
-use crate::store::Connection;
 use crate::{
     domain::{
         EndpointId, EndpointRow, Error, KeyStore, PollStatus, Problem, Result, Secret, Timestamp,
         signature::Keys,
     },
-    store::{Lane, Store, Tx, endpoints},
+    store::{Connection, Lane, Store, Tx, endpoints},
     support::{
         Clock, lock,
         locks::{Duty, Locks, Worker},

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use crate::store::Connection;
 use crate::{
     domain::{
         Account, DeadLetterCounts, DeadLetterId, DeadLetterList, DeadLetterSource, DeliveryFilter,
         DlqReading, ListedDeadLetter, Result, Route, Timestamp,
     },
     store::{
+        Connection,
         accounts::{
             self, provider_dlq,
             readings::{self, Subject},

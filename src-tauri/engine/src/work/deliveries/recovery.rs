@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::store::Connection;
-use crate::store::queue;
 use crate::{
     domain::{DeliveryFilter, EventKey, Recovered, Result, RouteId, RouteRow, Standing, Timestamp},
-    store::{Lane, Tx, deliveries, events, queue::Cause},
+    store::{
+        Connection, Lane, Tx, deliveries, events,
+        queue::{self, Cause},
+    },
     work::{bulk::Bulk, core::Core, ingest::routing},
 };
 

@@ -5,12 +5,11 @@ use std::io::{BufWriter, Write};
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::store::Connection;
 use crate::{
     domain::{
         Delivery, DeliveryFilter, Error, ForwardState, ReportFormat, Result, Standing, Timestamp,
     },
-    store::{deliveries, events},
+    store::{Connection, deliveries, events},
 };
 
 const COLUMNS: [&str; 14] = [

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::{check, exchange::Handler, setup::Dispatch};
-use crate::store::Connection;
 use crate::{
     domain::{
         EventKey, Private, Result, RouteDraft, RouteId, RouteRow, RouteSettings, Signer, Timestamp,
     },
     store::{
-        endpoints, events,
+        Connection, endpoints, events,
         queue::{self, Webhook, routes},
     },
     work::{

@@ -5,10 +5,12 @@
 
 use std::time::Duration;
 
-use crate::store::Connection;
 use crate::{
     domain::{Error, ForwardId, ReplayId, Result, RouteId, RouteRow},
-    store::queue::{self, replays, routes},
+    store::{
+        Connection,
+        queue::{self, replays, routes},
+    },
     support::locks::Duty,
     work::core::Core,
 };

@@ -1,7 +1,6 @@
 //! The two ways out of a hold: a corrected secret, and a release by the user.
 
 use super::{copies::signed_copy, routing};
-use crate::store::Connection;
 use crate::{
     domain::{
         EndpointId, EndpointRow, ErrorCode, Event, EventKey, Hold, Job, Origin, Places, Result,
@@ -9,7 +8,7 @@ use crate::{
         signature::{Arrival, Keys, Verdict},
     },
     store::{
-        Slice, Tx, endpoints,
+        Connection, Slice, Tx, endpoints,
         events::{self, receipts, verdicts},
         queue::{self, Cause, jobs},
     },

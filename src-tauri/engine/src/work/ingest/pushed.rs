@@ -4,7 +4,6 @@ use super::{
     copies::{receipt_for, variant_copy},
     routing::{self, Candidate},
 };
-use crate::store::events::arrivals::insert;
 use crate::{
     domain::{
         EndpointRow, Hold, Message, Origin, Result, Signature,
@@ -13,7 +12,7 @@ use crate::{
     store::{
         Tx,
         events::{
-            arrivals::{Home, Provenance},
+            arrivals::{Home, Provenance, insert},
             receipts::{self, FORWARDABLE, Receipt},
         },
     },

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::store::Connection;
 use crate::{
     domain::{
         EndpointId, EndpointRow, Event, EventKey, Result, RouteId, RouteRow, Source, Timestamp,
         query::{Query, may_take_from},
     },
     store::{
-        Tx, endpoints,
+        Connection, Tx, endpoints,
         queue::{self, Cause, routes},
         search::Search,
     },

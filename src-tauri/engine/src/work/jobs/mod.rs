@@ -10,14 +10,12 @@ use std::{sync::Arc, time::Duration};
 
 pub(crate) use judging::{judge_again, judge_if_needed};
 
-use crate::store::Connection;
-use crate::store::queue::jobs;
 use crate::{
     domain::{EndpointId, ForwardId, ForwardState, Job, Result},
     store::{
-        Lane, Slice, Topic, Tx,
+        Connection, Lane, Slice, Topic, Tx,
         events::sources,
-        queue::{self, replays},
+        queue::{self, jobs, replays},
         retention::removal,
     },
     support::locks::{Duty, Lock},

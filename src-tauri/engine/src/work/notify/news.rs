@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use super::{ClickSender, Note, is_snoozed, is_watched, show};
-use crate::store::Connection;
 use crate::{
     domain::{
         Clicked, EndpointId, EndpointRow, Event, EventFilter, EventKey, Notifications, Phase,
@@ -11,7 +10,7 @@ use crate::{
         query::{Query, Term, Test},
     },
     store::{
-        Durability, Lane, Topic, Tx, events,
+        Connection, Durability, Lane, Topic, Tx, events,
         search::Search,
         state::{facts, incidents},
     },

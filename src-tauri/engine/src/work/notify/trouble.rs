@@ -4,14 +4,13 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use super::{ClickSender, Note, is_snoozed, is_watched, show};
-use crate::store::Connection;
 use crate::{
     domain::{
         AttemptId, Clicked, EndpointId, EndpointState, ErrorCode, Notifications, Result, RouteRow,
         Timestamp, span, target,
     },
     store::{
-        Durability, Topic, Tx, deliveries,
+        Connection, Durability, Topic, Tx, deliveries,
         queue::attempts,
         state::{facts, incidents},
     },

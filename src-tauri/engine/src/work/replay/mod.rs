@@ -10,12 +10,11 @@ pub(crate) use pick::{Choice, Picker};
 use pick::{Picked, Taker};
 pub(crate) use senders::{start_sender, start_senders};
 
-use crate::store::queue;
 use crate::{
     domain::{ReplayId, Result, RouteId, SealedParts, signature},
     store::{
         Tx, events,
-        queue::{replays, routes},
+        queue::{self, replays, routes},
     },
     work::{core::Core, forward::Target, ingest},
 };

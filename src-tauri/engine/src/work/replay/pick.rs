@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use crate::store::Connection;
 use crate::{
     domain::{
         Destination, EndpointId, Error, ErrorCode, Event, EventKey, Hold, Origin, ReplayCount,
         ReplayPlan, Result, RouteId, RouteRow, Timestamp,
     },
-    store::{events, queue::routes, search::Search},
+    store::{Connection, events, queue::routes, search::Search},
     work::{core::Core, forward::Target, ingest::routing},
 };
 

@@ -2,12 +2,11 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::store::Connection;
 use crate::{
     domain::{EndpointRow, Result, Source, Timestamp},
     provider::ProviderKind,
     store::{
-        Lane, Tx,
+        Connection, Lane, Tx,
         endpoints::{self, rewind},
         events::receipts,
     },

@@ -2,10 +2,12 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
-use crate::store::Connection;
 use crate::{
     domain::{EventKey, Result, Retention, Timestamp},
-    store::retention::{deletion, space},
+    store::{
+        Connection,
+        retention::{deletion, space},
+    },
 };
 
 const DAY: Duration = Duration::from_hours(24);

@@ -13,14 +13,13 @@ use std::{
 
 use handover::Handover;
 
-use crate::store::Connection;
 use crate::{
     domain::{
         EndpointId, EndpointRow, Error, ErrorCode, OtherRun, Private, Problem, Result, RouteDraft,
         RouteId, RouteRow, RouteSettings, RunPlan, SealedParts, Timestamp,
     },
     store::{
-        Durability, Tx, endpoints,
+        Connection, Durability, Tx, endpoints,
         queue::routes,
         state::runs::{self, RunRow},
     },

@@ -1,6 +1,5 @@
 //! What could come next in a query: its keys, and values that stored events really have.
 
-use crate::store::Connection;
 use crate::{
     domain::{
         Completion, Result, Timestamp,
@@ -13,7 +12,10 @@ use crate::{
             utf16_offset,
         },
     },
-    store::search::{Search, suggestions},
+    store::{
+        Connection,
+        search::{Search, suggestions},
+    },
 };
 
 const MAX_COMPLETIONS: usize = 20;

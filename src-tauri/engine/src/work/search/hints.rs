@@ -3,7 +3,6 @@
 use std::{ops::Range, time::Duration};
 
 use super::complete;
-use crate::store::Connection;
 use crate::{
     domain::{
         QueryHint, Result, Seek, excerpt,
@@ -14,7 +13,7 @@ use crate::{
             tokens::{self, Letter, Word},
         },
     },
-    store::search::Search,
+    store::{Connection, search::Search},
     support::Clock,
 };
 

@@ -1,8 +1,9 @@
-use crate::store::Connection;
-use crate::store::accounts::setups;
 use crate::{
     domain::{Account, AccountRow, Dated, Result, Setup},
-    store::accounts::{self, provider_dlq},
+    store::{
+        Connection,
+        accounts::{self, provider_dlq, setups},
+    },
     support::locks::Duty,
     work::core::Core,
 };

@@ -1,7 +1,6 @@
 use std::time::Duration;
 
 use super::Endpoint;
-use crate::store::Connection;
 use crate::{
     domain::{
         Backlog, Credential, EndpointId, EndpointRow, EndpointState, Error, ErrorCode, Hold,
@@ -9,6 +8,7 @@ use crate::{
     },
     provider::{ProviderKind, budget_spent},
     store::{
+        Connection,
         accounts::catalog,
         deliveries,
         endpoints::{self, polls},

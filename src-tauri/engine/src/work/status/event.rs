@@ -1,10 +1,9 @@
-use crate::store::Connection;
 use crate::{
     domain::{
         Advice, Attempt, Error, ErrorCode, Event, EventDetail, EventKey, Forward, Hold, Origin,
         Result, Signer, excerpt, span,
     },
-    store::{endpoints, events, queue::attempts},
+    store::{Connection, endpoints, events, queue::attempts},
 };
 
 pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {

@@ -1,17 +1,15 @@
 use super::{route_mismatch, route_problems};
-use crate::store::Connection;
-use crate::store::queue::routes;
 use crate::{
     domain::{
         Error, ErrorCode, LastAttempt, Outcome, Problem, Result, Route, RouteRow, RouteState,
         Timestamp,
     },
     store::{
-        events,
+        Connection, events,
         queue::{
             self,
             attempts::{self, Latest},
-            dead_letters,
+            dead_letters, routes,
         },
     },
     support::locks::{Duty, Worker},

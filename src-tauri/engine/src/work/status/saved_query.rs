@@ -1,13 +1,15 @@
 //! What is wrong with the queries that the user has saved in routes, rules and views.
 
-use crate::store::Connection;
-use crate::store::state::saved_views;
 use crate::{
     domain::{
         EndpointRow, Error, ErrorCode, Result, RouteRow, View, excerpt,
         query::{may_take_from, term_that_fails_on_arrival, unknown_endpoint},
     },
-    store::{endpoints, search::suggestions, state::facts},
+    store::{
+        Connection, endpoints,
+        search::suggestions,
+        state::{facts, saved_views},
+    },
 };
 
 pub(crate) fn saved_views(db: &Connection) -> Result<Vec<View>> {

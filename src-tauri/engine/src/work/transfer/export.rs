@@ -4,18 +4,16 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
 use super::Line;
-use crate::store::Connection;
 use crate::{
     domain::{
         Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, excerpt,
         names_a_credential,
     },
-    store::{events, search::Search},
+    store::{Connection, events, search::Search},
 };
 
 /// A line of an export. It adds the event's state in this Creel, for people who read the file.
