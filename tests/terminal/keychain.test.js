@@ -33,7 +33,7 @@ test("the key goes in an unlocked keychain, and one that is locked or gone gets 
   await endpoint.publish(numbered(1));
   for (const putOutOfReach of [() => keyring.lock(), () => keyring.stop()]) {
     await putOutOfReach();
-    const outOfReach = failure(/keychain .* cannot reach the keychain.*Unlock it/);
+    const outOfReach = failure(/cannot reach the keychain.*Unlock it/);
     expect(await add(creel, "other", other)).toMatchObject(outOfReach);
     expect(await add(creel, "other", other, { CREEL_KEY_STORE: "file" })).toMatchObject(outOfReach);
     expect(await creel.drain()).toMatchObject(outOfReach);

@@ -74,7 +74,7 @@ test("events delete counts, asks, and spares the protected and what came meanwhi
   expect((await creel.run(["events", "delete", "--yes"])).status).toBe(2);
   expect((await creel.run(command)).status).toBe(2);
   const asking = creel.startOnTerminal(command);
-  await asking.until("the question", () => asking.stdout.includes("Delete 2 events"));
+  await asking.until("the question", () => asking.stdout.includes("delete 2 events"));
   await endpoint.publish(numbered(1, { from: 4 }));
   await creel.drain([]);
   await asking.type("2 protected events", "y");

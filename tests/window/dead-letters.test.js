@@ -105,7 +105,7 @@ test("another service's dead letters carry a warning, and deleting them asks fir
   await app.tick("Select all");
   await app.click("Delete 2");
   expect(await account.calls("DELETE")).toEqual([]);
-  await app.submit("Delete for good");
+  await app.submit("Delete permanently");
   await app.sees(/^No dead letters$/, "h2");
   expect((await account.api("GET", "outbound-messages/dlq/messages")).data).toEqual([]);
   expect(await account.calls("POST")).toEqual([]);

@@ -61,7 +61,7 @@ test("a failing handler's answer shows everywhere, through a pause and a step", 
 
   handler.answer = { status: 200, body: "Thanks" };
   await app.click("Step");
-  await app.sees("answered 200: Thanks", ".card");
+  expect(await app.sees("answered 200: Thanks", ".card")).not.toContain("Fix the handler");
   await app.click("Resume");
   await app.sees("Up to date", ".card");
   expect(handler.ids.slice(5).join(" ")).toBe("m0 m1 m2 m3 m4 m5 m6 m7");
@@ -141,4 +141,21 @@ test("a replay that lost its own secret asks for it again", async ({
     ["m0", true],
     ["m1", true],
   ]);
+});
+
+test("a cancelled replay counts the request in flight, and not the skipped ones", async ({ app, creel, endpoint, handler }) => {
+  await connect(creel, endpoint, handler);
+  await endpoint.publish(numbered(8));
+  await app.open();
+  await handler.received(8);
+  let accept;
+  handler.answer = () => (handler.requests.length === 11 ? new Promise((resolve) => { accept = () => resolve(200); }) : 200);
+  await app.click("Replay all");
+  await app.sees("8 events will be sent", ".forecast");
+  await app.submit("Replay 8 events");
+  await handler.received(11);
+  await app.click("Cancel replay");
+  await app.sees(/Replay is at 2 of 3.*5 skipped/, ".toast");
+  accept();
+  await app.sees("3 requests accepted, 5 skipped", ".toast");
 });

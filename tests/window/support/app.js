@@ -33,6 +33,7 @@ export class App {
       hostname: "127.0.0.1",
       port: this.#port,
       logLevel: "silent",
+      connectionRetryTimeout: 30_000,
       waitforTimeout: 30_000,
       waitforInterval: POLLING.interval,
       capabilities: {

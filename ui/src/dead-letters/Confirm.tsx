@@ -75,7 +75,7 @@ function word({ action, letters }: Question): Wording {
   if (action === "delete") {
     return {
       title: `Delete ${them} at ${provider}?`,
-      label: "Delete for good",
+      label: "Delete permanently",
       danger: true,
       start: () => erase(letters),
       body: (

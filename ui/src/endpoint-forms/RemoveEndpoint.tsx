@@ -54,8 +54,7 @@ export function LocalLoss({ endpoints }: { endpoints: Endpoint[] }) {
       {removal && <Undelivered {...removal} />}
       {ownRoutes.map((route) => (
         <p key={route.id}>
-          The route to <code>{shortTarget(route.settings.target)}</code> has no other endpoint, and
-          goes with it.
+          The route to <code>{shortTarget(route.settings.target)}</code> has no other endpoint, so it is removed too.
         </p>
       ))}
     </>

@@ -136,7 +136,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
           title="Signatures are not checked."
           action={<Button onClick={() => open("secret")}>Add signing secret</Button>}
         >
-          With the signing secret, Creel verifies each event and signs it afresh for your handler.
+          With the signing secret, Creel verifies each event and signs it again for your handler.
         </Callout>
       )}
       {!saved && token && state === "stopped" && (

@@ -93,7 +93,7 @@ function Groups({ log, step, ...selection }: { log: Log; step: Reread } & Select
           <div className="grow">
             <h2 className="clip">{describeRange(log, step, now)}</h2>
             <p className="hint clip">
-              {plural(summary.total, "delivery")} · read afresh {age(step.began_at, now)} ago
+              {plural(summary.total, "delivery")} · read {age(step.began_at, now)} ago
             </p>
           </div>
           {summary.never_handled > 0 && (

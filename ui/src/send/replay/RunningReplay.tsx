@@ -59,7 +59,8 @@ function RunningReplay({ id, what, began }: Props) {
     );
   }
 
-  const done = data.ok + data.dead + data.skipped;
+  // Skipped requests were never sent, so they are not progress.
+  const done = data.ok + data.dead;
   const total = done + data.queued;
   return (
     <div className="toast replay slow" role="status" hidden={hidden}>
@@ -80,7 +81,8 @@ function RunningReplay({ id, what, began }: Props) {
           </Button>
         </div>
         {data.dead > 0 && <p className="bad">{count(data.dead)} failed</p>}
-        {data.problem && (
+        {data.skipped > 0 && <p className="dim">{count(data.skipped)} skipped</p>}
+{data.problem && (
           <p className="dim">
             {data.problem.message} {data.problem.next_step}{" "}
             <Button kind="link" onClick={() => show("routes")}>

@@ -46,7 +46,7 @@ impl DeadLetters {
 }
 
 async fn list(context: &Context, with_requeued: bool) -> Result {
-    let mut letters = selection::read_afresh(&context.engine).await?;
+    let mut letters = selection::read_again(&context.engine).await?;
     letters.retain(|letter| with_requeued || letter.is_dead);
     context.engine.endpoints().await?.iter().for_each(note_if_behind);
 

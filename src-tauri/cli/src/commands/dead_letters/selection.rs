@@ -21,7 +21,7 @@ pub(super) async fn named(engine: &Engine, ids: &[String]) -> Result<Vec<ListedD
         missing.remove(&*name);
     }
     if !missing.is_empty() {
-        let mut messages = read_afresh(engine).await?;
+        let mut messages = read_again(engine).await?;
         messages.retain(|letter| message(letter).is_some_and(|it| missing.remove(&*it.id)));
         letters.extend(messages);
     }
@@ -37,7 +37,7 @@ pub(super) async fn named(engine: &Engine, ids: &[String]) -> Result<Vec<ListedD
 }
 
 /// Returns all dead letters. A DLQ that cannot be read is left out, with a warning.
-pub(super) async fn read_afresh(engine: &Engine) -> Result<Vec<ListedDeadLetter>> {
+pub(super) async fn read_again(engine: &Engine) -> Result<Vec<ListedDeadLetter>> {
     let accounts = engine.accounts().await?;
     let endpoints = engine.endpoints().await?;
     if accounts.is_empty() && endpoints.iter().any(|it| it.provider.descriptor().has_accounts) {

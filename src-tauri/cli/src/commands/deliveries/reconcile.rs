@@ -6,7 +6,7 @@ use std::{ops::Range, time::Duration};
 use clap::{Args, ValueEnum};
 use creel_engine::{DeliveryFilter, ReportFormat, RunPlan, Standing};
 
-use super::{Picks, listing, one_log, recover::recover, reread::read_afresh};
+use super::{Picks, listing, one_log, recover::recover, reread::read_again};
 use crate::{
     context::Context,
     exit::{Exit, Result, despite_closed_pipe},
@@ -58,7 +58,7 @@ impl Reconcile {
         let forward_to = self.route.drafts(&self.forward_to, &context.environment)?;
         let Range { start: since, end: until } = engine.time_range(&self.since, &self.until)?;
         let log = one_log(context, self.picks.endpoint.as_deref()).await?;
-        read_afresh(engine, &log, (since, until), self.patience).await?;
+        read_again(engine, &log, (since, until), self.patience).await?;
 
         let range = DeliveryFilter {
             endpoint: Some(log.id),

@@ -13,7 +13,7 @@ use crate::{
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
-pub(super) async fn read_afresh(
+pub(super) async fn read_again(
     engine: &Engine,
     log: &Endpoint,
     (since, until): (Timestamp, Timestamp),

@@ -29,7 +29,7 @@ impl Delete {
         }
         let mut deleted = 0;
         if events > 0 {
-            context.confirm(&format!("Delete {} for good?", count(events, "event")))?;
+            context.confirm(&format!("Permanently delete {}?", count(events, "event")))?;
             let (progress, matches) = (Progress::default(), events + protected);
             let delete = context.engine.delete_matching(filter, progress.clone());
             let so_far = || {

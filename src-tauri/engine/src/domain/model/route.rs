@@ -62,7 +62,7 @@ impl RouteSettings {
     }
 }
 
-/// A route as the user writes it. Its headers and secret are sealed when it is saved.
+/// A route as the user writes it. Its headers and secret are encrypted when it is saved.
 #[derive(Debug, Clone, Deserialize, TS)]
 pub struct RouteDraft {
     pub settings: RouteSettings,

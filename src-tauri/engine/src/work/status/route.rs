@@ -120,8 +120,12 @@ fn explain_pause(
         error.message =
             format!("{} On the last attempt, {}", error.message, route_problems::answer(attempt));
     }
-    if !has_first {
-        error = Error { next_step: "Resume the route when the handler works.".into(), ..error };
+    let works = latest.is_some_and(|latest| latest.attempt.outcome == Outcome::Ok);
+    match (works, has_first) {
+        (true, true) => error.next_step = "Resume the route. The rest of those events go first.".into(),
+        (true, false) => error.next_step = "Resume the route.".into(),
+        (false, true) => {}
+        (false, false) => error.next_step = "Resume the route when the handler works.".into(),
     }
     Ok(error.since(since))
 }
