@@ -143,13 +143,23 @@ test("a replay that lost its own secret asks for it again", async ({
   ]);
 });
 
-test("a cancelled replay counts the request in flight, and not the skipped ones", async ({ app, creel, endpoint, handler }) => {
+test("a cancelled replay counts the request in flight, and not the skipped ones", async ({
+  app,
+  creel,
+  endpoint,
+  handler,
+}) => {
   await connect(creel, endpoint, handler);
   await endpoint.publish(numbered(8));
   await app.open();
   await handler.received(8);
   let accept;
-  handler.answer = () => (handler.requests.length === 11 ? new Promise((resolve) => { accept = () => resolve(200); }) : 200);
+  handler.answer = () =>
+    handler.requests.length === 11
+      ? new Promise((resolve) => {
+          accept = () => resolve(200);
+        })
+      : 200;
   await app.click("Replay all");
   await app.sees("8 events will be sent", ".forecast");
   await app.submit("Replay 8 events");

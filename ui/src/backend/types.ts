@@ -1482,7 +1482,7 @@ recent: HandlerFigures | null,
 forwarded: number, dead_letters: number, };
 
 /**
- * A route as the user writes it. Its headers and secret are sealed when it is saved.
+ * A route as the user writes it. Its headers and secret are encrypted when it is saved.
  */
 export type RouteDraft = { settings: RouteSettings,
 /**

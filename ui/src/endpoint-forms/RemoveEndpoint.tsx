@@ -54,7 +54,8 @@ export function LocalLoss({ endpoints }: { endpoints: Endpoint[] }) {
       {removal && <Undelivered {...removal} />}
       {ownRoutes.map((route) => (
         <p key={route.id}>
-          The route to <code>{shortTarget(route.settings.target)}</code> has no other endpoint, so it is removed too.
+          The route to <code>{shortTarget(route.settings.target)}</code> has no other endpoint, so
+          it is removed too.
         </p>
       ))}
     </>

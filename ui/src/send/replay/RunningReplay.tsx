@@ -82,7 +82,7 @@ function RunningReplay({ id, what, began }: Props) {
         </div>
         {data.dead > 0 && <p className="bad">{count(data.dead)} failed</p>}
         {data.skipped > 0 && <p className="dim">{count(data.skipped)} skipped</p>}
-{data.problem && (
+        {data.problem && (
           <p className="dim">
             {data.problem.message} {data.problem.next_step}{" "}
             <Button kind="link" onClick={() => show("routes")}>

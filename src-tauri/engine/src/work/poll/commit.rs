@@ -6,7 +6,7 @@ use super::{Poller, pace};
 use crate::{
     domain::{
         Asked, EndpointRow, Error, ErrorCode, Notice, Page, PollStatus, RateLimit, Result, Sample,
-        Source, Timestamp,
+        Source, Start, Timestamp,
         signature::{Keys, Verdict},
     },
     store::{
@@ -38,9 +38,14 @@ impl Poller {
         let (provider, is_news) = (self.provider.descriptor(), !page.messages.is_empty());
         // Rows of a log that are lost in a power cut are simply read again.
         let is_only_copy = is_news && provider.source != Source::Log;
+        // The first reply fixes the endpoint's start on the provider's clock. If that were lost and
+        // this computer's clock were then set back, new events would be taken for old ones.
+        let fixes_start = matches!(self.endpoint.start(), Start::ByOurClock(_))
+            && page.arrival.provider_time.is_some();
         let is_eager = self.interval.is_some()
             || now < self.eager_until.max(self.endpoint.fast_until.unwrap_or(now));
-        let durability = if is_only_copy { Durability::Synced } else { Durability::Unsynced };
+        let durability =
+            if is_only_copy || fixes_start { Durability::Synced } else { Durability::Unsynced };
 
         let mut known = self.endpoint.clone();
         loop {

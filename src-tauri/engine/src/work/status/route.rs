@@ -1,8 +1,7 @@
 use super::{route_mismatch, route_problems};
 use crate::{
     domain::{
-        Error, ErrorCode, LastAttempt, Outcome, Problem, Result, Route, RouteRow, RouteState,
-        Timestamp,
+        ErrorCode, LastAttempt, Outcome, Problem, Result, Route, RouteRow, RouteState, Timestamp,
     },
     store::{
         Connection, events,
@@ -122,7 +121,9 @@ fn explain_pause(
     }
     let works = latest.is_some_and(|latest| latest.attempt.outcome == Outcome::Ok);
     match (works, has_first) {
-        (true, true) => error.next_step = "Resume the route. The rest of those events go first.".into(),
+        (true, true) => {
+            error.next_step = "Resume the route. The rest of those events go first.".into()
+        }
         (true, false) => error.next_step = "Resume the route.".into(),
         (false, true) => {}
         (false, false) => error.next_step = "Resume the route when the handler works.".into(),

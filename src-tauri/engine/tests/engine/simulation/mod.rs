@@ -103,6 +103,14 @@ fn the_invariants_hold_for_every_seed() {
     }
 }
 
+/// In each, the clock is set back and a power cut then takes the first poll's unsynced writes.
+#[test]
+fn an_endpoints_start_survives_a_power_cut() {
+    for seed in [1234, 2872, 4488] {
+        assert_eq!(simulate(seed, Syncing::Honest).failure, None, "seed {seed}");
+    }
+}
+
 #[test]
 fn a_disk_that_only_pretends_to_sync_is_caught_losing_acknowledged_messages() {
     let mut failures = USUAL_SEEDS.filter_map(|seed| simulate(seed, Syncing::Pretended).failure);

@@ -6,7 +6,7 @@ use creel_engine::{
 };
 
 use crate::simulation::{
-    model::{Model, Screen},
+    model::{Model, Screen, Stored},
     outside::Label,
     plan::Dice,
     world::World,
@@ -100,7 +100,10 @@ impl World<'_> {
         assert!(requeued.is_sorted(), "{requeued:?} were not requeued oldest first");
         for &label in chosen {
             if requeued.contains(&label) {
-                let is_new = self.model.copies_of(label).all(|copy| copy.is_held);
+                // Removing an endpoint deletes all that Creel knows of its events.
+                let is_forgotten = |copy: &Stored| self.model.endpoints[&copy.endpoint].is_removed;
+                let is_new =
+                    self.model.copies_of(label).all(|copy| copy.is_held || is_forgotten(copy));
                 assert!(is_new, "{label:?} was requeued, although Creel has received it");
             } else {
                 let has_reason = self.model.has_had(label) || tally.error.is_some();

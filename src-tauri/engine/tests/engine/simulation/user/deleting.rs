@@ -65,16 +65,22 @@ impl World<'_> {
     /// The model itself objects if a protected event goes.
     fn check_deletion(
         &mut self,
-        counts: (u64, u64),
+        (announced, reported): (u64, u64),
         chosen: &[Item],
         must_go: &[Item],
     ) -> Option<()> {
         self.look();
-        let gone = chosen.iter().filter(|&&event| !self.model.is_shown(event)).count() as u64;
-        assert_eq!(counts, (gone, gone), "what was announced and reported is not what was deleted");
+        let gone: Vec<_> = chosen.iter().filter(|&&event| !self.model.is_shown(event)).collect();
+        assert_eq!(reported, gone.len() as u64, "what was reported is not what was deleted");
+        // A queued event that its handler accepts after the count is no longer protected.
+        let meanwhile = gone.iter().filter(|event| !must_go.contains(event)).count() as u64;
+        assert!(
+            (reported - meanwhile..=reported).contains(&announced),
+            "{announced} events were announced, but {reported} were deleted"
+        );
         let kept: Vec<_> = must_go.iter().filter(|&&event| self.model.is_shown(event)).collect();
         assert!(kept.is_empty(), "{kept:?} were not deleted");
-        (gone > 0).then_some(())
+        (reported > 0).then_some(())
     }
 
     fn shown_where(&self, is_chosen: impl Fn(&Stored) -> bool) -> Vec<Item> {

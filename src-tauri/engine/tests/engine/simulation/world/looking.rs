@@ -109,6 +109,9 @@ impl World<'_> {
         let result = match if_done.map(|model| followed(model, &news)) {
             None => self.model.follow(&news),
             Some(Ok(model)) => {
+                // Creel died before it confirmed the action, so it may not have synced it. Once
+                // the user has seen its effect, the system has had time to write it.
+                self.disk.write_back();
                 self.model = model;
                 Ok(())
             }
