@@ -61,7 +61,7 @@ test("a password prompt that nobody answers is an error, not a hang", async ({
 
   const fresh = { CREEL_DATA_DIR: join(creel.folder, "fresh") };
   const runs = await Promise.all([creel.drain(), add(creel, "shop", endpoint, fresh)]);
-  const unanswered = failure(/keychain.*no answer.*Unlock it/);
+  const unanswered = failure(/keychain.*did not answer.*Unlock it/);
   expect(runs).toMatchObject([unanswered, unanswered]);
 
   await keyring.logIn();
