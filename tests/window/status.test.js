@@ -4,6 +4,7 @@ import { numbered } from "../support/sandbox.js";
 import { SEARCH_BOX } from "./support/app.js";
 import { lookAway } from "./support/display.js";
 import { card, connect, DETAIL, ROWS, test } from "./support/fixtures.js";
+import { command, focusIn, type } from "./support/keyboard.js";
 import { Tray } from "./support/tray.js";
 
 const OTHER_SECRET = `whsec_${Buffer.alloc(32, 1).toString("base64")}`;
@@ -26,7 +27,8 @@ test("a wrong secret shows on the card with the button that corrects it", async 
   await app.submit("Cancel");
 
   await app.click("Correct the secret");
-  await app.browser.keys(endpoint.signingSecret);
+  await focusIn(app, ".modal input");
+  await type(app, endpoint.signingSecret);
   await app.submit("Save");
   await handler.received(3);
   await app.sees(/^shop Live/, card("shop"));
@@ -160,7 +162,7 @@ test("a cancelled replay counts the request in flight, and not the skipped ones"
           accept = () => resolve(200);
         })
       : 200;
-  await app.click("Replay all");
+  await command(app, "Replay all");
   await app.sees("8 events will be sent", ".forecast");
   await app.submit("Replay 8 events");
   await handler.received(11);
