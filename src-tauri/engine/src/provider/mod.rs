@@ -45,11 +45,6 @@ impl ProviderKind {
         self.descriptor().source == Source::Queue
     }
 
-    /// Says which of the provider's events Creel does not get, if there are any.
-    pub fn events_not_pulled(self) -> Option<&'static str> {
-        self.descriptor().not_pulled
-    }
-
     /// Returns a warning to show before the token is used.
     pub fn token_warning(self, token: &Secret) -> Option<&'static str> {
         self.protocol().token_warning(token)

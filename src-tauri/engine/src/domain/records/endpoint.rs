@@ -116,6 +116,11 @@ impl Start {
             Self::ByTheirs(moment) => Some(moment),
         }
     }
+
+    /// Whether `arrival` is the first reply to show the provider's clock, which fixes the moment.
+    pub(crate) fn is_fixed_by(self, arrival: Arrival) -> bool {
+        matches!(self, Self::ByOurClock(_)) && arrival.provider_time.is_some()
+    }
 }
 
 #[derive(Debug, Clone, Copy, serde::Serialize, ts_rs::TS)]

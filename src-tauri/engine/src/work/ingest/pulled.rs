@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     domain::{
-        EndpointRow, Message, Origin, Result, Start, Timestamp,
+        EndpointRow, Message, Origin, Result, Timestamp,
         signature::{Arrival, Verdict},
     },
     provider::delivery_log::MAX_LATENESS,
@@ -131,7 +131,7 @@ fn is_pulled_by(endpoint: &EndpointRow, message: &Message) -> bool {
 /// clock fixes it, so that setting this computer's clock later cannot move it.
 fn settle_history(tx: &Tx, row: &EndpointRow, arrival: Arrival) -> Result<Option<Timestamp>> {
     let moment = row.start().moment(Some(arrival));
-    if matches!(row.start(), Start::ByOurClock(_)) && arrival.provider_time.is_some() {
+    if row.start().is_fixed_by(arrival) {
         endpoints::set_created_there_at(tx, row.id, moment)?;
     }
     Ok(row.history_before().and(moment))

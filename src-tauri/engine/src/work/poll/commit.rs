@@ -6,7 +6,7 @@ use super::{Poller, pace};
 use crate::{
     domain::{
         Asked, EndpointRow, Error, ErrorCode, Notice, Page, PollStatus, RateLimit, Result, Sample,
-        Source, Start, Timestamp,
+        Source, Timestamp,
         signature::{Keys, Verdict},
     },
     store::{
@@ -40,8 +40,7 @@ impl Poller {
         let is_only_copy = is_news && provider.source != Source::Log;
         // The first reply fixes the endpoint's start on the provider's clock. If that were lost and
         // this computer's clock were then set back, new events would be taken for old ones.
-        let fixes_start = matches!(self.endpoint.start(), Start::ByOurClock(_))
-            && page.arrival.provider_time.is_some();
+        let fixes_start = self.endpoint.start().is_fixed_by(page.arrival);
         let is_eager = self.interval.is_some()
             || now < self.eager_until.max(self.endpoint.fast_until.unwrap_or(now));
         let durability =
