@@ -103,3 +103,18 @@ UPDATE endpoints SET handover = CASE provider
 
 ALTER TABLE events RENAME COLUMN quiet TO is_history;
 ALTER TABLE shelves RENAME COLUMN quiet TO is_history;
+
+-- The engine merges the index of words itself: see store/db/word_index.rs.
+INSERT INTO search (search, rank) VALUES ('automerge', 0), ('deletemerge', 0), ('usermerge', 8);
+CREATE TABLE word_index (
+    -- The deleted events whose words are still in it.
+    deleted    INTEGER NOT NULL,
+    -- How many of those the compaction that is under way will remove. 0 if there is none.
+    compacting INTEGER NOT NULL
+) STRICT;
+INSERT INTO word_index VALUES (0, 0);
+DROP TRIGGER events_leave_search;
+CREATE TRIGGER events_leave_search AFTER DELETE ON events BEGIN
+    DELETE FROM search WHERE rowid = old.key;
+    UPDATE word_index SET deleted = deleted + 1;
+END;

@@ -12,7 +12,9 @@ pub(crate) mod retention;
 pub(crate) mod search;
 pub(crate) mod state;
 
-pub(crate) use db::{Durability, Lane, Slice, Store, Topic, Tx, Watch, find_damage, stored_bytes};
+pub(crate) use db::{
+    Durability, Lane, Slice, Store, Topic, Tx, Watch, find_damage, stored_bytes, word_index,
+};
 
 /// The layers above only pass this on. They run no SQL of their own.
 pub(crate) use rusqlite::Connection;

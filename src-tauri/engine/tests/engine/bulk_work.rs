@@ -253,3 +253,25 @@ async fn a_locked_database_is_not_blamed_on_the_disk() {
     assert_eq!(error.code, ErrorCode::Storage);
     assert!(error.message.starts_with("Another process") && !error.to_string().contains("disk"));
 }
+
+#[tokio::test]
+async fn a_large_deletion_compacts_the_index_of_words_before_most_of_it_is_deleted() {
+    let world = World::new().await;
+    world.pull_once((0..3 * MANY).map(|n| format!(r#"{{"word":"w{n}x"}}"#))).await;
+    let newest = world.events().await.last().unwrap().key;
+    world.engine.star_events(vec![newest], true).await.unwrap();
+    let index_bytes = || world.number("SELECT sum(length(block)) FROM search_data");
+    let bytes_before = index_bytes();
+    let record_peak = "CREATE TABLE peak AS SELECT 0 AS deleted;
+        CREATE TRIGGER record_peak AFTER UPDATE ON word_index BEGIN
+            UPDATE peak SET deleted = max(deleted, new.deleted);
+        END";
+    world.database().execute_batch(record_peak).unwrap();
+
+    world.engine.delete_matching(EventFilter::default(), Progress::default()).await.unwrap();
+    // The last transaction before a compaction may go past the half.
+    assert!(world.number("SELECT deleted FROM peak") <= 3 * MANY / 2 + 1000);
+    assert_eq!(world.number("SELECT deleted + compacting FROM word_index"), 0);
+    assert!(index_bytes() < bytes_before / 100, "{} of {bytes_before} bytes", index_bytes());
+    assert_eq!((world.count("word").await, world.count("w7x").await), (1, 0));
+}

@@ -9,19 +9,21 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Row, hooks::Action};
 
-use super::Queries;
+use super::{Queries, word_index};
 use crate::{domain::Result, support::lock};
 
 pub(crate) const BLOCK_KEYS: i64 = 4096;
 
-/// The ids of the rows that the open transaction has written.
+/// What the open transaction has written.
 #[derive(Default)]
 struct Written {
     events: BTreeSet<i64>,
     forwards: BTreeSet<i64>,
     attempts: Vec<i64>,
+    has_new_words: bool,
+    index_pages: u64,
 }
 
 pub(super) struct Lister(Arc<Mutex<Written>>);
@@ -30,10 +32,14 @@ impl Lister {
     pub(super) fn watching(writer: &mut Connection) -> Result<Self> {
         let written = Arc::new(Mutex::<Written>::default());
         let lister = Self(written.clone());
-        writer.update_hook(Some(move |_, _: &str, table: &str, id| match table {
+        writer.update_hook(Some(move |action, _: &str, table: &str, id| match table {
             "events" => drop(lock(&written).events.insert(id)),
             "forwards" => drop(lock(&written).forwards.insert(id)),
             "attempts" => lock(&written).attempts.push(id),
+            "search_docsize" if action == Action::SQLITE_INSERT => {
+                lock(&written).has_new_words = true
+            }
+            "search_data" if action == Action::SQLITE_INSERT => lock(&written).index_pages += 1,
             _ => {}
         }))?;
         Ok(lister)
@@ -41,7 +47,13 @@ impl Lister {
 
     /// Ids that remain after a rollback do no harm, because those events are listed as they were.
     pub(super) fn catch_up(&self, db: &Connection) -> Result<()> {
-        let Written { mut events, mut forwards, attempts } = std::mem::take(&mut *lock(&self.0));
+        if lock(&self.0).has_new_words {
+            word_index::flush(db)?;
+            let new_pages = lock(&self.0).index_pages;
+            word_index::keep_up(db, new_pages)?;
+        }
+        let Written { mut events, mut forwards, attempts, .. } =
+            std::mem::take(&mut *lock(&self.0));
         let parent = |sql, id: i64| db.first(sql, [id], |row: &Row| row.get::<_, i64>(0));
         for id in attempts {
             forwards.extend(parent("SELECT forward_id FROM attempts WHERE id = ?", id)?);

@@ -10,6 +10,7 @@ mod listings;
 mod queries;
 mod slice;
 mod topics;
+pub(crate) mod word_index;
 
 pub(super) use columns::{Json, json};
 pub(super) use condition::{Condition, glob};

@@ -5,11 +5,12 @@ use rusqlite::{Connection, Row};
 use super::deletion::protected;
 use crate::{
     domain::{EventKey, Result, Timestamp},
-    store::db::{Queries, Slice, Tx},
+    store::db::{Queries, Tx},
 };
 
-/// How many pages are merged or moved between two checks of the time.
-const PAGES_A_STEP: i64 = 32;
+/// The file shrinks by at most 4 MB at a time. A disk that releases more than that at once can
+/// hold up other writes for half a second.
+const PAGES_A_CUT: usize = 1024;
 /// The tables whose rows go with their event, apart from the index of words.
 const EVENT_TABLES: &str = "'events', 'contents', 'listings', 'shelves', 'search_docsize',
                             'forwards', 'attempts', 'deliveries', 'delivery_changes'";
@@ -75,26 +76,11 @@ fn bytes_of_tables(db: &Connection, condition: &str) -> Result<u64> {
     names.iter().map(|name| db.value::<u64>(sql, [name])).sum()
 }
 
-/// Rewrites the index of words without the deleted events. `has_begun` is false at first.
-pub(crate) fn compact_index(tx: &Tx, slice: &Slice, has_begun: &mut bool) -> Result<()> {
-    while slice.admit() {
-        let before = tx.total_changes();
-        // A negative size starts a merge of the whole index, and a positive one continues it.
-        let pages = if std::mem::replace(has_begun, true) { PAGES_A_STEP } else { -PAGES_A_STEP };
-        tx.run("INSERT INTO search (search, rank) VALUES ('merge', ?)", [pages])?;
-        if tx.total_changes() - before < 2 {
-            break;
-        }
-    }
-    Ok(())
-}
-
-/// Cuts free pages off the file.
-pub(crate) fn shrink(tx: &Tx, slice: &Slice) -> Result<()> {
+/// Cuts some free pages off the file, and returns whether more may be left.
+pub(crate) fn shrink(tx: &Tx) -> Result<bool> {
     // The pragma returns an empty row for each page, and stops when no more rows are read.
-    let sql = format!("PRAGMA incremental_vacuum({PAGES_A_STEP})");
-    while slice.admit() && !tx.all(&sql, [], |_: &Row| Ok(()))?.is_empty() {}
-    Ok(())
+    let sql = format!("PRAGMA incremental_vacuum({PAGES_A_CUT})");
+    Ok(tx.all(&sql, [], |_: &Row| Ok(()))?.len() == PAGES_A_CUT)
 }
 
 pub(crate) fn has_free_pages(db: &Connection) -> Result<bool> {

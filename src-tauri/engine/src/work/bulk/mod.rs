@@ -8,7 +8,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use crate::{
     domain::{Progress, Result},
-    store::{Slice, Tx},
+    store::{Slice, Tx, word_index},
     work::core::{Core, Listing},
 };
 
@@ -103,6 +103,10 @@ impl Bulk {
             let (core, step, began) = (self.core.clone(), step.clone(), self.core.now());
             let write = self.core.store.write(move |tx| {
                 let slice = Slice::begin(core.clock.clone());
+                // This is here so that no kind of deletion can leave it out.
+                if word_index::must_be_compacted(tx)? {
+                    return word_index::compact(tx, &slice).map(|()| (state, 0, true));
+                }
                 step(&core, tx, &slice, &mut state)?;
                 Ok((state, slice.items(), slice.is_cut_short()))
             });

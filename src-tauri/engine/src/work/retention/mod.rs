@@ -10,19 +10,21 @@ pub(crate) use plan::past;
 pub(crate) use schedule::keep_applying;
 
 use crate::{
-    domain::{EventKey, Result, Seek},
+    domain::{EventKey, Result},
     store::{
         Lane,
         retention::{deletion, space},
-        search::Search,
         state::facts,
+        word_index,
     },
     support::locks::{Duty, Lock},
-    work::{bulk::Bulk, core::Core},
+    work::{
+        bulk::{Bulk, yield_to_other_writers},
+        core::Core,
+    },
 };
 
-/// Rewriting the word index is worthwhile once one event in this many has been deleted. Below that,
-/// its own merges are enough.
+/// Rewriting the index of words is worthwhile once one event in this many has been deleted.
 const COMPACT_AT_ONE_IN: u64 = 20;
 /// The size of each event is an estimate, so one round may fall short.
 const MAX_ROUNDS: usize = 3;
@@ -50,12 +52,10 @@ impl Turn {
                 break;
             }
             let bulk = Bulk::listed(core, "Deleting old events", Some(keys.len() as u64));
-            let count = delete(bulk, keys).await?;
-            let is_too_large = core.store.read(move |db| plan::is_too_large(db, limits)).await?;
-            if is_too_large || is_worth_compacting(core, count).await? {
+            deleted += delete(bulk, keys).await?;
+            if core.store.read(move |db| plan::is_too_large(db, limits)).await? {
                 compact_index(core).await?;
             }
-            deleted += count;
         }
         // This also returns the space that other deletions have freed.
         give_space_back(core).await.map(|()| deleted)
@@ -65,9 +65,7 @@ impl Turn {
 /// Deletes those of `keys` that are not protected, and returns how many.
 pub(crate) async fn delete_now(core: &Arc<Core>, bulk: Bulk, keys: Vec<EventKey>) -> Result<u64> {
     let deleted = delete(bulk, keys).await?;
-    if is_worth_compacting(core, deleted).await? {
-        compact_index(core).await?;
-    }
+
     give_space_back(core).await.map(|()| deleted)
 }
 
@@ -80,23 +78,21 @@ async fn delete(bulk: Bulk, keys: Vec<EventKey>) -> Result<u64> {
     Ok(deleted)
 }
 
-async fn is_worth_compacting(core: &Core, deleted: u64) -> Result<bool> {
-    let left = core.store.read(|db| Search::default().count(db, Seek::Newest)).await?;
-    Ok(deleted > 0 && deleted * COMPACT_AT_ONE_IN >= left)
-}
-
 async fn compact_index(core: &Arc<Core>) -> Result<()> {
     let bulk = Bulk::listed(core, "Compacting the search index", None);
-    let compact =
-        bulk.repeat(false, |_, tx, slice, has_begun| space::compact_index(tx, slice, has_begun));
-    compact.await.map(drop)
+    bulk.repeat((), |_, tx, slice, ()| word_index::compact(tx, slice)).await
 }
 
 async fn give_space_back(core: &Arc<Core>) -> Result<()> {
-    if core.store.read(space::has_free_pages).await? {
-        let bulk = Bulk::listed(core, "Freeing disk space", None);
-        bulk.repeat((), |_, tx, slice, ()| space::shrink(tx, slice)).await?;
+    if core.store.read(|db| word_index::has_deleted(db, COMPACT_AT_ONE_IN)).await? {
+        compact_index(core).await?;
+    }
+    let mut has_more = core.store.read(space::has_free_pages).await?;
+    let _listed = has_more.then(|| Bulk::listed(core, "Freeing disk space", None));
+    while has_more {
+        has_more = core.store.write(space::shrink).await?;
         core.store.checkpoint().await?;
+        yield_to_other_writers(core).await?;
     }
     Ok(())
 }
