@@ -1,6 +1,6 @@
 import { expect } from "vitest";
 import { clickNotification, lookAtWindow, lookAway } from "./support/display.js";
-import { DETAIL, ROWS, test } from "./support/fixtures.js";
+import { card, DETAIL, ROWS, test } from "./support/fixtures.js";
 
 test("one event gives one notification, as text, unless the window has focus, and a click opens it", async ({
   app,
@@ -24,4 +24,30 @@ test("one event gives one notification, as text, unless the window has focus, an
   const all = await notifications.all();
   expect(all).toHaveLength(1);
   expect(all[0].message).toContain("&lt;u&gt;order&lt;/u&gt;&amp;amp;.paid");
+});
+
+test("an event that arrives while its endpoint is muted is not announced afterwards", async ({
+  app,
+  creel,
+  notifications,
+}) => {
+  const url = await creel.addLocal();
+  const post = (type) => fetch(url, { method: "POST", body: JSON.stringify({ type }) });
+  await app.open();
+  await app.click("Endpoints");
+  await app.sees("Listening", card("inbox"));
+  await lookAway(creel);
+  await post("first");
+  // The notifier now waits before it looks at the next events.
+  await notifications.find(/first/);
+
+  await app.choose("inbox", "Turn off notifications");
+  await app.sees("Notifications off", card("inbox"));
+  await post("muted");
+  await app.choose("inbox", "Turn on notifications");
+  await app.sees(/^(?!.*Notifications off)/, card("inbox"));
+  await lookAway(creel);
+  await post("last");
+  await notifications.find(/last/);
+  expect((await notifications.all()).map(({ body }) => body)).toEqual(["last", "first"]);
 });

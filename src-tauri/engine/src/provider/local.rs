@@ -74,11 +74,10 @@ impl Provider for Local {
     }
 
     fn url_notice(&self, text: &str) -> Option<Notice> {
-        text.contains("0.0.0.0").then(|| { Notice::new(ErrorCode::Invalid,
-                "A local endpoint listens on this computer only, not on 0.0.0.0.",
-                "Other computers and containers cannot reach it. A tunnel can bring their requests.",
-            )
-        })
+        let next_step =
+            "Other computers and containers cannot reach it. A tunnel can bring their requests.";
+        let message = "A local endpoint listens on this computer only, not on 0.0.0.0.";
+        text.contains("0.0.0.0").then(|| Notice::new(ErrorCode::Invalid, message, next_step))
     }
 
     fn check_token(&self, token: &Secret) -> Result<()> {
