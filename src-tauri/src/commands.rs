@@ -7,12 +7,13 @@ use creel_engine::{
     Completion, Composed, Composition, ConnectionReport, Created, Credentials, DeadLetterJob,
     DeadLetterList, DeadLetterReport, Deletion, Delivery, DeliveryDetail, DeliveryFilter,
     DeliveryKey, DeliverySummary, Endpoint, EndpointEdit, EndpointId, Event, EventDetail,
-    EventFilter, EventKey, EventType, Finds, Forward, ForwardId, Headers, Histogram, History, Hook,
-    Imported, NewEndpoint, Notifications, Overview, Pasted, Period, ProviderAttempt, ProviderKind,
-    QueryHint, QueryReading, Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan,
-    ReplayProgress, ReportFormat, Reread, Retention, RewindPoint, RewindPointId, Route, RouteDraft,
-    RouteId, Secret, Seek, SetupId, SignatureReport, Storage, Subscription, TestEvent, View,
-    ViewId,
+    EventFilter, EventKey, EventType, Finds, Forward, ForwardId, FoundSecret, Headers, Histogram,
+    History, Hook, Imported, LocalEdit, NewEndpoint, Notifications, Overview, Pasted, Period,
+    ProviderAttempt, ProviderKind, QueryHint, QueryReading, ReadableBody, Recovered, Rejudged,
+    Removal, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat, RequestEdit, Reread,
+    Retention, RewindPoint, RewindPointId, Route, RouteDraft, RouteId, SchemeDescriptor,
+    SchemeDraft, SchemeTrial, Secret, Seek, SetupId, SignatureReport, Storage, Subscription,
+    TestEvent, View, ViewId,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -70,6 +71,14 @@ commands! {
     add_endpoint_with_route(name: String, credentials: Credentials, route: RouteDraft) -> Endpoint {
         app.engine.add_endpoint_with_route(&name, credentials, route).await
     }
+    add_local_endpoint(
+        name: String, credentials: Credentials, settings: LocalEdit, route: Option<RouteDraft>
+    ) -> Endpoint {
+        app.engine.add_local_endpoint(&name, credentials, settings, route).await
+    }
+    edit_local_endpoint(id: EndpointId, edit: LocalEdit) -> Rejudged {
+        app.engine.edit_local_endpoint(id, edit).await
+    }
     edit_endpoint(id: EndpointId, url: Option<String>, edit: EndpointEdit) -> Rejudged {
         match url {
             Some(url) => app.engine.move_endpoint(id, &url, edit).await,
@@ -102,6 +111,16 @@ commands! {
         Ok(app.engine.endpoint_secret(id).await?.map(|secret| secret.expose().to_owned()))
     }
     retire_old_secrets(id: EndpointId) -> () { app.engine.retire_old_secrets(id).await }
+
+    schemes() -> Vec<SchemeDescriptor> { app.engine.schemes().await }
+    add_scheme(draft: SchemeDraft) -> SchemeDescriptor { app.engine.add_scheme(draft).await }
+    remove_scheme(name: String) -> () { app.engine.remove_scheme(&name).await }
+    try_scheme(draft: SchemeDraft, secret: Secret, event: EventKey) -> SchemeTrial {
+        app.engine.try_scheme(draft, secret, event).await
+    }
+    find_scheme_secrets(text: String) -> Vec<FoundSecret> {
+        app.engine.find_scheme_secrets(text).await
+    }
 
     add_route(draft: RouteDraft) -> Route { app.engine.add_route(draft).await }
     edit_route(id: RouteId, draft: RouteDraft) -> Route { app.engine.edit_route(id, draft).await }
@@ -148,7 +167,9 @@ commands! {
     save_view(name: String, query: String) -> View { app.engine.save_view(&name, &query).await }
     delete_view(id: ViewId) -> () { app.engine.delete_view(id).await }
 
-    event(key: EventKey) -> EventDetail { app.engine.event(key).await }
+    event(key: EventKey) -> EventDetail { Ok(app.engine.event(key).await?.masked()) }
+    revealed_event(key: EventKey) -> EventDetail { app.engine.event(key).await }
+    readable_body(key: EventKey) -> Option<ReadableBody> { app.engine.readable_body(key).await }
     event_body(key: EventKey) -> Body { Ok(app.engine.event_body(key).await?.into()) }
     previous_of_type(key: EventKey) -> Option<EventKey> { app.engine.previous_of_type(key).await }
     signature_report(key: EventKey) -> SignatureReport { app.engine.signature_report(key).await }
@@ -168,9 +189,15 @@ commands! {
     replay_forwards(id: ReplayId, after: Option<ForwardId>, limit: u32) -> Vec<(Event, Forward)> {
         app.engine.replay_forwards(id, after, limit).await
     }
-    compose(composition: Composition) -> Composed { app.engine.compose(composition).await }
+    compose(composition: Composition, request: RequestEdit) -> Composed {
+        app.engine.compose_request(composition, request).await
+    }
     check_handler(target: RouteDraft, event: Option<EventKey>) -> CheckReport {
         app.jobs.run(job, app.engine.check_handler(target, event)).await
+    }
+    check_handler_in(target: RouteDraft, scheme: String) -> CheckReport {
+        let scheme = app.engine.scheme_named(&scheme).await?.scheme;
+        app.jobs.run(job, app.engine.check_handler_in(target, scheme)).await
     }
     curl_command(key: EventKey, target: Option<RouteDraft>) -> String {
         app.engine.curl_command(key, target).await

@@ -40,7 +40,8 @@ pub(crate) struct Context {
     /// The endpoint that the environment names, whose credentials the engine now holds.
     pub(crate) borrowed: Option<Endpoint>,
     pub(crate) output: Output,
-    yes: bool,
+    /// `--yes` was given.
+    pub(crate) yes: bool,
 }
 
 impl Context {

@@ -14,6 +14,8 @@ export type Commands = {
   list_hooks: { args: [{ provider: ProviderKind, place: string, token: Secret }], reply: Array<Hook> },
   add_endpoint: { args: [{ name: string, credentials: Credentials }], reply: Endpoint },
   add_endpoint_with_route: { args: [{ name: string, credentials: Credentials, route: RouteDraft }], reply: Endpoint },
+  add_local_endpoint: { args: [{ name: string, credentials: Credentials, settings: LocalEdit, route: RouteDraft | null }], reply: Endpoint },
+  edit_local_endpoint: { args: [{ id: EndpointId, edit: LocalEdit }], reply: Rejudged },
   edit_endpoint: { args: [{ id: EndpointId, url: string | null, edit: EndpointEdit }], reply: Rejudged },
   test_connection: { args: [{ credentials: Credentials }], reply: ConnectionReport },
   test_endpoint: { args: [{ id: EndpointId, url: string | null, edit: EndpointEdit }], reply: ConnectionReport },
@@ -30,6 +32,11 @@ export type Commands = {
   rewind: { args: [{ id: EndpointId, point: RewindPointId }], reply: null },
   endpoint_secret: { args: [{ id: EndpointId }], reply: string | null },
   retire_old_secrets: { args: [{ id: EndpointId }], reply: null },
+  schemes: { args: [], reply: Array<SchemeDescriptor> },
+  add_scheme: { args: [{ draft: SchemeDraft }], reply: SchemeDescriptor },
+  remove_scheme: { args: [{ name: string }], reply: null },
+  try_scheme: { args: [{ draft: SchemeDraft, secret: Secret, event: EventKey }], reply: SchemeTrial },
+  find_scheme_secrets: { args: [{ text: string }], reply: Array<FoundSecret> },
   add_route: { args: [{ draft: RouteDraft }], reply: Route },
   edit_route: { args: [{ id: RouteId, draft: RouteDraft }], reply: Route },
   route_headers: { args: [{ id: RouteId }], reply: Headers },
@@ -54,6 +61,8 @@ export type Commands = {
   save_view: { args: [{ name: string, query: string }], reply: View },
   delete_view: { args: [{ id: ViewId }], reply: null },
   event: { args: [{ key: EventKey }], reply: EventDetail },
+  revealed_event: { args: [{ key: EventKey }], reply: EventDetail },
+  readable_body: { args: [{ key: EventKey }], reply: ReadableBody | null },
   event_body: { args: [{ key: EventKey }], reply: Body },
   previous_of_type: { args: [{ key: EventKey }], reply: EventKey | null },
   signature_report: { args: [{ key: EventKey }], reply: SignatureReport },
@@ -66,8 +75,9 @@ export type Commands = {
   replay_progress: { args: [{ id: ReplayId }], reply: ReplayProgress },
   cancel_replay: { args: [{ id: ReplayId }], reply: number },
   replay_forwards: { args: [{ id: ReplayId, after: ForwardId | null, limit: number }], reply: Array<[Event, Forward]> },
-  compose: { args: [{ composition: Composition }], reply: Composed },
+  compose: { args: [{ composition: Composition, request: RequestEdit }], reply: Composed },
   check_handler: { args: [{ target: RouteDraft, event: EventKey | null }], reply: CheckReport },
+  check_handler_in: { args: [{ target: RouteDraft, scheme: string }], reply: CheckReport },
   curl_command: { args: [{ key: EventKey, target: RouteDraft | null }], reply: string },
   export_events: { args: [{ filter: EventFilter }], reply: Exported },
   import_events: { args: [{ upload: Upload }], reply: Imported },
@@ -187,12 +197,25 @@ export type Answer = {
  */
 status: number | null, duration_ms: number, };
 
+/**
+ * Who answered the sender of a request, and why.
+ */
+export type AnsweredBy = "handler" | "settings" | "handshake" | "held" | "repeat" | "no_route" | "handler_away" | "route_paused" | "backlog" | "cancelled" | "handler_failed" | "nobody";
+
 export type Application = { id: string, name: string, disabled: boolean, };
 
 /**
  * One request to a handler, and its result.
  */
-export type Attempt = { id: AttemptId, url: string, started_at: Timestamp, duration_ms: number, outcome: Outcome,
+export type Attempt = { id: AttemptId,
+/**
+ * The route's target at the time.
+ */
+url: string, method: string,
+/**
+ * The URL of the request, which has the event's path and query if the route keeps them.
+ */
+request_url: string, started_at: Timestamp, duration_ms: number, outcome: Outcome,
 /**
  * The headers as sent. The values of a route's own headers are hidden if they look like
  * credentials.
@@ -207,7 +230,7 @@ status: number | null,
  */
 error: string | null, response_headers: Headers,
 /**
- * The reply's first 64 KB, as text.
+ * The reply's first 64 KB, as text. It is decompressed and converted to UTF-8 if need be.
  */
 response_body: string, response_truncated: boolean, };
 
@@ -268,7 +291,12 @@ percent: number | null, };
 /**
  * Why a signature failed, or could have.
  */
-export type Cause = "missing_header" | "other_secret" | "rotated" | "wrong_kind_of_key" | "this_event_alone" | "clock" | "old_signature" | "unknown";
+export type Cause = "missing_header" | "other_secret" | "rotated" | "wrong_kind_of_key" | "this_event_alone" | "url" | "clock" | "old_signature" | "unknown";
+
+/**
+ * Why a request may not pass the handler's verifier, whatever secret Creel has.
+ */
+export type Caveat = "unverified" | "only_vendor_signs" | "time_in_body";
 
 /**
  * Which kinds of thing have changed, in this process or another. A hint to ask again.
@@ -341,9 +369,13 @@ is_whole_term: boolean, };
 
 export type Composed = { event: EventKey, replay: ReplayId,
 /**
- * False when Creel has no secret to sign it with.
+ * Whether Creel signs it. If not, `caveat` says why, or else Creel has no secret.
  */
 signed: boolean,
+/**
+ * Why the handler's verifier may refuse it.
+ */
+caveat: Caveat | null,
 /**
  * A new id was asked for, but the id is in the body, so it stayed the same.
  */
@@ -358,7 +390,8 @@ replaced_headers: boolean, };
  */
 export type Composition = { base: Base, event_type: string | null,
 /**
- * These include `content-type`. Signature headers are added when it is sent.
+ * These include `content-type`. Signature headers are added when it is sent. A value that is
+ * [`HIDDEN`](crate::HIDDEN) stands for the original's.
  */
 headers: Headers,
 /**
@@ -631,6 +664,11 @@ export type DoctorReport = { checkup: Checkup,
 text: string, };
 
 /**
+ * How a signature is written in its header.
+ */
+export type Encoding = "hex" | "base64";
+
+/**
  * One place that events come from, with its current state. `None` means unknown.
  */
 export type Endpoint = { id: EndpointId, name: string, provider: ProviderKind,
@@ -645,11 +683,23 @@ history_before: Timestamp | null,
 /**
  * False when its credentials come from the environment: only such a run can poll it.
  */
-saved: boolean, sandbox: boolean, has_signing_secret: boolean,
+saved: boolean, sandbox: boolean,
+/**
+ * Whether it has a general secret. See also `secret_schemes`.
+ */
+has_signing_secret: boolean,
 /**
  * Secrets that a rotation has replaced. Forwards carry their signatures too.
  */
-old_secrets: number, max_message_mb: number,
+old_secrets: number,
+/**
+ * The schemes that have a secret of their own. Only for a local endpoint.
+ */
+secret_schemes: Array<Scheme>,
+/**
+ * Set for a local endpoint.
+ */
+reception: Reception | null, max_message_mb: number,
 /**
  * The same endpoint, as a connected account last listed it.
  */
@@ -754,7 +804,19 @@ endpoint_id: EndpointId | null, endpoint: string, sandbox: boolean, origin: Orig
 /**
  * It was sent to a local endpoint. Its `origin` is then `Pulled`, as for any event that arrived.
  */
-posted: boolean, starred: boolean, event_type: string | null,
+posted: boolean,
+/**
+ * These three are as the request came, and `None` if the event's source does not say.
+ */
+method: string | null, path: string | null,
+/**
+ * Without the `?`. It may hold a credential.
+ */
+query: string | null,
+/**
+ * It may be from a stranger, so it is sent as it came until it is verified or released.
+ */
+unverified: boolean, starred: boolean, event_type: string | null,
 /**
  * The main id in its body.
  */
@@ -806,7 +868,7 @@ provider_time: Timestamp | null,
  */
 explanation: Problem | null,
 /**
- * Whether it is held and has a body that the user may release.
+ * Whether it is held or unverified, and has a body that the user may release.
  */
 releasable: boolean,
 /**
@@ -820,7 +882,23 @@ original: EventKey | null, edits: Array<EventKey>,
 /**
  * Oldest first.
  */
-forwards: Array<Forward>, };
+forwards: Array<Forward>, scheme: SchemeDescriptor,
+/**
+ * Whether it came with the signature header of `scheme`, which is otherwise only a default.
+ */
+came_signed: boolean,
+/**
+ * Why the handler's verifier may refuse it when it is sent again.
+ */
+caveat: Caveat | null,
+/**
+ * The URL that its sender used, if it came to a local endpoint.
+ */
+public_url: string | null, sender_answer: SenderAnswer | null,
+/**
+ * Whether [`Self::masked`] has hidden anything.
+ */
+is_masked: boolean, };
 
 /**
  * Which events to count or list. The default is all.
@@ -910,6 +988,15 @@ export type ForwardId = string;
  */
 export type ForwardState = "dead" | "held" | "queued" | "skipped" | "ok" | "none";
 
+/**
+ * A secret in pasted text, for a form to offer to the user.
+ */
+export type FoundSecret = { scheme: Scheme,
+/**
+ * The name that it has in the text.
+ */
+variable: string, secret: string, };
+
 export type Grade = "pass" | "warn" | "fail";
 
 /**
@@ -929,6 +1016,11 @@ export type HandlerSecret = {
  * Whose secret it is, unless it is the route's own.
  */
 endpoint: string | null, secret: string, };
+
+/**
+ * The hash of an HMAC.
+ */
+export type Hash = "sha1" | "sha256" | "sha512";
 
 /**
  * Names and values, in order and with repeats.
@@ -956,7 +1048,7 @@ steps: Array<Sample | null>, };
 /**
  * Why an event is stored but not forwarded.
  */
-export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" | "provider_error" | "unreadable" | "superseded";
+export type Hold = "missing_signature" | "wrong_signature" | "stale_signature" | "no_secret" | "provider_error" | "unreadable" | "superseded";
 
 /**
  * A webhook of a GitHub repository or organisation.
@@ -1013,6 +1105,15 @@ export type ListedDeadLetter = { id: DeadLetterId, dead_since: Timestamp | null,
  * False for a message that has been requeued.
  */
 is_dead: boolean, source: DeadLetterSource, };
+
+/**
+ * Changes to a local endpoint.
+ */
+export type LocalEdit = {
+/**
+ * `None` leaves the settings as they are.
+ */
+reception: Reception | null, secrets: Array<SchemeSecret>, };
 
 /**
  * What an endpoint's card says of its delivery log, within the endpoint's filters.
@@ -1300,6 +1401,37 @@ field: string | null, negated: boolean, mistake: CreelError | null, };
 export type RateLimit = { requests: number, };
 
 /**
+ * A body as people read it, which may differ from the stored bytes.
+ */
+export type ReadableBody = {
+/**
+ * The body after it was decompressed, converted to UTF-8 or split into its parts.
+ */
+text: string, content_type: string | null,
+/**
+ * Says what was done to it.
+ */
+note: string, };
+
+/**
+ * The settings of a local endpoint. They are stored as JSON, so fields can only be added.
+ */
+export type Reception = { reply: ReplyWith,
+/**
+ * An address to listen on besides loopback.
+ */
+bind: string | null,
+/**
+ * The URL that vendors send to, for when a request's own headers do not give it.
+ */
+public_url: string | null,
+/**
+ * The requests that pass although Creel cannot verify them. Each entry is a scheme's name, or
+ * a path, in which `*` stands for any text.
+ */
+unverified: Array<string>, };
+
+/**
  * The result of sending deliveries to their handlers. The counts add up to the number selected.
  */
 export type Recovered = { queued: number,
@@ -1327,9 +1459,13 @@ export type Removal = { events: number,
 queued: number, dead_letters: number, held: number, };
 
 /**
- * What a replay would do. The first four add up to the events that its filter picks.
+ * What a replay would do. The first five add up to the events that its filter picks.
  */
-export type ReplayCount = { events: number, left_out_made: number, left_out_held: number, without_route: number,
+export type ReplayCount = { events: number, left_out_made: number, left_out_held: number,
+/**
+ * GET and HEAD requests, which are never queued.
+ */
+left_out_reads: number, without_route: number,
 /**
  * One for each event and route.
  */
@@ -1342,7 +1478,11 @@ unsigned: number,
  * How many events keep their ids although new ones were asked for. Their id is in the body,
  * which is never altered.
  */
-kept_ids: number, };
+kept_ids: number,
+/**
+ * These three count the events that have each [`Caveat`].
+ */
+unverified: number, only_vendor_signs: number, time_in_body: number, };
 
 export type ReplayId = string;
 
@@ -1357,7 +1497,8 @@ new_ids: boolean,
  */
 include_made: boolean,
 /**
- * Allows held events to be signed and sent. Otherwise they are left out.
+ * Allows held and unverified events to be signed and sent. Otherwise held ones are left out,
+ * and unverified ones are sent as they came.
  */
 release_held: boolean, };
 
@@ -1374,7 +1515,29 @@ queued: number, ok: number, dead: number, skipped: number,
  */
 problem: Problem | null, };
 
+/**
+ * What the sender of a request gets.
+ */
+export type ReplyWith = "receipt" | "handler" | { "status": number };
+
 export type ReportFormat = "csv" | "jsonl";
+
+/**
+ * The parts of a [`Composition`] that only a whole request has. `None` keeps the original's.
+ */
+export type RequestEdit = { method: string | null,
+/**
+ * The path, and then perhaps `?` and the query.
+ */
+path: string | null,
+/**
+ * The name of the scheme that a new event is signed in. An edit keeps its original's.
+ */
+scheme: string | null,
+/**
+ * Sets the time in the body to now, in a scheme that has it there.
+ */
+fresh_time: boolean, };
 
 export type Requeue = { at: Timestamp,
 /**
@@ -1532,7 +1695,15 @@ timeout_ms: number | null, max_attempts: number, concurrency: number,
 /**
  * An event is skipped if it is older than this when it is due to be sent.
  */
-max_age_ms: number | null, };
+max_age_ms: number | null,
+/**
+ * Adds each event's path and query to the target's.
+ */
+keep_path: boolean,
+/**
+ * For the schemes that sign the URL. `None` is each scheme's own default.
+ */
+signed_url: SignedUrl | null, };
 
 export type RouteState = "up_to_date" | "sending" | "waiting" | "paused" | "stopped";
 
@@ -1557,24 +1728,107 @@ publish_url: string | null, } | { "state": "failed", error: CreelError, };
 
 /**
  * A way of signing a webhook.
- *
- * A request has the first scheme that fits it. So a scheme that also sends the headers of
- * another one comes before that one.
  */
-export type Scheme = "svix" | "standard" | "stripe" | "github";
+export type Scheme = string;
 
+export type SchemeDescriptor = { scheme: Scheme,
 /**
- * What the window and the command line need to know of a scheme.
+ * The name that users know it by, such as "Slack".
  */
-export type SchemeDescriptor = { name: string,
+name: string,
+/**
+ * The user's definition. `None` for a built-in scheme.
+ */
+definition: SchemeDraft | null,
+/**
+ * The header that holds the signature.
+ */
+header: string,
 /**
  * A sentence that says what a signature covers.
  */
-signed_text: string, has_timestamp: boolean,
+signed_text: string,
+/**
+ * Whether Creel can sign in it. Otherwise only the vendor has the private key.
+ */
+signs: boolean,
+/**
+ * Set if a signature covers the URL: the one that Creel signs, unless the route chooses.
+ */
+signed_url: SignedUrl | null, has_timestamp: boolean,
+/**
+ * The key of the body that holds the time. Only an edit can renew such a time.
+ */
+time_in_body: string | null,
 /**
  * Creel never alters a body, so it cannot send such an event under a new id.
  */
-id_in_body: boolean, };
+id_in_body: boolean,
+/**
+ * "secret" or "public key".
+ */
+secret_noun: string,
+/**
+ * A sentence that says where the user finds the secret.
+ */
+secret_source: string,
+/**
+ * Creel reads the secret from this environment variable.
+ */
+variable: string,
+/**
+ * The variables that applications usually keep the secret in.
+ */
+usual_variables: Array<string>, };
+
+/**
+ * A user's own HMAC scheme. It is stored as JSON, so fields can only be added.
+ */
+export type SchemeDraft = { name: string,
+/**
+ * The header that holds the signature.
+ */
+header: string,
+/**
+ * The text in front of the signature, such as `sha256=`.
+ */
+prefix: string, algorithm: Hash, encoding: Encoding,
+/**
+ * The text that is signed. It has `{body}`, and may have `{timestamp}`, `{id}`, `{method}`
+ * and `{url}`.
+ */
+signed: string,
+/**
+ * It may hold seconds, milliseconds or RFC 3339.
+ */
+timestamp_header: string | null,
+/**
+ * Without it, the id is the key `id` at the top of the body.
+ */
+id_header: string | null, };
+
+export type SchemeSecret = {
+/**
+ * The scheme's name.
+ */
+scheme: string,
+/**
+ * `None` removes the saved one.
+ */
+secret: Secret | null, };
+
+/**
+ * The result of verifying a stored event with a scheme and a secret, without saving either.
+ */
+export type SchemeTrial = { matches: boolean,
+/**
+ * The result, and what to check if it does not match.
+ */
+message: string,
+/**
+ * The signature covers this text, followed by the body.
+ */
+signed_prefix: string | null, };
 
 /**
  * A token or a key. It cannot be printed or serialised by accident.
@@ -1585,6 +1839,19 @@ export type Secret = string;
  * Where a page of events begins. The events of a page are always newest first.
  */
 export type Seek = "newest" | { "before": EventKey } | { "after": EventKey };
+
+/**
+ * What the sender of a request to a local endpoint was answered.
+ */
+export type SenderAnswer = {
+/**
+ * `None` if it got no answer.
+ */
+status: number | null, by: AnsweredBy,
+/**
+ * A sentence that says who answered, and why.
+ */
+explanation: string, };
 
 /**
  * The settings of one data folder, for every process that uses it. Stored as JSON, so fields can
@@ -1635,6 +1902,11 @@ age_seconds: number | null,
 clock_ahead_seconds: number | null, finding: Finding | null, };
 
 /**
+ * Which URL is signed, in a scheme whose signature covers the URL.
+ */
+export type SignedUrl = "public" | "target";
+
+/**
  * Whose secret signed a request.
  */
 export type Signer = "endpoint" | "route" | "given";
@@ -1642,7 +1914,7 @@ export type Signer = "endpoint" | "route" | "given";
 /**
  * Why a forward was skipped.
  */
-export type Skip = "cleared" | "passed" | "cancelled" | "too_old" | "route_removed" | "discarded" | "held";
+export type Skip = "cleared" | "passed" | "cancelled" | "too_old" | "route_removed" | "discarded" | "held" | "repeated" | "not_queued";
 
 /**
  * How a provider hands its messages over.
@@ -1789,18 +2061,21 @@ export const PROVIDERS: Record<ProviderKind, ProviderDescriptor> = {
   "stripe": {"name":"Stripe","name_in_text":"Stripe","choice":"Stripe","source":"feed","signs":false,"scheme":"stripe","url":{"noun":"base URL","placeholder":"https://api.stripe.com","help":"--url is not needed","when_empty":"default","saved_label":null},"token":{"noun":"API key","placeholder":"rk_test_… or sk_test_…"},"guide":"Create a key under Developers › API keys in Stripe's dashboard. A restricted key with read access to Events is enough.","secret_placeholder":"whsec_…","options":["monthly_budget"],"history":"the events of the last 30 days","not_pulled":"Creel reads /v1/events, which has neither the events of your connected accounts (Stripe Connect) nor thin events. To get those, let `stripe listen` forward them to a local endpoint.","has_hooks":false,"has_accounts":false,"rate_limit":{"requests":3000}},
   "github": {"name":"GitHub","name_in_text":"GitHub","choice":"GitHub","source":"feed","signs":false,"scheme":"github","url":{"noun":"repository or organisation","placeholder":"owner/repo, a name or a URL","help":"--url is a hook's URL, or OWNER/REPO or an organisation to list its hooks","when_empty":"refused","saved_label":"Hook"},"token":{"noun":"access token","placeholder":"github_pat_… or ghp_…"},"guide":"Create a token under Settings › Developer settings at GitHub. For a repository, read access to Webhooks is enough. For an organisation you must be an owner, and a classic token needs admin:org_hook.","secret_placeholder":"Any text","options":[],"history":"the deliveries that GitHub still keeps","not_pulled":null,"has_hooks":true,"has_accounts":false,"rate_limit":{"requests":4000}},
   "delivery-log": {"name":"Delivery log","name_in_text":"the provider","choice":"Delivery log (/v1/events)","source":"log","signs":false,"scheme":"standard","url":{"noun":"base URL","placeholder":"https://api.example.com","help":"--url is the API's base URL","when_empty":"refused","saved_label":null},"token":{"noun":"API key","placeholder":""},"guide":null,"secret_placeholder":"whsec_…","options":["event_type","webhook","auth_header"],"history":"what is already in the log","not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":600}},
-  "local": {"name":"Local","name_in_text":"this computer","choice":"Local (anything that can POST)","source":"push","signs":true,"scheme":null,"url":{"noun":"port","placeholder":"8787","help":"Receives POST requests on this computer, with no token. --url is a port [default: 8787]","when_empty":"default","saved_label":"URL"},"token":null,"guide":"Creel listens on this computer only, for POST requests from curl, a tunnel or a tool such as stripe listen. It receives them only while it is running.","secret_placeholder":"The sender's secret","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":1}},
+  "local": {"name":"Local","name_in_text":"this computer","choice":"Local (anything that can POST)","source":"push","signs":true,"scheme":null,"url":{"noun":"port","placeholder":"8787","help":"Receives requests on this computer, with no token. --url is a port [default: 8787]","when_empty":"default","saved_label":"URL"},"token":null,"guide":"Creel listens on this computer only, for POST requests from curl, a tunnel or a tool such as stripe listen. It receives them only while it is running.","secret_placeholder":"The sender's secret","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":1}},
 };
 
-export const SCHEMES: Record<Scheme, SchemeDescriptor> = {
-  "svix": {"name":"Svix","signed_text":"The id, the timestamp and the body's exact bytes, joined by dots.","has_timestamp":true,"id_in_body":false},
-  "standard": {"name":"Standard Webhooks","signed_text":"The id, the timestamp and the body's exact bytes, joined by dots.","has_timestamp":true,"id_in_body":false},
-  "stripe": {"name":"Stripe","signed_text":"The timestamp and the body's exact bytes, joined by a dot.","has_timestamp":true,"id_in_body":true},
-  "github": {"name":"GitHub","signed_text":"The body's exact bytes, with no id and no timestamp.","has_timestamp":false,"id_in_body":false},
+export const CAVEATS: Record<Caveat, string> = {
+  "unverified": "Creel has not verified this request, so it sends it as it came, with no new signature and none of the route's headers. To have it signed, add the sender's secret, or release the event if you trust it.",
+  "only_vendor_signs": "Only the vendor has the private key, so Creel cannot sign this request. A replay goes out with the vendor's own signature, which stays valid. A changed body does not pass the verifier.",
+  "time_in_body": "The time is inside the signed body, which Creel never alters, so the handler's verifier refuses an old event. Send an edited copy with a fresh time instead.",
 };
+
+export const BIND_WARNING: string = "Anyone who can reach this address can send requests to Creel, and through it to your handler. Use an address that only your containers can reach, and give the endpoint each vendor's secret.";
+
+export const HIDDEN: string = "[hidden]";
 
 export const HOOKBASE_API: string = "https://api.hookbase.app";
 
-export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"query":"","skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null};
+export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"query":"","skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null,"keep_path":false,"signed_url":null};
 
 export const DEFAULT_SETTINGS: Settings = {"notifications":{"new_events":true,"rules":[],"trouble":true,"lag_seconds":300,"muted":[],"snoozed_until":null,"hide_content":false},"retention":{"days":90,"megabytes":5120}};

@@ -7,7 +7,9 @@ use crate::{
     context::Context,
     exit::{Exit, Result, despite_closed_pipe},
     input::{HeaderFlags, TargetFlags, millis},
-    json, output, text,
+    json, output,
+    shared::scheme_secrets,
+    text,
 };
 
 #[derive(Args)]
@@ -18,6 +20,9 @@ pub(crate) struct Check {
     /// The event to send [default: the newest valid one, or a small sample]
     #[arg(long, value_name = "ID")]
     event: Option<String>,
+    /// Check this scheme, with its newest valid event or a small sample
+    #[arg(long, value_name = "NAME", conflicts_with = "event")]
+    scheme: Option<String>,
     /// How long the handler may take for each request
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     #[arg(default_value = "30s")]
@@ -37,7 +42,15 @@ impl Check {
             Some(id) => Some(context.engine.find_event(id).await?),
             None => None,
         };
-        let report = match context.engine.check_handler(draft, event).await {
+        scheme_secrets::lend_usual(context).await?;
+        let report = match &self.scheme {
+            Some(name) => {
+                let scheme = context.engine.scheme_named(name).await?.scheme;
+                context.engine.check_handler_in(draft, scheme).await
+            }
+            None => context.engine.check_handler(draft, event).await,
+        };
+        let report = match report {
             Err(error) if error.code == ErrorCode::NoSigningKey => {
                 let next_step = "Set CREEL_FORWARD_SECRET to the handler's secret.";
                 return Err(Exit::failed(format!("{} {next_step}", error.message)));

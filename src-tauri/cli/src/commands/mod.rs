@@ -13,6 +13,7 @@ mod listen;
 mod replay;
 mod routes;
 mod sandbox;
+mod schemes;
 mod settings;
 
 #[cfg(test)]
@@ -27,6 +28,7 @@ use crate::{
     context::{Context, GlobalFlags},
     exit::Result,
     progress,
+    shared::scheme_secrets,
 };
 
 /// An inbox for webhooks. It pulls them, verifies them, stores them and forwards them to your handler.
@@ -42,6 +44,8 @@ struct Cli {
 const AFTER_HELP: &str = "\
 Secrets come from the environment, --env-file or a hidden prompt, never from a flag:
   CREEL_TOKEN, CREEL_SIGNING_SECRET  Saved by `creel endpoints add` and `creel endpoints edit`
+  CREEL_SECRET_<SCHEME>              One vendor's secret, such as CREEL_SECRET_SLACK. Those two
+                                     commands save it, and the others use it for one run
   CREEL_FORWARD_SECRET               Signs for the handler, in place of the endpoint's secret
   HOOKBASE_POLL_URL, HOOKBASE_POLL_TOKEN, HOOKBASE_SIGNING_SECRET
                                      A Hookbase endpoint for one run. Its secrets are not saved
@@ -71,6 +75,9 @@ enum Command {
     /// Add and manage routes, which send events to your handlers
     #[command(subcommand)]
     Routes(routes::Routes),
+    /// List the signature schemes, and define your own
+    #[command(subcommand)]
+    Schemes(schemes::Schemes),
     /// Search, inspect and send stored events
     #[command(subcommand)]
     Events(events::Events),
@@ -115,6 +122,10 @@ impl Command {
             needs_an_engine => needs_an_engine,
         };
         let context = &Context::open(flags).await?;
+        // These two save a secret or try it, and the scheme may not exist yet.
+        if !matches!(command, Self::Endpoints(_) | Self::Schemes(_)) {
+            scheme_secrets::lend(context).await?;
+        }
         let work = Box::pin(command.run_in(context));
         let result = progress::with_notes(work, || progress::of_engine(&context.engine)).await;
         // A retry or a resume may have restarted a replay.
@@ -127,6 +138,7 @@ impl Command {
             Self::Listen(command) => command.run(context).await,
             Self::Endpoints(command) => command.run(context).await,
             Self::Routes(command) => command.run(context).await,
+            Self::Schemes(command) => command.run(context).await,
             Self::Events(command) => command.run(context).await,
             Self::Replay(command) => command.run(context).await,
             Self::Wait(command) => command.run(context).await,

@@ -1,7 +1,7 @@
 //! `creel replay`: counts the events that match, and sends them.
 
 use clap::Args;
-use creel_engine::{EventFilter, ReplayCount, ReplayPlan};
+use creel_engine::{Destination, EventFilter, ReplayCount, ReplayPlan, RouteSettings};
 
 use crate::{
     context::Context,
@@ -10,8 +10,11 @@ use crate::{
     output,
     shared::{
         events,
-        replay_options::{SendingFlags, destination, note_left_out, warn_if_unsigned},
+        replay_options::{
+            SendingFlags, destination, note_left_out, warn_if_unsigned, warn_of_caveats,
+        },
         replay_progress::{WhenStuck, follow_replay},
+        scheme_secrets,
     },
     text::{self, units::count},
 };
@@ -35,7 +38,7 @@ pub(crate) struct Replay {
     /// Send edited and composed events too
     #[arg(long)]
     include_edited: bool,
-    /// Also sign and send held events, although they failed their check. Creel asks first
+    /// Also sign and send held and unverified events, although Creel could not verify them. Creel asks first
     #[arg(long)]
     release_held: bool,
     #[command(flatten)]
@@ -45,6 +48,7 @@ pub(crate) struct Replay {
 impl Replay {
     pub(super) async fn run(self, context: &Context) -> Result {
         let engine = &context.engine;
+        scheme_secrets::lend_usual(context).await?;
         let terms = query::read_with_hints(engine, &self.terms).await?;
         let query = format!("{terms} {}", self.route.picks(engine.now()));
         let targets = self.sending.forward_to.as_slice();
@@ -58,14 +62,18 @@ impl Replay {
 
         let found = engine.count_replay(plan.clone()).await?;
         self.announce(&found);
+        note_if_paths_are_dropped(context, &plan).await?;
         if self.dry_run {
             return list(context, &plan).await;
         }
         if self.release_held {
             let without = ReplayPlan { release_held: false, ..plan.clone() };
-            let held = found.events.saturating_sub(engine.count_replay(without).await?.events);
+            let without = engine.count_replay(without).await?;
+            let held = found.events.saturating_sub(without.events) + without.unverified;
             if held > 0 {
-                let these = count(held, "held event");
+                let kind =
+                    if without.unverified > 0 { "held or unverified event" } else { "held event" };
+                let these = count(held, kind);
                 context.confirm(&format!("Sign {these} as authentic, for your handler?"))?;
             }
         }
@@ -92,8 +100,28 @@ impl Replay {
                 count(found.kept_ids, "event")
             ));
         }
+        warn_of_caveats(found);
         warn_if_unsigned(found.unsigned);
     }
+}
+
+/// `creel listen --port` keeps paths without being told to, so its users may expect that here.
+async fn note_if_paths_are_dropped(context: &Context, plan: &ReplayPlan) -> Result {
+    let Destination::Target(draft) = &plan.to else { return Ok(()) };
+    let RouteSettings { target, keep_path, .. } = &draft.settings;
+    let routes = context.engine.routes_to(target).await.unwrap_or_default();
+    let names_a_path =
+        target.rsplit("//").next().is_some_and(|it| it.trim_end_matches('/').contains('/'));
+    if *keep_path || names_a_path || routes.iter().any(|route| route.saved) {
+        return Ok(());
+    }
+    let first = context.engine.replay_events(plan.clone(), None, 1).await?.pop();
+    if let Some(path) = first.and_then(|event| event.path).filter(|path| path != "/") {
+        output::note(&format!(
+            "The events go to the target as it is. To send them to their own paths, such as {path}, add --keep-path."
+        ));
+    }
+    Ok(())
 }
 
 async fn list(context: &Context, plan: &ReplayPlan) -> Result {

@@ -56,7 +56,7 @@ fn messages_and_docs_name_only_commands_and_flags_that_exist() {
     }
     assert!(checked > 100, "only {checked} commands were found");
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-    assert_eq!(unknown_word(&creel, "routes edit 3000"), Some("edit"));
+    assert_eq!(unknown_word(&creel, "routes mend 3000"), Some("mend"));
     assert_eq!(unknown_word(&creel, "routes add 3000 --fast"), Some("--fast"));
 }
 

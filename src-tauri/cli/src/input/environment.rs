@@ -1,12 +1,14 @@
 //! The variables that Creel reads, from `--env-file` or else from the process.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeMap, HashMap},
     ffi::OsString,
     path::{Path, PathBuf},
 };
 
-use creel_engine::{Credentials, ProviderKind, ProviderOptions, Secret};
+use creel_engine::{
+    Credentials, ProviderKind, ProviderOptions, SECRET_VARIABLE_PREFIX, Scheme, Secret,
+};
 
 use super::env_file;
 use crate::{
@@ -62,9 +64,33 @@ pub(crate) struct Environment {
 
 impl Environment {
     pub(crate) fn load(file: Option<&Path>) -> Result<Self> {
-        let names = Variable::ALL.map(Variable::name);
-        let file = file.map(|path| env_file::read(path, &names)).transpose()?;
-        Ok(Self { file: file.unwrap_or_default() })
+        let Some(path) = file else { return Ok(Self { file: HashMap::new() }) };
+        let names = env_file::Names {
+            own: &Variable::ALL.map(Variable::name),
+            own_prefix: SECRET_VARIABLE_PREFIX,
+            usual: Scheme::all().flat_map(|scheme| scheme.descriptor().usual_variables).collect(),
+        };
+        Ok(Self { file: env_file::read(path, &names)? })
+    }
+
+    /// The variables that start with `CREEL_SECRET_`, by their names.
+    pub(crate) fn scheme_secrets(&self) -> BTreeMap<String, Secret> {
+        let of_process = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
+        let names = of_process.chain(self.file.keys().cloned());
+        let secrets =
+            names.filter(|name| name.starts_with(SECRET_VARIABLE_PREFIX)).filter_map(|name| {
+                let secret = Secret::new(&self.get(&name)?.to_string_lossy());
+                Some((name, secret))
+            });
+        secrets.collect()
+    }
+
+    /// The first of `names` that `--env-file` sets. The process's own variables do not count,
+    /// because the user has not pointed Creel at those.
+    pub(crate) fn first_in_file<'a>(&self, names: &[&'a str]) -> Option<(&'a str, Secret)> {
+        names.iter().find_map(|&name| {
+            Some((name, Secret::new(self.file.get(name).filter(|value| !value.is_empty())?)))
+        })
     }
 
     /// Returns the credentials in the `HOOKBASE_` variables, if they are set.
@@ -95,15 +121,15 @@ impl Environment {
     }
 
     pub(crate) fn text(&self, variable: Variable) -> Option<String> {
-        self.get(variable).map(|value| value.to_string_lossy().into_owned())
+        self.get(variable.name()).map(|value| value.to_string_lossy().into_owned())
     }
 
     pub(crate) fn path(&self, variable: Variable) -> Option<PathBuf> {
-        self.get(variable).map(PathBuf::from)
+        self.get(variable.name()).map(PathBuf::from)
     }
 
-    fn get(&self, variable: Variable) -> Option<OsString> {
-        let in_file = self.file.get(variable.name()).map(OsString::from);
-        in_file.into_iter().chain(std::env::var_os(variable.name())).find(|value| !value.is_empty())
+    fn get(&self, name: &str) -> Option<OsString> {
+        let in_file = self.file.get(name).map(OsString::from);
+        in_file.into_iter().chain(std::env::var_os(name)).find(|value| !value.is_empty())
     }
 }

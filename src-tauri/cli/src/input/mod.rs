@@ -6,11 +6,13 @@ pub(crate) mod file;
 mod or_none;
 pub(crate) mod prompt;
 pub(crate) mod query;
+mod reception_flags;
 mod route_flags;
 mod target_flags;
 
 pub(crate) use environment::{Environment, Variable};
 pub(crate) use or_none::OrNone;
+pub(crate) use reception_flags::ReceptionFlags;
 pub(crate) use route_flags::RouteFlags;
 pub(crate) use target_flags::{
     AttemptFlags, HeaderFlags, TargetFlags, millis, refuse_without_target,

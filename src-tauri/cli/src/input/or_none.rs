@@ -6,7 +6,7 @@ use std::{num::ParseIntError, time::Duration};
 pub(crate) struct OrNone<T>(pub(crate) Option<T>);
 
 impl<T> OrNone<T> {
-    fn read<E>(text: &str, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<Self, E> {
+    pub(super) fn read<E>(text: &str, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<Self, E> {
         (text != "none").then(|| parse(text)).transpose().map(Self)
     }
 }

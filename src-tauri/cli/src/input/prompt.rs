@@ -21,10 +21,14 @@ pub(crate) fn confirm(question: &str) -> Result {
              agree."
         )));
     }
-    match answer(&format!("{question} [y/N]"))?.trim().to_lowercase().as_str() {
-        "y" | "yes" => Ok(()),
-        _ => Err(Exit::failed("Nothing was changed. Answer y to go ahead.")),
+    match is_yes(question)? {
+        true => Ok(()),
+        false => Err(Exit::failed("Nothing was changed. Answer y to go ahead.")),
     }
+}
+
+pub(crate) fn is_yes(question: &str) -> Result<bool> {
+    Ok(matches!(answer(&format!("{question} [y/N]"))?.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// The index of one of `count` things that were listed with numbers from 1.

@@ -1,12 +1,13 @@
-//! The flags that `-f` and `routes add` share.
+//! The flags that `-f`, `routes add` and `routes edit` share.
 
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use creel_engine::{RouteDraft, Timestamp, term_for_types};
+use creel_engine::{Headers, RouteDraft, RouteSettings, Timestamp, term_for_types};
 
 use super::{
-    AttemptFlags, Environment, HeaderFlags, TargetFlags, millis, query, refuse_without_target,
+    AttemptFlags, Environment, HeaderFlags, OrNone, TargetFlags, millis, query,
+    refuse_without_target,
 };
 use crate::exit::Result;
 
@@ -22,8 +23,8 @@ pub(crate) struct RouteFlags {
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     query: Option<String>,
     /// Skip events older than this, such as 1h. They stay stored
-    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
-    max_age: Option<Duration>,
+    #[arg(long, value_name = "DURATION|none", value_parser = OrNone::duration)]
+    max_age: Option<OrNone<Duration>>,
     #[command(flatten)]
     headers: HeaderFlags,
     #[command(flatten)]
@@ -54,20 +55,34 @@ impl RouteFlags {
     }
 
     pub(crate) fn draft(&self, target: &str, environment: &Environment) -> Result<RouteDraft> {
-        let mut draft = self.target.draft(target, environment);
-        draft.headers = self.headers.read()?;
+        let mut draft =
+            RouteDraft { headers: self.headers()?, ..RouteSettings::new(target).into() };
+        self.apply(&mut draft, environment).map(|()| draft)
+    }
+
+    pub(crate) fn headers(&self) -> Result<Headers> {
+        self.headers.read()
+    }
+
+    /// Changes only what was given, apart from the headers.
+    pub(crate) fn apply(&self, draft: &mut RouteDraft, environment: &Environment) -> Result {
+        self.target.apply(draft, environment);
         let settings = &mut draft.settings;
         self.attempts.apply(settings);
-        settings.event_types.clone_from(&self.events);
-        settings.query = query::read(self.query.as_slice())?;
+        if !self.events.is_empty() {
+            settings.event_types.clone_from(&self.events);
+        }
+        if self.query.is_some() {
+            settings.query = query::read(self.query.as_slice())?;
+        }
         settings.concurrency = self.concurrency.unwrap_or(settings.concurrency);
-        settings.max_age_ms = self.max_age.map(millis);
-        Ok(draft)
+        settings.max_age_ms = self.max_age.map_or(settings.max_age_ms, |age| age.0.map(millis));
+        Ok(())
     }
 
     /// Returns the flags that select events as a query, because a replay selects only by query.
     pub(crate) fn picks(&self, now: Timestamp) -> String {
-        let age = self.max_age.map(|age| format!("since:{}", now - age));
+        let age = self.max_age.and_then(|age| age.0).map(|age| format!("since:{}", now - age));
         let terms = [term_for_types(&self.events), age, self.query.clone()];
         terms.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }

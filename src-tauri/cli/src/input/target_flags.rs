@@ -3,13 +3,20 @@
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use creel_engine::{Headers, RouteDraft, RouteSecret, RouteSettings};
+use creel_engine::{Headers, RouteDraft, RouteSecret, RouteSettings, SignedUrl};
 
 use super::{Environment, OrNone, Variable};
 use crate::exit::{Exit, Result};
 
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct TargetFlags {
+    /// Add each event's path and query to the target's. Otherwise the target is used as it is
+    #[arg(long)]
+    keep_path: bool,
+    /// Which URL to sign, in a scheme that signs it: the one that the vendor used, or the target's
+    /// [default: target for Twilio, public for the others]
+    #[arg(long, value_name = "public|target")]
+    signed_url: Option<SignedUrl>,
     /// Accept any TLS certificate from the handler. Signatures are still verified
     #[arg(long)]
     skip_verify: bool,
@@ -20,12 +27,20 @@ pub(crate) struct TargetFlags {
 
 impl TargetFlags {
     pub(crate) fn draft(&self, target: &str, environment: &Environment) -> RouteDraft {
-        let Self { skip_verify, allow_remote } = *self;
-        let secret = environment.secret(Variable::ForwardSecret);
-        RouteDraft {
-            settings: RouteSettings { skip_verify, allow_remote, ..RouteSettings::new(target) },
-            headers: Headers::default(),
-            secret: secret.map_or(RouteSecret::Endpoint, RouteSecret::Own),
+        let mut draft = RouteSettings::new(target).into();
+        self.apply(&mut draft, environment);
+        draft
+    }
+
+    /// Changes only what was given.
+    pub(crate) fn apply(&self, draft: &mut RouteDraft, environment: &Environment) {
+        let settings = &mut draft.settings;
+        settings.keep_path |= self.keep_path;
+        settings.signed_url = self.signed_url.or(settings.signed_url);
+        settings.skip_verify |= self.skip_verify;
+        settings.allow_remote |= self.allow_remote;
+        if let Some(secret) = environment.secret(Variable::ForwardSecret) {
+            draft.secret = RouteSecret::Own(secret);
         }
     }
 }

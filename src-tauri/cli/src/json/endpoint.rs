@@ -1,3 +1,5 @@
+use std::net::IpAddr;
+
 use creel_engine::{self as engine, RewindPointId, Source, Timestamp};
 use serde::Serialize;
 
@@ -26,6 +28,7 @@ pub(crate) struct Endpoint<'a> {
     held: u32,
     dead_letters: u32,
     log: Option<Log<'a>>,
+    local: Option<Local<'a>>,
     problem: Option<Problem<'a>>,
     warnings: Vec<Problem<'a>>,
 }
@@ -55,9 +58,35 @@ impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
             held: endpoint.held,
             dead_letters: endpoint.dead_letters,
             log: Log::of(endpoint),
+            local: Local::of(endpoint),
             problem: endpoint.problem.as_ref().map(Problem::from),
             warnings: endpoint.warnings().map(Problem::from).collect(),
         }
+    }
+}
+
+/// The settings of a local endpoint.
+#[derive(Serialize)]
+struct Local<'a> {
+    /// As it is written after `--reply`.
+    reply: String,
+    bind: Option<IpAddr>,
+    public_url: Option<&'a str>,
+    allow_unverified: &'a [String],
+    /// The schemes that have a secret of their own.
+    secrets: Vec<&'static str>,
+}
+
+impl<'a> Local<'a> {
+    fn of(endpoint: &'a engine::Endpoint) -> Option<Self> {
+        let reception = endpoint.reception.as_ref()?;
+        Some(Self {
+            reply: reception.reply.to_string(),
+            bind: reception.bind,
+            public_url: reception.public_url.as_deref(),
+            allow_unverified: &reception.unverified,
+            secrets: endpoint.secret_schemes.iter().map(|scheme| scheme.as_str()).collect(),
+        })
     }
 }
 

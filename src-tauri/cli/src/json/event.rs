@@ -27,6 +27,10 @@ pub(crate) struct Event<'a> {
     summary: Option<&'a str>,
     origin: &'static str,
     starred: bool,
+    method: Option<&'a str>,
+    path: Option<&'a str>,
+    query: Option<&'a str>,
+    unverified: bool,
 }
 
 impl<'a> From<&'a engine::Event> for Event<'a> {
@@ -48,6 +52,10 @@ impl<'a> From<&'a engine::Event> for Event<'a> {
             summary: event.summary.as_deref(),
             origin: event.origin.as_str(),
             starred: event.starred,
+            method: event.method.as_deref(),
+            path: event.path.as_deref(),
+            query: event.query.as_deref(),
+            unverified: event.unverified,
         }
     }
 }
@@ -64,6 +72,16 @@ pub(crate) struct EventDetail<'a> {
     original: Option<EventKey>,
     edits: &'a [EventKey],
     forwards: Vec<Forward<'a>>,
+    public_url: Option<&'a str>,
+    sender_answer: Option<SenderAnswer>,
+    caveat: Option<&'static str>,
+}
+
+/// What the sender of a request to a local endpoint got.
+#[derive(Serialize)]
+struct SenderAnswer {
+    status: Option<u16>,
+    by: &'static str,
 }
 
 impl<'a> EventDetail<'a> {
@@ -81,6 +99,11 @@ impl<'a> EventDetail<'a> {
             original: detail.original,
             edits: &detail.edits,
             forwards: detail.forwards.iter().map(Forward::from).collect(),
+            public_url: detail.public_url.as_deref(),
+            sender_answer: detail
+                .sender_answer
+                .map(|it| SenderAnswer { status: it.status, by: it.by.as_str() }),
+            caveat: detail.caveat.map(engine::Caveat::as_str),
         }
     }
 }
@@ -143,6 +166,8 @@ impl<'a> From<&'a engine::Attempt> for Attempt<'a> {
 struct Exchange<'a> {
     #[serde(flatten)]
     attempt: Attempt<'a>,
+    method: &'a str,
+    url: &'a str,
     request_headers: Headers<'a>,
     response_headers: Headers<'a>,
     response_body: &'a str,
@@ -153,6 +178,8 @@ impl<'a> From<&'a engine::Attempt> for Exchange<'a> {
     fn from(attempt: &'a engine::Attempt) -> Self {
         Self {
             attempt: attempt.into(),
+            method: &attempt.method,
+            url: &attempt.request_url,
             request_headers: &attempt.request_headers.0,
             response_headers: &attempt.response_headers.0,
             response_body: &attempt.response_body,

@@ -12,6 +12,7 @@ mod endpoint;
 mod event;
 mod listen;
 mod route;
+mod scheme;
 mod settings;
 mod transfer;
 
@@ -27,6 +28,7 @@ pub(crate) use endpoint::{
 pub(crate) use event::{Curl, Deleted, Event, EventDetail, Queued};
 pub(crate) use listen::{HandlerSecret, ListenLine, Replayed};
 pub(crate) use route::{ClearedRoute, Route, SkippedEvent, Step};
+pub(crate) use scheme::{Scheme, Trial};
 pub(crate) use settings::{ChangedSettings, Settings, SettingsAndStorage};
 pub(crate) use transfer::Imported;
 

@@ -8,7 +8,7 @@ use crate::{
 };
 
 pub(crate) const HOW_TO_ADD: &str = "Save one with `creel endpoints add NAME --provider PROVIDER`. Its --help lists the \
-     providers. To try Creel without an account, run `creel sandbox`.";
+     providers. Behind a tunnel, `creel listen --port 8787 -f 3000` needs none. To try Creel without an account, run `creel sandbox`.";
 
 pub(crate) fn warn_of_repeats(endpoint: &Endpoint) {
     if let Some(warning) = endpoint.log.as_ref().and_then(|log| log.repeats_warning.as_ref()) {
@@ -22,14 +22,22 @@ pub(crate) fn warn_of_repeats(endpoint: &Endpoint) {
 }
 
 pub(crate) fn warn_if_unchecked(endpoint: &Endpoint) {
-    if !endpoint.has_signing_secret && endpoint.log.is_none() {
-        let remedy =
-            if endpoint.saved { "`creel endpoints edit`" } else { "HOOKBASE_SIGNING_SECRET" };
-        output::warn(&format!(
-            "{} has no signing secret, so its events are not verified. Give it one with {remedy}.",
-            endpoint.name
-        ));
+    if endpoint.has_signing_secret || !endpoint.secret_schemes.is_empty() || endpoint.log.is_some()
+    {
+        return;
     }
+    let remedy = match (endpoint.saved, &endpoint.reception) {
+        (true, _) => "Give it one with `creel endpoints edit`",
+        (false, None) => "Give it one with HOOKBASE_SIGNING_SECRET",
+        (false, Some(_)) => {
+            "They pass as they came. For replays with a fresh signature, set each vendor's secret, \
+             such as CREEL_SECRET_SLACK"
+        }
+    };
+    let name = &endpoint.name;
+    output::warn(&format!(
+        "{name} has no signing secret, so its events are not verified. {remedy}."
+    ));
 }
 
 /// Names the application in a question, so that the user sees whose production would change.

@@ -5,5 +5,6 @@ pub(crate) mod events;
 mod replay_answers;
 pub(crate) mod replay_options;
 pub(crate) mod replay_progress;
+pub(crate) mod scheme_secrets;
 pub(crate) mod sending;
 pub(crate) mod setups;

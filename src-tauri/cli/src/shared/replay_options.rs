@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use creel_engine::{Destination, ReplayCount, RouteDraft, RouteSecret, RouteSettings};
+use creel_engine::{Caveat, Destination, ReplayCount, RouteDraft, RouteSecret, RouteSettings};
 
 use crate::{context::Context, input::Variable, output, text::units::count};
 
@@ -24,8 +24,16 @@ pub(crate) async fn destination(context: &Context, draft: Option<RouteDraft>) ->
         warn_of_unused_secret(context);
         return Destination::Routes;
     };
-    let sending =
-        |it: &RouteSettings| (it.timeout_ms, it.max_attempts, it.concurrency, it.skip_verify);
+    let sending = |it: &RouteSettings| {
+        (
+            it.timeout_ms,
+            it.max_attempts,
+            it.concurrency,
+            it.skip_verify,
+            it.keep_path,
+            it.signed_url,
+        )
+    };
     let is_its_own = matches!(draft.secret, RouteSecret::Own(_)) || !draft.headers.0.is_empty();
     let wanted = sending(&draft.settings);
     if !is_its_own && wanted != sending(&RouteSettings::new("")) {
@@ -55,6 +63,26 @@ pub(crate) fn note_left_out(found: &ReplayCount) {
             output::note(&format!("Left out: {}. See `creel replay {flag}`.", count(number, kind)));
         }
     }
+    if found.left_out_reads > 0 {
+        let these = count(found.left_out_reads, "GET or HEAD request");
+        output::note(&format!("Left out: {these}. Those are never queued."));
+    }
+}
+
+/// Says which events may not pass the handler's verifier, whatever secret Creel has.
+pub(crate) fn warn_of_caveats(found: &ReplayCount) {
+    for (caveat, events) in found.caveats() {
+        warn_of_caveat(&count(events, "event"), caveat);
+    }
+}
+
+pub(crate) fn warn_of_caveat(subject: &str, caveat: Caveat) {
+    let command = match caveat {
+        Caveat::Unverified => " See `creel events release`.",
+        Caveat::OnlyVendorSigns => "",
+        Caveat::TimeInBody => " See `creel events send --from ID --fresh-time`.",
+    };
+    output::warn(&format!("{subject}: {}{command}", caveat.explanation()));
 }
 
 pub(crate) fn warn_if_unsigned(forwards: u64) {
@@ -62,7 +90,7 @@ pub(crate) fn warn_if_unsigned(forwards: u64) {
         output::warn(&format!(
             "Creel has no secret to sign {} with, so a handler that verifies signatures may \
              refuse. Set CREEL_FORWARD_SECRET to the handler's secret, and name the handler with \
-             -f.",
+             -f. For a vendor's own scheme, a variable such as CREEL_SECRET_SLACK works too.",
             count(forwards, "request")
         ));
     }

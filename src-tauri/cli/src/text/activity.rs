@@ -1,6 +1,6 @@
 //! The log that `creel listen` prints: `<-` is an event that arrived, `->` an attempt.
 
-use creel_engine::{Activity, Attempt, Event, Outcome};
+use creel_engine::{Activity, Attempt, Event, Outcome, masked_url};
 
 use super::{Span, Table, events, units};
 
@@ -24,7 +24,10 @@ fn arrival(event: &Event) -> [Span; 7] {
         Span::plain(event.key),
         Span::known(event.event_type.as_ref()),
         events::signature(event.signature),
-        Span::faint(&event.endpoint),
+        Span::faint(match events::request_line(event) {
+            Some(request) => format!("{} {request}", event.endpoint),
+            None => event.endpoint.clone(),
+        }),
         Span::caution(event.hold.map(|hold| format!("held: {hold}")).unwrap_or_default()),
     ]
 }
@@ -45,7 +48,7 @@ pub(crate) fn departure(event: &Event, attempt: &Attempt, dead: bool) -> [Span; 
         Span::plain(event.key),
         Span::known(event.event_type.as_ref()),
         events::answer(attempt),
-        Span::faint(&attempt.url),
+        Span::faint(masked_url(&attempt.request_url)),
         if dead { Span::bad(remarks) } else { Span::plain(remarks) },
     ]
 }

@@ -42,7 +42,30 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
         lines.push(Line::default());
         lines.extend(logs(endpoints));
     }
+    if endpoints.iter().any(|endpoint| endpoint.reception.is_some() && endpoint.saved) {
+        lines.push(Line::default());
+        lines.extend(locals(endpoints));
+    }
     lines
+}
+
+fn locals(endpoints: &[Endpoint]) -> Vec<Line> {
+    let headings = ["LOCAL", "URL", "REPLY", "SECRETS", "UNVERIFIED", "BIND", "PUBLIC URL"];
+    let list = |words: Vec<&str>| Span::known((!words.is_empty()).then(|| words.join(",")));
+    Table::with_headings(headings).lines(endpoints.iter().filter_map(|endpoint| {
+        let reception = endpoint.reception.as_ref().filter(|_| endpoint.saved)?;
+        let general = endpoint.has_signing_secret.then_some("general");
+        let of_schemes = endpoint.secret_schemes.iter().map(|scheme| scheme.as_str());
+        Some([
+            Span::plain(&endpoint.name),
+            Span::plain(&endpoint.url),
+            Span::plain(reception.reply),
+            list(general.into_iter().chain(of_schemes).collect()),
+            list(reception.unverified.iter().map(String::as_str).collect()),
+            Span::known(reception.bind),
+            Span::known(reception.public_url.as_ref()),
+        ])
+    }))
 }
 
 fn budget(endpoint: &Endpoint) -> String {

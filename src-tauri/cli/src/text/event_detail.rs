@@ -16,6 +16,12 @@ pub(crate) fn page(detail: &EventDetail, report: Option<&SignatureReport>) -> Ve
         lines.push(Line::default());
         lines.extend(forward_lines(forward));
     }
+    if detail.is_masked {
+        lines.extend([
+            Line::default(),
+            Span::faint("Credentials are hidden. --reveal shows them.").into(),
+        ]);
+    }
     lines
 }
 
@@ -37,6 +43,15 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
         ("Signature", events::signature(event.signature)),
         ("Forward", events::forward(event.forward)),
     ];
+    fields.extend(events::request_line(event).map(|line| {
+        let query = event.query.as_ref().map_or(String::new(), |query| format!("?{query}"));
+        ("Request", Span::plain(line + &query))
+    }));
+    fields.extend(detail.sender_answer.map(|answer| {
+        let status = answer.status.map_or("nothing".into(), |status| status.to_string());
+        ("Sender got", Span::plain(format!("{status}. {}", answer.explanation)))
+    }));
+    fields.extend(detail.caveat.map(|caveat| ("Sent again", Span::caution(caveat.explanation()))));
     fields.extend(detail.explanation.iter().map(|why| ("Why", Span::caution(&why.error))));
     fields.extend(detail.released_at.map(|at| ("Released", Span::plain(units::date_and_time(at)))));
     fields.extend(event.starred.then(|| ("Starred", Span::plain("yes"))));
@@ -105,7 +120,8 @@ fn exchange(attempt: &Attempt, target: &str) -> Vec<Line> {
     }
 
     let started = Span::plain(format!("{}  ", units::date_and_time(attempt.started_at)));
-    let elsewhere = (attempt.url != target).then(|| format!(" from {}", attempt.url));
+    let elsewhere =
+        (attempt.request_url != target).then(|| format!(" from {}", attempt.request_url));
     let elsewhere = Span::plain(elsewhere.unwrap_or_default());
     let mut lines = vec![Line::from([started, events::answer(attempt), elsewhere])];
     lines.extend(reply.into_iter().map(Line::indented));

@@ -20,7 +20,14 @@ pub(crate) fn table() -> Table {
 
 pub(crate) fn row(event: &Event) -> [Span; 9] {
     let origin = (event.origin != Origin::Pulled || event.posted).then_some(origin(event));
-    let marks: Vec<_> = origin.into_iter().chain(event.starred.then_some("starred")).collect();
+    let request = request_line(event);
+    let marks = [
+        request.as_deref(),
+        origin,
+        event.unverified.then_some("unverified"),
+        event.starred.then_some("starred"),
+    ];
+    let marks: Vec<_> = marks.into_iter().flatten().collect();
     [
         Span::plain(event.key),
         Span::plain(units::date_and_time(event.occurred_at.unwrap_or(event.received_at))),
@@ -35,6 +42,11 @@ pub(crate) fn row(event: &Event) -> [Span; 9] {
         Span::known(event.id.as_ref()),
         Span::faint(marks.join(", ")),
     ]
+}
+
+/// The method and the path. The query is left out, because it may hold a credential.
+pub(super) fn request_line(event: &Event) -> Option<String> {
+    Some(format!("{} {}", event.method.as_ref()?, event.path.as_ref()?))
 }
 
 pub(super) fn origin(event: &Event) -> &'static str {

@@ -3,7 +3,7 @@
 //! An input is changes to a signed request, as `name:value|name:value`, where `~` is the old value.
 
 use crate::domain::{
-    Headers, Scheme, Secret, Signature, Timestamp,
+    Covered, Headers, Scheme, Secret, Signature, Timestamp,
     signature::{Arrival, Case, Keys, Signed},
 };
 
@@ -19,9 +19,11 @@ pub(super) fn check(input: &[u8]) {
     let changes = String::from_utf8_lossy(input);
 
     for scheme in [Scheme::Standard, Scheme::Svix, Scheme::Stripe, Scheme::GitHub] {
-        let judge = |headers: &Headers, body| keys.judge(scheme, headers, body, arrival).signature;
+        let judge = |headers: &Headers, body| {
+            keys.judge(scheme, headers, Covered::body(body), arrival).signature
+        };
         let mut signed = Headers::default();
-        keys.sign((scheme, None), &mut signed, "m1", BODY, now);
+        keys.sign((scheme, None), &mut signed, "m1", Covered::body(BODY), now);
         let mut headers = signed.clone();
         for (name, value) in changes.split('|').filter_map(|change| change.split_once(':')) {
             headers.set(name, value.replace('~', signed.get(name).unwrap_or("")));
@@ -30,23 +32,26 @@ pub(super) fn check(input: &[u8]) {
         let verdict = judge(&headers, BODY);
         if verdict != Signature::Invalid {
             assert_eq!(verdict, Signature::Valid);
-            assert_eq!(scheme.signed_at(&headers), scheme.signed_at(&signed));
+            assert_eq!(scheme.signed_at(&headers, BODY), scheme.signed_at(&signed, BODY));
             assert!(scheme == Scheme::GitHub || scheme.id(&headers) == scheme.id(&signed));
             assert!(changes.contains('~') || scheme.entries(&headers) == scheme.entries(&signed));
         }
         assert_eq!(judge(&headers, b"another body"), Signature::Invalid);
 
+        let secrets = &secrets[..if changes.contains("v1a,") { 2 } else { 1 }];
+        let (method, body) = ("POST".into(), BODY.into());
         let case = Case {
-            event: Signed { scheme, headers: headers.clone(), body: BODY.into(), arrival },
+            event: Signed { scheme, headers: headers.clone(), method, url: None, body, arrival },
             verdict,
-            secrets: secrets[..if changes.contains("v1a,") { 2 } else { 1 }].into(),
+            keys: Keys::parse(secrets).expect("a secret and a key"),
+            secrets: secrets.into(),
             token: None,
             others: Vec::new(),
             neighbours: [None, None],
         };
         assert_eq!(case.report().finding.is_some(), verdict == Signature::Invalid);
 
-        keys.sign((scheme, None), &mut headers, "m2", BODY, now);
+        keys.sign((scheme, None), &mut headers, "m2", Covered::body(BODY), now);
         assert_eq!(judge(&headers, BODY), Signature::Valid);
     }
 }

@@ -142,7 +142,7 @@ async fn connection(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<F
         }
         report => report?,
     };
-    let has_secret = !core.keys(row.id).await?.is_empty();
+    let has_secret = !core.verifier(row.id).await?.keys.is_empty();
     let (message, next_step) = match (report.signature, report.clock_warning) {
         (Some(Signature::Invalid), _) => (
             "The token works, but the secret does not verify the next message.",

@@ -9,7 +9,7 @@ use crate::{
     support::lock,
     work::{
         core::Borrowed,
-        endpoints::{NewSecrets, check_name},
+        endpoints::{LocalChange, NewSecrets, check_name},
         forward,
         jobs::{self, StartedJob},
         poll::open_link,
@@ -44,7 +44,7 @@ impl Engine {
 
     /// A poll URL that was used from the environment keeps its position and its events.
     pub async fn add_endpoint(&self, name: &str, credentials: Credentials) -> Result<Endpoint> {
-        self.add(name, credentials, None).await
+        self.add(name, credentials, None, None).await
     }
 
     /// Adds both in one transaction, so that the route gets the first page of events.
@@ -54,14 +54,15 @@ impl Engine {
         credentials: Credentials,
         route: RouteDraft,
     ) -> Result<Endpoint> {
-        self.add(name, credentials, Some(route)).await
+        self.add(name, credentials, Some(route), None).await
     }
 
-    async fn add(
+    pub(super) async fn add(
         &self,
         name: &str,
         credentials: Credentials,
         route: Option<RouteDraft>,
+        local: Option<LocalChange>,
     ) -> Result<Endpoint> {
         let credentials = credentials.completed()?;
         let (name, address) = (check_name(name)?, credentials.address(false)?);
@@ -106,7 +107,9 @@ impl Engine {
                 endpoints::set_notice(tx, id, Some(&notice.at(core.now())))?;
             }
             let update = Update { name: Some(name), ..Update::default() };
-            Ok((id, sealed.replace(core, tx, id, update)?))
+            let mut jobs = sealed.replace(core, tx, id, update)?;
+            jobs.extend(local.map(|local| local.save(core, tx, id)).transpose()?.flatten());
+            Ok((id, jobs))
         });
         let (id, jobs) = write.await?;
         self.endpoint_after(id, jobs).await
@@ -136,7 +139,8 @@ impl Engine {
                         endpoints::insert(tx, &name, &address, core.now())?
                     }
                 };
-                lock(&core.borrowed).insert(id, Borrowed { token, signing_secret });
+                lock(&core.borrowed)
+                    .insert(id, Borrowed { token, signing_secret, reception: None });
                 status::endpoint(core, tx, endpoints::get(tx, id)?)
             })
             .await

@@ -1,8 +1,8 @@
 use super::Engine;
 use crate::{
     domain::{
-        EndpointId, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, Removal, Result,
-        Seek, excerpt,
+        EndpointId, Error, ErrorCode, Event, EventDetail, EventFilter, EventKey, ReadableBody,
+        Removal, Result, Seek, body::Unpacked, excerpt,
     },
     store::{
         Tx, events,
@@ -13,7 +13,7 @@ use crate::{
         bulk,
         core::Core,
         ingest::{self, routing},
-        status,
+        replay, status,
     },
 };
 
@@ -56,6 +56,24 @@ impl Engine {
         self.core.read(move |_, db| events::body(db, key)).await
     }
 
+    /// Returns the body decompressed, converted to UTF-8 or split into its parts. `None` if it
+    /// needs none of that.
+    pub async fn readable_body(&self, key: EventKey) -> Result<Option<ReadableBody>> {
+        let read = self.core.read(move |_, db| {
+            let (stored, bytes) = (events::detail_row(db, key)?, events::body(db, key)?);
+            let content_type =
+                stored.content_type.as_deref().or(stored.headers.get("content-type"));
+            let unpacked =
+                Unpacked::new(&bytes, content_type, stored.headers.get("content-encoding"));
+            Ok(unpacked.note().map(|note| ReadableBody {
+                text: String::from_utf8_lossy(&unpacked.bytes).into_owned(),
+                content_type: unpacked.content_type.map(Into::into),
+                note,
+            }))
+        });
+        read.await
+    }
+
     /// Queues the event again on each route that takes it, and returns the number of routes.
     pub async fn replay(&self, key: EventKey) -> Result<u32> {
         self.core
@@ -63,6 +81,9 @@ impl Engine {
                 let detail = status::event(tx, key)?;
                 if let Some(held) = detail.explanation {
                     return Err(held.error);
+                }
+                if detail.event.only_reads() {
+                    return Err(replay::never_queued());
                 }
                 match queue_on_its_routes(core, tx, &detail.event)? {
                     0 => Err(Error::new(
@@ -76,13 +97,14 @@ impl Engine {
             .await
     }
 
-    /// Allows a held event to be signed and sent. Returns the number of routes that it is queued
+    /// Allows a held or unverified event to be signed and sent. Returns the number of routes that it is queued
     /// on.
     pub async fn release(&self, key: EventKey) -> Result<u32> {
         self.core
             .write(move |core, tx| {
                 let detail = status::event(tx, key)?;
                 match detail.explanation {
+                    None if detail.releasable => release_unverified(core, tx, &detail.event),
                     None => Err(Error::invalid(
                         "That event is not held.",
                         "Replay it to send it again.",
@@ -140,6 +162,18 @@ fn queue_on_its_routes(core: &Core, tx: &Tx, event: &Event) -> Result<u32> {
     let routes = routing::taking(tx, &core.locks, event, core.now())?;
     for &route in &routes {
         queue::push(tx, route, event.key, Cause::Request, core.now())?;
+    }
+    Ok(routes.len() as u32)
+}
+
+/// A route that still has the event in its queue sends it once, now signed.
+fn release_unverified(core: &Core, tx: &Tx, event: &Event) -> Result<u32> {
+    ingest::release(tx, event.key, core.now())?;
+    let routes = routing::taking(tx, &core.locks, event, core.now())?;
+    for &route in &routes {
+        if !queue::has_queued(tx, route, event.key)? {
+            queue::push(tx, route, event.key, Cause::Request, core.now())?;
+        }
     }
     Ok(routes.len() as u32)
 }

@@ -3,46 +3,30 @@
 use super::Engine;
 use crate::{
     domain::{
-        CheckReport, EndpointId, Error, ErrorCode, EventFilter, EventKey, ForwardState, Headers,
-        Result, RouteDraft, RouteSettings, Scheme, Seek, Signature, SignatureReport,
-        signature::{Arrival, Case, Signed},
+        CheckReport, EndpointId, Error, ErrorCode, EventFilter, EventKey, ForwardState, Result,
+        RouteDraft, RouteSettings, Scheme, Seek, Signature, SignatureReport,
+        signature::{Arrival, Case, Keys, Signed},
+        target,
     },
     provider::ProviderKind,
-    store::{
-        endpoints, events,
-        queue::{Webhook, routes},
-    },
+    store::{Connection, endpoints, events, queue::routes},
     support::lock,
     work::{
-        forward::{Direct, Target, signable_webhook},
+        forward::{self, Direct, Target, signable_webhook},
         ingest::routing,
     },
 };
 
 const DEFAULT_TARGET: &str = "3000";
-const SAMPLE: &str =
-    r#"{"id":"evt_creel","object":"event","type":"creel.check","data":{"object":{}}}"#;
 
 impl Engine {
     pub async fn signature_report(&self, key: EventKey) -> Result<SignatureReport> {
         let read = self.core.read(move |_, db| {
-            let signed = |key| -> Result<Signed> {
-                let (event, detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
-                let arrival = Arrival {
-                    received_at: event.received_at,
-                    provider_time: detail_row.provider_time,
-                };
-                Ok(Signed {
-                    scheme: event.scheme,
-                    headers: detail_row.headers,
-                    body: events::body(db, key)?,
-                    arrival,
-                })
-            };
             let event = events::get(db, key)?;
             let mut case = Case {
-                event: signed(key)?,
+                event: signed(db, key)?,
                 verdict: event.signature,
+                keys: Keys::default(),
                 secrets: Vec::new(),
                 token: None,
                 others: Vec::new(),
@@ -51,19 +35,20 @@ impl Engine {
             if event.signature != Signature::Invalid {
                 return Ok((case, None, Vec::new()));
             }
-            let [before, after] =
-                events::valid_neighbours(db, key)?.map(|key| key.map(signed).transpose());
+            let [before, after] = events::valid_neighbours(db, key)?
+                .map(|key| key.map(|key| signed(db, key)).transpose());
             case.neighbours = [before?, after?];
             Ok((case, event.endpoint_id, endpoints::all(db)?))
         });
         let (mut case, own, endpoints) = read.await?;
         for row in endpoints {
             if Some(row.id) == own {
+                case.keys = self.core.verifier(row.id).await?.keys;
                 case.secrets = self.core.signing_secrets(row.id).await?;
                 case.token =
                     self.core.token(&row).await.ok().filter(|token| !token.expose().is_empty());
             } else {
-                case.others.push((row.name, self.core.keys(row.id).await?));
+                case.others.push((row.name, self.core.verifier(row.id).await?.keys));
             }
         }
         Ok(tokio::task::spawn_blocking(move || case.report()).await?)
@@ -76,26 +61,38 @@ impl Engine {
         target: RouteDraft,
         event: Option<EventKey>,
     ) -> Result<CheckReport> {
-        let target = Target::new(target)?;
+        self.check(Target::new(target)?, event, None).await
+    }
+
+    /// As [`Self::check_handler`], with the newest valid event of this scheme, or a small sample.
+    pub async fn check_handler_in(
+        &self,
+        target: RouteDraft,
+        scheme: Scheme,
+    ) -> Result<CheckReport> {
+        self.check(Target::new(target)?, None, Some(scheme)).await
+    }
+
+    async fn check(
+        &self,
+        target: Target,
+        event: Option<EventKey>,
+        scheme: Option<Scheme>,
+    ) -> Result<CheckReport> {
+        let only_borrowed = match &lock(&self.core.scheme_secrets)[..] {
+            [(only, _)] => Some(*only),
+            _ => None,
+        };
+        let scheme = scheme.or(only_borrowed);
         let event = match event {
-            None => self.event_for(&target).await?,
+            None => self.event_for(&target, scheme).await?,
             chosen => chosen,
         };
         let webhook = match event {
             Some(key) => signable_webhook(&self.core, key).await?,
             None => {
                 let endpoint = self.main_endpoint().await?;
-                let scheme = self.scheme_of(endpoint).await?;
-                let mut headers = Headers::default();
-                scheme.set_event_type(&mut headers, "ping");
-                Webhook {
-                    endpoint,
-                    scheme,
-                    content_type: Some("application/json".into()),
-                    headers,
-                    body: SAMPLE.into(),
-                    ..Webhook::default()
-                }
+                forward::sample(endpoint, scheme.unwrap_or(self.scheme_of(endpoint).await?))?
             }
         };
         let direct = Direct::to_target(&self.core, target, event, webhook).await?;
@@ -132,15 +129,20 @@ impl Engine {
     }
 
     /// Returns the newest valid event that is probably meant for `target`.
-    async fn event_for(&self, target: &Target) -> Result<Option<EventKey>> {
+    async fn event_for(&self, target: &Target, scheme: Option<Scheme>) -> Result<Option<EventKey>> {
         const MAX_EVENTS_CHECKED: u32 = 200;
+        let in_scheme = scheme.map_or(String::new(), |scheme| format!("scheme:{scheme}"));
         let good = EventFilter {
-            endpoint: self.main_endpoint().await?,
-            ..EventFilter::query("-forward:held,dead -is:edited,composed")
+            endpoint: self.main_endpoint().await?.filter(|_| scheme.is_none()),
+            ..EventFilter::query(format!("-forward:held,dead -is:edited,composed {in_scheme}"))
         };
         let (mut recent, target) =
             (self.events(good, Seek::Newest, MAX_EVENTS_CHECKED).await?, target.clone());
-        recent.sort_by_key(|event| event.forward != ForwardState::Ok);
+        let url = target::parse(&target.settings.target)?;
+        recent.retain(|event| !event.unverified && !event.only_reads());
+        recent.sort_by_key(|event| {
+            (event.path.as_deref() != Some(url.path()), event.forward != ForwardState::Ok)
+        });
         self.core
             .read(move |core, db| {
                 let mut routes = routes::all(db)?;
@@ -177,4 +179,20 @@ impl Engine {
         saved.retain(|row| row.is_saved() && !row.is_demo);
         Ok(borrowed.or(saved.first().filter(|_| saved.len() == 1).map(|row| row.id)))
     }
+}
+
+/// An event as a verifier sees it, but with a placeholder for any token.
+pub(super) fn signed(db: &Connection, key: EventKey) -> Result<Signed> {
+    let (event, detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
+    Ok(Signed {
+        scheme: event.scheme,
+        headers: detail_row.headers,
+        method: detail_row.request.method().into(),
+        url: detail_row.request.public_url,
+        body: events::body(db, key)?,
+        arrival: Arrival {
+            received_at: event.received_at,
+            provider_time: detail_row.provider_time,
+        },
+    })
 }

@@ -127,7 +127,7 @@ impl Engine {
         let address = credentials.address(row.is_demo)?;
         let keys = match &edit.signing_secret {
             Some(secret) => Keys::parse([secret])?,
-            None => self.core.keys(id).await?,
+            None => self.core.general_keys(id).await?,
         };
         let megabytes = edit.max_message_mb.unwrap_or(row.max_message_mb).min(MAX_MESSAGE_MB);
         Ok(report(

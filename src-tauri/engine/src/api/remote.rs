@@ -89,7 +89,7 @@ impl Engine {
 
     /// From now on, only the newest secret verifies and signs.
     pub async fn retire_old_secrets(&self, id: EndpointId) -> Result<()> {
-        self.core.write(move |_, tx| endpoints::retire_old_secrets(tx, id)).await
+        self.core.write(move |_, tx| endpoints::secrets::retire_old(tx, id)).await
     }
 
     /// Sends a real event, in the endpoint's application, to that endpoint alone, and polls for

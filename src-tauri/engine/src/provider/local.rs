@@ -24,7 +24,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     url: UrlField {
         noun: "port",
         placeholder: "8787",
-        help: "Receives POST requests on this computer, with no token. --url is a port [default: \
+        help: "Receives requests on this computer, with no token. --url is a port [default: \
              8787]",
         when_empty: WhenEmpty::Default,
         saved_label: Some("URL"),
@@ -74,8 +74,7 @@ impl Provider for Local {
     }
 
     fn url_notice(&self, text: &str) -> Option<Notice> {
-        let next_step =
-            "Other computers and containers cannot reach it. A tunnel can bring their requests.";
+        let next_step = "Other computers and containers cannot reach it, unless you give it an address to bind.";
         let message = "A local endpoint listens on this computer only, not on 0.0.0.0.";
         text.contains("0.0.0.0").then(|| Notice::new(ErrorCode::Invalid, message, next_step))
     }

@@ -16,6 +16,7 @@ mod svix;
 
 pub use credentials::Credentials;
 pub(crate) use credentials::{check_secret, default_name};
+pub(crate) use paste::check_paste_size;
 pub use paste::{Pasted, read_paste};
 pub use protocol::*;
 

@@ -24,13 +24,18 @@ pub struct Pasted {
     pub signing_secret: Option<String>,
 }
 
-pub fn read_paste(text: &str) -> Result<Pasted> {
+pub(crate) fn check_paste_size(text: &str) -> Result<()> {
     if text.len() > MAX_BYTES {
         return Err(Error::invalid(
             "That is more than 1 MB of text.",
             "Paste only the lines with the URL, the token and the secret.",
         ));
     }
+    Ok(())
+}
+
+pub fn read_paste(text: &str) -> Result<Pasted> {
+    check_paste_size(text)?;
     // Some JSON writers escape slashes, which URLs and base64 both have.
     let text = text.replace("\\/", "/");
     let words: Vec<&str> = text.split(['\n', '\r']).flat_map(words).collect();
@@ -64,7 +69,7 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
         let after_bearer = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("bearer"));
         tokens.extend(after_bearer.map(|pair| pair[1]).filter(|key| !is_placeholder(key)));
     }
-    let prefixes = Scheme::ALL.iter().flat_map(|scheme| scheme.rules().secret_prefixes);
+    let prefixes = Scheme::all().flat_map(|scheme| scheme.rules().secret.prefixes);
     let mut secrets = starting_with(&prefixes.copied().collect::<Vec<_>>());
     // A create reply also has `secretPrefix`, the start of its `secret`.
     let whole = secrets.iter().copied().max_by_key(|secret| secret.len()).unwrap_or_default();

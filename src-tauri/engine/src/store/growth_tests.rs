@@ -33,7 +33,7 @@ async fn steps_among(events: u32, work: fn(&Connection) -> Result<()>) -> u64 {
              WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {events})
              INSERT INTO events (endpoint_id, provider_id, type, received_at, size, signature, hold, digest)
                  SELECT 1, 'shared', 'order.' || n, 0, 2, 'invalid', 'wrong_signature', n FROM numbers;
-             INSERT INTO contents SELECT key, NULL, '[]', CAST('{{}}' AS BLOB) FROM events;
+             INSERT INTO contents SELECT key, NULL, '[]', CAST('{{}}' AS BLOB), NULL FROM events;
              INSERT INTO forwards (route_id, event_key, state, requested, position, queued_at)
                  SELECT 1, key, iif(key % 2, 'queued', 'dead'), 0, key, 0 FROM events"
         ))?;

@@ -3,9 +3,9 @@
 //! | level | jobs |
 //! |---|---|
 //! | 7 | `dead_letters`, `notify` |
-//! | 6 | `account`, `replay`, `scope` |
+//! | 6 | `account`, `receive`, `replay`, `scope` |
 //! | 5 | `deliveries`, `forward` |
-//! | 4 | `endpoints`, `poll`, `receive` |
+//! | 4 | `endpoints`, `poll` |
 //! | 3 | `jobs`, `retention`, `status`, `transfer` |
 //! | 2 | `bulk`, `ingest`, `search` |
 //! | 1 | `core` |

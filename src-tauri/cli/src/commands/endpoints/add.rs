@@ -5,7 +5,7 @@ use clap::{
     builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
 use creel_engine::{
-    ACKNOWLEDGEMENT_WARNING, Credentials, Endpoint, KeyStore, OptionName, ProviderKind,
+    ACKNOWLEDGEMENT_WARNING, Credentials, Endpoint, KeyStore, LocalEdit, OptionName, ProviderKind,
     ProviderOptions, Secret, Source, WhenEmpty,
 };
 
@@ -13,9 +13,9 @@ use super::{hooks, settings::OptionFlags, token_name, warn_of_token};
 use crate::{
     context::Context,
     exit::{Exit, Result},
-    input::{Variable, prompt},
+    input::{ReceptionFlags, Variable, prompt},
     json, output,
-    shared::endpoints::warn_if_unchecked,
+    shared::{endpoints::warn_if_unchecked, scheme_secrets},
     text,
 };
 
@@ -34,6 +34,8 @@ pub(crate) struct Add {
     backfill: bool,
     #[command(flatten)]
     options: OptionFlags,
+    #[command(flatten)]
+    reception: ReceptionFlags,
 }
 
 fn provider_parser() -> impl TypedValueParser<Value = ProviderKind> {
@@ -51,7 +53,15 @@ fn providers_that_need_a_url() -> impl Iterator<Item = (&'static str, &'static s
 impl Add {
     pub(super) async fn run(self, context: &Context) -> Result {
         let (provider, descriptor) = (self.provider, self.provider.descriptor());
-        let (token, signing_secret) = secrets(context, provider)?;
+        let is_local = descriptor.source == Source::Push;
+        let local = LocalEdit {
+            reception: self
+                .reception
+                .any_given()
+                .then(|| self.reception.applied_to(Default::default())),
+            secrets: if is_local { scheme_secrets::to_save(context).await? } else { Vec::new() },
+        };
+        let (token, signing_secret) = secrets(context, provider, local.secrets.is_empty())?;
         warn_of_token(provider, &token);
         let url = match self.url {
             Some(url) if provider.needs_hook_choice(&url) => {
@@ -77,11 +87,16 @@ impl Add {
             ..ProviderOptions::default()
         };
         let credentials = Credentials { provider, url, token, signing_secret, options };
-        let endpoint = context.engine.add_endpoint(&self.name, credentials).await?;
+        let endpoint = match is_local || local.reception.is_some() {
+            true => context.engine.add_local_endpoint(&self.name, credentials, local, None).await?,
+            false => context.engine.add_endpoint(&self.name, credentials).await?,
+        };
         endpoint.notice.iter().for_each(|notice| output::warn(&notice.error.to_string()));
         warn_if_unchecked(&endpoint);
         explain(&endpoint);
-        let has_secrets = endpoint.has_signing_secret || descriptor.token.is_some();
+        let has_secrets = endpoint.has_signing_secret
+            || !endpoint.secret_schemes.is_empty()
+            || descriptor.token.is_some();
         if has_secrets && context.engine.overview().await?.key_store == Some(KeyStore::File) {
             let folder = context.engine.data_dir().display();
             output::note(&format!(
@@ -89,7 +104,7 @@ impl Add {
             ));
         }
         let duty = match descriptor.source {
-            Source::Push => format!("receives POST requests at {}", endpoint.url),
+            Source::Push => format!("receives requests at {}", endpoint.url),
             _ => "polls it.".to_owned(),
         };
         let sentence = format!("Added {}. `creel listen` or the window {duty}", endpoint.name);
@@ -98,10 +113,14 @@ impl Add {
 }
 
 /// Returns the token and the signing secret. The token is empty if the provider needs none.
-fn secrets(context: &Context, provider: ProviderKind) -> Result<(Secret, Option<Secret>)> {
+fn secrets(
+    context: &Context,
+    provider: ProviderKind,
+    needs_secret: bool,
+) -> Result<(Secret, Option<Secret>)> {
     let given = context.environment.secret(Variable::SigningSecret);
     let given_or_typed = || match provider {
-        _ if given.is_some() || !prompt::is_possible() => Ok(given.clone()),
+        _ if given.is_some() || !needs_secret || !prompt::is_possible() => Ok(given.clone()),
         _ if provider.descriptor().signs => prompt::secret("Signing secret (Enter for none)"),
         _ => prompt::secret("Signing secret (Enter to let Creel create one)"),
     };
@@ -135,6 +154,13 @@ fn explain(endpoint: &Endpoint) {
     });
     if provider.source == Source::Queue {
         output::warn(ACKNOWLEDGEMENT_WARNING);
+    }
+    if !endpoint.secret_schemes.is_empty() {
+        let names = Vec::from_iter(endpoint.secret_schemes.iter().map(|it| it.descriptor().name));
+        output::note(&format!(
+            "It verifies {}, and holds what it cannot verify.",
+            names.join(", ")
+        ));
     }
     provider.not_pulled.into_iter().for_each(output::note);
     if provider.options.contains(&OptionName::MonthlyBudget) {

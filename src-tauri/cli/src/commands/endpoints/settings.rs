@@ -1,14 +1,15 @@
 //! `creel endpoints edit`, and the flags that it shares with `add`.
 
 use clap::{Args, value_parser};
-use creel_engine::EndpointEdit;
+use creel_engine::{Endpoint, EndpointEdit, LocalEdit, Rejudged, SchemeSecret};
 
 use super::{token_name, warn_of_token};
 use crate::{
     context::Context,
     exit::{Exit, Result},
-    input::{Variable, prompt},
+    input::{ReceptionFlags, Variable, prompt},
     json, output,
+    shared::scheme_secrets,
     text::units::count,
 };
 
@@ -31,7 +32,9 @@ pub(super) struct OptionFlags {
 }
 
 #[derive(Args)]
-#[command(after_help = "An empty value clears an option of a delivery log, as in --webhook ''.")]
+#[command(
+    after_help = "An empty value clears an option, as in --webhook '' or --allow-unverified ''."
+)]
 pub(crate) struct Edit {
     /// The endpoint's name
     name: String,
@@ -44,13 +47,20 @@ pub(crate) struct Edit {
     /// The size limit for one message
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     max_message_mb: Option<u32>,
+    /// Delete the secret that a local endpoint has for this scheme; repeatable
+    #[arg(long, value_name = "SCHEME")]
+    remove_secret: Vec<String>,
     #[command(flatten)]
     options: OptionFlags,
+    #[command(flatten)]
+    reception: ReceptionFlags,
 }
 
 impl Edit {
     pub(super) async fn run(self, context: &Context) -> Result {
         let endpoint = context.engine.endpoint_named(&self.name).await?;
+        let local = self.local_edit(context, &endpoint).await?;
+        let local_changes = local_changes(&local);
         let OptionFlags { monthly_budget, event_type, webhook, auth_header } = self.options;
         let token_name = token_name(endpoint.provider);
         let mut edit = EndpointEdit {
@@ -63,13 +73,19 @@ impl Edit {
             auth_header,
             monthly_budget,
         };
-        if changes(&edit, self.url.as_deref()).is_empty() && prompt::is_possible() {
+        if changes(&edit, self.url.as_deref()).is_empty()
+            && local_changes.is_empty()
+            && prompt::is_possible()
+        {
             if let Some(token) = token_name {
                 edit.token = prompt::secret(&format!("New {token} (Enter to keep it)"))?;
             }
             edit.signing_secret = prompt::secret("New signing secret (Enter to keep it)")?;
         }
-        let changes = changes(&edit, self.url.as_deref()).join(", ");
+        let mut changes = changes(&edit, self.url.as_deref());
+        let has_other_changes = !changes.is_empty();
+        changes.extend(local_changes.iter().map(String::as_str));
+        let changes = changes.join(", ");
         if changes.is_empty() {
             return Err(Exit::usage(
                 "Nothing to change was given. Set CREEL_TOKEN or CREEL_SIGNING_SECRET, or pass one \
@@ -81,10 +97,20 @@ impl Edit {
             warn_of_token(endpoint.provider, token);
         }
         let name = edit.name.clone().unwrap_or(endpoint.name);
-        let rejudged = match &self.url {
-            Some(url) => context.engine.move_endpoint(endpoint.id, url, edit).await?,
-            None => context.engine.edit_endpoint(endpoint.id, edit).await?,
+        let mut rejudged = match local_changes.is_empty() {
+            true => Rejudged::default(),
+            false => context.engine.edit_local_endpoint(endpoint.id, local).await?,
         };
+        if has_other_changes {
+            let has_new_secret = edit.signing_secret.is_some();
+            let later = match &self.url {
+                Some(url) => context.engine.move_endpoint(endpoint.id, url, edit).await?,
+                None => context.engine.edit_endpoint(endpoint.id, edit).await?,
+            };
+            rejudged.released += later.released;
+            rejudged.still_held =
+                if has_new_secret { later.still_held } else { rejudged.still_held };
+        }
         let edited = context.engine.endpoint_named(&name).await?;
         if let Some(notice) = edited.notice.as_ref().filter(|_| edited.notice != endpoint.notice) {
             output::warn(&notice.error.to_string());
@@ -101,6 +127,26 @@ impl Edit {
         let row = json::EditedEndpoint { endpoint: (&edited).into(), released: rejudged.released };
         context.output.done(row, &sentence)
     }
+
+    async fn local_edit(&self, context: &Context, endpoint: &Endpoint) -> Result<LocalEdit> {
+        let mut secrets = match endpoint.reception {
+            Some(_) => scheme_secrets::to_save(context).await?,
+            None => Vec::new(),
+        };
+        let removals = self.remove_secret.iter().cloned();
+        secrets.extend(removals.map(|scheme| SchemeSecret { scheme, secret: None }));
+        let old = endpoint.reception.clone().unwrap_or_default();
+        let reception = self.reception.any_given().then(|| self.reception.applied_to(old));
+        Ok(LocalEdit { reception, secrets })
+    }
+}
+
+fn local_changes(edit: &LocalEdit) -> Vec<String> {
+    let secrets = edit.secrets.iter().map(|SchemeSecret { scheme, secret }| match secret {
+        Some(_) => format!("{scheme} secret"),
+        None => format!("no {scheme} secret"),
+    });
+    edit.reception.iter().map(|_| "how it receives requests".into()).chain(secrets).collect()
 }
 
 /// The changes are listed because the user may have forgotten that a variable is still set.

@@ -6,7 +6,10 @@ use crate::{
     exit::Result,
     input::{HeaderFlags, TargetFlags, refuse_without_target},
     json,
-    shared::replay_options::warn_of_unused_secret,
+    shared::{
+        replay_options::{warn_of_caveat, warn_of_unused_secret},
+        scheme_secrets,
+    },
     text::Span,
 };
 
@@ -26,8 +29,12 @@ pub(crate) struct Curl {
 impl Curl {
     pub(super) async fn run(self, context: &Context) -> Result {
         let draft = self.draft(context)?;
+        scheme_secrets::lend_usual(context).await?;
         let key = context.engine.find_event(&self.id).await?;
         let command = &context.engine.curl_command(key, draft).await?;
+        if let Some(caveat) = context.engine.event(key).await?.caveat {
+            warn_of_caveat(&key.to_string(), caveat);
+        }
         context.output.print([json::Curl { key, command }], || {
             command.lines().map(|line| Span::plain(line).into()).collect()
         })

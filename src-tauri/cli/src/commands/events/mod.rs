@@ -25,11 +25,17 @@ pub(crate) enum Events {
     Show {
         /// The event's key, such as cr_12, or the provider's id for it
         id: String,
+        /// Show credentials, such as an Authorization header. --json always has them
+        #[arg(long)]
+        reveal: bool,
     },
     /// Write an event's exact body to stdout. On a terminal, control characters are escaped
     Body {
         /// The event's key, such as cr_12, or the provider's id for it
         id: String,
+        /// Decompress it, convert it to UTF-8, and show the parts of a multipart body as JSON
+        #[arg(long)]
+        readable: bool,
     },
     /// Star events. is:starred finds them, and retention does not delete them
     Star {
@@ -47,7 +53,7 @@ pub(crate) enum Events {
     Curl(curl::Curl),
     /// Send an edited copy of an event, or a new one, and wait for the answer
     Send(send::Send),
-    /// Sign and forward a held event, although it failed its check
+    /// Sign and forward a held or unverified event, although Creel could not verify it
     Release {
         /// The event's key, such as cr_12, or the provider's id for it
         id: String,
@@ -66,9 +72,9 @@ impl Events {
         let engine = &context.engine;
         match self {
             Self::List(list) => list.run(context).await,
-            Self::Show { id } => show(context, engine.find_event(&id).await?).await,
-            Self::Body { id } => {
-                output::body(&engine.event_body(engine.find_event(&id).await?).await?)
+            Self::Show { id, reveal } => show(context, engine.find_event(&id).await?, reveal).await,
+            Self::Body { id, readable } => {
+                body(context, engine.find_event(&id).await?, readable).await
             }
             Self::Star { ids } => star(context, &ids, true).await,
             Self::Unstar { ids } => star(context, &ids, false).await,
@@ -84,13 +90,24 @@ impl Events {
     }
 }
 
-async fn show(context: &Context, key: EventKey) -> Result {
+async fn show(context: &Context, key: EventKey, reveal: bool) -> Result {
     let detail = context.engine.event(key).await?;
     // This needs the saved secrets. If the key store is locked, the rest is still shown.
     let report = context.engine.signature_report(key).await;
     let report = report.inspect_err(|error| output::warn(&error.to_string())).ok();
     let row = json::EventDetail::new(&detail, report.as_ref());
-    context.output.print([row], || text::event_detail::page(&detail, report.as_ref()))
+    context.output.print([row], || {
+        let shown = if reveal { detail.clone() } else { detail.clone().masked() };
+        text::event_detail::page(&shown, report.as_ref())
+    })
+}
+
+async fn body(context: &Context, key: EventKey, wants_readable: bool) -> Result {
+    if wants_readable && let Some(readable) = context.engine.readable_body(key).await? {
+        output::note(&readable.note);
+        return output::body(readable.text.as_bytes());
+    }
+    output::body(&context.engine.event_body(key).await?)
 }
 
 /// Changes nothing unless every ID is found.

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use creel_engine::{Base, Composed, Composition, EndpointId, Headers, RouteDraft, RouteSecret};
+use creel_engine::{
+    Base, Composed, Composition, EndpointId, Headers, RequestEdit, RouteDraft, RouteSecret,
+};
 use serde::de::IgnoredAny;
 
 use crate::{
@@ -12,8 +14,9 @@ use crate::{
     input::{AttemptFlags, HeaderFlags, TargetFlags, file, refuse_without_target},
     json, output,
     shared::{
-        replay_options::{SendingFlags, destination, warn_if_unsigned},
+        replay_options::{SendingFlags, destination, warn_if_unsigned, warn_of_caveat},
         replay_progress::{WhenStuck, follow_replay},
+        scheme_secrets,
     },
 };
 
@@ -31,6 +34,18 @@ pub(crate) struct Send {
     /// The event type, such as order.created [default: the one that the body or a header names]
     #[arg(long = "type", value_name = "TYPE")]
     event_type: Option<String>,
+    /// The request's method [default: the original's, or POST]
+    #[arg(long, value_name = "METHOD")]
+    method: Option<String>,
+    /// The request's path and query, such as /hooks?shop=1, for a route that keeps paths
+    #[arg(long, value_name = "PATH")]
+    path: Option<String>,
+    /// The scheme to sign a new event in [default: that of its endpoint's provider]
+    #[arg(long, value_name = "NAME", conflicts_with = "from")]
+    scheme: Option<String>,
+    /// Set the time in the body to now. Linear's verifier refuses a body that is a minute old
+    #[arg(long)]
+    fresh_time: bool,
     #[command(flatten)]
     headers: HeaderFlags,
     /// Keep the original's id, which an idempotent handler ignores [default: a new id]
@@ -49,17 +64,27 @@ pub(crate) struct Send {
 
 impl Send {
     pub(super) async fn run(self, context: &Context) -> Result {
+        scheme_secrets::lend_usual(context).await?;
         let composition = self.composition(context).await?;
+        let request = RequestEdit {
+            method: self.method,
+            path: self.path,
+            scheme: self.scheme,
+            fresh_time: self.fresh_time,
+        };
         warn_of_broken_json(&composition);
         let start = async {
-            let composed = context.engine.compose(composition).await?;
+            let composed = context.engine.compose_request(composition, request).await?;
             let detail = context.engine.event(composed.event).await?;
             let origin = detail.original.map(|key| format!(", an edit of {key}"));
             let sentence = format!("Stored {}{}.", composed.event, origin.unwrap_or_default());
             let row = json::ListenLine::Event((&detail.event).into());
             despite_closed_pipe(context.output.done(row, &sentence))?;
             warn_of_id(&composed);
-            warn_if_unsigned(u64::from(!composed.signed));
+            match composed.caveat {
+                Some(caveat) => warn_of_caveat(&composed.event.to_string(), caveat),
+                None => warn_if_unsigned(u64::from(!composed.signed)),
+            }
             Ok(composed.replay)
         };
         follow_replay(context, start, WhenStuck::GiveUpAfter(self.sending.patience)).await

@@ -47,7 +47,7 @@ impl Log {
             endpoints.join(", ")
         ));
         for (name, url) in &urls {
-            output::note(&format!("{name} takes POSTs at {url}"));
+            output::note(&format!("{name} takes requests at {url}"));
         }
         let line = ListenLine::Ready { endpoints: &endpoints, targets: &targets, urls };
         self.output.print([line], Vec::new)

@@ -17,9 +17,12 @@ use tokio::time::MissedTickBehavior;
 use crate::{
     context::Context,
     exit::{Exit, Result},
-    input::{RouteFlags, Variable},
+    input::{ReceptionFlags, RouteFlags, Variable},
     json, output,
-    shared::endpoints::{HOW_TO_ADD, warn_if_unchecked},
+    shared::{
+        endpoints::{HOW_TO_ADD, warn_if_unchecked},
+        scheme_secrets,
+    },
     signals,
     text::{Span, Table},
 };
@@ -33,6 +36,11 @@ pub(crate) struct Listen {
     /// saved routes]
     #[arg(short, long, value_name = "TARGET")]
     forward_to: Vec<String>,
+    /// Receive any vendor's requests on this port during this run, for a tunnel to send them to.
+    /// Paths are kept, and each sender gets the handler's answer
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    #[arg(conflicts_with_all = ["endpoint", "drain", "interval"])]
+    port: Option<u16>,
     /// Poll this saved endpoint; repeatable [default: the one in the environment, or else all]
     #[arg(long, value_name = "NAME")]
     endpoint: Vec<String>,
@@ -52,18 +60,25 @@ pub(crate) struct Listen {
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     #[arg(default_value = "60s", requires = "drain")]
     patience: Duration,
-    /// The size limit for one message from the endpoint in HOOKBASE_POLL_URL
+    /// The size limit for one message from --port, or from the endpoint in HOOKBASE_POLL_URL
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     max_message_mb: Option<u32>,
     #[command(flatten)]
     route: RouteFlags,
+    #[command(flatten)]
+    reception: ReceptionFlags,
 }
 
 impl Listen {
     pub(super) async fn run(self, context: &Context) -> Result {
-        let forward_to = self.route.drafts(&self.forward_to, &context.environment)?;
+        let mut forward_to = self.route.drafts(&self.forward_to, &context.environment)?;
+        forward_to.iter_mut().for_each(|draft| draft.settings.keep_path |= self.port.is_some());
         self.check_usage(context)?;
-        let endpoints = context.endpoints_meant(&self.endpoint).await?;
+        let endpoints = match self.port {
+            Some(port) => vec![local::borrow(context, port, &self.reception).await?],
+            None => context.endpoints_meant(&self.endpoint).await?,
+        };
+        scheme_secrets::lend_usual(context).await?;
         if endpoints.is_empty() {
             return Err(Exit::failed(format!("There is no endpoint to listen to. {HOW_TO_ADD}")));
         }
@@ -71,7 +86,7 @@ impl Listen {
         if self.print_secret {
             return print_secrets(context, &plan).await;
         }
-        if let (Some(endpoint), Some(_)) = (&context.borrowed, self.max_message_mb) {
+        if let ([endpoint], Some(_)) = (&endpoints[..], self.max_message_mb) {
             let edit = EndpointEdit { max_message_mb: self.max_message_mb, ..Default::default() };
             context.engine.edit_endpoint(endpoint.id, edit).await?;
         }
@@ -103,10 +118,16 @@ impl Listen {
 
     /// A flag that would do nothing is refused, so that the user does not rely on it.
     fn check_usage(&self, context: &Context) -> Result {
-        if self.max_message_mb.is_some() && context.borrowed.is_none() {
+        if self.max_message_mb.is_some() && context.borrowed.is_none() && self.port.is_none() {
             return Err(Exit::usage(
                 "--max-message-mb is for an endpoint in the environment. For a saved one, use \
                  `creel endpoints edit NAME --max-message-mb MB`.",
+            ));
+        }
+        if self.reception.any_given() && self.port.is_none() {
+            return Err(Exit::usage(
+                "The options of a local endpoint need --port. For a saved one, give them to `creel \
+                 endpoints edit NAME`.",
             ));
         }
         Ok(())
@@ -118,7 +139,7 @@ impl Listen {
         endpoints: &[Endpoint],
         forward_to: Vec<RouteDraft>,
     ) -> RunPlan {
-        let chosen = context.borrowed.is_some() || !self.endpoint.is_empty();
+        let chosen = context.borrowed.is_some() || self.port.is_some() || !self.endpoint.is_empty();
         RunPlan {
             endpoints: chosen.then(|| endpoints.iter().map(|endpoint| endpoint.id).collect()),
             forward_to,
@@ -173,7 +194,13 @@ impl Listen {
             if route.saved && customised {
                 output::warn(&format!(
                     "{target} is a saved route, so its own settings and secret apply, not those \
-                     given for this run. To change them, edit it in the window, or remove it."
+                     given for this run. To change them, use `creel routes edit`."
+                ));
+            }
+            if self.port.is_some() && !route.settings.keep_path {
+                output::warn(&format!(
+                    "{target} is a saved route that does not keep paths. To change that, use `creel \
+                     routes edit {target} --keep-path`."
                 ));
             }
             if route.state == RouteState::Paused {

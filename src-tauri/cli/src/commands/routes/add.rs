@@ -7,7 +7,7 @@ use crate::{
     input::RouteFlags,
     output,
     shared::{
-        replay_options::{note_left_out, warn_if_unsigned},
+        replay_options::{note_left_out, warn_if_unsigned, warn_of_caveats},
         replay_progress::{WhenStuck, follow_replay},
     },
     text::units::count,
@@ -54,6 +54,7 @@ impl Add {
         if found.events == 0 {
             return Ok(());
         }
+        warn_of_caveats(&found);
         warn_if_unsigned(found.unsigned);
         let start = async { Ok(engine.start_replay(plan).await?) };
         follow_replay(context, start, WhenStuck::LeaveQueued).await

@@ -2,6 +2,7 @@
 
 mod add;
 mod debug;
+mod edit;
 
 use clap::Subcommand;
 use creel_engine::{Endpoint, Route};
@@ -19,6 +20,8 @@ use crate::{
 pub(crate) enum Routes {
     /// Save a route. Set CREEL_FORWARD_SECRET to give it its own signing secret
     Add(add::Add),
+    /// Change the saved routes to a target
+    Edit(edit::Edit),
     /// List the routes with their state, their queue and the handler's results
     List,
     /// Stop sending to a target. Its events wait in the queue
@@ -63,6 +66,7 @@ impl Routes {
         let engine = &context.engine;
         match self {
             Self::Add(add) => add.run(context).await,
+            Self::Edit(edit) => edit.run(context).await,
             Self::List => list(context).await,
             Self::Pause { target } => {
                 for route in engine.routes_to(&target).await? {

@@ -16,7 +16,7 @@ use crate::{
         account::keep_reading,
         forward::keep_sending,
         poll::{acknowledge_while_paused, keep_polling},
-        receive::keep_receiving,
+        receive::{Socket, keep_receiving},
         scope::Scope,
     },
 };
@@ -29,8 +29,8 @@ enum Task {
     Poll(EndpointId),
     /// For a paused endpoint, whose last page may not be acknowledged yet.
     Acknowledge(EndpointId),
-    /// The port is included, so that changing it starts a new task.
-    Receive(EndpointId, u16),
+    /// The socket is included, so that changing it starts a new task.
+    Receive(EndpointId, Socket),
     Send(RouteId),
     Read(AccountId),
 }
@@ -81,7 +81,11 @@ async fn wanted_tasks(scope: Arc<Scope>) -> Result<Vec<Task>> {
         let accounts = accounts::all(db)?.into_iter().filter(|_| scope.reads_accounts);
         let accounts = accounts.map(|account| Task::Read(account.id));
         let endpoints = endpoints.filter_map(|row| match (row.source, row.paused) {
-            (Source::Push, false) => Some(Task::Receive(row.id, port_of(&row.url)?)),
+            (Source::Push, false) => {
+                let socket =
+                    Socket { port: port_of(&row.url)?, bind: scope.core.reception(&row).bind };
+                Some(Task::Receive(row.id, socket))
+            }
             (_, false) => Some(Task::Poll(row.id)),
             (Source::Queue, true) => Some(Task::Acknowledge(row.id)),
             (_, true) => None,
@@ -123,7 +127,9 @@ async fn work(
     match task {
         Task::Poll(id) => keep_polling(core, services.network, id, interval, stop).await,
         Task::Acknowledge(id) => acknowledge_while_paused(core, services.network, id, stop).await,
-        Task::Receive(id, port) => keep_receiving(core, id, port, stop).await,
+        Task::Receive(id, socket) => {
+            keep_receiving(core, (id, socket), scope.named_routes.clone(), stop).await
+        }
         Task::Read(id) => {
             let read = keep_reading(core, services.attention.subscribe(), id);
             stop.run_until_cancelled(read).await.unwrap_or(Ok(()))

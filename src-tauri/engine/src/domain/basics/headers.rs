@@ -79,24 +79,6 @@ fn raw_byte(c: char) -> Option<u8> {
     u8::try_from(u32::from(c).checked_sub(RAW_BYTE_BASE)?).ok().filter(|byte| !byte.is_ascii())
 }
 
-/// Whether a header of this name may hold a secret.
-pub(crate) fn names_a_credential(name: &str) -> bool {
-    const WORDS: [&str; 7] = ["auth", "cookie", "key", "pass", "secret", "session", "token"];
-    const HARMLESS: [&str; 7] = [
-        "author",
-        "idempotency-key",
-        "event-key",
-        "partition-key",
-        "cache-key",
-        "key-id",
-        "keyword",
-    ];
-    let name = name.to_ascii_lowercase();
-    let rest = HARMLESS.iter().fold(name.clone(), |rest, harmless| rest.replace(harmless, "-"));
-    ["authoriz", "authoris"].iter().any(|word| name.contains(word))
-        || WORDS.iter().any(|word| rest.contains(word))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -108,15 +90,5 @@ mod tests {
         }
         assert_eq!(to_text("café".as_bytes()), "café");
         assert_eq!(Headers::readable(&to_text(b"caf\xE9")), r"caf\xE9");
-    }
-
-    #[test]
-    fn a_harmless_name_is_told_from_a_credential() {
-        for name in ["Authorization", "X-Api-Key", "X-Auth", "X-Author-Token", "Set-Cookie"] {
-            assert!(names_a_credential(name), "{name}");
-        }
-        for name in ["X-Event-Key", "X-Author", "Idempotency-Key", "X-Signature-Key-Id"] {
-            assert!(!names_a_credential(name), "{name}");
-        }
     }
 }

@@ -1,5 +1,6 @@
 //! Small types that the whole engine uses: errors, times, ids, secrets, headers and URLs.
 
+mod credentials;
 mod enums;
 mod error;
 mod headers;
@@ -10,6 +11,7 @@ pub(crate) mod target;
 mod text;
 mod time;
 
+pub use credentials::*;
 pub(crate) use enums::{string_enum, table_enum};
 pub use error::*;
 pub use headers::*;

@@ -1,5 +1,6 @@
 use std::net::Ipv4Addr;
 
+use percent_encoding::percent_decode_str;
 use url::{Host, ParseError, Position, Url};
 
 use super::{Error, Result, unquote};
@@ -52,6 +53,45 @@ pub(crate) fn parse(text: &str) -> Result<Url> {
     Ok(url)
 }
 
+/// Adds a request's path and query to the target's own. The result is never outside the target's
+/// path, or on another host.
+pub(crate) fn join(target: &Url, path: &str, query: Option<&str>) -> Url {
+    // On its own, the path cannot climb above its root.
+    let mut url = target.clone();
+    url.set_path(path);
+    let base = target.path().trim_end_matches('/');
+    let joined = match url.path() {
+        "/" => target.path().into(),
+        path if base.is_empty() => path.into(),
+        path => {
+            let segments: Vec<_> = path.split('/').filter(|it| !may_climb(it)).collect();
+            format!("{base}{}", segments.join("/"))
+        }
+    };
+    url.set_path(&joined);
+    let queries: Vec<_> = [target.query(), query].into_iter().flatten().collect();
+    url.set_query((!queries.is_empty()).then(|| queries.join("&")).as_deref());
+    url
+}
+
+pub(crate) fn may_leave_its_folder(path: &str) -> bool {
+    path.split('/').any(may_climb)
+}
+
+/// Whether a server could read `..` in this segment, as some do in `..%2f`, `%252e%252e` or `..;`.
+fn may_climb(segment: &str) -> bool {
+    const MAX_DECODINGS: usize = 8;
+    let mut text = segment.to_owned();
+    for _ in 0..MAX_DECODINGS {
+        let decoded = percent_decode_str(&text).decode_utf8_lossy().into_owned();
+        if decoded == text {
+            return text.split(['/', '\\', ';', '\0']).any(|part| part.trim() == "..");
+        }
+        text = decoded;
+    }
+    true
+}
+
 /// Returns the host and port, as messages show them: `localhost:3000`.
 pub(crate) fn authority(url: &Url) -> &str {
     &url[Position::BeforeHost..Position::AfterPort]
@@ -78,7 +118,31 @@ pub(crate) fn port_of(url: &str) -> Option<u16> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use super::{join, parse};
+
+    #[test]
+    fn a_joined_path_stays_inside_the_target() {
+        for (target, path, query, joined) in [
+            ("3000", "/a/b/", None, "/a/b/"),
+            ("3000", "//evil.example/a", Some(""), "//evil.example/a?"),
+            ("3000/hook", "/", None, "/hook"),
+            (
+                "3000/hook/?token=t",
+                "/a%2Fb",
+                Some("a=1&a=2&s=x%20y"),
+                "/hook/a%2Fb?token=t&a=1&a=2&s=x%20y",
+            ),
+            ("3000/hook", "/../admin", None, "/hook/admin"),
+            ("3000/hook", "/a/%2e%2E/.%2e/admin", None, "/hook/admin"),
+            ("3000/hook", "/..\\..\\admin", None, "/hook/admin"),
+            ("3000/hook", "/..%2fadmin/x", None, "/hook/x"),
+            ("3000/hook", "/%252e%252e/..;/admin", None, "/hook/admin"),
+            ("3000/hook", "@evil.example/#a?b", None, "/hook/@evil.example/%23a%3Fb"),
+        ] {
+            let url = join(&parse(target).unwrap(), path, query);
+            assert_eq!(url.as_str(), format!("http://localhost:3000{joined}"), "{path}");
+        }
+    }
 
     #[test]
     fn each_spelling_gives_one_url() {

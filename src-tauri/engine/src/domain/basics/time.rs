@@ -29,6 +29,11 @@ impl Timestamp {
         now < self && self <= now + longest
     }
 
+    /// Compares whole seconds, as verifiers do.
+    pub(crate) fn is_within(self, tolerance: Duration, other: Self) -> bool {
+        self.seconds().abs_diff(other.seconds()) <= tolerance.as_secs()
+    }
+
     pub(crate) fn parse(rfc3339: &str) -> Option<Self> {
         DateTime::parse_from_rfc3339(rfc3339).ok().map(|time| time.to_utc().into())
     }

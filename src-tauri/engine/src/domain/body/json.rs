@@ -1,12 +1,14 @@
 //! Walks JSON that is known to be valid. Unlike a parser, it gives each number as it was written,
 //! and keeps repeated keys.
 
-use std::{borrow::Cow, ops::ControlFlow};
+use std::{borrow::Cow, collections::HashMap, ops::ControlFlow};
+
+use serde_json::value::RawValue;
 
 use super::{Leaf, Step};
 
 /// Matching a path takes a step for each level above each leaf. The window has the same limit.
-const MAX_DEPTH: usize = 128;
+pub(super) const MAX_DEPTH: usize = 128;
 
 enum Token<'a> {
     OpenObject,
@@ -39,11 +41,21 @@ pub(super) fn leaves(json: &str) -> impl Iterator<Item = Leaf<'_>> {
     tokens(json).filter_map(|token| if let Token::Leaf(leaf) = token { Some(leaf) } else { None })
 }
 
+/// Returns a copy in which the number under `key` of the outermost object is `value`.
+pub(crate) fn with_top_level_value(json: &[u8], key: &str, value: &str) -> Option<Vec<u8>> {
+    let members: HashMap<String, &RawValue> = serde_json::from_slice(json).ok()?;
+    let old = members.get(key)?.get();
+    let start = json.element_offset(old.as_bytes().first()?)?;
+    Some([&json[..start], value.as_bytes(), &json[start + old.len()..]].concat())
+}
+
+/// Each path begins with `path`.
 pub(super) fn walk<'a>(
     json: &'a str,
+    mut path: Vec<Step<'a>>,
     mut visit: impl FnMut(&[Step<'a>], Leaf<'a>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let (mut path, mut tokens) = (Vec::new(), tokens(json).peekable());
+    let mut tokens = tokens(json).peekable();
     let mut expects_key = false;
     while let Some(token) = tokens.next() {
         let mut is_empty = || tokens.next_if(|next| matches!(next, Token::Close)).is_some();

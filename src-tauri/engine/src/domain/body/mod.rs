@@ -1,21 +1,29 @@
-//! Looks inside a body, for searching. Nothing here is ever stored or sent in its place.
+//! Looks inside a body, for searching and showing. Nothing here is ever stored or sent in its place.
 
 mod index_text;
 mod json;
+mod multipart;
 mod summary;
+mod unpack;
+mod xml;
 
 use std::{borrow::Cow, ops::ControlFlow};
 
 pub(crate) use index_text::words;
+pub(crate) use json::with_top_level_value;
 pub(crate) use summary::summary;
+pub(crate) use unpack::{Unpacked, is_compressed, reply_text};
 
+/// GitHub and Slack send an event as JSON in this field of a form, so its paths start at the top.
+const PAYLOAD_FIELD: &str = "payload";
 /// Only the words in the first this many bytes of a body's text are searchable.
 const INDEXED_BYTES: usize = 16 << 20;
 
 pub(crate) enum Body<'a> {
     Json(&'a str),
-    /// A form, with the JSON in its field `payload`. That is how GitHub and Slack send an event.
-    Form(&'a [u8], Option<Cow<'a, str>>),
+    /// A form, with those of its fields that hold JSON.
+    Form(&'a [u8], Vec<(Cow<'a, str>, Cow<'a, str>)>),
+    Xml(&'a str),
     Text(Cow<'a, str>),
 }
 
@@ -33,20 +41,30 @@ pub(crate) struct Leaf<'a> {
     pub(crate) is_string: bool,
 }
 
+impl<'a> Leaf<'a> {
+    /// A value of a form or of XML, where only its text tells a number from a string.
+    fn untyped(text: Cow<'a, str>) -> Self {
+        Self { is_string: text.parse::<serde_json::Number>().is_err(), text }
+    }
+}
+
+pub(crate) fn is_form(content_type: Option<&str>) -> bool {
+    content_type.is_some_and(|kind| {
+        kind.trim_start().to_ascii_lowercase().starts_with("application/x-www-form-urlencoded")
+    })
+}
+
 impl<'a> Body<'a> {
     /// A body counts as JSON if it parses, whatever its content type. If it is nested too deeply,
     /// it counts as text.
     pub(crate) fn new(bytes: &'a [u8], content_type: Option<&str>) -> Self {
-        let is_form = content_type.is_some_and(|kind| {
-            kind.trim_start().to_ascii_lowercase().starts_with("application/x-www-form-urlencoded")
-        });
         match str::from_utf8(bytes).map(|text| text.trim_start_matches('\u{feff}')) {
             Ok(text) if json::is_walkable(text) => Self::Json(text),
-            _ if is_form => {
-                let payload =
-                    url::form_urlencoded::parse(bytes).find(|(name, _)| name == "payload");
-                let payload = payload.map(|(_, text)| text).filter(|text| text.starts_with('{'));
-                Self::Form(bytes, payload.filter(|text| json::is_walkable(text)))
+            Ok(text) if xml::is_xml(text, content_type) => Self::Xml(text),
+            _ if is_form(content_type) => {
+                let is_json = |text: &str| text.starts_with(['{', '[']) && json::is_walkable(text);
+                let fields = url::form_urlencoded::parse(bytes);
+                Self::Form(bytes, fields.filter(|(_, text)| is_json(text)).collect())
             }
             _ => Self::Text(String::from_utf8_lossy(bytes)),
         }
@@ -58,10 +76,19 @@ impl<'a> Body<'a> {
         let mut add = |part: &str| text.extend([part, " "]);
         match self {
             Self::Json(json) => json::leaves(json).for_each(|leaf| add(&leaf.text)),
-            Self::Form(bytes, payload) => {
+            Self::Form(bytes, with_json) => {
                 let fields = url::form_urlencoded::parse(bytes).flat_map(<[_; 2]>::from);
                 fields.for_each(|part| add(&part));
-                payload.iter().flat_map(|json| json::leaves(json)).for_each(|leaf| add(&leaf.text));
+                let leaves = with_json.iter().flat_map(|(_, json)| json::leaves(json));
+                leaves.for_each(|leaf| add(&leaf.text));
+            }
+            Self::Xml(xml) => {
+                add(xml);
+                self.each(|_, leaf| {
+                    if let Cow::Owned(unescaped) = leaf.text {
+                        add(&unescaped);
+                    }
+                });
             }
             Self::Text(plain) => add(plain),
         }
@@ -75,14 +102,16 @@ impl<'a> Body<'a> {
         mut visit: impl FnMut(&[Step<'b>], Leaf<'b>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         match self {
-            Self::Json(json) => json::walk(json, visit),
-            Self::Form(bytes, payload) => {
-                url::form_urlencoded::parse(bytes).try_for_each(|(name, text)| {
-                    let is_string = text.parse::<serde_json::Number>().is_err();
-                    visit(&[Step::Key(name)], Leaf { text, is_string })
-                })?;
-                payload.as_ref().map_or(ControlFlow::Continue(()), |json| json::walk(json, visit))
+            Self::Json(json) => json::walk(json, Vec::new(), visit),
+            Self::Form(bytes, with_json) => {
+                url::form_urlencoded::parse(bytes)
+                    .try_for_each(|(name, text)| visit(&[Step::Key(name)], Leaf::untyped(text)))?;
+                with_json.iter().try_for_each(|(name, json)| {
+                    let start = (name != PAYLOAD_FIELD).then(|| Step::Key(name.clone()));
+                    json::walk(json, Vec::from_iter(start), &mut visit)
+                })
             }
+            Self::Xml(xml) => xml::walk(xml, visit),
             Self::Text(_) => ControlFlow::Continue(()),
         }
     }
@@ -95,18 +124,56 @@ impl<'a> Body<'a> {
         self.walk(visit).is_break()
     }
 
-    /// The first string under this key of the outermost object, or in this field of a form.
+    /// The first string under this key of the outermost object or element, or in this field of a
+    /// form.
     pub(crate) fn top_level(&self, name: &str) -> Option<String> {
-        if let Self::Form(bytes, Some(_)) = self {
-            return Body::Form(bytes, None).top_level(name);
+        let depth = match self {
+            Self::Form(bytes, with_json) if !with_json.is_empty() => {
+                return Body::Form(bytes, Vec::new()).top_level(name);
+            }
+            Self::Xml(_) => 2,
+            _ => 1,
+        };
+        self.first(|path, leaf| {
+            leaf.is_string
+                && path.len() == depth
+                && matches!(path.last(), Some(Step::Key(key)) if key == name)
+        })
+    }
+
+    /// The first string or number at a path such as `event.type`, which leaves out the indexes of
+    /// arrays.
+    pub(crate) fn at(&self, wanted: &str) -> Option<String> {
+        self.first(|path, leaf| {
+            let keys = path.iter().filter_map(|step| match step {
+                Step::Key(key) => Some(&**key),
+                Step::Index(_) => None,
+            });
+            let is_value = leaf.is_string || leaf.text.starts_with(|c: char| c.is_ascii_digit());
+            is_value && keys.eq(wanted.split('.'))
+        })
+    }
+
+    /// The type that the body's own shape gives: that of the JSON in a form, or the name of the
+    /// outermost element of XML.
+    pub(crate) fn own_type(&self) -> Option<String> {
+        match self {
+            Self::Form(_, with_json) => {
+                with_json.iter().find_map(|(_, json)| Body::Json(json).top_level("type"))
+            }
+            Self::Xml(xml) => xml::root_name(xml),
+            Self::Json(_) | Self::Text(_) => None,
         }
+    }
+
+    fn first(&self, is_wanted: impl Fn(&[Step], &Leaf) -> bool) -> Option<String> {
         let mut found = None;
-        let _ = self.walk(|path, leaf| match path {
-            [Step::Key(key)] if key == name && leaf.is_string => {
+        let _ = self.walk(|path, leaf| match is_wanted(path, &leaf) {
+            true => {
                 found = Some(leaf.text.into_owned());
                 ControlFlow::Break(())
             }
-            _ => ControlFlow::Continue(()),
+            false => ControlFlow::Continue(()),
         });
         found.filter(|text| !text.is_empty())
     }

@@ -3,7 +3,7 @@ use ts_rs::TS;
 
 use super::{Event, ForwardState};
 use crate::domain::basics::{
-    AttemptId, Error, ForwardId, Headers, RouteId, Timestamp, string_enum,
+    AttemptId, Error, ForwardId, Headers, RouteId, Timestamp, masked_url, string_enum,
 };
 
 string_enum! {
@@ -22,6 +22,10 @@ string_enum! {
         Discarded = "discarded",
         /// The event failed verification with a secret that was added while it was queued.
         Held = "held",
+        /// It was a dead letter, and the handler has accepted its sender's repeat.
+        Repeated = "repeated",
+        /// A GET or a HEAD that the handler did not accept. Those are never queued.
+        NotQueued = "not_queued",
     }
 }
 
@@ -84,7 +88,11 @@ string_enum! {
 #[non_exhaustive]
 pub struct Attempt {
     pub id: AttemptId,
+    /// The route's target at the time.
     pub url: String,
+    pub method: String,
+    /// The URL of the request, which has the event's path and query if the route keeps them.
+    pub request_url: String,
     pub started_at: Timestamp,
     pub duration_ms: u64,
     pub outcome: Outcome,
@@ -96,9 +104,18 @@ pub struct Attempt {
     /// Why the answer is missing or incomplete.
     pub error: Option<String>,
     pub response_headers: Headers,
-    /// The reply's first 64 KB, as text.
+    /// The reply's first 64 KB, as text. It is decompressed and converted to UTF-8 if need be.
     pub response_body: String,
     pub response_truncated: bool,
+}
+
+impl Attempt {
+    /// Hides the credentials in the request and in the reply.
+    pub fn mask(&mut self) {
+        self.request_url = masked_url(&self.request_url);
+        self.request_headers.mask();
+        self.response_headers.mask();
+    }
 }
 
 /// A forward whose attempts all failed.

@@ -37,6 +37,8 @@ string_enum! {
         WrongKindOfKey = "wrong_kind_of_key",
         /// The secret verifies the events around it.
         ThisEventAlone = "this_event_alone",
+        /// The signature covers the URL, and the sender may have signed another.
+        Url = "url",
         Clock = "clock",
         OldSignature = "old_signature",
         Unknown = "unknown",
@@ -121,4 +123,15 @@ impl fmt::Display for Checkup {
         }
         Ok(())
     }
+}
+
+/// The result of verifying a stored event with a scheme and a secret, without saving either.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct SchemeTrial {
+    pub matches: bool,
+    /// The result, and what to check if it does not match.
+    pub message: String,
+    /// The signature covers this text, followed by the body.
+    pub signed_prefix: Option<String>,
 }

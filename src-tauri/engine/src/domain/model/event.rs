@@ -1,10 +1,12 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::Forward;
+use super::{Forward, SenderAnswer};
 use crate::domain::{
-    basics::{EndpointId, EventKey, Headers, Problem, Timestamp, string_enum},
-    schemes::Scheme,
+    basics::{
+        EndpointId, EventKey, Headers, Problem, Timestamp, masked_query, masked_url, string_enum,
+    },
+    schemes::{Caveat, Scheme, SchemeDescriptor},
 };
 
 string_enum! {
@@ -40,6 +42,8 @@ string_enum! {
         MissingSignature = "missing_signature",
         WrongSignature = "wrong_signature",
         StaleSignature = "stale_signature",
+        /// Its endpoint has secrets, but none for the scheme that it is signed in.
+        NoSecret = "no_secret",
         /// The provider served an error in its place. The body is the message as it came.
         ProviderError = "provider_error",
         /// Creel could not read the message. The body is the whole message as it came.
@@ -82,6 +86,13 @@ pub struct Event {
     pub origin: Origin,
     /// It was sent to a local endpoint. Its `origin` is then `Pulled`, as for any event that arrived.
     pub posted: bool,
+    /// These three are as the request came, and `None` if the event's source does not say.
+    pub method: Option<String>,
+    pub path: Option<String>,
+    /// Without the `?`. It may hold a credential.
+    pub query: Option<String>,
+    /// It may be from a stranger, so it is sent as it came until it is verified or released.
+    pub unverified: bool,
     pub starred: bool,
     pub event_type: Option<String>,
     /// The main id in its body.
@@ -104,6 +115,17 @@ pub struct Event {
     pub dead_target: Option<String>,
     /// When that forward is tried again, after a failed attempt.
     pub retry_at: Option<Timestamp>,
+}
+
+impl Event {
+    /// Whether it is a GET or a HEAD. Those are shown, but never queued and never signed.
+    pub fn only_reads(&self) -> bool {
+        self.method.as_deref().is_some_and(only_reads)
+    }
+}
+
+pub(crate) fn only_reads(method: &str) -> bool {
+    matches!(method, "GET" | "HEAD")
 }
 
 /// A summary of an attempt.
@@ -129,7 +151,7 @@ pub struct EventDetail {
     pub provider_time: Option<Timestamp>,
     /// Why it is held, and what to do next.
     pub explanation: Option<Problem>,
-    /// Whether it is held and has a body that the user may release.
+    /// Whether it is held or unverified, and has a body that the user may release.
     pub releasable: bool,
     /// When the user released it although it had failed its check.
     pub released_at: Option<Timestamp>,
@@ -138,6 +160,45 @@ pub struct EventDetail {
     pub edits: Vec<EventKey>,
     /// Oldest first.
     pub forwards: Vec<Forward>,
+    pub scheme: SchemeDescriptor,
+    /// Whether it came with the signature header of `scheme`, which is otherwise only a default.
+    pub came_signed: bool,
+    /// Why the handler's verifier may refuse it when it is sent again.
+    pub caveat: Option<Caveat>,
+    /// The URL that its sender used, if it came to a local endpoint.
+    pub public_url: Option<String>,
+    pub sender_answer: Option<SenderAnswer>,
+    /// Whether [`Self::masked`] has hidden anything.
+    pub is_masked: bool,
+}
+
+impl EventDetail {
+    /// Hides the credentials in the request and in each attempt.
+    pub fn masked(mut self) -> Self {
+        let before = self.maskable_parts();
+        self.headers.mask();
+        self.event.query = self.event.query.as_deref().map(masked_query);
+        self.public_url = self.public_url.as_deref().map(masked_url);
+        for attempt in self.forwards.iter_mut().flat_map(|forward| &mut forward.attempts) {
+            attempt.mask();
+        }
+        Self { is_masked: self.maskable_parts() != before, ..self }
+    }
+
+    fn maskable_parts(&self) -> String {
+        format!("{:?}", (&self.headers, &self.event.query, &self.forwards))
+    }
+}
+
+/// A body as people read it, which may differ from the stored bytes.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct ReadableBody {
+    /// The body after it was decompressed, converted to UTF-8 or split into its parts.
+    pub text: String,
+    pub content_type: Option<String>,
+    /// Says what was done to it.
+    pub note: String,
 }
 
 /// Which events to count or list. The default is all.

@@ -2,7 +2,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{EventFilter, RouteDraft};
-use crate::domain::basics::{EndpointId, EventKey, Headers, Problem, ReplayId, RouteId};
+use crate::domain::{
+    basics::{EndpointId, EventKey, Headers, Problem, ReplayId, RouteId},
+    schemes::Caveat,
+};
 
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -26,17 +29,20 @@ pub struct ReplayPlan {
     /// Edited and composed events are left out, unless this is set or the filter names them: by
     /// key, or with `is:`.
     pub include_made: bool,
-    /// Allows held events to be signed and sent. Otherwise they are left out.
+    /// Allows held and unverified events to be signed and sent. Otherwise held ones are left out,
+    /// and unverified ones are sent as they came.
     pub release_held: bool,
 }
 
-/// What a replay would do. The first four add up to the events that its filter picks.
+/// What a replay would do. The first five add up to the events that its filter picks.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
 #[non_exhaustive]
 pub struct ReplayCount {
     pub events: u64,
     pub left_out_made: u64,
     pub left_out_held: u64,
+    /// GET and HEAD requests, which are never queued.
+    pub left_out_reads: u64,
     pub without_route: u64,
     /// One for each event and route.
     pub forwards: u64,
@@ -45,6 +51,18 @@ pub struct ReplayCount {
     /// How many events keep their ids although new ones were asked for. Their id is in the body,
     /// which is never altered.
     pub kept_ids: u64,
+    /// These three count the events that have each [`Caveat`].
+    pub unverified: u64,
+    pub only_vendor_signs: u64,
+    pub time_in_body: u64,
+}
+
+impl ReplayCount {
+    /// The caveats that apply, each with its number of events.
+    pub fn caveats(&self) -> impl Iterator<Item = (Caveat, u64)> {
+        let counts = [self.unverified, self.only_vendor_signs, self.time_in_body];
+        Caveat::ALL.iter().copied().zip(counts).filter(|&(_, events)| events > 0)
+    }
 }
 
 /// How far a replay has got, in forwards.
@@ -66,11 +84,25 @@ pub struct ReplayProgress {
 pub struct Composition {
     pub base: Base,
     pub event_type: Option<String>,
-    /// These include `content-type`. Signature headers are added when it is sent.
+    /// These include `content-type`. Signature headers are added when it is sent. A value that is
+    /// [`HIDDEN`](crate::HIDDEN) stands for the original's.
     pub headers: Headers,
     /// `None` keeps the original's bytes.
     pub body: Option<String>,
     pub to: Destination,
+}
+
+/// The parts of a [`Composition`] that only a whole request has. `None` keeps the original's.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(default)]
+pub struct RequestEdit {
+    pub method: Option<String>,
+    /// The path, and then perhaps `?` and the query.
+    pub path: Option<String>,
+    /// The name of the scheme that a new event is signed in. An edit keeps its original's.
+    pub scheme: Option<String>,
+    /// Sets the time in the body to now, in a scheme that has it there.
+    pub fresh_time: bool,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize, TS)]
@@ -91,8 +123,10 @@ pub enum Base {
 pub struct Composed {
     pub event: EventKey,
     pub replay: ReplayId,
-    /// False when Creel has no secret to sign it with.
+    /// Whether Creel signs it. If not, `caveat` says why, or else Creel has no secret.
     pub signed: bool,
+    /// Why the handler's verifier may refuse it.
+    pub caveat: Option<Caveat>,
     /// A new id was asked for, but the id is in the body, so it stayed the same.
     pub kept_id: bool,
     /// An id, a timestamp or a signature was among the headers, and Creel has put in its own.

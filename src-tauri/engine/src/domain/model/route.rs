@@ -2,8 +2,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{Event, HandlerFigures};
-use crate::domain::basics::{
-    EndpointId, EventKey, Headers, Problem, RouteId, Secret, Timestamp, string_enum,
+use crate::domain::{
+    basics::{EndpointId, EventKey, Headers, Problem, RouteId, Secret, Timestamp, string_enum},
+    schemes::SignedUrl,
 };
 
 string_enum! {
@@ -42,6 +43,12 @@ pub struct RouteSettings {
     pub concurrency: u32,
     /// An event is skipped if it is older than this when it is due to be sent.
     pub max_age_ms: Option<u64>,
+    /// Adds each event's path and query to the target's.
+    #[serde(default)]
+    pub keep_path: bool,
+    /// For the schemes that sign the URL. `None` is each scheme's own default.
+    #[serde(default)]
+    pub signed_url: Option<SignedUrl>,
 }
 
 impl RouteSettings {
@@ -58,6 +65,8 @@ impl RouteSettings {
             max_attempts: 3,
             concurrency: 1,
             max_age_ms: None,
+            keep_path: false,
+            signed_url: None,
         }
     }
 }

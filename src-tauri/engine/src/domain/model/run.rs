@@ -44,6 +44,10 @@ pub struct Change {
 }
 
 #[derive(Debug, Clone)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "its fields are released, and most values are attempts"
+)]
 pub enum Activity {
     Event(Event),
     Attempt {

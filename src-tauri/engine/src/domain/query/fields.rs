@@ -25,12 +25,14 @@ pub(crate) enum Values {
     Ids,
     Endpoints,
     OfBodies,
+    Paths,
+    Schemes,
 }
 
 const KINDS: &[&str] = &["starred", "held", "history", "pulled", "imported", "edited", "composed"];
 const SPANS: Values = Values::Words(&["10m", "1h", "24h", "7d"]);
 
-pub(crate) const FIELDS: [Field; 11] = [
+pub(crate) const FIELDS: [Field; 14] = [
     Field {
         name: "type",
         hint: "The event type, such as order.*",
@@ -95,6 +97,27 @@ pub(crate) const FIELDS: [Field; 11] = [
         read: |value, _| Ok(Test::Id(tokens::pattern(value))),
     },
     Field {
+        name: "path",
+        hint: "The request's path, such as /slack/*",
+        values: Values::Paths,
+        is_list: true,
+        read: |value, _| Ok(Test::Path(tokens::pattern(value))),
+    },
+    Field {
+        name: "method",
+        hint: "The request's method",
+        values: Values::Words(&["POST", "GET", "PUT", "PATCH", "DELETE", "HEAD"]),
+        is_list: true,
+        read: |value, _| Ok(Test::Method(tokens::text(value).to_ascii_uppercase())),
+    },
+    Field {
+        name: "scheme",
+        hint: "How it is signed, such as slack",
+        values: Values::Schemes,
+        is_list: true,
+        read: |value, _| Ok(Test::Scheme(lower(value))),
+    },
+    Field {
         name: "value",
         hint: "Its body contains exactly this value",
         values: Values::OfBodies,
@@ -115,6 +138,8 @@ pub(crate) enum Head<'a> {
     Text,
     /// With what follows `body`.
     Body(&'a [Letter]),
+    /// With the header's name, and what follows the `=` if there is one.
+    Header(String, Option<&'a [Letter]>),
     /// With what follows the colon.
     Field(String, &'a [Letter]),
 }
@@ -124,6 +149,10 @@ pub(crate) fn head(letters: &[Letter]) -> Head<'_> {
     let (name, rest) = letters.split_at(letters.iter().take_while(is_name).count());
     match (lower(name), rest) {
         (name, [Letter::Bare('.' | '['), ..]) if name == "body" => Head::Body(rest),
+        (name, [Letter::Bare('.'), rest @ ..]) if name == "header" => {
+            let mut parts = rest.splitn(2, |letter| matches!(letter, Letter::Bare('=' | ':')));
+            Head::Header(lower(parts.next().unwrap_or_default()), parts.next())
+        }
         _ if name.is_empty() || tokens::after(rest, "://").is_some() => Head::Text,
         (name, [Letter::Bare(':'), value @ ..]) => Head::Field(name, value),
         _ => Head::Text,
@@ -134,6 +163,7 @@ pub(crate) fn name(letters: &[Letter]) -> Option<String> {
     match head(letters) {
         Head::Text => None,
         Head::Body(_) => Some("body".into()),
+        Head::Header(..) => Some("header".into()),
         Head::Field(name, _) => Some(name),
     }
 }
@@ -150,6 +180,7 @@ pub(crate) fn read(letters: &[Letter], now: Timestamp) -> Result<Vec<Test>> {
             return Ok([Test::Text(text)].into_iter().chain(key).collect());
         }
         Head::Body(rest) => return Ok(vec![Test::Body(BodyTest::parse(rest)?)]),
+        Head::Header(name, value) => return Ok(vec![header(name, value)?]),
         Head::Field(name, value) => (name, value),
     };
     let field = find(&name).ok_or_else(|| {
@@ -172,6 +203,17 @@ pub(crate) fn read(letters: &[Letter], now: Timestamp) -> Result<Vec<Test>> {
 
 fn lower(letters: &[Letter]) -> String {
     tokens::text(letters).to_ascii_lowercase()
+}
+
+fn header(name: String, value: Option<&[Letter]>) -> Result<Test> {
+    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if name.is_empty() || !is_name || value.is_some_and(<[_]>::is_empty) {
+        return Err(Error::invalid(
+            "It needs a header's name, and then perhaps = and a value, with no spaces between them.",
+            "Write it as header.x-shopify-topic=orders/*. To exclude a value, put - in front.",
+        ));
+    }
+    Ok(Test::Header { name, value: value.map(tokens::pattern) })
 }
 
 fn status(text: &str) -> Result<Test> {

@@ -56,6 +56,15 @@ pub(crate) enum Test {
     History,
     Origin(Origin),
     Body(BodyTest),
+    Path(Pattern),
+    /// In capitals.
+    Method(String),
+    Scheme(String),
+    /// The name is in lower case. With no value, the header only has to be there.
+    Header {
+        name: String,
+        value: Option<Pattern>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -3,7 +3,7 @@ use std::time::Duration;
 use super::{PollStatus, Sealed};
 use crate::domain::{
     basics::{EndpointId, Problem, Timestamp},
-    model::{Backlog, ProviderOptions, Source},
+    model::{Backlog, ProviderOptions, Reception, Source},
     signature::Arrival,
 };
 
@@ -19,6 +19,8 @@ pub(crate) struct EndpointRow {
     /// It is served by the window itself, on a port that may change.
     pub(crate) is_demo: bool,
     pub(crate) options: ProviderOptions,
+    /// Only a local endpoint uses these.
+    pub(crate) reception: Reception,
     pub(crate) created_at: Timestamp,
     /// `created_at` on the provider's clock, once a reply has shown that clock.
     pub(crate) created_there_at: Option<Timestamp>,

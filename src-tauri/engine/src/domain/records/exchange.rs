@@ -26,9 +26,15 @@ impl Fault {
     }
 }
 
+/// How much of a reply is recorded.
+pub(crate) const RECORDED_REPLY_BYTES: usize = 64 * 1024;
+
 #[derive(Debug)]
 pub(crate) struct Exchange {
+    /// The route's target.
     pub(crate) url: String,
+    pub(crate) method: String,
+    pub(crate) request_url: String,
     pub(crate) started_at: Timestamp,
     pub(crate) ended_at: Timestamp,
     pub(crate) request_headers: Headers,

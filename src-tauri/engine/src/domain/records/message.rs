@@ -1,9 +1,11 @@
 use bytes::Bytes;
 
+use super::Sealed;
 use crate::domain::{
     basics::{Headers, Timestamp},
-    model::{DeliveryState, Hold},
-    schemes::Scheme,
+    body::Unpacked,
+    model::{DeliveryState, Hold, only_reads},
+    schemes::{Covered, Scheme},
     signature::{Arrival, Keys, Verdict},
 };
 
@@ -20,6 +22,37 @@ pub(crate) struct Message {
     pub(crate) flaw: Option<Flaw>,
     /// Set for a row of a delivery log that has an id.
     pub(crate) delivery: Option<DeliveryFields>,
+    pub(crate) request: Request,
+}
+
+/// What an event has beyond its headers and body, if it came as a whole request.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Request {
+    pub(crate) method: Option<String>,
+    pub(crate) path: Option<String>,
+    /// Without the `?`.
+    pub(crate) query: Option<String>,
+    /// The whole URL that its sender used.
+    pub(crate) public_url: Option<String>,
+    /// It may be from a stranger. Creel signs it only once it is verified or released.
+    pub(crate) is_guarded: bool,
+    /// The secret that was taken out of its headers.
+    pub(crate) token: Option<Sealed>,
+}
+
+impl Request {
+    pub(crate) fn method(&self) -> &str {
+        self.method.as_deref().unwrap_or("POST")
+    }
+
+    pub(crate) fn only_reads(&self) -> bool {
+        only_reads(self.method())
+    }
+
+    /// What the signature that it came with may cover.
+    pub(crate) fn covered<'a>(&'a self, body: &'a [u8]) -> Covered<'a> {
+        Covered { method: self.method(), url: self.public_url.as_deref(), body }
+    }
 }
 
 #[derive(Debug)]
@@ -49,6 +82,14 @@ impl Message {
         Self { content_type: Some("application/json".into()), body, ..Self::default() }
     }
 
+    pub(crate) fn unpacked(&self) -> Unpacked<'_> {
+        Unpacked::new(
+            &self.body,
+            self.content_type.as_deref(),
+            self.headers.get("content-encoding"),
+        )
+    }
+
     pub(crate) fn id_and_time(&self) -> Option<(String, Option<Timestamp>)> {
         Some((self.id.clone()?, self.occurred_at))
     }
@@ -58,7 +99,7 @@ impl Message {
         match &self.flaw {
             Some(flaw) => Verdict::unchecked(Some(flaw.hold)),
             None if !is_signed => Verdict::UNSIGNED,
-            None => keys.judge(self.scheme, &self.headers, &self.body, arrival),
+            None => keys.judge(self.scheme, &self.headers, Covered::body(&self.body), arrival),
         }
     }
 }

@@ -50,7 +50,7 @@ impl Withdrawals {
 }
 
 /// A run's route has only the fingerprint: that run keeps its headers and secret in memory.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct SealedParts {
     pub(crate) headers: Option<Sealed>,
     pub(crate) secret: Option<Sealed>,

@@ -1,42 +1,39 @@
-//! Reads and writes the parts of a request in the places that its scheme's row names.
+//! Reads and writes a request's signature and id, in the places that its scheme's row names.
 
-use std::time::Duration;
+use super::{Hash, IdPlace, Part, Scheme, SignatureHeader};
+use crate::domain::{basics::Headers, body::Body};
 
-use super::{IdPlace, KeyForm, Part, Scheme, SignatureHeader, TimestampPlace};
-use crate::domain::{
-    basics::{Headers, Timestamp, millis},
-    body::Body,
-};
-
-impl Scheme {
-    /// Recognises the scheme of a request by its signature, or else by its id or its type header.
-    pub(crate) fn of(headers: &Headers) -> Option<Self> {
-        let first_with = |header: fn(Self) -> Option<&'static str>| {
-            Self::ALL
-                .iter()
-                .copied()
-                .find(|&scheme| header(scheme).is_some_and(|name| headers.get(name).is_some()))
-        };
-        first_with(|scheme| Some(scheme.signature().name))
-            .or_else(|| first_with(|scheme| scheme.id_headers().first().copied()))
-            .or_else(|| first_with(Self::type_header))
+impl SignatureHeader {
+    /// The name that the request has this header under, or else its usual name.
+    pub(crate) fn name_in(&self, headers: &Headers) -> &'static str {
+        self.other_name.filter(|name| headers.get(name).is_some()).unwrap_or(self.name)
     }
 
+    pub(crate) fn hash_in(&self, headers: &Headers) -> Hash {
+        match self.hash_header.and_then(|name| headers.get(name)) {
+            Some(choice) if choice.to_ascii_uppercase().contains("HMAC_SHA256") => Hash::Sha256,
+            _ => self.hash,
+        }
+    }
+
+    pub(crate) fn value<'a>(&self, headers: &'a Headers) -> Option<&'a str> {
+        headers.get(self.name_in(headers))
+    }
+}
+
+impl Scheme {
     /// The header that Creel verifies.
     pub(crate) fn signature(self) -> &'static SignatureHeader {
         &self.rules().signatures[0]
     }
 
     pub(crate) fn signature_headers(self) -> impl Iterator<Item = &'static str> {
-        self.rules().signatures.iter().map(|header| header.name)
-    }
-
-    pub(crate) fn decodes_secret(self) -> bool {
-        matches!(self.rules().key, KeyForm::Decoded { .. })
+        let all = self.rules().signatures.iter();
+        all.flat_map(|header| [Some(header.name), header.other_name]).flatten()
     }
 
     pub(crate) fn id_headers(self) -> &'static [&'static str] {
-        match self.rules().id {
+        match self.rules().id.place {
             IdPlace::Headers(names) => names,
             IdPlace::Body(_) => &[],
         }
@@ -48,7 +45,7 @@ impl Scheme {
     }
 
     pub(crate) fn id_in_body(self, body: &Body) -> Option<String> {
-        match self.rules().id {
+        match self.rules().id.place {
             IdPlace::Body(key) => body.top_level(key),
             IdPlace::Headers(_) => None,
         }
@@ -58,70 +55,23 @@ impl Scheme {
         self.id_headers().iter().for_each(|name| headers.set(name, id));
     }
 
-    pub(crate) fn has_timestamp(self) -> bool {
-        self.rules().timestamp.is_some()
+    pub(crate) fn has_unique_ids(self) -> bool {
+        self.rules().id.is_unique
     }
 
-    /// How far a timestamp may be from the clock. It is zero if the scheme has no timestamp.
-    pub(crate) fn tolerance(self) -> Duration {
-        self.rules().timestamp.as_ref().map_or(Duration::ZERO, |rules| rules.tolerance)
-    }
-
-    pub(crate) fn signed_at(self, headers: &Headers) -> Option<Timestamp> {
-        let unit = millis(self.rules().timestamp.as_ref()?.unit);
-        Timestamp::from_millis(self.timestamp(headers)?.parse::<i64>().ok()?.checked_mul(unit)?)
-    }
-
-    /// Whether a verifier whose clock says `now` would accept the timestamp in these headers.
-    pub(crate) fn is_fresh(self, headers: &Headers, now: Timestamp) -> bool {
-        self.signed_at(headers)
-            .is_some_and(|at| at.seconds().abs_diff(now.seconds()) <= self.tolerance().as_secs())
-    }
-
-    /// Returns `now` as this scheme writes it, and sets the timestamp headers to that.
-    pub(crate) fn set_timestamp(self, headers: &mut Headers, now: Timestamp) -> Option<String> {
-        let timestamp = now.0.div_euclid(millis(self.rules().timestamp.as_ref()?.unit)).to_string();
-        self.timestamp_headers().iter().for_each(|name| headers.set(name, &timestamp));
-        Some(timestamp)
-    }
-
-    /// The text in front of the timestamp, if that is an entry of the signature header.
-    pub(crate) fn timestamp_prefix(self) -> Option<&'static str> {
-        match self.rules().timestamp.as_ref()?.place {
-            TimestampPlace::InSignature(prefix) => Some(prefix),
-            TimestampPlace::Headers(_) => None,
-        }
+    pub(crate) fn signs_id(self) -> bool {
+        self.rules().signed.contains(&Part::Id)
     }
 
     /// Returns the headers that a verifier needs and that the request lacks.
     pub(crate) fn missing(self, headers: &Headers) -> Vec<&'static str> {
-        let signs_id = self.rules().signed_before_body.iter().any(|part| matches!(part, Part::Id));
         let needed = [
-            self.id_headers().first().filter(|_| signs_id),
-            self.timestamp_headers().first(),
-            Some(&self.signature().name),
+            self.id_headers().first().copied().filter(|_| self.signs_id()),
+            self.timestamp_headers().first().copied(),
+            Some(self.signature().name_in(headers)),
         ];
-        needed
-            .into_iter()
-            .flatten()
-            .copied()
-            .filter(|name| headers.get(name).is_none_or(str::is_empty))
-            .collect()
-    }
-
-    /// Returns the text that the request's signature covers in front of the body.
-    pub(crate) fn prefix(self, headers: &Headers) -> Option<String> {
-        self.prefix_with(self.id(headers), self.timestamp(headers))
-    }
-
-    /// Returns `None` if the scheme signs a part that is not given.
-    pub(crate) fn prefix_with(self, id: Option<&str>, timestamp: Option<&str>) -> Option<String> {
-        let parts = self.rules().signed_before_body.iter().map(|part| match part {
-            Part::Text(text) => Some(*text),
-            Part::Id => id,
-            Part::Timestamp => timestamp,
-        });
-        parts.collect()
+        let needed = needed.into_iter().flatten();
+        needed.filter(|name| headers.get(name).is_none_or(str::is_empty)).collect()
     }
 
     /// Returns the request's signatures as they came, each with its prefix.
@@ -142,29 +92,20 @@ impl Scheme {
         })
     }
 
-    /// Removes this scheme's signatures, and the timestamp headers of every scheme.
+    /// Removes the signatures that Creel makes anew for any edit. A vendor's own signature stays
+    /// until the request is signed, because it shows the form to sign in, and may still be valid.
     pub(crate) fn unsign(self, headers: &mut Headers) {
-        let timestamps = Self::ALL.iter().flat_map(|scheme| scheme.timestamp_headers()).copied();
-        self.signature_headers().chain(timestamps).for_each(|name| headers.remove(name));
+        if self.takes_general_secret() {
+            let general = Self::all().filter(|scheme| scheme.takes_general_secret());
+            let timestamps = general.flat_map(Self::timestamp_headers).copied();
+            self.signature_headers().chain(timestamps).for_each(|name| headers.remove(name));
+        }
     }
 
-    fn all_entries(self, headers: &Headers) -> impl Iterator<Item = &str> {
-        let SignatureHeader { name, separator, .. } = self.signature();
-        let entries = headers.get(name).unwrap_or("").split(separator.unwrap_or(" "));
+    pub(super) fn all_entries(self, headers: &Headers) -> impl Iterator<Item = &str> {
+        let header = self.signature();
+        let separator = header.separator.and_then(|text| text.chars().next());
+        let entries = header.value(headers).unwrap_or("").split(move |c| Some(c) == separator);
         entries.map(str::trim).filter(|entry| !entry.is_empty())
-    }
-
-    fn timestamp_headers(self) -> &'static [&'static str] {
-        match self.rules().timestamp.as_ref().map(|rules| &rules.place) {
-            Some(TimestampPlace::Headers(names)) => names,
-            Some(TimestampPlace::InSignature(_)) | None => &[],
-        }
-    }
-
-    fn timestamp(self, headers: &Headers) -> Option<&str> {
-        match self.timestamp_prefix() {
-            Some(prefix) => self.all_entries(headers).find_map(|entry| entry.strip_prefix(prefix)),
-            None => headers.get(self.timestamp_headers().first()?),
-        }
     }
 }

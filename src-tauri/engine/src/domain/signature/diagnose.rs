@@ -2,16 +2,19 @@
 
 use std::time::Duration;
 
-use super::{Arrival, Keys, key::Key};
+use super::{Arrival, Keys};
 use crate::domain::{
-    basics::{Headers, Secret, Timestamp, span},
+    basics::{HIDDEN, Headers, Secret, Timestamp, masked_url, span},
     model::{Cause, Finding, Signature, SignatureReport},
-    schemes::{KeyForm, Scheme},
+    schemes::{ARRIVAL_TOLERANCE, Covered, KeyForm, Scheme},
 };
 
 pub(crate) struct Signed {
     pub(crate) scheme: Scheme,
     pub(crate) headers: Headers,
+    pub(crate) method: String,
+    /// The public URL, if the event came to a local endpoint.
+    pub(crate) url: Option<String>,
     pub(crate) body: Vec<u8>,
     pub(crate) arrival: Arrival,
 }
@@ -20,6 +23,8 @@ pub(crate) struct Signed {
 pub(crate) struct Case {
     pub(crate) event: Signed,
     pub(crate) verdict: Signature,
+    /// Its endpoint's keys, and the general secrets among them.
+    pub(crate) keys: Keys,
     pub(crate) secrets: Vec<Secret>,
     pub(crate) token: Option<Secret>,
     /// The other saved endpoints' names and keys.
@@ -29,15 +34,18 @@ pub(crate) struct Case {
 }
 
 impl Signed {
+    pub(crate) fn covered(&self) -> Covered<'_> {
+        Covered { method: &self.method, url: self.url.as_deref(), body: &self.body }
+    }
+
     fn is_authentic(&self, keys: &Keys) -> bool {
-        let verdict = keys.judge(self.scheme, &self.headers, &self.body, self.arrival).signature;
-        matches!(verdict, Signature::Valid | Signature::Stale)
+        keys.judge(self.scheme, &self.headers, self.covered(), self.arrival).is_authentic()
     }
 }
 
 impl Case {
     pub(crate) fn report(&self) -> SignatureReport {
-        let Signed { scheme, headers, arrival, .. } = &self.event;
+        let Signed { scheme, headers, body, arrival, .. } = &self.event;
         let before_arrival = |moment: Timestamp| arrival.received_at.seconds() - moment.seconds();
         let clock_ahead_seconds = arrival.provider_time.map(before_arrival);
         let found = match self.verdict {
@@ -45,14 +53,18 @@ impl Case {
             Signature::Stale => Some(why_stale(clock_ahead_seconds)),
             Signature::Valid if !scheme.has_timestamp() => None,
             Signature::Valid => {
-                clock_ahead_seconds.and_then(|it| clock_is_off(it, scheme.tolerance()))
+                clock_ahead_seconds.and_then(|it| clock_is_off(it, ARRIVAL_TOLERANCE))
             }
             Signature::Unsigned | Signature::Unchecked => None,
         };
+        let shown = |entry: &str| match scheme.rules().key {
+            KeyForm::Token => HIDDEN.into(),
+            _ => entry.into(),
+        };
         SignatureReport {
-            signed_prefix: scheme.prefix(headers),
-            received: self.entries().into_iter().map(Into::into).collect(),
-            age_seconds: scheme.signed_at(headers).map(before_arrival),
+            signed_prefix: scheme.prefix(headers, self.event.covered()).map(|it| masked_url(&it)),
+            received: self.entries().into_iter().map(shown).collect(),
+            age_seconds: scheme.signed_at(headers, body).map(before_arrival),
             clock_ahead_seconds,
             finding: found,
         }
@@ -71,6 +83,10 @@ impl Case {
                 "Check that the provider signs this endpoint's messages, and that nothing on the way drops headers.",
             );
         }
+        if self.event.scheme.rules().key == KeyForm::Token {
+            let message = "The token that it came with is not the endpoint's secret.".into();
+            return finding(Cause::OtherSecret, message, self.event.scheme.rules().secret.source);
+        }
         if let Some((name, _)) = self.others.iter().find(|(_, keys)| self.event.is_authentic(keys))
         {
             return finding(
@@ -80,27 +96,43 @@ impl Case {
                  releases its held events.",
             );
         }
-        let keys = Keys::parse(&self.secrets).unwrap_or_default();
-        self.wrong_kind(&keys).unwrap_or_else(|| self.by_neighbours(&keys))
+        let found = self.wrong_kind(&self.keys).or_else(|| self.wrong_url());
+        found.unwrap_or_else(|| self.by_neighbours(&self.keys))
+    }
+
+    /// A wrong URL looks like a wrong secret, and is the likelier cause behind a tunnel.
+    fn wrong_url(&self) -> Option<Finding> {
+        let Signed { scheme, url, .. } = &self.event;
+        let passes_at_this_url = self.neighbours.iter().flatten().any(|it| it.url == *url);
+        if scheme.default_signed_url().is_none() || passes_at_this_url {
+            return None;
+        }
+        let checked = match url.as_deref().and_then(|url| url.split('?').next()) {
+            Some(url) => format!("Creel checked it for {url}"),
+            None => "Creel does not know the URL of this event".into(),
+        };
+        Some(finding(
+            Cause::Url,
+            format!("{} signs the URL that it sends to, and {checked}.", scheme.rules().name),
+            "If the vendor has another URL, set that as the endpoint's public URL. Otherwise the \
+             secret is wrong, or the request was altered.",
+        ))
     }
 
     fn wrong_kind(&self, keys: &Keys) -> Option<Finding> {
         let scheme = self.event.scheme;
         let KeyForm::Decoded { public_prefix } = scheme.rules().key else { return None };
         let has = |version| self.entries().iter().any(|entry| entry.starts_with(version));
-        let as_text = |secrets: &[Secret]| {
-            let decoded = secrets.iter().map(Key::as_text).collect();
-            self.event.is_authentic(&Keys { decoded, texts: Vec::new(), ..Keys::default() })
-        };
+        let as_text = |secrets: &[Secret]| self.event.is_authentic(&Keys::undecoded(secrets));
         let is_a_token = |secret: &Secret| {
             self.token.as_ref().is_some_and(|token| token.expose().ends_with(secret.expose()))
         };
         let (message, next_step) = match (has(scheme.signature().prefix), has(public_prefix)) {
-            (false, true) if keys.can_sign() => (
+            (false, true) if keys.can_sign_in(scheme) => (
                 "It has an Ed25519 signature, which a whsec_ secret cannot verify.",
                 "Give the endpoint its public key, which starts with whpk_.",
             ),
-            (true, false) if !keys.is_empty() && !keys.can_sign() => (
+            (true, false) if keys.are_meant_for(scheme) && !keys.can_sign_in(scheme) => (
                 "It has an HMAC signature, which a whpk_ public key cannot verify.",
                 "Give the endpoint its secret, which starts with whsec_.",
             ),
@@ -148,6 +180,11 @@ impl Case {
                 Cause::OtherSecret,
                 "The saved secret is not the one that verified this endpoint's other events.",
                 "Check that the last change of the secret was right.",
+            ),
+            [None, None] if keys.own_secret(self.event.scheme).is_some() => (
+                Cause::Unknown,
+                "The secret for its scheme does not verify it, and has verified no other event.",
+                self.event.scheme.rules().secret.source,
             ),
             [None, None] => (
                 Cause::Unknown,

@@ -1,14 +1,17 @@
+use std::borrow::Cow;
+
 use ed25519_dalek::VerifyingKey;
+use p256::{ecdsa::signature::Verifier, pkcs8::DecodePublicKey};
 use subtle::ConstantTimeEq;
 
 use crate::domain::{
-    basics::{Error, Result, Secret, string_enum},
+    basics::{Error, Headers, Result, Secret, string_enum},
     schemes::{Encoding, KeyForm, Scheme},
 };
 
-/// Each Ed25519 signature takes one pass over the body, while one pass is enough for any number of
+/// Each public-key signature takes one pass over the body, while one pass is enough for any number of
 /// HMACs.
-const MAX_ED25519_SIGNATURES: usize = 8;
+const MAX_PUBLIC_SIGNATURES: usize = 8;
 
 string_enum! {
     /// A legacy secret of 64 hex digits is also valid base64. Hookbase's server reads it one way
@@ -27,9 +30,34 @@ pub(super) enum Key {
         reading: Option<Reading>,
     },
     Ed25519(VerifyingKey),
+    P256(p256::ecdsa::VerifyingKey),
 }
 
 impl Key {
+    /// Returns every key that `secret` can stand for in `scheme`.
+    pub(super) fn in_scheme(scheme: Scheme, secret: &Secret) -> Result<Vec<Self>> {
+        let text = secret.expose();
+        let key = match scheme.rules().key {
+            KeyForm::Decoded { .. } => return Self::decode(secret),
+            KeyForm::Text | KeyForm::Token => (!text.is_empty()).then(|| Self::as_text(secret)),
+            KeyForm::Ed25519 => {
+                let bytes = hex::decode(text).unwrap_or_default();
+                VerifyingKey::try_from(bytes.as_slice()).ok().map(Self::Ed25519)
+            }
+            KeyForm::P256 => {
+                // It may be written as PEM, on one line or on several.
+                let parts = text.split("-----").filter(|part| !part.ends_with(" KEY"));
+                let encoded: String = parts.flat_map(str::split_whitespace).collect();
+                let der = Encoding::Base64.decode(&encoded.replace("\\n", "")).unwrap_or_default();
+                DecodePublicKey::from_public_key_der(&der).ok().map(Self::P256)
+            }
+        };
+        key.map(|key| vec![key]).ok_or_else(|| {
+            let (name, noun) = (scheme.rules().name, scheme.secret_noun());
+            Error::invalid(format!("That is not a {name} {noun}."), scheme.rules().secret.source)
+        })
+    }
+
     /// Returns every key that `secret` can stand for in Standard Webhooks. Other schemes' secrets
     /// need not be base64. For those, the text itself is the key.
     pub(super) fn parse(secret: &Secret) -> Result<Vec<Self>> {
@@ -84,31 +112,39 @@ impl Key {
     pub(super) fn reading(&self) -> Option<Reading> {
         match self {
             Self::Hmac { reading, .. } => *reading,
-            Self::Ed25519(_) => None,
+            Self::Ed25519(_) | Self::P256(_) => None,
         }
     }
 
-    /// Whether one of `entries` is this key's signature of `parts`.
-    pub(super) fn verifies(&self, scheme: Scheme, entries: &[&str], parts: [&[u8]; 2]) -> bool {
-        let header = scheme.signature();
-        let starting_with = |prefix: &'static str| {
-            entries
-                .iter()
-                .filter_map(move |entry| header.encoding.decode(entry.strip_prefix(prefix)?))
+    /// Whether one of the request's signatures is this key's signature of `text`.
+    pub(super) fn verifies(&self, scheme: Scheme, headers: &Headers, text: &[Cow<[u8]>]) -> bool {
+        let (header, form, entries) =
+            (scheme.signature(), scheme.rules().key, scheme.entries(headers));
+        let prefix = match (self, form) {
+            (Self::Ed25519(_), KeyForm::Decoded { public_prefix }) => public_prefix,
+            _ => header.prefix,
         };
-        match (self, &scheme.rules().key) {
-            (Self::Hmac { bytes, .. }, _) => {
-                let expected = header.algorithm.sign(bytes, parts);
-                starting_with(header.prefix).any(|signature| signature.ct_eq(&expected).into())
+        let mut signatures =
+            entries.iter().filter_map(|entry| header.encoding.decode(entry.strip_prefix(prefix)?));
+        match self {
+            Self::Hmac { bytes, .. } if form == KeyForm::Token => {
+                entries.iter().any(|token| token.as_bytes().ct_eq(bytes).into())
             }
-            (Self::Ed25519(public), KeyForm::Decoded { public_prefix }) => {
-                let content = parts.concat();
-                starting_with(public_prefix)
+            Self::Hmac { bytes, .. } => {
+                let expected = header.hash_in(headers).hmac(bytes, text);
+                signatures.any(|signature| signature.ct_eq(&expected).into())
+            }
+            Self::Ed25519(public) => {
+                let content = text.concat();
+                signatures
                     .filter_map(|bytes| ed25519_dalek::Signature::from_slice(&bytes).ok())
-                    .take(MAX_ED25519_SIGNATURES)
+                    .take(MAX_PUBLIC_SIGNATURES)
                     .any(|signature| public.verify_strict(&content, &signature).is_ok())
             }
-            (Self::Ed25519(_), KeyForm::Text) => false,
+            Self::P256(public) => signatures
+                .filter_map(|bytes| p256::ecdsa::Signature::from_der(&bytes).ok())
+                .take(MAX_PUBLIC_SIGNATURES)
+                .any(|signature| public.verify(&text.concat(), &signature).is_ok()),
         }
     }
 }

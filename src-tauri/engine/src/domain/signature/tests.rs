@@ -1,6 +1,10 @@
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
+use crate::domain::{
+    basics::Headers,
+    schemes::{Covered, Scheme},
+};
 
 const TIMESTAMP: &str = "webhook-timestamp";
 const SIGNATURE: &str = "webhook-signature";
@@ -38,7 +42,8 @@ fn hookbases_vector_verifies_under_each_spelling_of_its_secret() {
         &format!("\"{AS_BASE64}\""),
         &format!(" “{AS_BASE64}” "),
     ] {
-        let verdict = keys(secret).judge(Scheme::Standard, &headers(ENTRY), BODY, on_time());
+        let verdict =
+            keys(secret).judge(Scheme::Standard, &headers(ENTRY), Covered::body(BODY), on_time());
         assert_eq!((verdict.signature, verdict.hold), (Signature::Valid, None), "{secret}");
     }
 }
@@ -61,7 +66,9 @@ fn what_is_no_signing_secret_is_named_and_not_repeated() {
 #[test]
 fn one_matching_entry_is_enough() {
     let judge = |entries: &str| {
-        keys(AS_BASE64).judge(Scheme::Standard, &headers(entries), BODY, on_time()).hold
+        keys(AS_BASE64)
+            .judge(Scheme::Standard, &headers(entries), Covered::body(BODY), on_time())
+            .hold
     };
     assert_eq!(judge(&format!("v2,abc v1,AAAA v1,% {ENTRY}")), None);
     assert_eq!(judge(&ENTRY.replace("v1", "v2")), Some(Hold::WrongSignature));
@@ -82,7 +89,8 @@ fn a_timestamp_is_fresh_by_either_clock() {
         (3600, Some(3600), Signature::Stale),
     ] {
         let arrival = Arrival { received_at: after(here), provider_time: there.map(after) };
-        let verdict = keys(AS_BASE64).judge(Scheme::Standard, &headers(ENTRY), BODY, arrival);
+        let verdict =
+            keys(AS_BASE64).judge(Scheme::Standard, &headers(ENTRY), Covered::body(BODY), arrival);
         assert_eq!(verdict.signature, expected, "{here} {there:?}");
     }
 }
@@ -91,13 +99,20 @@ fn a_timestamp_is_fresh_by_either_clock() {
 fn an_ambiguous_secret_signs_with_the_reading_that_matched_or_else_both() {
     let sign = |reading| {
         let mut headers = Headers::default();
-        keys(AS_HEX).sign((Scheme::Standard, reading), &mut headers, "m1", BODY, after(0));
+        keys(AS_HEX).sign(
+            (Scheme::Standard, reading),
+            &mut headers,
+            "m1",
+            Covered::body(BODY),
+            after(0),
+        );
         headers.get(SIGNATURE).unwrap().to_owned()
     };
     let other = sign(Some(Reading::Base64));
     assert_eq!(sign(Some(Reading::Hex)), ENTRY);
     assert_eq!(sign(None), format!("{ENTRY} {other}"));
-    let verdict = keys(AS_HEX).judge(Scheme::Standard, &headers(&other), BODY, on_time());
+    let verdict =
+        keys(AS_HEX).judge(Scheme::Standard, &headers(&other), Covered::body(BODY), on_time());
     assert_eq!(verdict.reading, Some(Reading::Base64));
 }
 
@@ -115,10 +130,10 @@ proptest! {
         bit in 0..8,
     ) {
         let (keys, mut headers) = (keys(AS_BASE64), Headers::default());
-        keys.sign((Scheme::Standard, None), &mut headers, "m1", &body, after(0));
-        prop_assert_eq!(keys.judge(Scheme::Standard, &headers, &body, on_time()).signature, Signature::Valid);
+        keys.sign((Scheme::Standard, None), &mut headers, "m1", Covered::body(&body), after(0));
+        prop_assert_eq!(keys.judge(Scheme::Standard, &headers, Covered::body(&body), on_time()).signature, Signature::Valid);
         let at = at.index(body.len());
         body[at] ^= 1_u8 << bit;
-        prop_assert_eq!(keys.judge(Scheme::Standard, &headers, &body, on_time()).signature, Signature::Invalid);
+        prop_assert_eq!(keys.judge(Scheme::Standard, &headers, Covered::body(&body), on_time()).signature, Signature::Invalid);
     }
 }

@@ -5,9 +5,10 @@ use rusqlite::{
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::domain::{
-    AccountId, AttemptId, DeliveryKey, DeliveryStatus, EndpointId, EventKey, Fault, ForwardId,
-    ForwardState, Hold, Origin, Outcome, ReplayId, RewindPointId, RouteId, Scheme, Sealed, SetupId,
-    Signature, Signer, Skip, Source, Standing, Timestamp, ViewId, signature::Reading,
+    AccountId, AnsweredBy, AttemptId, DeliveryKey, DeliveryStatus, EndpointId, EventKey, Fault,
+    ForwardId, ForwardState, Hold, Origin, Outcome, ReplayId, RewindPointId, RouteId, Scheme,
+    Sealed, SetupId, Signature, SignedUrl, Signer, Skip, Source, Standing, Timestamp, ViewId,
+    signature::Reading,
 };
 
 /// A column that holds JSON. Never a body: those stay bytes.
@@ -30,6 +31,23 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let text = value.as_str_or_null()?.unwrap_or("null");
         serde_json::from_str(text).map(Self).map_err(FromSqlError::other)
+    }
+}
+
+impl ToSql for Scheme {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.as_str().into())
+    }
+}
+
+/// Reads a built-in scheme's name, or the definition of a user's own.
+impl FromSql for Scheme {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        match value.as_str()? {
+            json if json.starts_with('{') => Self::own(Json::column_result(value)?.0),
+            word => word.parse(),
+        }
+        .map_err(FromSqlError::other)
     }
 }
 
@@ -67,7 +85,7 @@ macro_rules! wrapper_columns {
     )+};
 }
 
-string_columns!(DeliveryStatus, Fault, ForwardState, Hold, Origin, Outcome, Scheme, Signature);
-string_columns!(Reading, Signer, Skip, Source, Standing);
+string_columns!(DeliveryStatus, Fault, ForwardState, Hold, Origin, Outcome, Signature);
+string_columns!(AnsweredBy, Reading, SignedUrl, Signer, Skip, Source, Standing);
 wrapper_columns!(AccountId, AttemptId, DeliveryKey, EndpointId, EventKey, ForwardId, ReplayId);
 wrapper_columns!(RewindPointId, RouteId, Sealed, SetupId, Timestamp, ViewId);

@@ -33,6 +33,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../../migrations/006_providers.sql")),
     M::up(include_str!("../../../migrations/007_listings.sql")),
     M::up(include_str!("../../../migrations/008_totals_and_jobs.sql")),
+    M::up(include_str!("../../../migrations/009_whole_requests.sql")),
 ];
 /// How long a write waits for a write in another process.
 const BUSY: Duration = Duration::from_secs(10);

@@ -8,7 +8,7 @@ use rusqlite::{
 use sha2::{Digest, Sha256};
 
 use crate::domain::{
-    body::{Body, summary, words},
+    body::{Body, Unpacked, summary, words},
     query::BodyTest,
 };
 
@@ -27,11 +27,12 @@ pub(super) fn register(db: &Connection) -> Result<()> {
         Ok(digest(call.get_raw(0).as_bytes()?, text(call, 1)?))
     })?;
     db.create_scalar_function("stored_size", 1, pure, |call| Ok(stored_size(call.get(0)?)))?;
-    db.create_scalar_function("body_test", 3, pure, |call| {
-        let test = call.get_or_create_aux(2, |json| {
+    db.create_scalar_function("body_test", 4, pure, |call| {
+        let test = call.get_or_create_aux(3, |json| {
             serde_json::from_slice::<BodyTest>(json.as_bytes().unwrap_or_default())
         })?;
-        Ok(test.holds_for(&body(call)?))
+        let unpacked = Unpacked::new(call.get_raw(0).as_bytes()?, text(call, 1)?, text(call, 2)?);
+        Ok(test.holds_for(&unpacked.body()))
     })
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod polls;
 pub(crate) mod rewind;
 pub(crate) mod samples;
+pub(crate) mod secrets;
 
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use rusqlite::{Connection, Row, params};
 use crate::{
     domain::{
         Address, Backlog, Credential, EndpointId, EndpointRow, Error, ErrorCode, PollStatus,
-        Problem, Result, Sealed, Timestamp,
+        Problem, Reception, Result, Sealed, Timestamp,
     },
     store::db::{Json, Queries, Topic, Tx, json},
 };
@@ -118,30 +119,9 @@ pub(crate) fn expect_messages(tx: &Tx, id: EndpointId, now: Timestamp) -> Result
     update(tx, id, &Update { fast_until, ..Update::default() })
 }
 
-/// Oldest first.
-pub(crate) fn signing_secrets(db: &Connection, id: EndpointId) -> Result<Vec<Sealed>> {
-    let sql = "SELECT sealed FROM signing_secrets WHERE endpoint_id = ? ORDER BY id";
-    db.all(sql, [id], |row| row.get(0))
-}
-
-pub(crate) fn add_signing_secret(
-    tx: &Tx,
-    id: EndpointId,
-    secret: &Sealed,
-    now: Timestamp,
-) -> Result<()> {
-    let sql = "INSERT INTO signing_secrets (endpoint_id, sealed, added_at) VALUES (?, ?, ?)";
-    tx.run(sql, params![id, secret, now]).map(drop)
-}
-
-/// Deletes all but the newest secret.
-pub(crate) fn retire_old_secrets(tx: &Tx, id: EndpointId) -> Result<()> {
-    tx.run(
-        "DELETE FROM signing_secrets WHERE endpoint_id = ?1
-             AND id < (SELECT max(id) FROM signing_secrets WHERE endpoint_id = ?1)",
-        [id],
-    )?;
-    update(tx, id, &Update::default())
+pub(crate) fn set_reception(tx: &Tx, id: EndpointId, reception: &Reception) -> Result<()> {
+    tx.run("UPDATE endpoints SET reception = ? WHERE id = ?", params![Json(reception), id])
+        .map(drop)
 }
 
 pub(crate) fn set_rotated_at(
@@ -211,6 +191,7 @@ fn from_row(row: &Row) -> rusqlite::Result<EndpointRow> {
         identity: row.get("identity")?,
         is_demo: row.get("sandbox")?,
         options: json(row, "options")?,
+        reception: json(row, "reception")?,
         created_at: row.get("created_at")?,
         created_there_at: row.get("created_there_at")?,
         token: row.get("token")?,

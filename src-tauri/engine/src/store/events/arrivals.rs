@@ -2,10 +2,11 @@
 
 use rusqlite::{Connection, params};
 
+use super::requests;
 use crate::{
     domain::{
-        EndpointId, EventKey, Message, Origin, Result, Timestamp,
-        body::{Body, summary},
+        EndpointId, EventKey, Message, Origin, Request, Result, Timestamp,
+        body::summary,
         signature::{Arrival, Verdict},
     },
     store::db::{Json, Queries, Topic, Tx, digest},
@@ -38,7 +39,8 @@ pub(crate) fn insert(
         Home::Named(name) => (None, Some(name)),
     };
     let Message { id, event_type, content_type, .. } = message;
-    let body = Body::new(&message.body, content_type.as_deref());
+    let unpacked = message.unpacked();
+    let body = unpacked.body();
     tx.run(
         "INSERT INTO events (endpoint_id, source, origin, parent_key, is_history, provider_id, type,
              summary, occurred_at, received_at, provider_time, size, signature, key_reading, hold,
@@ -67,9 +69,18 @@ pub(crate) fn insert(
     )?;
     let key = EventKey(tx.last_insert_rowid());
     tx.run(
-        "INSERT INTO contents VALUES (?, ?, ?, ?)",
-        params![key, content_type, Json(&message.headers), &*message.body],
+        "INSERT INTO contents VALUES (?, ?, ?, ?, ?)",
+        params![
+            key,
+            content_type,
+            Json(&message.headers),
+            &*message.body,
+            message.headers.get("content-encoding")
+        ],
     )?;
+    if message.request != Request::default() {
+        requests::put(tx, key, &message.request)?;
+    }
     tx.run(
         "INSERT INTO search (rowid, event_type, id, body) VALUES (?, words(?), words(?), words(?))",
         params![key, event_type, id, body.text()],
@@ -98,8 +109,9 @@ pub(crate) fn has_twin(
             "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
                  JOIN contents ON event_key = key
                  WHERE provider_id IS ?1 AND digest IS ?6 AND type IS ?2 AND size = length(?3) AND body = ?3
-                     AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE))",
-            params![id, event_type, &**body, is_held, received_at, digest],
+                     AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE)
+                     AND coalesce((SELECT path FROM requests r WHERE r.event_key = key) = ?7, TRUE))",
+            params![id, event_type, &**body, is_held, received_at, digest, message.request.path],
         )
     };
     Ok(has_twin_with(Some(digest(body, event_type.as_deref())))? || has_twin_with(None)?)

@@ -2,6 +2,7 @@
 
 pub(crate) mod arrivals;
 pub(crate) mod receipts;
+pub(crate) mod requests;
 pub(crate) mod sources;
 pub(crate) mod verdicts;
 
@@ -10,8 +11,14 @@ use std::sync::LazyLock;
 use rusqlite::{Connection, Row, params};
 
 use crate::{
-    domain::{Answer, EndpointId, Error, Event, EventKey, Headers, Result, Timestamp},
-    store::db::{Queries, Topic, Tx, json},
+    domain::{
+        Answer, AnsweredBy, EndpointId, Error, Event, EventKey, Headers, Request, Result,
+        SenderAnswer, Timestamp,
+    },
+    store::{
+        db::{Queries, Topic, Tx, json},
+        state::schemes,
+    },
 };
 
 /// The endpoint whose routes and secret the event `e` uses.
@@ -28,16 +35,20 @@ pub(crate) fn find(db: &Connection, key: EventKey) -> Result<Option<Event>> {
         format!(
             "SELECT e.key, e.provider_id, {HOME}, coalesce(p.name, e.source), p.sandbox IS TRUE, e.type,
                     e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.forward, f.retry_at,
-                    f.status, f.duration_ms, e.is_history, e.origin, e.starred, e.summary, e.scheme,
+                    f.status, f.duration_ms, e.is_history, e.origin, e.starred, e.summary, {},
                  CASE WHEN f.forward = 'dead'
                      AND (SELECT count(*) FROM forwards WHERE event_key = e.key AND latest) > 1
                  THEN (SELECT url FROM attempts WHERE forward_id = (
                          SELECT max(id) FROM forwards INDEXED BY forwards_of_event
                          WHERE event_key = e.key AND latest AND state = 'dead')
                      ORDER BY id DESC) END AS dead_target,
-                    p.handover IS 'push' AND e.origin = 'pulled' AS posted
-             FROM events e JOIN facets f USING (key) LEFT JOIN endpoints p ON p.id = e.endpoint_id
-             WHERE e.key = ?"
+                    p.handover IS 'push' AND e.origin = 'pulled' AS posted,
+                    r.method, r.path, r.query, {} AS unverified
+             FROM events e JOIN facets f USING (key) LEFT JOIN endpoints p ON p.id = e.endpoint_id {}
+             WHERE e.key = ?",
+            schemes::OF_EVENT,
+            requests::IS_UNVERIFIED,
+            requests::JOIN,
         )
     });
     db.first(&SQL, [key], event)
@@ -57,12 +68,12 @@ pub(crate) fn previous_of_type(db: &Connection, key: EventKey) -> Result<Option<
     db.first(sql, [key], |row| row.get(0))
 }
 
-/// The nearest events of its endpoint that were `valid`, before it and after it.
+/// The nearest events of its endpoint and its scheme that were `valid`, before it and after it.
 pub(crate) fn valid_neighbours(db: &Connection, key: EventKey) -> Result<[Option<EventKey>; 2]> {
     let nearest = |side: &str| {
         let sql = format!(
             "SELECT key FROM events WHERE endpoint_id = (SELECT endpoint_id FROM events WHERE key = ?1)
-                 AND signature = 'valid' AND {side}"
+                 AND scheme = (SELECT scheme FROM events WHERE key = ?1) AND signature = 'valid' AND {side}"
         );
         db.first(&sql, [key], |row| row.get(0))
     };
@@ -121,13 +132,20 @@ pub(crate) struct DetailRow {
     pub(crate) hold_detail: Option<String>,
     pub(crate) released_at: Option<Timestamp>,
     pub(crate) original: Option<EventKey>,
+    pub(crate) request: Request,
+    pub(crate) sender_answer: Option<SenderAnswer>,
 }
 
 pub(crate) fn detail_row(db: &Connection, key: EventKey) -> Result<DetailRow> {
-    let sql = "SELECT c.content_type, c.headers, e.provider_time, e.hold_detail, e.released_at,
-                      e.parent_key
-               FROM events e JOIN contents c ON c.event_key = e.key WHERE e.key = ?";
-    let found = db.first(sql, [key], |row| {
+    let sql = format!(
+        "SELECT c.content_type, c.headers, e.provider_time, e.hold_detail, e.released_at,
+                e.parent_key, r.answer_status, r.answered_by, {}
+         FROM events e JOIN contents c ON c.event_key = e.key {} WHERE e.key = ?",
+        requests::COLUMNS,
+        requests::JOIN,
+    );
+    let found = db.first(&sql, [key], |row| {
+        let (status, by): (_, Option<AnsweredBy>) = (row.get(6)?, row.get(7)?);
         Ok(DetailRow {
             content_type: row.get(0)?,
             headers: json(row, 1)?,
@@ -135,6 +153,8 @@ pub(crate) fn detail_row(db: &Connection, key: EventKey) -> Result<DetailRow> {
             hold_detail: row.get(3)?,
             released_at: row.get(4)?,
             original: row.get(5)?,
+            request: requests::from_row(row)?,
+            sender_answer: by.map(|by| SenderAnswer::new(status, by)),
         })
     })?;
     found.ok_or_else(gone)
@@ -170,6 +190,10 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         history: row.get(15)?,
         origin: row.get(16)?,
         posted: row.get("posted")?,
+        method: row.get("method")?,
+        path: row.get("path")?,
+        query: row.get("query")?,
+        unverified: row.get("unverified")?,
         starred: row.get(17)?,
         summary: row.get(18)?,
         scheme: row.get(19)?,

@@ -49,16 +49,17 @@ pub(crate) fn find(
     )
 }
 
-/// Whether the event of this receipt has `body`. The inner `None` means that it has been deleted.
-pub(crate) fn has_body(
+/// Returns the event of this receipt, and whether it has `body`. That is `None` if it has been
+/// deleted.
+pub(crate) fn compare_body(
     db: &Connection,
     receipt: &Receipt,
     body: &[u8],
-) -> Result<Option<Option<bool>>> {
-    let sql = "SELECT c.body = ? FROM receipts LEFT JOIN contents c USING (event_key)
+) -> Result<Option<(EventKey, Option<bool>)>> {
+    let sql = "SELECT event_key, c.body = ? FROM receipts LEFT JOIN contents c USING (event_key)
                WHERE endpoint_id = ? AND provider_id = ? AND copy = ?";
     db.first(sql, params![body, receipt.endpoint, receipt.provider_id, receipt.copy], |row| {
-        row.get(0)
+        row.try_into()
     })
 }
 
@@ -92,11 +93,11 @@ pub(crate) fn restore(
 
 /// Makes `key` the copy of its id that may be forwarded, unless another copy is. Returns whether it
 /// is.
-pub(crate) fn claim(tx: &Tx, key: EventKey) -> Result<bool> {
+pub(crate) fn claim(tx: &Tx, key: EventKey, forwardable: &[u8]) -> Result<bool> {
     tx.value(
         "INSERT INTO receipts SELECT endpoint_id, provider_id, ?, key FROM events WHERE key = ?2
          ON CONFLICT DO UPDATE SET event_key = event_key RETURNING event_key = ?2",
-        params![FORWARDABLE, key],
+        params![forwardable, key],
     )
 }
 

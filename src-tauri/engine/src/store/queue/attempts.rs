@@ -3,7 +3,7 @@ use rusqlite::{Connection, Row, params};
 use crate::{
     domain::{
         Attempt, AttemptId, EventKey, Exchange, Forward, ForwardId, ForwardState, HandlerFigures,
-        Outcome, Result, RouteId, Signer, millis,
+        Outcome, RECORDED_REPLY_BYTES, Result, RouteId, Signer, body::reply_text, millis,
     },
     store::db::{Json, Queries, Topic, Tx, json},
 };
@@ -22,8 +22,9 @@ pub(crate) fn insert(
     tx.run(
         "INSERT INTO attempts (forward_id, url, started_at, duration_ms, outcome, gave_up, status,
              fault, error, request_headers, response_headers, response_truncated, response_body,
-             route_id, signer)
-         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15
+             route_id, signer, method, request_url)
+         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15,
+             nullif(?16, 'POST'), nullif(?17, ?2)
          FROM forwards WHERE id = ?1",
         params![
             forward,
@@ -41,6 +42,8 @@ pub(crate) fn insert(
             exchange.response_body,
             route,
             exchange.signer,
+            exchange.method,
+            exchange.request_url,
         ],
     )?;
     Ok(())
@@ -180,18 +183,22 @@ pub(crate) fn newest(db: &Connection) -> Result<AttemptId> {
 }
 
 fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
+    let (url, response_headers): (String, _) = (row.get("url")?, json(row, "response_headers")?);
     let body: Vec<u8> = row.get("response_body")?;
+    let (response_body, is_partial) = reply_text(&body, &response_headers, RECORDED_REPLY_BYTES);
     Ok(Attempt {
         id: row.get("id")?,
-        url: row.get("url")?,
+        method: row.get::<_, Option<_>>("method")?.unwrap_or_else(|| "POST".into()),
+        request_url: row.get::<_, Option<_>>("request_url")?.unwrap_or_else(|| url.clone()),
+        url,
         started_at: row.get("started_at")?,
         duration_ms: row.get("duration_ms")?,
         outcome: row.get("outcome")?,
         request_headers: json(row, "request_headers")?,
         status: row.get("status")?,
         error: row.get("error")?,
-        response_headers: json(row, "response_headers")?,
-        response_body: String::from_utf8_lossy(&body).into_owned(),
-        response_truncated: row.get("response_truncated")?,
+        response_headers,
+        response_body,
+        response_truncated: is_partial || row.get("response_truncated")?,
     })
 }

@@ -5,7 +5,7 @@ use rusqlite::{Connection, Row, params};
 use crate::{
     domain::{
         DeadLetter, EndpointId, EventKey, Fault, ForwardId, Headers, Result, RouteId, Timestamp,
-        excerpt,
+        body::reply_text, excerpt,
     },
     store::{
         db::{Json, Queries, Topic, Tx, json},
@@ -44,7 +44,7 @@ fn reason_and_answer(row: &Row) -> rusqlite::Result<(String, String)> {
         (Some(300..400), Some(to)) => ("Handler redirected".into(), format!("Location: {to}")),
         (Some(status), _) => (
             format!("Handler answered {status}"),
-            String::from_utf8_lossy(&body.unwrap_or_default()).into_owned(),
+            reply_text(&body.unwrap_or_default(), &headers, 2048).0,
         ),
         (None, _) => (row.get::<_, Fault>("fault")?.reason().into(), row.get("error")?),
     })

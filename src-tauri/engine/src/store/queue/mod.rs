@@ -3,21 +3,20 @@
 pub(crate) mod attempts;
 pub(crate) mod dead_letters;
 pub(crate) mod jobs;
+pub(crate) mod live;
 pub(crate) mod replays;
 pub(crate) mod routes;
+mod webhook;
 
-use bytes::Bytes;
 use rusqlite::{Connection, Row, params};
+pub(crate) use webhook::{Basis, Webhook, webhook};
 
 use crate::{
-    domain::{
-        EndpointId, Error, EventKey, ForwardId, Headers, Places, Result, RouteId, Scheme, Skip,
-        Timestamp, Waiting, signature::Reading,
-    },
+    domain::{EndpointId, EventKey, ForwardId, Places, Result, RouteId, Skip, Timestamp, Waiting},
     store::{
-        db::{Json, Queries, Slice, Topic, Tx, json},
+        db::{Json, Queries, Slice, Topic, Tx},
         deliveries,
-        events::{self, HOME},
+        events::{self, HOME, requests},
     },
 };
 
@@ -38,67 +37,13 @@ pub(crate) enum Cause {
 /// A forward with everything that is needed to send it.
 pub(crate) struct Queued {
     pub(crate) id: ForwardId,
+    pub(crate) event: EventKey,
     pub(crate) happened_at: Timestamp,
     pub(crate) requested: bool,
     pub(crate) failures: u32,
     pub(crate) first_tried_at: Option<Timestamp>,
     pub(crate) retry_at: Option<Timestamp>,
     pub(crate) webhook: Webhook,
-}
-
-/// An event as it goes into a request.
-#[derive(Clone, Default)]
-pub(crate) struct Webhook {
-    pub(crate) endpoint: Option<EndpointId>,
-    pub(crate) provider_id: String,
-    /// It was pulled when there was no secret to verify it with.
-    pub(crate) is_unchecked: bool,
-    pub(crate) scheme: Scheme,
-    pub(crate) reading: Option<Reading>,
-    pub(crate) content_type: Option<String>,
-    pub(crate) headers: Headers,
-    pub(crate) body: Bytes,
-}
-
-impl Webhook {
-    /// The columns to select from `events e` and `contents c`.
-    fn columns() -> String {
-        format!(
-            "{HOME}, coalesce(e.provider_id, ''), e.signature = 'unchecked' AND e.origin = 'pulled',
-             e.key_reading, c.content_type, c.headers, c.body, e.scheme"
-        )
-    }
-
-    fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        Ok(Self {
-            endpoint: row.get(0)?,
-            provider_id: row.get(1)?,
-            is_unchecked: row.get(2)?,
-            reading: row.get(3)?,
-            content_type: row.get(4)?,
-            headers: json(row, 5)?,
-            body: row.get::<_, Vec<u8>>(6)?.into(),
-            scheme: row.get(7)?,
-        })
-    }
-
-    pub(crate) fn id(&self) -> &str {
-        self.scheme.id(&self.headers).unwrap_or(&self.provider_id)
-    }
-
-    /// Returns the same webhook with the id `id`.
-    pub(crate) fn under(mut self, id: Option<String>) -> Self {
-        id.into_iter().for_each(|id| self.scheme.set_id(&mut self.headers, &id));
-        self
-    }
-}
-
-pub(crate) fn webhook(db: &Connection, key: EventKey) -> Result<Webhook> {
-    let sql = format!(
-        "SELECT {} FROM events e JOIN contents c ON c.event_key = e.key WHERE e.key = ?",
-        Webhook::columns()
-    );
-    db.first(&sql, [key], Webhook::from_row)?.ok_or_else(|| Error::gone("event"))
 }
 
 /// Where a forward goes after its turn.
@@ -175,39 +120,42 @@ pub(crate) fn head(
 
     // Holding an event takes it out of every queue. `hold IS NULL` is the second line of defence.
     let mut statement = db.prepare_cached(&format!(
-        "SELECT {}, f.id, e.happened_at, f.requested, f.failures, f.first_tried_at, f.retry_at,
-                f.sent_as, f.position, f.replay_id, e.endpoint_id, e.source
-         FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key)
-         WHERE f.route_id = ? AND f.state = 'queued' AND e.hold IS NULL ORDER BY f.position",
-        Webhook::columns()
+        "SELECT f.id, e.happened_at, f.requested, f.failures, f.first_tried_at, f.retry_at,
+                f.sent_as, f.position, f.replay_id, e.endpoint_id, e.source, e.key, {}
+         FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key) {}
+         WHERE f.route_id = ? AND f.state = 'queued' AND NOT f.live AND e.hold IS NULL
+         ORDER BY f.position",
+        Webhook::columns(),
+        requests::JOIN,
     ))?;
     let (mut rows, jobs) = (statement.query([route])?, jobs::all(db)?);
     let (mut head, mut bytes) = (Vec::new(), 0);
     while head.len() < at_least || (head.len() < count && bytes < READ_AHEAD_BYTES) {
         let Some(row) = rows.next()? else { break };
-        let id = row.get(8)?;
+        let id = row.get(0)?;
         if except.contains(&id) {
             continue;
         }
         let waiting = Waiting {
             route,
-            position: row.get(15)?,
-            replay: row.get(16)?,
-            endpoint: row.get(17)?,
-            source: row.get(18)?,
+            position: row.get(7)?,
+            replay: row.get(8)?,
+            endpoint: row.get(9)?,
+            source: row.get(10)?,
         };
         if jobs.iter().any(|(_, job)| job.blocks(&waiting)) {
             break;
         }
-        let webhook = Webhook::from_row(row)?.under(row.get(14)?);
+        let webhook = Webhook::from_row(row)?.under(row.get(6)?);
         bytes += webhook.body.len();
         head.push(Queued {
             id,
-            happened_at: row.get(9)?,
-            requested: row.get(10)?,
-            failures: row.get(11)?,
-            first_tried_at: row.get(12)?,
-            retry_at: row.get(13)?,
+            event: row.get(11)?,
+            happened_at: row.get(1)?,
+            requested: row.get(2)?,
+            failures: row.get(3)?,
+            first_tried_at: row.get(4)?,
+            retry_at: row.get(5)?,
             webhook,
         });
     }
@@ -271,7 +219,7 @@ pub(crate) fn clear(
 ) -> Result<Vec<ForwardId>> {
     routes::note_withdrawal(tx, route)?;
     let sql = "SELECT id FROM forwards WHERE route_id = ? AND state = 'queued' AND position <= ?
-               ORDER BY position LIMIT ?";
+               AND NOT live ORDER BY position LIMIT ?";
     let queued = tx.all(sql, params![route, through, Slice::LIMIT], |row: &Row| row.get(0))?;
     slice.take(queued).map(|id| skip(tx, id, Skip::Cleared, now).map(|()| id)).collect()
 }

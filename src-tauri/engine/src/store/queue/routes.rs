@@ -34,11 +34,12 @@ pub(crate) fn put(
     let id = tx.value(
         "INSERT INTO routes (id, saved, target, all_endpoints, event_types, skip_verify,
              allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
-             fingerprint, query)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+             fingerprint, query, keep_path, signed_url)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
          ON CONFLICT (id) DO UPDATE SET (target, all_endpoints, event_types, skip_verify,
              allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
-             fingerprint, query) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+             fingerprint, query, keep_path, signed_url)
+             = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
          RETURNING id",
         params![
             id,
@@ -56,6 +57,8 @@ pub(crate) fn put(
             sealed.secret,
             sealed.fingerprint,
             settings.query,
+            settings.keep_path,
+            settings.signed_url,
         ],
     )?;
     tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;
@@ -109,7 +112,8 @@ pub(crate) fn step(tx: &Tx, id: RouteId) -> Result<bool> {
     tx.touch(Topic::Settings);
     tx.value(
         "UPDATE routes SET paused = 1, step = (
-             SELECT id FROM forwards WHERE route_id = ?1 AND state = 'queued' ORDER BY position)
+             SELECT id FROM forwards WHERE route_id = ?1 AND state = 'queued' AND NOT live
+             ORDER BY position)
          WHERE id = ?1 RETURNING step IS NOT NULL",
         [id],
     )
@@ -146,6 +150,12 @@ pub(crate) fn tally(tx: &Tx, id: RouteId, forwarded: u64, dead_streak: &[Forward
     tx.run(sql, params![forwarded, Json(dead_streak), id]).map(drop)
 }
 
+/// Counts an accepted live request.
+pub(crate) fn count_forwarded(tx: &Tx, id: RouteId) -> Result<()> {
+    tx.touch(Topic::Status);
+    tx.run("UPDATE routes SET forwarded = forwarded + 1, too_old = 0 WHERE id = ?", [id]).map(drop)
+}
+
 /// Its history stays. A job must follow, to skip its undelivered events.
 pub(crate) fn remove(tx: &Tx, id: RouteId) -> Result<()> {
     tx.touch(Topic::Settings);
@@ -169,6 +179,8 @@ fn from_row(row: &Row) -> rusqlite::Result<RouteRow> {
             max_attempts: row.get("max_attempts")?,
             concurrency: row.get("concurrency")?,
             max_age_ms: row.get("max_age_ms")?,
+            keep_path: row.get("keep_path")?,
+            signed_url: row.get("signed_url")?,
         },
         saved: row.get("saved")?,
         sealed: SealedParts {

@@ -12,7 +12,8 @@ use crate::{
 /// hold up other writes for half a second.
 const PAGES_A_CUT: usize = 1024;
 /// The tables whose rows go with their event, apart from the index of words.
-const EVENT_TABLES: &str = "'events', 'contents', 'listings', 'shelves', 'search_docsize',
+const EVENT_TABLES: &str =
+    "'events', 'contents', 'requests', 'listings', 'shelves', 'search_docsize',
                             'forwards', 'attempts', 'deliveries', 'delivery_changes'";
 const WORD_TABLES: &str = "'search_data', 'search_idx'";
 
@@ -49,6 +50,7 @@ pub(crate) fn footprints(db: &Connection, total: u64) -> Result<Vec<Footprint>> 
                         + octet_length(request_headers) + octet_length(response_headers)))
                     FROM attempts WHERE forward_id = f.id))
                 FROM forwards f INDEXED BY forwards_of_event WHERE f.event_key = e.key)
+             + (SELECT total(40 + 2 * octet_length(concat(public_url, token))) FROM requests WHERE event_key = e.key)
              + (SELECT total(400) FROM deliveries INDEXED BY deliveries_of_event WHERE event_key = e.key)
          FROM events e CROSS JOIN contents c ON c.event_key = e.key ORDER BY key",
         protected()

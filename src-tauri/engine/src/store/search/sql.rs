@@ -165,16 +165,31 @@ impl<'a> Writer<'a> {
             Test::History => "l.is_history".into(),
             Test::Origin(origin) => format!("l.origin = {}", self.value(origin)),
             Test::Body(test) => self.body(test),
+            Test::Path(pattern) => {
+                format!("(SELECT path FROM requests WHERE event_key = l.key) {}", self.matches(pattern))
+            }
+            Test::Method(method) => {
+                format!("(SELECT method FROM requests WHERE event_key = l.key) = {}", self.value(method))
+            }
+            Test::Scheme(name) => {
+                format!("(SELECT scheme FROM events WHERE key = l.key) = {}", self.value(name))
+            }
+            Test::Header { name, value } => format!(
+                "EXISTS (SELECT 1 FROM contents, json_each(headers) header
+                         WHERE event_key = l.key AND lower(header.value ->> 0) = {} AND header.value ->> 1 {})",
+                self.value(name),
+                value.as_ref().map_or("IS NOT NULL".into(), |value| self.matches(value)),
+            ),
         }
     }
 
     fn body(&mut self, test: &BodyTest) -> String {
         let sql = match self.remembers {
             true => {
-                "coalesce(recall(?, l.key), (SELECT remember(?, l.key, body_test(body, content_type, ?))
+                "coalesce(recall(?, l.key), (SELECT remember(?, l.key, body_test(body, content_type, content_encoding, ?))
                                              FROM contents WHERE event_key = l.key))"
             }
-            false => "(SELECT body_test(body, content_type, ?) FROM contents WHERE event_key = l.key)",
+            false => "(SELECT body_test(body, content_type, content_encoding, ?) FROM contents WHERE event_key = l.key)",
         };
         sql.matches('?').for_each(|_| self.condition.bind(Json(test.clone())));
         sql.into()

@@ -4,7 +4,10 @@ use rusqlite::Connection;
 
 use super::Search;
 use crate::{
-    domain::{Result, Seek, body::Body},
+    domain::{
+        Result, Seek,
+        body::{Body, Unpacked},
+    },
     store::db::Queries,
 };
 
@@ -27,16 +30,38 @@ pub(crate) fn endpoints(db: &Connection) -> Result<Vec<String>> {
     db.all(sql, [], |row| row.get(0))
 }
 
+pub(crate) fn paths(db: &Connection) -> Result<Vec<String>> {
+    let sql =
+        "SELECT DISTINCT path FROM (SELECT path FROM requests ORDER BY event_key DESC LIMIT ?)
+               WHERE length(path) <= 160";
+    db.all(sql, [SAMPLED_EVENTS], |row| row.get(0))
+}
+
+pub(crate) fn schemes(db: &Connection) -> Result<Vec<String>> {
+    let sql =
+        "SELECT DISTINCT scheme FROM (SELECT scheme FROM events ORDER BY key DESC LIMIT 5000)";
+    db.all(sql, [], |row| row.get(0))
+}
+
+/// The names and the values of the newest events' headers.
+pub(crate) fn headers(db: &Connection) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT DISTINCT lower(value ->> 0), value ->> 1
+               FROM (SELECT headers FROM contents ORDER BY event_key DESC LIMIT ?), json_each(headers)";
+    db.all(sql, [SAMPLED_EVENTS], |row| row.try_into())
+}
+
 pub(crate) fn each_recent_body(
     db: &Connection,
     search: &Search,
     mut visit: impl FnMut(Body),
 ) -> Result<()> {
     for key in search.keys(db, Seek::Newest, SAMPLED_EVENTS)? {
-        let sql =
-            "SELECT body, content_type FROM contents WHERE event_key = ? AND length(body) <= ?";
+        let sql = "SELECT body, content_type, content_encoding FROM contents
+                   WHERE event_key = ? AND length(body) <= ?";
         db.first(sql, (key, MAX_SAMPLE), |row| {
-            visit(Body::new(row.get_ref(0)?.as_blob()?, row.get_ref(1)?.as_str_or_null()?));
+            let (kind, encoding) =
+                (row.get_ref(1)?.as_str_or_null()?, row.get_ref(2)?.as_str_or_null()?);
+            visit(Unpacked::new(row.get_ref(0)?.as_blob()?, kind, encoding).body());
             Ok(())
         })?;
     }

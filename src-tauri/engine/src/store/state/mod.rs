@@ -4,3 +4,4 @@ pub(crate) mod facts;
 pub(crate) mod incidents;
 pub(crate) mod runs;
 pub(crate) mod saved_views;
+pub(crate) mod schemes;

@@ -1,5 +1,6 @@
 //! What nearly every job needs: the data folder, the clock, and this process's own state.
 
+mod keys;
 mod replay_senders;
 mod vault;
 mod work_in_progress;
@@ -18,8 +19,8 @@ use work_in_progress::WorkInProgress;
 
 use crate::{
     domain::{
-        EndpointId, EndpointRow, Error, KeyStore, PollStatus, Problem, Result, Secret, Timestamp,
-        signature::Keys,
+        EndpointId, EndpointRow, Error, KeyStore, PollStatus, Problem, Reception, Result, Scheme,
+        Secret, Timestamp,
     },
     store::{Connection, Lane, Store, Tx, endpoints},
     support::{
@@ -38,6 +39,8 @@ pub(crate) struct Core {
     pub(crate) clock: Arc<dyn Clock>,
     /// Credentials from the environment. They take priority over saved ones, and are never stored.
     pub(crate) borrowed: Mutex<HashMap<EndpointId, Borrowed>>,
+    /// The secrets of single schemes, from the environment too.
+    pub(crate) scheme_secrets: Mutex<Vec<(Scheme, Secret)>>,
     /// Statuses that the database refused, so that a full disk can still be reported.
     pub(crate) unstored: Mutex<HashMap<EndpointId, PollStatus>>,
     /// The errors behind this process's [`WriteFailure`](write_failure::WriteFailure)s.
@@ -52,6 +55,8 @@ pub(crate) struct Core {
 pub(crate) struct Borrowed {
     pub(crate) token: Secret,
     pub(crate) signing_secret: Option<Secret>,
+    /// Set for a port that is opened for this run only.
+    pub(crate) reception: Option<Reception>,
 }
 
 impl Core {
@@ -70,6 +75,7 @@ impl Core {
             locks,
             clock,
             borrowed: Default::default(),
+            scheme_secrets: Default::default(),
             unstored: Default::default(),
             write_failures: Default::default(),
             replay_senders: Default::default(),
@@ -123,22 +129,6 @@ impl Core {
                 "Set its variables again, or add the endpoint to save them.",
             )),
         }
-    }
-
-    /// Oldest first.
-    pub(crate) async fn signing_secrets(&self, id: EndpointId) -> Result<Vec<Secret>> {
-        if let Some(secret) = self.borrowed(id).and_then(|borrowed| borrowed.signing_secret) {
-            return Ok(vec![secret]);
-        }
-        let mut secrets = Vec::new();
-        for sealed in self.store.read(move |db| endpoints::signing_secrets(db, id)).await? {
-            secrets.push(self.vault.unseal_secret(&sealed).await?);
-        }
-        Ok(secrets)
-    }
-
-    pub(crate) async fn keys(&self, id: EndpointId) -> Result<Keys> {
-        Keys::parse(&self.signing_secrets(id).await?)
     }
 
     pub(crate) fn borrowed(&self, id: EndpointId) -> Option<Borrowed> {

@@ -72,6 +72,15 @@ impl Vault {
         Ok(private)
     }
 
+    /// Loads the key, so that [`Self::unlocked`] works inside a transaction, which cannot wait.
+    pub(crate) async fn unlock(&self) -> Result<()> {
+        self.key().await.map(drop)
+    }
+
+    pub(crate) fn unlocked(&self) -> Result<&MasterKey> {
+        self.key.get().ok_or_else(|| Error::internal("the master key was not loaded"))
+    }
+
     async fn key(&self) -> Result<&MasterKey> {
         self.key.get_or_try_init(|| self.load_or_create_key()).await
     }

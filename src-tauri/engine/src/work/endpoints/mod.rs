@@ -1,9 +1,11 @@
 //! Changes to an endpoint's name, address and secrets, and what follows from them.
 
 mod address;
+mod local;
 mod rename;
 mod secrets;
 
 pub(crate) use address::readdress;
+pub(crate) use local::LocalChange;
 pub(crate) use rename::check_name;
 pub(crate) use secrets::NewSecrets;

@@ -2,7 +2,7 @@
 
 use super::rename;
 use crate::{
-    domain::{Credential, EndpointId, Result, Sealed, Secret, signature::Keys},
+    domain::{Credential, EndpointId, Result, Sealed, Secret, Source, signature::Keys},
     store::{
         Tx,
         endpoints::{self, Update},
@@ -50,7 +50,7 @@ impl NewSecrets {
         let replaces_secrets = self.signing.is_some();
         let jobs = self.add(core, tx, id, update)?;
         if replaces_secrets {
-            endpoints::retire_old_secrets(tx, id)?;
+            endpoints::secrets::retire_old(tx, id)?;
         }
         Ok(jobs)
     }
@@ -76,9 +76,13 @@ impl NewSecrets {
         }
         if let Some((secret, keys)) = self.signing {
             endpoints::set_rotated_at(tx, id, Credential::Secret, None)?;
-            endpoints::add_signing_secret(tx, id, &secret, core.now())?;
-            let judge = Judge::new(keys, verdicts::newest_secret(tx, id)?);
-            jobs.push(jobs::begin_judging(core, tx, id, judge)?);
+            endpoints::secrets::add_general(tx, id, &secret, core.now())?;
+            if endpoints::get(tx, id)?.source == Source::Push {
+                jobs.extend(jobs::record_judging(core, tx, id)?);
+            } else {
+                let judge = Judge::new(keys.into(), verdicts::newest_secret(tx, id)?);
+                jobs.push(jobs::begin_judging(core, tx, id, judge)?);
+            }
         }
         Ok(jobs)
     }

@@ -3,33 +3,44 @@
 use std::fmt::Write;
 
 use super::Direct;
-use crate::domain::{Result, Timestamp};
+use crate::domain::{Result, Timestamp, target};
 
 impl Direct {
     pub(crate) fn curl(&self, now: Timestamp) -> Result<String> {
         let request = self.dispatch.prepare(&self.webhook, now)?;
+        let (method, body) = (request.method.as_str(), &self.webhook.body);
+        let has_body = !body.is_empty() || !self.webhook.request.only_reads();
         let mut words = vec![format!(
-            "printf '{}' |\n  curl --include --globoff --noproxy '*'{} {}",
-            printf_format(&self.webhook.body),
-            if self.skips_verify { " --insecure" } else { "" },
-            quote(self.dispatch.handler.url.as_str()),
+            "{}curl --include --globoff --noproxy '*'{}{} {}",
+            if has_body {
+                format!("printf '{}' |\n  ", printf_format(body))
+            } else {
+                String::new()
+            },
+            if self.dispatch.settings.skip_verify { " --insecure" } else { "" },
+            match (method, has_body) {
+                ("POST", _) | ("GET", false) => String::new(),
+                ("HEAD", false) => " --head".into(),
+                _ => format!(" --request {}", quote(method)),
+            },
+            quote(request.url.as_str()),
         )];
         for (name, value) in &request.wire {
-            let is_routes_own = self.dispatch.headers.get(name.as_str()).is_some();
             match (name.as_str(), value.as_bytes()) {
                 // Left to curl, so that the command can be edited.
-                ("host" | "content-length", _) if !is_routes_own => {}
+                ("content-length", _) => {}
+                ("host", host) if host == target::authority(&request.url).as_bytes() => {}
                 (name, value) if value.trim_ascii().is_empty() => {
                     words.push(header(format!("{name};").as_bytes()))
                 }
                 (name, value) => words.push(header(&[name.as_bytes(), b": ", value].concat())),
             }
         }
-        if !request.wire.contains_key("content-type") {
+        if has_body && !request.wire.contains_key("content-type") {
             words.push(header(b"content-type:"));
         }
         // From a pipe, the body can begin with @ and hold any byte.
-        words.push("--data-binary @-".into());
+        words.extend(has_body.then(|| "--data-binary @-".into()));
         Ok(words.join(" \\\n  "))
     }
 }

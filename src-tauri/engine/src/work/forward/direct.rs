@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{check, exchange::Handler, setup::Dispatch};
+use super::{
+    check,
+    exchange::Handler,
+    setup::{Dispatch, restore_token},
+};
 use crate::{
     domain::{
         EventKey, Private, Result, RouteDraft, RouteId, RouteRow, RouteSettings, Signer, Timestamp,
     },
     store::{
         Connection, endpoints, events,
-        queue::{self, Webhook, routes},
+        queue::{self, Basis, Webhook, routes},
     },
     work::{
         core::Core,
@@ -60,7 +64,6 @@ impl Target {
 pub(crate) struct Direct {
     pub(super) dispatch: Dispatch,
     pub(super) webhook: Webhook,
-    pub(super) skips_verify: bool,
 }
 
 impl Direct {
@@ -95,19 +98,26 @@ impl Direct {
         Self::new(core, Target { settings: route.settings, private }, Signer::Route, webhook).await
     }
 
-    async fn new(core: &Core, target: Target, signer: Signer, webhook: Webhook) -> Result<Self> {
+    async fn new(
+        core: &Core,
+        target: Target,
+        signer: Signer,
+        mut webhook: Webhook,
+    ) -> Result<Self> {
         let handler = Handler::new(&target.settings, core.clock.clone())?;
-        let mut dispatch = Dispatch::new(handler, target.private, signer)?;
+        let mut dispatch = Dispatch::new(handler, target.settings, target.private, signer)?;
         dispatch.load_keys(core, webhook.endpoint).await?;
-        Ok(Self { dispatch, webhook, skips_verify: target.settings.skip_verify })
+        restore_token(core, &mut webhook).await?;
+        Ok(Self { dispatch, webhook })
     }
 }
 
 /// Returns an event that may be signed. Fails if it is held, or if it fails verification now.
 pub(crate) async fn signable_webhook(core: &Arc<Core>, key: EventKey) -> Result<Webhook> {
-    let webhook = core.store.read(move |db| queue::webhook(db, key)).await?;
-    if let Some(endpoint) = webhook.endpoint.filter(|_| webhook.is_unchecked) {
-        jobs::judge_again(core, endpoint).await?;
+    let mut webhook = core.store.read(move |db| queue::webhook(db, key)).await?;
+    if let Some(endpoint) = webhook.endpoint.filter(|_| webhook.basis == Basis::Unchecked) {
+        jobs::judge_if_needed(core, endpoint).await?;
+        webhook = core.store.read(move |db| queue::webhook(db, key)).await?;
     }
     match core.store.read(move |db| status::event(db, key)).await?.explanation {
         Some(held) => Err(held.error),

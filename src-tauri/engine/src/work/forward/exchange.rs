@@ -10,8 +10,8 @@ use url::Url;
 use super::request::Prepared;
 use crate::{
     domain::{
-        Error, ErrorCode, Exchange, Fault, Headers, Result, RouteSettings, is_loopback, millis,
-        span, target,
+        Error, ErrorCode, Exchange, Fault, Headers, RECORDED_REPLY_BYTES, Result, RouteSettings,
+        is_loopback, millis, span, target,
     },
     support::{
         Clock,
@@ -20,7 +20,6 @@ use crate::{
 };
 
 const CONNECT: Duration = Duration::from_secs(5);
-const RECORDED_REPLY_BYTES: usize = 64 * 1024;
 /// This is shorter than any server's keep-alive. An idle Creel also holds no connection that could
 /// keep a development server from restarting.
 const IDLE_CONNECTION: Duration = Duration::from_secs(1);
@@ -56,25 +55,39 @@ impl Handler {
     /// attempt.
     pub(super) async fn send(
         &self,
-        headers: Prepared,
+        request: Prepared,
         body: Bytes,
+        interrupt: &CancellationToken,
+    ) -> Result<Exchange> {
+        self.send_and_read(request, body, RECORDED_REPLY_BYTES, interrupt).await
+    }
+
+    /// As [`Self::send`], but reads up to `reply_limit` bytes of the reply.
+    pub(super) async fn send_and_read(
+        &self,
+        request: Prepared,
+        body: Bytes,
+        reply_limit: usize,
         interrupt: &CancellationToken,
     ) -> Result<Exchange> {
         let started_at = self.clock.now();
         let mut exchange = Exchange {
             url: self.url.to_string(),
+            method: request.method.to_string(),
+            request_url: request.url.to_string(),
             started_at,
             ended_at: started_at,
-            request_headers: headers.recorded,
-            signer: headers.signer,
+            request_headers: request.recorded,
+            signer: request.signer,
             status: None,
             fault: None,
             response_headers: Headers::default(),
             response_body: Vec::new(),
             response_truncated: false,
         };
-        let request = self.client.post(self.url.clone()).headers(headers.wire).body(body);
-        let talk = async { read_reply(request.send().await?, &mut exchange).await };
+        let request =
+            self.client.request(request.method, request.url).headers(request.wire).body(body);
+        let talk = async { read_reply(request.send().await?, reply_limit, &mut exchange).await };
         let talk = interrupt.run_until_cancelled(talk);
         let result = match self.timeout {
             Some(limit) => self.clock.within(limit, talk).await.ok_or(limit),
@@ -153,11 +166,15 @@ fn reset(cause: &str) -> (Fault, String) {
 }
 
 /// Fills in `exchange` as the reply arrives, so that a timeout keeps the part that was received.
-async fn read_reply(mut response: Response, exchange: &mut Exchange) -> reqwest::Result<()> {
+async fn read_reply(
+    mut response: Response,
+    limit: usize,
+    exchange: &mut Exchange,
+) -> reqwest::Result<()> {
     exchange.status = Some(response.status().as_u16());
     exchange.response_headers = response.headers().into();
     while let Some(chunk) = response.chunk().await? {
-        let room = RECORDED_REPLY_BYTES - exchange.response_body.len();
+        let room = limit - exchange.response_body.len();
         exchange.response_body.extend_from_slice(&chunk[..chunk.len().min(room)]);
         if chunk.len() > room {
             exchange.response_truncated = true;

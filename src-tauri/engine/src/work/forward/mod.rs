@@ -4,6 +4,8 @@ pub(crate) mod control;
 mod curl;
 mod direct;
 mod exchange;
+mod forgery;
+pub(crate) mod live;
 mod policy;
 mod probe;
 mod record;
@@ -12,13 +14,15 @@ mod retry;
 mod sender;
 mod settings;
 mod setup;
+mod signing;
 
 pub(crate) mod withdrawal;
 
 use std::{sync::Arc, time::Duration};
 
 pub(crate) use direct::{Direct, Target, signable_webhook};
-pub(crate) use request::check_header;
+pub(crate) use forgery::sample;
+pub(crate) use request::{check_header, without_connection_headers};
 pub(crate) use retry::Retry;
 use sender::Sender;
 pub(crate) use settings::check;
@@ -46,7 +50,12 @@ pub(crate) async fn keep_sending(
     let mut failure = WriteFailure::prepare(core.clone(), Worker::Route(id));
     let send =
         async { Sender::new(core.clone(), id, unsaved).await?.run(&stop, &mut failure).await };
-    let Err(error) = send.await else { return Ok(()) };
+    let result = tokio::select! {
+        biased;
+        result = send => result,
+        () = live::watch_for_abandoned(&core, id) => Ok(()),
+    };
+    let Err(error) = result else { return Ok(()) };
 
     while let Err(unwritten) = store_problem(&core, id, error.clone()).await {
         if unwritten.code == ErrorCode::NotFound || stop.is_cancelled() {

@@ -1,22 +1,16 @@
 //! Finds out whether a handler really verifies what it gets.
 
-use std::time::Duration;
-
 use tokio_util::sync::CancellationToken;
 
-use super::{Direct, request};
+use super::{Direct, forgery};
 use crate::{
     domain::{
-        CheckReport, Error, ErrorCode, Event, Exchange, Fault, Grade, Probe, ProbeResult, Result,
-        Signer, excerpt,
-        signature::{self, Keys},
-        target,
+        CheckReport, Error, Event, Exchange, Fault, Grade, Probe, ProbeResult, Result,
+        body::reply_text, excerpt, signature,
     },
     support::Clock,
 };
 
-/// Well past the usual tolerance of five minutes.
-const STALE_PROBE_AGE: Duration = Duration::from_hours(1);
 const PROBES: [Probe; 6] = [
     Probe::Correct,
     Probe::Repeat,
@@ -33,10 +27,9 @@ impl Direct {
         clock: &dyn Clock,
     ) -> Result<CheckReport> {
         let (mut probes, mut id) = (Vec::new(), String::new());
-        let has_timestamp = self.webhook.scheme.has_timestamp();
-        for probe in
-            PROBES.into_iter().filter(|&probe| has_timestamp || probe != Probe::StaleTimestamp)
-        {
+        let mut planned = PROBES.to_vec();
+        planned.retain(|&probe| forgery::applies(probe, self.webhook.scheme));
+        for &probe in &planned {
             // A handler could accept an id that it has seen without verifying the request.
             if probe != Probe::Repeat {
                 id = signature::make_id();
@@ -52,9 +45,7 @@ impl Direct {
                 break;
             }
         }
-        if probes.last().is_some_and(|last| last.probe == Probe::AlteredBody)
-            && may_refuse_everything(&probes)
-        {
+        if probes.len() == planned.len() && may_refuse_everything(&probes) {
             let control = self.send(Probe::Correct, &signature::make_id(), clock).await;
             fail_unproven_refusals(&mut probes, control.ok().and_then(|exchange| exchange.status));
         }
@@ -75,37 +66,8 @@ impl Direct {
     }
 
     async fn send(&self, probe: Probe, id: &str, clock: &dyn Clock) -> Result<Exchange> {
-        let (dispatch, now) = (&self.dispatch, clock.now());
-        let webhook = self.webhook.clone().under(Some(id.into()));
-        let mut request = dispatch.prepare(&webhook, now)?;
-        if request.signer.is_none() {
-            return Err(Error::new(
-                ErrorCode::NoSigningKey,
-                "Creel has no secret to sign with, so it cannot check a handler.",
-                "Give Creel the handler's secret, either for this check or in the endpoint or the \
-                 route.",
-            ));
-        }
-
-        let mut body = webhook.body.clone();
-        match probe {
-            Probe::Correct | Probe::Repeat => {}
-            Probe::WrongSignature => {
-                let key = (&Keys::parse([&signature::make_secret()])?, Signer::Given);
-                let host = target::authority(&dispatch.handler.url);
-                request = request::prepare(&webhook, host, &dispatch.headers, key, now);
-            }
-            Probe::NoSignature => {
-                webhook.scheme.signature_headers().for_each(|name| drop(request.wire.remove(name)))
-            }
-            Probe::StaleTimestamp => request = dispatch.prepare(&webhook, now - STALE_PROBE_AGE)?,
-            // The body still means the same, so only the signature check can detect the change.
-            Probe::AlteredBody => {
-                body = [&body[..], b" "].concat().into();
-                request.wire.insert("content-length", body.len().into());
-            }
-        }
-        dispatch.handler.send(request, body, &CancellationToken::new()).await.map_err(|away| {
+        let (request, body) = self.probe_request(probe, id, clock.now())?;
+        self.dispatch.handler.send(request, body, &CancellationToken::new()).await.map_err(|away| {
             Error { next_step: "Start the handler, then check it again.".into(), ..away }
         })
     }
@@ -169,7 +131,7 @@ fn judge(probe: Probe, exchange: &Exchange) -> ProbeResult {
         }
         (_, None) => (Grade::Warn, format!("{fault} It may have crashed.")),
     };
-    let answer = excerpt(&String::from_utf8_lossy(&exchange.response_body));
+    let answer = excerpt(&reply_text(&exchange.response_body, &exchange.response_headers, 2048).0);
     let answer = (!answer.is_empty()).then_some(answer);
     ProbeResult { probe, title: title.into(), grade, status: exchange.status, message, answer }
 }

@@ -54,7 +54,7 @@ impl Turn {
     }
 }
 
-fn record_attempt(tx: &Tx, route: RouteId, turn: &Turn, gave_up: bool) -> Result<()> {
+pub(super) fn record_attempt(tx: &Tx, route: RouteId, turn: &Turn, gave_up: bool) -> Result<()> {
     let Some((outcome, exchange)) = &turn.attempt else { return Ok(()) };
     attempts::insert(tx, route, turn.forward, exchange, *outcome, gave_up)?;
     let was_cut_off = matches!(exchange.fault, Some((Fault::Interrupted, _)));

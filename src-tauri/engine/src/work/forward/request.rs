@@ -1,13 +1,18 @@
-//! The headers of a request to a handler. The body needs no code: it is the stored bytes.
+//! Builds a request to a handler. The body needs no code: it is the stored bytes.
 
 use std::collections::HashSet;
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
+use reqwest::{
+    Method,
+    header::{HeaderMap, HeaderName, HeaderValue},
+};
+use url::Url;
 
+use super::signing;
 use crate::{
     domain::{
-        Error, Headers, Result, Signer, Timestamp, excerpt, names_a_credential, signature::Keys,
-        to_bytes,
+        Error, HIDDEN, Headers, Result, RouteSettings, Signer, Timestamp, excerpt,
+        names_a_credential, signature::Keys, target, to_bytes, tokens,
     },
     store::queue::Webhook,
     support::http,
@@ -28,25 +33,38 @@ const CONNECTION_HEADERS: [&str; 11] = [
     "upgrade",
 ];
 
+/// What a route adds to its requests.
+#[derive(Clone, Copy)]
+pub(super) struct Destination<'a> {
+    pub(super) url: &'a Url,
+    pub(super) settings: &'a RouteSettings,
+    pub(super) headers: &'a Headers,
+}
+
 pub(super) struct Prepared {
+    pub(super) method: Method,
+    pub(super) url: Url,
     pub(super) wire: HeaderMap,
     pub(super) recorded: Headers,
-    /// There was no key to sign with, and the signature that came with the event has expired.
+    /// Creel could not renew the event's timestamp, and the vendor's verifier would refuse it.
     pub(super) is_expired: bool,
+    /// Set if Creel signed it in the event's own scheme.
     pub(super) signer: Option<Signer>,
 }
 
 pub(super) fn prepare(
     webhook: &Webhook,
-    host: &str,
-    route_headers: &Headers,
+    to: Destination,
     (keys, signer): (&Keys, Signer),
     now: Timestamp,
 ) -> Prepared {
-    let (scheme, mut headers) = (webhook.scheme, webhook.headers.clone());
-    let listed = webhook.headers.get("connection").unwrap_or("").to_ascii_lowercase();
-    let dropped: HashSet<_> = listed.split(',').map(str::trim).chain(CONNECTION_HEADERS).collect();
-    headers.0.retain(|(name, _)| !dropped.contains(name.to_ascii_lowercase().as_str()));
+    let Webhook { scheme, request, body, is_unverified, .. } = webhook;
+    let method = Method::from_bytes(request.method().as_bytes()).unwrap_or(Method::POST);
+    let mut url = match request.path.as_deref().filter(|_| to.settings.keep_path) {
+        Some(path) => target::join(to.url, path, request.query.as_deref()),
+        None => to.url.clone(),
+    };
+    let mut headers = without_connection_headers(&webhook.headers);
     for (name, fallback) in [
         ("content-type", webhook.content_type.as_deref()),
         ("user-agent", Some(http::USER_AGENT)),
@@ -56,29 +74,41 @@ pub(super) fn prepare(
             headers.set(name, value);
         }
     }
-    headers.set("host", host);
-    headers.set("content-length", webhook.body.len().to_string());
-    if keys.can_sign() {
-        // How the endpoint's secret was decoded says nothing about another secret.
-        let reading = webhook.reading.filter(|_| signer == Signer::Endpoint);
-        keys.sign((scheme, reading), &mut headers, webhook.id(), &webhook.body, now);
+    // A stranger's request keeps its host, so that the development server's own check still works.
+    if !is_unverified || headers.get("host").is_none() {
+        headers.set("host", target::authority(&url));
     }
-    let is_expired = scheme.signed_at(&headers).is_some() && !scheme.is_fresh(&headers, now);
+    if !body.is_empty() || !request.only_reads() {
+        headers.set("content-length", body.len().to_string());
+    }
+    let may_vouch = !is_unverified && !request.only_reads();
+    let is_signed = may_vouch
+        && signing::sign(webhook, (&mut url, &mut headers), to.settings, (keys, signer), now);
+    let is_expired = scheme.is_expired(&headers, body, now);
 
+    let route_headers = if may_vouch { to.headers } else { &Headers::default() };
     for (name, _) in route_headers.iter() {
         headers.remove(name);
     }
-    let is_replaced = route_headers.get(scheme.signature().name).is_some();
-    let signer = (keys.can_sign() && !is_replaced).then_some(signer);
-    let mut prepared =
-        Prepared { wire: HeaderMap::new(), recorded: Headers::default(), is_expired, signer };
+    let is_replaced = scheme.signature().value(route_headers).is_some();
+    let signer = (is_signed && !is_replaced).then_some(signer);
+    let (wire, recorded) = Default::default();
+    let mut prepared = Prepared { method, url, wire, recorded, is_expired, signer };
     for (name, value) in headers.iter() {
-        prepared.add(name, value, value);
+        prepared.add(name, value, if tokens::is_header(name) { HIDDEN } else { value });
     }
     for (name, value) in route_headers.iter() {
-        prepared.add(name, value, if names_a_credential(name) { "[hidden]" } else { value });
+        prepared.add(name, value, if names_a_credential(name) { HIDDEN } else { value });
     }
     prepared
+}
+
+pub(crate) fn without_connection_headers(headers: &Headers) -> Headers {
+    let listed = headers.get("connection").unwrap_or("").to_ascii_lowercase();
+    let dropped: HashSet<_> = listed.split(',').map(str::trim).chain(CONNECTION_HEADERS).collect();
+    let mut kept = headers.clone();
+    kept.0.retain(|(name, _)| !dropped.contains(name.to_ascii_lowercase().as_str()));
+    kept
 }
 
 impl Prepared {

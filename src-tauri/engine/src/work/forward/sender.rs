@@ -12,7 +12,7 @@ use tracing::Instrument;
 use super::{
     WRITE_RETRY_INTERVAL, policy,
     record::{Turn, record},
-    setup::Setup,
+    setup::{Setup, restore_token},
 };
 use crate::{
     domain::{
@@ -21,7 +21,7 @@ use crate::{
     },
     store::{
         Durability, Topic, Tx, Watch,
-        queue::{self, Queued, Step, routes},
+        queue::{self, Basis, Queued, Step, routes},
     },
     work::{
         core::{Core, write_failure::WriteFailure},
@@ -222,15 +222,18 @@ impl Sender {
         let count = if self.is_handler_down() { slots } else { READ_AHEAD };
         let head =
             self.core.store.read(move |db| queue::head(db, id, &except, slots, count)).await?;
-        for Queued { webhook, .. } in &head {
+        // A process with no secret may have stored an event. One that has the secret must verify
+        // it before signing it.
+        for Queued { webhook, event, .. } in head.iter().rev() {
             let keys = self.setup.dispatch.load_keys(&self.core, webhook.endpoint).await?;
-            // A process with no secret stored this event. A process that has the secret must verify
-            // it before signing it.
-            if let Some(endpoint) =
-                webhook.endpoint.filter(|_| webhook.is_unchecked && !keys.is_empty())
+            let needs_judging = webhook.basis == Basis::Unchecked && !keys.is_empty();
+            if let Some(endpoint) = webhook.endpoint.filter(|_| needs_judging)
+                && self.setup.judged_through.get(&endpoint) < Some(event)
             {
+                jobs::judge_if_needed(&self.core, endpoint).await?;
+                self.setup.judged_through.insert(endpoint, *event);
                 self.forget_read_ahead();
-                return jobs::judge_again(&self.core, endpoint).await;
+                return Ok(());
             }
         }
         self.has_more = head.len() >= slots;
@@ -289,10 +292,11 @@ impl Sender {
     async fn start(&mut self, mut forward: Queued, now: Timestamp) -> Result<()> {
         let via = forward.webhook.endpoint.and_then(|id| self.setup.via_headers.get(&id));
         forward.webhook.headers.0.extend(via.cloned());
+        restore_token(&self.core, &mut forward.webhook).await?;
         let request = self.setup.dispatch.prepare(&forward.webhook, now)?;
         let (handler, interrupt) =
             (self.setup.dispatch.handler.clone(), self.interrupt.child_token());
-        let is_expired = request.is_expired;
+        let (is_expired, scheme) = (request.is_expired, forward.webhook.scheme);
         self.in_flight.push(InFlight { id: forward.id, since: now, interrupt: interrupt.clone() });
         let span =
             tracing::debug_span!("forward", route = %self.setup.route.id, forward = %forward.id);
@@ -303,8 +307,10 @@ impl Sender {
         });
 
         if is_expired != self.setup.route.warning.is_some() {
-            let (id, warning) =
-                (self.setup.route.id, is_expired.then(|| route_problems::expired().since(now)));
+            let (id, warning) = (
+                self.setup.route.id,
+                is_expired.then(|| route_problems::expired(scheme).since(now)),
+            );
             self.setup.route.warning = warning.clone();
             let write = move |tx: &Tx| routes::set_warning(tx, id, warning.as_ref());
             self.core.store.write_as(Durability::Unsynced, write).await?;

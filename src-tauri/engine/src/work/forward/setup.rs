@@ -4,23 +4,24 @@ use std::collections::{HashMap, hash_map::Entry};
 
 use super::{
     exchange::Handler,
-    request::{self, Prepared},
+    request::{self, Destination, Prepared},
 };
 use crate::{
     domain::{
-        EndpointId, Error, Headers, Private, Result, RouteId, RouteRow, Signer, Timestamp,
-        signature::Keys, target,
+        EndpointId, Error, EventKey, Headers, Private, Result, RouteId, RouteRow, RouteSettings,
+        Signer, Timestamp, signature::Keys, tokens,
     },
     store::{
         endpoints,
         queue::{Webhook, routes},
     },
-    work::{core::Core, receive::loops},
+    work::{core::Core, ingest::loops},
 };
 
 /// Makes the requests for one handler.
 pub(super) struct Dispatch {
     pub(super) handler: Handler,
+    pub(super) settings: RouteSettings,
     pub(super) headers: Headers,
     own_keys: Option<(Keys, Signer)>,
     endpoint_keys: HashMap<Option<EndpointId>, Keys>,
@@ -28,38 +29,71 @@ pub(super) struct Dispatch {
 
 impl Dispatch {
     /// `signer` is what to call the secret of `private`, if it has one.
-    pub(super) fn new(handler: Handler, private: Private, signer: Signer) -> Result<Self> {
+    pub(super) fn new(
+        handler: Handler,
+        settings: RouteSettings,
+        private: Private,
+        signer: Signer,
+    ) -> Result<Self> {
         let own_keys = private.secret.map(|secret| Keys::parse([&secret])).transpose()?;
         Ok(Self {
             handler,
+            settings,
             headers: private.headers,
             own_keys: own_keys.map(|keys| (keys, signer)),
             endpoint_keys: HashMap::new(),
         })
     }
 
-    /// Loads the keys that verify the endpoint's events. It fails if they exist but cannot be read,
+    /// Loads the keys that sign the endpoint's events. It fails if they exist but cannot be read,
     /// and then nothing may be sent.
     pub(super) async fn load_keys(
         &mut self,
         core: &Core,
         endpoint: Option<EndpointId>,
     ) -> Result<&Keys> {
-        Ok(match (self.endpoint_keys.entry(endpoint), endpoint) {
-            (Entry::Vacant(entry), Some(id)) => entry.insert(core.keys(id).await?),
-            (entry, _) => entry.or_default(),
+        Ok(match self.endpoint_keys.entry(endpoint) {
+            Entry::Vacant(entry) => entry.insert(core.signing_keys(endpoint).await?),
+            Entry::Occupied(entry) => entry.into_mut(),
         })
     }
 
-    /// The headers for an event whose endpoint's keys are loaded, signed as of `now`.
+    /// The request for an event whose endpoint's keys are loaded, signed as of `now`.
     pub(super) fn prepare(&self, webhook: &Webhook, now: Timestamp) -> Result<Prepared> {
-        let key = match (&self.own_keys, self.endpoint_keys.get(&webhook.endpoint)) {
-            (Some((own, signer)), _) => (own, *signer),
-            (None, Some(keys)) => (keys, Signer::Endpoint),
-            (None, None) => return Err(Error::internal("an endpoint's keys were not loaded")),
-        };
-        Ok(request::prepare(webhook, target::authority(&self.handler.url), &self.headers, key, now))
+        let keys = self.endpoint_keys.get(&webhook.endpoint);
+        let keys = keys.ok_or_else(|| Error::internal("an endpoint's keys were not loaded"))?;
+        Ok(self.prepare_with(webhook, keys, now))
     }
+
+    /// The route's own secret takes priority over `endpoint_keys`.
+    pub(super) fn prepare_with(
+        &self,
+        webhook: &Webhook,
+        endpoint_keys: &Keys,
+        now: Timestamp,
+    ) -> Prepared {
+        let own = self.own_keys.as_ref().map(|(keys, signer)| (keys, *signer));
+        request::prepare(
+            webhook,
+            self.destination(),
+            own.unwrap_or((endpoint_keys, Signer::Endpoint)),
+            now,
+        )
+    }
+
+    pub(super) fn destination(&self) -> Destination<'_> {
+        Destination { url: &self.handler.url, settings: &self.settings, headers: &self.headers }
+    }
+}
+
+/// Puts the secret that was taken out of the event's headers back into them.
+pub(super) async fn restore_token(core: &Core, webhook: &mut Webhook) -> Result<()> {
+    let token = match &webhook.request.token {
+        Some(sealed) => Some(core.vault.unseal_secret(sealed).await?),
+        None => None,
+    };
+    tokens::put_back(&mut webhook.headers, token.as_ref());
+    Ok(())
 }
 
 pub(super) struct Setup {
@@ -67,6 +101,8 @@ pub(super) struct Setup {
     pub(super) dispatch: Dispatch,
     /// For the events of each local endpoint.
     pub(super) via_headers: HashMap<EndpointId, (String, String)>,
+    /// The keys in `dispatch` have judged each endpoint's events up to this one.
+    pub(super) judged_through: HashMap<EndpointId, EventKey>,
 }
 
 impl Setup {
@@ -90,6 +126,7 @@ impl Setup {
             Some(previous) => previous.dispatch.handler.clone(),
             None => Handler::new(&route.settings, core.clock.clone())?,
         };
-        Ok(Self { route, dispatch: Dispatch::new(handler, private, signer)?, via_headers })
+        let dispatch = Dispatch::new(handler, route.settings.clone(), private, signer)?;
+        Ok(Self { route, dispatch, via_headers, judged_through: HashMap::new() })
     }
 }

@@ -3,16 +3,29 @@
 use sha2::{Digest, Sha256};
 
 use crate::{
-    domain::{EndpointId, Headers, Hold, Message, Scheme, signature::Verdict},
+    domain::{EndpointId, Headers, Hold, Message, Request, Scheme, signature::Verdict},
     store::events::receipts::{FORWARDABLE, Receipt},
 };
 
 pub(super) fn receipt_for(endpoint: EndpointId, message: &Message, verdict: Verdict) -> Receipt {
+    let forwardable = forwardable_copy(message.scheme, &message.request, &message.body);
     Receipt {
         endpoint,
         provider_id: message.id.clone().unwrap_or_default(),
-        copy: copy_of(message, verdict),
+        copy: [copy_of(message, verdict), forwardable].concat(),
     }
+}
+
+/// Of the messages with one id and the same value of this, only one may be forwarded. Behind a
+/// tunnel, vendors share a port, and one may send the same event to several paths.
+pub(super) fn forwardable_copy(scheme: Scheme, request: &Request, body: &[u8]) -> Vec<u8> {
+    if scheme.has_unique_ids() && !request.is_guarded {
+        return FORWARDABLE.to_vec();
+    }
+    let place =
+        format!("{scheme} {} {}\n", request.method(), request.path.as_deref().unwrap_or(""));
+    let body = if scheme.has_unique_ids() { &[] } else { body };
+    Sha256::new().chain_update(place).chain_update(body).finalize()[..16].to_vec()
 }
 
 /// Returns what tells this copy of a message from other copies with its id. A held copy is
@@ -32,12 +45,13 @@ fn copy_of(message: &Message, verdict: Verdict) -> Vec<u8> {
 }
 
 /// For a pushed message whose id is taken by one with another body.
-pub(super) fn variant_copy(body: &[u8]) -> Vec<u8> {
-    Sha256::new().chain_update("variant\n").chain_update(body).finalize().to_vec()
+pub(super) fn variant_copy(forwardable: &[u8], body: &[u8]) -> Vec<u8> {
+    let start = Sha256::new().chain_update("variant\n").chain_update(forwardable);
+    start.chain_update(body).finalize().to_vec()
 }
 
 /// Of two copies that fail now, only one may pass under the corrected secret.
 pub(super) fn signed_copy(scheme: Scheme, headers: &Headers, body: &[u8]) -> Vec<u8> {
-    let signature = headers.get(scheme.signature().name).unwrap_or("");
+    let signature = scheme.signature().value(headers).unwrap_or("");
     Sha256::new().chain_update(signature).chain_update("\n").chain_update(body).finalize().to_vec()
 }

@@ -3,10 +3,13 @@
 
 mod copies;
 mod judge;
+mod live;
+pub(crate) mod loops;
 mod pulled;
 mod pushed;
 pub(crate) mod routing;
 
-pub(crate) use judge::{Judge, release};
+pub(crate) use judge::{Judge, places_of_other_job, release};
+pub(crate) use live::{Passage, Ticket};
 pub(crate) use pulled::{Reader, store_pulled};
-pub(crate) use pushed::{Pushed, store_pushed};
+pub(crate) use pushed::{Push, Pushed, store_pushed};

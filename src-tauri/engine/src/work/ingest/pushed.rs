@@ -1,32 +1,45 @@
 //! Stores a request that a local endpoint has received.
 
 use super::{
-    copies::{receipt_for, variant_copy},
+    copies::{forwardable_copy, receipt_for, variant_copy},
+    live::{self, Passage, Role},
     routing::{self, Candidate},
 };
 use crate::{
     domain::{
-        EndpointRow, Hold, Message, Origin, Result, Signature,
+        AnsweredBy, EndpointRow, EventKey, Hold, Message, Origin, Result, RouteId, Signature,
         signature::{Arrival, Verdict},
     },
     store::{
         Tx,
         events::{
             arrivals::{Home, Provenance, insert},
-            receipts::{self, FORWARDABLE, Receipt},
+            receipts::{self, Receipt},
+            verdicts,
         },
     },
     support::locks::Locks,
 };
 
+pub(crate) struct Push<'a> {
+    pub(crate) message: &'a Message,
+    pub(crate) verdict: Verdict,
+    pub(crate) arrival: Arrival,
+    /// It is stored, but not offered to the routes.
+    pub(crate) is_history: bool,
+    /// Set if its sender gets a handler's answer: the routes that this run has named, if any.
+    pub(crate) live_on: Option<&'a [RouteId]>,
+}
+
 /// What happened to a request to a local endpoint.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pushed {
     New {
+        key: EventKey,
         is_held: bool,
     },
     /// An event with its id and its body is stored.
-    Duplicate,
+    Duplicate(EventKey),
     /// It repeats the id of an event that has been deleted, and is not stored.
     Deleted,
 }
@@ -36,35 +49,88 @@ pub(crate) fn store_pushed(
     tx: &Tx,
     locks: &Locks,
     endpoint: &EndpointRow,
-    (message, mut verdict): (&Message, Verdict),
-    arrival: Arrival,
-    is_history: bool,
-) -> Result<Pushed> {
-    let mut receipt = receipt_for(endpoint.id, message, verdict);
-    let variant = variant_copy(&message.body);
-    for copy in [FORWARDABLE.to_vec(), variant.clone(), receipt.copy.clone()] {
+    push: &Push,
+) -> Result<(Pushed, Passage)> {
+    let &Push { message, verdict, arrival, is_history, live_on } = push;
+    let is_offered = verdict.hold.is_none() && !is_history;
+    let candidate = |key| Candidate {
+        key,
+        endpoint: Some(endpoint.id),
+        event_type: message.event_type.as_deref(),
+    };
+    let go_live = |key, role| match live_on.filter(|_| is_offered) {
+        Some(own_routes) => {
+            let event = (candidate(key), message.scheme);
+            live::queue(tx, locks, endpoint, event, (role, own_routes), arrival.received_at)
+        }
+        None if role == Role::Repeat => Ok(Passage::Waits(AnsweredBy::Repeat)),
+        None => Ok(Passage::Waits(AnsweredBy::Settings)),
+    };
+
+    let (receipt, is_variant) = match compare_with_earlier(tx, endpoint, push)? {
+        Likeness::Known(key) => return Ok((Pushed::Duplicate(key), go_live(key, Role::Repeat)?)),
+        Likeness::Deleted => return Ok((Pushed::Deleted, Passage::Waits(AnsweredBy::Repeat))),
+        Likeness::New { receipt, is_variant } => (receipt, is_variant),
+    };
+    let (home, origin) = (Home::Endpoint(endpoint.id), Origin::Pulled);
+    let key = insert(
+        tx,
+        &Provenance { origin, home, original: None, is_history },
+        message,
+        verdict,
+        arrival,
+    )?;
+    receipts::insert(tx, &receipt, key)?;
+
+    // A valid signature shows that the sender itself treats the two as one event.
+    if is_variant && verdict.signature == Signature::Valid {
+        let passage = go_live(key, Role::Repeat)?;
+        let is_held = matches!(passage, Passage::Waits(AnsweredBy::Repeat | AnsweredBy::NoRoute));
+        if is_held {
+            verdicts::set(tx, key, Verdict { hold: Some(Hold::Superseded), ..verdict })?;
+        }
+        return Ok((Pushed::New { key, is_held }, passage));
+    }
+    if is_offered && live_on.is_none() {
+        routing::queue_new(tx, locks, endpoint, &[candidate(key)], arrival.received_at)?;
+    }
+    let role = if message.request.only_reads() { Role::Read } else { Role::New };
+    Ok((Pushed::New { key, is_held: verdict.hold.is_some() }, go_live(key, role)?))
+}
+
+enum Likeness {
+    Known(EventKey),
+    Deleted,
+    New {
+        receipt: Receipt,
+        /// An event with its id has passed, and has another body.
+        is_variant: bool,
+    },
+}
+
+fn compare_with_earlier(tx: &Tx, endpoint: &EndpointRow, push: &Push) -> Result<Likeness> {
+    let Push { message, verdict, .. } = push;
+    let mut receipt = receipt_for(endpoint.id, message, *verdict);
+    let forwardable = forwardable_copy(message.scheme, &message.request, &message.body);
+    let variant = variant_copy(&forwardable, &message.body);
+    let copies = match verdict.hold {
+        // A forgery must not pass as the repeat of a real event.
+        Some(_) if message.request.is_guarded => vec![receipt.copy.clone()],
+        Some(_) => vec![forwardable, variant.clone(), receipt.copy.clone()],
+        None => vec![forwardable, variant.clone()],
+    };
+    let mut is_variant = false;
+    for copy in copies {
         let known = Receipt { copy, provider_id: receipt.provider_id.clone(), ..receipt };
-        match receipts::has_body(tx, &known, &message.body)? {
-            Some(Some(true)) => return Ok(Pushed::Duplicate),
-            Some(None) => return Ok(Pushed::Deleted),
-            Some(Some(false)) if receipt.copy == FORWARDABLE => {
-                receipt.copy.clone_from(&variant);
-                // A valid signature shows that the sender itself treats the two as one event.
-                if verdict.signature == Signature::Valid {
-                    verdict.hold = Some(Hold::Superseded);
-                }
-            }
-            _ => {}
+        match receipts::compare_body(tx, &known, &message.body)? {
+            Some((key, Some(true))) => return Ok(Likeness::Known(key)),
+            Some((_, None)) => return Ok(Likeness::Deleted),
+            Some((_, Some(false))) => is_variant |= verdict.hold.is_none(),
+            None => {}
         }
     }
-    let (home, origin) = (Home::Endpoint(endpoint.id), Origin::Pulled);
-    let from = Provenance { origin, home, original: None, is_history };
-    let key = insert(tx, &from, message, verdict, arrival)?;
-    receipts::insert(tx, &receipt, key)?;
-    if verdict.hold.is_none() && !is_history {
-        let event_type = message.event_type.as_deref();
-        let event = Candidate { key, endpoint: Some(endpoint.id), event_type };
-        routing::queue_new(tx, locks, endpoint, &[event], arrival.received_at)?;
+    if is_variant {
+        receipt.copy = variant;
     }
-    Ok(Pushed::New { is_held: verdict.hold.is_some() })
+    Ok(Likeness::New { receipt, is_variant })
 }

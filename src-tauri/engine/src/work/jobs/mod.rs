@@ -8,13 +8,13 @@ mod judging;
 
 use std::{sync::Arc, time::Duration};
 
-pub(crate) use judging::{judge_again, judge_if_needed};
+pub(crate) use judging::judge_if_needed;
 
 use crate::{
-    domain::{EndpointId, ForwardId, ForwardState, Job, Result},
+    domain::{EndpointId, EventKey, ForwardId, ForwardState, Job, Result},
     store::{
         Connection, Lane, Slice, Topic, Tx,
-        events::sources,
+        events::{sources, verdicts},
         queue::{self, jobs, replays},
         retention::removal,
     },
@@ -22,7 +22,7 @@ use crate::{
     work::{
         bulk::{Bulk, yield_to_other_writers},
         core::Core,
-        ingest::Judge,
+        ingest::{self, Judge},
     },
 };
 
@@ -62,6 +62,24 @@ pub(crate) fn begin_judging(
 ) -> Result<StartedJob> {
     let job = Job::Judge { endpoint, places: None };
     Work { job, judge: Some(judge), skipped: Vec::new() }.begin(core, tx)
+}
+
+/// Records a judging job whose keys are loaded after the commit, for when the transaction changes
+/// only some of them. `None` if there is nothing to judge.
+pub(crate) fn record_judging(
+    core: &Core,
+    tx: &Tx,
+    endpoint: EndpointId,
+) -> Result<Option<StartedJob>> {
+    if verdicts::not_passed(tx, endpoint, EventKey::default())?.is_empty() {
+        return Ok(None);
+    }
+    let places = match ingest::places_of_other_job(tx, endpoint)? {
+        Some(places) => places,
+        None => queue::reserve_places(tx)?,
+    };
+    let job = Job::Judge { endpoint, places: Some(places) };
+    Work { job, judge: None, skipped: Vec::new() }.record(core, tx).map(Some)
 }
 
 /// Removes the endpoint with its events, and the routes that had no other.
@@ -109,11 +127,7 @@ async fn take_over(core: &Arc<Core>) -> Result<()> {
             core.locks.forget(Duty::Job(id));
             return Ok(());
         }
-        let judge = match job {
-            Job::Judge { endpoint, .. } => Some(judging::load_judge(core, endpoint).await?),
-            _ => None,
-        };
-        Work { job, judge, skipped: Vec::new() }.finish(core, id).await.map(drop)
+        Work { job, judge: None, skipped: Vec::new() }.finish(core, id).await.map(drop)
     });
     futures_util::future::join_all(each).await.into_iter().collect()
 }
@@ -125,13 +139,20 @@ impl Work {
         if !slice.is_cut_short() {
             return Ok(StartedJob { work: self, recorded: None });
         }
+        self.record(core, tx)
+    }
+
+    fn record(self, core: &Core, tx: &Tx) -> Result<StartedJob> {
         let id = jobs::insert(tx, &self.job)?;
         // Before the commit, so that no run takes the job for an interrupted one.
         let lock = core.locks.take_blocking(Duty::Job(id))?;
         Ok(StartedJob { work: self, recorded: Some((id, lock)) })
     }
 
-    async fn finish(self, core: &Arc<Core>, id: i64) -> Result<Self> {
+    async fn finish(mut self, core: &Arc<Core>, id: i64) -> Result<Self> {
+        if let (&Job::Judge { endpoint, .. }, None) = (&self.job, &self.judge) {
+            self.judge = Some(judging::load_judge(core, endpoint).await?);
+        }
         let count = core.store.read_in(Lane::Bulk, |db| Ok((self.count_left(db)?, self)));
         let (left, work) = count.await?;
         let bulk = Bulk::listed(core, work.doing(), Some(left));
@@ -155,7 +176,7 @@ impl Work {
             Job::RemoveEndpoint { endpoint } => removal::delete_rows(tx, slice, *endpoint, now)?,
             Job::Judge { endpoint, places } => {
                 if let Some(judge) = &mut self.judge {
-                    judge.work(tx, slice, &core.locks, (*endpoint, places), now)?;
+                    judge.work(tx, slice, core, (*endpoint, places))?;
                 }
             }
             Job::Rename { endpoint, old_name, through } => {

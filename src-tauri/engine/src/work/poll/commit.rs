@@ -49,7 +49,7 @@ impl Poller {
         let mut known = self.endpoint.clone();
         loop {
             let needs_keys = is_news && provider.signs;
-            let keys = if needs_keys { self.core.keys(id).await? } else { Keys::default() };
+            let keys = if needs_keys { self.core.general_keys(id).await? } else { Keys::default() };
             let verdicts = page
                 .messages
                 .iter()
@@ -64,7 +64,7 @@ impl Poller {
                     return Ok(Commit::Edited(endpoint.into()));
                 }
                 if needs_keys {
-                    verdicts::note_keys_used(tx, id, &keys)?;
+                    verdicts::note_keys_used(tx, id, keys.fingerprint())?;
                 }
                 let has_news = write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
                 mirror::put(tx, id, &page.messages, page.gone.as_deref(), asked.at..now)?;

@@ -28,6 +28,14 @@ pub(super) enum Refusal {
     NotStored(Error),
 }
 
+pub(super) fn reject(
+    status: StatusCode,
+    why: impl Into<String>,
+    next_step: &'static str,
+) -> Refusal {
+    Refusal::Rejected { status, why: why.into(), next_step }
+}
+
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         Self::NotStored(error)

@@ -1,12 +1,14 @@
 //! Sends stored events again. A replay goes through the routes' queues like any other forward, so
 //! it keeps its order, is not lost with its process, and is signed only when its turn comes.
 
+mod edit;
 mod pick;
 mod senders;
 
 use std::borrow::Borrow;
 
-pub(crate) use pick::{Choice, Picker};
+pub(crate) use edit::{Draft, Made};
+pub(crate) use pick::{Choice, Picker, never_queued};
 use pick::{Picked, Taker};
 pub(crate) use senders::{start_sender, start_senders};
 
@@ -33,6 +35,7 @@ pub(crate) fn queue(
         let Picked { key, takers } = picked.borrow();
         let Some(event) = events::find(tx, *key)? else { continue };
         match event.hold {
+            None if event.unverified && picker.release_held => ingest::release(tx, *key, now)?,
             None => {}
             Some(_) if picker.release_held => ingest::release(tx, *key, now)?,
             Some(_) => continue,

@@ -4,10 +4,14 @@ use std::collections::HashMap;
 
 use crate::{
     domain::{
-        Destination, EndpointId, Error, ErrorCode, Event, EventKey, Hold, Origin, ReplayCount,
-        ReplayPlan, Result, RouteId, RouteRow, Timestamp,
+        Caveat, Destination, EndpointId, Error, ErrorCode, Event, EventKey, Hold, Origin,
+        ReplayCount, ReplayPlan, Result, RouteId, RouteRow, Scheme, Signature, Timestamp,
     },
-    store::{Connection, events, queue::routes, search::Search},
+    store::{
+        Connection, events,
+        queue::{Basis, routes},
+        search::Search,
+    },
     work::{core::Core, forward::Target, ingest::routing},
 };
 
@@ -44,8 +48,16 @@ pub(crate) enum Taker {
 pub(crate) struct Choice {
     pub(crate) picked: Vec<Picked>,
     count: ReplayCount,
-    /// How many forwards need each endpoint's secret.
-    by_signer: HashMap<Option<EndpointId>, u64>,
+    /// How many forwards need each secret.
+    by_signer: HashMap<NeededSecret, u64>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct NeededSecret {
+    endpoint: Option<EndpointId>,
+    scheme: Scheme,
+    /// The endpoint's general secret would sign in that scheme.
+    may_be_general: bool,
 }
 
 impl Picker {
@@ -95,8 +107,9 @@ impl Picker {
                 choice.count.kept_ids +=
                     u64::from(self.new_ids && event.scheme.id_headers().is_empty());
                 choice.count.forwards += takers.len() as u64;
-                let needy = takers.iter().filter(|&&taker| !self.has_own_secret(taker, &routes));
-                *choice.by_signer.entry(event.endpoint_id).or_default() += needy.count() as u64;
+                let needy =
+                    takers.iter().filter(|&&taker| !self.has_own_secret(taker, &routes, event));
+                choice.count_signing(event, self.release_held, needy.count() as u64);
                 choice.picked.push(Picked { key: event.key, takers });
             }
         }
@@ -104,7 +117,9 @@ impl Picker {
     }
 
     fn admits(&self, event: &Event, count: &mut ReplayCount) -> bool {
-        if matches!(event.origin, Origin::Edited | Origin::Composed) && !self.include_made {
+        if event.only_reads() {
+            count.left_out_reads += 1;
+        } else if matches!(event.origin, Origin::Edited | Origin::Composed) && !self.include_made {
             count.left_out_made += 1;
         } else if event.hold.is_some_and(|hold| !(self.release_held && Hold::is_releasable(hold))) {
             count.left_out_held += 1;
@@ -134,27 +149,44 @@ impl Picker {
         })
     }
 
-    fn has_own_secret(&self, taker: Taker, routes: &[RouteRow]) -> bool {
+    fn has_own_secret(&self, taker: Taker, routes: &[RouteRow], event: &Event) -> bool {
         match taker {
             Taker::Target => self.target().is_ok_and(|target| target.private.secret.is_some()),
             // A run's secret is not stored, so a route is known to lack one only if it has no
-            // private parts.
-            Taker::Route(id) => routes
-                .iter()
-                .filter(|route| route.id == id)
-                .any(|route| route.sealed.secret.is_some() || route.has_unsaved_parts()),
+            // private parts, and the run has not verified the event.
+            Taker::Route(id) => routes.iter().filter(|route| route.id == id).any(|route| {
+                let has_verified = event.posted && event.signature == Signature::Valid;
+                route.sealed.secret.is_some()
+                    || route.has_unsaved_parts()
+                    || (has_verified && !route.saved && !route.for_replays)
+            }),
         }
     }
 }
 
 impl Choice {
+    /// `needy` is how many of the event's forwards have no secret but its endpoint's.
+    fn count_signing(&mut self, event: &Event, is_released: bool, needy: u64) {
+        let scheme = event.scheme;
+        match scheme.caveat() {
+            _ if event.unverified && !is_released => return self.count.unverified += 1,
+            Some(Caveat::OnlyVendorSigns) => return self.count.only_vendor_signs += 1,
+            Some(Caveat::TimeInBody) => self.count.time_in_body += 1,
+            Some(Caveat::Unverified) | None => {}
+        }
+        let basis = Basis::of(event.origin, event.signature);
+        let may_be_general =
+            scheme.takes_general_secret() || matches!(basis, Basis::Authentic | Basis::Made);
+        let needed = NeededSecret { endpoint: event.endpoint_id, scheme, may_be_general };
+        *self.by_signer.entry(needed).or_default() += needy;
+    }
+
     pub(crate) async fn count(&self, core: &Core) -> Result<ReplayCount> {
         let mut count = self.count;
-        for (&endpoint, &forwards) in self.by_signer.iter().filter(|(_, forwards)| **forwards > 0) {
-            let can_sign = match endpoint {
-                Some(id) => core.keys(id).await?.can_sign(),
-                None => false,
-            };
+        for (needed, &forwards) in self.by_signer.iter().filter(|(_, forwards)| **forwards > 0) {
+            let keys = core.signing_keys(needed.endpoint).await?;
+            let can_sign = keys.can_sign_in(needed.scheme)
+                && (needed.may_be_general || keys.own_secret(needed.scheme).is_some());
             count.unsigned += if can_sign { 0 } else { forwards };
         }
         Ok(count)
@@ -175,8 +207,16 @@ impl Choice {
                 "Only edited or composed events match, and those are left out.",
                 "Add is:edited,composed to send them.",
             ),
+            ReplayCount { left_out_reads: 1.., .. } => return Err(never_queued()),
             _ => ("No event matches.", "Widen the query."),
         };
         Err(Error::new(ErrorCode::NotFound, message, next_step))
     }
+}
+
+pub(crate) fn never_queued() -> Error {
+    Error::invalid(
+        "GET and HEAD requests are never queued, so Creel does not send them again.",
+        "Copy one as a curl command to repeat it.",
+    )
 }

@@ -1,9 +1,12 @@
 //! What could come next in a query: its keys, and values that stored events really have.
 
+use std::collections::BTreeSet;
+
 use crate::{
     domain::{
         Completion, Result, Timestamp,
         body::{Leaf, Step},
+        names_a_credential,
         query::{
             MAX_QUERY_BYTES, Query,
             fields::{self, FIELDS, Head, Values},
@@ -77,6 +80,14 @@ fn offers(db: &Connection, typed: &str, letters: &[Letter], sample: &Search) -> 
                 (&letters[..letters.len() - value.len()], value, values(db, sample, is_at_path)?)
             }
         },
+        Head::Header(name, None) => return header_names(db, &name),
+        Head::Header(name, Some(value)) => {
+            let mut headers = suggestions::headers(db)?;
+            headers.retain(|(other, value)| *other == name && value.len() <= MAX_VALUE);
+            headers.retain(|_| !names_a_credential(&name));
+            let values = headers.into_iter().map(|(_, value)| value).collect();
+            (&letters[..letters.len() - value.len()], value, values)
+        }
         Head::Field(name, value) => {
             let Some(field) = fields::find(&name) else { return Ok(Vec::new()) };
             let mut listed = value.rsplit(|letter| field.is_list && *letter == Letter::Bare(','));
@@ -86,6 +97,8 @@ fn offers(db: &Connection, typed: &str, letters: &[Letter], sample: &Search) -> 
                 Values::Types => suggestions::types(db)?,
                 Values::Ids => suggestions::ids(db, &tokens::text(value))?,
                 Values::Endpoints => suggestions::endpoints(db)?,
+                Values::Paths => suggestions::paths(db)?,
+                Values::Schemes => suggestions::schemes(db)?,
                 Values::OfBodies => values(db, sample, |_| true)?,
             };
             (&letters[..letters.len() - value.len()], value, candidates)
@@ -103,8 +116,15 @@ fn offers(db: &Connection, typed: &str, letters: &[Letter], sample: &Search) -> 
 fn keys(typed: &str) -> Vec<Offer> {
     let fields = FIELDS.iter().map(|field| (format!("{}:", field.name), field.hint));
     let body = ("body.".into(), "A value in the body: body.order.total>100");
-    let known = fields.chain([body]).filter(|(key, _)| key.starts_with(typed));
+    let header = ("header.".into(), "A header: header.x-shopify-topic=orders/*");
+    let known = fields.chain([body, header]).filter(|(key, _)| key.starts_with(typed));
     known.map(|(text, hint)| Offer { text, hint: Some(hint), is_whole_term: false }).collect()
+}
+
+fn header_names(db: &Connection, typed: &str) -> Result<Vec<Offer>> {
+    let names: BTreeSet<_> = suggestions::headers(db)?.into_iter().map(|(name, _)| name).collect();
+    let offer = |name| Offer { text: format!("header.{name}="), hint: None, is_whole_term: false };
+    Ok(closest(Vec::from_iter(names), typed).into_iter().map(offer).collect())
 }
 
 fn paths(db: &Connection, typed: &str, sample: &Search) -> Result<Vec<Offer>> {

@@ -109,7 +109,16 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         _ => status.oldest_unacknowledged_at.map(|oldest| now.since(oldest).as_secs()),
     };
     let is_borrowed_secret = core.borrowed(row.id).is_some_and(|b| b.signing_secret.is_some());
-    let secrets = endpoints::signing_secrets(db, row.id)?.len() as u32;
+    let secrets = endpoints::secrets::general(db, row.id)?.len() as u32;
+
+    let reception = (row.source == Source::Push).then(|| core.reception(&row));
+    let mut secret_schemes = Vec::new();
+    if reception.is_some() {
+        secret_schemes.extend(endpoints::secrets::of_schemes(db, row.id)?.iter().map(|it| it.0));
+        secret_schemes.extend(lock(&core.scheme_secrets).iter().map(|it| it.0));
+        secret_schemes.sort_by_key(|scheme| scheme.as_str());
+        secret_schemes.dedup();
+    }
 
     let remote = catalog::endpoint_pulled_by(db, &row.identity)?;
     let estimate = remote.as_ref().and_then(|remote| remote.backlog.value);
@@ -134,6 +143,8 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
         sandbox: row.is_demo,
         has_signing_secret: is_borrowed_secret || secrets > 0,
         old_secrets: secrets.saturating_sub(1),
+        secret_schemes,
+        reception,
         remote,
         max_message_mb: row.max_message_mb,
         state,
@@ -173,6 +184,8 @@ fn holding(db: &Connection, id: EndpointId) -> Result<Option<Problem>> {
     const LOOK: &str = "Open the held events to see the details.";
     let Some(event) = events::latest_arrival(db, id)? else { return Ok(None) };
     let Some(hold) = event.hold else { return Ok(None) };
+    let no_secret =
+        format!("the endpoint has no {} {}", event.scheme.rules().name, event.scheme.secret_noun());
     let (code, cause, next_step) = match hold {
         Hold::WrongSignature => (
             ErrorCode::WrongSecret,
@@ -183,6 +196,11 @@ fn holding(db: &Connection, id: EndpointId) -> Result<Option<Problem>> {
             ErrorCode::Held,
             "it has no signature that Creel knows",
             "Make the sender sign its requests, or release the events that you trust.",
+        ),
+        Hold::NoSecret => (
+            ErrorCode::Held,
+            &*no_secret,
+            "Add it, or let that vendor's requests through unverified.",
         ),
         Hold::StaleSignature => (
             ErrorCode::Held,

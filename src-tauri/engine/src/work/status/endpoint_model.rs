@@ -4,7 +4,7 @@ use ts_rs::TS;
 use crate::{
     domain::{
         AccountEndpoint, Backlog, EndpointId, EndpointState, LogFigures, Problem, ProviderOptions,
-        Timestamp,
+        Reception, Scheme, Timestamp,
     },
     provider::ProviderKind,
 };
@@ -25,9 +25,14 @@ pub struct Endpoint {
     /// False when its credentials come from the environment: only such a run can poll it.
     pub saved: bool,
     pub sandbox: bool,
+    /// Whether it has a general secret. See also `secret_schemes`.
     pub has_signing_secret: bool,
     /// Secrets that a rotation has replaced. Forwards carry their signatures too.
     pub old_secrets: u32,
+    /// The schemes that have a secret of their own. Only for a local endpoint.
+    pub secret_schemes: Vec<Scheme>,
+    /// Set for a local endpoint.
+    pub reception: Option<Reception>,
     pub max_message_mb: u32,
     /// The same endpoint, as a connected account last listed it.
     pub remote: Option<AccountEndpoint>,

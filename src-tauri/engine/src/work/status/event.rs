@@ -1,14 +1,18 @@
 use crate::{
     domain::{
-        Advice, Attempt, Error, ErrorCode, Event, EventDetail, EventKey, Forward, Hold, Origin,
-        Result, Signer, excerpt, span,
+        ARRIVAL_TOLERANCE, Advice, Attempt, Caveat, Error, ErrorCode, Event, EventDetail, EventKey,
+        Forward, Hold, Origin, Result, Signer, excerpt, span,
     },
     store::{Connection, endpoints, events, queue::attempts},
 };
 
 pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
     let (event, detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
-    let signed_at = event.scheme.signed_at(&detail_row.headers);
+    let body = event.scheme.time_in_body().map(|_| events::body(db, key)).transpose()?;
+    let signed_at = event.scheme.signed_at(&detail_row.headers, &body.unwrap_or_default());
+    let came_signed = event.scheme.signature().value(&detail_row.headers).is_some();
+    let may_be_released =
+        event.hold.map_or(event.unverified && !event.only_reads(), Hold::is_releasable);
     let detail = match (event.hold, signed_at) {
         (Some(Hold::StaleSignature), Some(at)) if at < event.received_at => {
             format!("is dated {} before it arrived", span(event.received_at.since(at)))
@@ -24,7 +28,13 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
         explanation: event.hold.map(|hold| explain(hold, &event, &detail).since(event.received_at)),
         original: detail_row.original,
         edits: events::edits(db, key)?,
-        releasable: event.hold.is_some_and(Hold::is_releasable),
+        releasable: may_be_released,
+        scheme: event.scheme.descriptor(),
+        came_signed,
+        caveat: caveat(&event).filter(|_| event.hold.is_none() && !event.only_reads()),
+        public_url: detail_row.request.public_url,
+        sender_answer: detail_row.sender_answer,
+        is_masked: false,
         content_type: detail_row.content_type,
         headers: detail_row.headers,
         signed_at,
@@ -35,16 +45,47 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
     })
 }
 
+pub(crate) fn caveat(event: &Event) -> Option<Caveat> {
+    event.unverified.then_some(Caveat::Unverified).or(event.scheme.caveat())
+}
+
 /// Adds advice, if the handler's last answer looks like a refusal of the signature.
 pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> Result<Forward> {
     let Some(&Attempt {
-        id, status: Some(status @ (400 | 401 | 403)), ref request_headers, ..
+        id,
+        status: Some(status @ (400 | 401 | 403)),
+        ref request_headers,
+        started_at,
+        ..
     }) = forward.attempts.last()
     else {
         return Ok(forward);
     };
     let signer = attempts::signer(db, id)?;
-    let foreign = event.scheme.foreign_signature(request_headers);
+    let scheme = event.scheme;
+    let is_outdated = || -> Result<bool> {
+        Ok(scheme.is_expired(request_headers, &events::body(db, event.key)?, started_at))
+    };
+    let why_not = match caveat(event) {
+        _ if event.only_reads() => return Ok(forward),
+        Some(Caveat::TimeInBody) if !is_outdated()? => None,
+        caveat => caveat.map(|caveat| caveat.explanation().to_owned()),
+    };
+    let why_not = why_not.or_else(|| {
+        let (name, source) = (scheme.rules().name, scheme.rules().secret.source);
+        let lacks_secret = signer.is_none() && !scheme.takes_general_secret();
+        lacks_secret.then(|| format!("Give the endpoint its {name} secret. {source}"))
+    });
+    if let Some(next_step) = why_not {
+        let message = format!(
+            "The handler answered {status} to a request that Creel could not give a current signature."
+        );
+        forward.not_signed = Some(Error::new(ErrorCode::NoSigningKey, message, next_step));
+        return Ok(forward);
+    }
+    // A vendor's own scheme may come with older signatures that its verifier ignores.
+    let foreign =
+        scheme.foreign_signature(request_headers).filter(|_| scheme.takes_general_secret());
     let (Some(signer), None) = (signer, foreign) else {
         forward.not_signed = Some(not_signed(status, foreign));
         return Ok(forward);
@@ -104,10 +145,24 @@ fn explain(hold: Hold, event: &Event, detail: &str) -> Error {
             "Its signature does not match the endpoint's secret, so Creel held it.".into(),
             "Correct the secret, and every event that passes is released.",
         ),
+        Hold::NoSecret => {
+            let (rules, noun) = (event.scheme.rules(), event.scheme.secret_noun());
+            return Error::new(
+                ErrorCode::Held,
+                format!(
+                    "It has a {0} signature, and the endpoint has no {0} {noun}, so Creel held it.",
+                    rules.name
+                ),
+                format!(
+                    "Add that {noun}, or let such requests through unverified. {}",
+                    rules.secret.source
+                ),
+            );
+        }
         Hold::StaleSignature => (
             format!(
                 "Its signature is authentic but {detail}, so Creel held it. The limit is {}.",
-                span(event.scheme.tolerance())
+                span(ARRIVAL_TOLERANCE)
             ),
             IF_TRUSTED,
         ),

@@ -8,7 +8,7 @@ use crate::{
         queue::{
             self,
             attempts::{self, Latest},
-            dead_letters, routes,
+            dead_letters, live, routes,
         },
     },
     support::locks::{Duty, Worker},
@@ -90,7 +90,11 @@ pub(crate) fn route(core: &Core, db: &Connection, row: RouteRow) -> Result<Route
         saved: row.saved,
         left_behind,
         for_replays: row.for_replays,
-        in_flight_since: row.in_flight_since.filter(|_| has_sender),
+        in_flight_since: [row.in_flight_since, live::oldest_since(db, row.id)?]
+            .into_iter()
+            .flatten()
+            .min()
+            .filter(|_| has_sender),
         stepping,
         has_own_secret: row.sealed.secret.is_some(),
         state,

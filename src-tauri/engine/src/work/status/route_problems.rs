@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::domain::{Attempt, Error, ErrorCode, Exchange, excerpt, span, target};
+use crate::domain::{Attempt, Error, ErrorCode, Exchange, Scheme, excerpt, span, target};
 
 pub(crate) fn starting(url: &Url, exchange: &Exchange) -> Error {
     let answer = exchange.status.map_or("closes the connection".into(), |s| format!("answers {s}"));
@@ -15,7 +15,11 @@ pub(crate) fn starting(url: &Url, exchange: &Exchange) -> Error {
     )
 }
 
-pub(crate) fn expired() -> Error {
+pub(crate) fn expired(scheme: Scheme) -> Error {
+    if let Some(caveat) = scheme.caveat() {
+        let message = format!("An old {} event was sent.", scheme.rules().name);
+        return Error::new(ErrorCode::NoSigningKey, message, caveat.explanation());
+    }
     Error::new(
         ErrorCode::NoSigningKey,
         "Creel has no key to sign with, so events go out with their original signatures. Those \

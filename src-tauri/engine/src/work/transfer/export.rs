@@ -10,8 +10,8 @@ use serde_json::ser::Formatter;
 use super::Line;
 use crate::{
     domain::{
-        Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, excerpt,
-        names_a_credential,
+        Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, credential_in,
+        excerpt, names_a_credential,
     },
     store::{Connection, events, search::Search},
 };
@@ -30,6 +30,7 @@ struct Exported {
 #[derive(Default)]
 struct LeftOut {
     header_names: BTreeSet<String>,
+    query_names: BTreeSet<String>,
     bodies: u64,
 }
 
@@ -53,10 +54,19 @@ pub(crate) fn export(
 }
 
 impl LeftOut {
+    /// Returns the query without its credentials, or `None` if it had nothing else.
+    fn take_from_query(&mut self, query: &str) -> Option<String> {
+        self.query_names.extend(query.split('&').filter_map(credential_in).map(Into::into));
+        let kept: Vec<_> = query.split('&').filter(|pair| credential_in(pair).is_none()).collect();
+        (!kept.is_empty()).then(|| kept.join("&"))
+    }
+
     fn describe(self) -> Option<String> {
         let names = excerpt(&Vec::from_iter(self.header_names).join(", "));
+        let in_queries = excerpt(&Vec::from_iter(self.query_names).join(", "));
         let parts = [
             (!names.is_empty()).then(|| format!("these headers: {names}")),
+            (!in_queries.is_empty()).then(|| format!("these parts of queries: {in_queries}")),
             (self.bodies > 0).then(|| {
                 format!("the body of each unreadable event that names one ({})", self.bodies)
             }),
@@ -71,6 +81,11 @@ fn exported(db: &Connection, key: EventKey, left_out: &mut LeftOut) -> Result<Ex
     let (event, mut detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
     let credentials = detail_row.headers.0.extract_if(.., |(name, _)| names_a_credential(name));
     left_out.header_names.extend(credentials.map(|(name, _)| name.to_ascii_lowercase()));
+    let query = event.query.and_then(|query| left_out.take_from_query(&query));
+    let public_url = detail_row.request.public_url.map(|url| {
+        let start = url.split('?').next().unwrap_or_default();
+        query.as_ref().map_or(start.into(), |query| format!("{start}?{query}"))
+    });
     let mut body = events::body(db, key)?;
     // Such a body is the whole message as it came, with its headers.
     let is_raw_message = event.hold.is_some_and(|hold| !hold.is_releasable());
@@ -89,10 +104,15 @@ fn exported(db: &Connection, key: EventKey, left_out: &mut LeftOut) -> Result<Ex
         occurred_at: event.occurred_at,
         received_at: Some(event.received_at),
         origin: Some(event.origin),
-        scheme: Some(event.scheme),
+        scheme: Some(event.scheme.to_string()),
         starred: event.starred,
         hold: event.hold,
         hold_detail: detail_row.hold_detail,
+        method: event.method,
+        path: event.path,
+        query,
+        public_url,
+        unverified: event.unverified,
         content_type: detail_row.content_type,
         headers: detail_row.headers,
         body,

@@ -6,6 +6,7 @@ use std::{
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use reqwest::Method;
 use serde::de::IgnoredAny;
 use serde_json::error::Category;
 use sha2::{Digest, Sha256};
@@ -13,11 +14,12 @@ use sha2::{Digest, Sha256};
 use super::{FIELDS, Line};
 use crate::{
     domain::{
-        BadLine, Error, ErrorCode, Flaw, Imported, Message, Origin, Progress, Result, Scheme,
-        Timestamp,
-        body::Body,
-        event_type_of, excerpt,
+        BadLine, Error, ErrorCode, Flaw, Imported, Message, Origin, Progress, Request, Result,
+        Scheme, Sealed, Timestamp,
+        body::{Body, Unpacked},
+        event_type_of, excerpt, fitting_schemes,
         signature::{Arrival, Verdict},
+        tokens,
     },
     store::{
         Tx,
@@ -25,6 +27,7 @@ use crate::{
             self,
             arrivals::{self, Home, Provenance},
         },
+        state::schemes,
     },
     work::{bulk::Bulk, core::Core},
 };
@@ -54,9 +57,14 @@ pub(crate) async fn import(
             (lines, batch)
         })
         .await?;
-        let batch = batch.map_err(|error| unread(&error, &imported))?;
+        let mut batch = batch.map_err(|error| unread(&error, &imported))?;
         if batch.is_empty() {
             break;
+        }
+        for usable in batch.iter_mut().flat_map(|(_, parsed)| parsed) {
+            if let Some(token) = tokens::take(&mut usable.line.headers) {
+                usable.token = Some(core.vault.seal_secret(&token).await?);
+            }
         }
         let store = bulk.each(batch, imported, |core, tx, lines, imported| {
             for (number, line) in lines {
@@ -87,6 +95,7 @@ type Parsed = Result<UsableLine, String>;
 struct UsableLine {
     line: Line,
     body: Vec<u8>,
+    token: Option<Sealed>,
     /// The names of all its fields, known or not.
     fields: BTreeMap<String, IgnoredAny>,
 }
@@ -174,7 +183,18 @@ fn parse(bytes: &[u8]) -> Parsed {
         (None, None) => return Err("It has no body.".into()),
         (Some(_), Some(_)) => return Err("It has both body and body_base64.".into()),
     };
-    Ok(UsableLine { line, body, fields: serde_json::from_str(text).unwrap_or_default() })
+    if line.method.as_ref().is_some_and(|method| Method::from_bytes(method.as_bytes()).is_err()) {
+        return Err("Its method is not an HTTP method.".into());
+    }
+    if line.path.as_ref().is_some_and(|path| !path.starts_with(['/', '*'])) {
+        return Err("Its path does not start with /.".into());
+    }
+    Ok(UsableLine {
+        line,
+        body,
+        token: None,
+        fields: serde_json::from_str(text).unwrap_or_default(),
+    })
 }
 
 fn add(
@@ -184,7 +204,7 @@ fn add(
     now: Timestamp,
     imported: &mut Imported,
 ) -> Result<()> {
-    let UsableLine { line, body, fields } = match parsed {
+    let UsableLine { line, body, token, fields } = match parsed {
         Ok(parsed) => parsed,
         Err(message) => {
             imported.bad += 1;
@@ -204,12 +224,25 @@ fn add(
     // A signature needs an id, and the same line must get the same one again.
     let made_up = || format!("msg_{}", hex::encode(&Sha256::digest(&body)[..12]));
     let is_sendable = line.hold.is_none_or(|hold| hold.is_releasable());
+    // The name may be that of a scheme which only another Creel has.
+    let own_schemes = schemes::own(tx)?;
+    let named = line.scheme.and_then(|name| Scheme::named(&name, &own_schemes).ok());
     let mut message = Message {
         id: line.id.filter(|id| !id.is_empty()).or_else(|| is_sendable.then(made_up)),
         event_type: line.event_type,
         occurred_at: line.occurred_at,
         content_type: line.content_type,
-        scheme: line.scheme.or_else(|| Scheme::of(&line.headers)).unwrap_or_default(),
+        scheme: named
+            .or_else(|| fitting_schemes(&line.headers, &own_schemes).first().copied())
+            .unwrap_or_default(),
+        request: Request {
+            is_guarded: line.unverified,
+            method: line.method,
+            path: line.path,
+            query: line.query,
+            public_url: line.public_url,
+            token,
+        },
         headers: line.headers,
         flaw: line
             .hold
@@ -232,8 +265,9 @@ fn add(
     }
     if !fields.contains_key("type") {
         let content_type = message.content_type.as_deref().or(message.headers.get("content-type"));
-        message.event_type =
-            event_type_of(&message.headers, &Body::new(&message.body, content_type));
+        let encoding = message.headers.get("content-encoding");
+        let unpacked = Unpacked::new(&message.body, content_type, encoding);
+        message.event_type = event_type_of(&message.headers, &unpacked.body());
         is_here |= has_twin(&message)?;
     }
     if is_here {

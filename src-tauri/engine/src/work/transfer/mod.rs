@@ -8,10 +8,10 @@ pub(crate) use import::import;
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Headers, Hold, Origin, Scheme, Timestamp};
+use crate::domain::{Headers, Hold, Origin, Timestamp};
 
 /// Every field that an export writes.
-const FIELDS: [&str; 17] = [
+const FIELDS: [&str; 22] = [
     "key",
     "signature",
     "forward",
@@ -25,6 +25,11 @@ const FIELDS: [&str; 17] = [
     "starred",
     "hold",
     "hold_detail",
+    "method",
+    "path",
+    "query",
+    "public_url",
+    "unverified",
     "content_type",
     "headers",
     "body",
@@ -42,10 +47,18 @@ struct Line {
     occurred_at: Option<Timestamp>,
     received_at: Option<Timestamp>,
     origin: Option<Origin>,
-    scheme: Option<Scheme>,
+    scheme: Option<String>,
     starred: bool,
     hold: Option<Hold>,
     hold_detail: Option<String>,
+    method: Option<String>,
+    path: Option<String>,
+    query: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    public_url: Option<String>,
+    /// It may be from a stranger, so it is not signed here either.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unverified: bool,
     content_type: Option<String>,
     headers: Headers,
     #[serde(skip_serializing_if = "Option::is_none")]

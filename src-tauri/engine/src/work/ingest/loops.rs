@@ -11,13 +11,13 @@ pub(crate) fn via_header(endpoint: &EndpointRow) -> Option<(String, String)> {
     is_local.then(|| ("via".into(), format!("1.1 {}", pseudonym(endpoint))))
 }
 
-pub(super) fn is_looping(endpoint: &EndpointRow, headers: &Headers) -> bool {
+pub(crate) fn is_looping(endpoint: &EndpointRow, headers: &Headers) -> bool {
     let (ours, all) = (pseudonym(endpoint), headers.iter());
     let mut values = all.filter(|(name, _)| name.eq_ignore_ascii_case("via"));
     values.any(|(_, value)| value.split([' ', ',']).any(|word| word == ours))
 }
 
-pub(super) fn notice() -> Notice {
+pub(crate) fn notice() -> Notice {
     Notice::new(
         ErrorCode::ForwardingLoop,
         "An event that this endpoint had forwarded came back to it, so Creel did not forward it again.",

@@ -1,0 +1,59 @@
+//! Saves the settings of a local endpoint, and its secret for each scheme.
+
+use crate::{
+    domain::{
+        EndpointId, Error, LocalEdit, Reception, Result, Scheme, SchemeSecret, Sealed, Source,
+        signature::Keys,
+    },
+    store::{
+        Tx,
+        endpoints::{self, Update, secrets},
+        state::schemes,
+    },
+    work::{
+        core::Core,
+        jobs::{self, StartedJob},
+    },
+};
+
+/// A [`LocalEdit`] that has been checked, ready to be saved.
+pub(crate) struct LocalChange {
+    reception: Option<Reception>,
+    secrets: Vec<(Scheme, Option<Sealed>)>,
+}
+
+impl LocalChange {
+    pub(crate) async fn prepare(core: &Core, edit: LocalEdit) -> Result<Self> {
+        let own_schemes = core.store.read(schemes::own).await?;
+        let reception = edit.reception.map(|it| it.checked(&own_schemes)).transpose()?;
+        let mut secrets = Vec::new();
+        for SchemeSecret { scheme, secret } in edit.secrets {
+            let (scheme, mut sealed) = (Scheme::named(&scheme, &own_schemes)?, None);
+            if let Some(secret) = secret {
+                Keys::check_for_scheme(&secret, scheme)?;
+                sealed = Some(core.vault.seal_secret(&secret).await?);
+            }
+            secrets.push((scheme, sealed));
+        }
+        Ok(Self { reception, secrets })
+    }
+
+    /// No sender sends the endpoint's events until the returned job has judged them again.
+    pub(crate) fn save(self, core: &Core, tx: &Tx, id: EndpointId) -> Result<Option<StartedJob>> {
+        let row = endpoints::get(tx, id)?;
+        if row.source != Source::Push {
+            return Err(Error::invalid(
+                format!("{} is pulled, so it has one secret and answers no sender.", row.name),
+                "These settings are for a local endpoint.",
+            ));
+        }
+        for (scheme, secret) in &self.secrets {
+            secrets::set_of_scheme(tx, id, *scheme, secret.as_ref(), core.now())?;
+        }
+        if let Some(reception) = &self.reception {
+            endpoints::set_reception(tx, id, reception)?;
+        }
+        endpoints::update(tx, id, &Update::default())?;
+        jobs::record_judging(core, tx, id)
+    }
+}

@@ -1,0 +1,251 @@
+//! Takes a request that has arrived in full through its steps: verify, store, send live, answer.
+
+use std::{sync::Arc, time::Duration};
+
+use axum::{http::StatusCode, response::Response};
+use bytes::Bytes;
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use super::{
+    Inbox,
+    answer::{Answer, Facts},
+    refusals::{Refusal, reject},
+};
+use crate::{
+    domain::{
+        AnsweredBy, EndpointRow, Handshake, Headers, Message, Origin, ReplyWith, Request, Result,
+        Sample, Signature,
+        body::{Body, Unpacked},
+        event_type_of, is_certificate_check, only_reads,
+        signature::{self, Arrival, Verdict, Verifier},
+        tokens,
+    },
+    store::{
+        Durability,
+        endpoints::{self, samples},
+        events::{self, requests, verdicts},
+        queue::{Basis, Webhook},
+    },
+    work::ingest::{self, Passage, Push, Pushed, Ticket, loops},
+};
+
+const MAX_HELD_BYTES: u64 = 1 << 30;
+const WRITE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
+
+pub(super) struct Incoming {
+    pub(super) method: String,
+    pub(super) path: String,
+    pub(super) query: Option<String>,
+    pub(super) headers: Headers,
+    pub(super) body: Bytes,
+    pub(super) arrival: Arrival,
+}
+
+/// A request as it is stored, and what Creel has found out about it.
+struct Judged {
+    message: Message,
+    verdict: Verdict,
+    verifier: Arc<Verifier>,
+    facts: Facts,
+    /// It is stored, but not forwarded.
+    is_history: bool,
+}
+
+type Reply = oneshot::Sender<Result<Response, Refusal>>;
+
+impl Inbox {
+    pub(super) async fn deliver(
+        self: Arc<Self>,
+        endpoint: EndpointRow,
+        incoming: Incoming,
+        reply: Reply,
+    ) {
+        let (judged, pushed, passage) = match self.store(&endpoint, &incoming).await {
+            Ok(stored) => stored,
+            Err(refusal) => return drop(reply.send(Err(refusal))),
+        };
+        self.refusals.note_success();
+        if loops::is_looping(&endpoint, &incoming.headers) {
+            self.refusals.leave_notice(loops::notice().at(self.core.now())).await.ok();
+        }
+        match passage {
+            Passage::Waits(why) => drop(reply.send(Ok(judged.facts.answer(pushed, why).response))),
+            Passage::Live(ticket) => {
+                let webhook = webhook_of(&endpoint, &judged, incoming.headers);
+                self.send_live(&endpoint, *ticket, (webhook, &judged, pushed), reply).await;
+            }
+        }
+    }
+
+    async fn store(
+        &self,
+        endpoint: &EndpointRow,
+        incoming: &Incoming,
+    ) -> Result<(Arc<Judged>, Pushed, Passage), Refusal> {
+        let (core, id, arrival, mut known) =
+            (&self.core, self.id, incoming.arrival, endpoint.clone());
+        loop {
+            let judged = Arc::new(self.judge(&known, incoming).await?);
+            // Anyone who can reach the tunnel can send events that are held, and retention never
+            // deletes those.
+            if judged.verdict.hold.is_some()
+                && core.store.read(move |db| events::held_bytes(db, id)).await? > MAX_HELD_BYTES
+            {
+                let why = "The event would be held, and 1 GB of events is already held.";
+                let next_step = "Release or delete the held events.";
+                return Err(reject(StatusCode::SERVICE_UNAVAILABLE, why, next_step));
+            }
+            let (own_routes, revision) = (self.own_routes.clone(), known.revision);
+            let write = core.write(move |core, tx| {
+                let mut endpoint = endpoints::get(tx, id)?;
+                // A verdict under a secret that has since been replaced must not be stored.
+                if endpoint.revision != revision {
+                    return Ok(Err(endpoint));
+                }
+                let Judged { ref message, verdict, ref verifier, ref facts, is_history } = *judged;
+                verdicts::note_keys_used(tx, id, verifier.fingerprint())?;
+                let live_on = (facts.reply == ReplyWith::Handler).then_some(&own_routes[..]);
+                let push = Push { message, verdict, arrival, is_history, live_on };
+                let (pushed, passage) = ingest::store_pushed(tx, &core.locks, &endpoint, &push)?;
+                if let Pushed::New { key, is_held } = pushed {
+                    let sample = Sample { events: 1, held: is_held.into(), ..Sample::default() };
+                    samples::add(tx, id, arrival.received_at, sample)?;
+                    if let Passage::Waits(why) = passage {
+                        let Answer { response, by } = facts.answer(pushed, why);
+                        requests::set_answer(tx, key, Some(response.status().as_u16()), by)?;
+                    }
+                }
+                endpoint.status.last_page_at = Some(arrival.received_at);
+                endpoints::set_status(tx, id, &endpoint.status)?;
+                Ok(Ok((judged, pushed, passage)))
+            });
+            match write.await? {
+                Ok(stored) => return Ok(stored),
+                Err(changed) => known = changed,
+            }
+        }
+    }
+
+    async fn judge(&self, endpoint: &EndpointRow, incoming: &Incoming) -> Result<Judged> {
+        let Incoming { method, path, query, headers, body, arrival } = incoming;
+        let verifier = self.verifier(endpoint).await?;
+        let local = verifier.local.clone().unwrap_or_default();
+        let mut stored_headers = headers.clone();
+        let token = match tokens::take(&mut stored_headers) {
+            Some(token) => Some(self.core.vault.seal_secret(&token).await?),
+            None => None,
+        };
+        let mut request = Request {
+            method: Some(method.clone()),
+            path: Some(path.clone()),
+            query: query.clone(),
+            public_url: Some(local.reception.url_of(path, query.as_deref(), headers)),
+            is_guarded: local.is_public(),
+            token,
+        };
+
+        let unpacked = Unpacked::of_request(body, headers);
+        let (inside, only_reads) = (unpacked.body(), only_reads(method));
+        let is_certificate_check = local.is_public() && is_certificate_check(headers, &inside);
+        let recognised = verifier.recognise(headers);
+        let scheme = recognised.unwrap_or_default();
+        let verdict = match only_reads || is_certificate_check {
+            true => Verdict::UNSIGNED,
+            false => verifier.judge(scheme, (headers, Some(path)), request.covered(body), *arrival),
+        };
+        request.is_guarded |= verifier.has_let_through(verdict);
+        let id = recognised.filter(|_| !only_reads).and_then(|scheme| {
+            scheme.id(headers).map(Into::into).or_else(|| scheme.id_in_body(&inside))
+        });
+        let handshake = match is_certificate_check {
+            true => Some(Value::from("")),
+            false => handshake(&verifier, headers, &inside, verdict).filter(|_| local.is_public()),
+        };
+        let message = Message {
+            // With no id of its own, each request is an event of its own.
+            id: Some(id.unwrap_or_else(signature::make_id)),
+            event_type: event_type_of(headers, &inside),
+            scheme,
+            content_type: headers.get("content-type").map(Into::into),
+            headers: stored_headers,
+            body: body.clone(),
+            request,
+            ..Message::default()
+        };
+        let facts = Facts {
+            reply: local.reception.reply,
+            has_failed: verdict.hold.is_some(),
+            only_reads,
+            handshake,
+        };
+        let is_history = is_certificate_check || loops::is_looping(endpoint, headers);
+        Ok(Judged { message, verdict, verifier, facts, is_history })
+    }
+
+    /// The attempt is recorded before the sender is answered, so that its repeat is judged by it.
+    async fn send_live(
+        &self,
+        endpoint: &EndpointRow,
+        ticket: Ticket,
+        (webhook, judged, pushed): (Webhook, &Judged, Pushed),
+        reply: Reply,
+    ) {
+        let (key, reply_limit) = (ticket.event, (endpoint.max_message_mb as usize) << 20);
+        let send =
+            self.live.send(ticket, (webhook, &judged.verifier.keys), reply_limit, &self.interrupt);
+        let (sent, whole_reply) = send.await;
+        let Answer { response, by } =
+            judged.facts.answer_after(pushed, sent.exchange(), whole_reply);
+        let (status, by) = match reply.is_closed() {
+            true => (None, AnsweredBy::Nobody),
+            false => (Some(response.status().as_u16()), by),
+        };
+        let record = || {
+            let (sent, now) = (sent.clone(), self.core.now());
+            self.core.store.write_as(Durability::Unsynced, move |tx| {
+                sent.record(tx, now)?;
+                requests::set_answer(tx, key, status, by)
+            })
+        };
+        let mut result = record().await;
+        reply.send(Ok(response)).ok();
+        // If this never succeeds, the next run sends the event again.
+        while result.is_err() && !self.interrupt.is_cancelled() {
+            self.interrupt.run_until_cancelled(self.core.clock.sleep(WRITE_RETRY_INTERVAL)).await;
+            result = record().await;
+        }
+    }
+}
+
+/// An unsigned request may be Slack's too, as when a user tries the challenge by hand.
+fn handshake(
+    verifier: &Verifier,
+    headers: &Headers,
+    body: &Body,
+    verdict: Verdict,
+) -> Option<Value> {
+    let Some(scheme) = verifier.recognise(headers) else {
+        return Handshake::EchoChallenge.answer(body, None);
+    };
+    let secret = verifier.keys.secret_for(scheme).filter(|_| verdict.signature == Signature::Valid);
+    scheme.rules().handshake?.answer(body, secret)
+}
+
+/// A repeat is sent with its own headers, whose signature is newer than the stored one.
+fn webhook_of(endpoint: &EndpointRow, judged: &Judged, mut headers: Headers) -> Webhook {
+    let Judged { message, verdict, .. } = judged;
+    headers.0.extend(loops::via_header(endpoint));
+    Webhook {
+        endpoint: Some(endpoint.id),
+        provider_id: message.id.clone().unwrap_or_default(),
+        basis: Basis::of(Origin::Pulled, verdict.signature),
+        is_unverified: verdict.signature != Signature::Valid,
+        scheme: message.scheme,
+        reading: verdict.reading,
+        content_type: message.content_type.clone(),
+        request: message.request.clone(),
+        headers,
+        body: message.body.clone(),
+    }
+}
