@@ -1,11 +1,5 @@
 import { useState } from "react";
-import {
-  type EventDetail,
-  type Finding,
-  SCHEMES,
-  type Signature,
-  type SignatureReport,
-} from "../backend/types";
+import type { EventDetail, Finding, Signature, SignatureReport } from "../backend/types";
 import { useReading } from "../body/useReading";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
@@ -48,7 +42,7 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
       <p>
         {event.origin === "imported"
           ? "This event was imported, so Creel did not see it arrive and has not checked it."
-          : verdictOn(event)}
+          : verdictOn(detail)}
       </p>
       {finding && <Cause detail={detail} finding={finding} />}
       {signed_prefix !== null && <SignedText detail={detail} prefix={signed_prefix} />}
@@ -64,8 +58,8 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
   );
 }
 
-function verdictOn({ signature, scheme }: EventDetail["event"]): string {
-  return signature === "valid" && !SCHEMES[scheme].has_timestamp
+function verdictOn({ event: { signature }, scheme }: EventDetail): string {
+  return signature === "valid" && !scheme.has_timestamp
     ? "The signature matches the endpoint's key. It has no timestamp, so its age is unknown."
     : VERDICTS[signature];
 }
@@ -112,7 +106,7 @@ function SignedText({ detail, prefix }: { detail: EventDetail; prefix: string })
         {shown}
         {rest > 0 && <span className="dim"> … {plural(rest, "more character")}</span>}
       </pre>
-      <p className="hint">{SCHEMES[detail.event.scheme].signed_text}</p>
+      <p className="hint">{detail.scheme.signed_text}</p>
     </>
   );
 }

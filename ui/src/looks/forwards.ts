@@ -8,6 +8,8 @@ export const SKIP_REASONS: Record<Skip, string> = {
   route_removed: "The route was removed before this event was sent.",
   discarded: "It was a dead letter, and was discarded.",
   held: "The event failed verification with a signing secret that was added while it was queued.",
+  repeated: "It failed, and then the handler accepted the sender's repeat of it.",
+  not_queued: "The handler did not take this request when it came, and it is never queued.",
 };
 
 const TIMES = ["", "", " twice", " three times"];

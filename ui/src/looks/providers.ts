@@ -1,5 +1,5 @@
 // What the forms and cards say about a provider. All of it follows from the engine's descriptor.
-import { PROVIDERS, type ProviderDescriptor, type ProviderKind, SCHEMES } from "../backend/types";
+import { PROVIDERS, type ProviderDescriptor, type ProviderKind } from "../backend/types";
 
 export const PROVIDER_CHOICES = (Object.keys(PROVIDERS) as ProviderKind[]).map((value) => ({
   value,
@@ -31,8 +31,7 @@ export function describeSecret({ signs, scheme }: ProviderDescriptor): string | 
     return "Enter the secret that your handler already uses. If this is empty, Creel creates one.";
   }
   if (scheme) return undefined;
-  const names = new Intl.ListFormat("en-GB").format(Object.values(SCHEMES).map(({ name }) => name));
-  return `Creel verifies ${names} signatures, and holds events that fail. With no secret, it forwards them unchecked.`;
+  return "Creel verifies signatures with it, and holds events that fail. With no secret, it forwards them unchecked.";
 }
 
 /** Says what happens when an endpoint gets another signing secret. */

@@ -16,6 +16,8 @@ test("saving an untouched form changes nothing", () => {
     max_attempts: 7,
     concurrency: 4,
     max_age_ms: 100_001,
+    keep_path: true,
+    signed_url: "public",
   };
   const headers: Headers = [
     ["Host", "app.test:8443"],

@@ -1,5 +1,12 @@
 // Converts between a route and the text in its form. The engine validates the values.
-import type { EndpointId, Headers, RouteDraft, RouteSecret, RouteSettings } from "../backend/types";
+import type {
+  EndpointId,
+  Headers,
+  RouteDraft,
+  RouteSecret,
+  RouteSettings,
+  SignedUrl,
+} from "../backend/types";
 import { readHeaders, writeHeaders } from "../format/headers";
 import { typedCount, typedMilliseconds } from "../format/typed";
 
@@ -18,6 +25,8 @@ export interface RouteFields {
   secret: string;
   allowRemote: boolean;
   skipVerify: boolean;
+  keepPath: boolean;
+  signedUrl: SignedUrl | null;
 }
 
 const [SECOND, MINUTE] = [1000, 60_000];
@@ -42,6 +51,8 @@ export function toFields(
     secret: "",
     allowRemote: settings.allow_remote,
     skipVerify: settings.skip_verify,
+    keepPath: settings.keep_path,
+    signedUrl: settings.signed_url,
   };
 }
 
@@ -60,6 +71,8 @@ export function toDraft(fields: RouteFields): RouteDraft {
       max_age_ms: typedMilliseconds(fields.maxAgeMinutes, MINUTE),
       allow_remote: fields.allowRemote,
       skip_verify: fields.skipVerify,
+      keep_path: fields.keepPath,
+      signed_url: fields.signedUrl,
     },
     headers: readHeaders(fields.headers),
     secret: readSecret(fields),

@@ -2,7 +2,6 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { call } from "../../backend/tauri";
 import type { EventKey } from "../../backend/types";
-import { SCHEMES } from "../../backend/types";
 import { decode } from "../../body/reading";
 import { SelectField } from "../../components/fields";
 import { warn } from "../../components/Toasts";
@@ -79,6 +78,6 @@ async function readOriginal(key: EventKey): Promise<Start & { idInBody: boolean 
     eventType: detail.event.event_type ?? "",
     headers: editableHeaders(detail),
     body: exact ? text : null,
-    idInBody: SCHEMES[detail.event.scheme].id_in_body,
+    idInBody: detail.scheme.id_in_body,
   };
 }

@@ -55,7 +55,8 @@ export function Composer({ title, start, base, onClose, children }: Props) {
       body: keepsBytes ? null : fields.body,
       to: destination.to,
     };
-    setSent([...sent, await call("compose", { composition })]);
+    const request = { method: null, path: null, scheme: null, fresh_time: false };
+    setSent([...sent, await call("compose", { composition, request })]);
     setStored(fields);
     setAsking(null);
   });
