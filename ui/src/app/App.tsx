@@ -17,6 +17,7 @@ import { SettingsScreen } from "../settings/SettingsScreen";
 import { zone } from "../state/preferences";
 import { WorkspaceContext } from "../state/workspace";
 import { Transfers } from "../transfer/Transfers";
+import { TunnelDialog } from "../tunnel/AddTunnel";
 import { Welcome } from "../welcome/Welcome";
 import { FaultBoundary } from "./FaultBoundary";
 import { Palette } from "./palette/Palette";
@@ -104,6 +105,7 @@ function Frame({ overview, error }: FrameProps) {
       </div>
       <Palette />
       <Sending />
+      <TunnelDialog />
       <SettingsCommands />
       <Doctor />
       <Toasts />

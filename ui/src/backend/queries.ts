@@ -10,7 +10,14 @@ declare module "@tanstack/react-query" {
 }
 
 type Topic =
-  "overview" | "events" | "counts" | "dead-letters" | "deliveries" | "accounts" | "sandbox";
+  | "overview"
+  | "events"
+  | "counts"
+  | "dead-letters"
+  | "deliveries"
+  | "accounts"
+  | "sandbox"
+  | "schemes";
 
 const AGEING_MS = 30_000;
 /** Counting reads every match, so it then waits this many times as long as it took. */
@@ -67,7 +74,10 @@ export function followChanges(): Promise<void> {
     ) {
       refresh("dead-letters");
     }
-    if (change.settings) refresh("sandbox");
+    if (change.settings) {
+      refresh("sandbox");
+      refresh("schemes");
+    }
     // An account's lists also say which endpoints Creel pulls, and which requeues have arrived.
     if (change.accounts || change.settings || change.events) refresh("accounts");
   });

@@ -13,7 +13,7 @@ interface Props {
 }
 
 export function BodyTab({ eventKey, contentType, view, highlights }: Props) {
-  const { data: reading, error } = useReading(eventKey, contentType);
+  const { data: body, error } = useReading(eventKey, contentType);
   if (error) {
     return (
       <div className="body-note">
@@ -21,17 +21,21 @@ export function BodyTab({ eventKey, contentType, view, highlights }: Props) {
       </div>
     );
   }
-  if (!reading) return <p className="body-note dim slow">Reading the body…</p>;
-  if (reading.raw === "") return <p className="body-note dim">The body is empty.</p>;
+  if (!body) return <p className="body-note dim slow">Reading the body…</p>;
+  const reading = view === "raw" || view === "hex" ? body.stored : body.readable;
+  if (body.stored.raw === "") return <p className="body-note dim">The body is empty.</p>;
   if (view === "hex") return <HexView key={eventKey} bytes={reading.bytes} />;
   return (
     <>
+      {body.note && view !== "raw" && (
+        <p className="body-note hint">{body.note} Raw and Hex show what is sent.</p>
+      )}
       {reading.caveat && (
         <div className="body-note">
           <Callout tone="warning">{reading.caveat}</Callout>
         </div>
       )}
-      {reading.kind === "form" && view === "pretty" && (
+      {reading.kind === "form" && !body.note && view === "pretty" && (
         <p className="body-note hint">Form data, decoded for display. Raw shows what is sent.</p>
       )}
       <BodyViewer reading={reading} view={view} highlights={highlights} />

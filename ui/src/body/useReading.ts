@@ -16,8 +16,31 @@ export function useReading(key: EventKey, contentType: string | null) {
   });
 }
 
-export async function readBody(key: EventKey, contentType: string | null, signal: AbortSignal) {
-  const bytes = await call("event_body", { key });
+export interface Readings {
+  stored: Reading;
+  /** The body as people read it. It is `stored`, unless the engine had to unpack that. */
+  readable: Reading;
+  /** Says how it was unpacked. */
+  note: string | null;
+}
+
+export async function readBody(
+  key: EventKey,
+  contentType: string | null,
+  signal: AbortSignal,
+): Promise<Readings> {
+  const [bytes, unpacked] = await Promise.all([
+    call("event_body", { key }),
+    call("readable_body", { key }),
+  ]);
+  const stored = await readBytes(bytes, contentType, signal);
+  if (!unpacked) return { stored, readable: stored, note: null };
+  const { text, content_type, note } = unpacked;
+  const readable = await readBytes(new TextEncoder().encode(text).buffer, content_type, signal);
+  return { stored, readable, note };
+}
+
+function readBytes(bytes: ArrayBuffer, contentType: string | null, signal: AbortSignal) {
   signal.throwIfAborted();
   return bytes.byteLength < LARGE_BYTES
     ? read(bytes, contentType)

@@ -2,9 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { EventDetail, EventKey } from "../backend/types";
-import { pairColours } from "../body/highlight";
-import { type Reading, sameBytes } from "../body/reading";
-import { readBody } from "../body/useReading";
+import { headerColours } from "../body/highlight";
+import { sameBytes } from "../body/reading";
+import { type Readings, readBody } from "../body/useReading";
 import { COLOURS } from "../body/viewer";
 import { Button } from "../components/Button";
 import { ErrorCallout } from "../components/Callout";
@@ -20,7 +20,7 @@ import "./compare.css";
 type Part = "body" | "raw" | "headers";
 
 interface Compared extends EventDetail {
-  body: Reading;
+  body: Readings;
 }
 
 const PARTS: [Part, string][] = [
@@ -28,18 +28,17 @@ const PARTS: [Part, string][] = [
   ["raw", "Raw body"],
   ["headers", "Headers"],
 ];
-const HEADER_COLOURS = pairColours(": ");
 
 const SIDES: Record<Part, (compared: Compared) => Side> = {
-  body: ({ body }) => ({ text: body.pretty, colours: COLOURS[body.kind] }),
-  raw: ({ body }) => ({ text: body.raw, colours: COLOURS.text }),
+  body: ({ body: { readable } }) => ({ text: readable.pretty, colours: COLOURS[readable.kind] }),
+  raw: ({ body }) => ({ text: body.stored.raw, colours: COLOURS.text }),
   headers: ({ headers }) => ({
     // By name, as the order of different headers means nothing.
     text: headers
       .toSorted(([a], [b]) => a.localeCompare(b))
       .map((header) => header.join(": "))
       .join("\n"),
-    colours: HEADER_COLOURS,
+    colours: headerColours,
   }),
 };
 
@@ -72,7 +71,7 @@ export function CompareDialog({ left, right, onClose }: Props) {
           <DiffView
             left={SIDES[part](pair[0])}
             right={SIDES[part](pair[1])}
-            alike={describeAlike(part, pair[0].body, pair[1].body)}
+            alike={describeAlike(part, ...pair)}
           >
             {close}
           </DiffView>
@@ -97,8 +96,12 @@ async function load(key: EventKey, signal: AbortSignal): Promise<Compared> {
 /**
  * Two texts can look the same although their bytes differ, and they must not be reported as equal.
  */
-function describeAlike(part: Part, left: Reading, right: Reading): string {
-  if (part === "headers") return "The headers are the same, apart from their order.";
+function describeAlike(part: Part, one: Compared, other: Compared): string {
+  if (part === "headers") {
+    const hidden = one.is_masked || other.is_masked ? " Hidden values are not compared." : "";
+    return `The headers are the same, apart from their order.${hidden}`;
+  }
+  const [left, right] = [one.body.stored, other.body.stored];
   if (sameBytes(left.bytes, right.bytes)) return "The bodies are the same, byte for byte.";
   return left.raw === right.raw
     ? "The bodies differ only in bytes that are not text. See each as Hex."

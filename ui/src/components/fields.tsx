@@ -45,6 +45,16 @@ export function CheckField({ label, value, onChange }: CheckProps) {
   );
 }
 
+/** A `CheckField` with a sentence beneath it. */
+export function HintedCheckField({ hint, ...check }: CheckProps & { hint: string }) {
+  return (
+    <div className="field">
+      <CheckField {...check} />
+      <span className="hint under-check">{hint}</span>
+    </div>
+  );
+}
+
 interface SelectProps<Value extends string> {
   label: string;
   value: Value;
@@ -73,13 +83,17 @@ export function Select<Value extends string>(props: SelectProps<Value>) {
 }
 
 /** A `Select` in a form, where its label shows. */
-export function SelectField<Value extends string>(props: SelectProps<Value>) {
+export function SelectField<Value extends string>({
+  hint,
+  ...props
+}: SelectProps<Value> & { hint?: string }) {
   return (
     <div className="field">
       <span className="field-label" aria-hidden="true">
         {props.label}
       </span>
       <Select {...props} />
+      {hint && <span className="hint">{hint}</span>}
     </div>
   );
 }

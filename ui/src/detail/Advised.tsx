@@ -8,6 +8,7 @@ import { shortTarget } from "../format/target";
 import { describeFailure, failureLine } from "../looks/forwards";
 import { useWorkspace } from "../state/workspace";
 import { Settle } from "./Settle";
+import { useEndpoint } from "./useEndpoint";
 
 interface Props {
   event: Event;
@@ -20,7 +21,9 @@ export function Advised({ event, forward, advice }: Props) {
   const route = useWorkspace().overview.routes.find(({ id }) => id === forward.route_id);
   const target = abridge(shortTarget(forward.target));
   const said = failureLine(forward);
-  const endpoint = advice.signer === "endpoint" && event.endpoint_id;
+  // Only an endpoint's general secret can be copied, and a vendor's own may have signed instead.
+  const hasVendorSecrets = Boolean(useEndpoint(event)?.secret_schemes.length);
+  const endpoint = advice.signer === "endpoint" && !hasVendorSecrets && event.endpoint_id;
   const ownRoute = advice.signer === "route" && route?.has_own_secret && route.id;
 
   async function copySecret() {

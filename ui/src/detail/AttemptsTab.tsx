@@ -95,7 +95,9 @@ function AttemptEntry({ attempt, target, bodySize, startsOpen, now }: EntryProps
             </>
           )}
           <h4>Sent, with the event's body of {size(bodySize)}</h4>
-          <code>POST {attempt.url}</code>
+          <code>
+            {attempt.method} {attempt.request_url}
+          </code>
           <HeaderTable headers={attempt.request_headers} />
         </div>
       )}

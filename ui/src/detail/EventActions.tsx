@@ -10,7 +10,8 @@ import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { announce, copy, perform } from "../components/Toasts";
 import { plural } from "../format/amount";
-import { openCheck, openEdit, openReplay } from "../state/sendDialog";
+import { onlyReads } from "../looks/events";
+import { openCheck, openCurl, openEdit, openReplay } from "../state/sendDialog";
 import { Delete, Release } from "./EventDialogs";
 
 /** For a dead letter, where Retry takes the place of Replay. */
@@ -32,9 +33,10 @@ interface Props {
 const load = async (key: EventKey) => (await call("event", { key })).event;
 
 export function EventActions({ detail, selected: key, deadLetter, onDeleted }: Props) {
-  const [releasing, setReleasing] = useState<Event | null>(null);
+  const [releasing, setReleasing] = useState<EventDetail | null>(null);
   const [deleting, setDeleting] = useState<Event | null>(null);
   const isFree = detail.event.hold === null;
+  const canSend = isFree && !onlyReads(detail.event);
   const send = deadLetter?.retry ?? (() => replay(key));
   const edit = () => openEdit(key);
   // This is bound for a held event too, so that pressing the key shows the reason.
@@ -42,7 +44,12 @@ export function EventActions({ detail, selected: key, deadLetter, onDeleted }: P
 
   return (
     <div className="cluster detail-actions">
-      {isFree && (
+      {isFree && !canSend && (
+        <Button kind="primary" onClick={() => copyCurl(key)}>
+          Copy as curl
+        </Button>
+      )}
+      {canSend && (
         <>
           <Button kind="primary" title={`Shortcut: ${keyOf("replay")}`} onClick={send}>
             {deadLetter ? "Retry" : "Replay"}
@@ -53,7 +60,7 @@ export function EventActions({ detail, selected: key, deadLetter, onDeleted }: P
         </>
       )}
       {detail.releasable && (
-        <Button command="release" onClick={() => load(key).then(setReleasing)}>
+        <Button command="release" onClick={() => call("event", { key }).then(setReleasing)}>
           Release…
         </Button>
       )}
@@ -64,6 +71,11 @@ export function EventActions({ detail, selected: key, deadLetter, onDeleted }: P
           { label: "Body", command: "copyBody", run: () => copyBody(key) },
           { label: "Id", command: "copyId", run: () => copyId(key) },
           isFree && { label: "As curl", command: "copyCurl", run: () => copyCurl(key) },
+          isFree && {
+            label: "As curl for a target…",
+            command: "copyCurlTo",
+            run: () => openCurl(key),
+          },
         ]}
       />
       {deadLetter && (
@@ -75,16 +87,17 @@ export function EventActions({ detail, selected: key, deadLetter, onDeleted }: P
         compact
         label="More for the event"
         actions={[
-          isFree && {
+          canSend && {
             label: "Replay to…",
             command: "replayTo",
             run: () => openReplay({ query: "", keys: [key] }),
           },
-          isFree && {
-            label: "Check a handler with this event…",
-            command: "checkWithEvent",
-            run: () => openCheck({ event: key }),
-          },
+          canSend &&
+            !detail.event.unverified && {
+              label: "Check a handler with this event…",
+              command: "checkWithEvent",
+              run: () => openCheck({ event: key }),
+            },
           {
             label: "Delete…",
             command: "deleteEvent",
@@ -96,7 +109,7 @@ export function EventActions({ detail, selected: key, deadLetter, onDeleted }: P
       {deleting && (
         <Delete event={deleting} onDeleted={onDeleted} onClose={() => setDeleting(null)} />
       )}
-      {releasing && <Release event={releasing} onClose={() => setReleasing(null)} />}
+      {releasing && <Release detail={releasing} onClose={() => setReleasing(null)} />}
     </div>
   );
 }

@@ -1,14 +1,24 @@
 import { useState } from "react";
-import type { Event, EventDetail, Forward, Problem } from "../backend/types";
+import {
+  CAVEATS,
+  type Caveat,
+  type Event,
+  type EventDetail,
+  type Forward,
+  type Problem,
+} from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
 import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
+import { onlyReads } from "../looks/events";
 import { describeFailure, failureLine, SKIP_REASONS } from "../looks/forwards";
 import { serves } from "../looks/routes";
 import { AddRoute } from "../routes/RouteForm";
+import { canConfigure } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
 import { Advised } from "./Advised";
+import { hasRemedies, Remedies } from "./Remedies";
 import { Settle } from "./Settle";
 import { CorrectSecret, useCanCorrectSecret, useSignatureReport } from "./signature";
 import { useEndpoint } from "./useEndpoint";
@@ -21,8 +31,25 @@ interface Props {
 
 /** Why the event has not reached a handler, and the next step. */
 export function EventCallouts({ detail, explainsHistory = true }: Props) {
-  const { event, explanation, forwards } = detail;
-  if (explanation) return <Held event={event} explanation={explanation} />;
+  const { event, explanation, caveat } = detail;
+  if (explanation) return <Held key={event.key} detail={detail} explanation={explanation} />;
+  return (
+    <>
+      <Progress detail={detail} explainsHistory={explainsHistory} />
+      {caveat && <CaveatCallout key={event.key} detail={detail} caveat={caveat} />}
+    </>
+  );
+}
+
+function Progress({ detail: { event, forwards }, explainsHistory }: Props) {
+  if (onlyReads(event)) {
+    return (
+      <Callout tone="dim">
+        A {event.method} request passes only while your handler is running. Creel never queues,
+        signs or replays it.
+      </Callout>
+    );
+  }
   if (event.forward === "none") {
     return (
       <>
@@ -36,12 +63,41 @@ export function EventCallouts({ detail, explainsHistory = true }: Props) {
     .map((forward) => <ForwardCallout key={forward.id} event={event} forward={forward} />);
 }
 
-function Held({ event, explanation }: { event: Event; explanation: Problem }) {
+const CAVEAT_TITLES: Record<Caveat, string> = {
+  unverified: "This request may be from anyone",
+  only_vendor_signs: "Creel cannot sign this event",
+  time_in_body: "A replay of this event may be too old",
+};
+
+function CaveatCallout({ detail, caveat }: { detail: EventDetail; caveat: Caveat }) {
+  const endpoint = useEndpoint(detail.event);
+  const action = caveat === "unverified" && canConfigure(endpoint) && hasRemedies(detail) && (
+    <Remedies detail={detail} endpoint={endpoint} />
+  );
+  const isSaidAbove = detail.forwards.some(
+    ({ latest, state, not_signed }) =>
+      latest && state === "dead" && not_signed?.next_step === CAVEATS[caveat],
+  );
+  if (isSaidAbove && !action) return null;
+  return (
+    <Callout tone="dim" title={CAVEAT_TITLES[caveat]} action={action}>
+      {!isSaidAbove && CAVEATS[caveat]}
+    </Callout>
+  );
+}
+
+function Held({ detail, explanation }: { detail: EventDetail; explanation: Problem }) {
+  const { event } = detail;
+  const endpoint = useEndpoint(event);
   const { data: report, isPending } = useSignatureReport(event);
   const finding = report?.finding;
-  const action = useCanCorrectSecret(event, finding) && !isPending && (
-    <CorrectSecret event={event} />
-  );
+  const canCorrect = useCanCorrectSecret(event, finding) && !isPending;
+  const action =
+    canConfigure(endpoint) && hasRemedies(detail) ? (
+      <Remedies detail={detail} endpoint={endpoint} />
+    ) : (
+      canCorrect && <CorrectSecret event={event} />
+    );
   // The usual next step is the wrong one for some causes, so a cause that is known replaces it.
   return (
     <Callout tone="warning" title={explanation.message} action={action}>

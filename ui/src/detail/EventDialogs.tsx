@@ -1,12 +1,13 @@
 import { call } from "../backend/tauri";
-import type { Event } from "../backend/types";
+import type { Event, EventDetail } from "../backend/types";
 import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
 import { plural } from "../format/amount";
 import { eventTitle } from "../looks/events";
 import { useEndpoint } from "./useEndpoint";
 
-export function Release({ event, onClose }: { event: Event; onClose: () => void }) {
+export function Release({ detail, onClose }: { detail: EventDetail; onClose: () => void }) {
+  const { event } = detail;
   async function release() {
     const routes = await call("release", { key: event.key });
     announce(
@@ -23,12 +24,21 @@ export function Release({ event, onClose }: { event: Event; onClose: () => void 
       onClose={onClose}
     >
       <p>
-        Creel is holding this <code>{eventTitle(event)}</code> from {event.endpoint}. Once released
-        it goes out with a fresh, valid signature, and your handler will take it for authentic.
+        Creel {event.hold ? "is holding" : "has not verified"} this <code>{eventTitle(event)}</code>{" "}
+        from {event.endpoint}. {describeRelease(detail)}
       </p>
       <p>Release it only if you know where it came from.</p>
     </FormModal>
   );
+}
+
+function describeRelease({ event, scheme }: EventDetail): string {
+  if (!scheme.signs) {
+    return `Once released it goes out with the route's headers. Only ${scheme.name} can sign it, so its signature stays as it came.`;
+  }
+  return event.posted
+    ? "Once released it goes out with the route's headers. If Creel has the right secret it also signs it, and your handler will take it for authentic."
+    : "Once released it goes out with a fresh, valid signature, and your handler will take it for authentic.";
 }
 
 export function Delete(props: { event: Event; onDeleted: () => void; onClose: () => void }) {

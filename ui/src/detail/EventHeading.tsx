@@ -4,7 +4,7 @@ import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { size } from "../format/amount";
 import { elapsed, moment } from "../format/time";
-import { eventTitle, SIGNATURE_LOOKS } from "../looks/events";
+import { eventTitle, passesUnverified, signatureLook } from "../looks/events";
 import { DetailHeading } from "./DetailHeading";
 
 const ORIGINS: Record<Origin, string> = {
@@ -22,11 +22,14 @@ interface Props {
 }
 
 export function EventHeading({ event, tools, children, onClose }: Props) {
-  const look = SIGNATURE_LOOKS[event.signature];
-  const verdict = event.signature === "unsigned" ? look.label : `Signature ${event.signature}`;
+  const look = signatureLook(event);
+  const verdict =
+    event.signature === "unsigned" || passesUnverified(event)
+      ? look.label
+      : `Signature ${event.signature}`;
   const marks = (
     <>
-      {!isMade(event) && <Pill {...look} label={verdict} />}
+      {(!isMade(event) || passesUnverified(event)) && <Pill {...look} label={verdict} />}
       {event.origin !== "pulled" && <Tag>{ORIGINS[event.origin]}</Tag>}
       {event.sandbox && <Tag>Sandbox</Tag>}
     </>

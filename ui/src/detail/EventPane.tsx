@@ -14,7 +14,9 @@ import { type DeadLetterActions, EventActions, StarButton } from "./EventActions
 import { EventCallouts } from "./EventCallouts";
 import { EventHeading } from "./EventHeading";
 import { EventLinks } from "./EventLinks";
-import { HeaderTable } from "./HeaderTable";
+import { HeadersTab } from "./HeadersTab";
+import { RequestFacts } from "./RequestFacts";
+import { RevealButton } from "./RevealButton";
 import { SignatureTab } from "./SignatureTab";
 import { enter, useKeptFocus } from "./useKeptFocus";
 import "./detail.css";
@@ -28,9 +30,17 @@ interface Props {
 }
 
 export function EventPane({ eventKey, highlights, deadLetter, onClose }: Props) {
-  const { data: detail, error } = useQuery({
-    queryKey: ["events", "detail", eventKey],
-    queryFn: () => call("event", { key: eventKey }),
+  // Credentials are hidden again as soon as another event is selected.
+  const [revealed, setRevealed] = useState<EventKey | null>(null);
+  const isRevealed = revealed === eventKey;
+  if (revealed !== null && !isRevealed) setRevealed(null);
+  const {
+    data: detail,
+    error,
+    isPlaceholderData,
+  } = useQuery({
+    queryKey: ["events", "detail", eventKey, isRevealed],
+    queryFn: () => call(isRevealed ? "revealed_event" : "event", { key: eventKey }),
     // The previous event stays while this one loads, or j and k would flicker.
     placeholderData: (previous) => previous,
   });
@@ -63,10 +73,19 @@ export function EventPane({ eventKey, highlights, deadLetter, onClose }: Props) 
   const { event, content_type, headers, forwards } = detail;
   const attempts = forwards.reduce((sum, forward) => sum + forward.attempts.length, 0);
   const star = <StarButton selected={eventKey} starred={event.starred} />;
+  // The button stays while the masked event loads again, so that it keeps the focus.
+  const canReveal = detail.is_masked || isRevealed || (isPlaceholderData && event.key === eventKey);
   return (
     <section className="detail" aria-label="Event" {...focus}>
       <div className="detail-top">
         <EventHeading event={event} tools={star} onClose={onClose}>
+          <RequestFacts detail={detail} />
+          {canReveal && (
+            <RevealButton
+              isRevealed={isRevealed}
+              onToggle={() => setRevealed(isRevealed ? null : eventKey)}
+            />
+          )}
           <EventLinks detail={detail} />
         </EventHeading>
         <EventActions
@@ -96,7 +115,7 @@ export function EventPane({ eventKey, highlights, deadLetter, onClose }: Props) 
           />
         </Tabs.Panel>
         <Tabs.Panel value="headers" className="tab-panel">
-          <HeaderTable headers={headers} />
+          <HeadersTab detail={detail} />
         </Tabs.Panel>
         <Tabs.Panel value="signature" className="tab-panel">
           <SignatureTab detail={detail} />

@@ -7,12 +7,14 @@ import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { plural } from "../format/amount";
 import { moment, span } from "../format/time";
+import { onlyReads } from "../looks/events";
+import { DefineScheme } from "../schemes/DefineScheme";
+import { secretName } from "../schemes/useSchemes";
 import { Release } from "./EventDialogs";
 import { isMade } from "./EventHeading";
 import { CorrectSecret, useCanCorrectSecret, useSignatureReport } from "./signature";
 
-const VERDICTS: Record<Signature, string> = {
-  valid: "The signature matches the endpoint's key, and was fresh when the event arrived.",
+const VERDICTS: Record<Exclude<Signature, "valid">, string> = {
   invalid: "The event carries no signature that matches the endpoint's key.",
   stale: "The signature matches, but its timestamp was too far from the time of arrival.",
   unsigned: "It was pulled with no signature to check. Creel signs it for your handler.",
@@ -36,7 +38,9 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
   if (error) return <ErrorCallout error={error} />;
   if (!report) return <p className="dim slow">Checking the signature…</p>;
 
-  const { finding, signed_prefix, received } = report;
+  const { finding, received } = report;
+  // A signed URL may hold a credential.
+  const prefix = detail.scheme.signed_url && detail.is_masked ? null : report.signed_prefix;
   return (
     <div className="stack signature">
       <p>
@@ -45,7 +49,19 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
           : verdictOn(detail)}
       </p>
       {finding && <Cause detail={detail} finding={finding} />}
-      {signed_prefix !== null && <SignedText detail={detail} prefix={signed_prefix} />}
+      {event.posted && event.signature !== "valid" && !onlyReads(event) && (
+        <OwnScheme detail={detail} />
+      )}
+      {prefix !== null ? (
+        <SignedText detail={detail} prefix={prefix} />
+      ) : (
+        detail.came_signed && (
+          <>
+            <h3>What {detail.scheme.name} signs</h3>
+            <p>{detail.scheme.signed_text}</p>
+          </>
+        )
+      )}
       {event.signature !== "unsigned" && (
         <>
           <h3>Signatures received</h3>
@@ -58,10 +74,33 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
   );
 }
 
-function verdictOn({ event: { signature }, scheme }: EventDetail): string {
-  return signature === "valid" && !scheme.has_timestamp
-    ? "The signature matches the endpoint's key. It has no timestamp, so its age is unknown."
-    : VERDICTS[signature];
+function verdictOn({ event, scheme, came_signed }: EventDetail): string {
+  const { signature, posted, method } = event;
+  if (onlyReads(event)) return `A ${method} request needs no signature, and Creel never signs one.`;
+  const key = posted ? secretName(scheme) : "key";
+  if (signature === "valid") {
+    return scheme.has_timestamp
+      ? `The signature matches the endpoint's ${key}, and was fresh when the event arrived.`
+      : `The signature matches the endpoint's ${key}. It has no timestamp, so its age is unknown.`;
+  }
+  if (posted && !came_signed) return "The request has no signature in a scheme that Creel knows.";
+  if (posted && signature === "unchecked") {
+    return `The request has a ${scheme.name} signature, which Creel has not verified. For that it needs the right ${scheme.secret_noun}. ${scheme.secret_source}`;
+  }
+  return VERDICTS[signature];
+}
+
+function OwnScheme({ detail }: { detail: EventDetail }) {
+  const [defining, setDefining] = useState(false);
+  return (
+    <div className="dim">
+      Does its sender sign in a way that Creel does not know?{" "}
+      <Button kind="link" onClick={() => setDefining(true)}>
+        Define a scheme…
+      </Button>
+      {defining && <DefineScheme detail={detail} onClose={() => setDefining(false)} />}
+    </div>
+  );
 }
 
 function Cause({ detail, finding }: { detail: EventDetail; finding: Finding }) {
@@ -80,7 +119,7 @@ function Cause({ detail, finding }: { detail: EventDetail; finding: Finding }) {
           {releasable && <Button onClick={() => setReleasing(true)}>Release…</Button>}
         </div>
       )}
-      {releasing && <Release event={event} onClose={() => setReleasing(false)} />}
+      {releasing && <Release detail={detail} onClose={() => setReleasing(false)} />}
     </>
   );
 }
@@ -88,7 +127,7 @@ function Cause({ detail, finding }: { detail: EventDetail; finding: Finding }) {
 function SignedText({ detail, prefix }: { detail: EventDetail; prefix: string }) {
   const { data: body } = useReading(detail.event.key, detail.content_type);
   if (!body) return null;
-  const { raw, exact } = body;
+  const { raw, exact } = body.stored;
   const shown = raw.length > 2 * EXCERPT ? raw.slice(0, EXCERPT) : raw;
   const rest = raw.length - shown.length;
   return (

@@ -15,10 +15,14 @@ export function useSignatureReport({ key }: Event) {
   });
 }
 
-/** Whether another secret could make the event pass, and the user can give one here. */
+/**
+ * Whether another secret could make the event pass, and the user can give one here. A local
+ * endpoint has `Remedies` instead.
+ */
 export function useCanCorrectSecret(event: Event, finding: Finding | null | undefined): boolean {
   const endpoint = useEndpoint(event);
-  if (event.origin !== "pulled" || !endpoint?.saved || endpoint.sandbox) return false;
+  if (event.origin !== "pulled" || !endpoint?.saved || endpoint.sandbox || endpoint.reception)
+    return false;
   return finding ? MENDED_BY_A_SECRET.includes(finding.cause) : event.hold === "wrong_signature";
 }
 

@@ -1,20 +1,27 @@
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import { call } from "../backend/tauri";
 import {
   ACKNOWLEDGEMENT_WARNING,
   type Credentials,
   DEFAULT_ROUTE,
+  type FoundSecret,
   type Pasted,
   PROVIDERS,
   type ProviderKind,
   type RouteDraft,
   type Source,
 } from "../backend/types";
+import { Button } from "../components/Button";
 import { Callout } from "../components/Callout";
 import { CheckField, SelectField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
+import { isBareServer } from "../format/target";
 import { typedCount } from "../format/typed";
 import { describeSecret, labelOf, PROVIDER_CHOICES } from "../looks/providers";
+import { FoundSecrets } from "../schemes/FoundSecrets";
+import { SecretFields } from "../schemes/SecretFields";
+import { type SecretRow, toChanges, withFound } from "../schemes/secretRows";
+import { openTunnel } from "../state/tunnelDialog";
 import { useWorkspace } from "../state/workspace";
 import { BudgetField, hasBudget } from "./Budget";
 import { HookPicker } from "./HookPicker";
@@ -57,7 +64,10 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     ...optionTexts(),
   });
   const pasted = useRef<Pasted[]>([]);
+  const [offered, setOffered] = useState<FoundSecret[]>([]);
+  const [rows, setRows] = useState<SecretRow[]>([]);
   const provider = PROVIDERS[fields.kind];
+  const isLocal = provider.source === "push";
 
   const budgeted = hasBudget({ provider: fields.kind });
   const url = fields.url.trim();
@@ -97,20 +107,39 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     });
   }
 
+  function switchToTunnel(secrets: FoundSecret[] = []) {
+    onClose();
+    openTunnel(secrets);
+  }
+
+  function takeSecrets(chosen: FoundSecret[]) {
+    setOffered([]);
+    if (isLocal) setRows(withFound(rows, chosen));
+    else if (chosen.length > 0) switchToTunnel(chosen);
+  }
+
   async function add() {
     const [name, target] = [fields.name.trim(), fields.target.trim()];
-    if (target) {
-      const route: RouteDraft = {
-        settings: { ...DEFAULT_ROUTE, target },
-        headers: [],
-        secret: "endpoint",
-      };
+    const route: RouteDraft = {
+      settings: { ...DEFAULT_ROUTE, target, keep_path: isLocal && isBareServer(target) },
+      headers: [],
+      secret: "endpoint",
+    };
+    if (isLocal) {
+      const settings = { reception: null, secrets: toChanges(rows) };
+      await call("add_local_endpoint", {
+        name,
+        credentials,
+        settings,
+        route: target ? route : null,
+      });
+    } else if (target) {
       await call("add_endpoint_with_route", { name, credentials, route });
     } else {
       await call("add_endpoint", { name, credentials });
     }
     if (provider.source === "log") show("deliveries");
-    else if (provider.source === "push") show("endpoints");
+    else if (isLocal) show("endpoints");
     else showEvents("");
   }
 
@@ -124,11 +153,17 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     <FormModal
       title="Connect an endpoint"
       submitLabel={START_LABELS[provider.source]}
+      blocked={isLocal && offered.length > 0}
       onSubmit={add}
       onClose={onClose}
       aside={test.button}
     >
-      <PasteBox provider={fields.kind} onFound={fill} />
+      <PasteBox provider={fields.kind} onFound={fill} onOffer={setOffered} />
+      <FoundSecrets
+        found={offered}
+        useLabel={isLocal ? undefined : "Use them with a tunnel"}
+        onAnswer={takeSecrets}
+      />
       <div className="field-row">
         <SelectField
           label="Provider"
@@ -155,7 +190,13 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
           {...source("token")}
         />
       ) : (
-        <p className="hint">{provider.guide}</p>
+        <p className="hint">
+          {provider.guide} To give each vendor your handler's own answer,{" "}
+          <Button kind="link" onClick={switchToTunnel}>
+            receive through a tunnel
+          </Button>
+          .
+        </p>
       )}
       <TokenWarning provider={fields.kind} token={credentials.token} />
       {provider.has_hooks && (
@@ -177,6 +218,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
         />
         {budgeted && <BudgetField provider={provider} {...bind("budget")} />}
       </div>
+      {isLocal && <SecretFields value={rows} onChange={setRows} />}
       <div className="field-row">
         <TextField label="Name" required placeholder="orders-dev" {...bind("name")} />
         <TextField

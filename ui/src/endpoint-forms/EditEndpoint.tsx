@@ -104,7 +104,11 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
         label="New signing secret"
         type="password"
         placeholder={endpoint.has_signing_secret ? "Unchanged" : provider.secret_placeholder}
-        hint={describeSecretChange(provider)}
+        hint={
+          isPulled(endpoint)
+            ? describeSecretChange(provider)
+            : `This is the general secret, for vendors that have none under Secrets and replies. ${describeSecretChange(provider)}`
+        }
         {...field("secret")}
       />
       <OptionFields provider={provider} bind={bind} />

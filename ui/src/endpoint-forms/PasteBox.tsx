@@ -1,21 +1,24 @@
 import { useRef, useState } from "react";
 import { asCreelError } from "../backend/errors";
 import { call } from "../backend/tauri";
-import type { Pasted, ProviderKind } from "../backend/types";
+import type { FoundSecret, Pasted, ProviderKind } from "../backend/types";
 import { PROVIDERS } from "../backend/types";
 import { TextField } from "../components/fields";
+import { listed } from "../format/list";
+import { isPulled } from "../looks/providers";
 
 const PASTE_HINT =
   "A URL, a key, a curl command, the reply that created the endpoint, or lines from a .env file.";
-const list = new Intl.ListFormat("en-GB");
 
 interface Props {
   /** The one chosen so far, which a paste may not name. */
   provider: ProviderKind;
   onFound: (found: Pasted) => void;
+  /** It gets the secrets of vendors that push, which need the user's agreement. */
+  onOffer: (secrets: FoundSecret[]) => void;
 }
 
-export function PasteBox({ provider, onFound }: Props) {
+export function PasteBox({ provider, onFound, onOffer }: Props) {
   const [text, setText] = useState("");
   const [hint, setHint] = useState(PASTE_HINT);
   const latest = useRef("");
@@ -26,22 +29,36 @@ export function PasteBox({ provider, onFound }: Props) {
     latest.current = pasted;
     understood.current = false;
     if (!pasted.trim()) return setHint(PASTE_HINT);
-    try {
-      const found = await call("read_paste", { text: pasted });
-      if (latest.current !== pasted) return;
-      understood.current = true;
-      onFound(found);
-      const { url, token } = PROVIDERS[found.provider ?? provider];
-      const names = [
-        found.url && url.noun,
-        found.token && token?.noun,
-        found.signing_secret && "signing secret",
-      ];
-      setHint(`Filled in the ${list.format(names.flatMap((name) => name || []))}.`);
-    } catch (thrown) {
-      const { message, next_step } = asCreelError(thrown);
-      if (latest.current === pasted) setHint(`${message} ${next_step}`);
-    }
+    const [reading, search] = await Promise.allSettled([
+      call("read_paste", { text: pasted }),
+      call("find_scheme_secrets", { text: pasted }),
+    ]);
+    if (latest.current !== pasted) return;
+    const secrets = search.status === "fulfilled" ? search.value : [];
+    understood.current = reading.status === "fulfilled" || secrets.length > 0;
+    if (reading.status === "fulfilled") return fill(reading.value, secrets);
+    const { message, next_step } = asCreelError(reading.reason);
+    setHint(secrets.length > 0 ? PASTE_HINT : `${message} ${next_step}`);
+    onOffer(secrets);
+  }
+
+  function fill(all: Pasted, secrets: FoundSecret[]) {
+    const kind = all.provider ?? provider;
+    // A pulled endpoint has one secret, which is filled in. A local one has one for each vendor.
+    const offered = isPulled({ provider: kind })
+      ? secrets.filter(({ secret }) => secret !== all.signing_secret)
+      : secrets;
+    const isOffered = offered.some(({ secret }) => secret === all.signing_secret);
+    const found = isOffered ? { ...all, signing_secret: null } : all;
+    onFound(found);
+    onOffer(offered);
+    const { url, token } = PROVIDERS[kind];
+    const names = [
+      found.url && url.noun,
+      found.token && token?.noun,
+      found.signing_secret && "signing secret",
+    ].flatMap((name) => name || []);
+    setHint(names.length > 0 ? `Filled in the ${listed(names)}.` : PASTE_HINT);
   }
 
   return (

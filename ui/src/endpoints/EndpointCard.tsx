@@ -15,6 +15,7 @@ import { age, until } from "../format/time";
 import { shortId } from "../looks/deliveries";
 import { endpointLook, lastContact, providerName } from "../looks/endpoints";
 import { isPulled } from "../looks/providers";
+import { canConfigure, isLocal } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
 import { HistoryChart } from "./chart/HistoryChart";
 import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
@@ -24,6 +25,7 @@ import { EndpointRoutes } from "./EndpointRoutes";
 import { LocalFigures } from "./LocalFigures";
 import { LogFigures } from "./LogFigures";
 import { LogNotes } from "./LogNotes";
+import { ReceptionStrips } from "./ReceptionStrips";
 import "./endpoints.css";
 
 type Open = (dialog: EndpointDialogName) => void;
@@ -56,6 +58,9 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
           <Button command="sendTestEvent" subject={name} onClick={() => open("test")}>
             Send test event
           </Button>
+        )}
+        {canConfigure(endpoint) && (
+          <Button onClick={() => open("reception")}>Secrets and replies…</Button>
         )}
         {polled && <Button onClick={() => pollNow(endpoint)}>Poll now</Button>}
         {paused && saved && acknowledges && (
@@ -111,6 +116,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
       {hasBudget(endpoint) && (
         <BudgetStrip endpoint={endpoint} onAdjust={saved ? () => open("budget") : undefined} />
       )}
+      {isLocal(endpoint) && <ReceptionStrips endpoint={endpoint} />}
       <EndpointRoutes endpoint={endpoint} />
       {dialog && <EndpointDialog name={dialog} endpoint={endpoint} onClose={() => open(null)} />}
     </section>

@@ -5,6 +5,8 @@ import { SendTestEvent } from "../account/SendTestEvent";
 import type { Endpoint } from "../backend/types";
 import { EditEndpoint, type EditFocus } from "../endpoint-forms/EditEndpoint";
 import { RemoveEndpoint } from "../endpoint-forms/RemoveEndpoint";
+import { isLocal } from "../schemes/reception";
+import { EditReception } from "../tunnel/EditReception";
 import { ChooseWebhook } from "./ChooseWebhook";
 import { RetireSecret } from "./RetireSecret";
 import { Rewind } from "./Rewind";
@@ -27,7 +29,7 @@ const REMOTE = {
   delete: DeleteAtProvider,
 };
 
-export type EndpointDialogName = EditFocus | keyof typeof LOCAL | keyof typeof REMOTE;
+export type EndpointDialogName = EditFocus | "reception" | keyof typeof LOCAL | keyof typeof REMOTE;
 
 interface Props {
   name: EndpointDialogName;
@@ -36,6 +38,9 @@ interface Props {
 }
 
 export function EndpointDialog({ name, endpoint, onClose }: Props) {
+  if (name === "reception") {
+    return isLocal(endpoint) && <EditReception endpoint={endpoint} onClose={onClose} />;
+  }
   if (isIn(LOCAL, name)) {
     const Dialog = LOCAL[name];
     return <Dialog endpoint={endpoint} onClose={onClose} />;

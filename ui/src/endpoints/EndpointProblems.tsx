@@ -11,6 +11,7 @@ import { term } from "../format/terms";
 import { withMoments } from "../format/time";
 import { isRefusedAsDisabled, providerName } from "../looks/endpoints";
 import { hasKey, isPulled } from "../looks/providers";
+import { canConfigure, hasAnySecret, isLocal } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
 import type { EndpointDialogName } from "./EndpointDialog";
 
@@ -130,7 +131,16 @@ export function EndpointProblems({ endpoint, open }: Props) {
           So your handler keeps working. Give it the new secret, then retire the old one.
         </Callout>
       )}
-      {saved && signs && !endpoint.has_signing_secret && (
+      {saved && canConfigure(endpoint) && !hasAnySecret(endpoint) && (
+        <Callout
+          tone="dim"
+          title="Signatures are not checked."
+          action={<Button onClick={() => open("reception")}>Add a vendor's secret</Button>}
+        >
+          With a vendor's secret, Creel verifies its requests and can sign a replay.
+        </Callout>
+      )}
+      {saved && signs && !isLocal(endpoint) && !endpoint.has_signing_secret && (
         <Callout
           tone="dim"
           title="Signatures are not checked."
@@ -151,7 +161,8 @@ export function EndpointProblems({ endpoint, open }: Props) {
   );
 }
 
-function Holding({ endpoint: { name, saved, sandbox, holding }, open }: Props) {
+function Holding({ endpoint, open }: Props) {
+  const { name, saved, sandbox, holding, secret_schemes } = endpoint;
   const { showEvents } = useWorkspace();
   if (!holding) return null;
   const action = (
@@ -160,7 +171,10 @@ function Holding({ endpoint: { name, saved, sandbox, holding }, open }: Props) {
         Show held events
       </Button>
       {holding.code === "wrong_secret" && saved && !sandbox && (
-        <Button kind="primary" onClick={() => open("secret")}>
+        <Button
+          kind="primary"
+          onClick={() => open(secret_schemes.length > 0 ? "reception" : "secret")}
+        >
           Correct the secret
         </Button>
       )}

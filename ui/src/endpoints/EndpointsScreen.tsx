@@ -11,6 +11,7 @@ import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
 import { isPulled } from "../looks/providers";
 import { SandboxCard } from "../sandbox/SandboxCard";
 import { TrySandbox } from "../sandbox/TrySandbox";
+import { openTunnel } from "../state/tunnelDialog";
 import { useWorkspace } from "../state/workspace";
 import { EndpointCard } from "./EndpointCard";
 
@@ -46,6 +47,7 @@ export function EndpointsScreen() {
           Connect account
         </Button>
       )}
+      <Button onClick={() => openTunnel()}>Receive through a tunnel</Button>
       <Button kind="primary" command="addEndpoint" onClick={() => setAdding("endpoint")}>
         Add endpoint
       </Button>

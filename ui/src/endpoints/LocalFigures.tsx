@@ -17,7 +17,7 @@ export function LocalFigures({ endpoint }: { endpoint: Endpoint }) {
         <HeldFigure endpoint={endpoint} />
       </dl>
       <div className="local-address">
-        <span className="hint">POST to</span>
+        <span className="hint">Send requests to</span>
         <div className="cluster">
           <code className="clip">{url}</code>
           <Button kind="link" onClick={() => copy("the URL", url)}>
@@ -26,10 +26,18 @@ export function LocalFigures({ endpoint }: { endpoint: Endpoint }) {
         </div>
         <span className="hint">
           {state === "live"
-            ? "You can use any path. Creel answers after the event is stored."
+            ? `You can use any path. ${describeReply(endpoint)}`
             : "Creel stores nothing that is sent here at the moment."}
         </span>
       </div>
     </>
   );
+}
+
+function describeReply({ saved, reception }: Endpoint): string {
+  // A run of `creel listen` chooses its own reply, which this window does not know.
+  if (!saved || !reception) return "";
+  const { reply } = reception;
+  if (reply === "handler") return "The sender gets your handler's answer.";
+  return `Creel answers ${reply === "receipt" ? 200 : reply.status} after the event is stored.`;
 }

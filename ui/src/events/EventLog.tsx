@@ -6,7 +6,9 @@ import { LiveList } from "../components/list/LiveList";
 import { Status } from "../components/Status";
 import { perform } from "../components/Toasts";
 import { elapsed, moment } from "../format/time";
-import { eventTitle, forwardLook, ORIGIN_LOOKS, SIGNATURE_LOOKS } from "../looks/events";
+import { eventTitle, forwardLook, ORIGIN_LOOKS, signatureLook } from "../looks/events";
+import { isLocal } from "../schemes/reception";
+import { useWorkspace } from "../state/workspace";
 import { NoEvents } from "./NoEvents";
 import type { Scan } from "./useScan";
 import type { Ticks } from "./useTicks";
@@ -26,6 +28,7 @@ interface Props {
 export function EventLog({ query, scan, pending, matching, ticks, selected, onSelect }: Props) {
   useCommand("tick", selected !== null && (() => ticks.toggle(selected)));
   useCommand("tickAll", !pending && ticks.toggleAll);
+  const hasRequests = useWorkspace().overview.endpoints.some(isLocal);
   const some = ticks.keys.size > 0;
   const all = some && matching !== undefined && ticks.keys.size >= matching;
 
@@ -34,7 +37,7 @@ export function EventLog({ query, scan, pending, matching, ticks, selected, onSe
       label="Events"
       source={scan.source}
       outdated={pending}
-      columns={some ? "event-row ticking" : "event-row"}
+      columns={`event-row${some ? " ticking" : ""}${hasRequests ? " with-requests" : ""}`}
       headings={
         <>
           <input
@@ -46,7 +49,7 @@ export function EventLog({ query, scan, pending, matching, ticks, selected, onSe
           />
           <span />
           <span>Type</span>
-          <span>Summary</span>
+          <span className="clip">{hasRequests ? "Request" : "Summary"}</span>
           <span className="event-endpoint">Endpoint</span>
           <span className="event-signature">
             <span>Signature</span>
@@ -96,12 +99,17 @@ function Marks({ event, ticks }: { event: Event; ticks: Ticks }) {
 }
 
 function Cells({ event, now }: { event: Event; now: number }) {
-  const signature = SIGNATURE_LOOKS[event.signature];
+  const signature = signatureLook(event);
   const origin = event.origin !== "pulled" && ORIGIN_LOOKS[event.origin];
   return (
     <>
       <code className="clip">{eventTitle(event)}</code>
       <span className="event-summary dim">
+        {event.path !== null && (
+          <code className="event-request clip" title={`${event.method} ${event.path}`}>
+            {event.method} {event.path}
+          </code>
+        )}
         {event.summary && <code className="clip">{event.summary}</code>}
         {origin && (
           <span className="event-origin" title={origin.label}>

@@ -19,6 +19,8 @@ test.each([
   [31 * 1024 * 1024, "31 MB"],
 ])("%i bytes are %s", (bytes, text) => expect(size(bytes)).toBe(text));
 
+import { isBareServer } from "./target";
+
 test("a countdown does not reach zero early", () => {
   expect(until(new Date(10_200).toISOString(), 10_000)).toBe("1 s");
 });
@@ -42,4 +44,10 @@ test("in UTC, today is UTC's day", ({ onTestFinished }) => {
 test("a short target keeps what tells it from another", () => {
   expect(shortTarget("http://localhost:3000/")).toBe("localhost:3000");
   expect(shortTarget("https://localhost:3000/hook/")).toBe("https://localhost:3000/hook/");
+});
+
+test("a target that has no path is told from one that has", () => {
+  const bare = ["3000", " localhost:3000/ ", "https://app.test", "3000?a=/b"];
+  const others = ["", "3000/hook", "http://localhost:3000/hook/", "http://"];
+  expect([...bare, ...others].filter(isBareServer)).toEqual(bare);
 });

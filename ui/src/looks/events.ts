@@ -7,23 +7,45 @@ import {
   Pause,
   Pencil,
   RotateCw,
+  ShieldQuestionMark,
   SkipForward,
   SquarePen,
   X,
 } from "lucide-react";
-import type { Event, Origin, Signature } from "../backend/types";
+import type { Event, EventDetail, Origin, Signature } from "../backend/types";
 import type { Look } from "../components/Status";
 import { abridge } from "../format/abridge";
 import { shortTarget } from "../format/target";
 import { until } from "../format/time";
 
-export const SIGNATURE_LOOKS: Record<Signature, Look> = {
+const SIGNATURE_LOOKS: Record<Signature, Look> = {
   valid: { tone: "good", icon: Check, label: "Valid" },
   invalid: { tone: "bad", icon: X, label: "Invalid" },
   stale: { tone: "warning", icon: Clock, label: "Stale" },
   unsigned: { tone: "dim", icon: Minus, label: "Unsigned" },
   unchecked: { tone: "dim", icon: Minus, label: "Unchecked" },
 };
+
+const UNVERIFIED_LOOK: Look = { tone: "warning", icon: ShieldQuestionMark, label: "Unverified" };
+
+/** Whether it is forwarded as it came, although it may be from a stranger. */
+export function passesUnverified(event: Event): boolean {
+  return event.unverified && event.hold === null && !onlyReads(event);
+}
+
+export function signatureLook(event: Event): Look {
+  return passesUnverified(event) ? UNVERIFIED_LOOK : SIGNATURE_LOOKS[event.signature];
+}
+
+/** Creel shows such a request, but never queues or signs it. */
+export function onlyReads({ method }: Event): boolean {
+  return method === "GET" || method === "HEAD";
+}
+
+/** It takes a detail, because the query of an event in a list is not masked. */
+export function pathAndQuery({ event: { path, query } }: EventDetail): string {
+  return (path ?? "") + (query === null ? "" : `?${query}`);
+}
 
 export const ORIGIN_LOOKS: Record<Exclude<Origin, "pulled">, Look> = {
   imported: { tone: "dim", icon: FileDown, label: "Imported" },
@@ -47,6 +69,7 @@ export function forwardLook(event: Event, now: number): Look {
     case "skipped":
       return { tone: "dim", icon: SkipForward, label: "Skipped" };
     case "none":
+      if (onlyReads(event)) return { tone: "dim", icon: Minus, label: "Not sent" };
       return history
         ? { tone: "dim", icon: History, label: "History" }
         : { tone: "dim", icon: Minus, label: origin === "imported" ? "Not sent" : "No route" };

@@ -94,6 +94,8 @@ export function routeTerms(route: Route, endpoints: Endpoint[]): string {
     plural(settings.max_attempts, "attempt"),
     settings.timeout_ms === null ? "no timeout" : `${elapsed(settings.timeout_ms)} timeout`,
     settings.max_age_ms !== null && `skips events older than ${span(settings.max_age_ms)}`,
+    settings.keep_path && "keeps the path",
+    settings.signed_url && `signs the ${settings.signed_url} URL`,
     route.has_own_secret && "own secret",
     settings.allow_remote && "other hosts allowed",
     settings.skip_verify && "certificate not checked",

@@ -10,7 +10,7 @@ import { copy } from "../components/Toasts";
 import { useNow } from "../components/useNow";
 import { count, plural } from "../format/amount";
 import { age, elapsed } from "../format/time";
-import { routeLook, routeTerms, routeTitle, successRate } from "../looks/routes";
+import { routeLook, routeTerms, routeTitle, serves, successRate } from "../looks/routes";
 import { openCheck } from "../state/sendDialog";
 import { useWorkspace } from "../state/workspace";
 import { ChooseSecret, ClearQueue, RemoveRoute } from "./dialogs";
@@ -36,6 +36,13 @@ export function RouteCard({ route }: { route: Route }) {
   const paused = route.state === "paused";
   const [median, p95] = [recent?.median_ms ?? null, recent?.p95_ms ?? null];
 
+  // A vendor's own secret is one that the handler has already.
+  const served = overview.endpoints.filter((endpoint) => serves(route, endpoint));
+  const hasOnlyVendorSecrets =
+    !route.has_own_secret &&
+    served.length > 0 &&
+    served.every(({ reception, has_signing_secret }) => reception && !has_signing_secret);
+
   const resume = () => call("resume_route", { id });
   const edit = async () => open({ kind: "edit", headers: await call("route_headers", { id }) });
   const editButton = saved && <Button onClick={edit}>Edit route</Button>;
@@ -56,7 +63,7 @@ export function RouteCard({ route }: { route: Route }) {
         {!saved && !route.for_replays && <Tag>From creel listen -f</Tag>}
         <Pill {...routeLook(route)} />
         <span className="grow" />
-        {saved && (
+        {saved && !hasOnlyVendorSecrets && (
           <Button command="copySecret" subject={title} onClick={copySecret}>
             Copy handler secret
           </Button>

@@ -9,10 +9,13 @@ import {
 } from "../backend/types";
 import { CheckField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
+import { isBareServer } from "../format/target";
+import { isLocal } from "../schemes/reception";
 import { QueryField } from "../search/QueryField";
 import { openPast } from "../state/sendDialog";
 import { useWorkspace } from "../state/workspace";
 import { type RouteFields, toDraft, toFields } from "./draft";
+import { PathFields } from "./PathFields";
 import "./routes.css";
 
 interface AddProps {
@@ -35,6 +38,7 @@ export function AddRoute({ endpoints, onClose }: AddProps) {
   }
   return (
     <RouteForm
+      isNew
       title="Add a route"
       initial={toFields({ ...DEFAULT_ROUTE, endpoints: endpoints ?? usual }, [], false)}
       onSave={add}
@@ -70,6 +74,7 @@ export function EditRoute({ route, headers, onClose }: EditProps) {
 }
 
 interface FormProps {
+  isNew?: boolean;
   title: string;
   initial: RouteFields;
   onSave: (draft: RouteDraft) => Promise<unknown>;
@@ -77,8 +82,15 @@ interface FormProps {
   onClose: () => void;
 }
 
-function RouteForm({ title, initial, onSave, aside, onClose }: FormProps) {
-  const { fields, bind } = useFields(initial);
+function RouteForm({ isNew = false, title, initial, onSave, aside, onClose }: FormProps) {
+  const { endpoints } = useWorkspace().overview;
+  const { fields, update, bind } = useFields(initial);
+  // In a new route the box follows the target and the endpoints, until the user sets it.
+  const [suggestsPath, setSuggestsPath] = useState(isNew);
+  const isFromLocal = endpoints
+    .filter(isLocal)
+    .some(({ id, sandbox }) => fields.endpoints?.includes(id) ?? !sandbox);
+  const keepPath = suggestsPath ? isFromLocal && isBareServer(fields.target) : fields.keepPath;
   const whole = { type: "number", min: 1, required: true };
   const duration = { type: "number", min: 0, step: "any" };
   return (
@@ -86,7 +98,7 @@ function RouteForm({ title, initial, onSave, aside, onClose }: FormProps) {
       title={title}
       submitLabel="Save route"
       aside={aside}
-      onSubmit={async () => onSave(toDraft(fields))}
+      onSubmit={async () => onSave(toDraft({ ...fields, keepPath }))}
       onClose={onClose}
     >
       <div className="field-row">
@@ -110,6 +122,14 @@ function RouteForm({ title, initial, onSave, aside, onClose }: FormProps) {
         {...bind("query")}
       />
       <EndpointChoice {...bind("endpoints")} />
+      <PathFields
+        keepPath={keepPath}
+        signedUrl={fields.signedUrl}
+        onChange={(change) => {
+          if ("keepPath" in change) setSuggestsPath(false);
+          update(change);
+        }}
+      />
       <div className="field-row">
         <TextField
           label="Timeout"

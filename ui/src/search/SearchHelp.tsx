@@ -12,6 +12,9 @@ const EXAMPLES = [
   ["received:10m", "When it arrived"],
   ["is:starred  is:held  is:edited", "Also imported, composed and history"],
   ["endpoint:shop  id:msg_2c*", "Where it came from, and its id"],
+  ["path:/slack/*  method:GET", "The request that a local endpoint received"],
+  ["scheme:slack", "Which vendor's signature it has"],
+  ["header.x-shopify-topic=orders/*", "The value of one header"],
 ];
 
 export function SearchHelp({ onClose }: { onClose: () => void }) {

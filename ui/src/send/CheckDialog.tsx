@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { callUntil } from "../backend/tauri";
 import type { CheckReport } from "../backend/types";
 import { Button } from "../components/Button";
@@ -8,18 +8,20 @@ import { Status } from "../components/Status";
 import { useSubmit } from "../components/useSubmit";
 import { shortTarget } from "../format/target";
 import { GRADES } from "../looks/grades";
+import { SchemeChoice } from "../schemes/SchemeChoice";
 import type { CheckSubject } from "../state/sendDialog";
 import { useDestination } from "./useDestination";
 
 export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose: () => void }) {
   const { fields, draft } = useDestination({ label: "Handler", route });
+  const [scheme, setScheme] = useState("");
   const running = useRef<AbortController>(undefined);
   const check = useSubmit(() => {
     running.current = new AbortController();
-    return callUntil(running.current.signal, "check_handler", {
-      target: draft,
-      event: event ?? null,
-    });
+    const { signal } = running.current;
+    return scheme
+      ? callUntil(signal, "check_handler_in", { target: draft, scheme })
+      : callUntil(signal, "check_handler", { target: draft, event: event ?? null });
   });
   useEffect(() => () => running.current?.abort(), []);
 
@@ -38,6 +40,13 @@ export function CheckDialog({ event, route, onClose }: CheckSubject & { onClose:
             request that it accepts.
           </p>
           {fields}
+          {!event && (
+            <SchemeChoice
+              automatic="That of the newest good event"
+              value={scheme}
+              onChange={setScheme}
+            />
+          )}
           {check.isPending && <p className="dim slow">Waiting for the handler's answers…</p>}
           {(check.error || check.data) && (
             <Reveal>

@@ -1,4 +1,4 @@
-import { CheckField } from "../components/fields";
+import { HintedCheckField } from "../components/fields";
 
 interface Props {
   several?: boolean;
@@ -9,11 +9,10 @@ interface Props {
 
 export function IdChoice({ several = false, ...choice }: Props) {
   return (
-    <div className="field">
-      <CheckField label={several ? "Send under new ids" : "Send under a new id"} {...choice} />
-      <span className="hint under-check">
-        An idempotent handler ignores an id that it has already seen.
-      </span>
-    </div>
+    <HintedCheckField
+      label={several ? "Send under new ids" : "Send under a new id"}
+      hint="An idempotent handler ignores an id that it has already seen."
+      {...choice}
+    />
   );
 }

@@ -2,6 +2,7 @@ import { useCommand } from "../commands/useCommand";
 import { AddRoute } from "../routes/RouteForm";
 import { openAddRoute, openCheck, openCompose, opened } from "../state/sendDialog";
 import { CheckDialog } from "./CheckDialog";
+import { CurlDialog } from "./CurlDialog";
 import { ComposeDialog, EditDialog } from "./compose/ComposeDialog";
 import { PastDialog, ReplayDialog } from "./replay/ReplayDialog";
 import "./send.css";
@@ -24,6 +25,8 @@ export function Sending() {
       return <EditDialog original={dialog.original} onClose={close} />;
     case "compose":
       return <ComposeDialog onClose={close} />;
+    case "curl":
+      return <CurlDialog event={dialog.event} onClose={close} />;
     case "check":
       return <CheckDialog {...dialog.subject} onClose={close} />;
     case "route":

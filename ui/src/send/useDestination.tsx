@@ -1,7 +1,14 @@
-import { DEFAULT_ROUTE, type Destination, type RouteDraft, type RouteId } from "../backend/types";
+import {
+  DEFAULT_ROUTE,
+  type Destination,
+  type RouteDraft,
+  type RouteId,
+  type SignedUrl,
+} from "../backend/types";
 import { CheckField, SelectField, TextField, useFields } from "../components/fields";
 import { usePreference } from "../components/usePreference";
-import { shortTarget } from "../format/target";
+import { isBareServer, shortTarget } from "../format/target";
+import { PathFields } from "../routes/PathFields";
 import { useWorkspace } from "../state/workspace";
 
 const [ROUTES, OTHER] = ["routes", "other"];
@@ -24,15 +31,19 @@ export function useDestination({ label, byRoutes, route }: Options) {
     { value: OTHER, label: "Another target…" },
   ];
   const [typed, setTyped] = usePreference<string>("other-target", (stored) => stored ?? "");
-  const { fields, bind } = useFields({
+  const { fields, update, bind } = useFields({
     choice: routes.find(({ id }) => id === route)?.settings.target ?? options[0]?.value ?? OTHER,
     secret: "",
     allowRemote: false,
     skipVerify: false,
+    keepPath: null as boolean | null,
+    signedUrl: null as SignedUrl | null,
   });
   // A route can be removed from the command line while it is chosen.
   const choice = options.some(({ value }) => value === fields.choice) ? fields.choice : OTHER;
   const isHttps = /^\s*https:/i.test(typed);
+  // The box follows the target until the user sets it.
+  const keepPath = fields.keepPath ?? isBareServer(typed);
 
   const known = routes.find(({ settings }) => settings.target === choice);
   const draft: RouteDraft = {
@@ -41,6 +52,8 @@ export function useDestination({ label, byRoutes, route }: Options) {
       target: typed.trim(),
       allow_remote: fields.allowRemote,
       skip_verify: isHttps && fields.skipVerify,
+      keep_path: keepPath,
+      signed_url: fields.signedUrl,
     },
     headers: [],
     secret: !known && fields.secret ? { own: fields.secret } : "endpoint",
@@ -69,6 +82,7 @@ export function useDestination({ label, byRoutes, route }: Options) {
               {...bind("secret")}
             />
           </div>
+          <PathFields keepPath={keepPath} signedUrl={fields.signedUrl} onChange={update} />
           <div className="field">
             <CheckField label="Allow a target not on this computer" {...bind("allowRemote")} />
             {isHttps && <CheckField label="Accept any TLS certificate" {...bind("skipVerify")} />}

@@ -1,5 +1,6 @@
 import { Screen } from "../components/Screen";
 import { NotificationSettings } from "./NotificationSettings";
+import { SchemeSettings } from "./SchemeSettings";
 import { StorageSettings } from "./StorageSettings";
 import { WindowSettings } from "./WindowSettings";
 import "./settings.css";
@@ -11,6 +12,7 @@ export function SettingsScreen() {
         <WindowSettings />
         <NotificationSettings />
         <StorageSettings />
+        <SchemeSettings />
       </div>
     </Screen>
   );

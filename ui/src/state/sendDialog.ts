@@ -11,6 +11,7 @@ type Opened =
   | { kind: "replay"; filter: EventFilter }
   | { kind: "past"; route: Route; added: Date }
   | { kind: "edit"; original: EventKey }
+  | { kind: "curl"; event: EventKey }
   | { kind: "check"; subject: CheckSubject }
   | { kind: "compose" | "route" };
 
@@ -20,6 +21,7 @@ export const openReplay = (filter: EventFilter) => opened.set({ kind: "replay", 
 /** For a route that has just been added. */
 export const openPast = (route: Route) => opened.set({ kind: "past", route, added: new Date() });
 export const openEdit = (original: EventKey) => opened.set({ kind: "edit", original });
+export const openCurl = (event: EventKey) => opened.set({ kind: "curl", event });
 export const openCompose = () => opened.set({ kind: "compose" });
 export const openCheck = (subject: CheckSubject = {}) => opened.set({ kind: "check", subject });
 export const openAddRoute = () => opened.set({ kind: "route" });

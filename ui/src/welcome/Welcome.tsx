@@ -1,10 +1,11 @@
-import { FlaskConical, Plug } from "lucide-react";
+import { Cable, FlaskConical, Plug } from "lucide-react";
 import { useState } from "react";
 import { ConnectAccount } from "../account/ConnectAccount";
 import { Button } from "../components/Button";
 import { Logo } from "../components/Logo";
 import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
 import { TrySandbox } from "../sandbox/TrySandbox";
+import { openTunnel } from "../state/tunnelDialog";
 import { useWorkspace } from "../state/workspace";
 import { chooseImport } from "../transfer/Transfers";
 import "./welcome.css";
@@ -18,8 +19,8 @@ export function Welcome() {
       <Logo size={44} />
       <h1>An inbox for your webhooks</h1>
       <p className="dim">
-        Creel pulls your events, checks their signatures and keeps them. Your handler gets each one,
-        in order, whenever it is running.
+        Creel takes in your events, checks their signatures and keeps them. Your handler gets each
+        one, in order, whenever it is running.
       </p>
       <div className="welcome-choices">
         <section className="card">
@@ -43,6 +44,16 @@ export function Welcome() {
           <Button command="addEndpoint" onClick={() => setConnecting("endpoint")}>
             Connect an endpoint
           </Button>
+        </section>
+        <section className="card">
+          <h2 className="cluster">
+            <Cable /> Keep your tunnel
+          </h2>
+          <p className="grow dim">
+            Put Creel between ngrok or cloudflared and your app, for Shopify, Slack, Twilio or any
+            other vendor that only pushes.
+          </p>
+          <Button onClick={() => openTunnel()}>Receive through a tunnel</Button>
         </section>
       </div>
       <div className="welcome-account dim">

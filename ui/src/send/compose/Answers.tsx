@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Check, CircleSlash, Clock, X } from "lucide-react";
 import { routeControls } from "../../actions/routes";
 import { call } from "../../backend/tauri";
-import type { Composed, Forward } from "../../backend/types";
+import { CAVEATS, type Composed, type Forward } from "../../backend/types";
 import { Button } from "../../components/Button";
 import { ErrorCallout } from "../../components/Callout";
 import { type Look, Status } from "../../components/Status";
@@ -19,7 +19,7 @@ const MAX_ROUTES = 100;
 
 /** Each handler's answer to an event that was just sent. */
 export function Answers({ sent }: { sent: Composed }) {
-  const { replay: id, signed, replaced_headers } = sent;
+  const { replay: id, signed, caveat, replaced_headers } = sent;
   const progress = useProgress(id).data;
   const { data, error } = useQuery({
     queryKey: ["events", "replay forwards", id],
@@ -45,7 +45,10 @@ export function Answers({ sent }: { sent: Composed }) {
           you typed.
         </p>
       )}
-      {!signed && <p className="warning">It is unsigned: Creel has no secret to sign it with.</p>}
+      {caveat && <p className="warning">{CAVEATS[caveat]}</p>}
+      {!signed && !caveat && (
+        <p className="warning">It is unsigned: Creel has no secret to sign it with.</p>
+      )}
     </section>
   );
 }

@@ -1,10 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { call } from "../../backend/tauri";
-import type { EventKey } from "../../backend/types";
+import type { EventDetail, EventKey } from "../../backend/types";
 import { decode } from "../../body/reading";
 import { SelectField } from "../../components/fields";
 import { warn } from "../../components/Toasts";
+import { pathAndQuery } from "../../looks/events";
+import { SchemeChoice } from "../../schemes/SchemeChoice";
+import { useSchemes } from "../../schemes/useSchemes";
 import { useWorkspace } from "../../state/workspace";
 import { IdChoice } from "../IdChoice";
 import { Composer, type Start } from "./Composer";
@@ -12,6 +15,8 @@ import { editableHeaders } from "./draft";
 
 const BLANK: Start = {
   eventType: "",
+  method: "POST",
+  path: "",
   headers: [["content-type", "application/json"]],
   body: "{\n  \n}",
 };
@@ -19,11 +24,14 @@ const BLANK: Start = {
 export function ComposeDialog({ onClose }: { onClose: () => void }) {
   const { endpoints } = useWorkspace().overview;
   const [endpoint, setEndpoint] = useState(endpoints[0]?.id ?? "");
+  const [scheme, setScheme] = useState("");
+  const { find } = useSchemes();
   const options = endpoints.map(({ id, name }) => ({ value: id, label: name }));
   return (
     <Composer
       title="Compose an event"
       start={BLANK}
+      scheme={find(scheme)}
       base={{ new: { endpoint: endpoint || null } }}
       onClose={onClose}
     >
@@ -35,6 +43,7 @@ export function ComposeDialog({ onClose }: { onClose: () => void }) {
           onChange={setEndpoint}
         />
       )}
+      <SchemeChoice automatic="Automatic" value={scheme} onChange={setScheme} />
     </Composer>
   );
 }
@@ -56,11 +65,13 @@ export function EditDialog({ original, onClose }: { original: EventKey; onClose:
   return (
     <Composer
       title="Edit and send"
-      start={data}
+      start={data.start}
+      scheme={data.detail.scheme}
+      isUnverified={data.detail.event.unverified}
       base={{ edit: { original, same_id: !newId } }}
       onClose={onClose}
     >
-      {data.idInBody ? (
+      {data.detail.scheme.id_in_body ? (
         <p className="hint">Its id is in the body. Change it there for a new one.</p>
       ) : (
         <IdChoice value={newId} onChange={setNewId} />
@@ -69,15 +80,17 @@ export function EditDialog({ original, onClose }: { original: EventKey; onClose:
   );
 }
 
-async function readOriginal(key: EventKey): Promise<Start & { idInBody: boolean }> {
+async function readOriginal(key: EventKey): Promise<{ start: Start; detail: EventDetail }> {
   const [detail, bytes] = await Promise.all([call("event", { key }), call("event_body", { key })]);
   // Sending would be refused, so the user is told before they start editing.
   if (detail.explanation) throw detail.explanation;
   const { text, exact } = decode(bytes);
-  return {
+  const start = {
     eventType: detail.event.event_type ?? "",
-    headers: editableHeaders(detail),
+    method: detail.event.method ?? "POST",
+    path: pathAndQuery(detail),
+    headers: editableHeaders(detail, detail.scheme.header),
     body: exact ? text : null,
-    idInBody: detail.scheme.id_in_body,
   };
+  return { start, detail };
 }

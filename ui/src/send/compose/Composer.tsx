@@ -1,13 +1,21 @@
 import { Binary } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { call } from "../../backend/tauri";
-import type { Base, Composed, Headers } from "../../backend/types";
+import {
+  type Base,
+  CAVEATS,
+  type Composed,
+  type Headers,
+  HIDDEN,
+  type RequestEdit,
+  type SchemeDescriptor,
+} from "../../backend/types";
 import { keyOf } from "../../commands/keys";
 import { useCommand } from "../../commands/useCommand";
 import { Button } from "../../components/Button";
 import { ErrorCallout } from "../../components/Callout";
 import { Empty } from "../../components/Empty";
-import { TextField, useFields } from "../../components/fields";
+import { HintedCheckField, TextField, useFields } from "../../components/fields";
 import { Modal } from "../../components/Modal";
 import { useSubmit } from "../../components/useSubmit";
 import { readHeaders, writeHeaders } from "../../format/headers";
@@ -20,6 +28,9 @@ import { retype } from "./draft";
 
 export interface Start {
   eventType: string;
+  method: string;
+  /** With its query. It is empty if the event has none. */
+  path: string;
   headers: Headers;
   /** Null for bytes that are not text. */
   body: string | null;
@@ -29,13 +40,17 @@ interface Props {
   title: string;
   start: Start;
   base: Base;
+  /** Undefined while the choice is left to Creel. */
+  scheme: SchemeDescriptor | undefined;
+  isUnverified?: boolean;
   onClose: () => void;
   /** The fields that decide `base`. */
   children: ReactNode;
 }
 
 /** It stays open after sending, with the answer in view, for the next try. */
-export function Composer({ title, start, base, onClose, children }: Props) {
+export function Composer(props: Props) {
+  const { title, start, base, scheme, isUnverified = false, onClose, children } = props;
   const { showEvent } = useWorkspace();
   const form = useRef<HTMLFormElement>(null);
   const { fields, update, bind } = useFields({ ...start, headers: writeHeaders(start.headers) });
@@ -43,6 +58,9 @@ export function Composer({ title, start, base, onClose, children }: Props) {
   const [stored, setStored] = useState(fields);
   const [sent, setSent] = useState<Composed[]>([]);
   const [asking, setAsking] = useState<{ leave: () => void } | null>(null);
+  const [wantsFreshTime, setWantsFreshTime] = useState(true);
+  const freshTime = wantsFreshTime && Boolean(scheme?.time_in_body);
+  const hasHidden = (fields.path + fields.headers).includes(HIDDEN);
   const isEdit = "edit" in base;
   const keepsBytes = isEdit && fields.body === start.body;
   const latest = sent.at(-1);
@@ -55,7 +73,12 @@ export function Composer({ title, start, base, onClose, children }: Props) {
       body: keepsBytes ? null : fields.body,
       to: destination.to,
     };
-    const request = { method: null, path: null, scheme: null, fresh_time: false };
+    const request: RequestEdit = {
+      method: fields.method === start.method ? null : fields.method,
+      path: fields.path === start.path ? null : fields.path || "/",
+      scheme: isEdit ? null : (scheme?.scheme ?? null),
+      fresh_time: freshTime,
+    };
     setSent([...sent, await call("compose", { composition, request })]);
     setStored(fields);
     setAsking(null);
@@ -70,7 +93,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
       onClose();
       afterwards?.();
     }
-    const names = ["eventType", "headers", "body"] as const;
+    const names = ["eventType", "method", "path", "headers", "body"] as const;
     if (send.isPending) return;
     if (names.every((name) => fields[name] === stored[name])) leave();
     else if (asking) keepEditing();
@@ -112,7 +135,7 @@ export function Composer({ title, start, base, onClose, children }: Props) {
                 value={fields.body}
                 onChange={bind("body").onChange}
                 isJson={/^\s*content-type\s*:[^;\n]*[/+]json\b/im.test(fields.headers)}
-                note={isEdit ? BODY_NOTES[keepsBytes ? "same" : "edited"] : ""}
+                note={isEdit ? BODY_NOTES[keepsBytes && !freshTime ? "same" : "edited"] : ""}
               />
             )}
             {send.error && <ErrorCallout error={send.error} />}
@@ -121,13 +144,29 @@ export function Composer({ title, start, base, onClose, children }: Props) {
           <div className="stack composer-side">
             {destination.fields}
             {children}
+            {scheme?.time_in_body && (
+              <HintedCheckField
+                label="Set the time in the body to now"
+                hint={`${scheme.name}'s verifier refuses a body whose ${scheme.time_in_body} is old.`}
+                value={wantsFreshTime}
+                onChange={setWantsFreshTime}
+              />
+            )}
+            <div className="request-fields">
+              <TextField label="Method" required {...bind("method")} />
+              <TextField label="Path and query" placeholder="/" {...bind("path")} />
+              <p className="hint">The path is used only where Keep the path is on.</p>
+            </div>
             <TextField
               label="Headers"
               lines={6}
               placeholder="Name: value"
-              hint="Creel adds the signature, with its id and timestamp if it has them."
+              hint={describeSigning(scheme, isUnverified)}
               {...bind("headers")}
             />
+            {isEdit && hasHidden && (
+              <p className="hint">Where you leave {HIDDEN}, Creel sends the original value.</p>
+            )}
           </div>
         </div>
         {asking ? (
@@ -158,6 +197,12 @@ export function Composer({ title, start, base, onClose, children }: Props) {
       </form>
     </Modal>
   );
+}
+
+function describeSigning(scheme: SchemeDescriptor | undefined, isUnverified: boolean): string {
+  if (isUnverified) return CAVEATS.unverified;
+  if (scheme && !scheme.signs) return CAVEATS.only_vendor_signs;
+  return "If Creel has the secret, it adds the signature, with its id and timestamp if it has them.";
 }
 
 const BODY_NOTES = {

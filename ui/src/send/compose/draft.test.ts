@@ -23,14 +23,18 @@ test("a new line ends as the others do", () => {
 });
 
 test("the editor gets the content type, but no signature and no smuggled line", () => {
-  const headers = editableHeaders({
-    content_type: "text/plain",
-    headers: [
-      ["Webhook-Signature", "v1,abc"],
-      ["x-tag", "a"],
-      ["x-note", "a\nauthorization: b"],
-    ],
-  });
+  const headers = editableHeaders(
+    {
+      content_type: "text/plain",
+      headers: [
+        ["Webhook-Signature", "v1,abc"],
+        ["X-Slack-Signature", "v0=abc"],
+        ["x-tag", "a"],
+        ["x-note", "a\nauthorization: b"],
+      ],
+    },
+    "x-slack-signature",
+  );
   expect(headers).toEqual([
     ["content-type", "text/plain"],
     ["x-tag", "a"],

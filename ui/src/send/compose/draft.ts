@@ -6,14 +6,19 @@ import type { EventDetail, Headers } from "../../backend/types";
 const MADE_ON_SENDING =
   /^((webhook|svix)-(id|timestamp|signature)|stripe-signature|x-hub-signature(-256)?|x-github-delivery|content-length|host)$/i;
 
-export function editableHeaders(detail: Pick<EventDetail, "headers" | "content_type">): Headers {
+export function editableHeaders(
+  detail: Pick<EventDetail, "headers" | "content_type">,
+  signatureHeader: string,
+): Headers {
   const { headers, content_type } = detail;
   const typed = content_type === null || headers.some(([name]) => /^content-type$/i.test(name));
   const all: Headers = typed ? headers : [["content-type", content_type], ...headers];
   // One that could not be sent as it is would read back as other headers.
   const isOneLine = (name: string, value: string) =>
     /^[^\s:]+$/.test(name) && !/[\r\n]/.test(value);
-  return all.filter(([name, value]) => !MADE_ON_SENDING.test(name) && isOneLine(name, value));
+  const isMade = (name: string) =>
+    MADE_ON_SENDING.test(name) || name.toLowerCase() === signatureHeader;
+  return all.filter(([name, value]) => !isMade(name) && isOneLine(name, value));
 }
 
 /** Header lines in which the one that gave the event's type gives the new type. */
