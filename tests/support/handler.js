@@ -43,7 +43,8 @@ export class Handler {
   /** Waits for at least `count` requests, and gives them all. */
   async received(count, options) {
     const what = () => `${count} requests at the handler, which has ${this.requests.length}`;
-    await waitFor(what, () => this.requests.length >= count, options);
+    const progress = () => this.requests.length;
+    await waitFor(what, () => this.requests.length >= count, { progress, ...options });
     return this.requests;
   }
 

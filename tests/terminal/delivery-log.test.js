@@ -35,7 +35,7 @@ test(`the copy of ${ROWS} changing rows equals the log, in spite of SIGKILLs`, {
 
   const second = creel.start(["listen", "--interval", "100ms"]);
   const isSynced = () => second.stderr.includes("The first sync of pay is complete.");
-  await second.until("the first sync", isSynced, { timeout: 60_000 });
+  await second.until("the first sync", isSynced, { progress: () => second.stderr.length });
   // One is new, and one turns up behind the cursor.
   await log.append([row(ROWS), row(ROWS + 4, ago(MINUTE / 2))]);
   await second.stop("SIGKILL");

@@ -79,7 +79,8 @@ test.for(PULLED)(
     relay.onRequest = (number) => number === again && publish(200);
     const numbers = () => handler.requests.map(({ body }) => +String(body).match(/"n":(\d+)/)[1]);
     const isThrough = () => new Set(numbers()).size === EVENTS;
-    await second.until("every event", isThrough, { timeout: 100_000, interval: 200 });
+    const progress = () => second.stdout.length;
+    await second.until("every event", isThrough, { progress, interval: 200 });
     expect((await second.stop()).status, second.stderr).toBe(0);
 
     expect((await stored()).reverse()).toEqual(ids);

@@ -24,7 +24,7 @@ test.for(["rotate-secret", "rotate-token"])(
     expect(rotation.status, rotation.stderr).toBe(0);
     await topUp();
 
-    const requests = await handler.received(messages.length, { timeout: 90_000 });
+    const requests = await handler.received(messages.length);
     expect(handler.ids).toEqual(idsOf(messages));
     expect(requests.filter(({ verified }) => !verified)).toEqual([]);
     expect(await account.calls("POST", "rotate-")).toHaveLength(1);

@@ -31,7 +31,7 @@ test("a backlog of 5,000 gives one notification and a list that still answers", 
   await app.press("j");
   const opened = await app.sees(/^m\d+$/, `${DETAIL} h2`);
 
-  await handler.received(5000, { timeout: 100_000 });
+  await handler.received(5000);
   await app.sees("Events 5,000", "nav");
   await app.press("g");
   await app.sees("m4999 shop Valid 200", ROWS);
@@ -103,7 +103,7 @@ test("2,000 dead letters are grouped, drawn a screenful at a time, and retried a
   await endpoint.publish(counting(2500));
   await app.open();
   await app.click("Dead letters");
-  await handler.received(2500, { timeout: 100_000 });
+  await handler.received(2500);
   await app.sees("2,000 events", ".letter-group");
   expect((await app.texts(".letter-row")).length).toBeLessThan(60);
   await app.press("j", "j");
