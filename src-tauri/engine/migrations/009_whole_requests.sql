@@ -8,6 +8,8 @@ CREATE TABLE requests (
     public_url    TEXT,
     -- It may be from a stranger. Creel signs it only once it is verified or released.
     is_guarded    INTEGER NOT NULL,
+    -- It passed although its endpoint had secrets, because the user lets such requests through.
+    let_through   INTEGER NOT NULL,
     -- Sealed: a secret that came in a header, as GitLab's does.
     token         BLOB,
     -- What its sender was answered. Both are NULL until then.

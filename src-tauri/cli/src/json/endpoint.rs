@@ -79,7 +79,8 @@ struct Local<'a> {
 
 impl<'a> Local<'a> {
     fn of(endpoint: &'a engine::Endpoint) -> Option<Self> {
-        let reception = endpoint.reception.as_ref()?;
+        // Only its own run knows the settings of `creel listen --port`.
+        let reception = endpoint.reception.as_ref().filter(|_| endpoint.saved)?;
         Some(Self {
             reply: reception.reply.to_string(),
             bind: reception.bind,

@@ -24,16 +24,8 @@ pub(crate) async fn destination(context: &Context, draft: Option<RouteDraft>) ->
         warn_of_unused_secret(context);
         return Destination::Routes;
     };
-    let sending = |it: &RouteSettings| {
-        (
-            it.timeout_ms,
-            it.max_attempts,
-            it.concurrency,
-            it.skip_verify,
-            it.keep_path,
-            it.signed_url,
-        )
-    };
+    let sending =
+        |it: &RouteSettings| (it.timeout_ms, it.max_attempts, it.concurrency, it.skip_verify);
     let is_its_own = matches!(draft.secret, RouteSecret::Own(_)) || !draft.headers.0.is_empty();
     let wanted = sending(&draft.settings);
     if !is_its_own && wanted != sending(&RouteSettings::new("")) {

@@ -1,6 +1,6 @@
 //! The page that `creel events show` prints.
 
-use creel_engine::{Attempt, EventDetail, Forward, Headers, SignatureReport};
+use creel_engine::{Attempt, EventDetail, Forward, Headers, Hold, SignatureReport};
 
 use super::{Line, Span, events, table, units};
 
@@ -53,12 +53,24 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
     }));
     fields.extend(detail.caveat.map(|caveat| ("Sent again", Span::caution(caveat.explanation()))));
     fields.extend(detail.explanation.iter().map(|why| ("Why", Span::caution(&why.error))));
+    fields.extend(how_to_let_in(detail).map(|how| ("How", Span::plain(how))));
     fields.extend(detail.released_at.map(|at| ("Released", Span::plain(units::date_and_time(at)))));
     fields.extend(event.starred.then(|| ("Starred", Span::plain("yes"))));
     fields.extend(detail.original.map(|key| ("Edit of", Span::plain(key))));
     let edits: Vec<_> = detail.edits.iter().map(ToString::to_string).collect();
     fields.extend((!edits.is_empty()).then(|| ("Edited as", Span::plain(edits.join(", ")))));
     table::fields(fields)
+}
+
+/// The variable and the flag that go with the engine's explanation.
+fn how_to_let_in(EventDetail { event, scheme, .. }: &EventDetail) -> Option<String> {
+    (event.hold == Some(Hold::NoSecret)).then(|| {
+        format!(
+            "Set {}, or pass --allow-unverified {}, for `creel listen --port` or `creel endpoints \
+             edit`.",
+            scheme.variable, event.scheme
+        )
+    })
 }
 
 fn signature(report: &SignatureReport) -> Vec<Line> {

@@ -108,7 +108,7 @@ impl Engine {
             }
             let update = Update { name: Some(name), ..Update::default() };
             let mut jobs = sealed.replace(core, tx, id, update)?;
-            jobs.extend(local.map(|local| local.save(core, tx, id)).transpose()?.flatten());
+            jobs.extend(local.map(|local| local.save(core, tx, id)).transpose()?);
             Ok((id, jobs))
         });
         let (id, jobs) = write.await?;

@@ -64,7 +64,8 @@ impl Engine {
             let content_type =
                 stored.content_type.as_deref().or(stored.headers.get("content-type"));
             let unpacked =
-                Unpacked::new(&bytes, content_type, stored.headers.get("content-encoding"));
+                Unpacked::new(&bytes, content_type, stored.headers.get("content-encoding"))
+                    .for_display();
             Ok(unpacked.note().map(|note| ReadableBody {
                 text: String::from_utf8_lossy(&unpacked.bytes).into_owned(),
                 content_type: unpacked.content_type.map(Into::into),

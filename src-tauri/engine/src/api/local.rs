@@ -34,7 +34,7 @@ impl Engine {
     pub async fn edit_local_endpoint(&self, id: EndpointId, edit: LocalEdit) -> Result<Rejudged> {
         let change = LocalChange::prepare(&self.core, edit).await?;
         let job = self.core.write(move |core, tx| change.save(core, tx, id)).await?;
-        let released = jobs::finish(&self.core, job).await?.released as u32;
+        let released = jobs::finish(&self.core, [job]).await?.released as u32;
         let still_held = self.core.read(move |_, db| events::count_held(db, id)).await?;
         Ok(Rejudged { released, still_held })
     }

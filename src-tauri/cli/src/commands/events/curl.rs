@@ -5,7 +5,7 @@ use crate::{
     context::Context,
     exit::Result,
     input::{HeaderFlags, TargetFlags, refuse_without_target},
-    json,
+    json, output,
     shared::{
         replay_options::{warn_of_caveat, warn_of_unused_secret},
         scheme_secrets,
@@ -32,8 +32,12 @@ impl Curl {
         scheme_secrets::lend_usual(context).await?;
         let key = context.engine.find_event(&self.id).await?;
         let command = &context.engine.curl_command(key, draft).await?;
-        if let Some(caveat) = context.engine.event(key).await?.caveat {
+        let detail = context.engine.event(key).await?.masked();
+        if let Some(caveat) = detail.caveat {
             warn_of_caveat(&key.to_string(), caveat);
+        }
+        if detail.is_masked {
+            output::note("The command may hold credentials, so check it before you share it.");
         }
         context.output.print([json::Curl { key, command }], || {
             command.lines().map(|line| Span::plain(line).into()).collect()

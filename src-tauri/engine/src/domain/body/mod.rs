@@ -48,6 +48,11 @@ impl<'a> Leaf<'a> {
     }
 }
 
+/// Whether the value of a field is a JSON object or array.
+fn holds_json(text: &str) -> bool {
+    text.starts_with(['{', '[']) && json::is_walkable(text)
+}
+
 pub(crate) fn is_form(content_type: Option<&str>) -> bool {
     content_type.is_some_and(|kind| {
         kind.trim_start().to_ascii_lowercase().starts_with("application/x-www-form-urlencoded")
@@ -62,9 +67,8 @@ impl<'a> Body<'a> {
             Ok(text) if json::is_walkable(text) => Self::Json(text),
             Ok(text) if xml::is_xml(text, content_type) => Self::Xml(text),
             _ if is_form(content_type) => {
-                let is_json = |text: &str| text.starts_with(['{', '[']) && json::is_walkable(text);
                 let fields = url::form_urlencoded::parse(bytes);
-                Self::Form(bytes, fields.filter(|(_, text)| is_json(text)).collect())
+                Self::Form(bytes, fields.filter(|(_, text)| holds_json(text)).collect())
             }
             _ => Self::Text(String::from_utf8_lossy(bytes)),
         }

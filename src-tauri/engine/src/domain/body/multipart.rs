@@ -8,7 +8,7 @@ use futures_util::{FutureExt, stream};
 use multer::{Field, Multipart};
 use serde_json::{Value, json};
 
-use super::{json::is_walkable, unpack::in_utf8};
+use super::{holds_json, unpack::in_utf8};
 
 /// Returns `None` if it is not well formed.
 pub(super) fn as_json(bytes: &[u8], boundary: &str) -> Option<Vec<u8>> {
@@ -30,7 +30,7 @@ fn value_of(field: Field) -> Option<String> {
     let converted = in_utf8(&bytes, content_type.as_deref()).map(|(text, _)| text);
     let text = converted.as_deref().or(str::from_utf8(&bytes).ok());
     Some(match (file_name, text.filter(|text| !text.contains('\0'))) {
-        (None, Some(json)) if json.starts_with(['{', '[']) && is_walkable(json) => json.into(),
+        (None, Some(json)) if holds_json(json) => json.into(),
         (None, Some(text)) => Value::from(text).to_string(),
         (name, text) => {
             json!({ "filename": name, "content_type": content_type, "size": bytes.len(), "text": text })

@@ -36,6 +36,8 @@ pub(crate) struct Request {
     pub(crate) public_url: Option<String>,
     /// It may be from a stranger. Creel signs it only once it is verified or released.
     pub(crate) is_guarded: bool,
+    /// It passed although its endpoint had secrets, because the user lets such requests through.
+    pub(crate) was_let_through: bool,
     /// The secret that was taken out of its headers.
     pub(crate) token: Option<Sealed>,
 }
@@ -47,6 +49,10 @@ impl Request {
 
     pub(crate) fn only_reads(&self) -> bool {
         only_reads(self.method())
+    }
+
+    pub(crate) fn let_through(&mut self) {
+        (self.is_guarded, self.was_let_through) = (true, true);
     }
 
     /// What the signature that it came with may cover.

@@ -9,7 +9,7 @@ use crate::domain::{
 /// Hookbase adds this to the requests that it relays.
 const RELAY_HEADER: &str = "x-hookbase-event-type";
 /// The keys under which senders commonly put the type.
-const COMMON_KEYS: [&str; 4] = ["type", "event_type", "eventType", "event"];
+const COMMON_KEYS: [&str; 5] = ["type", "event_type", "eventType", "event", "object_kind"];
 
 /// A vendor's type header counts in any scheme, because a relay may have signed the request again.
 pub(crate) fn event_type_of(headers: &Headers, body: &Body) -> Option<String> {

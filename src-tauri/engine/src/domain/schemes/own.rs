@@ -14,6 +14,8 @@ use crate::domain::basics::{Error, Result, excerpt};
 
 const MAX_NAME: usize = 32;
 const MAX_TEXT: usize = 200;
+const COMMON_HEADERS: [&str; 6] =
+    ["accept", "connection", "content-length", "content-type", "host", "user-agent"];
 const PLACEHOLDERS: &str = "{body}, {timestamp}, {id}, {method} and {url}";
 
 /// A user's own HMAC scheme. It is stored as JSON, so fields can only be added.
@@ -128,6 +130,14 @@ fn header_name(text: &str) -> Result<String> {
             "Give only the name, such as X-Acme-Signature.",
         ));
     }
+    if COMMON_HEADERS.contains(&name.as_str()) {
+        return Err(Error::invalid(
+            format!(
+                "Almost every request has the header {name}, so it cannot be part of a scheme."
+            ),
+            "Give the vendor's own header, such as X-Acme-Signature.",
+        ));
+    }
     Ok(name)
 }
 
@@ -199,6 +209,7 @@ fn parts_of(template: &str) -> Result<Vec<Part>> {
         };
         parts.extend([part, Part::Text(keep(text))]);
     }
+    parts.retain(|part| *part != Part::Text(""));
     if !parts.contains(&Part::Body) {
         return Err(Error::invalid(
             "The signed text has no {body}, so a signature would not protect the body.",

@@ -203,7 +203,8 @@ pub(super) const ROWS: &[Rules] = &[
         key: KeyForm::Text,
         secret: own_secret(
             &["TWILIO_AUTH_TOKEN"],
-            "It is the account's auth token in Twilio's console.",
+            "It is the account's auth token in Twilio's console, or the shared key's secret if \
+             your webhooks use one.",
         ),
         timestamp: None,
         id: repeatable(IdPlace::Headers(&["i-twilio-idempotency-token"])),

@@ -61,14 +61,14 @@ impl Scheme {
         texts.map(|text| text.concat()).collect()
     }
 
-    /// Returns the text that the request's signature covers in front of the body.
+    /// Returns the text that the request's signature covers in front of the body. `None` unless the
+    /// signed text ends with the body.
     pub(crate) fn prefix(self, headers: &Headers, covered: Covered) -> Option<String> {
-        let is_body = |part: &&Part| {
-            matches!(part, Part::Body | Part::ReprintedBody | Part::FormOrHashInUrl(_))
+        let [before @ .., Part::Body | Part::ReprintedBody] = self.rules().signed else {
+            return None;
         };
-        let before = self.rules().signed.iter().take_while(|part| !is_body(part));
-        let texts =
-            before.map(|&part| self.text_of(part, headers, self.timestamp(headers), covered));
+        let timestamp = self.timestamp(headers);
+        let texts = before.iter().map(|&part| self.text_of(part, headers, timestamp, covered));
         Some(String::from_utf8_lossy(&texts.collect::<Option<Vec<_>>>()?.concat()).into_owned())
     }
 

@@ -1,16 +1,20 @@
 //! A token is a secret that a sender puts in a header as it is, as GitLab does. It is stored only
 //! encrypted, apart from the headers.
 
+use std::sync::LazyLock;
+
 use super::{KeyForm, Scheme};
 use crate::domain::basics::{HIDDEN, Headers, Secret};
 
-fn header_names() -> impl Iterator<Item = &'static str> {
-    let with_token = Scheme::all().filter(|scheme| scheme.rules().key == KeyForm::Token);
-    with_token.map(|scheme| scheme.signature().name)
+/// The scheme whose token is in the header with this name.
+pub(crate) fn scheme_of(name: &str) -> Option<Scheme> {
+    static WITH_TOKEN: LazyLock<Vec<Scheme>> =
+        LazyLock::new(|| Scheme::all().filter(|it| it.rules().key == KeyForm::Token).collect());
+    WITH_TOKEN.iter().copied().find(|scheme| scheme.signature().name.eq_ignore_ascii_case(name))
 }
 
 pub(crate) fn is_header(name: &str) -> bool {
-    header_names().any(|known| known.eq_ignore_ascii_case(name))
+    scheme_of(name).is_some()
 }
 
 /// Returns the request's token, and leaves a placeholder in the headers.

@@ -75,7 +75,17 @@ impl Case {
     }
 
     fn why_invalid(&self) -> Finding {
-        let missing = self.event.scheme.missing(&self.event.headers);
+        let Signed { scheme, headers, url, .. } = &self.event;
+        // At a local endpoint, the default scheme stands for none.
+        if url.is_some() && *scheme == Scheme::default() && Scheme::of(headers).is_none() {
+            return finding(
+                Cause::MissingHeader,
+                "It has no signature that Creel knows.".into(),
+                "If its sender signs with an HMAC, define that scheme. Otherwise let its path \
+                 through unverified.",
+            );
+        }
+        let missing = scheme.missing(headers);
         if !missing.is_empty() {
             return finding(
                 Cause::MissingHeader,

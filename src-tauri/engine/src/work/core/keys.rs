@@ -3,15 +3,40 @@
 use super::Core;
 use crate::{
     domain::{
-        EndpointId, EndpointRow, ErrorCode, Reception, Result, Secret, Source,
+        EndpointId, EndpointRow, ErrorCode, Reception, Result, Scheme, Sealed, Secret, Source,
         signature::{Keys, LocalRules, Verifier},
     },
     store::{
+        Connection,
         endpoints::{self, secrets},
         state::schemes,
     },
     support::lock,
 };
+
+/// What the database has for verifying the requests of a local endpoint.
+struct SavedLocal {
+    row: EndpointRow,
+    general: Vec<Sealed>,
+    of_schemes: Vec<(Scheme, Sealed)>,
+    own_schemes: Vec<Scheme>,
+}
+
+impl SavedLocal {
+    /// `None` if the endpoint is pulled, or has been removed.
+    fn read(db: &Connection, id: EndpointId) -> Result<Option<Self>> {
+        match endpoints::get(db, id) {
+            Ok(row) if row.source == Source::Push => Ok(Some(Self {
+                row,
+                general: secrets::general(db, id)?,
+                of_schemes: secrets::of_schemes(db, id)?,
+                own_schemes: schemes::own(db)?,
+            })),
+            Err(error) if error.code != ErrorCode::NotFound => Err(error),
+            _ => Ok(None),
+        }
+    }
+}
 
 impl Core {
     /// The endpoint's general secrets, oldest first.
@@ -32,22 +57,42 @@ impl Core {
     }
 
     pub(crate) async fn verifier(&self, id: EndpointId) -> Result<Verifier> {
-        let mut keys = self.general_keys(id).await?;
-        let read = self.store.read(move |db| match endpoints::get(db, id) {
-            Ok(row) if row.source == Source::Push => {
-                Ok(Some((row, secrets::of_schemes(db, id)?, schemes::own(db)?)))
+        let Some(saved) = self.store.read(move |db| SavedLocal::read(db, id)).await? else {
+            return Ok(self.general_keys(id).await?.into());
+        };
+        if !saved.general.is_empty() || !saved.of_schemes.is_empty() {
+            self.vault.unlock().await?;
+        }
+        self.verifier_of(saved)
+    }
+
+    /// Returns a local endpoint's verifier as a transaction has changed it, and `None` for any
+    /// other endpoint. The vault must be unlocked.
+    pub(crate) fn local_verifier(
+        &self,
+        db: &Connection,
+        id: EndpointId,
+    ) -> Result<Option<Verifier>> {
+        SavedLocal::read(db, id)?.map(|saved| self.verifier_of(saved)).transpose()
+    }
+
+    fn verifier_of(&self, saved: SavedLocal) -> Result<Verifier> {
+        let SavedLocal { row, general, of_schemes, own_schemes } = saved;
+        let borrowed = self.borrowed(row.id);
+        let is_for_one_run = borrowed.as_ref().is_some_and(|it| it.reception.is_some());
+        let general = match borrowed.and_then(|it| it.signing_secret) {
+            Some(secret) => vec![secret],
+            None => {
+                general.iter().map(|it| self.vault.unseal_unlocked(it)).collect::<Result<_>>()?
             }
-            Err(error) if error.code != ErrorCode::NotFound => Err(error),
-            _ => Ok(None),
-        });
-        let Some((row, saved, own_schemes)) = read.await? else { return Ok(keys.into()) };
-        for (scheme, sealed) in saved {
-            keys.set(scheme, self.vault.unseal_secret(&sealed).await?);
+        };
+        let mut keys = Keys::parse(&general)?;
+        for (scheme, sealed) in of_schemes {
+            keys.set(scheme, self.vault.unseal_unlocked(&sealed)?);
         }
         for (scheme, secret) in lock(&self.scheme_secrets).clone() {
             keys.set(scheme, secret);
         }
-        let is_for_one_run = self.borrowed(id).is_some_and(|it| it.reception.is_some());
         let local = LocalRules { reception: self.reception(&row), is_for_one_run, own_schemes };
         Ok(Verifier { keys, local: Some(local) })
     }

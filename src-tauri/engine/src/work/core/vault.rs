@@ -45,7 +45,8 @@ impl Vault {
     }
 
     pub(crate) async fn unseal_secret(&self, sealed: &Sealed) -> Result<Secret> {
-        Ok(Secret::exactly(&String::from_utf8_lossy(&self.unseal(sealed).await?)))
+        self.unlock().await?;
+        self.unseal_unlocked(sealed)
     }
 
     pub(crate) async fn seal_route(&self, private: &Private) -> Result<SealedParts> {
@@ -72,13 +73,14 @@ impl Vault {
         Ok(private)
     }
 
-    /// Loads the key, so that [`Self::unlocked`] works inside a transaction, which cannot wait.
     pub(crate) async fn unlock(&self) -> Result<()> {
         self.key().await.map(drop)
     }
 
-    pub(crate) fn unlocked(&self) -> Result<&MasterKey> {
-        self.key.get().ok_or_else(|| Error::internal("the master key was not loaded"))
+    /// For use inside a transaction, which cannot wait for the key. Call [`Self::unlock`] first.
+    pub(crate) fn unseal_unlocked(&self, sealed: &Sealed) -> Result<Secret> {
+        let key = self.key.get().ok_or_else(|| Error::internal("the master key was not loaded"))?;
+        Ok(Secret::exactly(&String::from_utf8_lossy(&key.unseal(sealed)?)))
     }
 
     async fn key(&self) -> Result<&MasterKey> {

@@ -8,10 +8,12 @@ use crate::{
     store::{
         Tx,
         endpoints::{self, Update, secrets},
+        events::verdicts,
         state::schemes,
     },
     work::{
         core::Core,
+        ingest::Judge,
         jobs::{self, StartedJob},
     },
 };
@@ -35,11 +37,12 @@ impl LocalChange {
             }
             secrets.push((scheme, sealed));
         }
+        core.vault.unlock().await?;
         Ok(Self { reception, secrets })
     }
 
     /// No sender sends the endpoint's events until the returned job has judged them again.
-    pub(crate) fn save(self, core: &Core, tx: &Tx, id: EndpointId) -> Result<Option<StartedJob>> {
+    pub(crate) fn save(self, core: &Core, tx: &Tx, id: EndpointId) -> Result<StartedJob> {
         let row = endpoints::get(tx, id)?;
         if row.source != Source::Push {
             return Err(Error::invalid(
@@ -54,6 +57,7 @@ impl LocalChange {
             endpoints::set_reception(tx, id, reception)?;
         }
         endpoints::update(tx, id, &Update::default())?;
-        jobs::record_judging(core, tx, id)
+        let verifier = core.local_verifier(tx, id)?.unwrap_or_default();
+        jobs::begin_judging(core, tx, id, Judge::new(verifier, verdicts::newest_secret(tx, id)?))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::rename;
 use crate::{
-    domain::{Credential, EndpointId, Result, Sealed, Secret, Source, signature::Keys},
+    domain::{Credential, EndpointId, Result, Sealed, Secret, signature::Keys},
     store::{
         Tx,
         endpoints::{self, Update},
@@ -77,12 +77,9 @@ impl NewSecrets {
         if let Some((secret, keys)) = self.signing {
             endpoints::set_rotated_at(tx, id, Credential::Secret, None)?;
             endpoints::secrets::add_general(tx, id, &secret, core.now())?;
-            if endpoints::get(tx, id)?.source == Source::Push {
-                jobs.extend(jobs::record_judging(core, tx, id)?);
-            } else {
-                let judge = Judge::new(keys.into(), verdicts::newest_secret(tx, id)?);
-                jobs.push(jobs::begin_judging(core, tx, id, judge)?);
-            }
+            let verifier = core.local_verifier(tx, id)?.unwrap_or(keys.into());
+            let judge = Judge::new(verifier, verdicts::newest_secret(tx, id)?);
+            jobs.push(jobs::begin_judging(core, tx, id, judge)?);
         }
         Ok(jobs)
     }

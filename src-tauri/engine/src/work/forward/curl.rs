@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Direct;
-use crate::domain::{Result, Timestamp, target};
+use crate::domain::{Result, Timestamp, target, tokens};
 
 impl Direct {
     pub(crate) fn curl(&self, now: Timestamp) -> Result<String> {
@@ -30,6 +30,10 @@ impl Direct {
                 // Left to curl, so that the command can be edited.
                 ("content-length", _) => {}
                 ("host", host) if host == target::authority(&request.url).as_bytes() => {}
+                // The command may be shared, and the token is the signing secret itself.
+                (name, _) if let Some(scheme) = tokens::scheme_of(name) => {
+                    words.push(format!("-H \"{name}: ${{{}:?}}\"", scheme.variable()))
+                }
                 (name, value) if value.trim_ascii().is_empty() => {
                     words.push(header(format!("{name};").as_bytes()))
                 }

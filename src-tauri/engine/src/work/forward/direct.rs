@@ -36,7 +36,8 @@ impl Target {
     }
 
     /// Finds, for each event, the saved route that the target stands for. A target with its own
-    /// secret or headers has none. If there are several, it picks the one that fits the event best.
+    /// secret or headers has none, nor has one that asks for another path or signed URL. If there are
+    /// several, it picks the one that fits the event best.
     pub(crate) fn saved_routes(
         &self,
         db: &Connection,
@@ -45,7 +46,12 @@ impl Target {
     ) -> Result<Vec<Option<RouteId>>> {
         let mut saved = routes::all(db)?;
         saved.retain(|route| {
-            route.saved && route.settings.target == self.settings.target && self.private.is_empty()
+            let (ours, theirs) = (&self.settings, &route.settings);
+            route.saved
+                && ours.target == theirs.target
+                && self.private.is_empty()
+                && (theirs.keep_path || !ours.keep_path)
+                && ours.signed_url.is_none_or(|url| Some(url) == theirs.signed_url)
         });
         let (endpoints, takers) = (endpoints::all(db)?, routing::assign(db, &saved, events, now)?);
         let best = events.iter().zip(takers).map(|(event, takers)| {

@@ -11,6 +11,8 @@ use crate::{
     support::Clock,
 };
 
+const URL_ADVICE: &str = " This scheme also signs the URL, and Creel knows the public one only \
+    from a stored event. If the handler expects that URL, receive one real request first.";
 const PROBES: [Probe; 6] = [
     Probe::Correct,
     Probe::Repeat,
@@ -34,12 +36,15 @@ impl Direct {
             if probe != Probe::Repeat {
                 id = signature::make_id();
             }
-            let (result, is_last) = match self.send(probe, &id, clock).await {
+            let (mut result, is_last) = match self.send(probe, &id, clock).await {
                 Ok(exchange) => (judge(probe, &exchange), false),
                 Err(error) if probe == Probe::Correct => return Err(error),
                 Err(away) => (unsent(probe, &away), true),
             };
             let is_pointless = probe == Probe::Correct && result.grade == Grade::Fail;
+            if is_pointless && self.webhook.scheme.default_signed_url().is_some() {
+                result.message += URL_ADVICE;
+            }
             probes.push(result);
             if is_last || is_pointless {
                 break;

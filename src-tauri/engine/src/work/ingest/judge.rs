@@ -7,7 +7,7 @@ use super::{
 use crate::{
     domain::{
         EndpointId, EndpointRow, ErrorCode, Event, EventKey, Hold, Job, Origin, Places, Request,
-        Result, RouteRow, Scheme, Secret, Timestamp,
+        Result, RouteRow, Scheme, Timestamp,
         signature::{Arrival, Verdict, Verifier},
         tokens,
     },
@@ -81,7 +81,7 @@ impl Judge {
 }
 
 /// Two jobs that share their places release events in one order.
-pub(crate) fn places_of_other_job(db: &Connection, id: EndpointId) -> Result<Option<Places>> {
+fn places_of_other_job(db: &Connection, id: EndpointId) -> Result<Option<Places>> {
     Ok(jobs::all(db)?.into_iter().find_map(|(_, job)| match job {
         Job::Judge { endpoint, places } if endpoint == id => places,
         _ => None,
@@ -96,11 +96,12 @@ fn judge_again(tx: &Tx, core: &Core, verifier: &Verifier, key: EventKey) -> Resu
     let is_unchanged = (verdict.signature, scheme) == (event.signature, event.scheme)
         && (verdict.hold == event.hold || stored.released_at.is_some())
         && request == stored.request;
-    // It is never signed, so a secret for some other vendor is no reason to hold it now.
+    // It is never signed, so there is no reason to hold it now for another vendor's secret, or
+    // because this process does not let through what an earlier run did.
     let stays_unverified = event.unverified
         && event.hold.is_none()
         && !verdict.is_authentic()
-        && !verifier.keys.are_meant_for(scheme);
+        && (stored.request.was_let_through || !verifier.keys.are_meant_for(scheme));
     if is_unchanged || stays_unverified {
         return Ok(None);
     }
@@ -123,7 +124,9 @@ fn judge_again(tx: &Tx, core: &Core, verifier: &Verifier, key: EventKey) -> Resu
     if scheme != event.scheme {
         verdicts::set_scheme(tx, key, scheme)?;
     }
-    request.is_guarded |= verifier.has_let_through(verdict);
+    if verifier.has_let_through(verdict) {
+        request.let_through();
+    }
     if request != stored.request {
         requests::put(tx, key, &request)?;
     }
@@ -140,8 +143,7 @@ fn new_verdict(
 ) -> Result<(Scheme, Request, Verdict)> {
     let mut headers = stored.headers.clone();
     if let Some(sealed) = &stored.request.token {
-        let token = core.vault.unlocked()?.unseal(sealed)?;
-        tokens::put_back(&mut headers, Some(&Secret::exactly(&String::from_utf8_lossy(&token))));
+        tokens::put_back(&mut headers, Some(&core.vault.unseal_unlocked(sealed)?));
     }
     let scheme = verifier.recognise(&headers).filter(|_| event.posted).unwrap_or(event.scheme);
     let arrival = Arrival { received_at: event.received_at, provider_time: stored.provider_time };

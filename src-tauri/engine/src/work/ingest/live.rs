@@ -3,8 +3,8 @@
 use super::routing::{self, Candidate};
 use crate::{
     domain::{
-        AnsweredBy, EndpointRow, ErrorCode, EventKey, ForwardId, ForwardState, Result, RouteId,
-        RouteRow, Scheme, Timestamp,
+        AnsweredBy, EndpointRow, EventKey, ForwardId, ForwardState, Result, RouteId, RouteRow,
+        Scheme, Timestamp,
     },
     store::{
         Connection, Tx,
@@ -98,13 +98,10 @@ fn take_first(
 }
 
 fn obstacle(db: &Connection, route: &RouteRow, role: Role) -> Result<Option<AnsweredBy>> {
-    let is_away = route.problem.as_ref().is_some_and(|it| it.error.code == ErrorCode::HandlerAway);
-    Ok(match route.paused {
-        true => Some(AnsweredBy::RoutePaused),
-        false if role == Role::Read || !live::has_backlog(db, route.id)? => None,
-        false if is_away => Some(AnsweredBy::HandlerAway),
-        false => Some(AnsweredBy::Backlog),
-    })
+    if route.paused {
+        return Ok(Some(AnsweredBy::RoutePaused));
+    }
+    Ok((role != Role::Read && live::has_backlog(db, route.id)?).then_some(AnsweredBy::Backlog))
 }
 
 /// Whether the handler has accepted the event, or will get it from the queue.

@@ -9,7 +9,7 @@ mod pulled;
 mod pushed;
 pub(crate) mod routing;
 
-pub(crate) use judge::{Judge, places_of_other_job, release};
+pub(crate) use judge::{Judge, release};
 pub(crate) use live::{Passage, Ticket};
 pub(crate) use pulled::{Reader, store_pulled};
 pub(crate) use pushed::{Push, Pushed, store_pushed};

@@ -11,10 +11,10 @@ use std::{sync::Arc, time::Duration};
 pub(crate) use judging::judge_if_needed;
 
 use crate::{
-    domain::{EndpointId, EventKey, ForwardId, ForwardState, Job, Result},
+    domain::{EndpointId, ForwardId, ForwardState, Job, Result},
     store::{
         Connection, Lane, Slice, Topic, Tx,
-        events::{sources, verdicts},
+        events::sources,
         queue::{self, jobs, replays},
         retention::removal,
     },
@@ -22,7 +22,7 @@ use crate::{
     work::{
         bulk::{Bulk, yield_to_other_writers},
         core::Core,
-        ingest::{self, Judge},
+        ingest::Judge,
     },
 };
 
@@ -62,24 +62,6 @@ pub(crate) fn begin_judging(
 ) -> Result<StartedJob> {
     let job = Job::Judge { endpoint, places: None };
     Work { job, judge: Some(judge), skipped: Vec::new() }.begin(core, tx)
-}
-
-/// Records a judging job whose keys are loaded after the commit, for when the transaction changes
-/// only some of them. `None` if there is nothing to judge.
-pub(crate) fn record_judging(
-    core: &Core,
-    tx: &Tx,
-    endpoint: EndpointId,
-) -> Result<Option<StartedJob>> {
-    if verdicts::not_passed(tx, endpoint, EventKey::default())?.is_empty() {
-        return Ok(None);
-    }
-    let places = match ingest::places_of_other_job(tx, endpoint)? {
-        Some(places) => places,
-        None => queue::reserve_places(tx)?,
-    };
-    let job = Job::Judge { endpoint, places: Some(places) };
-    Work { job, judge: None, skipped: Vec::new() }.record(core, tx).map(Some)
 }
 
 /// Removes the endpoint with its events, and the routes that had no other.
@@ -127,7 +109,11 @@ async fn take_over(core: &Arc<Core>) -> Result<()> {
             core.locks.forget(Duty::Job(id));
             return Ok(());
         }
-        Work { job, judge: None, skipped: Vec::new() }.finish(core, id).await.map(drop)
+        let judge = match job {
+            Job::Judge { endpoint, .. } => Some(judging::load_judge(core, endpoint).await?),
+            _ => None,
+        };
+        Work { job, judge, skipped: Vec::new() }.finish(core, id).await.map(drop)
     });
     futures_util::future::join_all(each).await.into_iter().collect()
 }
@@ -139,20 +125,13 @@ impl Work {
         if !slice.is_cut_short() {
             return Ok(StartedJob { work: self, recorded: None });
         }
-        self.record(core, tx)
-    }
-
-    fn record(self, core: &Core, tx: &Tx) -> Result<StartedJob> {
         let id = jobs::insert(tx, &self.job)?;
         // Before the commit, so that no run takes the job for an interrupted one.
         let lock = core.locks.take_blocking(Duty::Job(id))?;
         Ok(StartedJob { work: self, recorded: Some((id, lock)) })
     }
 
-    async fn finish(mut self, core: &Arc<Core>, id: i64) -> Result<Self> {
-        if let (&Job::Judge { endpoint, .. }, None) = (&self.job, &self.judge) {
-            self.judge = Some(judging::load_judge(core, endpoint).await?);
-        }
+    async fn finish(self, core: &Arc<Core>, id: i64) -> Result<Self> {
         let count = core.store.read_in(Lane::Bulk, |db| Ok((self.count_left(db)?, self)));
         let (left, work) = count.await?;
         let bulk = Bulk::listed(core, work.doing(), Some(left));

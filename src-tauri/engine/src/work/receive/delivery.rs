@@ -142,6 +142,7 @@ impl Inbox {
             query: query.clone(),
             public_url: Some(local.reception.url_of(path, query.as_deref(), headers)),
             is_guarded: local.is_public(),
+            was_let_through: false,
             token,
         };
 
@@ -154,7 +155,9 @@ impl Inbox {
             true => Verdict::UNSIGNED,
             false => verifier.judge(scheme, (headers, Some(path)), request.covered(body), *arrival),
         };
-        request.is_guarded |= verifier.has_let_through(verdict);
+        if verifier.has_let_through(verdict) {
+            request.let_through();
+        }
         let id = recognised.filter(|_| !only_reads).and_then(|scheme| {
             scheme.id(headers).map(Into::into).or_else(|| scheme.id_in_body(&inside))
         });

@@ -1,7 +1,7 @@
 use crate::{
     domain::{
         ARRIVAL_TOLERANCE, Advice, Attempt, Caveat, Error, ErrorCode, Event, EventDetail, EventKey,
-        Forward, Hold, Origin, Result, Signer, excerpt, span,
+        Forward, Hold, Origin, Part, Result, Signer, excerpt, span,
     },
     store::{Connection, endpoints, events, queue::attempts},
 };
@@ -98,15 +98,23 @@ pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> R
         (Signer::Route, _) => "this route's own secret".into(),
         (Signer::Given, _) => "the secret that was given for this target".into(),
     };
+    let is_reprinted = scheme.rules().signed.contains(&Part::ReprintedBody);
+    let next_step = match is_reprinted && events::body(db, event.key)?.contains(&b'\n') {
+        true => {
+            "This vendor's verifier may print the JSON again before it checks. Send the body on one \
+             line, with no extra spaces."
+        }
+        false => {
+            "If it refused the signature, check that it uses that secret and verifies the raw \
+             body, before any JSON parsing."
+        }
+    };
     forward.advice = Some(Advice {
         signer,
         message: format!(
             "The handler answered {status} to a request that was correctly signed with {secret}."
         ),
-        next_step:
-            "If it refused the signature, check that it uses that secret and verifies the raw \
-             body, before any JSON parsing."
-                .into(),
+        next_step: next_step.into(),
     });
     Ok(forward)
 }

@@ -241,6 +241,7 @@ fn add(
             path: line.path,
             query: line.query,
             public_url: line.public_url,
+            was_let_through: false,
             token,
         },
         headers: line.headers,
