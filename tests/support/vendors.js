@@ -392,6 +392,25 @@ const ROWS = [
         verify({ body: text, signature: headers["x-notion-signature"], verificationToken });
     },
   },
+  {
+    scheme: "razorpay",
+    type: "payment.captured",
+    request: ({ id }) => ({
+      headers: { "x-razorpay-event-id": id },
+      body: {
+        entity: "event",
+        event: "payment.captured",
+        contains: ["payment"],
+        payload: { payment: { entity: { id: "pay_01", amount: 50000, description: TEXT } } },
+      },
+    }),
+    sign: ({ key, body }) => ({ "x-razorpay-signature": hmac(key, body, "hex") }),
+    async verifier(secret) {
+      const { validateWebhookSignature } = (await import("razorpay")).default;
+      return ({ text, headers }) =>
+        validateWebhookSignature(text, headers["x-razorpay-signature"], secret);
+    },
+  },
 ];
 
 /** The rows with their defaults, a path and keys. */

@@ -452,6 +452,25 @@ pub(super) const ROWS: &[Rules] = &[
         handshake: None,
         sample_headers: &[],
     },
+    Rules {
+        word: "razorpay",
+        name: "Razorpay",
+        signatures: &[sha256("x-razorpay-signature", "", Hex)],
+        recognition: Recognition::Signature,
+        signed: &[Body],
+        signed_text: BODY_ALONE,
+        key: KeyForm::Text,
+        secret: own_secret(
+            &["RAZORPAY_WEBHOOK_SECRET"],
+            "It is the secret that you typed in the webhook's settings, \
+             and not the API key's secret.",
+        ),
+        timestamp: None,
+        id: repeatable(IdPlace::Headers(&["x-razorpay-event-id"])),
+        event_type: type_at(&["event"]),
+        handshake: None,
+        sample_headers: &[],
+    },
 ];
 
 const STANDARD_SIGNATURE: SignatureHeader =
