@@ -311,6 +311,7 @@ commands! {
     sandbox_status() -> SandboxStatus { app.sandbox.status().await }
     start_sandbox() -> () { app.sandbox.start().await }
     start_sandbox_log() -> () { app.sandbox.start_log().await }
+    start_sandbox_vendors() -> Endpoint { app.sandbox.start_vendors().await }
     set_sandbox_traffic(on: bool) -> () { app.sandbox.set_traffic(on).await }
     remove_sandbox() -> () { app.sandbox.remove().await }
 }

@@ -1,16 +1,21 @@
 //! Serves the sandbox from this process. The engine reaches it over HTTP, like any provider.
 
+#[cfg(test)]
+mod tests;
+mod vendors;
+
 use std::{fmt::Display, io, path::PathBuf};
 
 use creel_engine::{
-    Credentials, Engine, Error, ErrorCode, ProviderKind, ProviderOptions, Result, RouteSettings,
-    Secret,
+    Credentials, Endpoint, Engine, Error, ErrorCode, ProviderKind, ProviderOptions, Result,
+    RouteSettings, Secret,
 };
 use creel_sandbox::{Options, Sandbox};
 use serde::Serialize;
 use tauri::Url;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, MutexGuard};
 use ts_rs::TS;
+use vendors::Inbox;
 
 pub(crate) struct SandboxHost {
     engine: Engine,
@@ -67,7 +72,10 @@ impl SandboxHost {
 
     /// Serves the sandbox, and makes the engine poll it.
     pub(crate) async fn start(&self) -> Result<()> {
-        let mut state = self.state.lock().await;
+        self.restart(&mut *self.state.lock().await).await
+    }
+
+    async fn restart(&self, state: &mut State) -> Result<()> {
         state.stop().await;
         match self.serve_and_connect().await {
             Ok(sandbox) => {
@@ -83,12 +91,16 @@ impl SandboxHost {
 
     /// Makes the engine also read the sandbox's delivery log.
     pub(crate) async fn start_log(&self) -> Result<()> {
-        if !matches!(*self.state.lock().await, State::Serving(_)) {
-            self.start().await?;
-        }
-        let state = self.state.lock().await;
+        let state = self.started().await?;
         let sandbox = state.serving()?;
         self.add_endpoint(sandbox, log_credentials(sandbox)).await
+    }
+
+    /// Has each vendor that pushes send a request to the sandbox's local endpoint.
+    pub(crate) async fn start_vendors(&self) -> Result<Endpoint> {
+        let inbox = Inbox::open(&self.engine, self.started().await?.serving()?).await?;
+        // The state is unlocked by now, because a handler may take long to answer.
+        inbox.fill(&self.engine).await
     }
 
     pub(crate) async fn set_traffic(&self, on: bool) -> Result<()> {
@@ -115,6 +127,14 @@ impl SandboxHost {
 
     pub(crate) async fn stop(&self) {
         self.state.lock().await.stop().await;
+    }
+
+    async fn started(&self) -> Result<MutexGuard<'_, State>> {
+        let mut state = self.state.lock().await;
+        if !matches!(*state, State::Serving(_)) {
+            self.restart(&mut state).await?;
+        }
+        Ok(state)
     }
 
     async fn serve(&self) -> Result<Sandbox> {

@@ -16,7 +16,7 @@ use axum::{
         uri::Authority,
     },
     middleware,
-    routing::{MethodRouter, get, post, put},
+    routing::{get, post, put},
 };
 use bytes::Bytes;
 use serde::{
@@ -34,7 +34,6 @@ use crate::{
 };
 
 pub(crate) const PUBLISH_PATH: &str = "/sandbox/publish";
-pub(crate) const HANDLER_PATH: &str = "/sandbox/handler";
 
 /// Well past Creel's own size limit, which tests need to exceed, and within SQLite's for one row.
 const MAX_REQUEST_BYTES: usize = 512 << 20;
@@ -47,7 +46,7 @@ pub(crate) fn router(
     log: DeliveryLog,
     vendors: Vendors,
     traffic: Arc<Traffic>,
-    handler: MethodRouter,
+    handler: Router,
 ) -> Router {
     Router::new()
         .route(PUBLISH_PATH, post(publish))
@@ -63,7 +62,7 @@ pub(crate) fn router(
         .merge(delivery_log::router(log))
         .merge(vendors::router(vendors))
         .route("/sandbox/traffic", put(set_traffic).with_state(traffic))
-        .route(HANDLER_PATH, handler)
+        .merge(handler)
         .route_layer(middleware::map_request(refuse_web_pages))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
 }

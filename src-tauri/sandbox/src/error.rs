@@ -17,6 +17,17 @@ pub enum Error {
     Stopped,
 }
 
+/// Why a vendor's request got no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum PushError {
+    #[error("port {port} accepted no connection: {source}")]
+    Closed { port: u16, source: io::Error },
+    #[error("port {port} gave no answer")]
+    Unanswered { port: u16 },
+    #[error("the request is not valid HTTP: {0}")]
+    Invalid(#[from] axum::http::Error),
+}
+
 /// For the switches that only tests call, where a failure should end the test at once.
 #[track_caller]
 pub(crate) fn or_panic<T>(result: Result<T, impl std::error::Error>) -> T {

@@ -1,29 +1,36 @@
 //! The sample handler. It knows only the secrets' text, as a user's handler would, and shares no
 //! code with the sandbox's signer.
 
+mod pushed;
+
 use std::sync::Arc;
 
 use axum::{
-    Json,
-    extract::State,
-    http::{HeaderMap, StatusCode},
-    routing::{MethodRouter, get},
+    Json, Router,
+    extract::{Path, State},
+    http::{HeaderMap, StatusCode, Uri},
+    response::Response,
+    routing::{get, post},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
 use ed25519_dalek::{Signature, VerifyingKey};
 use hmac::{Hmac, KeyInit, Mac};
 use parking_lot::Mutex;
+use pushed::Pushed;
 use serde::Serialize;
 use serde_json::{Value, json};
 use sha2::Sha256;
 
 use crate::{
-    Clock, DeliveryLog, Endpoint,
+    Clock, DeliveryLog, Endpoint, Pusher,
+    context::Context,
     hookbase::Account,
     refusal::{Refusal, off_runtime},
     vendors::Vendors,
 };
+
+pub(crate) const PATH: &str = "/sandbox/handler";
 
 const TOLERANCE_SECONDS: u64 = 300;
 const STANDARD: [&str; 3] = ["webhook-id", "webhook-timestamp", "webhook-signature"];
@@ -31,20 +38,25 @@ const SVIX: [&str; 3] = ["svix-id", "svix-timestamp", "svix-signature"];
 const STRIPE: &str = "stripe-signature";
 const GITHUB: &str = "x-hub-signature-256";
 
-pub(crate) fn routes(
+pub(crate) fn router(
     account: Arc<Account>,
     log: DeliveryLog,
     vendors: Vendors,
-    clock: Arc<dyn Clock>,
-) -> MethodRouter {
-    let handler = Handler { account, log, vendors, clock, counts: Mutex::default() };
-    get(counts).post(receive).with_state(Arc::new(handler))
+    context: &Arc<Context>,
+) -> Router {
+    let (pushers, clock) = (Pusher::all(context), context.clock.clone());
+    let handler = Handler { account, log, vendors, pushers, clock, counts: Mutex::default() };
+    Router::new()
+        .route(PATH, get(counts).post(receive))
+        .route(&format!("{PATH}/{{vendor}}"), post(receive_pushed))
+        .with_state(Arc::new(handler))
 }
 
 struct Handler {
     account: Arc<Account>,
     log: DeliveryLog,
     vendors: Vendors,
+    pushers: Vec<Pusher>,
     clock: Arc<dyn Clock>,
     counts: Mutex<Counts>,
 }
@@ -59,10 +71,12 @@ struct Counts {
 enum Rejection {
     #[error("The {0} header is missing")]
     MissingHeader(&'static str),
-    #[error("{0} is not a number of seconds")]
+    #[error("{0} is not a timestamp")]
     UnreadableTimestamp(&'static str),
-    #[error("{0} is {1} seconds from now, and at most {TOLERANCE_SECONDS} pass")]
-    Stale(&'static str, u64),
+    #[error("{name} is {distance} seconds from now, and at most {limit} pass")]
+    Stale { name: &'static str, distance: u64, limit: u64 },
+    #[error("bodySHA256 is not the hash of the body")]
+    WrongBodyHash,
     #[error("No entry of {0} matches a signing secret of the sandbox")]
     NoMatch(&'static str),
 }
@@ -76,20 +90,38 @@ async fn receive(
     headers: HeaderMap,
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
-    off_runtime(move || match handler.verify(&headers, &body) {
-        Ok(()) => {
-            handler.counts.lock().accepted += 1;
-            Ok(Json(json!({ "verified": true })))
-        }
-        Err(rejection) => {
-            handler.counts.lock().refused += 1;
-            Err(Refusal::new(StatusCode::UNAUTHORIZED, rejection.to_string()))
-        }
+    off_runtime(move || handler.count(handler.verify(&headers, &body))).await?;
+    Ok(Json(json!({ "verified": true })))
+}
+
+async fn receive_pushed(
+    State(handler): State<Arc<Handler>>,
+    Path(vendor): Path<String>,
+    uri: Uri,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Result<Response, Refusal> {
+    off_runtime(move || {
+        let pusher = handler.pushers.iter().find(|pusher| pusher.name() == vendor);
+        let unknown = || Refusal::new(StatusCode::NOT_FOUND, "The sandbox has no such vendor");
+        let (secret, now_ms) =
+            (pusher.ok_or_else(unknown)?.secret(), handler.clock.now().timestamp_millis());
+        let request = Pushed { vendor: &vendor, uri: &uri, headers: &headers, body: &body, now_ms };
+        handler.count(request.verify(&secret)).map(|()| pushed::answer(&vendor))
     })
     .await
 }
 
 impl Handler {
+    fn count(&self, verdict: Result<(), Rejection>) -> Result<(), Refusal> {
+        let mut counts = self.counts.lock();
+        match verdict {
+            Ok(()) => counts.accepted += 1,
+            Err(_) => counts.refused += 1,
+        }
+        verdict.map_err(|rejection| Refusal::new(StatusCode::UNAUTHORIZED, rejection.to_string()))
+    }
+
     /// In the scheme that the request's headers belong to.
     fn verify(&self, headers: &HeaderMap, body: &[u8]) -> Result<(), Rejection> {
         let (Vendors { svix, stripe, github }, now) = (&self.vendors, self.clock.now().timestamp());
@@ -118,7 +150,7 @@ fn header<'a>(headers: &'a HeaderMap, name: &'static str) -> Result<&'a str, Rej
 fn check_time(name: &'static str, timestamp: &str, now: i64) -> Result<(), Rejection> {
     match now.abs_diff(timestamp.parse().map_err(|_| Rejection::UnreadableTimestamp(name))?) {
         0..=TOLERANCE_SECONDS => Ok(()),
-        distance => Err(Rejection::Stale(name, distance)),
+        distance => Err(Rejection::Stale { name, distance, limit: TOLERANCE_SECONDS }),
     }
 }
 
@@ -131,7 +163,7 @@ fn verify_stripe(secret: &str, entries: &str, body: &[u8], now: i64) -> Result<(
     if matches { Ok(()) } else { Err(Rejection::NoMatch(STRIPE)) }
 }
 
-/// Stripe and GitHub use the secret's whole text as the key.
+/// The key is the secret's whole text.
 fn hex_matches(secret: &str, content: &[u8], signature: &str) -> bool {
     let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).ok();
     mac.zip(hex::decode(signature).ok())

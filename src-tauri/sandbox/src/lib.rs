@@ -1,5 +1,5 @@
-//! Simulated webhook providers on loopback, with a sample handler and a shop that generates
-//! traffic.
+//! Simulated webhook providers on loopback, with a sample handler, a shop that generates traffic,
+//! and vendors that push requests to a local port.
 //!
 //! Creel reaches the sandbox over HTTP like any provider. The two share no code, so that each
 //! checks the other. `docs/sandbox.md` describes the HTTP interface.
@@ -15,6 +15,7 @@ mod feed;
 mod github;
 mod handler;
 mod hookbase;
+mod push;
 mod rate_limit;
 mod refusal;
 mod sandbox;
@@ -30,11 +31,12 @@ mod vendors;
 pub use clock::{Clock, SystemClock};
 pub use delivery_log::{Delivery, DeliveryLog, DeliveryStatus, NewDelivery};
 pub use desk::LogRequest;
-pub use error::Error;
+pub use error::{Error, PushError};
 pub use fault::Fault;
 pub use feed::{Feed, Published};
 pub use github::{GitHub, GitHubApi};
 pub use hookbase::{ApiCall, Endpoint, Flaw, Message, Poll, Signing};
+pub use push::Pusher;
 pub use sandbox::{Options, Sandbox};
 pub use stripe::{Stripe, StripeApi};
 pub use svix::{Svix, SvixApi};

@@ -3,12 +3,13 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    ApiCall, Clock, DeliveryLog, Endpoint, Error, Fault, GitHub, Stripe, Svix, SystemClock,
+    ApiCall, Clock, DeliveryLog, Endpoint, Error, Fault, GitHub, Pusher, Stripe, Svix, SystemClock,
     context::Context,
     control, delivery_log,
     error::or_panic,
     handler,
     hookbase::{self, Account, Api, demo},
+    push,
     seed::Seed,
     server,
     shop::Shop,
@@ -88,8 +89,7 @@ impl Sandbox {
             vendors.broadcast(&events)?;
         }
 
-        let handler =
-            handler::routes(account.clone(), log.clone(), vendors.clone(), context.clock.clone());
+        let handler = handler::router(account.clone(), log.clone(), vendors.clone(), &context);
         let router = hookbase::router(api.clone())
             .merge(vendors.router(delivery_log::router(log.clone())))
             .merge(control::router(
@@ -121,7 +121,7 @@ impl Sandbox {
 
     /// The sample handler, which checks requests against every signing secret of the sandbox.
     pub fn handler_url(&self) -> String {
-        format!("{}{}", self.context.base_url, control::HANDLER_PATH)
+        format!("{}{}", self.context.base_url, handler::PATH)
     }
 
     /// Where to POST a body for the default endpoint. Add `?type=` and the event type.
@@ -174,6 +174,17 @@ impl Sandbox {
 
     pub fn github(&self) -> GitHub {
         self.vendors.github.clone()
+    }
+
+    /// The vendors that push. The sample handler takes each one's path below its own.
+    pub fn pushers(&self) -> Vec<Pusher> {
+        Pusher::all(&self.context)
+    }
+
+    /// Sends a request from each of [`Self::pushers`] as soon as that port of 127.0.0.1 is open,
+    /// and then one every few seconds while the traffic is on. It runs until it is dropped.
+    pub async fn push_in_turn(&self, port: u16) {
+        push::send_in_turn(&self.context, &self.traffic, port).await;
     }
 
     pub fn traffic(&self) -> bool {

@@ -122,6 +122,7 @@ export type Commands = {
   sandbox_status: { args: [], reply: SandboxStatus },
   start_sandbox: { args: [], reply: null },
   start_sandbox_log: { args: [], reply: null },
+  start_sandbox_vendors: { args: [], reply: Endpoint },
   set_sandbox_traffic: { args: [{ on: boolean }], reply: null },
   remove_sandbox: { args: [], reply: null },
 };

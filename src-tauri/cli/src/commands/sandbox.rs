@@ -1,6 +1,6 @@
 use clap::Args;
-use creel_engine::ProviderKind;
-use creel_sandbox::{Error, Options};
+use creel_engine::{ProviderKind, SECRET_VARIABLE_PREFIX};
+use creel_sandbox::{Error, Options, Pusher};
 use serde::Serialize;
 
 use crate::{
@@ -22,6 +22,9 @@ pub(crate) struct Sandbox {
     /// Also print the credentials of every provider, and more commands to try
     #[arg(long)]
     all: bool,
+    /// Also send signed requests from Shopify, Slack, Twilio and others to this port on 127.0.0.1
+    #[arg(long, value_name = "PORT", value_parser = clap::value_parser!(u16).range(1..))]
+    vendors: Option<u16>,
 }
 
 /// A line of `--json`.
@@ -30,6 +33,7 @@ pub(crate) struct Sandbox {
 enum Row<'a> {
     Hookbase(&'a json::SandboxProvider<'a>),
     Other(&'a Provider),
+    Vendor(&'a Vendor),
 }
 
 #[derive(Serialize)]
@@ -40,8 +44,33 @@ struct Provider {
     signing_secret: String,
 }
 
+#[derive(Serialize)]
+struct Vendor {
+    vendor: &'static str,
+    path: String,
+    variable: String,
+    /// For SendGrid and Discord, a public key.
+    secret: String,
+}
+
+impl From<&Pusher> for Vendor {
+    fn from(pusher: &Pusher) -> Self {
+        Self {
+            vendor: pusher.name(),
+            path: pusher.path(),
+            variable: format!("{SECRET_VARIABLE_PREFIX}{}", pusher.name().to_uppercase()),
+            secret: pusher.secret(),
+        }
+    }
+}
+
 impl Sandbox {
     pub(super) async fn run(self, output: Output) -> Result {
+        if self.vendors.is_some() && self.vendors == self.port {
+            return Err(Exit::usage(
+                "--port is the sandbox's own, and --vendors is Creel's. Give them different ports.",
+            ));
+        }
         let stop_requested = signals::stop_requested()?;
         let traffic = !self.no_traffic;
         let options =
@@ -58,7 +87,12 @@ impl Sandbox {
             api_key: &sandbox.api_key(),
         };
         let others = other_providers(&sandbox);
+        let vendors: Vec<_> = match self.vendors {
+            Some(_) => sandbox.pushers().iter().map(Vendor::from).collect(),
+            None => Vec::new(),
+        };
         let rows = [Row::Hookbase(&row)].into_iter().chain(others.iter().map(Row::Other));
+        let rows = rows.chain(vendors.iter().map(Row::Vendor));
         // One write, so that a reader of the first line alone cannot break the pipe.
         output.print(rows, || {
             if !self.all {
@@ -84,13 +118,23 @@ impl Sandbox {
             lines
         })?;
         let [log, ..] = &others;
-        first_command(&sandbox, &row).lines().for_each(output::note);
+        let command = match self.vendors {
+            Some(port) => vendors_command(&sandbox, &vendors, port),
+            None => first_command(&sandbox, &row),
+        };
+        command.lines().for_each(output::note);
         match self.all {
             true => more_commands(&sandbox, &row, log).lines().for_each(output::note),
             false => output::note("`creel sandbox --all` also prints its other providers."),
         }
 
-        stop_requested.await;
+        match self.vendors {
+            Some(port) => tokio::select! {
+                () = stop_requested => {}
+                () = sandbox.push_in_turn(port) => {}
+            },
+            None => stop_requested.await,
+        }
         sandbox.stop().await;
         Ok(())
     }
@@ -132,6 +176,19 @@ fn first_command(sandbox: &creel_sandbox::Sandbox, row: &json::SandboxProvider) 
 
 That forwards to a sample handler. Use -f 3000 for your own.
 The sandbox keeps its messages in memory. Ctrl-C stops it."
+    )
+}
+
+fn vendors_command(sandbox: &creel_sandbox::Sandbox, vendors: &[Vendor], port: u16) -> String {
+    let line = |Vendor { variable, secret, .. }: &Vendor| format!("  {variable}={secret} \\\n");
+    let (secrets, handler) = (String::from_iter(vendors.iter().map(line)), sandbox.handler_url());
+    format!(
+        "The sandbox is running. To receive its vendors' requests, run this in another terminal:
+
+{secrets}  creel listen --port {port} -f {handler}
+
+That forwards to a sample handler. Use -f 3000 for your own.
+The vendors start sending when port {port} is open. Ctrl-C stops the sandbox."
     )
 }
 

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::Engine;
 use crate::{
-    domain::{Account, Error, Result, RouteSettings, Secret, Source},
+    domain::{Account, EndpointId, Error, Result, RouteSettings, Secret, Source},
     provider::{Credentials, parse_url},
     store::{
         Tx, accounts,
@@ -29,7 +29,8 @@ impl Engine {
     }
 
     /// Adds a sandbox endpoint, or updates its credentials. A new one is paused, so that it can get
-    /// a route first. All sandbox endpoints move to the port in `credentials`.
+    /// a route first. A local one moves to the port in `credentials` alone. With any other, all
+    /// the sandbox endpoints that are pulled move there.
     pub async fn connect_sandbox(&self, credentials: Credentials) -> Result<Endpoint> {
         let credentials = credentials.completed()?;
         let address = credentials.address(true)?;
@@ -54,21 +55,26 @@ impl Engine {
                     let name = match address.source {
                         Source::Queue => "sandbox".into(),
                         Source::Log => "sandbox-log".into(),
-                        Source::Feed | Source::Push => format!("sandbox-{}", address.provider),
+                        Source::Feed => format!("sandbox-{}", address.provider),
+                        Source::Push => "sandbox-vendors".into(),
                     };
                     let name = endpoints::free_name(tx, &name)?;
                     (endpoints::insert(tx, &name, &address, core.now())?, Some(true))
                 }
             };
             let jobs = secrets.replace(core, tx, id, Update { paused, ..Update::default() })?;
-            move_demos(tx, &address.url).map(|()| (id, jobs))
+            match address.source {
+                Source::Push => move_local_demo(tx, id, address.url)?,
+                _ => move_demos(tx, &address.url)?,
+            }
+            Ok((id, jobs))
         });
         let (id, jobs) = write.await?;
         self.endpoint_after(id, jobs).await
     }
 
     /// Connects the sandbox's account. Endpoints that are created in it are sandbox endpoints. All
-    /// sandbox endpoints move to the port in `url`.
+    /// that are pulled move to the port in `url`.
     pub async fn connect_sandbox_account(&self, url: &str, key: Secret) -> Result<Account> {
         self.core.hosts_demos.store(true, Ordering::Relaxed);
         let base = url.to_owned();
@@ -89,8 +95,16 @@ impl Engine {
     }
 }
 
-/// Gives every demo endpoint the origin of `url`. The routes to a handler on the demos' old port
-/// move with them.
+fn move_local_demo(tx: &Tx, id: EndpointId, url: String) -> Result<()> {
+    endpoints::update(tx, id, &Update { url: Some(url), ..Update::default() })?;
+    // Its stored status may say that it listens, which is not yet true of this port.
+    let mut status = endpoints::get(tx, id)?.status;
+    status.starting();
+    endpoints::set_status(tx, id, &status)
+}
+
+/// Gives every demo endpoint that is pulled the origin of `url`. The routes to a handler on the
+/// demos' old port move with them. A local demo has a port of its own.
 fn move_demos(tx: &Tx, url: &str) -> Result<()> {
     let new = parse_url(url)?;
     let moved = |old: &str| -> Result<String> {
@@ -101,7 +115,8 @@ fn move_demos(tx: &Tx, url: &str) -> Result<()> {
     };
     let mut old_urls: Vec<_> =
         accounts::all(tx)?.into_iter().filter(|row| row.is_demo).map(|row| row.url).collect();
-    for row in endpoints::all(tx)?.into_iter().filter(|row| row.is_demo) {
+    let demos = endpoints::all(tx)?.into_iter().filter(|row| row.is_demo);
+    for row in demos.filter(|row| row.source != Source::Push) {
         endpoints::update(
             tx,
             row.id,

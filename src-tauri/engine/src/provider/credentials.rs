@@ -73,11 +73,12 @@ impl ProviderKind {
         Address {
             provider: self.to_string(),
             source: self.descriptor().source,
-            // A demo stays the same endpoint when it has to take another port.
-            identity: if is_demo {
-                format!("sandbox {}", url.path())
-            } else {
-                format!("{self} {url}")
+            // A demo stays the same endpoint when it has to take another port. A local one has the
+            // same path as the delivery log.
+            identity: match is_demo {
+                true if self == Self::Local => format!("sandbox {self}"),
+                true => format!("sandbox {}", url.path()),
+                false => format!("{self} {url}"),
             },
             url: url.into(),
             options: ProviderOptions::default(),

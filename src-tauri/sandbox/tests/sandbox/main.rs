@@ -8,6 +8,7 @@ mod control;
 mod delivery_log;
 mod faults;
 mod polling;
+mod pushing;
 mod restart;
 mod signing;
 mod support;
