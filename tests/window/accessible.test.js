@@ -1,6 +1,8 @@
+import { reservePort } from "../support/ports.js";
 import { numbered } from "../support/sandbox.js";
 import { DETAIL, ROWS, test } from "./support/fixtures.js";
 import { CTRL_ENTER, command, focusIn } from "./support/keyboard.js";
+import { acme, addTunnel, linear, push, shopify, slack } from "./support/requests.js";
 import { startTour } from "./support/tour.js";
 
 // Nothing in these offers a place to break a line.
@@ -35,6 +37,7 @@ test(
     await app.press("Tab");
     await stop("welcome");
     await visit(app, stop, "add-endpoint", "Add an endpoint");
+    await visit(app, stop, "add-tunnel", "Receive through a tunnel", "ngrok http");
     for (const [key, name, shows] of [
       ["3", "dead-letters-empty", "No dead letters"],
       ["4", "log-empty", "Did they send it"],
@@ -180,6 +183,52 @@ test(
     await stop("settings-end");
   },
 );
+
+test("the screens of a tunnel are accessible", PATIENCE, async ({ app, creel, handler }) => {
+  const port = await reservePort();
+  await addTunnel(creel, port, handler, ["slack", "linear"]);
+  const stop = await startTour(app, creel);
+  await app.sees("1 live", ".status-bar");
+  await push(port, `${PATH}?token=a`, acme());
+  await push(port, "/linear", linear());
+  await push(port, "/slack/actions?token=a", slack());
+  await push(port, "/shopify/orders", shopify("orders/create"));
+
+  await app.press("1");
+  await app.sees("It verifies Linear and Slack", ".card");
+  await stop("tunnel-card");
+  await app.click("Secrets and replies");
+  await app.fill({ "Paste your .env": "SHOPIFY_API_SECRET=a" });
+  await app.sees("Use the ticked", ".modal");
+  await stop("tunnel-secrets");
+  await app.fill({ "Also listen on": "127.0.0.2" });
+  await stop("tunnel-replies");
+  await dismiss(app);
+
+  await app.press("2");
+  await app.sees("orders/create", ROWS);
+  await stop("tunnel-events");
+  await app.openEvent("block_actions");
+  await app.sees("Zoë", DETAIL);
+  await stop("tunnel-event");
+  await visit(app, stop, "curl", "Copy as curl for");
+  await app.openEvent("Issue");
+  await app.sees("may be too old", DETAIL);
+  await visit(app, stop, "tunnel-edit", "Edit and send", "Set the time");
+  for (const [type, button, name] of [
+    ["orders/create", "Add the Shopify secret", "add-secret"],
+    ["orders/create", "Let through", "let-through"],
+    ["acme.ping", "Define its scheme", "define-scheme"],
+  ]) {
+    await app.openEvent(type);
+    await app.sees(button, DETAIL);
+    if (name !== "let-through") await stop(`held-before-${name}`);
+    await app.click(button);
+    await focusIn(app, ".modal");
+    await stop(name);
+    await dismiss(app);
+  }
+});
 
 function scrollToEnd(app) {
   return app.browser.execute(() => document.querySelector(".cards").scrollBy(0, 10_000));

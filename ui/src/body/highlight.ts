@@ -49,7 +49,8 @@ export const headerColours = colouring(/^(.*?): .*/gs, (add, from, to, [, name =
 
 /** An indented line belongs to the JSON in a field. */
 export const formColours = colouring(/^ {2}.*|^(.*?) = .*/gs, (add, from, to, [line, name]) => {
-  if (name !== undefined) return colourPair(add, from, to, name, " = ");
+  const opensJson = / = [[{]$/.test(line);
+  if (name !== undefined) return colourPair(add, from, opensJson ? to - 1 : to, name, " = ");
   for (const token of line.matchAll(JSON_TOKEN)) colourToken(add, from + token.index, token);
 });
 

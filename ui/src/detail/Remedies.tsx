@@ -5,7 +5,9 @@ import { DefineScheme } from "../schemes/DefineScheme";
 import type { LocalEndpoint } from "../schemes/reception";
 import { secretName } from "../schemes/useSchemes";
 import { AddSecret } from "../tunnel/AddSecret";
+import { EditReception } from "../tunnel/EditReception";
 import { LetThrough } from "../tunnel/LetThrough";
+import { useSignatureReport } from "./signature";
 
 const UNVERIFIABLE: (Hold | null)[] = ["no_secret", "wrong_signature", "missing_signature"];
 
@@ -15,9 +17,10 @@ export function hasRemedies({ event }: EventDetail): boolean {
 
 /** The ways forward for a request that its local endpoint could not verify. */
 export function Remedies({ detail, endpoint }: { detail: EventDetail; endpoint: LocalEndpoint }) {
-  const [dialog, open] = useState<"secret" | "scheme" | "through" | null>(null);
+  const [dialog, open] = useState<"secret" | "scheme" | "through" | "url" | null>(null);
   const close = () => open(null);
   const { event, scheme, came_signed } = detail;
+  const cause = useSignatureReport(event).data?.finding?.cause;
   const hasSecret =
     event.hold === "wrong_signature" || endpoint.secret_schemes.includes(scheme.scheme);
   const title = `${hasSecret ? "Correct" : "Add"} the ${secretName(scheme)}`;
@@ -28,10 +31,12 @@ export function Remedies({ detail, endpoint }: { detail: EventDetail; endpoint: 
       ) : (
         <Button onClick={() => open("scheme")}>Define its scheme…</Button>
       )}
-      {event.hold && <Button onClick={() => open("through")}>Let through unverified…</Button>}
+      {cause === "url" && <Button onClick={() => open("url")}>Set the public URL…</Button>}
+      {event.hold && <Button onClick={() => open("through")}>Let through…</Button>}
       {dialog === "secret" && (
         <AddSecret title={title} endpoint={endpoint} scheme={scheme} onClose={close} />
       )}
+      {dialog === "url" && <EditReception forPublicUrl endpoint={endpoint} onClose={close} />}
       {dialog === "scheme" && <DefineScheme detail={detail} onClose={close} />}
       {dialog === "through" && <LetThrough endpoint={endpoint} detail={detail} onClose={close} />}
     </>

@@ -105,12 +105,17 @@ function Cells({ event, now }: { event: Event; now: number }) {
     <>
       <code className="clip">{eventTitle(event)}</code>
       <span className="event-summary dim">
-        {event.path !== null && (
-          <code className="event-request clip" title={`${event.method} ${event.path}`}>
-            {event.method} {event.path}
+        {event.path !== null ? (
+          <code className="clip" title={`${event.method} ${event.path}`}>
+            <span className={event.method === "POST" ? "usual-method" : undefined}>
+              {event.method}{" "}
+            </span>
+            {event.path}
+            {event.summary && ` · ${event.summary}`}
           </code>
+        ) : (
+          event.summary && <code className="clip">{event.summary}</code>
         )}
-        {event.summary && <code className="clip">{event.summary}</code>}
         {origin && (
           <span className="event-origin" title={origin.label}>
             <Status {...origin} />

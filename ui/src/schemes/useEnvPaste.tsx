@@ -9,7 +9,7 @@ const HINT =
   "Creel looks for usual names such as SLACK_SIGNING_SECRET, and asks before it uses one.";
 const NONE = "No secret in that text has a name that Creel knows. Choose its vendor below instead.";
 
-/** A box for an application's .env file. While it `isAsking`, the form should wait for the answer. */
+/** A box for an application's .env file. While it `isAsking`, the form should wait and show the `reminder`. */
 export function useEnvPaste(onUse: (secrets: FoundSecret[]) => void) {
   const [text, setText] = useState("");
   const [hint, setHint] = useState(HINT);
@@ -52,5 +52,8 @@ export function useEnvPaste(onUse: (secrets: FoundSecret[]) => void) {
       <FoundSecrets found={found} onAnswer={answer} />
     </>
   );
-  return { view, isAsking: found.length > 0 };
+  const reminder = found.length > 0 && (
+    <span className="hint">First choose which of the pasted secrets to use.</span>
+  );
+  return { view, isAsking: found.length > 0, reminder };
 }

@@ -57,6 +57,7 @@ function AddTunnel({ secrets, onClose }: { secrets: FoundSecret[]; onClose: () =
     <FormModal
       title="Receive through a tunnel"
       submitLabel="Start listening"
+      aside={paste.reminder}
       blocked={paste.isAsking}
       onSubmit={add}
       onClose={onClose}

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { BIND_WARNING } from "../backend/types";
 import { Callout } from "../components/Callout";
 import { SelectField, TextField, useFields } from "../components/fields";
-import { FormModal } from "../components/Modal";
+import { FormModal, Reveal } from "../components/Modal";
 import { type LocalEndpoint, saveReception } from "../schemes/reception";
 import { SecretFields } from "../schemes/SecretFields";
 import { BLANK_ROW, rowsFor, toChanges, withFound } from "../schemes/secretRows";
@@ -24,10 +24,12 @@ const REPLY_HINTS: Record<ReceptionFields["reply"], string> = {
 
 interface Props {
   endpoint: LocalEndpoint;
+  /** Whether the user came for that field. */
+  forPublicUrl?: boolean;
   onClose: () => void;
 }
 
-export function EditReception({ endpoint, onClose }: Props) {
+export function EditReception({ endpoint, forPublicUrl = false, onClose }: Props) {
   const { name, reception } = endpoint;
   // A secret that another process adds meanwhile has no row, and must not count as removed.
   const [saved] = useState(endpoint.secret_schemes);
@@ -44,6 +46,7 @@ export function EditReception({ endpoint, onClose }: Props) {
     <FormModal
       title={`Secrets and replies of ${name}`}
       submitLabel="Save"
+      aside={paste.reminder}
       blocked={paste.isAsking}
       onSubmit={save}
       onClose={onClose}
@@ -89,6 +92,7 @@ export function EditReception({ endpoint, onClose }: Props) {
             label="Public URL (optional)"
             placeholder="https://hooks.example.com"
             hint="Some vendors sign the URL. Give it if your tunnel does not pass its address on."
+            autoFocus={forPublicUrl}
             {...bind("publicUrl")}
           />
           {endpoint.saved && (
@@ -100,7 +104,11 @@ export function EditReception({ endpoint, onClose }: Props) {
             />
           )}
         </div>
-        {endpoint.saved && fields.bind.trim() && <Callout tone="warning">{BIND_WARNING}</Callout>}
+        {endpoint.saved && fields.bind.trim() && (
+          <Reveal>
+            <Callout tone="warning">{BIND_WARNING}</Callout>
+          </Reveal>
+        )}
       </div>
     </FormModal>
   );
