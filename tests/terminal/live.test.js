@@ -334,18 +334,17 @@ describe("the sender gets a receipt", () => {
     expect(await tunnel.post("/", order("w1"))).toMatchObject(RECEIPT);
     expect(await tunnel.post("/", order("w2"))).toMatchObject(RECEIPT);
     expect(await answeredBy(creel, "w1")).toBe("handler_away");
-    expect(await answeredBy(creel, "w2")).toBe("handler_away");
+    expect(await answeredBy(creel, "w2")).toBe("backlog");
 
     const go = app.stall();
     await app.open();
     await app.received(1);
     expect(await tunnel.post("/", order("w3"))).toMatchObject(RECEIPT);
-    const whileBacklog = await answeredBy(creel, "w3");
+    expect(await answeredBy(creel, "w3")).toBe("backlog");
     go({ body: "from the app" });
     await untilForwarded(creel, 3);
     expect(await tunnel.post("/", order("w4"))).toMatchObject(FROM_THE_APP);
     expect(idsAt(app)).toEqual(["w1", "w2", "w3", "w4"]);
-    expect(whileBacklog).toBe("backlog");
   });
 
   test("while the route is paused", async ({ creel, tunnel, app }) => {

@@ -413,6 +413,7 @@ describe("a user's own scheme", () => {
       [["", "--header", "X-Sig"], /name/],
       [["acme"], /--header/],
       [["acme", "--header", "X Sig:"], /header/],
+      [["acme", "--header", "Content-Type"], /content-type/i],
       [["acme", "--header", "X-Sig", "--algorithm", "md5"], /sha256/],
       [["acme", "--header", "X-Sig", "--encoding", "base32"], /base64/],
       [["acme", "--header", "X-Sig", "--signed", "{nonce}.{body}"], /nonce/],
