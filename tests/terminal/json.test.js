@@ -53,6 +53,7 @@ test("endpoints list, where unknown is null", async ({ creel, endpoint }) => {
       held: 0,
       dead_letters: 0,
       log: null,
+      local: null,
       problem: null,
       warnings: [],
     },
@@ -89,6 +90,8 @@ test("routes list", async ({ creel }) => {
       max_age_ms: 3_600_000,
       skip_verify: true,
       allow_remote: false,
+      keep_path: false,
+      signed_url: null,
       has_own_secret: false,
       problem: null,
       warnings: [],
@@ -115,6 +118,10 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
     summary: null,
     origin: "pulled",
     starred: false,
+    method: null,
+    path: null,
+    query: null,
+    unverified: false,
   };
   const attempt = {
     target: handler.url,
@@ -134,6 +141,8 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
 
   const exchange = {
     ...attempt,
+    method: "POST",
+    url: handler.url,
     request_headers: expect.arrayContaining([["webhook-id", "m0"]]),
     response_headers: expect.arrayContaining([["x-order", "7"]]),
     response_body: "thanks",
@@ -156,6 +165,9 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
       },
       original: null,
       edits: [],
+      public_url: null,
+      sender_answer: null,
+      caveat: null,
       forwards: [
         { ...forward, sent_as: null, advice: null, not_signed: null, attempts: [exchange] },
       ],

@@ -30,13 +30,10 @@ test("with the printed command, each vendor's request is valid and accepted", as
     "stripe",
     "github",
   ]);
-  const schemes = (await creel.json(["schemes", "list"])).map((scheme) => scheme.name);
-  const known = vendors.filter((row) => schemes.includes(row.vendor));
-  expect(known.length).toBeGreaterThanOrEqual(VENDORS - 1);
 
   const listen = creel.start(["listen", "--json", ...args], env);
   await listen.until("a request from each vendor", () => listen.lines("event").length === VENDORS);
-  for (const { vendor, path } of known) {
+  for (const { vendor, path } of vendors) {
     const event = await listen.row({ kind: "event", path });
     expect(event).toMatchObject({ scheme: vendor, signature: "valid", hold: null });
     expect(event.type, vendor).toBeTruthy();
@@ -44,7 +41,7 @@ test("with the printed command, each vendor's request is valid and accepted", as
     expect(attempt.status, vendor).toBe(200);
   }
   const counts = await (await fetch(args.at(-1))).json();
-  expect(counts).toEqual({ accepted: known.length, refused: 0 });
+  expect(counts).toEqual({ accepted: VENDORS, refused: 0 });
   expect((await sandbox.stop()).status).toBe(0);
 });
 

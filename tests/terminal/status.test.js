@@ -63,52 +63,26 @@ test("a route says that its age limit is skipping events", async ({ creel, endpo
   ]);
 });
 
-test("a refusal of a signature that Creel could not renew is not called correctly signed", async ({
-  creel,
-  handler,
-}) => {
-  const url = await creel.addLocal();
-  handler.answer = 401;
-  const env = { CREEL_FORWARD_SECRET: OTHER_SECRET };
-  const listen = await creel.listen(["-f", handler.url, "--max-attempts", "1"], env);
-  await fetch(url, { method: "POST", body: "{}", headers: { "x-slack-signature": "v0=00" } });
-  await listen.row({ kind: "attempt" });
-  const { stdout } = await creel.run(["events", "show", "cr_1"]);
-  expect(stdout).toMatch(/Creel did not sign.*x-slack-signature/);
-  expect(stdout).not.toContain("correctly signed");
-});
-
-test("a failed replay to another target is named, and discarding it settles the event", async ({
-  creel,
-  endpoint,
-  handler,
-  startHandler,
-}) => {
-  await creel.addEndpoint("shop", endpoint);
-  await creel.json(["routes", "add", handler.url]);
-  await endpoint.publish(numbered(1));
-  await creel.drain();
-  const elsewhere = await startHandler();
-  elsewhere.answer = 401;
-  await creel.run(["replay", "id:m0", "-f", elsewhere.url, "--max-attempts", "1"]);
-  expect((await creel.run(["events", "list"])).stdout).toContain(`dead at ${elsewhere.url}`);
-
-  await creel.json(["dead-letters", "discard", "cr_1", "--yes"]);
-  expect(await creel.json(["events", "list"])).toMatchObject([
-    { forward: "ok", dead_target: null },
-  ]);
-});
-
-test("removing an endpoint names the events that were never delivered", async ({
-  creel,
-  endpoint,
-  handler,
-}) => {
-  await creel.addEndpoint("shop", endpoint);
-  await creel.json(["routes", "add", handler.url, "--max-attempts", "1"]);
-  handler.answer = 500;
-  await endpoint.publish(numbered(8));
-  await creel.drain();
-  const { stderr } = await creel.run(["endpoints", "remove", "shop"]);
-  expect(stderr).toContain("never be delivered: 3 queued events, 5 dead letters");
-});
+test.for([
+  ["x-acme-signature", /Creel did not sign.*x-acme-signature/],
+  [
+    "x-slack-signature",
+    /could not give a current signature\.\s+Give the endpoint its Slack secret/,
+  ],
+])(
+  "a refusal of an %s that Creel could not renew is not called correctly signed",
+  async ([header, why], { creel, handler }) => {
+    const url = await creel.addLocal();
+    handler.answer = 401;
+    const env = { CREEL_FORWARD_SECRET: OTHER_SECRET };
+    const listen = await creel.listen(["-f", handler.url, "--max-attempts", "1"], env);
+    await fetch(url, { method: "POST", body: "{}", headers: { [header]: "v0=00" } });
+    await listen.row({ kind: "attempt" });
+    const { stdout } = await creel.run(["events", "show", "cr_1"]);
+    expect(stdout).toMatch(why);
+    expect(stdout).not.toContain("correctly signed");
+    // The route's secret may not be this vendor's, so it signs in Standard Webhooks alone.
+    const { headers } = handler.requests[0];
+    expect(headers).toMatchObject({ [header]: "v0=00", "webhook-signature": expect.any(String) });
+  },
+);

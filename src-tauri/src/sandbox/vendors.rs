@@ -28,9 +28,7 @@ pub(super) struct Inbox {
 impl Inbox {
     /// Finds or adds the endpoint, and restores whatever the vendors' requests depend on.
     pub(super) async fn open(engine: &Engine, sandbox: &Sandbox) -> Result<Self> {
-        let (mut vendors, schemes) = (sandbox.pushers(), engine.schemes().await?);
-        vendors.retain(|vendor| schemes.iter().any(|it| it.scheme.as_str() == vendor.name()));
-
+        let vendors = sandbox.pushers();
         let mut endpoints = engine.endpoints().await?.into_iter();
         let endpoint = match endpoints.find(|it| it.sandbox && it.provider == ProviderKind::Local) {
             Some(known) if known.state == EndpointState::Live => known,

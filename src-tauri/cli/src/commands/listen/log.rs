@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, mem};
 
-use creel_engine::{Activity, Endpoint, Route};
+use creel_engine::{Activity, Endpoint, ReplyWith, Route};
 
 use super::{local, mirrors::Mirrors};
 use crate::{
@@ -35,7 +35,8 @@ impl Log {
 
     pub(super) fn ready(&self, endpoints: &[Endpoint], routes: &[Route]) -> Result {
         let open = endpoints.iter().filter(|endpoint| local::is_open(endpoint));
-        let urls: BTreeMap<_, _> = open.map(|it| (it.name.as_str(), it.url.as_str())).collect();
+        let urls: BTreeMap<_, _> =
+            open.clone().map(|it| (it.name.as_str(), it.url.as_str())).collect();
         let endpoints: Vec<_> = endpoints.iter().map(|endpoint| endpoint.name.as_str()).collect();
         let targets: Vec<_> = routes.iter().map(|route| route.settings.target.as_str()).collect();
         let forwarding = match targets.as_slice() {
@@ -46,8 +47,10 @@ impl Log {
             "Listening to {}. {forwarding}. Ctrl-C stops.",
             endpoints.join(", ")
         ));
-        for (name, url) in &urls {
-            output::note(&format!("{name} takes requests at {url}"));
+        for Endpoint { name, url, reception, .. } in open {
+            let only_posts = reception.as_ref().is_some_and(|it| it.reply == ReplyWith::Receipt);
+            let what = if only_posts { "POSTs" } else { "requests" };
+            output::note(&format!("{name} takes {what} at {url}"));
         }
         let line = ListenLine::Ready { endpoints: &endpoints, targets: &targets, urls };
         self.output.print([line], Vec::new)
