@@ -194,7 +194,7 @@ test("the screens of a tunnel are accessible", PATIENCE, async ({ app, creel, ha
   await push(port, "/slack/actions?token=a", slack());
   await push(port, "/shopify/orders", shopify("orders/create"));
 
-  await app.press("1");
+  await app.click("Endpoints");
   await app.sees("It verifies Linear and Slack", ".card");
   await stop("tunnel-card");
   await app.click("Secrets and replies");

@@ -80,6 +80,10 @@ test("a tunnel is set up from the first screen, and its requests are shown whole
   await app.press("g");
   await app.sees("PUT /slack/v2", ROWS);
 
+  // The path that the viewer shows for JSON in a form is one that the search knows.
+  await app.search("body.payload.user.name=Zo*");
+  await app.sees("2 of 2", ".timeline");
+
   await fetch(`http://127.0.0.1:${port}/health`);
   await app.search("method:GET");
   await app.sees("1 of 3", ".timeline");
@@ -117,7 +121,7 @@ test("a held request gets through by a secret, an exception or a scheme of the u
   await app.click("Events");
 
   await app.openEvent("orders/create");
-  await app.sees(/Raw and Hex show what is sent.*"customer": "Ada"/, DETAIL);
+  await app.sees(/Raw and Hex show them.*"customer": "Ada"/, DETAIL);
   await app.click("Add the Shopify secret");
   await app.fill({ "Shopify secret": "a wrong one" });
   await app.submit("Save");
@@ -193,4 +197,17 @@ test("a new route keeps the path, and what Creel cannot renew is said and can be
   const { path, headers, body } = (await handler.received(3))[2];
   expect([path, headers["linear-signature"]]).toEqual(["/linear", hmac(SECRETS.linear, body)]);
   expect(JSON.parse(body).webhookTimestamp).toBeGreaterThanOrEqual(before);
+});
+
+test("the sandbox plays the vendors, with no account and no tunnel", async ({ app, creel }) => {
+  await app.open();
+  await app.click("Receive through a tunnel");
+  await app.submit("Try it with no account");
+  await app.sees(/POST .*shopify.*Valid 200/, ROWS);
+  const sent = (await creel.find("path:/*")).length;
+
+  await app.click("Endpoints");
+  await app.click("Send again");
+  await app.sees(`${2 * sent} forwarded`, card("sandbox-vendors"));
+  expect(await creel.find("path:/*", "is:held")).toEqual([]);
 });

@@ -28,7 +28,7 @@ export function BodyTab({ eventKey, contentType, view, highlights }: Props) {
   return (
     <>
       {body.note && view !== "raw" && (
-        <p className="body-note hint">{body.note} Raw and Hex show what is sent.</p>
+        <p className="body-note hint">{body.note} Raw and Hex show them.</p>
       )}
       {reading.caveat && (
         <div className="body-note">

@@ -23,36 +23,22 @@ function colouring(regexp: RegExp, decorate: Decorate): Extension {
   );
 }
 
-const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|-?\d[\d.eE+-]*|true|false|null/g;
-
-type Add = Parameters<Decorate>[0];
-
-function colourToken(add: Add, from: number, [token, string, colon]: RegExpExecArray) {
-  if (string === undefined) add(from, from + token.length, LITERAL);
-  else add(from, from + string.length, colon ? KEY : STRING);
-}
-
-function colourPair(add: Add, from: number, to: number, name: string, sign: string) {
-  const value = from + name.length + sign.length;
-  if (name) add(from, from + name.length, KEY);
-  if (value < to) add(value, to, STRING);
-}
-
-export const jsonColours = colouring(JSON_TOKEN, (add, from, _to, token) =>
-  colourToken(add, from, token),
+export const jsonColours = colouring(
+  /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|-?\d[\d.eE+-]*|true|false|null/g,
+  (add, from, to, [, string, colon]) => {
+    if (string === undefined) add(from, to, LITERAL);
+    else add(from, from + string.length, colon ? KEY : STRING);
+  },
 );
 
-/** For lines of a name and a value. */
-export const headerColours = colouring(/^(.*?): .*/gs, (add, from, to, [, name = ""]) =>
-  colourPair(add, from, to, name, ": "),
-);
-
-/** An indented line belongs to the JSON in a field. */
-export const formColours = colouring(/^ {2}.*|^(.*?) = .*/gs, (add, from, to, [line, name]) => {
-  const opensJson = / = [[{]$/.test(line);
-  if (name !== undefined) return colourPair(add, from, opensJson ? to - 1 : to, name, " = ");
-  for (const token of line.matchAll(JSON_TOKEN)) colourToken(add, from + token.index, token);
-});
+/** For lines of a name, `sign` and a value. */
+export function pairColours(sign: " = " | ": "): Extension {
+  return colouring(new RegExp(`^(.*?)${sign}.*`, "gs"), (add, from, to, [, name = ""]) => {
+    const value = from + name.length + sign.length;
+    if (name) add(from, from + name.length, KEY);
+    if (value < to) add(value, to, STRING);
+  });
+}
 
 /** Enough to take in a match that is only partly in view. */
 const MARGIN = 400;

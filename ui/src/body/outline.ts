@@ -1,8 +1,8 @@
 // The structure of a body that is laid out with one value a line. It needs no parser, so the end
 // of a 5 MB body is as ready as its start.
-import { Text } from "@codemirror/state";
+import type { Text } from "@codemirror/state";
 import { tokenEnd, tokenText } from "./json";
-import type { FormField, Reading } from "./reading";
+import type { Reading } from "./reading";
 
 /** A value, and its place in the text on screen. */
 export interface Value {
@@ -46,52 +46,18 @@ function pathOf(steps: (string | number)[]): string | null {
   return steps.length > 0 ? `body${written.join("")}` : null;
 }
 
-/** The search takes the JSON in this field of a form for the whole body. */
-const PAYLOAD_FIELD = "payload";
-
-function formOutline(fields: FormField[], doc: Text): Outline {
-  const byLine: Outline[] = [];
-  for (const [name, text, json] of fields) {
-    const first = byLine.length + 1;
-    const { from, to } = doc.line(first);
-    if (json === undefined) {
-      const value = () => ({
-        from: to - text.length,
-        to,
-        path: pathOf([name]),
-        written: text,
-        text,
-      });
-      byLine.push({ value, block: () => null, parent: () => null });
-      continue;
-    }
-    const inner = Text.of(json.split("\n"));
-    const outline = jsonOutline(inner, name === PAYLOAD_FIELD ? [] : [name]);
-    const placed = shifted(outline, first - 1, from + `${name} = `.length);
-    for (let line = 0; line < inner.lines; line += 1) byLine.push(placed);
+function formOutline(fields: [string, string][], doc: Text): Outline {
+  function value(line: number): Value | null {
+    const field = fields[line - 1];
+    if (!field) return null;
+    const [name, text] = field;
+    const { to } = doc.line(line);
+    return { from: to - text.length, to, path: pathOf([name]), written: text, text };
   }
-  return {
-    value: (line) => byLine[line - 1]?.value(line) ?? null,
-    block: (line) => byLine[line - 1]?.block(line) ?? null,
-    parent: (line) => byLine[line - 1]?.parent(line) ?? null,
-  };
+  return { value, block: () => null, parent: () => null };
 }
 
-/** The outline of a text that starts after so many lines and characters of another. */
-function shifted(outline: Outline, lines: number, characters: number): Outline {
-  const move = <Range extends Value | Block>(range: Range | null) =>
-    range && { ...range, from: range.from + characters, to: range.to + characters };
-  return {
-    value: (line) => move(outline.value(line - lines)),
-    block: (line) => move(outline.block(line - lines)),
-    parent(line) {
-      const parent = outline.parent(line - lines);
-      return parent && parent + lines;
-    },
-  };
-}
-
-function jsonOutline(doc: Text, root: string[] = []): Outline {
+function jsonOutline(doc: Text): Outline {
   const { parents, places, ends, sizes } = nest(doc);
   const parent = (line: number) => parents[line] || null;
 
@@ -119,7 +85,7 @@ function jsonOutline(doc: Text, root: string[] = []): Outline {
     for (let at = line; parents[at]; at = parents[at] ?? 0) {
       steps.push(split(at).key ?? places[at] ?? 0);
     }
-    const path = pathOf([...root, ...steps.reverse()]);
+    const path = pathOf(steps.reverse());
     const { from } = split(line);
     const last = doc.line(ends[line] || line);
     const to = last.text.endsWith(",") ? last.to - 1 : last.to;

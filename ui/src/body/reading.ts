@@ -8,10 +8,7 @@ export type Reading = {
   exact: boolean;
   pretty: string;
   caveat: string | null;
-} & ({ kind: "json" | "text" } | { kind: "form"; fields: FormField[] });
-
-/** A name, its value and, if the value is JSON, that laid out over several lines. */
-export type FormField = [name: string, value: string, json?: string];
+} & ({ kind: "json" | "text" } | { kind: "form"; fields: [string, string][] });
 
 const BYTE_ORDER_MARK = "\ufeff";
 
@@ -48,19 +45,9 @@ export function read(bytes: ArrayBuffer, contentType: string | null): Reading {
   const mediaType = contentType?.split(";")[0]?.trim().toLowerCase() ?? "";
   if (mediaType === "application/x-www-form-urlencoded") {
     // The "&" keeps URLSearchParams from dropping a leading "?".
-    const fields = [...new URLSearchParams(`&${raw}`)].map(withJson);
-    const pretty = fields.map(writeField).join("\n");
+    const fields = [...new URLSearchParams(`&${raw}`)];
+    const pretty = fields.map((field) => field.join(" = ").replaceAll("\n", "¶")).join("\n");
     return { kind: "form", bytes, raw, exact, pretty, fields, caveat: null };
   }
   return plain(/[/+]json$/.test(mediaType) ? `Declared as JSON, but it is not: ${error}.` : null);
-}
-
-function withJson([name, value]: [string, string]): FormField {
-  const isJson = /^[{[]/.test(value) && findJsonError(value) === null;
-  return isJson ? [name, value, indentJson(value)] : [name, value];
-}
-
-function writeField([name, value, json]: FormField): string {
-  const onOneLine = (text: string) => text.replaceAll("\n", "¶");
-  return `${onOneLine(name)} = ${json ?? onOneLine(value)}`;
 }

@@ -75,16 +75,6 @@ test("a path is written as a query takes it", () => {
   ]);
 });
 
-test("JSON in a form's field is laid out, with the paths that the search gives it", () => {
-  const form = new URLSearchParams({ payload: '{"type":"a"}', extra: "[7]", last: "{" });
-  const values = outlined(encoded(form.toString()), "application/x-www-form-urlencoded");
-  expect(values.filter((value) => value?.text !== null)).toMatchObject([
-    { path: "body.type", text: "a" },
-    { path: "body.extra[0]", text: "7" },
-    { path: "body.last", text: "{" },
-  ]);
-});
-
 test("a string is found by what it says, however it is escaped", () => {
   fc.assert(
     fc.property(strings, ({ written, text }) => {

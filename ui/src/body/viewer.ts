@@ -1,7 +1,7 @@
 import { EditorState, type Extension } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap } from "@codemirror/view";
 import { folding } from "./folding";
-import { formColours, jsonColours } from "./highlight";
+import { jsonColours, pairColours } from "./highlight";
 import type { Reading } from "./reading";
 import "./code.css";
 
@@ -44,6 +44,6 @@ export function viewer(label: string): Extension {
 /** For a reading's `pretty`. */
 export const COLOURS: Record<Reading["kind"], Extension> = {
   json: jsonColours,
-  form: formColours,
+  form: pairColours(" = "),
   text: [],
 };

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
 import type { EventDetail, EventKey } from "../backend/types";
-import { headerColours } from "../body/highlight";
+import { pairColours } from "../body/highlight";
 import { sameBytes } from "../body/reading";
 import { type Readings, readBody } from "../body/useReading";
 import { COLOURS } from "../body/viewer";
@@ -28,6 +28,7 @@ const PARTS: [Part, string][] = [
   ["raw", "Raw body"],
   ["headers", "Headers"],
 ];
+const HEADER_COLOURS = pairColours(": ");
 
 const SIDES: Record<Part, (compared: Compared) => Side> = {
   body: ({ body: { readable } }) => ({ text: readable.pretty, colours: COLOURS[readable.kind] }),
@@ -38,7 +39,7 @@ const SIDES: Record<Part, (compared: Compared) => Side> = {
       .toSorted(([a], [b]) => a.localeCompare(b))
       .map((header) => header.join(": "))
       .join("\n"),
-    colours: headerColours,
+    colours: HEADER_COLOURS,
   }),
 };
 

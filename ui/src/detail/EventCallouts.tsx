@@ -20,7 +20,7 @@ import { useWorkspace } from "../state/workspace";
 import { Advised } from "./Advised";
 import { hasRemedies, Remedies } from "./Remedies";
 import { Settle } from "./Settle";
-import { CorrectSecret, findingFor, useCanCorrectSecret, useSignatureReport } from "./signature";
+import { CorrectSecret, useCanCorrectSecret, useSignatureReport } from "./signature";
 import { useEndpoint } from "./useEndpoint";
 
 interface Props {
@@ -90,7 +90,7 @@ function Held({ detail, explanation }: { detail: EventDetail; explanation: Probl
   const { event } = detail;
   const endpoint = useEndpoint(event);
   const { data: report, isPending } = useSignatureReport(event);
-  const finding = findingFor(detail, report);
+  const finding = report?.finding;
   const canCorrect = useCanCorrectSecret(event, finding) && !isPending;
   const action =
     canConfigure(endpoint) && hasRemedies(detail) ? (

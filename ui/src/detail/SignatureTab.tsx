@@ -12,7 +12,7 @@ import { DefineScheme } from "../schemes/DefineScheme";
 import { secretName } from "../schemes/useSchemes";
 import { Release } from "./EventDialogs";
 import { isMade } from "./EventHeading";
-import { CorrectSecret, findingFor, useCanCorrectSecret, useSignatureReport } from "./signature";
+import { CorrectSecret, useCanCorrectSecret, useSignatureReport } from "./signature";
 
 const VERDICTS: Record<Exclude<Signature, "valid">, string> = {
   invalid: "The event carries no signature that matches the endpoint's key.",
@@ -38,8 +38,7 @@ export function SignatureTab({ detail }: { detail: EventDetail }) {
   if (error) return <ErrorCallout error={error} />;
   if (!report) return <p className="dim slow">Checking the signature…</p>;
 
-  const { received } = report;
-  const finding = findingFor(detail, report);
+  const { finding, received } = report;
   // A signed URL may hold a credential.
   const prefix = detail.scheme.signed_url && detail.is_masked ? null : report.signed_prefix;
   return (

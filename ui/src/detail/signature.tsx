@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../backend/tauri";
-import type { Cause, Event, EventDetail, Finding, SignatureReport } from "../backend/types";
+import type { Cause, Event, Finding } from "../backend/types";
 import { Button } from "../components/Button";
 import { EditEndpoint } from "../endpoint-forms/EditEndpoint";
 import { useEndpoint } from "./useEndpoint";
@@ -13,14 +13,6 @@ export function useSignatureReport({ key }: Event) {
     queryKey: ["events", "signature", key],
     queryFn: () => call("signature_report", { key }),
   });
-}
-
-/** For a request with no known signature, it would be about a scheme that is only a default. */
-export function findingFor(
-  { event, came_signed }: EventDetail,
-  report: SignatureReport | undefined,
-) {
-  return event.posted && !came_signed ? null : report?.finding;
 }
 
 /**

@@ -17,6 +17,7 @@ import { endpointLook, lastContact, providerName } from "../looks/endpoints";
 import { isPulled } from "../looks/providers";
 import { canConfigure, isLocal } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
+import { SendAgain } from "../tunnel/TryVendors";
 import { HistoryChart } from "./chart/HistoryChart";
 import { EndpointDialog, type EndpointDialogName } from "./EndpointDialog";
 import { EndpointFigures } from "./EndpointFigures";
@@ -62,6 +63,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
         {canConfigure(endpoint) && (
           <Button onClick={() => open("reception")}>Secrets and replies…</Button>
         )}
+        {sandbox && isLocal(endpoint) && <SendAgain />}
         {polled && <Button onClick={() => pollNow(endpoint)}>Poll now</Button>}
         {paused && saved && acknowledges && (
           <Button

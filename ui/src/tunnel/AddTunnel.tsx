@@ -11,6 +11,7 @@ import { useEnvPaste } from "../schemes/useEnvPaste";
 import { openTunnel, tunnelDialog } from "../state/tunnelDialog";
 import { useWorkspace } from "../state/workspace";
 import { portOf } from "./port";
+import { TryVendors } from "./TryVendors";
 import { TunnelCommands } from "./TunnelCommands";
 
 /** Shows the dialog that was opened through `state/tunnelDialog.ts`. */
@@ -57,7 +58,7 @@ function AddTunnel({ secrets, onClose }: { secrets: FoundSecret[]; onClose: () =
     <FormModal
       title="Receive through a tunnel"
       submitLabel="Start listening"
-      aside={paste.reminder}
+      aside={paste.reminder || <TryVendors onStarted={onClose} />}
       blocked={paste.isAsking}
       onSubmit={add}
       onClose={onClose}
