@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
 import { describe, expect } from "vitest";
 import {
   FORM_TYPE,
@@ -155,6 +156,46 @@ describe("a live request", () => {
     expect(app.requests).toHaveLength(13);
   });
 
+  test("waits in the queue if 100 are open, even with no sender", async ({ tunnel, app }) => {
+    await tunnel.listen(["-f", app.origin]);
+    const finish = app.stall();
+    const leave = new AbortController();
+    setMaxListeners(0, leave.signal);
+    const send = () => tunnel.send("POST", "/", { body: "{}", signal: leave.signal });
+    const left = Promise.allSettled(Array.from({ length: 100 }, send));
+    await app.received(100);
+    leave.abort();
+    await left;
+    expect(await tunnel.post("/last")).toMatchObject(RECEIPT);
+    finish({});
+    expect((await app.received(101)).at(-1).url).toBe("/last");
+  });
+
+  test("is signed for the URL as its vendor spelled it", async ({ tunnel, app }) => {
+    await tunnel.listen(["-f", app.origin], { CREEL_SECRET_SQUARE: SECRET });
+    const name = "x-square-hmacsha256-signature";
+    const signature = hmac(SECRET, "https://hooks.example.test{}", "base64");
+    const headers = { host: "hooks.example.test", [name]: signature };
+    expect(await tunnel.post("/", { body: "{}", headers })).toMatchObject(FROM_THE_APP);
+    expect(app.last.headers[name]).toBe(signature);
+  });
+
+  test("shows no credential from a URL in a header", async ({ creel, tunnel, app }) => {
+    await tunnel.listen(["-f", app.origin]);
+    app.answer = { status: 302, headers: { location: "/login?token=hunter2" } };
+    await tunnel.post("/", { body: "{}", headers: { "x-forwarded-uri": "/?a=1&token=hunter2" } });
+    for (const command of [
+      "events show cr_1",
+      "export",
+      "dead-letters list --json",
+      "routes list",
+    ]) {
+      const { stdout, stderr } = await creel.run(command.split(" "));
+      expect(stdout + stderr, command).toMatch(/\/\?a=1|\/login/);
+      expect(stdout + stderr, command).not.toContain("hunter2");
+    }
+  });
+
   test("that times out or is broken off is a dead letter", async ({ creel, tunnel, app }) => {
     await tunnel.listen(["-f", app.origin, "--timeout", "1s"], SECRETS);
     app.stall();
@@ -302,6 +343,71 @@ describe("a repeat", () => {
     await app.open();
     await untilForwarded(creel, 2);
     expect(idsAt(app)).toEqual(["w1", "w2"]);
+  });
+
+  test("to another path or query is another event", async ({ creel, tunnel, app }) => {
+    await tunnel.listen(["-f", app.origin], SECRETS);
+    const urls = ["/h?tenant=a", "/h?tenant=b", "/other?tenant=a"];
+    for (const url of urls) expect(await tunnel.post(url, order("w1"))).toMatchObject(FROM_THE_APP);
+    expect(app.urls).toEqual(urls);
+
+    const { stdout } = await creel.run(["export"]);
+    await creel.run(["--yes", "events", "delete", ""]);
+    await creel.pipe(stdout, ["import", "-"]);
+    expect(await keys(creel, "is:imported")).toHaveLength(3);
+  });
+
+  test.for(["first", "last"])(
+    "that overlaps and fails %s leaves the event accepted",
+    async (when, { creel, tunnel, app }) => {
+      await tunnel.listen(["-f", app.origin], SECRETS);
+      const attempts = [];
+      for (const status of [200, 409]) {
+        const finish = app.stall();
+        const reply = tunnel.post("/", order("w1"));
+        await app.received(attempts.length + 1);
+        attempts.push({ status, finish, reply });
+      }
+      for (const { status, finish, reply } of when === "first" ? attempts.toReversed() : attempts) {
+        finish({ status });
+        expect((await reply).status).toBe(status);
+      }
+      expect(await keys(creel, "forward:ok")).toEqual(["cr_1"]);
+      expect(await deadLetters(creel)).toEqual([]);
+    },
+  );
+
+  test("that waited in the queue settles the dead letter too", async ({ creel, tunnel, app }) => {
+    await tunnel.listen(["-f", app.origin], SECRETS);
+    app.answer = { status: 500 };
+    await tunnel.post("/", order("w1"));
+    app.answer = {};
+    await creel.json(["routes", "pause", app.origin]);
+    expect(await tunnel.post("/", order("w1", { body: '{"try":2}' }))).toMatchObject(RECEIPT);
+    expect(await deadLetters(creel)).toHaveLength(1);
+    await creel.json(["routes", "resume", app.origin]);
+    await untilForwarded(creel, 1);
+    expect(await deadLetters(creel)).toEqual([]);
+  });
+
+  test("of an answer that broke off gets the handler's answer", async ({ creel, tunnel, app }) => {
+    await tunnel.listen(["-f", app.origin], SECRETS);
+    app.answer = (_, response) => {
+      response.writeHead(200, { "content-length": 100 }).write("x", () => response.destroy());
+    };
+    expect((await tunnel.post("/", order("w1"))).status).toBe(502);
+    expect(await deadLetters(creel)).toMatchObject([{ reason: "Handler closed the connection" }]);
+    app.answer = { body: FROM_THE_APP.text };
+    expect(await tunnel.post("/", order("w1"))).toMatchObject(FROM_THE_APP);
+  });
+
+  test("is not what a real event becomes after a forgery was let through", async ({
+    tunnel,
+    app,
+  }) => {
+    await tunnel.listen(["-f", app.origin, "--allow-unverified", "/h"], SECRETS);
+    await tunnel.post("/h", shopify("a guess", "w1", { body: "{}" }));
+    expect(await tunnel.post("/h", order("w1"))).toMatchObject(FROM_THE_APP);
   });
 
   test("that is forged neither passes nor settles anything", async ({ creel, tunnel, app }) => {

@@ -38,7 +38,7 @@ pub(crate) fn departure(event: &Event, attempt: &Attempt, dead: bool) -> [Span; 
     let remarks = [
         dead.then(|| "dead letter".to_owned()),
         (attempt.outcome == Outcome::Starting).then(|| "the handler may be starting".to_owned()),
-        location.map(|location| format!("redirects to {location}")),
+        location.map(|location| format!("redirects to {}", masked_url(location))),
         attempt.error.clone(),
     ];
     let remarks = remarks.into_iter().flatten().collect::<Vec<_>>().join("; ");

@@ -46,6 +46,27 @@ pub fn masked_url(url: &str) -> String {
         .map_or(url.into(), |(start, query)| format!("{start}?{}", masked_query(query)))
 }
 
+/// Returns the query without its credentials, or `None` if it has nothing else.
+pub(crate) fn without_credentials(query: &str) -> Option<String> {
+    let kept: Vec<_> = query.split('&').filter(|pair| credential_in(pair).is_none()).collect();
+    (!kept.is_empty()).then(|| kept.join("&"))
+}
+
+/// Whether a header of this name holds a URL, whose query may have a credential. Some proxies copy
+/// the request's own URL into one.
+pub(crate) fn holds_a_url(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ["location", "referer", "-uri", "-url"].iter().any(|end| name.ends_with(end))
+}
+
+fn masked_value(name: &str, value: &str) -> String {
+    match names_a_credential(name) {
+        true => HIDDEN.into(),
+        false if holds_a_url(name) => masked_url(value),
+        false => value.into(),
+    }
+}
+
 /// Undoes [`masked_query`] in a query that the user may have edited since.
 pub(crate) fn unmasked_query(edited: &str, original: &str) -> String {
     let mut hidden: Vec<_> = original.split('&').filter(|it| credential_in(it).is_some()).collect();
@@ -59,15 +80,18 @@ pub(crate) fn unmasked_query(edited: &str, original: &str) -> String {
 impl Headers {
     /// Replaces the value of each credential with [`HIDDEN`].
     pub(crate) fn mask(&mut self) {
-        let credentials = self.0.iter_mut().filter(|(name, _)| names_a_credential(name));
-        credentials.for_each(|(_, value)| *value = HIDDEN.into());
+        self.0.iter_mut().for_each(|(name, value)| *value = masked_value(name, value));
     }
 
     /// Undoes [`Self::mask`] in headers that the user may have edited since.
     pub(crate) fn unmask(&mut self, original: &Self) {
         let mut unused: Vec<_> = original.iter().collect();
-        for (name, value) in self.0.iter_mut().filter(|(_, value)| value.trim() == HIDDEN) {
-            if let Some(at) = unused.iter().position(|it| it.0.eq_ignore_ascii_case(name.trim())) {
+        for (name, value) in self.0.iter_mut().filter(|(_, value)| value.contains(HIDDEN)) {
+            let is_its_original = |&(other, plain): &(&str, &str)| {
+                other.eq_ignore_ascii_case(name.trim())
+                    && masked_value(other, plain) == value.trim()
+            };
+            if let Some(at) = unused.iter().position(is_its_original) {
                 *value = unused.remove(at).1.into();
             }
         }

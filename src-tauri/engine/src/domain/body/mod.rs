@@ -14,7 +14,7 @@ pub(crate) use json::with_top_level_value;
 pub(crate) use summary::summary;
 pub(crate) use unpack::{Unpacked, is_compressed, reply_text};
 
-/// GitHub and Slack send an event as JSON in this field of a form, so its paths start at the top.
+/// GitHub and Slack send an event as JSON in this field of a form, so its paths also start at the top.
 const PAYLOAD_FIELD: &str = "payload";
 /// Only the words in the first this many bytes of a body's text are searchable.
 const INDEXED_BYTES: usize = 16 << 20;
@@ -111,8 +111,10 @@ impl<'a> Body<'a> {
                 url::form_urlencoded::parse(bytes)
                     .try_for_each(|(name, text)| visit(&[Step::Key(name)], Leaf::untyped(text)))?;
                 with_json.iter().try_for_each(|(name, json)| {
-                    let start = (name != PAYLOAD_FIELD).then(|| Step::Key(name.clone()));
-                    json::walk(json, Vec::from_iter(start), &mut visit)
+                    if name == PAYLOAD_FIELD {
+                        json::walk(json, Vec::new(), &mut visit)?;
+                    }
+                    json::walk(json, vec![Step::Key(name.clone())], &mut visit)
                 })
             }
             Self::Xml(xml) => xml::walk(xml, visit),

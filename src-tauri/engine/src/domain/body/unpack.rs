@@ -12,6 +12,7 @@ use crate::domain::basics::Headers;
 
 /// A small compressed body can expand without bound, so Creel unpacks at most this much of one.
 const MAX_UNPACKED_MB: usize = 16;
+const MAX_GROWTH_IF_HELD: usize = 32;
 const MAX_CODINGS: usize = 3;
 
 /// A body as it is shown and searched. Most bodies need no change, and are only borrowed.
@@ -32,6 +33,16 @@ impl<'a> Unpacked<'a> {
         content_encoding: Option<&str>,
     ) -> Self {
         Self::up_to(MAX_UNPACKED_MB << 20, bytes, content_type, content_encoding)
+    }
+
+    /// For the index of a held event. Anyone can send those, and only their stored size is limited.
+    pub(crate) fn sparingly(
+        bytes: &'a [u8],
+        content_type: Option<&'a str>,
+        content_encoding: Option<&str>,
+    ) -> Self {
+        let limit = bytes.len().saturating_mul(MAX_GROWTH_IF_HELD).min(MAX_UNPACKED_MB << 20);
+        Self::up_to(limit, bytes, content_type, content_encoding)
     }
 
     pub(crate) fn of_request(bytes: &'a [u8], headers: &'a Headers) -> Self {

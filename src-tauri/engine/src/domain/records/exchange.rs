@@ -11,6 +11,7 @@ string_enum! {
         Tls = "tls",
         NotHttp = "not_http",
         Interrupted = "interrupted",
+        TooLarge = "too_large",
     }
 }
 
@@ -21,6 +22,7 @@ impl Fault {
             Self::Timeout => "Handler did not answer in time",
             Self::Tls => "TLS with the handler failed",
             Self::NotHttp => "Handler did not answer in HTTP",
+            Self::TooLarge => "Handler's answer was too large",
             Self::Interrupted => "The request was cut off",
         }
     }

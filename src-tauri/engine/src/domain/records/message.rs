@@ -55,6 +55,19 @@ impl Request {
         (self.is_guarded, self.was_let_through) = (true, true);
     }
 
+    /// Writes the public URL as its sender signed it, which is also how the handler expects it.
+    pub(crate) fn respell_url(
+        &mut self,
+        keys: &Keys,
+        scheme: Scheme,
+        headers: &Headers,
+        body: &[u8],
+    ) {
+        if let Some(url) = keys.signed_url(scheme, headers, self.covered(body)) {
+            self.public_url = Some(url);
+        }
+    }
+
     /// What the signature that it came with may cover.
     pub(crate) fn covered<'a>(&'a self, body: &'a [u8]) -> Covered<'a> {
         Covered { method: self.method(), url: self.public_url.as_deref(), body }
@@ -88,12 +101,10 @@ impl Message {
         Self { content_type: Some("application/json".into()), body, ..Self::default() }
     }
 
-    pub(crate) fn unpacked(&self) -> Unpacked<'_> {
-        Unpacked::new(
-            &self.body,
-            self.content_type.as_deref(),
-            self.headers.get("content-encoding"),
-        )
+    /// The body as it is indexed.
+    pub(crate) fn unpacked(&self, is_held: bool) -> Unpacked<'_> {
+        let unpack = if is_held { Unpacked::sparingly } else { Unpacked::new };
+        unpack(&self.body, self.content_type.as_deref(), self.headers.get("content-encoding"))
     }
 
     pub(crate) fn id_and_time(&self) -> Option<(String, Option<Timestamp>)> {

@@ -28,7 +28,7 @@ pub(crate) use recognition::fitting_schemes;
 pub use rules::SignedUrl;
 pub(crate) use rules::{Handshake, IdPlace, KeyForm, Part, Rules, SignatureHeader};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-pub(crate) use signed_text::Covered;
+pub(crate) use signed_text::{Covered, url_spellings};
 pub(crate) use timestamps::ARRIVAL_TOLERANCE;
 use ts_rs::TS;
 pub use usual_names::FoundSecret;

@@ -48,19 +48,6 @@ impl Scheme {
         parts.map(|&part| self.text_of(part, headers, timestamp, covered)).collect()
     }
 
-    /// Returns the texts that the sender may have signed. They differ in how the URL is written.
-    pub(crate) fn possible_texts(self, headers: &Headers, covered: Covered) -> Vec<Vec<u8>> {
-        let urls = covered.url.map(spellings).unwrap_or_default();
-        let texts = urls.iter().filter_map(|url| {
-            self.signed_text(
-                headers,
-                self.timestamp(headers),
-                Covered { url: Some(url), ..covered },
-            )
-        });
-        texts.map(|text| text.concat()).collect()
-    }
-
     /// Returns the text that the request's signature covers in front of the body. `None` unless the
     /// signed text ends with the body.
     pub(crate) fn prefix(self, headers: &Headers, covered: Covered) -> Option<String> {
@@ -129,7 +116,7 @@ fn sha256_hex(body: &[u8]) -> String {
 }
 
 /// Vendors sign a URL with or without its port, its escapes, and the slash of an empty path.
-fn spellings(text: &str) -> BTreeSet<String> {
+pub(crate) fn url_spellings(text: &str) -> BTreeSet<String> {
     let mut all =
         BTreeSet::from([text.into(), percent_decode_str(text).decode_utf8_lossy().into()]);
     let Ok(url) = Url::parse(text) else { return all };

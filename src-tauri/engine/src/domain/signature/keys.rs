@@ -4,7 +4,7 @@ use super::{Arrival, Reading, Verdict, key::Key};
 use crate::domain::{
     basics::{Headers, Result, Secret, Timestamp},
     model::{Hold, Signature},
-    schemes::{ARRIVAL_TOLERANCE, Covered, KeyForm, Scheme},
+    schemes::{ARRIVAL_TOLERANCE, Covered, KeyForm, Scheme, url_spellings},
 };
 
 /// The keys of an endpoint or a route. There may be none.
@@ -109,15 +109,7 @@ impl Keys {
         if !scheme.missing(headers).is_empty() {
             return Verdict::invalid(Hold::MissingSignature);
         }
-        let texts = match scheme.default_signed_url() {
-            Some(_) => {
-                let texts = scheme.possible_texts(headers, covered).into_iter();
-                texts.map(|text| vec![text.into()]).collect()
-            }
-            None => Vec::from_iter(scheme.signed_text(headers, scheme.timestamp(headers), covered)),
-        };
-        let verifies = |key: &Key| texts.iter().any(|text| key.verifies(scheme, headers, text));
-        let Some(key) = self.of(scheme).into_iter().find(verifies) else {
+        let Some(key) = self.verifying_key(scheme, headers, covered) else {
             return Verdict::invalid(Hold::WrongSignature);
         };
 
@@ -181,6 +173,24 @@ impl Keys {
         }
         *headers = signed;
         true
+    }
+
+    /// Returns the spelling of the request's URL that its signature covers, if there is one.
+    pub(crate) fn signed_url(
+        &self,
+        scheme: Scheme,
+        headers: &Headers,
+        covered: Covered,
+    ) -> Option<String> {
+        let mut urls = url_spellings(scheme.default_signed_url().and(covered.url)?).into_iter();
+        urls.find(|url| {
+            self.verifying_key(scheme, headers, Covered { url: Some(url), ..covered }).is_some()
+        })
+    }
+
+    fn verifying_key(&self, scheme: Scheme, headers: &Headers, covered: Covered) -> Option<Key> {
+        let text = scheme.signed_text(headers, scheme.timestamp(headers), covered)?;
+        self.of(scheme).into_iter().find(|key| key.verifies(scheme, headers, &text))
     }
 
     fn of(&self, scheme: Scheme) -> Vec<Key> {

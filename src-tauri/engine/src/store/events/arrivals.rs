@@ -1,6 +1,6 @@
 //! Writes a new event's rows, wherever it comes from.
 
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, Row, params};
 
 use super::requests;
 use crate::{
@@ -8,6 +8,7 @@ use crate::{
         EndpointId, EventKey, Message, Origin, Request, Result, Timestamp,
         body::summary,
         signature::{Arrival, Verdict},
+        without_credentials,
     },
     store::db::{Json, Queries, Topic, Tx, digest},
 };
@@ -39,7 +40,7 @@ pub(crate) fn insert(
         Home::Named(name) => (None, Some(name)),
     };
     let Message { id, event_type, content_type, .. } = message;
-    let unpacked = message.unpacked();
+    let unpacked = message.unpacked(verdict.hold.is_some());
     let body = unpacked.body();
     tx.run(
         "INSERT INTO events (endpoint_id, source, origin, parent_key, is_history, provider_id, type,
@@ -104,15 +105,21 @@ pub(crate) fn has_twin(
     received_at: Option<Timestamp>,
 ) -> Result<bool> {
     let Message { id, event_type, body, .. } = message;
-    let has_twin_with = |digest: Option<i32>| {
-        db.value::<bool>(
-            "SELECT EXISTS (SELECT 1 FROM events INDEXED BY events_by_provider_id
-                 JOIN contents ON event_key = key
-                 WHERE provider_id IS ?1 AND digest IS ?6 AND type IS ?2 AND size = length(?3) AND body = ?3
-                     AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE)
-                     AND coalesce((SELECT path FROM requests r WHERE r.event_key = key) = ?7, TRUE))",
-            params![id, event_type, &**body, is_held, received_at, digest, message.request.path],
-        )
+    // An export has no credentials, and an older one has no URL at all.
+    let url_of = |path: Option<String>, query: Option<String>| {
+        Some((path?, query.and_then(|query| without_credentials(&query))))
+    };
+    let url = url_of(message.request.path.clone(), message.request.query.clone());
+    let has_twin_with = |digest: Option<i32>| -> Result<bool> {
+        let urls = db.all(
+            "SELECT r.path, r.query FROM events INDEXED BY events_by_provider_id
+             JOIN contents c ON c.event_key = key LEFT JOIN requests r ON r.event_key = key
+             WHERE provider_id IS ?1 AND digest IS ?6 AND type IS ?2 AND size = length(?3) AND body = ?3
+                 AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE)",
+            params![id, event_type, &**body, is_held, received_at, digest],
+            |row: &Row| Ok(url_of(row.get(0)?, row.get(1)?)),
+        )?;
+        Ok(urls.iter().any(|other| url.is_none() || other.is_none() || *other == url))
     };
     Ok(has_twin_with(Some(digest(body, event_type.as_deref())))? || has_twin_with(None)?)
 }

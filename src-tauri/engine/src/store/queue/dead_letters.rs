@@ -5,7 +5,7 @@ use rusqlite::{Connection, Row, params};
 use crate::{
     domain::{
         DeadLetter, EndpointId, EventKey, Fault, ForwardId, Headers, Result, RouteId, Timestamp,
-        body::reply_text, excerpt,
+        body::reply_text, excerpt, masked_url,
     },
     store::{
         db::{Json, Queries, Topic, Tx, json},
@@ -41,12 +41,14 @@ fn reason_and_answer(row: &Row) -> rusqlite::Result<(String, String)> {
     let headers: Headers = json(row, "response_headers")?;
     let body: Option<Vec<u8>> = row.get("body")?;
     Ok(match (row.get::<_, Option<u16>>("status")?, headers.get("location")) {
-        (Some(300..400), Some(to)) => ("Handler redirected".into(), format!("Location: {to}")),
-        (Some(status), _) => (
+        (Some(300..400), Some(to)) => {
+            ("Handler redirected".into(), format!("Location: {}", masked_url(to)))
+        }
+        (Some(status @ (..200 | 300..)), _) => (
             format!("Handler answered {status}"),
             reply_text(&body.unwrap_or_default(), &headers, 2048).0,
         ),
-        (None, _) => (row.get::<_, Fault>("fault")?.reason().into(), row.get("error")?),
+        _ => (row.get::<_, Fault>("fault")?.reason().into(), row.get("error")?),
     })
 }
 

@@ -18,6 +18,7 @@ pub(crate) struct LiveForward {
 /// A forward of an event, or of a repeat of it.
 pub(crate) struct Earlier {
     pub(crate) id: ForwardId,
+    pub(crate) event: EventKey,
     pub(crate) state: ForwardState,
     pub(crate) is_live: bool,
     pub(crate) is_latest: bool,
@@ -52,7 +53,7 @@ pub(crate) fn has_backlog(db: &Connection, route: RouteId) -> Result<bool> {
 }
 
 /// Returns the route's forwards of `event`. With `by_id`, also those of the events that came to
-/// the same path with the same id.
+/// the same URL with the same id.
 pub(crate) fn earlier(
     db: &Connection,
     route: RouteId,
@@ -60,17 +61,30 @@ pub(crate) fn earlier(
     by_id: bool,
 ) -> Result<Vec<Earlier>> {
     db.all(
-        "SELECT f.id, f.state, f.live, f.latest FROM events own
+        "SELECT f.id, e.key, f.state, f.live, f.latest FROM events own
          CROSS JOIN events e INDEXED BY events_by_provider_id ON e.provider_id = own.provider_id
          CROSS JOIN forwards f INDEXED BY forwards_of_event ON f.event_key = e.key
          WHERE own.key = ?1 AND f.route_id = ?2 AND (e.key = ?1 OR (?3 AND e.origin = 'pulled'
              AND (e.endpoint_id, e.scheme) = (own.endpoint_id, own.scheme)
-             AND (SELECT path FROM requests WHERE event_key = e.key)
-                 IS (SELECT path FROM requests WHERE event_key = ?1)))",
+             AND (SELECT method, path, query, let_through FROM requests WHERE event_key = e.key)
+                 IS (SELECT method, path, query, let_through FROM requests WHERE event_key = ?1)))",
         params![event, route, by_id],
         |row: &Row| {
-            let (id, state, is_live, is_latest) = row.try_into()?;
-            Ok(Earlier { id, state, is_live, is_latest })
+            let (id, event, state, is_live, is_latest) = row.try_into()?;
+            Ok(Earlier { id, event, state, is_live, is_latest })
         },
     )
+}
+
+/// Lets the event's accepted forward speak for it again, in place of a repeat that was skipped.
+pub(crate) fn prefer_accepted(tx: &Tx, route: RouteId, event: EventKey) -> Result<()> {
+    const OWN: &str =
+        "forwards INDEXED BY forwards_of_event WHERE event_key = ?1 AND route_id = ?2";
+    let sql = format!(
+        "UPDATE forwards INDEXED BY forwards_of_event
+         SET latest = (id = (SELECT max(id) FROM {OWN} AND state = 'ok'))
+         WHERE event_key = ?1 AND route_id = ?2 AND EXISTS (SELECT 1 FROM {OWN} AND state = 'ok')
+             AND (SELECT skip FROM {OWN} ORDER BY id DESC) = 'repeated'"
+    );
+    tx.run(&sql, params![event, route]).map(drop)
 }

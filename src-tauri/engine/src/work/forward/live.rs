@@ -7,18 +7,19 @@ use std::{
     time::Duration,
 };
 
+use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use super::{
     exchange::Handler,
     record::{Turn, record_attempt},
+    repeats::Repeatable,
     setup::Dispatch,
 };
 use crate::{
     domain::{
-        EndpointId, Exchange, Fault, ForwardId, ForwardState, Outcome, Private,
-        RECORDED_REPLY_BYTES, Result, RouteId, RouteRow, Signer, Skip, Timestamp, only_reads,
-        signature::Keys,
+        AnsweredBy, EndpointId, Exchange, Fault, ForwardId, Outcome, Private, RECORDED_REPLY_BYTES,
+        Result, RouteId, RouteRow, Signer, Skip, Timestamp, only_reads, signature::Keys,
     },
     store::{
         Durability, Topic, Tx,
@@ -28,6 +29,9 @@ use crate::{
     work::{core::Core, ingest::Ticket},
 };
 
+/// For all local endpoints together. A request keeps its connection to the handler even after its
+/// sender has left, so the limit on senders' connections does not cover it.
+static SLOTS: Semaphore = Semaphore::const_new(100);
 const ABANDONED_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Sends the live requests of one local endpoint.
@@ -45,9 +49,9 @@ pub(crate) struct Sent {
     ticket: Arc<Ticket>,
     endpoint: Option<EndpointId>,
     only_reads: bool,
-    has_unique_id: bool,
-    /// `None` if nothing was sent. Its reply is cut to the length that is recorded.
-    exchange: Option<Arc<Exchange>>,
+    repeatable: Option<Repeatable>,
+    /// Its reply is cut to the length that is recorded. The error says why nothing was sent.
+    exchange: Result<Arc<Exchange>, AnsweredBy>,
 }
 
 impl LiveSender {
@@ -63,7 +67,7 @@ impl LiveSender {
         reply_limit: usize,
         stop: &CancellationToken,
     ) -> (Sent, Option<Vec<u8>>) {
-        let interrupt = stop.child_token();
+        let (ticket, interrupt) = (Arc::new(ticket), stop.child_token());
         let talk = async {
             let dispatch = self.dispatch(&ticket.route).await?;
             let request = dispatch.prepare_with(&webhook, keys, self.core.now());
@@ -77,18 +81,21 @@ impl LiveSender {
             interrupt.cancel();
             std::future::pending().await
         };
-        // The route's own sender meets the same error next, and shows it.
-        let mut exchange = tokio::select! {
-            biased;
-            result = talk => result.ok(),
-            never = cancel_if_withdrawn => never,
+        // After an error, the route's own sender meets the same one, and shows it.
+        let mut exchange = match SLOTS.try_acquire() {
+            Ok(_slot) => tokio::select! {
+                biased;
+                result = talk => result.or(Err(AnsweredBy::HandlerAway)),
+                never = cancel_if_withdrawn => never,
+            },
+            Err(_) => Err(AnsweredBy::Backlog),
         };
-        let whole_reply = exchange.as_mut().and_then(cut_reply);
+        let whole_reply = exchange.as_mut().ok().and_then(cut_reply);
         let sent = Sent {
-            ticket: ticket.into(),
+            repeatable: Repeatable::of(ticket.event, &webhook),
+            ticket: ticket.clone(),
             endpoint: webhook.endpoint,
             only_reads: webhook.request.only_reads(),
-            has_unique_id: webhook.scheme.has_unique_ids(),
             exchange: exchange.map(Arc::new),
         };
         (sent, whole_reply)
@@ -134,27 +141,32 @@ impl LiveSender {
 }
 
 fn cut_reply(exchange: &mut Exchange) -> Option<Vec<u8>> {
-    let is_whole = exchange.fault.is_none() && !exchange.response_truncated;
+    if exchange.response_truncated {
+        let why =
+            "The answer was larger than the endpoint's size limit, so its sender did not get it.";
+        exchange.fault = Some((Fault::TooLarge, why.into()));
+    }
     let start = exchange.response_body.iter().take(RECORDED_REPLY_BYTES).copied().collect();
     let all = std::mem::replace(&mut exchange.response_body, start);
     exchange.response_truncated |= all.len() > RECORDED_REPLY_BYTES;
-    is_whole.then_some(all)
+    exchange.fault.is_none().then_some(all)
 }
 
 impl Sent {
-    pub(crate) fn exchange(&self) -> Option<&Exchange> {
-        self.exchange.as_deref()
+    pub(crate) fn exchange(&self) -> Result<&Exchange, AnsweredBy> {
+        self.exchange.as_deref().map_err(|why| *why)
     }
 
     /// A failure makes a dead letter at once, and never pauses the route. A request that did not
     /// get its attempt joins the queue.
     pub(crate) fn record(&self, tx: &Tx, now: Timestamp) -> Result<()> {
-        let Ticket { ref route, forward, event } = *self.ticket;
-        let Some(exchange) = self.exchange.clone() else {
+        let Ticket { ref route, forward, .. } = *self.ticket;
+        let Ok(exchange) = self.exchange.clone() else {
             return give_to_queue(tx, forward, self.only_reads, now);
         };
         let (outcome, step) = match (exchange.status, &exchange.fault) {
-            (Some(200..300), _) => (Outcome::Ok, Some(Step::Done)),
+            // Without the whole answer, the sender takes it as failed and repeats it.
+            (Some(200..300), None) => (Outcome::Ok, Some(Step::Done)),
             (None, Some((Fault::Interrupted, _))) => (Outcome::Failed, None),
             _ => (Outcome::Failed, (!self.only_reads).then_some(Step::Dead)),
         };
@@ -162,19 +174,23 @@ impl Sent {
         let turn = Turn {
             forward,
             endpoint: self.endpoint.filter(|_| !self.only_reads),
+            repeatable: self.repeatable,
             attempt: Some((outcome, exchange)),
             step: step.unwrap_or(Step::Dead),
             at: now,
         };
-        record_attempt(tx, route.id, &turn, has_advanced && step == Some(Step::Dead))?;
-        if outcome == Outcome::Ok && !self.only_reads {
-            routes::count_forwarded(tx, route.id)?;
-            for earlier in live::earlier(tx, route.id, event, self.has_unique_id)? {
-                if earlier.state == ForwardState::Dead && earlier.is_latest {
-                    queue::skip(tx, earlier.id, Skip::Repeated, now)?;
-                }
+        let mut gave_up = has_advanced && step == Some(Step::Dead);
+        match self.repeatable {
+            Some(event) if gave_up => {
+                gave_up = !event.settle_failure(tx, route.id, forward, now)?
             }
+            Some(event) if outcome == Outcome::Ok => {
+                routes::count_forwarded(tx, route.id)?;
+                event.settle_earlier(tx, route.id, now)?;
+            }
+            _ => {}
         }
+        record_attempt(tx, route.id, &turn, gave_up)?;
         give_to_queue(tx, forward, self.only_reads, now)
     }
 }

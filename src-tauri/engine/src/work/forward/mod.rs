@@ -9,6 +9,7 @@ pub(crate) mod live;
 mod policy;
 mod probe;
 mod record;
+mod repeats;
 mod request;
 mod retry;
 mod sender;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::repeats::Repeatable;
 use crate::{
     domain::{
         DEAD_STREAK_LIMIT, EndpointId, ErrorCode, Exchange, Fault, ForwardId, Outcome, Result,
@@ -20,6 +21,7 @@ use crate::{
 pub(super) struct Turn {
     pub(super) forward: ForwardId,
     pub(super) endpoint: Option<EndpointId>,
+    pub(super) repeatable: Option<Repeatable>,
     pub(super) attempt: Option<(Outcome, Arc<Exchange>)>,
     pub(super) step: Step,
     pub(super) at: Timestamp,
@@ -43,6 +45,9 @@ pub(super) fn record(tx: &Tx, id: RouteId, turns: &[Turn]) -> Result<()> {
         };
         let advanced = queue::advance(tx, turn.forward, step, turn.at)?;
         record_attempt(tx, id, turn, advanced && step == Step::Dead)?;
+        if let Some(event) = turn.repeatable.filter(|_| step == Step::Done) {
+            event.settle_earlier(tx, id, turn.at)?;
+        }
         results.push((turn, advanced.then_some(step)));
     }
     route.map_or(Ok(()), |route| update_route(tx, &route, &results))

@@ -12,6 +12,7 @@ use tracing::Instrument;
 use super::{
     WRITE_RETRY_INTERVAL, policy,
     record::{Turn, record},
+    repeats::Repeatable,
     setup::{Setup, restore_token},
 };
 use crate::{
@@ -274,6 +275,7 @@ impl Sender {
                 self.unrecorded.push(Turn {
                     forward: forward.id,
                     endpoint: forward.webhook.endpoint,
+                    repeatable: None,
                     attempt: None,
                     step: Step::TooOld,
                     at: now,
@@ -345,6 +347,7 @@ impl Sender {
         self.unrecorded.push(Turn {
             forward: forward.id,
             endpoint: forward.webhook.endpoint,
+            repeatable: Repeatable::of(forward.event, &forward.webhook),
             attempt: Some((outcome, exchange.into())),
             step,
             at,

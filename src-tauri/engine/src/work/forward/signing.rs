@@ -28,15 +28,10 @@ pub(super) fn sign(
     let signed_url = scheme.default_signed_url().map(|default| {
         let wants_public = settings.signed_url.unwrap_or(default) == SignedUrl::Public;
         let public = webhook.request.public_url.as_deref().filter(|_| wants_public);
-        match public.and_then(|text| Url::parse(text).ok()) {
-            Some(public) => for_public_url(webhook, public, headers),
-            None => for_target(url, headers),
-        }
+        let public = public.and_then(|text| for_public_url(webhook, text, headers));
+        public.unwrap_or_else(|| for_target(url, headers))
     });
-    let covered = Covered {
-        url: signed_url.as_ref().map(Url::as_str),
-        ..webhook.request.covered(&webhook.body)
-    };
+    let covered = Covered { url: signed_url.as_deref(), ..webhook.request.covered(&webhook.body) };
     // How the endpoint's secret was decoded says nothing about another secret.
     let reading = webhook.reading.filter(|_| signer == Signer::Endpoint);
     keys.sign((scheme, reading), headers, webhook.id(), covered, now) && is_in_own_scheme
@@ -60,17 +55,20 @@ fn secret_fits_scheme(webhook: &Webhook, keys: &Keys, signer: Signer, now: Times
 }
 
 /// A handler may build the URL that it checks from the request, so the headers must agree with it.
-fn for_public_url(webhook: &Webhook, mut public: Url, headers: &mut Headers) -> Url {
-    webhook.scheme.set_body_hash(&mut public, headers, &webhook.body);
+fn for_public_url(webhook: &Webhook, text: &str, headers: &mut Headers) -> Option<String> {
+    let public = Url::parse(text).ok()?;
     headers.set("host", target::authority(&public));
     headers.set("x-forwarded-proto", public.scheme());
-    public
+    let mut with_hash = public.clone();
+    webhook.scheme.set_body_hash(&mut with_hash, headers, &webhook.body);
+    // Parsing changes the spelling, as by adding a slash, and the handler expects the vendor's.
+    Some(if with_hash == public { text.into() } else { with_hash.into() })
 }
 
-fn for_target(url: &Url, headers: &mut Headers) -> Url {
+fn for_target(url: &Url, headers: &mut Headers) -> String {
     headers.0.retain(|(name, _)| {
         let name = name.to_ascii_lowercase();
         name == "x-forwarded-for" || !(name.starts_with("x-forwarded-") || name == "forwarded")
     });
-    url.clone()
+    url.to_string()
 }

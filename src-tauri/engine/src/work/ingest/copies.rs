@@ -17,13 +17,15 @@ pub(super) fn receipt_for(endpoint: EndpointId, message: &Message, verdict: Verd
 }
 
 /// Of the messages with one id and the same value of this, only one may be forwarded. Behind a
-/// tunnel, vendors share a port, and one may send the same event to several paths.
+/// tunnel, vendors share a port, and one may send the same event to several URLs. A request that
+/// was let through must not take the place of a verified one.
 pub(super) fn forwardable_copy(scheme: Scheme, request: &Request, body: &[u8]) -> Vec<u8> {
-    if scheme.has_unique_ids() && !request.is_guarded {
+    if scheme.takes_general_secret() && scheme.has_unique_ids() && !request.is_guarded {
         return FORWARDABLE.to_vec();
     }
+    let [path, query] = [&request.path, &request.query].map(|it| it.as_deref().unwrap_or(""));
     let place =
-        format!("{scheme} {} {}\n", request.method(), request.path.as_deref().unwrap_or(""));
+        format!("{scheme} {} {path}?{query} {}\n", request.method(), request.was_let_through);
     let body = if scheme.has_unique_ids() { &[] } else { body };
     Sha256::new().chain_update(place).chain_update(body).finalize()[..16].to_vec()
 }

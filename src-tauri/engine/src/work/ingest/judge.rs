@@ -106,6 +106,9 @@ fn judge_again(tx: &Tx, core: &Core, verifier: &Verifier, key: EventKey) -> Resu
         return Ok(None);
     }
 
+    if verifier.has_let_through(verdict) {
+        request.let_through();
+    }
     let forwardable = forwardable_copy(scheme, &request, &body);
     let hold = match (event.hold, verdict.hold) {
         _ if stored.released_at.is_some() => None,
@@ -123,9 +126,6 @@ fn judge_again(tx: &Tx, core: &Core, verifier: &Verifier, key: EventKey) -> Resu
     verdicts::set(tx, key, Verdict { hold, ..verdict })?;
     if scheme != event.scheme {
         verdicts::set_scheme(tx, key, scheme)?;
-    }
-    if verifier.has_let_through(verdict) {
-        request.let_through();
     }
     if request != stored.request {
         requests::put(tx, key, &request)?;
@@ -147,7 +147,8 @@ fn new_verdict(
     }
     let scheme = verifier.recognise(&headers).filter(|_| event.posted).unwrap_or(event.scheme);
     let arrival = Arrival { received_at: event.received_at, provider_time: stored.provider_time };
-    let judge = |request: Request| {
+    let judge = |mut request: Request| {
+        request.respell_url(&verifier.keys, scheme, &headers, body);
         let path = request.path.as_deref();
         let verdict = verifier.judge(scheme, (&headers, path), request.covered(body), arrival);
         (scheme, request, verdict)

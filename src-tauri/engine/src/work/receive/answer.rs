@@ -34,7 +34,7 @@ pub(super) struct Answer {
 impl Facts {
     /// Creel's own answer, for a request that no handler has answered.
     pub(super) fn answer(&self, pushed: Pushed, why: AnsweredBy) -> Answer {
-        let receipt = Json(receipt(pushed));
+        let receipt = Json(receipt(pushed, self.has_failed && self.reply != ReplyWith::Receipt));
         let (response, by) = match (&self.handshake, self.reply) {
             (_, ReplyWith::Receipt) if self.has_failed => (receipt.into_response(), why),
             _ if self.has_failed => {
@@ -55,14 +55,17 @@ impl Facts {
         Answer { response, by }
     }
 
-    /// The answer after a live request. `exchange` is `None` if nothing could be sent.
+    /// The answer after a live request. The error in `exchange` says why nothing was sent.
     pub(super) fn answer_after(
         &self,
         pushed: Pushed,
-        exchange: Option<&Exchange>,
+        exchange: Result<&Exchange, AnsweredBy>,
         whole_reply: Option<Vec<u8>>,
     ) -> Answer {
-        let Some(exchange) = exchange else { return self.answer(pushed, AnsweredBy::HandlerAway) };
+        let exchange = match exchange {
+            Ok(exchange) => exchange,
+            Err(why) => return self.answer(pushed, why),
+        };
         let status = match (whole_reply, exchange.status, &exchange.fault) {
             (Some(body), Some(status), _) => {
                 return Answer {
@@ -80,12 +83,12 @@ impl Facts {
     }
 }
 
-fn receipt(pushed: Pushed) -> Value {
+fn receipt(pushed: Pushed, is_refused: bool) -> Value {
     match pushed {
         Pushed::New { is_held, .. } => {
             json!({ "stored": true, "duplicate": false, "held": is_held })
         }
-        Pushed::Duplicate(_) => json!({ "stored": true, "duplicate": true, "held": false }),
+        Pushed::Duplicate(_) => json!({ "stored": true, "duplicate": true, "held": is_refused }),
         Pushed::Deleted => json!({
             "stored": false, "duplicate": true, "held": false,
             "error": "An event with this id was deleted, and stays deleted. Use a new id.",

@@ -151,6 +151,7 @@ impl Inbox {
         let is_certificate_check = local.is_public() && is_certificate_check(headers, &inside);
         let recognised = verifier.recognise(headers);
         let scheme = recognised.unwrap_or_default();
+        request.respell_url(&verifier.keys, scheme, headers, body);
         let verdict = match only_reads || is_certificate_check {
             true => Verdict::UNSIGNED,
             false => verifier.judge(scheme, (headers, Some(path)), request.covered(body), *arrival),

@@ -75,7 +75,11 @@ impl Inbox {
         };
 
         let (answer, answered) = oneshot::channel();
-        self.deliveries.spawn(self.clone().deliver(endpoint, incoming, answer));
+        let delivery = self.clone().deliver(endpoint, incoming, answer);
+        self.deliveries.spawn(async move {
+            delivery.await;
+            drop(share);
+        });
         answered.await.map_err(Error::internal)?
     }
 
@@ -109,11 +113,7 @@ fn refuse_web_pages(endpoint: &EndpointRow, headers: &Headers) -> Result<(), Ref
     Err(reject(StatusCode::FORBIDDEN, "Creel does not accept requests from web pages.", next_step))
 }
 
-async fn read(
-    body: axum::body::Body,
-    limit: usize,
-    share: &mut Share<'_>,
-) -> Result<Bytes, Refusal> {
+async fn read(body: axum::body::Body, limit: usize, share: &mut Share) -> Result<Bytes, Refusal> {
     let (mut chunks, mut bytes) = (body.into_data_stream(), BytesMut::new());
     let broken = |_| {
         reject(

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::domain::{Attempt, Error, ErrorCode, Exchange, Scheme, excerpt, span, target};
+use crate::domain::{
+    Attempt, Error, ErrorCode, Exchange, Outcome, Scheme, excerpt, masked_url, span, target,
+};
 
 pub(crate) fn starting(url: &Url, exchange: &Exchange) -> Error {
     let answer = exchange.status.map_or("closes the connection".into(), |s| format!("answers {s}"));
@@ -45,11 +47,19 @@ pub(crate) fn answer(attempt: &Attempt) -> String {
     let Some(status) = attempt.status else {
         return format!("{handler} gave no answer. {}", attempt.error.as_deref().unwrap_or(""));
     };
+    if let Some(error) =
+        attempt.error.as_ref().filter(|_| attempt.outcome == Outcome::Failed && status < 300)
+    {
+        return format!("{handler} answered {status}, but not in full. {error}");
+    }
     let location =
         attempt.response_headers.get("location").filter(|_| (300..400).contains(&status));
     match (location, excerpt(&attempt.response_body)) {
         (Some(location), _) => {
-            format!("{handler} answered {status}, a redirect to {}.", excerpt(location))
+            format!(
+                "{handler} answered {status}, a redirect to {}.",
+                excerpt(&masked_url(location))
+            )
         }
         (None, body) if body.is_empty() => format!("{handler} answered {status}."),
         (None, body) => format!("{handler} answered {status}: {}.", body.trim_end_matches('.')),

@@ -11,7 +11,7 @@ use super::Line;
 use crate::{
     domain::{
         Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, credential_in,
-        excerpt, names_a_credential,
+        excerpt, holds_a_url, names_a_credential, without_credentials,
     },
     store::{Connection, events, search::Search},
 };
@@ -57,8 +57,12 @@ impl LeftOut {
     /// Returns the query without its credentials, or `None` if it had nothing else.
     fn take_from_query(&mut self, query: &str) -> Option<String> {
         self.query_names.extend(query.split('&').filter_map(credential_in).map(Into::into));
-        let kept: Vec<_> = query.split('&').filter(|pair| credential_in(pair).is_none()).collect();
-        (!kept.is_empty()).then(|| kept.join("&"))
+        without_credentials(query)
+    }
+
+    fn take_from_url(&mut self, url: &str) -> String {
+        let Some((start, query)) = url.split_once('?') else { return url.into() };
+        self.take_from_query(query).map_or(start.into(), |query| format!("{start}?{query}"))
     }
 
     fn describe(self) -> Option<String> {
@@ -82,10 +86,10 @@ fn exported(db: &Connection, key: EventKey, left_out: &mut LeftOut) -> Result<Ex
     let credentials = detail_row.headers.0.extract_if(.., |(name, _)| names_a_credential(name));
     left_out.header_names.extend(credentials.map(|(name, _)| name.to_ascii_lowercase()));
     let query = event.query.and_then(|query| left_out.take_from_query(&query));
-    let public_url = detail_row.request.public_url.map(|url| {
-        let start = url.split('?').next().unwrap_or_default();
-        query.as_ref().map_or(start.into(), |query| format!("{start}?{query}"))
-    });
+    let public_url = detail_row.request.public_url.map(|url| left_out.take_from_url(&url));
+    for (_, url) in detail_row.headers.0.iter_mut().filter(|(name, _)| holds_a_url(name)) {
+        *url = left_out.take_from_url(url);
+    }
     let mut body = events::body(db, key)?;
     // Such a body is the whole message as it came, with its headers.
     let is_raw_message = event.hold.is_some_and(|hold| !hold.is_releasable());
