@@ -168,6 +168,9 @@ commands! {
     delete_view(id: ViewId) -> () { app.engine.delete_view(id).await }
 
     event(key: EventKey) -> EventDetail { Ok(app.engine.event(key).await?.masked()) }
+    event_secret(key: EventKey) -> Option<String> {
+        Ok(app.engine.event_secret(key).await?.map(|secret| secret.expose().to_owned()))
+    }
     revealed_event(key: EventKey) -> EventDetail { app.engine.event(key).await }
     readable_body(key: EventKey) -> Option<ReadableBody> { app.engine.readable_body(key).await }
     event_body(key: EventKey) -> Body { Ok(app.engine.event_body(key).await?.into()) }
@@ -341,6 +344,6 @@ struct HandlerSecret {
 
 impl HandlerSecret {
     fn expose(sealed: creel_engine::HandlerSecret) -> Self {
-        Self { endpoint: sealed.endpoint, secret: sealed.secret.expose().to_owned() }
+        Self { endpoint: sealed.owner(), secret: sealed.secret.expose().to_owned() }
     }
 }

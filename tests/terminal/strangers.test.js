@@ -431,3 +431,11 @@ describe("a user's own scheme", () => {
     expect(await names(creel)).toEqual(before);
   });
 });
+
+test("--print-secret gives each vendor's secret that can sign", async ({ creel, tunnel }) => {
+  const publicKey = "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a";
+  await tunnel.save([], { CREEL_SECRET_SLACK: "s", CREEL_SECRET_DISCORD: publicKey });
+  expect(await creel.json(["listen", "--print-secret"])).toEqual([
+    { endpoint: "tunnel", scheme: "slack", secret: "s" },
+  ]);
+});

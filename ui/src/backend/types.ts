@@ -61,6 +61,7 @@ export type Commands = {
   save_view: { args: [{ name: string, query: string }], reply: View },
   delete_view: { args: [{ id: ViewId }], reply: null },
   event: { args: [{ key: EventKey }], reply: EventDetail },
+  event_secret: { args: [{ key: EventKey }], reply: string | null },
   revealed_event: { args: [{ key: EventKey }], reply: EventDetail },
   readable_body: { args: [{ key: EventKey }], reply: ReadableBody | null },
   event_body: { args: [{ key: EventKey }], reply: Body },

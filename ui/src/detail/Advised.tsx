@@ -8,7 +8,6 @@ import { shortTarget } from "../format/target";
 import { describeFailure, failureLine } from "../looks/forwards";
 import { useWorkspace } from "../state/workspace";
 import { Settle } from "./Settle";
-import { useEndpoint } from "./useEndpoint";
 
 interface Props {
   event: Event;
@@ -21,14 +20,12 @@ export function Advised({ event, forward, advice }: Props) {
   const route = useWorkspace().overview.routes.find(({ id }) => id === forward.route_id);
   const target = abridge(shortTarget(forward.target));
   const said = failureLine(forward);
-  // Only an endpoint's general secret can be copied, and a vendor's own may have signed instead.
-  const hasVendorSecrets = Boolean(useEndpoint(event)?.secret_schemes.length);
-  const endpoint = advice.signer === "endpoint" && !hasVendorSecrets && event.endpoint_id;
+  const endpoint = advice.signer === "endpoint" && event.endpoint_id;
   const ownRoute = advice.signer === "route" && route?.has_own_secret && route.id;
 
   async function copySecret() {
     const secret =
-      (endpoint && (await call("endpoint_secret", { id: endpoint }))) ||
+      (endpoint && (await call("event_secret", { key: event.key }))) ||
       (ownRoute && (await call("handler_secrets", { id: ownRoute }))[0]?.secret);
     if (secret)
       return copy(endpoint ? `the secret of ${event.endpoint}` : "the route's secret", secret);

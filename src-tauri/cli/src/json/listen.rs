@@ -76,11 +76,18 @@ pub(crate) struct Replayed<'a> {
 pub(crate) struct HandlerSecret<'a> {
     /// `None` for a route's own secret.
     endpoint: Option<&'a str>,
+    /// Only a local endpoint's secret for one scheme has this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scheme: Option<engine::Scheme>,
     secret: &'a str,
 }
 
 impl<'a> From<&'a engine::HandlerSecret> for HandlerSecret<'a> {
     fn from(secret: &'a engine::HandlerSecret) -> Self {
-        Self { endpoint: secret.endpoint.as_deref(), secret: secret.secret.expose() }
+        Self {
+            endpoint: secret.endpoint.as_deref(),
+            scheme: secret.scheme,
+            secret: secret.secret.expose(),
+        }
     }
 }

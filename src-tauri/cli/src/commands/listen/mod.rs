@@ -222,10 +222,10 @@ async fn print_secrets(context: &Context, plan: &RunPlan) -> Result {
     context.output.print(secrets.iter().map(json::HandlerSecret::from), || match &secrets[..] {
         // The secret is printed alone, for `SECRET=$(creel listen --print-secret)`.
         [only] => vec![Span::plain(only.secret.expose()).into()],
-        several => {
-            Table::with_headings(["ENDPOINT", "SECRET"]).lines(several.iter().map(|each| {
-                [Span::known(each.endpoint.as_ref()), Span::plain(each.secret.expose())]
-            }))
-        }
+        several => Table::with_headings(["ENDPOINT", "SECRET"]).lines(
+            several
+                .iter()
+                .map(|each| [Span::known(each.owner()), Span::plain(each.secret.expose())]),
+        ),
     })
 }

@@ -139,7 +139,10 @@ fn decompress(bytes: &[u8], coding: &str, limit: usize) -> Option<(Vec<u8>, bool
         let is_whole =
             decoder.take(limit as u64 + 1).read_to_end(&mut plain).is_ok_and(|n| n <= limit);
         plain.truncate(limit);
-        (!plain.is_empty()).then_some((plain, is_whole))
+        // A relay may have decompressed the body and kept the header, and text can look like the
+        // start of a compressed stream.
+        let is_real = !plain.is_empty() && (is_whole || str::from_utf8(bytes).is_err());
+        is_real.then_some((plain, is_whole))
     };
     match coding {
         "gzip" | "x-gzip" => read(&mut MultiGzDecoder::new(bytes)),
@@ -168,4 +171,31 @@ pub(super) fn in_utf8(bytes: &[u8], content_type: Option<&str>) -> Option<(Strin
 fn parameter(content_type: Option<&str>, name: &str) -> Option<String> {
     let with_parameters = content_type.filter(|text| text.contains(';'))?;
     Some(with_parameters.trim().parse::<Mime>().ok()?.get_param(name)?.as_str().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use ruzstd::encoding::{CompressionLevel, compress_to_vec};
+
+    use super::*;
+
+    #[test]
+    fn plain_text_stays_as_it_is_under_any_encoding_header() {
+        for coding in ["gzip", "deflate", "br", "zstd", "identity"] {
+            for first in ' '..='~' {
+                let text = format!("{first}\"order\": \"a relay has decompressed this body\"}}");
+                let unpacked = Unpacked::new(text.as_bytes(), None, Some(coding));
+                assert_eq!(unpacked.bytes, text.as_bytes(), "{coding} {first}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_held_body_is_unpacked_only_to_a_multiple_of_its_size() {
+        let plain = "word ".repeat(100_000);
+        let packed = compress_to_vec(plain.as_bytes(), CompressionLevel::Fastest);
+        assert_eq!(Unpacked::new(&packed, None, Some("zstd")).bytes, plain.as_bytes());
+        let held = Unpacked::sparingly(&packed, None, Some("zstd"));
+        assert_eq!((held.bytes.len(), held.is_partial), (packed.len() * MAX_GROWTH_IF_HELD, true));
+    }
 }

@@ -77,6 +77,10 @@ impl Keys {
         self.of(scheme).iter().any(|key| matches!(key, Key::Hmac { .. }))
     }
 
+    pub(crate) fn of_schemes(&self) -> impl Iterator<Item = (Scheme, Secret)> {
+        self.of_schemes.iter().cloned()
+    }
+
     /// The secret that was given for this scheme. Svix and Standard Webhooks share theirs.
     pub(crate) fn own_secret(&self, scheme: Scheme) -> Option<&Secret> {
         let find = |fits: &dyn Fn(Scheme) -> bool| self.of_schemes.iter().find(|it| fits(it.0));

@@ -94,7 +94,7 @@ pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> R
         (Signer::Endpoint, Some(id)) => {
             format!("the signing secret of {}", endpoints::get(db, id)?.name)
         }
-        (Signer::Endpoint, None) => "its endpoint's signing secret".into(),
+        (Signer::Endpoint, None) => format!("the secret in {}", scheme.variable()),
         (Signer::Route, _) => "this route's own secret".into(),
         (Signer::Given, _) => "the secret that was given for this target".into(),
     };
