@@ -123,7 +123,8 @@ test("a token rotated in the middle of a backlog loses nothing", async ({
   expect((await endpoint.inspect()).unacknowledged).toBe(600);
   await app.submit("Rotate token");
 
-  const requests = await handler.received(900);
+  // Nothing arrives until the stalled poll reaches its deadline of 30 seconds.
+  const requests = await handler.received(900, { timeout: 60_000 });
   expect(handler.ids).toEqual(idsOf(messages));
   expect(requests.every(({ verified }) => verified)).toBe(true);
   expect((await endpoint.inspect()).token).not.toBe(endpoint.token);
