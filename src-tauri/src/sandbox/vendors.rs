@@ -31,7 +31,8 @@ impl Inbox {
         let vendors = sandbox.pushers();
         let mut endpoints = engine.endpoints().await?.into_iter();
         let endpoint = match endpoints.find(|it| it.sandbox && it.provider == ProviderKind::Local) {
-            Some(known) if known.state == EndpointState::Live => known,
+            // It may be starting, and a check would then take its own port for another program's.
+            Some(known) if known.state != EndpointState::Paused => known,
             known => connect(engine, known.as_ref().and_then(port_of).unwrap_or(ANY_PORT)).await?,
         };
         let id = endpoint.id;
@@ -39,7 +40,7 @@ impl Inbox {
         route_to_handler(engine, id, sandbox.handler_url()).await?;
         engine.resume_endpoint(id).await?;
 
-        // Another program may take a port between the check and the endpoint's start.
+        // Another program may have taken the port since it was chosen.
         let port = match wait_until_listening(engine, id).await {
             Err(error) if error.code == ErrorCode::PortTaken => {
                 connect(engine, ANY_PORT).await?;
