@@ -86,3 +86,38 @@ test.for([
     expect(headers).toMatchObject({ [header]: "v0=00", "webhook-signature": expect.any(String) });
   },
 );
+
+test("a failed replay to another target is named, and discarding it settles the event", async ({
+  creel,
+  endpoint,
+  handler,
+  startHandler,
+}) => {
+  await creel.addEndpoint("shop", endpoint);
+  await creel.json(["routes", "add", handler.url]);
+  await endpoint.publish(numbered(1));
+  await creel.drain();
+  const elsewhere = await startHandler();
+  elsewhere.answer = 401;
+  await creel.run(["replay", "id:m0", "-f", elsewhere.url, "--max-attempts", "1"]);
+  expect((await creel.run(["events", "list"])).stdout).toContain(`dead at ${elsewhere.url}`);
+
+  await creel.json(["dead-letters", "discard", "cr_1", "--yes"]);
+  expect(await creel.json(["events", "list"])).toMatchObject([
+    { forward: "ok", dead_target: null },
+  ]);
+});
+
+test("removing an endpoint names the events that were never delivered", async ({
+  creel,
+  endpoint,
+  handler,
+}) => {
+  await creel.addEndpoint("shop", endpoint);
+  await creel.json(["routes", "add", handler.url, "--max-attempts", "1"]);
+  handler.answer = 500;
+  await endpoint.publish(numbered(8));
+  await creel.drain();
+  const { stderr } = await creel.run(["endpoints", "remove", "shop"]);
+  expect(stderr).toContain("never be delivered: 3 queued events, 5 dead letters");
+});
