@@ -30,7 +30,7 @@ impl Inbox {
     pub(super) async fn open(engine: &Engine, sandbox: &Sandbox) -> Result<Self> {
         let vendors = sandbox.pushers();
         let mut endpoints = engine.endpoints().await?.into_iter();
-        let endpoint = match endpoints.find(|it| it.sandbox && it.provider == ProviderKind::Local) {
+        let endpoint = match endpoints.find(|it| it.sandbox && it.reception.is_some()) {
             // It may be starting, and a check would then take its own port for another program's.
             Some(known) if known.state != EndpointState::Paused => known,
             known => connect(engine, known.as_ref().and_then(port_of).unwrap_or(ANY_PORT)).await?,

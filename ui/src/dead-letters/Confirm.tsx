@@ -3,6 +3,7 @@ import { discard, erase, requeue } from "../actions/deadLetters";
 import { Callout } from "../components/Callout";
 import { FormModal } from "../components/Modal";
 import { count, plural } from "../format/amount";
+import { listed } from "../format/list";
 import { providerName } from "../looks/endpoints";
 import {
   type FailedLetter,
@@ -71,7 +72,7 @@ function word({ action, letters }: Question): Wording {
     };
   }
 
-  const provider = list.format(new Set(letters.map(({ account }) => providerName(account))));
+  const provider = listed(new Set(letters.map(({ account }) => providerName(account))));
   if (action === "delete") {
     return {
       title: `Delete ${them} at ${provider}?`,
@@ -150,11 +151,10 @@ function ForeignWarning({ letters }: { letters: RemoteLetter[] }) {
   );
 }
 
-const list = new Intl.ListFormat("en-GB");
 const MAX_NAMED = 5;
 
 function nameEndpoints(letters: Letter[]): string {
   const names = [...new Set(letters.map(({ endpoint }) => endpoint))];
   const more = names.splice(MAX_NAMED).length;
-  return list.format(more > 0 ? [...names, plural(more, "other")] : names);
+  return listed(more > 0 ? [...names, plural(more, "other")] : names);
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { zone } from "../state/preferences";
 import { size } from "./amount";
-import { shortTarget } from "./target";
+import { isBareServer, shortTarget } from "./target";
 import { moment, span, until } from "./time";
 
 test.each([
@@ -18,8 +18,6 @@ test.each([
   [1024 * 1024 - 1, "1 MB"],
   [31 * 1024 * 1024, "31 MB"],
 ])("%i bytes are %s", (bytes, text) => expect(size(bytes)).toBe(text));
-
-import { isBareServer } from "./target";
 
 test("a countdown does not reach zero early", () => {
   expect(until(new Date(10_200).toISOString(), 10_000)).toBe("1 s");

@@ -6,7 +6,6 @@ use crate::{
         Base, Caveat, Composed, Composition, Origin, ReplayPlan, RequestEdit, Result, Scheme,
         fitting_schemes,
         signature::{Arrival, Verdict},
-        tokens,
     },
     store::{
         endpoints,
@@ -54,12 +53,11 @@ impl Engine {
         let draft = Draft { base, event_type, headers, body, request };
         let Made { mut message, kept_id, replaced_headers } =
             draft.apply_to(original, self.now())?;
-        if let Some(token) = tokens::take(&mut message.headers) {
-            message.request.token = Some(self.core.vault.seal_secret(&token).await?);
+        if let Some(token) = self.core.vault.take_token(&mut message.headers).await? {
+            message.request.token = Some(token);
         }
         let is_outdated = message.scheme.is_expired(&message.headers, &message.body, self.now());
-        let caveat = match message.scheme.caveat() {
-            _ if message.request.is_guarded => Some(Caveat::Unverified),
+        let caveat = match Caveat::of(message.scheme, message.request.is_guarded) {
             Some(Caveat::TimeInBody) if !is_outdated => None,
             caveat => caveat,
         };

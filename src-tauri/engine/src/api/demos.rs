@@ -29,8 +29,8 @@ impl Engine {
     }
 
     /// Adds a sandbox endpoint, or updates its credentials. A new one is paused, so that it can get
-    /// a route first. A local one moves to the port in `credentials` alone. With any other, all
-    /// the sandbox endpoints that are pulled move there.
+    /// a route first. A local one moves to the port in `credentials`. The pulled ones share a port,
+    /// so they all move there together.
     pub async fn connect_sandbox(&self, credentials: Credentials) -> Result<Endpoint> {
         let credentials = credentials.completed()?;
         let address = credentials.address(true)?;

@@ -84,6 +84,11 @@ string_enum! {
 impl Caveat {
     pub const ALL: &[Self] = &[Self::Unverified, Self::OnlyVendorSigns, Self::TimeInBody];
 
+    /// The one that applies to a request in this scheme.
+    pub(crate) fn of(scheme: Scheme, is_unverified: bool) -> Option<Self> {
+        if is_unverified { Some(Self::Unverified) } else { scheme.caveat() }
+    }
+
     /// Says why, and what works instead.
     pub fn explanation(self) -> &'static str {
         match self {

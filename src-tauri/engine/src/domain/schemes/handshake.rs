@@ -10,8 +10,7 @@ use crate::domain::{
 
 impl Handshake {
     /// Returns the answer if `body` is this handshake. A string is sent as plain text.
-    /// `verified_with` is the secret or the key, if
-    /// it has verified the request.
+    /// `verified_with` is the secret or the key, if it has verified the request.
     pub(crate) fn answer(self, body: &Body, verified_with: Option<&Secret>) -> Option<Value> {
         let has = |path, wanted| body.at(path).filter(|found| found == wanted);
         match self {

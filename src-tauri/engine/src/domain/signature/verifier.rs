@@ -71,12 +71,10 @@ impl Verifier {
     ) -> Verdict {
         let verdict = self.keys.judge(scheme, headers, covered, arrival);
         let Some(LocalRules { reception, .. }) = &self.local else { return verdict };
-        let is_recognised = self.recognise(headers).is_some();
+        let recognised = || self.recognise(headers).and(Some(scheme));
         match verdict {
             _ if verdict.is_authentic() || self.keys.is_empty() => verdict,
-            _ if reception.lets_through(is_recognised.then_some(scheme), path) => {
-                Verdict::unchecked(None)
-            }
+            _ if reception.lets_through(recognised(), path) => Verdict::unchecked(None),
             _ if self.keys.are_meant_for(scheme) => verdict,
             _ if scheme.signature().value(headers).is_none() => {
                 Verdict::invalid(Hold::MissingSignature)

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tokio::{sync::OnceCell, task::spawn_blocking};
 
 use crate::{
-    domain::{Error, KeyStore, Private, Result, Sealed, SealedParts, Secret},
+    domain::{Error, Headers, KeyStore, Private, Result, Sealed, SealedParts, Secret, tokens},
     store::{Store, state::facts},
     support::{
         locks::{Duty, Locks},
@@ -47,6 +47,12 @@ impl Vault {
     pub(crate) async fn unseal_secret(&self, sealed: &Sealed) -> Result<Secret> {
         self.unlock().await?;
         self.unseal_unlocked(sealed)
+    }
+
+    /// Takes the token out of a request's headers, if they have one, and returns it encrypted.
+    pub(crate) async fn take_token(&self, headers: &mut Headers) -> Result<Option<Sealed>> {
+        let Some(token) = tokens::take(headers) else { return Ok(None) };
+        self.seal_secret(&token).await.map(Some)
     }
 
     pub(crate) async fn seal_route(&self, private: &Private) -> Result<SealedParts> {

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     domain::{
         AnsweredBy, EndpointId, Exchange, Fault, ForwardId, Outcome, Private, RECORDED_REPLY_BYTES,
-        Result, RouteId, RouteRow, Signer, Skip, Timestamp, only_reads, signature::Keys,
+        Result, RouteId, RouteRow, Skip, Timestamp, only_reads, signature::Keys,
     },
     store::{
         Durability, Topic, Tx,
@@ -107,12 +107,9 @@ impl LiveSender {
         {
             return Ok(dispatch.clone());
         }
-        let (private, signer) = match self.unsaved.get(&route.id) {
-            Some(Some(private)) => (private.clone(), Signer::Given),
-            _ => (self.core.vault.unseal_route(&route.sealed).await?, Signer::Route),
-        };
+        let unsaved = self.unsaved.get(&route.id).and_then(Option::as_ref);
         let handler = Handler::new(&route.settings, self.core.clock.clone())?;
-        let dispatch = Arc::new(Dispatch::new(handler, route.settings.clone(), private, signer)?);
+        let dispatch = Arc::new(Dispatch::of_route(&self.core, route, unsaved, handler).await?);
         lock(&self.dispatches).insert(route.id, (route.clone(), dispatch.clone()));
         Ok(dispatch)
     }

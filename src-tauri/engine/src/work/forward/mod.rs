@@ -37,7 +37,7 @@ use crate::{
 };
 
 /// The time between tries at a write that the database has refused.
-const WRITE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
+pub(crate) const WRITE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Sends on the route whenever no other process does, until `stop`.
 pub(crate) async fn keep_sending(

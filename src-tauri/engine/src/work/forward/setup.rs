@@ -45,6 +45,20 @@ impl Dispatch {
         })
     }
 
+    /// `unsaved` is what a run keeps in memory for a route of its own.
+    pub(super) async fn of_route(
+        core: &Core,
+        route: &RouteRow,
+        unsaved: Option<&Private>,
+        handler: Handler,
+    ) -> Result<Self> {
+        let (private, signer) = match unsaved {
+            Some(private) => (private.clone(), Signer::Given),
+            None => (core.vault.unseal_route(&route.sealed).await?, Signer::Route),
+        };
+        Self::new(handler, route.settings.clone(), private, signer)
+    }
+
     /// Loads the keys that sign the endpoint's events. It fails if they exist but cannot be read,
     /// and then nothing may be sent.
     pub(super) async fn load_keys(
@@ -106,8 +120,7 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    /// `unsaved` is what a run keeps in memory for a route of its own. The connections of
-    /// `previous` stay in use if the route's settings are the same.
+    /// The connections of `previous` stay in use if the route's settings are the same.
     pub(super) async fn load(
         core: &Core,
         id: RouteId,
@@ -118,15 +131,11 @@ impl Setup {
             core.store.read(move |db| Ok((routes::get(db, id)?, endpoints::all(db)?))).await?;
         let via_headers =
             endpoints.iter().filter_map(|row| Some((row.id, loops::via_header(row)?))).collect();
-        let (private, signer) = match unsaved {
-            Some(private) => (private.clone(), Signer::Given),
-            None => (core.vault.unseal_route(&route.sealed).await?, Signer::Route),
-        };
         let handler = match previous.filter(|previous| previous.route.settings == route.settings) {
             Some(previous) => previous.dispatch.handler.clone(),
             None => Handler::new(&route.settings, core.clock.clone())?,
         };
-        let dispatch = Dispatch::new(handler, route.settings.clone(), private, signer)?;
+        let dispatch = Dispatch::of_route(core, &route, unsaved, handler).await?;
         Ok(Self { route, dispatch, via_headers, judged_through: HashMap::new() })
     }
 }

@@ -1,6 +1,6 @@
 //! Takes a request that has arrived in full through its steps: verify, store, send live, answer.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use axum::{http::StatusCode, response::Response};
 use bytes::Bytes;
@@ -15,11 +15,10 @@ use super::{
 use crate::{
     domain::{
         AnsweredBy, EndpointRow, Handshake, Headers, Message, Origin, ReplyWith, Request, Result,
-        Sample, Signature,
+        Sample, Scheme, Signature,
         body::{Body, Unpacked},
         event_type_of, is_certificate_check, only_reads,
-        signature::{self, Arrival, Verdict, Verifier},
-        tokens,
+        signature::{self, Arrival, Keys, Verdict, Verifier},
     },
     store::{
         Durability,
@@ -27,11 +26,13 @@ use crate::{
         events::{self, requests, verdicts},
         queue::{Basis, Webhook},
     },
-    work::ingest::{self, Passage, Push, Pushed, Ticket, loops},
+    work::{
+        forward::WRITE_RETRY_INTERVAL,
+        ingest::{self, Passage, Push, Pushed, Ticket, loops},
+    },
 };
 
 const MAX_HELD_BYTES: u64 = 1 << 30;
-const WRITE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) struct Incoming {
     pub(super) method: String,
@@ -132,10 +133,7 @@ impl Inbox {
         let verifier = self.verifier(endpoint).await?;
         let local = verifier.local.clone().unwrap_or_default();
         let mut stored_headers = headers.clone();
-        let token = match tokens::take(&mut stored_headers) {
-            Some(token) => Some(self.core.vault.seal_secret(&token).await?),
-            None => None,
-        };
+        let token = self.core.vault.take_token(&mut stored_headers).await?;
         let mut request = Request {
             method: Some(method.clone()),
             path: Some(path.clone()),
@@ -164,7 +162,8 @@ impl Inbox {
         });
         let handshake = match is_certificate_check {
             true => Some(Value::from("")),
-            false => handshake(&verifier, headers, &inside, verdict).filter(|_| local.is_public()),
+            false if local.is_public() => handshake(&verifier.keys, recognised, &inside, verdict),
+            false => None,
         };
         let message = Message {
             // With no id of its own, each request is an event of its own.
@@ -224,15 +223,15 @@ impl Inbox {
 
 /// An unsigned request may be Slack's too, as when a user tries the challenge by hand.
 fn handshake(
-    verifier: &Verifier,
-    headers: &Headers,
+    keys: &Keys,
+    recognised: Option<Scheme>,
     body: &Body,
     verdict: Verdict,
 ) -> Option<Value> {
-    let Some(scheme) = verifier.recognise(headers) else {
+    let Some(scheme) = recognised else {
         return Handshake::EchoChallenge.answer(body, None);
     };
-    let secret = verifier.keys.secret_for(scheme).filter(|_| verdict.signature == Signature::Valid);
+    let secret = keys.secret_for(scheme).filter(|_| verdict.signature == Signature::Valid);
     scheme.rules().handshake?.answer(body, secret)
 }
 

@@ -168,11 +168,11 @@ impl Choice {
     /// `needy` is how many of the event's forwards have no secret but its endpoint's.
     fn count_signing(&mut self, event: &Event, is_released: bool, needy: u64) {
         let scheme = event.scheme;
-        match scheme.caveat() {
-            _ if event.unverified && !is_released => return self.count.unverified += 1,
+        match Caveat::of(scheme, event.unverified && !is_released) {
+            Some(Caveat::Unverified) => return self.count.unverified += 1,
             Some(Caveat::OnlyVendorSigns) => return self.count.only_vendor_signs += 1,
             Some(Caveat::TimeInBody) => self.count.time_in_body += 1,
-            Some(Caveat::Unverified) | None => {}
+            None => {}
         }
         let basis = Basis::of(event.origin, event.signature);
         let may_be_general =

@@ -31,7 +31,8 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
         releasable: may_be_released,
         scheme: event.scheme.descriptor(),
         came_signed,
-        caveat: caveat(&event).filter(|_| event.hold.is_none() && !event.only_reads()),
+        caveat: Caveat::of(event.scheme, event.unverified)
+            .filter(|_| event.hold.is_none() && !event.only_reads()),
         public_url: detail_row.request.public_url,
         sender_answer: detail_row.sender_answer,
         is_masked: false,
@@ -43,10 +44,6 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
         forwards: forwards.map(|forward| advised(db, &event, forward)).collect::<Result<_>>()?,
         event,
     })
-}
-
-pub(crate) fn caveat(event: &Event) -> Option<Caveat> {
-    event.unverified.then_some(Caveat::Unverified).or(event.scheme.caveat())
 }
 
 /// Adds advice, if the handler's last answer looks like a refusal of the signature.
@@ -66,7 +63,7 @@ pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> R
     let is_outdated = || -> Result<bool> {
         Ok(scheme.is_expired(request_headers, &events::body(db, event.key)?, started_at))
     };
-    let why_not = match caveat(event) {
+    let why_not = match Caveat::of(scheme, event.unverified) {
         _ if event.only_reads() => return Ok(forward),
         Some(Caveat::TimeInBody) if !is_outdated()? => None,
         caveat => caveat.map(|caveat| caveat.explanation().to_owned()),

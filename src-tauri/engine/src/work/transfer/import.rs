@@ -19,7 +19,6 @@ use crate::{
         body::{Body, Unpacked},
         event_type_of, excerpt, fitting_schemes,
         signature::{Arrival, Verdict},
-        tokens,
     },
     store::{
         Tx,
@@ -62,13 +61,12 @@ pub(crate) async fn import(
             break;
         }
         for usable in batch.iter_mut().flat_map(|(_, parsed)| parsed) {
-            if let Some(token) = tokens::take(&mut usable.line.headers) {
-                usable.token = Some(core.vault.seal_secret(&token).await?);
-            }
+            usable.token = core.vault.take_token(&mut usable.line.headers).await?;
         }
         let store = bulk.each(batch, imported, |core, tx, lines, imported| {
+            let own_schemes = schemes::own(tx)?;
             for (number, line) in lines {
-                add(tx, number, line, core.now(), imported)?;
+                add(tx, number, line, &own_schemes, core.now(), imported)?;
             }
             Ok(())
         });
@@ -201,6 +199,7 @@ fn add(
     tx: &Tx,
     number: u64,
     parsed: Parsed,
+    own_schemes: &[Scheme],
     now: Timestamp,
     imported: &mut Imported,
 ) -> Result<()> {
@@ -225,15 +224,14 @@ fn add(
     let made_up = || format!("msg_{}", hex::encode(&Sha256::digest(&body)[..12]));
     let is_sendable = line.hold.is_none_or(|hold| hold.is_releasable());
     // The name may be that of a scheme which only another Creel has.
-    let own_schemes = schemes::own(tx)?;
-    let named = line.scheme.and_then(|name| Scheme::named(&name, &own_schemes).ok());
+    let named = line.scheme.and_then(|name| Scheme::named(&name, own_schemes).ok());
     let mut message = Message {
         id: line.id.filter(|id| !id.is_empty()).or_else(|| is_sendable.then(made_up)),
         event_type: line.event_type,
         occurred_at: line.occurred_at,
         content_type: line.content_type,
         scheme: named
-            .or_else(|| fitting_schemes(&line.headers, &own_schemes).first().copied())
+            .or_else(|| fitting_schemes(&line.headers, own_schemes).first().copied())
             .unwrap_or_default(),
         request: Request {
             is_guarded: line.unverified,
