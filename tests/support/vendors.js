@@ -1,17 +1,11 @@
 // Vendors that push: what each one sends, and an app that checks it with the vendor's own library.
 
-import {
-  createHash,
-  createHmac,
-  generateKeyPairSync,
-  randomBytes,
-  randomUUID,
-  sign,
-} from "node:crypto";
+import { createHash, generateKeyPairSync, randomBytes, randomUUID, sign } from "node:crypto";
 import { once } from "node:events";
 import http from "node:http";
 import express from "express";
 import { reservePort } from "./ports.js";
+import { hmac } from "./tunnel.js";
 
 /** The tunnel's address, which is registered at each vendor. Nothing connects to it. */
 export const PUBLIC_ORIGIN = "https://shop.tunnel.example";
@@ -520,10 +514,6 @@ function makeKeys() {
   // It looks like hex and like base64, and must be decoded as neither.
   const secret = randomBytes(16).toString("hex");
   return { secret, key: secret };
-}
-
-function hmac(key, text, encoding, hash = "sha256") {
-  return createHmac(hash, key).update(text).digest(encoding);
 }
 
 function distinct(values) {

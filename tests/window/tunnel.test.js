@@ -1,12 +1,12 @@
 import { gzipSync } from "node:zlib";
 import { expect } from "vitest";
 import { reservePort } from "../support/ports.js";
+import { hmac } from "../support/tunnel.js";
 import { card, DETAIL, ROWS, test } from "./support/fixtures.js";
 import { CTRL_ENTER, command } from "./support/keyboard.js";
 import {
   acme,
   addTunnel,
-  hmac,
   linear,
   push,
   SECRETS,

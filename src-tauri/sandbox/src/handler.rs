@@ -165,9 +165,13 @@ fn verify_stripe(secret: &str, entries: &str, body: &[u8], now: i64) -> Result<(
 
 /// The key is the secret's whole text.
 fn hex_matches(secret: &str, content: &[u8], signature: &str) -> bool {
-    let mac = Hmac::<Sha256>::new_from_slice(secret.as_bytes()).ok();
-    mac.zip(hex::decode(signature).ok())
-        .is_some_and(|(mac, signature)| mac.chain_update(content).verify_slice(&signature).is_ok())
+    hex::decode(signature)
+        .is_ok_and(|signature| mac_matches::<Hmac<Sha256>>(secret.as_bytes(), content, &signature))
+}
+
+fn mac_matches<M: Mac + KeyInit>(key: &[u8], content: &[u8], signature: &[u8]) -> bool {
+    M::new_from_slice(key)
+        .is_ok_and(|mac| mac.chain_update(content).verify_slice(signature).is_ok())
 }
 
 fn verify_standard(
@@ -199,10 +203,7 @@ fn hmac_matches(secret: &str, content: &[u8], signature: &[u8]) -> bool {
     let Some(encoded) = secret.strip_prefix("whsec_") else { return false };
     // A legacy secret is valid both as hex and as base64, and senders differ on which it is.
     let keys = [hex::decode(encoded).ok(), BASE64_STANDARD.decode(encoded).ok()];
-    keys.iter()
-        .flatten()
-        .filter_map(|key| Hmac::<Sha256>::new_from_slice(key).ok())
-        .any(|mac| mac.chain_update(content).verify_slice(signature).is_ok())
+    keys.iter().flatten().any(|key| mac_matches::<Hmac<Sha256>>(key, content, signature))
 }
 
 fn ed25519_matches(secret: &str, content: &[u8], signature: &[u8]) -> bool {

@@ -1,5 +1,5 @@
 // Requests as vendors push them to a local endpoint. `tests/terminal` checks the schemes themselves.
-import { createHmac } from "node:crypto";
+import { FORM_TYPE, hmac, JSON_TYPE, slack as signedBySlack } from "../../support/tunnel.js";
 
 export const SECRETS = {
   slack: "slack-s3cret",
@@ -7,26 +7,15 @@ export const SECRETS = {
   linear: "linear-s3cret",
 };
 
-export const hmac = (secret, text, encoding = "hex") =>
-  createHmac("sha256", secret).update(text).digest(encoding);
-
-const JSON_TYPE = { "content-type": "application/json" };
-
 export function slackSignature(time, body) {
-  return `v0=${hmac(SECRETS.slack, `v0:${time}:${body}`)}`;
+  return signedBySlack(SECRETS.slack, body, { at: time }).headers["x-slack-signature"];
 }
 
 /** A button press, which Slack sends as JSON in a form. */
 export function slack() {
   const payload = JSON.stringify({ type: "block_actions", user: { name: "Zoë" } });
   const body = new URLSearchParams({ payload }).toString();
-  const time = Math.floor(Date.now() / 1000);
-  const headers = {
-    "content-type": "application/x-www-form-urlencoded",
-    "x-slack-request-timestamp": time,
-    "x-slack-signature": slackSignature(time, body),
-  };
-  return { headers, body };
+  return signedBySlack(SECRETS.slack, body, { type: FORM_TYPE });
 }
 
 export function shopify(topic, body = '{"id":1}') {

@@ -96,7 +96,8 @@ impl Replay {
         if found.kept_ids > 0 {
             output::warn(&format!(
                 "--new-ids cannot change the id of {}, because it is in the body, or its vendor \
-                 sends none. To send one under another id, edit its body with `creel events send --from ID --body FILE`.",
+                 sends none. To send one under another id, edit its body with \
+                 `creel events send --from ID --body FILE`.",
                 count(found.kept_ids, "event")
             ));
         }

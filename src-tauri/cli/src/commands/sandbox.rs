@@ -1,5 +1,5 @@
 use clap::Args;
-use creel_engine::{ProviderKind, SECRET_VARIABLE_PREFIX};
+use creel_engine::{ProviderKind, Scheme};
 use creel_sandbox::{Error, Options, Pusher};
 use serde::Serialize;
 
@@ -53,14 +53,14 @@ struct Vendor {
     secret: String,
 }
 
-impl From<&Pusher> for Vendor {
-    fn from(pusher: &Pusher) -> Self {
-        Self {
+impl Vendor {
+    fn of(pusher: &Pusher) -> Result<Self> {
+        Ok(Self {
             vendor: pusher.name(),
             path: pusher.path(),
-            variable: format!("{SECRET_VARIABLE_PREFIX}{}", pusher.name().to_uppercase()),
+            variable: pusher.name().parse::<Scheme>()?.descriptor().variable,
             secret: pusher.secret(),
-        }
+        })
     }
 }
 
@@ -88,7 +88,7 @@ impl Sandbox {
         };
         let others = other_providers(&sandbox);
         let vendors: Vec<_> = match self.vendors {
-            Some(_) => sandbox.pushers().iter().map(Vendor::from).collect(),
+            Some(_) => sandbox.pushers().iter().map(Vendor::of).collect::<Result<_>>()?,
             None => Vec::new(),
         };
         let rows = [Row::Hookbase(&row)].into_iter().chain(others.iter().map(Row::Other));

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
-use super::{Rejection, header, hex_matches};
+use super::{Rejection, header, hex_matches, mac_matches};
 
 const SECONDS: i64 = 1000;
 const MILLISECONDS: i64 = 1;
@@ -44,13 +44,18 @@ impl Pushed<'_> {
         };
         let after = |start: &str| [start.as_bytes(), body].concat();
         match self.vendor {
-            "shopify" => check(base64_matches, "x-shopify-hmac-sha256", "", body),
+            "shopify" => check(base64_matches::<Hmac<Sha256>>, "x-shopify-hmac-sha256", "", body),
             "slack" => {
                 let name = "x-slack-request-timestamp";
                 let time = self.fresh(name, value(name)?, SECONDS, 300)?;
                 check(hex_matches, "x-slack-signature", "v0=", &after(&format!("v0:{time}:")))
             }
-            "twilio" => check(sha1_matches, "x-twilio-signature", "", &self.twilio_content()?),
+            "twilio" => check(
+                base64_matches::<Hmac<Sha1>>,
+                "x-twilio-signature",
+                "",
+                &self.twilio_content()?,
+            ),
             "paddle" => {
                 let name = "paddle-signature";
                 let time = self.fresh(name, self.entry(name, "ts=")?, SECONDS, 5)?;
@@ -65,14 +70,14 @@ impl Pushed<'_> {
             "gitlab" => check(|secret, _, token| secret == token, "x-gitlab-token", "", body),
             "square" => {
                 let content = after(&self.public_url()?);
-                check(base64_matches, "x-square-hmacsha256-signature", "", &content)
+                check(base64_matches::<Hmac<Sha256>>, "x-square-hmacsha256-signature", "", &content)
             }
             "hubspot" => {
                 let name = "x-hubspot-request-timestamp";
                 let time = self.fresh(name, value(name)?, MILLISECONDS, 300)?;
                 let content =
                     [b"POST", self.public_url()?.as_bytes(), body, time.as_bytes()].concat();
-                check(base64_matches, "x-hubspot-signature-v3", "", &content)
+                check(base64_matches::<Hmac<Sha256>>, "x-hubspot-signature-v3", "", &content)
             }
             "zoom" => {
                 let time = value("x-zm-request-timestamp")?;
@@ -92,7 +97,7 @@ impl Pushed<'_> {
                 let time = self.fresh(name, self.entry(name, "t=")?, MILLISECONDS, 180)?;
                 check(hex_matches, name, "v1=", &after(&format!("{time}.")))
             }
-            "line" => check(base64_matches, "x-line-signature", "", body),
+            "line" => check(base64_matches::<Hmac<Sha256>>, "x-line-signature", "", body),
             "notion" => check(hex_matches, "x-notion-signature", "sha256=", body),
             "razorpay" => check(hex_matches, "x-razorpay-signature", "", body),
             _ => Err(Rejection::NoMatch("the signature")),
@@ -157,18 +162,9 @@ pub(super) fn answer(vendor: &str) -> Response {
     Json(json).into_response()
 }
 
-fn base64_matches(secret: &str, content: &[u8], signature: &str) -> bool {
-    mac_matches::<Hmac<Sha256>>(secret, content, signature)
-}
-
-fn sha1_matches(secret: &str, content: &[u8], signature: &str) -> bool {
-    mac_matches::<Hmac<Sha1>>(secret, content, signature)
-}
-
-fn mac_matches<M: Mac + KeyInit>(secret: &str, content: &[u8], signature: &str) -> bool {
-    let mac = M::new_from_slice(secret.as_bytes()).ok();
-    mac.zip(BASE64_STANDARD.decode(signature).ok())
-        .is_some_and(|(mac, signature)| mac.chain_update(content).verify_slice(&signature).is_ok())
+fn base64_matches<M: Mac + KeyInit>(secret: &str, content: &[u8], signature: &str) -> bool {
+    let signature = BASE64_STANDARD.decode(signature);
+    signature.is_ok_and(|signature| mac_matches::<M>(secret.as_bytes(), content, &signature))
 }
 
 fn ecdsa_matches(key: &str, content: &[u8], signature: &str) -> bool {
