@@ -30,7 +30,8 @@ test("with a tray, Creel works on without its window, and can always be reached"
   await handler.received(2);
   await tray.shows("2 unread events");
   await clickNotification();
-  expect(await desktop.size(app)).toBe("1000x700");
+  // A new window may show at the default size for a moment, before it is given the saved one.
+  await app.until("the saved size", async () => (await desktop.size(app)) === "1000x700");
   await tray.shows("No unread events");
   await desktop.close(app);
   await closed();
