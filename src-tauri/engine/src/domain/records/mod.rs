@@ -8,6 +8,7 @@ mod message;
 mod page;
 mod poll_status;
 mod route;
+mod scenario;
 mod sealed;
 
 pub(crate) use account::*;
@@ -18,4 +19,5 @@ pub(crate) use message::*;
 pub(crate) use page::*;
 pub(crate) use poll_status::*;
 pub(crate) use route::*;
+pub(crate) use scenario::*;
 pub(crate) use sealed::*;
