@@ -7,6 +7,7 @@ pub(crate) mod query;
 mod records;
 mod schemes;
 pub(crate) mod signature;
+pub(crate) mod toml_text;
 
 pub use basics::*;
 pub use model::*;

@@ -6,11 +6,15 @@ use std::{
     sync::Mutex,
 };
 
-use reqwest::{Client, ClientBuilder, header::HeaderMap, redirect};
+use reqwest::{
+    Client, ClientBuilder,
+    header::{HeaderMap, HeaderName, HeaderValue},
+    redirect,
+};
 use url::{Origin, Url};
 
 use super::lock;
-use crate::domain::{Error, Headers, Result, is_loopback, to_text};
+use crate::domain::{Error, Headers, Result, excerpt, is_loopback, to_text};
 
 pub(crate) const USER_AGENT: &str = concat!("creel/", env!("CARGO_PKG_VERSION"));
 
@@ -120,4 +124,21 @@ pub(crate) fn causes<'a>(
             None => error.source(),
         }
     })
+}
+
+/// Refuses a header that HTTP cannot carry.
+pub(crate) fn check_header(name: &str, value: &str) -> Result<HeaderName> {
+    let Ok(name) = HeaderName::try_from(name) else {
+        return Err(Error::invalid(
+            format!("\"{}\" is not a header name.", excerpt(name)),
+            "Write a header as Name: value.",
+        ));
+    };
+    if HeaderValue::from_bytes(value.as_bytes()).is_err() {
+        return Err(Error::invalid(
+            format!("The value of {name} has a line break or a control character in it."),
+            "Take that out.",
+        ));
+    }
+    Ok(name)
 }

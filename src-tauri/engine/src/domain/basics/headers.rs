@@ -1,6 +1,6 @@
 //! Headers between the wire, where a value is bytes, and [`Headers`], where it is text.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -8,6 +8,21 @@ use ts_rs::TS;
 /// A byte from 0x80 up that is not part of UTF-8 text is stored as the character at this code point
 /// plus the byte's value. Those characters are for private use.
 const RAW_BYTE_BASE: u32 = 0x10_FE00;
+
+/// These describe one connection or its framing, not the message, so they are never forwarded.
+pub(crate) const CONNECTION_HEADERS: [&str; 11] = [
+    "connection",
+    "content-length",
+    "expect",
+    "keep-alive",
+    "proxy-authenticate",
+    "proxy-authorization",
+    "proxy-connection",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+];
 
 /// Names and values, in order and with repeats.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -41,6 +56,14 @@ impl Headers {
         });
         parts.collect()
     }
+}
+
+pub(crate) fn without_connection_headers(headers: &Headers) -> Headers {
+    let listed = headers.get("connection").unwrap_or("").to_ascii_lowercase();
+    let dropped: HashSet<_> = listed.split(',').map(str::trim).chain(CONNECTION_HEADERS).collect();
+    let mut kept = headers.clone();
+    kept.0.retain(|(name, _)| !dropped.contains(name.to_ascii_lowercase().as_str()));
+    kept
 }
 
 /// Converts the bytes of a value to text, in a way that [`to_bytes`] can undo.

@@ -23,7 +23,6 @@ use std::{sync::Arc, time::Duration};
 
 pub(crate) use direct::{Direct, Target, signable_webhook};
 pub(crate) use forgery::sample;
-pub(crate) use request::{check_header, without_connection_headers};
 pub(crate) use retry::Retry;
 use sender::Sender;
 pub(crate) use settings::check;

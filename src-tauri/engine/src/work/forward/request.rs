@@ -1,7 +1,5 @@
 //! Builds a request to a handler. The body needs no code: it is the stored bytes.
 
-use std::collections::HashSet;
-
 use reqwest::{
     Method,
     header::{HeaderMap, HeaderName, HeaderValue},
@@ -11,27 +9,12 @@ use url::Url;
 use super::signing;
 use crate::{
     domain::{
-        Error, HIDDEN, Headers, Result, RouteSettings, Signer, Timestamp, excerpt,
-        names_a_credential, signature::Keys, target, to_bytes, tokens,
+        CONNECTION_HEADERS, Error, HIDDEN, Headers, Result, RouteSettings, Signer, Timestamp,
+        names_a_credential, signature::Keys, target, to_bytes, tokens, without_connection_headers,
     },
     store::queue::Webhook,
     support::http,
 };
-
-/// These describe one connection or its framing, not the message, so they are never forwarded.
-const CONNECTION_HEADERS: [&str; 11] = [
-    "connection",
-    "content-length",
-    "expect",
-    "keep-alive",
-    "proxy-authenticate",
-    "proxy-authorization",
-    "proxy-connection",
-    "te",
-    "trailer",
-    "transfer-encoding",
-    "upgrade",
-];
 
 /// What a route adds to its requests.
 #[derive(Clone, Copy)]
@@ -103,14 +86,6 @@ pub(super) fn prepare(
     prepared
 }
 
-pub(crate) fn without_connection_headers(headers: &Headers) -> Headers {
-    let listed = headers.get("connection").unwrap_or("").to_ascii_lowercase();
-    let dropped: HashSet<_> = listed.split(',').map(str::trim).chain(CONNECTION_HEADERS).collect();
-    let mut kept = headers.clone();
-    kept.0.retain(|(name, _)| !dropped.contains(name.to_ascii_lowercase().as_str()));
-    kept
-}
-
 impl Prepared {
     /// Leaves out what HTTP cannot carry, so that a line break in an event starts no new header.
     fn add(&mut self, name: &str, value: &str, on_record: &str) {
@@ -126,7 +101,7 @@ impl Prepared {
 /// Refuses headers that a route could not send as written.
 pub(crate) fn check_route_headers(headers: &Headers) -> Result<()> {
     for (name, value) in headers.iter() {
-        let name = check_header(name, value)?;
+        let name = http::check_header(name, value)?;
         if CONNECTION_HEADERS.contains(&name.as_str()) {
             let message = format!("A route cannot set {name}, which belongs to the connection.");
             return Err(Error::invalid(message, "Leave that header out."));
@@ -136,20 +111,4 @@ pub(crate) fn check_route_headers(headers: &Headers) -> Result<()> {
         return Err(Error::invalid("A request can have only one Host header.", "Keep one."));
     }
     Ok(())
-}
-
-pub(crate) fn check_header(name: &str, value: &str) -> Result<HeaderName> {
-    let Ok(name) = HeaderName::try_from(name) else {
-        return Err(Error::invalid(
-            format!("\"{}\" is not a header name.", excerpt(name)),
-            "Write a header as Name: value.",
-        ));
-    };
-    if HeaderValue::from_bytes(value.as_bytes()).is_err() {
-        return Err(Error::invalid(
-            format!("The value of {name} has a line break or a control character in it."),
-            "Take that out.",
-        ));
-    }
-    Ok(name)
 }

@@ -12,8 +12,10 @@ use axum::{
 use serde_json::{Value, json};
 
 use crate::{
-    domain::{AnsweredBy, Exchange, Fault, ReplyWith, SenderAnswer, to_bytes},
-    work::{forward::without_connection_headers, ingest::Pushed},
+    domain::{
+        AnsweredBy, Exchange, Fault, ReplyWith, SenderAnswer, to_bytes, without_connection_headers,
+    },
+    work::ingest::Pushed,
 };
 
 /// What decides the answer, besides what became of the event.

@@ -11,7 +11,7 @@ use crate::{
         event_type_of, excerpt, signature, unmasked_query,
     },
     store::queue::Webhook,
-    work::forward::check_header,
+    support::http::check_header,
 };
 
 const MAX_BODY_MB: usize = 64;
@@ -51,8 +51,8 @@ impl Draft {
             headers.remove("content-encoding");
         }
         let is_new = matches!(base, Base::New { .. });
-        for &(name, value) in scheme.rules().sample_headers.iter().filter(|_| is_new) {
-            headers.0.extend(typed.get(name).is_none().then(|| (name.into(), value.into())));
+        if is_new {
+            scheme.add_missing_headers(&mut headers, None);
         }
         let mut body = body.map_or(original.body.clone(), Into::into);
         if request.fresh_time {

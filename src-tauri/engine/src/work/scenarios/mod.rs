@@ -1,0 +1,10 @@
+//! A scenario as a folder: a file for each body, and `scenario.toml`. See `docs/scenarios.md`.
+
+mod folder;
+mod format;
+mod names;
+mod read;
+mod record;
+
+pub(crate) use read::{is_scenario, read};
+pub(crate) use record::record;
