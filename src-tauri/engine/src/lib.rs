@@ -43,5 +43,6 @@ pub use support::{Clock, SystemClock, logging::start_logging};
 pub use work::{
     account::Created,
     dead_letters::{DeadLetterReport, ReplayRouteNews, ReplayRouteWatch},
+    samples::{samples, samples_of},
     status::Endpoint,
 };

@@ -7,7 +7,7 @@
 //! | 5 | `deliveries`, `forward` |
 //! | 4 | `endpoints`, `poll` |
 //! | 3 | `jobs`, `retention`, `status`, `transfer` |
-//! | 2 | `bulk`, `ingest`, `scenarios`, `search` |
+//! | 2 | `bulk`, `ingest`, `samples`, `scenarios`, `search` |
 //! | 1 | `core` |
 
 pub(crate) mod account;
@@ -24,6 +24,7 @@ pub(crate) mod poll;
 pub(crate) mod receive;
 pub(crate) mod replay;
 pub(crate) mod retention;
+pub(crate) mod samples;
 pub(crate) mod scenarios;
 pub(crate) mod scope;
 pub(crate) mod search;
