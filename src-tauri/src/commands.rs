@@ -25,6 +25,7 @@ use crate::{
     command_table::commands,
     downloads::Exported,
     jobs, life_cycle, login,
+    paths::{self, PathKind, TypedPath},
     sandbox::SandboxStatus,
     tray, window,
 };
@@ -37,6 +38,9 @@ commands! {
         }
         set_start_at_login(on: bool) -> () { login::set(&shell, on) }
         take_clicked() -> Option<Clicked> { Ok(window::take_clicked(&shell).await) }
+        choose_path(kind: PathKind, title: String, near: TypedPath) -> Option<String> {
+            Ok(paths::choose(&shell, kind, title, &near).await)
+        }
         quit() -> () {
             life_cycle::quit(&shell);
             Ok(())

@@ -14,6 +14,7 @@ mod instance;
 mod jobs;
 mod life_cycle;
 mod login;
+mod paths;
 mod sandbox;
 mod tray;
 mod window;
@@ -48,6 +49,7 @@ fn main() -> tauri::Result<()> {
         // First, so that a second launch ends before it has done anything.
         .plugin(instance.only_one(context.config_mut()))
         .plugin(tauri_plugin_clipboard_manager::init())
+        .plugin(tauri_plugin_dialog::init())
         .plugin(window::size_keeper())
         .manage(instance)
         .manage(WindowState::default())

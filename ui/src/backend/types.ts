@@ -4,6 +4,7 @@ export type Commands = {
   desktop: { args: [], reply: Desktop },
   set_start_at_login: { args: [{ on: boolean }], reply: null },
   take_clicked: { args: [], reply: Clicked | null },
+  choose_path: { args: [{ kind: PathKind, title: string, near: TypedPath }], reply: string | null },
   quit: { args: [], reply: null },
   doctor: { args: [], reply: DoctorReport },
   overview: { args: [], reply: Overview },
@@ -1223,6 +1224,8 @@ key_store: KeyStore | null, };
  */
 export type Pasted = { provider: ProviderKind | null, url: string | null, token: string | null, signing_secret: string | null, };
 
+export type PathKind = "file" | "folder";
+
 export type Period = "hour" | "day" | "week";
 
 export type Probe = "correct" | "repeat" | "wrong_signature" | "no_signature" | "stale_timestamp" | "altered_body";
@@ -2013,6 +2016,11 @@ export type TokenField = {
  * Its name in the middle of a sentence.
  */
 noun: string, placeholder: string, };
+
+/**
+ * A path as the user typed or pasted it. It may be in quotes, and may start with `~`.
+ */
+export type TypedPath = string;
 
 /**
  * A file's bytes. They are the whole of their request, so their command has no other argument.
