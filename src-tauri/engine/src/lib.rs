@@ -45,4 +45,5 @@ pub use work::{
     dead_letters::{DeadLetterReport, ReplayRouteNews, ReplayRouteWatch},
     samples::{samples, samples_of},
     status::Endpoint,
+    transfer::ImportSource,
 };

@@ -89,7 +89,7 @@ enum Command {
     Check(check::Check),
     /// Write events to stdout as JSON Lines, oldest first, without secrets
     Export(transfer::Export),
-    /// Store the events of an export. They are not forwarded, and none is added twice
+    /// Store events from an export, a HAR file, curl commands, payloads or a folder. They are not forwarded, and none is added twice
     Import(transfer::Import),
     /// Inspect a provider's delivery log
     #[command(subcommand)]

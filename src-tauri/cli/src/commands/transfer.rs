@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use creel_engine::{EventFilter, Imported, Progress};
+use creel_engine::{BadLine, EventFilter, Imported, Progress};
 
 use crate::{
     context::Context,
     exit::{Exit, Result, despite_closed_pipe},
-    input::{file, query},
+    input::{ImportFlags, file, query},
     json, output,
     progress::with_notes,
     text::units::count,
@@ -36,27 +36,36 @@ impl Export {
 
 #[derive(Args)]
 pub(crate) struct Import {
-    /// A file that `creel export` wrote, or - for stdin
-    file: PathBuf,
+    /// Files and folders, or - for stdin
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: ImportFlags,
 }
 
 impl Import {
     pub(super) async fn run(self, context: &Context) -> Result {
-        let (input, progress) = (file::open(&self.file, "import")?, Progress::default());
-        let import = context.engine.import_events(input, progress.clone());
-        let so_far =
-            || (progress.done() > 0).then(|| format!("{} so far.", count(progress.done(), "line")));
+        let sources = self.paths.into_iter().map(file::import_source).collect();
+        let progress = Progress::default();
+        let import = context.engine.import(sources, self.reading.into(), progress.clone());
+        let so_far = || {
+            (progress.done() > 0).then(|| format!("{} so far.", count(progress.done(), "event")))
+        };
         let imported = with_notes(import, so_far).await?;
 
-        if imported == Imported::default() {
+        imported.notes.iter().for_each(|note| output::note(note));
+        if imported.added + imported.already_here + imported.bad + imported.skipped == 0 {
             output::warn(
-                "The file contains no events. Check that the export matched some events, and that \
-                 it succeeded.",
+                "The input contains no events. If it is an export, check that the export matched \
+                 some events, and that it succeeded.",
             );
         }
         imported.warning.iter().for_each(|warning| output::warn(warning));
-        for bad in &imported.bad_lines {
-            output::warn(&format!("Line {}: {}", bad.line, bad.message));
+        for BadLine { file, line, message, .. } in &imported.bad_lines {
+            output::warn(&match imported.files {
+                1 => format!("Line {line}: {message}"),
+                _ => format!("{file}, line {line}: {message}"),
+            });
         }
         let row = json::Imported::from(&imported);
         despite_closed_pipe(context.output.done(row, &tally(&imported)))?;
@@ -74,11 +83,14 @@ impl Import {
     }
 }
 
-/// "Added 12 events; 1 of them held; 3 here already."
+/// "Added 12 events; 1 of them held; 3 here already; 2 skipped."
 fn tally(imported: &Imported) -> String {
     let mut sentence = format!("Added {}", count(imported.added, "event"));
-    for (number, fate) in [(imported.held, "of them held"), (imported.already_here, "here already")]
-    {
+    for (number, fate) in [
+        (imported.held, "of them held"),
+        (imported.already_here, "here already"),
+        (imported.skipped, "skipped"),
+    ] {
         if number > 0 {
             sentence += &format!("; {number} {fate}");
         }

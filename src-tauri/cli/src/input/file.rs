@@ -3,9 +3,10 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
+use creel_engine::ImportSource;
 use serde::de::IgnoredAny;
 
 use crate::exit::{Exit, Result};
@@ -27,7 +28,7 @@ pub(super) fn read(path: &Path, flag: &str, megabytes: u64) -> Result<Decoded> {
 }
 
 /// `-` is stdin.
-pub(crate) fn open(path: &Path, flag: &str) -> Result<Box<dyn Read + Send>> {
+fn open(path: &Path, flag: &str) -> Result<Box<dyn Read + Send>> {
     if is_stdin(path) {
         return Ok(Box::new(io::stdin()));
     }
@@ -36,6 +37,13 @@ pub(crate) fn open(path: &Path, flag: &str) -> Result<Box<dyn Read + Send>> {
         return Err(Exit::usage(format!("{folder} is a folder. Name a file after {flag}.")));
     }
     Ok(Box::new(File::open(path).map_err(|error| unreadable(path, flag, &error))?))
+}
+
+pub(crate) fn import_source(path: PathBuf) -> ImportSource {
+    match is_stdin(&path) {
+        true => ImportSource::Stream { name: name(&path), input: Box::new(io::stdin()) },
+        false => ImportSource::Path(path),
+    }
 }
 
 /// Returns the exact bytes of the `--body` file, which must be text.

@@ -3,6 +3,7 @@
 mod env_file;
 mod environment;
 pub(crate) mod file;
+mod import_flags;
 mod or_none;
 pub(crate) mod prompt;
 pub(crate) mod query;
@@ -11,6 +12,7 @@ mod route_flags;
 mod target_flags;
 
 pub(crate) use environment::{Environment, Variable};
+pub(crate) use import_flags::ImportFlags;
 pub(crate) use or_none::OrNone;
 pub(crate) use reception_flags::ReceptionFlags;
 pub(crate) use route_flags::RouteFlags;

@@ -9,20 +9,25 @@ pub(crate) struct Imported<'a> {
     bad: u64,
     bad_lines: Vec<BadLine<'a>>,
     ignored_fields: &'a [String],
+    skipped: u64,
+    notes: &'a [String],
 }
 
 #[derive(Serialize)]
 struct BadLine<'a> {
     line: u64,
     message: &'a str,
+    file: &'a str,
 }
 
 impl<'a> From<&'a engine::Imported> for Imported<'a> {
     fn from(imported: &'a engine::Imported) -> Self {
-        let engine::Imported { added, held, already_here, bad, .. } = *imported;
+        let engine::Imported { added, held, already_here, bad, skipped, .. } = *imported;
         let lines = imported.bad_lines.iter();
-        let bad_lines =
-            lines.map(|bad| BadLine { line: bad.line, message: &bad.message }).collect();
-        Self { added, held, already_here, bad, bad_lines, ignored_fields: &imported.ignored_fields }
+        let bad_lines = lines
+            .map(|bad| BadLine { line: bad.line, message: &bad.message, file: &bad.file })
+            .collect();
+        let engine::Imported { ignored_fields, notes, .. } = imported;
+        Self { added, held, already_here, bad, bad_lines, ignored_fields, skipped, notes }
     }
 }

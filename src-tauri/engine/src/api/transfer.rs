@@ -2,9 +2,12 @@ use std::io::{Read, Write};
 
 use super::Engine;
 use crate::{
-    domain::{EventFilter, ExportReport, Imported, Progress, Result},
+    domain::{
+        EventFilter, ExportReport, ImportForm, ImportOptions, ImportPreview, Imported, Progress,
+        Result,
+    },
     store::{Lane, search::Search},
-    work::transfer,
+    work::transfer::{self, ImportSource},
 };
 
 impl Engine {
@@ -31,12 +34,33 @@ impl Engine {
             .await
     }
 
-    /// Takes a file's bytes as they are. It forwards nothing, and adds no event twice.
+    /// Takes the bytes of an export as they are. It forwards nothing, and adds no event twice.
     pub async fn import_events(
         &self,
         input: impl Read + Send + 'static,
         progress: Progress,
     ) -> Result<Imported> {
-        transfer::import(&self.core, input, progress).await
+        let source = ImportSource::Stream { name: "The file".into(), input: Box::new(input) };
+        let options = ImportOptions { form: Some(ImportForm::Export), ..ImportOptions::default() };
+        self.import(vec![source], options, progress).await
+    }
+
+    /// Like [`Self::import_events`], for files and folders in any [`ImportForm`].
+    pub async fn import(
+        &self,
+        sources: Vec<ImportSource>,
+        options: ImportOptions,
+        progress: Progress,
+    ) -> Result<Imported> {
+        transfer::import(&self.core, sources, options, progress).await
+    }
+
+    /// Reads the start of what [`Self::import`] would read, and stores nothing.
+    pub async fn preview_import(
+        &self,
+        sources: Vec<ImportSource>,
+        options: ImportOptions,
+    ) -> Result<ImportPreview> {
+        transfer::preview(&self.core, sources, options).await
     }
 }

@@ -16,5 +16,8 @@ pub(crate) use db::{
     Durability, Lane, Slice, Store, Topic, Tx, Watch, find_damage, stored_bytes, word_index,
 };
 
+/// The name of the database in the data folder.
+pub(crate) const DATABASE_FILE: &str = "creel.db";
+
 /// The layers above only pass this on. They run no SQL of their own.
 pub(crate) use rusqlite::Connection;

@@ -106,18 +106,20 @@ pub(crate) fn has_twin(
 ) -> Result<bool> {
     let Message { id, event_type, body, .. } = message;
     // An export has no credentials, and an older one has no URL at all.
-    let url_of = |path: Option<String>, query: Option<String>| {
-        Some((path?, query.and_then(|query| without_credentials(&query))))
+    let url_of = |method: Option<String>, path: Option<String>, query: Option<String>| {
+        let method = method.unwrap_or_else(|| "POST".into());
+        Some((method, path?, query.and_then(|query| without_credentials(&query))))
     };
-    let url = url_of(message.request.path.clone(), message.request.query.clone());
+    let Request { method, path, query, .. } = message.request.clone();
+    let url = url_of(method, path, query);
     let has_twin_with = |digest: Option<i32>| -> Result<bool> {
         let urls = db.all(
-            "SELECT r.path, r.query FROM events INDEXED BY events_by_provider_id
+            "SELECT r.method, r.path, r.query FROM events INDEXED BY events_by_provider_id
              JOIN contents c ON c.event_key = key LEFT JOIN requests r ON r.event_key = key
              WHERE provider_id IS ?1 AND digest IS ?6 AND type IS ?2 AND size = length(?3) AND body = ?3
                  AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE)",
             params![id, event_type, &**body, is_held, received_at, digest],
-            |row: &Row| Ok(url_of(row.get(0)?, row.get(1)?)),
+            |row: &Row| Ok(url_of(row.get(0)?, row.get(1)?, row.get(2)?)),
         )?;
         Ok(urls.iter().any(|other| url.is_none() || other.is_none() || *other == url))
     };

@@ -22,7 +22,7 @@ use crate::{
         EndpointId, EndpointRow, Error, KeyStore, PollStatus, Problem, Reception, Result, Scheme,
         Secret, Timestamp,
     },
-    store::{Connection, Lane, Store, Tx, endpoints},
+    store::{Connection, DATABASE_FILE, Lane, Store, Tx, endpoints},
     support::{
         Clock, lock,
         locks::{Duty, Locks, Worker},
@@ -143,6 +143,6 @@ fn open_folder(folder: &Path) -> Result<(Locks, Store)> {
 
     let locks = Locks::open(folder.join("locks"))?;
     let _only_migrator = locks.take_blocking(Duty::Migrate)?;
-    let store = Store::open(folder.join("creel.db"))?;
+    let store = Store::open(folder.join(DATABASE_FILE))?;
     Ok((locks, store))
 }

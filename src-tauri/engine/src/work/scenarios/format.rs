@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub(super) const INDEX_FILE: &str = "scenario.toml";
+pub(crate) const INDEX_FILE: &str = "scenario.toml";
 pub(super) const MAX_REQUESTS: usize = 10_000;
 pub(super) const MAX_INDEX_MB: u64 = 16;
 pub(super) const MAX_FILE_MB: u64 = 64;

@@ -6,5 +6,6 @@ mod names;
 mod read;
 mod record;
 
+pub(crate) use format::INDEX_FILE;
 pub(crate) use read::{is_scenario, read};
 pub(crate) use record::record;

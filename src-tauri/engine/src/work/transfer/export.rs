@@ -7,7 +7,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::Line;
+use super::line::Line;
 use crate::{
     domain::{
         Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, credential_in,
