@@ -15,7 +15,13 @@ export class Creel {
   folder = mkdtempSync(join(tmpdir(), "creel-test-"));
   dataDir = join(this.folder, "data");
   /** Also what `creel-desktop` needs to work on the same data. */
-  env = { ...cleanEnvironment(), CREEL_DATA_DIR: this.dataDir, CREEL_KEY_STORE: "file" };
+  env = {
+    ...cleanEnvironment(),
+    CREEL_DATA_DIR: this.dataDir,
+    CREEL_KEY_STORE: "file",
+    // Agreements to a project file are kept there.
+    XDG_CONFIG_HOME: join(this.folder, "xdg-config"),
+  };
   /** Every process started so far. */
   processes = [];
 

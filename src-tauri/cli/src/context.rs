@@ -25,12 +25,17 @@ pub(crate) struct GlobalFlags {
     json: bool,
     /// Answer yes to every question
     #[arg(long, short, global = true)]
-    yes: bool,
+    pub(crate) yes: bool,
 }
 
 impl GlobalFlags {
     pub(crate) fn output(&self) -> Output {
         if self.json { Output::Json } else { Output::Text }
+    }
+
+    /// `--env-file` may also give the variables in `of_project`, which a project file names.
+    pub(crate) fn environment(&self, of_project: &[&str]) -> Result<Environment> {
+        Environment::load(self.env_file.as_deref(), of_project)
     }
 }
 
@@ -52,7 +57,7 @@ impl Context {
     /// The inner error is about the data folder. The outer error is about the user's input.
     pub(crate) async fn try_open(flags: GlobalFlags) -> Result<creel_engine::Result<Self>> {
         let output = flags.output();
-        let environment = Environment::load(flags.env_file.as_deref())?;
+        let environment = flags.environment(&[])?;
         let credentials = environment.credentials()?;
 
         let data_dir = flags.data_dir.or_else(|| environment.path(Variable::DataDir));

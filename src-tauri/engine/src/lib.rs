@@ -43,6 +43,7 @@ pub use support::{Clock, SystemClock, logging::start_logging};
 pub use work::{
     account::Created,
     dead_letters::{DeadLetterReport, ReplayRouteNews, ReplayRouteWatch},
+    project::{Consent, Project, ProjectTest, RouteTemplate},
     samples::{samples, samples_of},
     status::Endpoint,
     transfer::ImportSource,

@@ -63,10 +63,11 @@ pub(crate) struct Environment {
 }
 
 impl Environment {
-    pub(crate) fn load(file: Option<&Path>) -> Result<Self> {
+    /// The file may also give the variables in `of_project`, which a project file names.
+    pub(crate) fn load(file: Option<&Path>, of_project: &[&str]) -> Result<Self> {
         let Some(path) = file else { return Ok(Self { file: HashMap::new() }) };
         let names = env_file::Names {
-            own: &Variable::ALL.map(Variable::name),
+            own: &[of_project, &Variable::ALL.map(Variable::name)].concat(),
             own_prefix: SECRET_VARIABLE_PREFIX,
             usual: Scheme::all().flat_map(|scheme| scheme.descriptor().usual_variables).collect(),
         };
@@ -79,7 +80,7 @@ impl Environment {
         let names = of_process.chain(self.file.keys().cloned());
         let secrets =
             names.filter(|name| name.starts_with(SECRET_VARIABLE_PREFIX)).filter_map(|name| {
-                let secret = Secret::new(&self.get(&name)?.to_string_lossy());
+                let secret = self.named(&name)?;
                 Some((name, secret))
             });
         secrets.collect()
@@ -117,7 +118,12 @@ impl Environment {
     }
 
     pub(crate) fn secret(&self, variable: Variable) -> Option<Secret> {
-        self.text(variable).map(|text| Secret::new(&text))
+        self.named(variable.name())
+    }
+
+    /// The value of any variable, such as one that a project file names.
+    pub(crate) fn named(&self, name: &str) -> Option<Secret> {
+        self.get(name).map(|value| Secret::new(&value.to_string_lossy()))
     }
 
     pub(crate) fn text(&self, variable: Variable) -> Option<String> {

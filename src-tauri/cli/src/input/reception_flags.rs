@@ -13,7 +13,7 @@ use crate::output;
 pub(crate) struct ReceptionFlags {
     /// What the sender gets: Creel's receipt, the handler's own answer, or a status such as 204
     /// [default: handler for `creel listen --port`, and otherwise receipt]
-    #[arg(long, value_name = "receipt|handler|STATUS", value_parser = read_reply)]
+    #[arg(long, value_name = "receipt|handler|STATUS")]
     reply: Option<ReplyWith>,
     /// The URL that vendors send to, if a request's own headers do not give it. Twilio, Square and
     /// HubSpot sign it
@@ -47,15 +47,6 @@ impl ReceptionFlags {
                 false => self.allow_unverified.clone(),
             },
         }
-    }
-}
-
-fn read_reply(text: &str) -> Result<ReplyWith, &'static str> {
-    match (text, text.parse()) {
-        ("receipt", _) => Ok(ReplyWith::Receipt),
-        ("handler", _) => Ok(ReplyWith::Handler),
-        (_, Ok(status @ 200..600)) => Ok(ReplyWith::Status(status)),
-        _ => Err("write receipt, handler, or a status from 200 to 599"),
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod endpoints;
 pub(crate) mod events;
+pub(crate) mod project;
 mod replay_answers;
 pub(crate) mod replay_options;
 pub(crate) mod replay_progress;

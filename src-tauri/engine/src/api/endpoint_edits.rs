@@ -13,13 +13,10 @@ use crate::{
         events,
     },
     work::{
-        endpoints::{NewSecrets, check_name, readdress},
+        endpoints::{NewSecrets, check_name, check_size_limit, readdress},
         jobs,
     },
 };
-
-/// SQLite stores no value of 1,000 MB or more.
-pub(super) const MAX_MESSAGE_MB: u32 = 900;
 
 impl Engine {
     /// A new signing secret verifies again the events that have not passed, as of the time when
@@ -57,10 +54,7 @@ impl Engine {
         let notice = url.and_then(|url| provider.protocol().url_notice(url));
         let EndpointEdit { name, token, signing_secret, max_message_mb, .. } = edit;
         let name = name.as_deref().map(check_name).transpose()?;
-        if max_message_mb.is_some_and(|mb| !(1..=MAX_MESSAGE_MB).contains(&mb)) {
-            let next_step = format!("Choose from 1 to {MAX_MESSAGE_MB} MB.");
-            return Err(Error::invalid("That size limit is out of range.", next_step));
-        }
+        let max_message_mb = max_message_mb.map(check_size_limit).transpose()?;
         let has_new_secret = signing_secret.is_some();
         let sealed = NewSecrets::seal(&self.core.vault, token, signing_secret).await?;
         let update = Update { name, max_message_mb, ..Update::default() };

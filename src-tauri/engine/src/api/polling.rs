@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Engine, endpoint_edits::MAX_MESSAGE_MB};
+use super::Engine;
 use crate::{
     domain::{
         Address, Backlog, BacklogSource, ConnectionReport, EndpointEdit, EndpointId, Error,
@@ -11,7 +11,7 @@ use crate::{
     },
     provider::{Credentials, LinkLimits, ProviderKind, Remedy, Request},
     store::endpoints::{self, Update, polls, rewind, samples},
-    work::poll::open_link,
+    work::{endpoints::MAX_MESSAGE_MB, poll::open_link},
 };
 
 const DEFAULT_MESSAGE_MB: u32 = 64;

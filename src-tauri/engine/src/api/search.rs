@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::Engine;
 use crate::{
     domain::{
-        Completion, Error, Event, EventFilter, EventKey, Finds, Histogram, QueryHint, Result, Seek,
-        View, ViewId, query::Query,
+        Completion, Event, EventFilter, EventKey, Finds, Histogram, QueryHint, Result, Seek, View,
+        ViewId, query::Query,
     },
     store::{
         Lane, events,
@@ -16,7 +16,6 @@ use crate::{
     work::search,
 };
 
-const MAX_NAME: usize = 60;
 const SEARCH_STEP_TIME: Duration = Duration::from_millis(100);
 
 impl Engine {
@@ -75,12 +74,7 @@ impl Engine {
 
     /// Saves a view, and replaces any with the same name.
     pub async fn save_view(&self, name: &str, query: &str) -> Result<View> {
-        let (name, query) = (name.trim().to_owned(), query.trim().to_owned());
-        if !(1..=MAX_NAME).contains(&name.chars().count()) || name.contains(char::is_control) {
-            let message =
-                format!("A view needs a name of up to {MAX_NAME} characters, on one line.");
-            return Err(Error::invalid(message, "Choose one such as Refunds."));
-        }
+        let (name, query) = (View::check_name(name)?, query.trim().to_owned());
         Query::check(&query)?;
         self.core.write(move |_, tx| saved_views::put(tx, name, query)).await
     }

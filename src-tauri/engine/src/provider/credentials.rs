@@ -44,18 +44,7 @@ impl Credentials {
         let (protocol, mut address) = (provider.protocol(), provider.address(url, is_demo)?);
         protocol.check_token(token)?;
         check_secret(*provider, signing_secret.as_ref())?;
-
-        let tidy = |text: &Option<String>| {
-            text.as_deref().map(unquote).filter(|text| !text.is_empty()).map(Into::into)
-        };
-        address.options = ProviderOptions {
-            auth_header: tidy(&options.auth_header),
-            event_type: tidy(&options.event_type),
-            webhook: tidy(&options.webhook),
-            ..options.clone()
-        };
-        refuse_other_options(provider.descriptor(), &address.options)?;
-        protocol.check_options(&address.options)?;
+        address.options = provider.checked_options(options)?;
         if !is_demo {
             address.identity += &protocol.account(token, &address.options);
         }
@@ -67,6 +56,21 @@ impl ProviderKind {
     /// Returns the address of an endpoint that its URL alone identifies.
     pub(crate) fn address(self, url: &str, is_demo: bool) -> Result<Address> {
         Ok(self.address_at(self.protocol().read_url(url)?, is_demo))
+    }
+
+    /// Refuses the options that this provider does not have, and normalises the others.
+    pub(crate) fn checked_options(self, options: &ProviderOptions) -> Result<ProviderOptions> {
+        let tidy = |text: &Option<String>| {
+            text.as_deref().map(unquote).filter(|text| !text.is_empty()).map(Into::into)
+        };
+        let options = ProviderOptions {
+            auth_header: tidy(&options.auth_header),
+            event_type: tidy(&options.event_type),
+            webhook: tidy(&options.webhook),
+            ..options.clone()
+        };
+        refuse_other_options(self.descriptor(), &options)?;
+        self.protocol().check_options(&options).map(|()| options)
     }
 
     pub(crate) fn address_at(self, url: Url, is_demo: bool) -> Address {

@@ -3,7 +3,7 @@
 //! | level | jobs |
 //! |---|---|
 //! | 7 | `dead_letters`, `notify` |
-//! | 6 | `account`, `receive`, `replay`, `scope` |
+//! | 6 | `account`, `project`, `receive`, `replay`, `scope` |
 //! | 5 | `deliveries`, `forward` |
 //! | 4 | `endpoints`, `poll` |
 //! | 3 | `jobs`, `retention`, `status`, `transfer` |
@@ -21,6 +21,7 @@ pub(crate) mod ingest;
 pub(crate) mod jobs;
 pub(crate) mod notify;
 pub(crate) mod poll;
+pub(crate) mod project;
 pub(crate) mod receive;
 pub(crate) mod replay;
 pub(crate) mod retention;

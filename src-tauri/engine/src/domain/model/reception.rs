@@ -1,6 +1,6 @@
 //! How a local endpoint receives requests, and what it answers.
 
-use std::{fmt, net::IpAddr};
+use std::{fmt, net::IpAddr, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -45,6 +45,22 @@ impl fmt::Display for ReplyWith {
             Self::Receipt => f.pad("receipt"),
             Self::Handler => f.pad("handler"),
             Self::Status(status) => status.fmt(f),
+        }
+    }
+}
+
+impl FromStr for ReplyWith {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match (text, text.parse()) {
+            ("receipt", _) => Ok(Self::Receipt),
+            ("handler", _) => Ok(Self::Handler),
+            (_, Ok(status @ 200..600)) => Ok(Self::Status(status)),
+            _ => Err(Error::invalid(
+                "That is not a reply.",
+                "Write receipt, handler, or a status from 200 to 599.",
+            )),
         }
     }
 }
@@ -124,7 +140,7 @@ impl Reception {
     }
 }
 
-fn read_public_url(text: &str) -> Result<String> {
+pub(crate) fn read_public_url(text: &str) -> Result<String> {
     let whole = if text.contains("://") { text.into() } else { format!("https://{text}") };
     match Url::parse(&whole) {
         Ok(url) if matches!(url.scheme(), "http" | "https") && url.password().is_none() => {

@@ -2,7 +2,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{Event, Seek};
-use crate::domain::basics::{Error, Timestamp, ViewId};
+use crate::domain::basics::{Error, Result, Timestamp, ViewId};
 
 /// A query as a search box shows it. Offsets count UTF-16 units, as JavaScript does.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -85,4 +85,17 @@ pub struct View {
     pub query: String,
     /// Set in an overview, when the query names an endpoint that does not exist.
     pub problem: Option<Error>,
+}
+
+impl View {
+    /// Returns the name trimmed.
+    pub(crate) fn check_name(name: &str) -> Result<String> {
+        const MAX_NAME: usize = 60;
+        let name = name.trim();
+        if (1..=MAX_NAME).contains(&name.chars().count()) && !name.contains(char::is_control) {
+            return Ok(name.into());
+        }
+        let message = format!("A view needs a name of up to {MAX_NAME} characters, on one line.");
+        Err(Error::invalid(message, "Choose one such as Refunds."))
+    }
 }

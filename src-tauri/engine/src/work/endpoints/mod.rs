@@ -4,8 +4,10 @@ mod address;
 mod local;
 mod rename;
 mod secrets;
+mod size_limit;
 
 pub(crate) use address::readdress;
 pub(crate) use local::LocalChange;
 pub(crate) use rename::check_name;
 pub(crate) use secrets::NewSecrets;
+pub(crate) use size_limit::{DEFAULT_MESSAGE_MB, MAX_MESSAGE_MB, check_size_limit};

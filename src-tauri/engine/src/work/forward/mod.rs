@@ -25,7 +25,7 @@ pub(crate) use direct::{Direct, Target, signable_webhook};
 pub(crate) use forgery::sample;
 pub(crate) use retry::Retry;
 use sender::Sender;
-pub(crate) use settings::check;
+pub(crate) use settings::{check, check_secret};
 use tokio_util::sync::CancellationToken;
 
 use crate::{

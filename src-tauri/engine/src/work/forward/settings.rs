@@ -1,6 +1,6 @@
 use super::request::check_route_headers;
 use crate::domain::{
-    Error, Private, Result, RouteDraft, RouteSecret, RouteSettings, is_loopback,
+    Error, Private, Result, RouteDraft, RouteSecret, RouteSettings, Secret, is_loopback,
     query::{Query, type_pattern},
     signature::Keys,
     target,
@@ -60,14 +60,18 @@ pub(crate) fn check(draft: RouteDraft) -> Result<(RouteSettings, Private)> {
     }
     check_route_headers(&headers)?;
     let secret = match secret {
-        RouteSecret::Own(secret) if Keys::parse([&secret])?.can_sign() => Some(secret),
-        RouteSecret::Own(_) => {
-            return Err(Error::invalid(
-                "The route's secret is a public key, which cannot sign.",
-                "Give it a secret that starts with whsec_.",
-            ));
-        }
+        RouteSecret::Own(secret) => check_secret(&secret).map(|()| Some(secret))?,
         RouteSecret::Endpoint | RouteSecret::Unchanged => None,
     };
     Ok((settings, Private { headers, secret }))
+}
+
+pub(crate) fn check_secret(secret: &Secret) -> Result<()> {
+    if Keys::parse([secret])?.can_sign() {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "The route's secret is a public key, which cannot sign.",
+        "Give it a secret that starts with whsec_.",
+    ))
 }
