@@ -60,6 +60,13 @@ export class Creel {
     return this.start(args, env).exited;
   }
 
+  /** The same, in another working folder. */
+  runIn(folder, args, env) {
+    const process = this.spawn("env", ["--chdir", folder, CREEL_BIN, ...args], env);
+    process.child.stdin.end();
+    return process.exited;
+  }
+
   /** The same, with `input` on its stdin. */
   pipe(input, args, env) {
     const process = this.spawn(CREEL_BIN, args, env);

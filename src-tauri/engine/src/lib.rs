@@ -46,5 +46,6 @@ pub use work::{
     project::{Consent, Project, ProjectTest, RouteTemplate},
     samples::{samples, samples_of},
     status::Endpoint,
+    testing::{TestRun, junit_report},
     transfer::ImportSource,
 };

@@ -15,7 +15,7 @@ mod routes;
 mod sandbox;
 mod schemes;
 mod settings;
-
+mod test;
 #[cfg(test)]
 mod tests;
 mod transfer;
@@ -85,6 +85,8 @@ enum Command {
     Replay(replay::Replay),
     /// Wait for an event that matches a query, and print it
     Wait(wait::Wait),
+    /// Send scenarios to a handler and check its answers, also under repeats, disorder and races
+    Test(Box<test::Test>),
     /// Check that a handler refuses forged requests
     Check(check::Check),
     /// Write events to stdout as JSON Lines, oldest first, without secrets
@@ -118,6 +120,7 @@ impl Command {
         let command = match self {
             Self::Sandbox(command) => return command.run(flags.output()).await,
             Self::Completions(command) => return command.run(definition()),
+            Self::Test(command) => return command.run(flags).await,
             Self::Doctor => return doctor::run(flags).await,
             needs_an_engine => needs_an_engine,
         };
@@ -150,7 +153,9 @@ impl Command {
             Self::Account(command) => command.run(context).await,
             Self::Settings(command) => command.run(context).await,
             Self::Trigger(command) => command.run(context).await,
-            Self::Sandbox(_) | Self::Completions(_) | Self::Doctor => unreachable!("run above"),
+            Self::Sandbox(_) | Self::Completions(_) | Self::Test(_) | Self::Doctor => {
+                unreachable!("run above")
+            }
         }
     }
 }

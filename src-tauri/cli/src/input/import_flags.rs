@@ -6,7 +6,7 @@ use clap::{
 };
 use creel_engine::{ImportForm, ImportOptions};
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "How files are read")]
 pub(crate) struct ImportFlags {
     /// The form of the files [default: the form that each file's content shows]

@@ -31,6 +31,11 @@ pub(crate) fn is_yes(question: &str) -> Result<bool> {
     Ok(matches!(answer(&format!("{question} [y/N]"))?.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
+/// Returns when the user presses Enter.
+pub(crate) fn pause(sentence: &str) -> Result {
+    answer(sentence).map(drop)
+}
+
 /// The index of one of `count` things that were listed with numbers from 1.
 pub(crate) fn choice(question: &str, count: usize) -> Result<usize> {
     match answer(&format!("{question} [1-{count}]"))?.trim().parse() {

@@ -14,6 +14,7 @@ mod listen;
 mod route;
 mod scheme;
 mod settings;
+mod testing;
 mod transfer;
 
 pub(crate) use account::{Account, AccountEndpoint, Setup, TestEvent};
@@ -30,6 +31,7 @@ pub(crate) use listen::{HandlerSecret, ListenLine, Replayed};
 pub(crate) use route::{ClearedRoute, Route, SkippedEvent, Step};
 pub(crate) use scheme::{Scheme, Trial};
 pub(crate) use settings::{ChangedSettings, Settings, SettingsAndStorage};
+pub(crate) use testing::TestLine;
 pub(crate) use transfer::Imported;
 
 use creel_engine::{self as engine, ErrorCode, Timestamp};

@@ -14,6 +14,7 @@ pub(crate) mod query;
 pub(crate) mod routes;
 pub(crate) mod settings;
 mod table;
+pub(crate) mod testing;
 pub(crate) mod units;
 
 pub(crate) use line::{Line, Span, is_unsafe};

@@ -2,6 +2,8 @@
 
 mod basics;
 pub(crate) mod body;
+pub(crate) mod chaos;
+pub(crate) mod difference;
 mod model;
 pub(crate) mod query;
 mod records;

@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::Mutex,
 };
@@ -11,6 +12,7 @@ use reqwest::{
     header::{HeaderMap, HeaderName, HeaderValue},
     redirect,
 };
+use tokio::net::TcpStream;
 use url::{Origin, Url};
 
 use super::lock;
@@ -36,10 +38,7 @@ pub(crate) fn client_for(
     if is_loopback(url) {
         builder = builder.no_proxy();
         if let Some(name) = url.domain() {
-            // A handler may listen on either, whatever /etc/hosts says.
-            let both: [SocketAddr; 2] =
-                [(Ipv4Addr::LOCALHOST, 0).into(), (Ipv6Addr::LOCALHOST, 0).into()];
-            builder = builder.resolve_to_addrs(name, &both);
+            builder = builder.resolve_to_addrs(name, &both_loopbacks(0));
         }
     }
     customise(builder).build().map_err(|error| {
@@ -48,6 +47,20 @@ pub(crate) fn client_for(
             "Check the proxy settings, and that the system's root certificates are installed.",
         )
     })
+}
+
+/// Connects to the address that a client for `url` would use, without a proxy.
+pub(crate) async fn connect(url: &Url) -> io::Result<TcpStream> {
+    let port = url.port_or_known_default().unwrap_or_default();
+    match url.domain() {
+        Some(_) if is_loopback(url) => TcpStream::connect(&both_loopbacks(port)[..]).await,
+        _ => TcpStream::connect(format!("{}:{port}", url.host_str().unwrap_or_default())).await,
+    }
+}
+
+/// A handler may listen on either, whatever /etc/hosts says.
+fn both_loopbacks(port: u16) -> [SocketAddr; 2] {
+    [(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()]
 }
 
 /// One client for each of the providers' origins.

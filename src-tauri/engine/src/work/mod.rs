@@ -3,7 +3,7 @@
 //! | level | jobs |
 //! |---|---|
 //! | 7 | `dead_letters`, `notify` |
-//! | 6 | `account`, `project`, `receive`, `replay`, `scope` |
+//! | 6 | `account`, `project`, `receive`, `replay`, `scope`, `testing` |
 //! | 5 | `deliveries`, `forward` |
 //! | 4 | `endpoints`, `poll` |
 //! | 3 | `jobs`, `retention`, `status`, `transfer` |
@@ -30,4 +30,5 @@ pub(crate) mod scenarios;
 pub(crate) mod scope;
 pub(crate) mod search;
 pub(crate) mod status;
+pub(crate) mod testing;
 pub(crate) mod transfer;

@@ -73,6 +73,8 @@ pub enum ErrorCode {
     Rewound,
     /// A call that changes something got no answer, so it may or may not have happened.
     OutcomeUnknown,
+    /// A test's reset or state command failed, or does not do its job.
+    CommandFailed,
     /// A fault in Creel itself.
     Internal,
 }

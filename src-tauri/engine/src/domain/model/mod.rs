@@ -16,6 +16,7 @@ mod run;
 mod sample;
 mod search;
 mod settings;
+mod testing;
 mod transfer;
 
 pub use account::*;
@@ -34,4 +35,5 @@ pub use run::*;
 pub use sample::*;
 pub use search::*;
 pub use settings::*;
+pub use testing::*;
 pub use transfer::*;

@@ -88,6 +88,15 @@ impl Scheme {
         })
     }
 
+    /// Finds a built-in scheme or one that `own` defines, in any case.
+    pub fn find(word: &str, own: &[SchemeDraft]) -> Result<Self> {
+        Self::named(word, &Self::defined_by(own)?)
+    }
+
+    pub(crate) fn defined_by(own: &[SchemeDraft]) -> Result<Vec<Self>> {
+        own.iter().cloned().map(Self::own).collect()
+    }
+
     /// The environment variable that holds its secret.
     pub(crate) fn variable(self) -> String {
         variable_of(self.word)

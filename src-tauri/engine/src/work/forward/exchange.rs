@@ -115,6 +115,15 @@ impl Handler {
         Ok(exchange)
     }
 
+    /// Opens a connection and closes it again. The error is the one that a request would get.
+    pub(super) async fn try_to_connect(&self) -> Result<()> {
+        match self.clock.within(CONNECT, http::connect(&self.url)).await {
+            Some(Ok(_)) => Ok(()),
+            Some(Err(error)) => Err(self.unreachable_error(false, &error.to_string())),
+            None => Err(self.unreachable_error(true, "")),
+        }
+    }
+
     fn explain(&self, error: &reqwest::Error) -> Result<(Fault, String)> {
         let cause = root_cause(error);
         let io_kind = causes(error).find_map(|e| e.downcast_ref().map(std::io::Error::kind));
@@ -140,14 +149,14 @@ impl Handler {
                 Ok((Fault::NotHttp, format!("The answer was not HTTP: {cause}.")))
             }
             (_, Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof)) => Ok(reset(&cause)),
-            _ if error.is_connect() => Err(self.unreachable_error(error, &cause)),
+            _ if error.is_connect() => Err(self.unreachable_error(error.is_timeout(), &cause)),
             _ => Ok(reset(&cause)),
         }
     }
 
-    fn unreachable_error(&self, error: &reqwest::Error, cause: &str) -> Error {
+    fn unreachable_error(&self, is_timeout: bool, cause: &str) -> Error {
         let message = match self.url.port_or_known_default() {
-            _ if error.is_timeout() => {
+            _ if is_timeout => {
                 format!("{} takes no connection.", target::authority(&self.url))
             }
             Some(port) if is_loopback(&self.url) => {

@@ -16,6 +16,7 @@ mod sender;
 mod settings;
 mod setup;
 mod signing;
+mod standalone;
 
 pub(crate) mod withdrawal;
 
@@ -26,6 +27,7 @@ pub(crate) use forgery::sample;
 pub(crate) use retry::Retry;
 use sender::Sender;
 pub(crate) use settings::{check, check_secret};
+pub(crate) use standalone::Standalone;
 use tokio_util::sync::CancellationToken;
 
 use crate::{

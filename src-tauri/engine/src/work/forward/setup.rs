@@ -79,20 +79,19 @@ impl Dispatch {
         Ok(self.prepare_with(webhook, keys, now))
     }
 
-    /// The route's own secret takes priority over `endpoint_keys`.
     pub(super) fn prepare_with(
         &self,
         webhook: &Webhook,
         endpoint_keys: &Keys,
         now: Timestamp,
     ) -> Prepared {
+        request::prepare(webhook, self.destination(), self.keys_or(endpoint_keys), now)
+    }
+
+    /// The route's own secret takes priority over `endpoint_keys`.
+    pub(super) fn keys_or<'a>(&'a self, endpoint_keys: &'a Keys) -> (&'a Keys, Signer) {
         let own = self.own_keys.as_ref().map(|(keys, signer)| (keys, *signer));
-        request::prepare(
-            webhook,
-            self.destination(),
-            own.unwrap_or((endpoint_keys, Signer::Endpoint)),
-            now,
-        )
+        own.unwrap_or((endpoint_keys, Signer::Endpoint))
     }
 
     pub(super) fn destination(&self) -> Destination<'_> {

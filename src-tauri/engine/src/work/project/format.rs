@@ -101,6 +101,9 @@ pub(super) struct TestTable {
     #[serde(default)]
     pub(super) chaos: bool,
     pub(super) runs: Key<u32>,
+    pub(super) settle: Key<String>,
+    #[serde(default)]
+    pub(super) fresh_time: bool,
     #[serde(default)]
     pub(super) ignore: Vec<String>,
     #[serde(default)]

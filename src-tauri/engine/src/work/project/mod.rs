@@ -8,6 +8,7 @@ mod format;
 mod route;
 mod secrets;
 mod test;
+mod test_plans;
 mod variables;
 
 pub use consent::Consent;

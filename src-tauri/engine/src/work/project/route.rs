@@ -195,7 +195,7 @@ pub(super) fn tidy_query(text: &str) -> Result<String> {
 }
 
 /// Returns milliseconds, or `None` for no limit.
-fn read_limit(text: &str) -> Result<Option<u64>> {
+pub(super) fn read_limit(text: &str) -> Result<Option<u64>> {
     if text == "none" {
         return Ok(None);
     }

@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use super::{
     format::{Key, TestTable},
-    route::RouteTemplate,
+    route::{RouteTemplate, read_limit},
     variables::{Variables, refuse_missing},
 };
 use crate::domain::{Error, Result, RouteDraft, Secret, toml_text::TomlText};
@@ -27,6 +27,9 @@ pub struct ProjectTest {
     pub state: Option<String>,
     pub chaos: bool,
     pub runs: Option<u32>,
+    /// How long to wait before the state command.
+    pub settle_ms: u64,
+    pub fresh_time: bool,
     /// The paths of the JSON fields that vary.
     pub ignore: Vec<String>,
     /// Each is `PATH=VALUE`, as after `--set`.
@@ -36,7 +39,7 @@ pub struct ProjectTest {
 impl ProjectTest {
     /// The route to the handler, with the values that `lookup` gives the variables. The error names
     /// those that have none.
-    pub fn draft(&self, lookup: impl Fn(&str) -> Option<Secret>) -> Result<RouteDraft> {
+    pub(super) fn draft(&self, lookup: impl Fn(&str) -> Option<Secret>) -> Result<RouteDraft> {
         let mut variables = Variables::new(&lookup);
         let draft = self.route.fill(&format!("the test {:?}", self.name), &mut variables, None)?;
         refuse_missing(&variables.missing).map(|()| draft)
@@ -54,6 +57,7 @@ impl ProjectTest {
             key.as_ref().map(|text| file.check(text, |text| check_command(text))).transpose()
         };
         let runs = table.runs.as_ref().map(|runs| file.check(runs, |&runs| check_runs(runs)));
+        let settle = table.settle.as_ref().map(|text| file.check(text, |text| read_limit(text)));
         let set = table.set.iter().map(|text| file.check(text, |text| check_assignment(text)));
         Ok(Self {
             scenarios: scenarios.collect::<Result<_>>()?,
@@ -62,6 +66,8 @@ impl ProjectTest {
             state: command(&table.state)?,
             chaos: table.chaos,
             runs: runs.transpose()?,
+            settle_ms: settle.transpose()?.flatten().unwrap_or(0),
+            fresh_time: table.fresh_time,
             set: set.collect::<Result<_>>()?,
             ignore: table.ignore,
             name: table.name.into_inner(),

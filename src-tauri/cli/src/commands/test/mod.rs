@@ -1,0 +1,76 @@
+//! `creel test`. It opens no data folder.
+
+mod flags;
+mod plans;
+mod stepping;
+
+use std::{fs, path::Path};
+
+use creel_engine::{ScenarioReport, TestRun, junit_report};
+pub(crate) use flags::Test;
+
+use crate::{
+    context::GlobalFlags,
+    exit::{Exit, Result, despite_closed_pipe},
+    json,
+    output::{self, Output},
+    progress::with_notes,
+    signals,
+    text::{self, units::count},
+};
+
+impl Test {
+    pub(super) async fn run(self, flags: GlobalFlags) -> Result {
+        self.check_stepping()?;
+        // A mistake in the last test is reported before the first one sends anything.
+        let mut runs = Vec::new();
+        for plan in self.plans(&flags)? {
+            runs.push(TestRun::prepare(plan).await?);
+        }
+        self.junit.as_deref().map(|file| write_junit(file, &[])).transpose()?;
+
+        let mut reports = Vec::new();
+        let was_stopped = tokio::select! {
+            ended = run_all(&runs, flags.output(), &mut reports) => ended.map(|()| false)?,
+            () = signals::stop_requested()? => true,
+        };
+        self.junit.as_deref().map(|file| write_junit(file, &reports)).transpose()?;
+        if was_stopped {
+            return Err(Exit::failed("The test was stopped before its end. Run it again."));
+        }
+        if self.step {
+            stepping::offer(&runs, &reports, flags.output()).await?;
+        }
+
+        let total = count(reports.len() as u64, "scenario");
+        match reports.iter().filter(|report| !report.passed).count() {
+            0 => output::note(&format!("{total} passed.")),
+            failed => return Err(Exit::failed(format!("{failed} of {total} failed."))),
+        }
+        Ok(())
+    }
+}
+
+async fn run_all(runs: &[TestRun], output: Output, reports: &mut Vec<ScenarioReport>) -> Result {
+    for run in runs {
+        for (position, name) in run.scenario_names().into_iter().enumerate() {
+            let activity = || Some(format!("{name}: {}", run.activity().message));
+            let report = with_notes(run.run(position), activity).await?;
+            let lines = || text::testing::scenario(&report);
+            despite_closed_pipe(output.print(json::TestLine::all_of(&report), lines))?;
+            reports.push(report);
+        }
+    }
+    Ok(())
+}
+
+fn write_junit(file: &Path, reports: &[ScenarioReport]) -> Result {
+    let xml = junit_report(reports)?;
+    let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
+    folder.and_then(|()| fs::write(file, xml)).map_err(|error| {
+        Exit::failed(format!(
+            "Creel could not write {}: {error}. Choose another file.",
+            file.display()
+        ))
+    })
+}

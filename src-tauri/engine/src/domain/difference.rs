@@ -1,0 +1,246 @@
+//! Compares two answers or two states: JSON by its values, and other text by its lines.
+
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
+
+use similar::{DiffTag, TextDiff};
+
+use super::{
+    Difference,
+    basics::excerpt,
+    body::{Body, Step},
+};
+
+const LISTED: usize = 50;
+const TOLD: usize = 2;
+/// After this, long texts get a correct diff that is not the shortest.
+const DIFF_TIME: Duration = Duration::from_secs(1);
+
+/// Returns the first differences, or none if the two are the same but for the `ignore`d fields.
+pub(crate) fn between(expected: &[u8], actual: &[u8], ignore: &[String]) -> Vec<Difference> {
+    if expected == actual {
+        return Vec::new();
+    }
+    let bodies = [expected, actual].map(|bytes| Body::new(bytes, None));
+    match (&bodies, str::from_utf8(expected), str::from_utf8(actual)) {
+        ([Body::Json(_), Body::Json(_)], ..) => of_json(&bodies, ignore),
+        (_, Ok(expected), Ok(actual)) => of_lines(expected, actual, ignore),
+        _ => of_bytes(expected, actual),
+    }
+}
+
+impl Difference {
+    /// Such as "credit is 10, expected 5". `whole` is what to call the whole text.
+    pub fn describe(&self, whole: &str) -> String {
+        let path = if self.path.is_empty() { whole } else { &self.path };
+        let actual = self.actual.as_deref().unwrap_or("missing");
+        format!("{path} is {actual}, expected {}", self.expected.as_deref().unwrap_or("nothing"))
+    }
+}
+
+/// Describes the first few.
+pub(crate) fn describe(differences: &[Difference], whole: &str) -> String {
+    let told = differences.iter().take(TOLD).map(|difference| difference.describe(whole));
+    let more = (differences.len() > TOLD).then(|| "and more".into());
+    Vec::from_iter(told.chain(more)).join("; ")
+}
+
+/// Whether the two hold the same lines, or the same values at other places of their arrays.
+pub(crate) fn is_only_order(expected: &[u8], actual: &[u8]) -> bool {
+    let sorted = |bytes| {
+        let (body, mut parts) = (Body::new(bytes, None), Vec::new());
+        match body {
+            Body::Json(_) => body.each(|path, leaf| {
+                let keys = Vec::from_iter(path.iter().filter(|it| matches!(it, Step::Key(_))));
+                parts.push(format!("{keys:?}{}", leaf.text));
+            }),
+            _ => parts.extend(String::from_utf8_lossy(bytes).lines().map(Into::into)),
+        }
+        parts.sort_unstable();
+        parts
+    };
+    sorted(expected) == sorted(actual)
+}
+
+type Path = Vec<String>;
+
+/// A name with no dot is a field at any depth. A path starts at the top, and `*` is any one step.
+fn is_ignored(path: &[String], ignore: &[String]) -> bool {
+    ignore.iter().any(|pattern| {
+        let mut steps = path.iter();
+        match pattern.contains('.') {
+            true => pattern
+                .split('.')
+                .all(|wanted| steps.next().is_some_and(|step| wanted == "*" || wanted == step)),
+            false => pattern == "*" || path.contains(pattern),
+        }
+    })
+}
+
+fn of_json(bodies: &[Body; 2], ignore: &[String]) -> Vec<Difference> {
+    let sides = bodies.each_ref().map(leaves);
+    let values = sides.each_ref().map(|side| {
+        HashMap::<_, _>::from_iter(side.iter().map(|(path, value)| (&path[..], value.as_str())))
+    });
+    let paths = || sides.iter().flatten().map(|(path, _)| &path[..]);
+    let parents: HashSet<_> = paths().flat_map(|it| (0..it.len()).map(|end| &it[..end])).collect();
+    let mut seen = HashSet::new();
+    let found = paths().filter(|path| seen.insert(*path)).filter_map(|path| {
+        let [expected, actual] = values.each_ref().map(|side| side.get(path).copied());
+        // If one side is empty and the other is not, the other's members say all there is to say.
+        let is_filled = matches!(expected.xor(actual), Some("[]" | "{}")) && parents.contains(path);
+        (expected != actual && !is_filled && !is_ignored(path, ignore))
+            .then(|| difference(&path.join("."), expected, actual))
+    });
+    found.take(LISTED).collect()
+}
+
+fn leaves(body: &Body) -> Vec<(Path, String)> {
+    let mut found = Vec::new();
+    body.each(|path, leaf| {
+        let path = path.iter().map(|step| match step {
+            Step::Key(key) => key.to_string(),
+            Step::Index(index) => index.to_string(),
+        });
+        let value = if leaf.is_string { quoted(&leaf.text) } else { leaf.text.into_owned() };
+        found.push((path.collect(), value));
+    });
+    found
+}
+
+fn of_lines(expected: &str, actual: &str, ignore: &[String]) -> Vec<Difference> {
+    let is_kept =
+        |line: &&str| !field(line).is_some_and(|it| ignore.iter().any(|name| name == it.0));
+    let [expected, actual] = [expected, actual]
+        .map(|text| Vec::from_iter(text.lines().map(|it| if is_kept(&it) { it } else { "" })));
+    let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&expected, &actual);
+    let changes = diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal);
+    let found = changes.flat_map(|change| {
+        let (old, new) = (&expected[change.old_range()], &actual[change.new_range()]);
+        (0..old.len().max(new.len())).map(move |nth| {
+            let number = change.new_range().start + nth + 1;
+            of_line(number, old.get(nth).copied(), new.get(nth).copied())
+        })
+    });
+    let mut found = Vec::from_iter(found.take(LISTED));
+    if let ([only], ..=1, ..=1) = (&mut found[..], expected.len(), actual.len())
+        && only.path == "line 1"
+    {
+        only.path.clear();
+    }
+    found
+}
+
+fn of_line(number: usize, expected: Option<&str>, actual: Option<&str>) -> Difference {
+    match (expected.and_then(field), actual.and_then(field)) {
+        (Some(old), Some(new)) if old.0 == new.0 && old.1 != new.1 => {
+            difference(old.0, Some(old.1), Some(new.1))
+        }
+        _ => {
+            let [expected, actual] = [expected, actual].map(|line| line.map(quoted));
+            difference(&format!("line {number}"), expected.as_deref(), actual.as_deref())
+        }
+    }
+}
+
+/// The name and the value of a line such as `credit = 5` or `credit: 5`.
+fn field(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.split_once(['=', ':'])?;
+    let (name, value) = (name.trim(), value.trim());
+    let is_name = name.starts_with(char::is_alphabetic)
+        && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
+    (is_name && !value.is_empty()).then_some((name, value))
+}
+
+fn of_bytes(expected: &[u8], actual: &[u8]) -> Vec<Difference> {
+    let at = expected.iter().zip(actual).take_while(|(old, new)| old == new).count();
+    let [old, new] = [expected, actual].map(|it| it.get(at).map(|byte| format!("{byte:#04x}")));
+    vec![difference(&format!("byte {}", at + 1), old.as_deref(), new.as_deref())]
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+/// Long values are shown from a little before the place where they begin to differ.
+fn difference(path: &str, expected: Option<&str>, actual: Option<&str>) -> Difference {
+    const CONTEXT: usize = 60;
+    const SHOWN: usize = 160;
+    let pairs = expected.unwrap_or("").chars().zip(actual.unwrap_or("").chars());
+    let is_long = [expected, actual].iter().flatten().any(|it| it.chars().count() > SHOWN);
+    let shared = pairs.take_while(|(old, new)| is_long && old == new).count();
+    let skipped = shared.saturating_sub(CONTEXT);
+    let shown = |value: &str| {
+        let mut rest = value.chars().skip(skipped);
+        let middle = String::from_iter(rest.by_ref().take(SHOWN));
+        let mark = |is_cut| if is_cut { "…" } else { "" };
+        format!("{}{middle}{}", mark(skipped > 0), mark(rest.next().is_some()))
+    };
+    Difference { path: excerpt(path), expected: expected.map(shown), actual: actual.map(shown) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn told(expected: &str, actual: &str, ignore: &[&str]) -> String {
+        let ignore = Vec::from_iter(ignore.iter().map(ToString::to_string));
+        describe(&between(expected.as_bytes(), actual.as_bytes(), &ignore), "it")
+    }
+
+    #[test]
+    fn a_difference_is_told_by_its_place() {
+        for (expected, actual, words) in [
+            (r#"{"a":1,"b":"x"}"#, "{ \"b\": \"\\u0078\",\n\"a\": 1 }", ""),
+            (r#"{"credit":5}"#, r#"{"credit":10}"#, "credit is 10, expected 5"),
+            (r#"{"a":1}"#, r#"{"a":"1"}"#, r#"a is "1", expected 1"#),
+            (
+                "[9007199254740993]",
+                "[9007199254740992]",
+                "0 is 9007199254740992, expected 9007199254740993",
+            ),
+            (r#"{"a":[]}"#, r#"{"a":[{"b":null}]}"#, "a.0.b is null, expected nothing"),
+            (r#"{"a":[]}"#, r#"{"a":{}}"#, "a is {}, expected []"),
+            (r#"{"a":[]}"#, r#"{"b":1}"#, "a is missing, expected []; b is 1, expected nothing"),
+            ("5\n", "10\n", "it is 10, expected 5"),
+            ("ok", "no", r#"it is "no", expected "ok""#),
+            ("", "no", r#"it is "no", expected nothing"#),
+            ("a\r\nb\r\n", "a\nb", ""),
+            ("plan = pro\ncredit = 5", "plan = pro\ncredit = 10", "credit is 10, expected 5"),
+            ("a|1\nb|2", "a|1\na|1\nb|2", r#"line 2 is "a|1", expected nothing"#),
+            ("[1,2,3]", "[4,5,6]", "0 is 4, expected 1; 1 is 5, expected 2; and more"),
+        ] {
+            assert_eq!(told(expected, actual, &[]), words, "{expected} and {actual}");
+        }
+        assert_eq!(
+            describe(&between(b"\xff\x01", b"\xff\x02", &[]), ""),
+            "byte 2 is 0x02, expected 0x01"
+        );
+    }
+
+    #[test]
+    fn ignored_fields_are_left_out() {
+        let (old, new) = (r#"{"at":1,"rows":[{"at":1}]}"#, r#"{"at":2,"rows":[{"at":2}]}"#);
+        assert_eq!(told(old, new, &["at"]), "");
+        assert_eq!(told(old, new, &["rows.*.at"]), "at is 2, expected 1");
+        assert_eq!(told(old, new, &["rows"]), "at is 2, expected 1");
+        assert_eq!(told("{}", r#"{"at":2}"#, &["at"]), "");
+        assert_eq!(told("at: 1\nn: 1", "at: 2\nn: 2", &["at"]), "n is 2, expected 1");
+    }
+
+    #[test]
+    fn a_long_value_shows_the_part_that_differs() {
+        let long = |end| format!("{}{end}", "x".repeat(500));
+        let words = told(&long("old"), &long("new"), &[]);
+        assert!(words.contains("xnew\", expected …x") && words.len() < 200, "{words}");
+    }
+
+    #[test]
+    fn rows_in_another_order_are_recognised() {
+        assert!(is_only_order(br#"[{"a":1},{"a":2}]"#, br#"[{"a":2},{"a":1}]"#));
+        assert!(is_only_order(b"a\nb\n", b"b\na\n"));
+        assert!(!is_only_order(br#"{"a":1,"b":2}"#, br#"{"a":2,"b":1}"#));
+    }
+}

@@ -1,0 +1,69 @@
+//! The command that repeats a test under chaos.
+
+use std::path::Path;
+
+use crate::domain::{HIDDEN, TestMode, TestPlan, masked_url, names_a_credential};
+
+/// It is printed in CI logs, so it has no credentials.
+pub(super) fn command(plan: &TestPlan, seed: u64) -> String {
+    let mut words = plan.command.clone().unwrap_or_else(|| words_for(plan));
+    if plan.seed.is_none() || plan.command.is_none() {
+        // The end of the line may be after a `--`, where a flag would be taken for a path.
+        let at = words.iter().position(|word| word == "--").unwrap_or(words.len());
+        words.splice(at..at, ["--seed".into(), seed.to_string()]);
+    }
+    let line = shell_words::join(words.iter().map(|word| masked(word)));
+    match plan.command.is_none() && plan.folder != Path::new(".") {
+        true => format!("cd {} && {line}", shell_words::quote(&plan.folder.to_string_lossy())),
+        false => line,
+    }
+}
+
+fn words_for(plan: &TestPlan) -> Vec<String> {
+    let mut words = Vec::from(["creel", "test"].map(String::from));
+    let mut flags = Vec::new();
+    match &plan.name {
+        Some(name) => flags.push(("--name", Some(name.clone()))),
+        None => {
+            let (settings, import) = (&plan.target.settings, &plan.import);
+            words.extend(plan.scenarios.iter().cloned());
+            flags.extend([
+                ("-f", Some(settings.target.clone())),
+                ("--reset", plan.reset.clone()),
+                ("--state", plan.state.clone()),
+                ("--settle", (plan.settle_ms > 0).then(|| format!("{}ms", plan.settle_ms))),
+                ("--signed-url", settings.signed_url.map(|url| url.to_string())),
+                ("--as", import.form.map(|form| form.to_string())),
+                ("--scheme", import.scheme.clone()),
+                ("--type", import.event_type.clone()),
+            ]);
+            flags.extend(plan.set.iter().map(|edit| ("--set", Some(edit.clone()))));
+            flags.extend(plan.ignore.iter().map(|field| ("--ignore", Some(field.clone()))));
+            let headers = plan.target.headers.iter();
+            flags.extend(headers.map(|(name, value)| ("-H", Some(format!("{name}: {value}")))));
+            let switches = [
+                ("--keep-path", settings.keep_path),
+                ("--skip-verify", settings.skip_verify),
+                ("--allow-remote", settings.allow_remote),
+                ("--fresh-time", plan.fresh_time),
+            ];
+            words.extend(switches.iter().filter(|(_, is_on)| *is_on).map(|it| it.0.into()));
+        }
+    }
+    words.push("--chaos".into());
+    if let TestMode::Chaos { runs } = plan.mode {
+        flags.push(("--runs", runs.map(|runs| runs.to_string())));
+    }
+    let given = flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?]));
+    words.into_iter().chain(given.flatten()).collect()
+}
+
+/// Hides the value of a header such as `Authorization: …`, and the credentials in a URL's query.
+fn masked(word: &str) -> String {
+    let is_header = |name: &str| !name.contains([' ', '/']) && names_a_credential(name);
+    match word.split_once(':') {
+        Some((name, _)) if is_header(name) => format!("{name}: {HIDDEN}"),
+        _ if word.contains(' ') => word.into(),
+        _ => masked_url(word),
+    }
+}
