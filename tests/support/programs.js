@@ -7,6 +7,10 @@ function program(variable, name) {
 
 export const CREEL_BIN = program("CREEL_BIN", "creel");
 export const CREEL_DESKTOP_BIN = program("CREEL_DESKTOP_BIN", "creel-desktop");
+/** It has the packages of the example. `scripts/test` installs it. */
+export const EXAMPLE_PYTHON = fileURLToPath(
+  new URL("../../target/example-venv/bin/python", import.meta.url),
+);
 
 /** This process's environment, less the developer's own credentials, proxy and colour settings. */
 export function cleanEnvironment() {
