@@ -1,6 +1,6 @@
 //! All that the window can ask for. The table below also gives the window its types.
 
-use std::{io::Cursor, time::Duration};
+use std::time::Duration;
 
 use creel_engine::{
     Account, AccountContents, AccountId, Attention, Backlog, CheckReport, Checkup, Clicked,
@@ -8,12 +8,12 @@ use creel_engine::{
     DeadLetterList, DeadLetterReport, Deletion, Delivery, DeliveryDetail, DeliveryFilter,
     DeliveryKey, DeliverySummary, Endpoint, EndpointEdit, EndpointId, Event, EventDetail,
     EventFilter, EventKey, EventType, Finds, Forward, ForwardId, FoundSecret, Headers, Histogram,
-    History, Hook, Imported, LocalEdit, NewEndpoint, Notifications, Overview, Pasted, Period,
-    ProviderAttempt, ProviderKind, QueryHint, QueryReading, ReadableBody, Recovered, Rejudged,
-    Removal, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat, RequestEdit, Reread,
-    Retention, RewindPoint, RewindPointId, Route, RouteDraft, RouteId, SchemeDescriptor,
-    SchemeDraft, SchemeTrial, Secret, Seek, SetupId, SignatureReport, Storage, Subscription,
-    TestEvent, View, ViewId,
+    History, Hook, ImportPreview, Imported, LocalEdit, NewEndpoint, Notifications, Overview,
+    Pasted, Period, ProviderAttempt, ProviderKind, QueryHint, QueryReading, ReadableBody,
+    Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat,
+    RequestEdit, Reread, Retention, RewindPoint, RewindPointId, Route, RouteDraft, RouteId,
+    SchemeDescriptor, SchemeDraft, SchemeTrial, Secret, Seek, SetupId, SignatureReport, Storage,
+    Subscription, TestEvent, View, ViewId,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -24,6 +24,7 @@ use crate::{
     bytes::{Body, Upload},
     command_table::commands,
     downloads::Exported,
+    imports::ImportRequest,
     jobs, life_cycle, login,
     paths::{self, PathKind, TypedPath},
     sandbox::SandboxStatus,
@@ -217,9 +218,13 @@ commands! {
         });
         app.downloads.save("events", "jsonl", write).await
     }
-    import_events(upload: Upload) -> Imported {
-        let import = |progress| app.engine.import_events(Cursor::new(upload.0), progress);
-        app.jobs.watch(job, import).await
+    preview_import(upload: Upload<ImportRequest>) -> ImportPreview {
+        let (sources, options) = upload.into_parts();
+        app.engine.preview_import(sources, options).await
+    }
+    import_events(upload: Upload<ImportRequest>) -> Imported {
+        let (sources, options) = upload.into_parts();
+        app.jobs.watch(job, |progress| app.engine.import(sources, options, progress)).await
     }
 
     deliveries(filter: DeliveryFilter, before: Option<DeliveryKey>, limit: u32) -> Vec<Delivery> {

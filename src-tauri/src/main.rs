@@ -10,6 +10,7 @@ mod bytes;
 mod command_table;
 mod commands;
 mod downloads;
+mod imports;
 mod instance;
 mod jobs;
 mod life_cycle;

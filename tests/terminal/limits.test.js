@@ -131,6 +131,11 @@ describe("a huge file", () => {
     expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining(`than ${limit}`) });
   });
 
+  test("is refused by an import, unless it is an export", async ({ creel }) => {
+    const run = await creel.startCapped(700, ["import", hugeFile(creel, '{"log":')]).exited;
+    expect(run).toMatchObject({ status: 1, stderr: expect.stringContaining("than 256 MB") });
+  });
+
   test("is imported up to its line that is too long", async ({ creel }) => {
     const file = hugeFile(creel, '{"id":"m0","body":"{}"}\n');
     const run = await creel.startCapped(700, ["import", file]).exited;

@@ -109,8 +109,3 @@ test("an export keeps harmless headers, and names those that it leaves out", asy
   expect(rows[0].headers.filter(([, value]) => value === "a")).toEqual(headers.slice(0, 2));
   expect(stderr).toContain("leaves out these headers: x-api-key.");
 });
-
-test("a folder is not taken for a file", async ({ creel }) => {
-  const run = await creel.run(["import", creel.folder]);
-  expect(run).toMatchObject({ status: 2, stderr: expect.stringContaining("is a folder") });
-});

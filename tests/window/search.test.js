@@ -180,7 +180,7 @@ test("an empty Creel imports a file that PowerShell saved, and a long import can
   await app.submit("Close");
 
   await choose("long.jsonl", Array.from({ length: 200_000 }, (_, n) => line(n + 3)).join("\n"));
-  await app.sees(/Importing long.jsonl: [1-9][\d,]* lines/, ".foot-bar");
+  await app.sees(/Importing long.jsonl: [1-9][\d,]* events/, ".foot-bar");
   await app.click("Cancel");
   const report = await app.sees("You cancelled the import", ".modal");
   const added = Number(report.match(/Imported ([\d,]+) events/)[1].replaceAll(",", ""));

@@ -1,8 +1,15 @@
 // The only module that talks to Tauri.
 import { invoke } from "@tauri-apps/api/core";
-import { listen } from "@tauri-apps/api/event";
+import { listen, TauriEvent } from "@tauri-apps/api/event";
 import { asCreelError } from "./errors";
-import { CHANGE_EVENT, type Change, CLICKED_EVENT, type Commands, JOB_HEADER } from "./types";
+import {
+  CHANGE_EVENT,
+  type Change,
+  CLICKED_EVENT,
+  type Commands,
+  JOB_HEADER,
+  type Upload,
+} from "./types";
 
 export { writeText as writeClipboard } from "@tauri-apps/plugin-clipboard-manager";
 
@@ -18,7 +25,7 @@ export function call<Name extends keyof Commands>(
 export interface Job<Reply> {
   reply: Promise<Reply>;
   stop: () => Promise<unknown>;
-  /** The events exported or the lines imported. Null before it begins and after it ends. */
+  /** The events exported or imported. Null before it begins and after it ends. */
   progress: () => Promise<number | null>;
 }
 
@@ -55,12 +62,39 @@ async function send<Reply>(
   headers: Record<string, string> = {},
 ): Promise<Reply> {
   try {
-    return await invoke(name, args?.upload instanceof ArrayBuffer ? args.upload : args, {
-      headers,
-    });
+    const payload = args?.upload ? await pack(args.upload as Upload<unknown>) : args;
+    return await invoke(name, payload, { headers });
   } catch (error) {
     throw asCreelError(error);
   }
+}
+
+/** One line of JSON, and then the bytes of each file. The shell's `Upload` reads it. */
+function pack({ details, files }: Upload<unknown>): Promise<ArrayBuffer> {
+  const head = JSON.stringify([details, files.map(({ name, size }) => [name, size])]);
+  return new Blob([head, "\n", ...files]).arrayBuffer();
+}
+
+/**
+ * Follows files that are dragged over the window, and returns a function that stops that. Tauri
+ * takes such a drag away from the page, and gives paths, so a folder or a large file works too.
+ */
+export function onFileDrag(
+  listener: (phase: "enter" | "leave" | "drop", paths: string[]) => void,
+): () => void {
+  const phases = [
+    ["enter", TauriEvent.DRAG_ENTER],
+    ["leave", TauriEvent.DRAG_LEAVE],
+    ["drop", TauriEvent.DRAG_DROP],
+  ] as const;
+  const stops = phases.map(([phase, name]) =>
+    listen<{ paths?: string[] } | null>(name, ({ payload }) =>
+      listener(phase, payload?.paths ?? []),
+    ),
+  );
+  return () => {
+    for (const stop of stops) void stop.then((unlisten) => unlisten());
+  };
 }
 
 export async function onChange(listener: (change: Change) => void): Promise<void> {

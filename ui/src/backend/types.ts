@@ -82,7 +82,8 @@ export type Commands = {
   check_handler_in: { args: [{ target: RouteDraft, scheme: string }], reply: CheckReport },
   curl_command: { args: [{ key: EventKey, target: RouteDraft | null }], reply: string },
   export_events: { args: [{ filter: EventFilter }], reply: Exported },
-  import_events: { args: [{ upload: Upload }], reply: Imported },
+  preview_import: { args: [{ upload: Upload<ImportRequest> }], reply: ImportPreview },
+  import_events: { args: [{ upload: Upload<ImportRequest> }], reply: Imported },
   deliveries: { args: [{ filter: DeliveryFilter, before: DeliveryKey | null, limit: number }], reply: Array<Delivery> },
   deliveries_after: { args: [{ filter: DeliveryFilter, after: DeliveryKey, limit: number }], reply: Array<Delivery> },
   delivery_summary: { args: [{ filter: DeliveryFilter }], reply: DeliverySummary },
@@ -255,7 +256,7 @@ lag_seconds: number | null, lag_is_lower_bound: boolean, };
 
 export type BacklogSource = "check" | "account";
 
-export type BadLine = {
+export type BadLine = { file: string,
 /**
  * The first line is 1.
  */
@@ -1070,6 +1071,46 @@ target: string | null, events: Array<string>,
  */
 active: boolean, };
 
+/**
+ * A kind of file that an import reads.
+ */
+export type ImportForm = "export" | "har" | "curl" | "ngrok" | "webhook-site" | "payload" | "array" | "lines";
+
+/**
+ * What the user says about the files of an import. Creel works out the rest.
+ */
+export type ImportOptions = { form: ImportForm | null,
+/**
+ * The name of the scheme for events that do not show theirs.
+ */
+scheme: string | null,
+/**
+ * The type for events that do not show theirs.
+ */
+event_type: string | null, };
+
+/**
+ * What an import would find. Fields that [`Imported`] also has mean the same.
+ */
+export type ImportPreview = {
+/**
+ * These include the events that are here already.
+ */
+events: number,
+/**
+ * Only the start was read, so the figures are too low.
+ */
+has_more: boolean,
+/**
+ * A note says what Creel has assumed, and an option would change that.
+ */
+has_guess: boolean, files: number, skipped: number, bad: number, bad_lines: Array<BadLine>, notes: Array<string>, warning: string | null, };
+
+/**
+ * A drop gives the window paths, and a paste or its file picker gives it bytes to upload.
+ */
+export type ImportRequest = { paths: Array<string>, options: ImportOptions, };
+
 export type Imported = { added: number,
 /**
  * How many of the added events are held.
@@ -1090,7 +1131,19 @@ ignored_fields: Array<string>,
 /**
  * A warning, if fields were ignored.
  */
-warning: string | null, };
+warning: string | null,
+/**
+ * How many files and scenarios were read.
+ */
+files: number,
+/**
+ * How many entries are not webhooks, such as a page's GETs.
+ */
+skipped: number,
+/**
+ * Sentences that say how the files were read, and what was assumed.
+ */
+notes: Array<string>, };
 
 /**
  * Where the key that seals the secrets lives.
@@ -2023,9 +2076,14 @@ noun: string, placeholder: string, };
 export type TypedPath = string;
 
 /**
- * A file's bytes. They are the whole of their request, so their command has no other argument.
+ * Files, and what their command needs besides. They are the whole of their request, so the command
+ * has no other argument.
  */
-export type Upload = ArrayBuffer;
+export type Upload<T> = { details: T,
+/**
+ * Each file's name and bytes.
+ */
+files: File[], };
 
 export type UrlField = {
 /**
@@ -2078,6 +2136,17 @@ export const CAVEATS: Record<Caveat, string> = {
   "unverified": "Creel has not verified this request, so it sends it as it came, with no new signature and none of the route's headers. To have it signed, add the sender's secret, or release the event if you trust it.",
   "only_vendor_signs": "Only the vendor has the private key, so Creel cannot sign this request. A replay goes out with the vendor's own signature, which stays valid. A changed body does not pass the verifier.",
   "time_in_body": "The time is inside the signed body, which Creel never alters, so the handler's verifier refuses an old event. Send an edited copy with a fresh time instead.",
+};
+
+export const IMPORT_FORMS: Record<ImportForm, string> = {
+  "export": "Creel's own export",
+  "har": "A HAR file from a browser or a proxy",
+  "curl": "curl commands",
+  "ngrok": "The requests that ngrok's agent API lists",
+  "webhook-site": "The requests that webhook.site's API lists",
+  "payload": "One body, exactly as it is",
+  "array": "A JSON array, with one body in each element",
+  "lines": "JSON Lines, with one body on each line",
 };
 
 export const BIND_WARNING: string = "Anyone who can reach this address can send requests to Creel, and through it to your handler. Use an address that only your containers can reach, and give the endpoint each vendor's secret.";

@@ -15,8 +15,9 @@ export function keyOf(name: CommandName): string | undefined {
   return COMMANDS[name].keys?.map(keyCap)[0];
 }
 
-const TAKES_ALL_KEYS =
-  "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable=true], [role=menu]";
+export const TAKES_TEXT =
+  "input:not([type=checkbox], [type=radio]), textarea, [contenteditable=true]";
+const TAKES_ALL_KEYS = `${TAKES_TEXT}, select, [role=menu]`;
 const TAKES_ARROWS = ".detail, [type=radio]";
 
 /** Whether this press is the command's, and not meant for a field or a dialog. */

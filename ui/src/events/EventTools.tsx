@@ -4,7 +4,7 @@ import { Button } from "../components/Button";
 import { SaveView } from "../search/viewDialogs";
 import { DeleteEvents } from "../settings/DeleteEvents";
 import { openCheck, openCompose, openReplay } from "../state/sendDialog";
-import { chooseImport } from "../transfer/Transfers";
+import { chooseFolderImport, chooseImport } from "../transfer/Transfers";
 import { exportEvents } from "../transfer/work";
 
 interface Props {
@@ -44,6 +44,7 @@ export function EventTools({ query, usable, matching }: Props) {
             run: () => openReplay({ query }),
           },
           { label: "Import events…", run: chooseImport },
+          { label: "Import a folder…", run: chooseFolderImport },
           { label: "Check a handler…", run: () => openCheck() },
           finds && {
             label: query === "" ? "Delete all…" : "Delete all that match…",

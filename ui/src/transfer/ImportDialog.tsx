@@ -3,19 +3,21 @@ import { Callout } from "../components/Callout";
 import { Modal } from "../components/Modal";
 import { count, plural } from "../format/amount";
 import { useWorkspace } from "../state/workspace";
-import type { ImportReport } from "./work";
-import "./transfer.css";
+import { Findings } from "./Findings";
+import { ask, type ImportReport } from "./importing";
 
 export function ImportDialog({ report, onClose }: { report: ImportReport; onClose: () => void }) {
-  const { file, cancelled, added, held, already_here, bad, bad_lines, origins, warning } = report;
+  const { offer, cancelled, added, held, already_here, skipped, bad, origins } = report;
   const { showEvents } = useWorkspace();
   const were = (amount: number) => `${count(amount)} ${amount === 1 ? "was" : "were"}`;
   const facts = [
-    !cancelled && added + already_here + bad === 0 && "The file is empty.",
+    !cancelled && added + already_here + skipped + bad === 0 && "It contains no events.",
     already_here > 0 && `${were(already_here)} here already.`,
+    skipped > 0 && `${were(skipped)} skipped.`,
     held > 0 && `${were(held)} held when exported, and ${held === 1 ? "stays" : "stay"} held.`,
     added > 0 && "Imported events are unchecked, and go to no handler until you replay them.",
   ].filter(Boolean);
+  const mayBeMisread = report.notes.length > 0 || report.warning !== null || bad > 0;
 
   function show() {
     // An edited or composed event keeps its origin.
@@ -23,9 +25,14 @@ export function ImportDialog({ report, onClose }: { report: ImportReport; onClos
     onClose();
   }
 
+  function chooseAgain() {
+    ask(offer);
+    onClose();
+  }
+
   return (
     <Modal
-      title={`Imported ${added > 0 ? plural(added, "event") : "nothing"} from ${file}`}
+      title={`Imported ${added > 0 ? plural(added, "event") : "nothing"} from ${offer.name}`}
       onClose={onClose}
     >
       <div className="modal-body">
@@ -35,32 +42,11 @@ export function ImportDialog({ report, onClose }: { report: ImportReport; onClos
           </Callout>
         )}
         {facts.length > 0 && <p>{facts.join(" ")}</p>}
-        {warning && (
-          <Callout tone="warning" title="Some fields were ignored">
-            {warning}
-          </Callout>
-        )}
-        {bad > 0 && (
-          <>
-            <Callout tone="warning" title={`${plural(bad, "line")} could not be read`}>
-              Correct the file and import it again. No event is added twice.
-            </Callout>
-            <dl className="bad-lines">
-              {bad_lines.map(({ line, message }) => (
-                <div key={line}>
-                  <dt className="dim">Line {line}</dt>
-                  <dd>{message}</dd>
-                </div>
-              ))}
-            </dl>
-            {bad > bad_lines.length && (
-              <p className="dim">And {count(bad - bad_lines.length)} more.</p>
-            )}
-          </>
-        )}
+        <Findings {...report} />
       </div>
       <footer className="modal-footer">
         <Button onClick={onClose}>Close</Button>
+        {mayBeMisread && <Button onClick={chooseAgain}>Read it another way…</Button>}
         {added > 0 && (
           <Button kind="primary" onClick={show}>
             Show imported events

@@ -1,39 +1,59 @@
+import { call } from "../backend/tauri";
 import { useCommand } from "../commands/useCommand";
 import { Button } from "../components/Button";
 import { perform } from "../components/Toasts";
 import { count, plural } from "../format/amount";
 import { BulkWork } from "./BulkWork";
+import { DropAndPaste } from "./DropAndPaste";
+import { ImportChoices } from "./ImportChoices";
 import { ImportDialog } from "./ImportDialog";
-import { importEvents, reports, type Transfer, transfers } from "./work";
+import { importFiles, importPaths, offers, reports } from "./importing";
+import { type Transfer, transfers } from "./work";
 import "./transfer.css";
 
 const PICKER_ID = "import-file";
 
-/** Asks for a file, and imports it. */
+/** Asks for files, and imports them. */
 export const chooseImport = () => document.getElementById(PICKER_ID)?.click();
+
+export async function chooseFolderImport(): Promise<void> {
+  const path = await call("choose_path", { kind: "folder", title: "Import a folder", near: "" });
+  if (path) await importPaths([path]);
+}
 
 /** At the foot of every screen: long work while it lasts, and what an import found. */
 export function Transfers() {
   const [report] = reports.useValue();
+  const [offer] = offers.useValue();
   useCommand("import", chooseImport);
+  useCommand("importFolder", chooseFolderImport);
   return (
     <>
       {transfers.useValue().map((transfer) => (
         <Progress key={transfer.id} {...transfer} />
       ))}
       <BulkWork />
+      <DropAndPaste />
       <input
         id={PICKER_ID}
         type="file"
+        multiple
         hidden
         onChange={async ({ currentTarget: picker }) => {
-          const file = picker.files?.[0];
+          const files = [...(picker.files ?? [])];
           // Otherwise choosing the same file again would not count as a change.
           picker.value = "";
-          if (file) await perform(() => importEvents(file));
+          if (files.length > 0) await perform(() => importFiles(files));
         }}
       />
-      {report && (
+      {offer && (
+        <ImportChoices
+          key={offer.id}
+          offer={offer}
+          onClose={() => offers.set(offers.get().slice(1))}
+        />
+      )}
+      {report && !offer && (
         <ImportDialog report={report} onClose={() => reports.set(reports.get().slice(1))} />
       )}
     </>

@@ -1,13 +1,10 @@
 // Exports and imports live outside React, so that leaving the screen loses none of them.
 import { type Job, startJob } from "../backend/tauri";
-import type { EventFilter, Imported } from "../backend/types";
+import type { EventFilter } from "../backend/types";
 import { announceExport } from "../components/announceExport";
-import { announce, perform, warn } from "../components/Toasts";
-import { size } from "../format/amount";
+import { announce, perform } from "../components/Toasts";
 import { createStore } from "../state/store";
 
-/** The window holds a whole file in memory, where the command line reads it bit by bit. */
-const MAX_FILE = 512 * 1024 * 1024;
 const PROGRESS_EVERY_MS = 200;
 
 export interface Transfer {
@@ -21,14 +18,7 @@ export interface Transfer {
   cancel: () => Promise<unknown>;
 }
 
-export interface ImportReport extends Imported {
-  file: string;
-  cancelled: boolean;
-}
-
 export const transfers = createStore<Transfer[]>([]);
-/** Those that the user has yet to read, oldest first. */
-export const reports = createStore<ImportReport[]>([]);
 
 let begun = 0;
 
@@ -64,18 +54,4 @@ export function exportEvents(filter: EventFilter, total: number | undefined): Pr
     if (exported) announceExport(exported, "event");
     else announce("Cancelled the export", "No file was kept.");
   });
-}
-
-export async function importEvents(file: File): Promise<void> {
-  if (file.size > MAX_FILE) {
-    return warn(
-      `${file.name} is larger than ${size(MAX_FILE)}`,
-      "Import it with creel import, which takes a file of any size.",
-    );
-  }
-  const job = startJob("import_events", { upload: await file.arrayBuffer() });
-  const doing = `Importing ${file.name}:`;
-  const cancelled = await follow(job, { doing, noun: "line", total: undefined });
-  const report = { ...(await job.reply), file: file.name, cancelled };
-  reports.set([...reports.get(), report]);
 }

@@ -70,7 +70,7 @@ export function Welcome() {
         )}
       </div>
       <div className="dim">
-        Have an export from another Creel?{" "}
+        Have a HAR file, a curl command, a payload or an export? Drop or paste it here.{" "}
         <Button kind="link" onClick={chooseImport}>
           Import events
         </Button>
