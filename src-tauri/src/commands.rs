@@ -12,8 +12,8 @@ use creel_engine::{
     Pasted, Period, ProviderAttempt, ProviderKind, QueryHint, QueryReading, ReadableBody,
     Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat,
     RequestEdit, Reread, Retention, RewindPoint, RewindPointId, Route, RouteDraft, RouteId,
-    SchemeDescriptor, SchemeDraft, SchemeTrial, Secret, Seek, SetupId, SignatureReport, Storage,
-    Subscription, TestEvent, View, ViewId,
+    SavedScenario, SchemeDescriptor, SchemeDraft, SchemeTrial, Secret, Seek, SetupId,
+    SignatureReport, Storage, Subscription, TestEvent, View, ViewId,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -217,6 +217,11 @@ commands! {
             if progress.is_cancelled() { Err(jobs::stopped()) } else { Ok((report.events, report.left_out)) }
         });
         app.downloads.save("events", "jsonl", write).await
+    }
+    save_scenario(filter: EventFilter, folder: TypedPath, redact: bool) -> SavedScenario {
+        let folder = folder.resolve()?;
+        let save = |progress| app.engine.save_scenario(filter, folder, redact, progress);
+        app.jobs.watch(job, save).await
     }
     preview_import(upload: Upload<ImportRequest>) -> ImportPreview {
         let (sources, options) = upload.into_parts();

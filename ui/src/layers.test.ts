@@ -6,7 +6,7 @@ const LAYERS = [
   "state",
   "commands format",
   "components",
-  "body looks schemes search",
+  "body looks scenarios schemes search",
   "actions compare endpoint-forms transfer",
   "account routes sandbox settings tunnel",
   "detail send welcome",

@@ -82,6 +82,7 @@ export type Commands = {
   check_handler_in: { args: [{ target: RouteDraft, scheme: string }], reply: CheckReport },
   curl_command: { args: [{ key: EventKey, target: RouteDraft | null }], reply: string },
   export_events: { args: [{ filter: EventFilter }], reply: Exported },
+  save_scenario: { args: [{ filter: EventFilter, folder: TypedPath, redact: boolean }], reply: SavedScenario },
   preview_import: { args: [{ upload: Upload<ImportRequest> }], reply: ImportPreview },
   import_events: { args: [{ upload: Upload<ImportRequest> }], reply: Imported },
   deliveries: { args: [{ filter: DeliveryFilter, before: DeliveryKey | null, limit: number }], reply: Array<Delivery> },
@@ -1281,6 +1282,25 @@ export type PathKind = "file" | "folder";
 
 export type Period = "hour" | "day" | "week";
 
+/**
+ * A place in the events that holds personal data. It never has the values themselves.
+ */
+export type PersonalField = { kind: PersonalKind,
+/**
+ * A path in the body such as `data.object.email`, or one such as `header.x-customer`.
+ */
+field: string,
+/**
+ * How many different values it has.
+ */
+values: number,
+/**
+ * The stand-in for the first of them.
+ */
+stand_in: string, };
+
+export type PersonalKind = "email" | "name" | "phone" | "street" | "city" | "postcode" | "coordinate" | "ip" | "token";
+
 export type Probe = "correct" | "repeat" | "wrong_signature" | "no_signature" | "stale_timestamp" | "altered_body";
 
 export type ProbeResult = { probe: Probe,
@@ -1783,6 +1803,27 @@ export type SandboxStatus = { "state": "off" } | { "state": "serving", traffic: 
  * `None` when Creel does not pull the endpoint that it publishes to.
  */
 publish_url: string | null, } | { "state": "failed", error: CreelError, };
+
+/**
+ * What saving a scenario did.
+ */
+export type SavedScenario = { folder: string, events: number,
+/**
+ * How many events matched but were not saved. `notes` says why.
+ */
+left_out: number, redacted: boolean,
+/**
+ * What was replaced or, without redaction, what looks personal and was saved as it is.
+ */
+personal: Array<PersonalField>,
+/**
+ * Sentences that say what the scenario does not have.
+ */
+notes: Array<string>,
+/**
+ * Sentences that the user should read before sharing the folder.
+ */
+warnings: Array<string>, };
 
 /**
  * A way of signing a webhook.

@@ -69,6 +69,8 @@ const LIST = {
   starTicked: { does: "Star or unstar the ticked" },
   replayTicked: { does: "Replay the ticked…", also: "selection resend" },
   exportTicked: { does: "Export the ticked", also: "selection file jsonl" },
+  saveTicked: { does: "Save the ticked as a scenario…", also: "selection fixtures test redact" },
+  saveScenario: { does: "Save all that match as a scenario…", also: "query fixtures test redact" },
   replayAll: { does: "Replay all that match…", also: "query resend" },
   export: { does: "Export events", also: "save file jsonl" },
   import: { does: "Import events…", also: "open file jsonl har curl payload" },

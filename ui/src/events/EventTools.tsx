@@ -3,7 +3,7 @@ import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { SaveView } from "../search/viewDialogs";
 import { DeleteEvents } from "../settings/DeleteEvents";
-import { openCheck, openCompose, openReplay } from "../state/sendDialog";
+import { openCheck, openCompose, openReplay, openSaveScenario } from "../state/sendDialog";
 import { chooseFolderImport, chooseImport } from "../transfer/Transfers";
 import { exportEvents } from "../transfer/work";
 
@@ -42,6 +42,11 @@ export function EventTools({ query, usable, matching }: Props) {
             label: query === "" ? "Replay all…" : "Replay all that match…",
             command: "replayAll",
             run: () => openReplay({ query }),
+          },
+          finds && {
+            label: "Save as scenario…",
+            command: "saveScenario",
+            run: () => openSaveScenario({ query }),
           },
           { label: "Import events…", run: chooseImport },
           { label: "Import a folder…", run: chooseFolderImport },

@@ -7,7 +7,7 @@ import { CompareDialog } from "../compare/CompareDialog";
 import { Button } from "../components/Button";
 import { count } from "../format/amount";
 import { DeleteEvents } from "../settings/DeleteEvents";
-import { openReplay } from "../state/sendDialog";
+import { openReplay, openSaveScenario } from "../state/sendDialog";
 import { exportEvents } from "../transfer/work";
 import { listKeys, type Ticks } from "./useTicks";
 
@@ -56,6 +56,9 @@ export function TickBar({ query, ticks, onDeleted }: Props) {
           )}
           <Button command="exportTicked" onClick={() => void exportEvents(filter, all)}>
             Export
+          </Button>
+          <Button command="saveTicked" onClick={() => openSaveScenario(filter)}>
+            Save as scenario…
           </Button>
           <Button
             command="starTicked"

@@ -1,6 +1,14 @@
 import { useCommand } from "../commands/useCommand";
 import { AddRoute } from "../routes/RouteForm";
-import { openAddRoute, openCheck, openCompose, opened } from "../state/sendDialog";
+import { SavedReport } from "../scenarios/SavedReport";
+import { SaveScenario } from "../scenarios/SaveScenario";
+import {
+  openAddRoute,
+  openCheck,
+  openCompose,
+  opened,
+  openSavedScenario,
+} from "../state/sendDialog";
 import { CheckDialog } from "./CheckDialog";
 import { CurlDialog } from "./CurlDialog";
 import { ComposeDialog, EditDialog } from "./compose/ComposeDialog";
@@ -29,6 +37,10 @@ export function Sending() {
       return <CurlDialog event={dialog.event} onClose={close} />;
     case "check":
       return <CheckDialog {...dialog.subject} onClose={close} />;
+    case "scenario":
+      return <SaveScenario filter={dialog.filter} onSaved={openSavedScenario} onClose={close} />;
+    case "savedScenario":
+      return <SavedReport saved={dialog.saved} onClose={close} />;
     case "route":
       return <AddRoute onClose={close} />;
     default:

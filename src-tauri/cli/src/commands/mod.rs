@@ -9,6 +9,7 @@ mod doctor;
 mod endpoints;
 mod events;
 mod examples;
+mod fixtures;
 mod listen;
 mod replay;
 mod routes;
@@ -93,6 +94,9 @@ enum Command {
     Export(transfer::Export),
     /// Store events from an export, a HAR file, curl commands, payloads or a folder. They are not forwarded, and none is added twice
     Import(transfer::Import),
+    /// Save events as a scenario, which is a folder of requests to test a handler with
+    #[command(subcommand)]
+    Fixtures(fixtures::Fixtures),
     /// Inspect a provider's delivery log
     #[command(subcommand)]
     Deliveries(deliveries::Deliveries),
@@ -148,6 +152,7 @@ impl Command {
             Self::Check(command) => command.run(context).await,
             Self::Export(command) => command.run(context).await,
             Self::Import(command) => command.run(context).await,
+            Self::Fixtures(command) => command.run(context).await,
             Self::Deliveries(command) => command.run(context).await,
             Self::DeadLetters(command) => command.run(context).await,
             Self::Account(command) => command.run(context).await,

@@ -12,6 +12,7 @@ pub(crate) mod events;
 mod line;
 pub(crate) mod query;
 pub(crate) mod routes;
+pub(crate) mod scenarios;
 pub(crate) mod settings;
 mod table;
 pub(crate) mod testing;

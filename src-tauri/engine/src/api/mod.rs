@@ -18,6 +18,7 @@ mod remote;
 mod replay;
 mod routes;
 mod run;
+mod scenarios;
 mod schemes;
 mod search;
 mod secrets;

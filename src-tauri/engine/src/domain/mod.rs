@@ -7,6 +7,7 @@ pub(crate) mod difference;
 mod model;
 pub(crate) mod query;
 mod records;
+pub(crate) mod redact;
 mod schemes;
 pub(crate) mod signature;
 pub(crate) mod toml_text;

@@ -1,6 +1,8 @@
 //! Finds the credentials in a request by their names, to hide them or leave them out.
 
-use super::Headers;
+use std::collections::BTreeSet;
+
+use super::{Headers, excerpt};
 
 /// What is shown in place of a credential.
 pub const HIDDEN: &str = "[hidden]";
@@ -50,6 +52,48 @@ pub fn masked_url(url: &str) -> String {
 pub(crate) fn without_credentials(query: &str) -> Option<String> {
     let kept: Vec<_> = query.split('&').filter(|pair| credential_in(pair).is_none()).collect();
     (!kept.is_empty()).then(|| kept.join("&"))
+}
+
+/// The names of the credentials that were taken out of requests, before those go in a file.
+#[derive(Default)]
+pub(crate) struct TakenCredentials {
+    header_names: BTreeSet<String>,
+    query_names: BTreeSet<String>,
+}
+
+impl TakenCredentials {
+    pub(crate) fn take_from(
+        &mut self,
+        headers: &mut Headers,
+        query: &mut Option<String>,
+        public_url: &mut Option<String>,
+    ) {
+        let taken = headers.0.extract_if(.., |(name, _)| names_a_credential(name));
+        self.header_names.extend(taken.map(|(name, _)| name.to_ascii_lowercase()));
+        *query = query.as_deref().and_then(|query| self.take_from_query(query));
+        let urls = headers.0.iter_mut().filter(|(name, _)| holds_a_url(name)).map(|(_, url)| url);
+        for url in urls.chain(public_url) {
+            if let Some((start, query)) = url.split_once('?') {
+                *url =
+                    self.take_from_query(query).map_or(start.into(), |it| format!("{start}?{it}"));
+            }
+        }
+    }
+
+    /// Parts of a sentence, such as "these headers: cookie".
+    pub(crate) fn describe(self) -> Vec<String> {
+        let lists = [("headers", self.header_names), ("parts of queries", self.query_names)];
+        let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
+        let part = |(what, names)| {
+            format!("these {what}: {}", excerpt(&Vec::<String>::from_iter(names).join(", ")))
+        };
+        lists.map(part).collect()
+    }
+
+    fn take_from_query(&mut self, query: &str) -> Option<String> {
+        self.query_names.extend(query.split('&').filter_map(credential_in).map(Into::into));
+        without_credentials(query)
+    }
 }
 
 /// Whether a header of this name holds a URL, whose query may have a credential. Some proxies copy

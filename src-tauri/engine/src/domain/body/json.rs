@@ -14,11 +14,16 @@ enum Token<'a> {
     OpenObject,
     OpenArray,
     Close,
-    Leaf(Leaf<'a>),
+    /// A key or a value as it is written.
+    Scalar(&'a str),
+}
+
+pub(crate) fn is_json(text: &str) -> bool {
+    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok()
 }
 
 pub(super) fn is_walkable(text: &str) -> bool {
-    serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() && !is_too_deep(text)
+    is_json(text) && !is_too_deep(text)
 }
 
 fn is_too_deep(json: &str) -> bool {
@@ -30,7 +35,7 @@ fn is_too_deep(json: &str) -> bool {
             match token {
                 Token::OpenObject | Token::OpenArray => depth += 1,
                 Token::Close => depth -= 1,
-                Token::Leaf(_) => {}
+                Token::Scalar(_) => {}
             }
             depth > MAX_DEPTH
         })
@@ -38,7 +43,8 @@ fn is_too_deep(json: &str) -> bool {
 
 /// Returns both keys and values.
 pub(super) fn leaves(json: &str) -> impl Iterator<Item = Leaf<'_>> {
-    tokens(json).filter_map(|token| if let Token::Leaf(leaf) = token { Some(leaf) } else { None })
+    tokens(json)
+        .filter_map(|token| if let Token::Scalar(it) = token { Some(leaf(it)) } else { None })
 }
 
 /// Returns a copy in which the number under `key` of the outermost object is `value`.
@@ -52,24 +58,37 @@ pub(crate) fn with_top_level_value(json: &[u8], key: &str, value: &str) -> Optio
 /// Each path begins with `path`.
 pub(super) fn walk<'a>(
     json: &'a str,
-    mut path: Vec<Step<'a>>,
+    path: Vec<Step<'a>>,
     mut visit: impl FnMut(&[Step<'a>], Leaf<'a>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    walk_as_written(json, path, |path, written, is_key| match is_key {
+        true => ControlFlow::Continue(()),
+        false => visit(path, leaf(written)),
+    })
+}
+
+/// Visits each key and each leaf as it is written, with its quotes, and says whether it is a key.
+/// The path of a key ends in the key before it, or in the index 0 if there is none.
+pub(crate) fn walk_as_written<'a>(
+    json: &'a str,
+    mut path: Vec<Step<'a>>,
+    mut visit: impl FnMut(&[Step<'a>], &'a str, bool) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let mut tokens = tokens(json).peekable();
     let mut expects_key = false;
     while let Some(token) = tokens.next() {
         let mut is_empty = || tokens.next_if(|next| matches!(next, Token::Close)).is_some();
-        let empty = |text: &'a str| Leaf { text: text.into(), is_string: false };
         match token {
-            Token::Leaf(key) if expects_key => {
+            Token::Scalar(key) if expects_key => {
+                visit(&path, key, true)?;
                 path.pop();
-                path.push(Step::Key(key.text));
+                path.push(Step::Key(leaf(key).text));
                 expects_key = false;
                 continue;
             }
-            Token::Leaf(leaf) => visit(&path, leaf)?,
-            Token::OpenObject if is_empty() => visit(&path, empty("{}"))?,
-            Token::OpenArray if is_empty() => visit(&path, empty("[]"))?,
+            Token::Scalar(written) => visit(&path, written, false)?,
+            Token::OpenObject if is_empty() => visit(&path, "{}", false)?,
+            Token::OpenArray if is_empty() => visit(&path, "[]", false)?,
             Token::OpenObject | Token::OpenArray => {
                 expects_key = matches!(token, Token::OpenObject);
                 path.push(Step::Index(0));
@@ -94,11 +113,14 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
             b'{' => (1, Token::OpenObject),
             b'[' => (1, Token::OpenArray),
             b'}' | b']' => (1, Token::Close),
-            b'"' => string(rest)?,
-            _ => {
-                let length = rest.find(|c| GAPS.contains(&c) || c == '}' || c == ']');
-                let text = &rest[..length.unwrap_or(rest.len())];
-                (text.len(), Token::Leaf(Leaf { text: text.into(), is_string: false }))
+            first => {
+                let length = match first {
+                    b'"' => string_length(rest)?,
+                    _ => rest
+                        .find(|c| GAPS.contains(&c) || c == '}' || c == ']')
+                        .unwrap_or(rest.len()),
+                };
+                (length, Token::Scalar(&rest[..length]))
             }
         };
         rest = &rest[length..];
@@ -106,20 +128,25 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-/// The string that `text` begins with, and its length with the quotes.
-fn string(text: &str) -> Option<(usize, Token<'_>)> {
-    let (mut end, mut has_escapes) = (1, false);
+/// The length of the string that `text` begins with, with its quotes.
+fn string_length(text: &str) -> Option<usize> {
+    let mut end = 1;
     loop {
         end += text.as_bytes().get(end..)?.iter().position(|byte| matches!(byte, b'"' | b'\\'))?;
         if text.as_bytes()[end] == b'"' {
-            break;
+            return Some(end + 1);
         }
-        (end, has_escapes) = (end + 2, true);
+        end += 2;
     }
+}
+
+fn leaf(written: &str) -> Leaf<'_> {
+    let Some(inside) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+        return Leaf { text: written.into(), is_string: false };
+    };
     // Half of a surrogate pair is valid JSON but not valid text. Such a string stays as written.
-    let decoded = has_escapes.then(|| serde_json::from_str(&text[..=end]).ok()).flatten();
-    let text = decoded.map_or(Cow::Borrowed(&text[1..end]), Cow::Owned);
-    Some((end + 1, Token::Leaf(Leaf { text, is_string: true })))
+    let decoded = inside.contains('\\').then(|| serde_json::from_str(written).ok()).flatten();
+    Leaf { text: decoded.map_or(Cow::Borrowed(inside), Cow::Owned), is_string: true }
 }
 
 #[cfg(test)]

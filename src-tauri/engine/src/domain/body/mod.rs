@@ -10,9 +10,9 @@ mod xml;
 use std::{borrow::Cow, ops::ControlFlow};
 
 pub(crate) use index_text::words;
-pub(crate) use json::with_top_level_value;
+pub(crate) use json::{is_json, walk_as_written, with_top_level_value};
 pub(crate) use summary::summary;
-pub(crate) use unpack::{Unpacked, is_compressed, reply_text};
+pub(crate) use unpack::{Unpacked, boundary_of, decompressed, is_compressed, reply_text};
 
 /// GitHub and Slack send an event as JSON in this field of a form, so its paths also start at the top.
 const PAYLOAD_FIELD: &str = "payload";

@@ -67,7 +67,7 @@ impl<'a> Unpacked<'a> {
         if body.bytes.len() > limit {
             return body;
         }
-        let boundary = parameter(content_type, "boundary");
+        let boundary = boundary_of(content_type);
         if let Some(json) = boundary.and_then(|it| multipart::as_json(&body.bytes, &it)) {
             body.content_type = Some("application/json");
             body.replace(json, "split into its parts, which are shown as JSON".into());
@@ -128,8 +128,19 @@ pub(crate) fn reply_text(bytes: &[u8], headers: &Headers, limit: usize) -> (Stri
 }
 
 pub(crate) fn is_compressed(bytes: &[u8], content_encoding: Option<&str>) -> bool {
+    decompress(bytes, &last_coding(content_encoding), 1).is_some()
+}
+
+/// Undoes the last compression. `None` if the body is over the limit or damaged.
+pub(crate) fn decompressed(bytes: &[u8], content_encoding: Option<&str>) -> Option<Vec<u8>> {
+    let (plain, is_whole) =
+        decompress(bytes, &last_coding(content_encoding), MAX_UNPACKED_MB << 20)?;
+    is_whole.then_some(plain)
+}
+
+fn last_coding(content_encoding: Option<&str>) -> String {
     let last = content_encoding.and_then(|list| list.rsplit(',').next()).unwrap_or("");
-    decompress(bytes, &last.trim().to_ascii_lowercase(), 1).is_some()
+    last.trim().to_ascii_lowercase()
 }
 
 /// Returns as much as can be read, and whether that is all. `None` if nothing can.
@@ -166,6 +177,11 @@ pub(super) fn in_utf8(bytes: &[u8], content_type: Option<&str>) -> Option<(Strin
     let is_readable = charset.is_ascii_compatible() && str::from_utf8(bytes).is_ok();
     (charset != UTF_8 && !is_readable)
         .then(|| (charset.decode(bytes).0.into_owned(), charset.name()))
+}
+
+/// What separates the parts of a multipart body.
+pub(crate) fn boundary_of(content_type: Option<&str>) -> Option<String> {
+    parameter(content_type, "boundary")
 }
 
 fn parameter(content_type: Option<&str>, name: &str) -> Option<String> {

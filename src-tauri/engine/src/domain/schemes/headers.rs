@@ -1,6 +1,6 @@
 //! Reads and writes a request's signature and id, in the places that its scheme's row names.
 
-use super::{Hash, IdPlace, Part, Scheme, SignatureHeader};
+use super::{Hash, IdPlace, Part, Scheme, SignatureHeader, rules::TimeForm};
 use crate::domain::{basics::Headers, body::Body};
 
 impl SignatureHeader {
@@ -100,6 +100,21 @@ impl Scheme {
             let timestamps = general.flat_map(Self::timestamp_headers).copied();
             self.signature_headers().chain(timestamps).for_each(|name| headers.remove(name));
         }
+    }
+
+    /// Removes the signatures and timestamps that Creel makes anew for each request. With an old
+    /// signature, anyone could send the request to the real handler again.
+    pub(crate) fn remove_renewable(self, headers: &mut Headers) {
+        if self.only_vendor_signs() {
+            return;
+        }
+        // These two show which form to sign in.
+        let other_name = self.signature().other_name.filter(|name| headers.get(name).is_some());
+        if !self.rules().timestamp.is_some_and(|it| matches!(it.form, TimeForm::Any)) {
+            self.timestamp_headers().iter().for_each(|name| headers.remove(name));
+        }
+        self.signature_headers().for_each(|name| headers.remove(name));
+        other_name.into_iter().for_each(|name| headers.set(name, ""));
     }
 
     pub(super) fn all_entries(self, headers: &Headers) -> impl Iterator<Item = &str> {

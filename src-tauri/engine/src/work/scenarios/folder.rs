@@ -3,7 +3,7 @@
 
 use std::{
     cell::Cell,
-    fs::{self, File},
+    fs::File,
     io::{self, Read, Write},
     path::{Path, PathBuf},
 };

@@ -11,7 +11,7 @@ const CONTENT_TYPES: [(&str, &str); 4] = [
     ("txt", "text/plain"),
 ];
 /// A body with this extension has no content type, unless a header gives it one.
-const UNTYPED: &str = "bin";
+pub(super) const UNTYPED: &str = "bin";
 const MAX_STEM_LENGTH: usize = 60;
 
 /// The content type of a request that has no such header.

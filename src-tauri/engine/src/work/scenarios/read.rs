@@ -190,7 +190,7 @@ fn name_of(root: &Path) -> String {
     excerpt(&name.to_string_lossy())
 }
 
-fn label(text: &str) -> Result<String> {
+pub(super) fn label(text: &str) -> Result<String> {
     match text.is_empty() || text.contains(char::is_control) {
         true => Err(Error::invalid(
             "An id or a type cannot be empty, or have a control character in it.",
@@ -208,7 +208,7 @@ fn method(text: &str) -> Result<String> {
     })
 }
 
-fn url_path(text: &str) -> Result<String> {
+pub(super) fn url_path(text: &str) -> Result<String> {
     match text.starts_with(['/', '*']) && !text.contains('?') {
         true => Ok(text.into()),
         false => Err(Error::invalid(

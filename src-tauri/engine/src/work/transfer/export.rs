@@ -1,7 +1,4 @@
-use std::{
-    collections::BTreeSet,
-    io::{self, BufWriter, Write},
-};
+use std::io::{self, BufWriter, Write};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
@@ -10,8 +7,8 @@ use serde_json::ser::Formatter;
 use super::line::Line;
 use crate::{
     domain::{
-        Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, credential_in,
-        excerpt, holds_a_url, names_a_credential, without_credentials,
+        Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, TakenCredentials,
+        names_a_credential,
     },
     store::{Connection, events, search::Search},
 };
@@ -29,8 +26,7 @@ struct Exported {
 /// The parts that were left out because they may contain a secret.
 #[derive(Default)]
 struct LeftOut {
-    header_names: BTreeSet<String>,
-    query_names: BTreeSet<String>,
+    credentials: TakenCredentials,
     bodies: u64,
 }
 
@@ -54,28 +50,12 @@ pub(crate) fn export(
 }
 
 impl LeftOut {
-    /// Returns the query without its credentials, or `None` if it had nothing else.
-    fn take_from_query(&mut self, query: &str) -> Option<String> {
-        self.query_names.extend(query.split('&').filter_map(credential_in).map(Into::into));
-        without_credentials(query)
-    }
-
-    fn take_from_url(&mut self, url: &str) -> String {
-        let Some((start, query)) = url.split_once('?') else { return url.into() };
-        self.take_from_query(query).map_or(start.into(), |query| format!("{start}?{query}"))
-    }
-
     fn describe(self) -> Option<String> {
-        let names = excerpt(&Vec::from_iter(self.header_names).join(", "));
-        let in_queries = excerpt(&Vec::from_iter(self.query_names).join(", "));
-        let parts = [
-            (!names.is_empty()).then(|| format!("these headers: {names}")),
-            (!in_queries.is_empty()).then(|| format!("these parts of queries: {in_queries}")),
-            (self.bodies > 0).then(|| {
-                format!("the body of each unreadable event that names one ({})", self.bodies)
-            }),
-        ];
-        let parts = Vec::from_iter(parts.into_iter().flatten()).join("; and ");
+        let mut parts = self.credentials.describe();
+        parts.extend((self.bodies > 0).then(|| {
+            format!("the body of each unreadable event that names one ({})", self.bodies)
+        }));
+        let parts = parts.join("; and ");
         (!parts.is_empty())
             .then(|| format!("To keep secrets out of it, the export leaves out {parts}."))
     }
@@ -83,13 +63,8 @@ impl LeftOut {
 
 fn exported(db: &Connection, key: EventKey, left_out: &mut LeftOut) -> Result<Exported> {
     let (event, mut detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
-    let credentials = detail_row.headers.0.extract_if(.., |(name, _)| names_a_credential(name));
-    left_out.header_names.extend(credentials.map(|(name, _)| name.to_ascii_lowercase()));
-    let query = event.query.and_then(|query| left_out.take_from_query(&query));
-    let public_url = detail_row.request.public_url.map(|url| left_out.take_from_url(&url));
-    for (_, url) in detail_row.headers.0.iter_mut().filter(|(name, _)| holds_a_url(name)) {
-        *url = left_out.take_from_url(url);
-    }
+    let (mut query, mut public_url) = (event.query, detail_row.request.public_url);
+    left_out.credentials.take_from(&mut detail_row.headers, &mut query, &mut public_url);
     let mut body = events::body(db, key)?;
     // Such a body is the whole message as it came, with its headers.
     let is_raw_message = event.hold.is_some_and(|hold| !hold.is_releasable());

@@ -1,0 +1,91 @@
+//! Decides what to replace in one value, and keeps count.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashSet},
+    ops::Range,
+};
+
+use super::{
+    Edit,
+    fields::Field,
+    known::{Found, Known},
+    patterns, range_in,
+    stand_ins::StandIns,
+};
+use crate::domain::{
+    basics::{Result, excerpt},
+    model::{PersonalField, PersonalKind},
+};
+
+#[derive(Default)]
+pub(super) struct Finder {
+    /// Filled in the first reading.
+    found: Found,
+    /// What the first reading found, during the second.
+    known: Option<Known>,
+    /// GitHub gives a login as a `name` too. It identifies an account, and is part of many URLs.
+    logins: HashSet<String>,
+    stand_ins: StandIns,
+    /// The first stand-in that was used in each place, and all of them.
+    used: BTreeMap<(PersonalKind, String), (String, HashSet<String>)>,
+}
+
+impl Finder {
+    pub(super) fn with_what_it_found(self) -> Result<Self> {
+        let Self { mut found, logins, stand_ins, .. } = self;
+        logins.iter().for_each(|login| found.forget_name(login));
+        Ok(Self { known: Some(found.into_known()?), logins, stand_ins, ..Self::default() })
+    }
+
+    /// Replaces the whole of `text`, if the name of its field says what it is.
+    pub(super) fn by_field(&mut self, field: &Field, text: &str) -> Option<Edit> {
+        let value = text.trim();
+        if field.is_login() {
+            self.logins.insert(value.into());
+        }
+        let (kind, value) = match field.kind_of(value)? {
+            PersonalKind::Name if self.logins.contains(value) => return None,
+            PersonalKind::Token => (PersonalKind::Token, patterns::without_prefix(value)),
+            kind => (kind, value),
+        };
+        (!value.is_empty()).then(|| self.replace(field, text, kind, range_in(text, value)))
+    }
+
+    /// Replaces the parts of `text` that have a personal shape, or were found elsewhere.
+    pub(super) fn search(&mut self, field: &Field, text: &str) -> Vec<Edit> {
+        let mut found = patterns::find(text);
+        found.extend(self.known.iter().flat_map(|known| known.find(field, text)));
+        found.sort_by_key(|(_, range)| (range.start, Reverse(range.end)));
+        let mut edits: Vec<Edit> = Vec::new();
+        for (kind, range) in found {
+            if edits.last().is_none_or(|(before, _)| before.end <= range.start) {
+                edits.push(self.replace(field, text, kind, range));
+            }
+        }
+        edits
+    }
+
+    pub(super) fn report(self) -> Vec<PersonalField> {
+        let fields = self.used.into_iter().map(|((kind, path), (stand_in, all))| PersonalField {
+            kind,
+            field: if path.is_empty() { "body".into() } else { excerpt(&path) },
+            values: all.len() as u64,
+            stand_in,
+        });
+        fields.collect()
+    }
+
+    fn replace(&mut self, field: &Field, text: &str, kind: PersonalKind, at: Range<usize>) -> Edit {
+        let value = &text[at.clone()];
+        let stand_in = self.stand_ins.of(kind, value);
+        if self.known.is_none() {
+            self.found.add(kind, value);
+        } else {
+            let used = self.used.entry((kind, field.path.clone()));
+            let (_, all) = used.or_insert_with(|| (stand_in.clone(), HashSet::new()));
+            all.insert(stand_in.clone());
+        }
+        (at, stand_in)
+    }
+}
