@@ -143,6 +143,57 @@ test("a path is a story, a folder of scenarios, or files to import", async ({
   expect(handler.requests.at(-1).body.toString()).toContain("cus_mine");
 });
 
+test("a seed repeats a story's ids, and no two stories share one", async ({ run }) => {
+  const ids = async () => {
+    const result = await run(
+      "stripe:checkout",
+      "stripe:refund",
+      "stripe:invoice.paid",
+      "--seed",
+      "1",
+    );
+    return result.lines("request").map(({ id }) => id);
+  };
+  const first = await ids();
+  expect(new Set(first).size).toBe(first.length);
+  expect(await ids()).toEqual(first);
+});
+
+test("a project's tests run together, by name or by path, and flags take priority", async ({
+  creel,
+  handler,
+  scenario,
+}) => {
+  const table = (name, scenarios) =>
+    `[[test]]\nname = "${name}"\nscenarios = ${JSON.stringify(scenarios)}\n` +
+    `target = "${handler.url}/${name}"\nsecret_env = "APP_SECRET"\nreset = "echo >> ${name}.log"\n`;
+  const file = table("shop", ["orders"]) + table("billing", ["stripe:invoice.paid"]);
+  writeFileSync(join(creel.folder, "creel.toml"), file);
+  const run = (folder, ...args) =>
+    creel.runIn(folder, ["test", "--json", ...args], { APP_SECRET: STRIPE_SECRET });
+  const paths = () => [...new Set(handler.requests.splice(0).map(({ path }) => path))];
+
+  expect((await run(creel.folder)).status).toBe(2);
+  expect([paths(), existsSync(join(creel.folder, "shop.log"))]).toEqual([[], false]);
+  const all = await run(scenario, "--yes");
+  expect(all.lines("scenario").map((row) => [row.scenario, row.passed])).toEqual([
+    ["orders (shop)", true],
+    ["stripe:invoice.paid (billing)", true],
+  ]);
+  expect(handler.requests.every(({ verified }) => verified)).toBe(true);
+  expect(paths()).toEqual(["/hook/shop", "/hook/billing"]);
+  expect(existsSync(join(creel.folder, "shop.log"))).toBe(true);
+
+  await run(scenario, ".");
+  expect(paths()).toEqual(["/hook/shop"]);
+  await run(scenario, "--name", "billing", "-f", handler.url);
+  expect(paths()).toEqual(["/hook"]);
+  expect((await run(creel.folder, "stripe:refund")).stderr).toContain("--name");
+  await run(creel.folder, "stripe:refund", "--name", "billing");
+  expect(paths()).toEqual(["/hook/billing"]);
+  expect(existsSync(creel.dataDir)).toBe(false);
+});
+
 test("a scheme's own secret signs, and a missing secret is named", async ({
   creel,
   handler,
@@ -191,6 +242,7 @@ test("a test that is stopped fails", async ({ creel, handler, scenario }) => {
 
 test.for([
   [["missing"], "missing"],
+  [["invoice.paid"], "write stripe:invoice.paid"],
   [["stripe:no-such-story"], "no-such-story"],
   [["stripe:checkout", "--update"], "only in a scenario's folder"],
   [["SCENARIO", "--set", "id=1"], "only in a sample or a story"],

@@ -27,11 +27,14 @@ pub(super) fn scenarios(
     let mut all: Vec<Loaded> = Vec::new();
     for name in &plan.scenarios {
         if samples::is_name(name) {
-            let messages = samples::messages(name, &plan.set, now, seed)?;
+            let messages = samples::messages(name, &plan.set, now, seed_of(name, seed))?;
             all.push(Loaded::new(Scenario::of_messages(name.clone(), messages)));
             continue;
         }
         let path = in_folder(&plan.folder, name);
+        if !path.exists() {
+            refuse_sample_without_vendor(name)?;
+        }
         let folders = scenario_folders(&path);
         for folder in &folders {
             let name = folder.strip_prefix(&plan.folder).unwrap_or(folder).display().to_string();
@@ -81,6 +84,21 @@ impl Loaded {
     fn new(scenario: Scenario) -> Self {
         Self { scenario, notes: Vec::new(), first_single: None }
     }
+}
+
+/// Two stories must not share their ids, or a handler would take the second for repeats.
+fn seed_of(story: &str, seed: u64) -> u64 {
+    story.bytes().fold(seed, |mixed, byte| mixed.wrapping_mul(31).wrapping_add(byte.into()))
+}
+
+fn refuse_sample_without_vendor(name: &str) -> Result<()> {
+    let Some(sample) = samples::samples().into_iter().find(|it| it.name == name) else {
+        return Ok(());
+    };
+    Err(Error::invalid(
+        format!("There is no file or folder named {name}."),
+        format!("For the built-in sample, write {}:{name}.", sample.vendor),
+    ))
 }
 
 /// Messages then name the path as the user wrote it.
