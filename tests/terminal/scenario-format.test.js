@@ -37,7 +37,7 @@ test("a saved scenario passes each vendor's own verifier", async ({ creel, tunne
   const folder = join(creel.folder, "vendors");
   await creel.json(["fixtures", "save", "--to", folder]);
 
-  const run = await creel.run(["test", folder, "-f", vendors.url], SECRETS);
+  const run = await creel.run(["test", folder, "-f", vendors.url, "--keep-path"], SECRETS);
 
   expect(arrived.map(({ accepted }) => accepted)).toEqual(VENDORS.map(() => true));
   expect(vendors.take(), run.stdout + run.stderr).toEqual(arrived);
@@ -45,6 +45,7 @@ test("a saved scenario passes each vendor's own verifier", async ({ creel, tunne
   expect(index.match(/^headers\.\S*(signature|hmac|gitlab-token)\S*(?= = ".+")/gm)).toEqual([
     "headers.x-twilio-email-event-webhook-signature",
     "headers.x-signature-ed25519",
+    "headers.x-signature-timestamp",
   ]);
 });
 
@@ -62,7 +63,7 @@ ${ONE}type = "issues.opened"\n${ONE}[[request]]\nbody = "./copy.json"
 headers = { X-Tenant = ["two", "three"] }`,
   });
 
-  expect((await scenario.run()).status).toBe(0);
+  expect((await scenario.run("--keep-path")).status).toBe(0);
 
   expect(app.urls).toEqual(["/hooks", "/hooks", "/hooks", "/hooks?page=2"]);
   expect(app.requests[0].headers).toMatchObject({

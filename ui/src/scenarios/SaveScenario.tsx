@@ -59,7 +59,7 @@ export function SaveScenario({ filter, onSaved, onClose }: Props) {
       />
       <HintedCheckField
         label="Redact personal data"
-        hint="Replaces emails, names, phones, addresses and tokens. The same value always gets the same stand-in."
+        hint="Replaces emails, names, phones, addresses and tokens. In this scenario, the same value gets the same stand-in."
         value={redact}
         onChange={setRedact}
       />

@@ -51,6 +51,16 @@ impl Scheme {
         }
     }
 
+    /// The id and the type that a request shows by itself.
+    pub(crate) fn identify(
+        self,
+        headers: &Headers,
+        body: &Body,
+    ) -> (Option<String>, Option<String>) {
+        let id = self.id(headers).map(Into::into).or_else(|| self.id_in_body(body));
+        (id, self.event_type(headers, body))
+    }
+
     pub(crate) fn set_id(self, headers: &mut Headers, id: &str) {
         self.id_headers().iter().for_each(|name| headers.set(name, id));
     }

@@ -74,3 +74,8 @@ pub(crate) fn make_secret() -> Secret {
 pub(crate) fn make_id() -> String {
     format!("msg_{}", hex::encode(rand::random::<[u8; 12]>()))
 }
+
+/// An id for an event that has none, and must get the same one each time.
+pub(crate) fn id_from_hash(hash: &[u8]) -> String {
+    format!("msg_{}", hex::encode(&hash[..12]))
+}

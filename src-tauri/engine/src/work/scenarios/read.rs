@@ -15,7 +15,7 @@ use super::{
 use crate::{
     domain::{
         Error, Expected, Fixture, Headers, Message, Request, Result, Scenario, Scheme,
-        body::Unpacked, excerpt, fitting_schemes, toml_text::TomlText,
+        body::Unpacked, excerpt, fitting_schemes, signature::id_from_hash, toml_text::TomlText,
     },
     support::http::check_header,
 };
@@ -88,12 +88,17 @@ impl<'a> Source<'a> {
         let content_type = headers.get("content-type").or_else(|| content_type_of(file, &body));
         let content_type = content_type.map(String::from);
         let named = entry.scheme.as_ref().or(self.index.scheme.as_ref());
-        let scheme = self
-            .optional(named, |name| Scheme::named(name, own_schemes))?
-            .or_else(|| fitting_schemes(&headers, own_schemes).first().copied())
-            .unwrap_or_default();
-
-        let (found_id, found_type) = identify(scheme, &headers, &body, content_type.as_deref());
+        let named = self.optional(named, |name| Scheme::named(name, own_schemes))?;
+        let (scheme, (found_id, found_type)) = {
+            let unpacked =
+                Unpacked::new(&body, content_type.as_deref(), headers.get("content-encoding"));
+            let inside = unpacked.body();
+            let scheme = named
+                .or_else(|| fitting_schemes(&headers, own_schemes).first().copied())
+                .or_else(|| Scheme::of_body(&inside))
+                .unwrap_or_default();
+            (scheme, scheme.identify(&headers, &inside))
+        };
         let id = self.optional(entry.id.as_ref(), label)?.or(found_id);
         let id = id.unwrap_or_else(|| stable_id(file, &body));
         if scheme.id(&headers) != Some(&id) {
@@ -165,23 +170,10 @@ impl<'a> Source<'a> {
     }
 }
 
-/// The id and the type that a request shows by itself.
-pub(super) fn identify(
-    scheme: Scheme,
-    headers: &Headers,
-    body: &[u8],
-    content_type: Option<&str>,
-) -> (Option<String>, Option<String>) {
-    let unpacked = Unpacked::new(body, content_type, headers.get("content-encoding"));
-    let inside = unpacked.body();
-    let id = scheme.id(headers).map(Into::into).or_else(|| scheme.id_in_body(&inside));
-    (id, scheme.event_type(headers, &inside))
-}
-
 /// A file that is sent twice is a repeat of one event, and a copy of the file is another event.
 fn stable_id(file: &str, body: &[u8]) -> String {
     let hash = Sha256::new().chain_update(file).chain_update([0]).chain_update(body).finalize();
-    format!("msg_{}", hex::encode(&hash[..12]))
+    id_from_hash(&hash)
 }
 
 fn name_of(root: &Path) -> String {

@@ -10,7 +10,7 @@ use crate::{
     work::scenarios::{
         format::INDEX_FILE,
         names::{UNTYPED, content_type_of, extension_for, safe_stem},
-        read::{identify, label, url_path},
+        read::{label, url_path},
     },
 };
 
@@ -75,7 +75,7 @@ fn lines(message: &Message, file: &str) -> Vec<Line> {
         }
         _ => headers.remove("content-type"),
     }
-    let (found_id, found_type) = identify(*scheme, &headers, body, content_type(message));
+    let (found_id, found_type) = scheme.identify(&headers, &message.unpacked(false).body());
     let unless_found = |text: &Option<String>, found| {
         text.as_deref().and_then(|text| label(text).ok()).filter(|_| *text != found)
     };

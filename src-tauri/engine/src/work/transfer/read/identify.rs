@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
 use super::found::Found;
@@ -12,6 +10,7 @@ use crate::{
         Flaw, Headers, ImportOptions, Message, Origin, Request, Result, Scheme,
         body::{Body, Unpacked},
         event_type_of, excerpt, fitting_schemes,
+        signature::id_from_hash,
     },
     work::transfer::forms::{export::UsableLine, notes::Notes},
 };
@@ -54,12 +53,7 @@ impl Identifier {
             );
         }
         let scheme = shown.or(added).unwrap_or_default();
-        let (own_id, own_type) = {
-            let unpacked = message.unpacked(false);
-            let (headers, body) = (&message.headers, unpacked.body());
-            let id = scheme.id(headers).map(Into::into).or_else(|| scheme.id_in_body(&body));
-            (id, scheme.event_type(headers, &body))
-        };
+        let (own_id, own_type) = scheme.identify(&message.headers, &message.unpacked(false).body());
         message.scheme = scheme;
         message.event_type = own_type.or(self.chosen_type.clone());
         if added.is_some() {
@@ -76,7 +70,7 @@ impl Identifier {
     pub(super) fn exported(&self, usable: UsableLine, notes: &mut Notes) -> Found {
         let UsableLine { line, body, fields } = usable;
         // A signature needs an id, and the same line must get the same one again.
-        let made_up = || id_from(&Sha256::digest(&body));
+        let made_up = || id_from_hash(&Sha256::digest(&body));
         let is_sendable = line.hold.is_none_or(|hold| hold.is_releasable());
         // The name may be that of a scheme which only another Creel has.
         let named = line.scheme.and_then(|name| Scheme::named(&name, &self.own_schemes).ok());
@@ -184,33 +178,15 @@ impl Identifier {
         let hash = Sha256::new().chain_update(facts).chain_update(body).finalize();
         let copies = self.seen.entry(hash.into()).or_default();
         *copies += 1;
-        id_from(&Sha256::new().chain_update(hash).chain_update(copies.to_be_bytes()).finalize())
+        id_from_hash(
+            &Sha256::new().chain_update(hash).chain_update(copies.to_be_bytes()).finalize(),
+        )
     }
 }
 
-fn id_from(hash: &[u8]) -> String {
-    format!("msg_{}", hex::encode(&hash[..12]))
-}
-
-/// Only Stripe's events show their vendor beyond doubt. Others have `"object":"event"` and an id
-/// like theirs too, but neither `livemode` nor an object in `data.object`.
 fn scheme_of_body(message: &Message, notes: &mut Notes) -> Option<Scheme> {
-    #[derive(Deserialize)]
-    struct Event<'a> {
-        id: String,
-        object: String,
-        livemode: Option<bool>,
-        #[serde(borrow)]
-        data: Option<HashMap<String, &'a RawValue>>,
-    }
-    let unpacked = message.unpacked(false);
-    let Body::Json(json) = unpacked.body() else { return None };
-    let Event { id, object, livemode, data } = serde_json::from_str(json).ok()?;
-    let has_object =
-        data.is_some_and(|it| it.get("object").is_some_and(|it| it.get().starts_with('{')));
-    let is_event = id.starts_with("evt_") && matches!(&*object, "event" | "v2.core.event");
-    (is_event && (livemode.is_some() || has_object)).then(|| {
-        notes.remark("The body is a Stripe event, so it gets the scheme stripe.");
-        Scheme::Stripe
-    })
+    let scheme = Scheme::of_body(&message.unpacked(false).body())?;
+    let name = scheme.rules().name;
+    notes.remark(&format!("The body is a {name} event, so it gets the scheme {scheme}."));
+    Some(scheme)
 }
