@@ -23,6 +23,7 @@ test("a payload of any type is one event, with every byte of its file", async ({
   const { stdout, stderr } = await creel.run(["import", ...files]);
   expect(stdout).toBe("Added 7 events.\n");
   expect(stderr).toMatch(/payload-0 and 6 other files: .*assumes the scheme standard.*--scheme/);
+  expect(stderr).toMatch(/payload-5 and 1 other file: It is not JSON/);
   expect(stderr).toMatch(/payload-1: .*byte order mark/);
   expect(await stored(creel)).toMatchObject(
     payloads.map(([content, content_type]) => ({ bytes: Buffer.from(content), content_type })),
@@ -64,6 +65,7 @@ test("an object with a field body is read in one way, and the flag for the other
   expect((await imports(creel, indented)).stderr).toContain("--as export");
   await imports(creel, line, "--as", "payload");
   expect(await bodies(creel)).toEqual(["Hi", indented, line]);
+  expect((await imports(creel, '{"n":1}\n{"body":"Hi"}')).stderr).toContain("--as lines");
 });
 
 test("a Stripe event needs no flag, and a look-alike is not taken for one", async ({

@@ -30,6 +30,12 @@ pub(super) fn starts_an_export(head: &[u8]) -> bool {
     is_export(&text, may_be_one_value)
 }
 
+/// Whether the first line of `head` is an object that goes on beyond it.
+pub(super) fn starts_a_long_line(head: &[u8]) -> bool {
+    let text = decode(head);
+    text.trim_start().starts_with('{') && lines(&text).nth(1).is_none()
+}
+
 pub(super) fn form_of(bytes: &Bytes, notes: &mut Notes) -> Result<ImportForm, Fault> {
     let text = match decode(bytes) {
         Cow::Borrowed(text) => bytes.slice_ref(text.as_bytes()),
@@ -44,7 +50,15 @@ pub(super) fn form_of(bytes: &Bytes, notes: &mut Notes) -> Result<ImportForm, Fa
     }
     match Values::of(&text) {
         Ok(values) => Ok(form_of_json(values, notes)),
-        Err(fault) => form_of_other(readable, fault, notes),
+        Err(fault) => {
+            let form = form_of_other(readable, fault, notes)?;
+            if form == ImportForm::Payload && !payload::has_structure(bytes) {
+                notes.guess(
+                    "It is not JSON or any other form that Creel knows, so all of it is one body.",
+                );
+            }
+            Ok(form)
+        }
     }
 }
 
@@ -173,8 +187,8 @@ fn form_of_other(text: &str, fault: Fault, notes: &mut Notes) -> Result<ImportFo
     }
     if lines(text).any(curl::starts) {
         notes.guess(
-            "The file has a curl command, but does not start with one, so all of it is one body. \
-             To take its commands, import it as curl (--as curl).",
+            "The file has a curl command, but does not start with one. To take its commands, \
+             import it as curl (--as curl).",
         );
     }
     Ok(ImportForm::Payload)

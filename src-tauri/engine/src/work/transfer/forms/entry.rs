@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use chrono::{DateTime, Utc};
 use reqwest::Method;
 use serde::Deserialize;
 
@@ -101,6 +102,11 @@ pub(super) fn message(
 ) -> Message {
     let content_type = headers.get("content-type").map(Into::into);
     Message { request, headers, content_type, occurred_at, body: body.into(), ..Message::default() }
+}
+
+/// It takes more of ISO 8601 than [`Timestamp::parse`] does, such as the offset `+0100`.
+pub(super) fn time(text: Option<String>) -> Option<Timestamp> {
+    text?.parse::<DateTime<Utc>>().ok().map(Into::into)
 }
 
 pub(super) fn declared_length(headers: &Headers) -> Option<usize> {

@@ -13,6 +13,8 @@ use serde_json::error::Category;
 use super::entry::{MAX_MB, NOT_UTF_8, check_method};
 use crate::{domain::excerpt, work::transfer::line::Line};
 
+pub(crate) const NO_BODY: &str = "It has no body.";
+
 /// The lines that are not blank, each with its number.
 pub(crate) struct Lines {
     input: Box<dyn BufRead + Send>,
@@ -111,7 +113,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<UsableLine, String> {
         (None, Some(encoded)) => {
             BASE64_STANDARD.decode(encoded).or(Err("Its body_base64 is not base64."))?
         }
-        (None, None) => return Err("It has no body.".into()),
+        (None, None) => return Err(NO_BODY.into()),
         (Some(_), Some(_)) => return Err("It has both body and body_base64.".into()),
     };
     line.method.as_deref().map_or(Ok(()), check_method)?;

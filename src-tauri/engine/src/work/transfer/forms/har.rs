@@ -10,7 +10,7 @@ use super::{
     json,
     notes::Notes,
 };
-use crate::domain::{Headers, Timestamp, body::is_form};
+use crate::domain::{Headers, body::is_form};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -59,8 +59,7 @@ fn parse(value: &[u8], notes: &mut Notes) -> Parsed {
     let listed_type = data.mime_type.take().filter(|it| !it.is_empty());
     let content_type = headers.get("content-type").map(Into::into).or(listed_type);
     let body = body(data, content_type.as_deref(), notes)?;
-    let time = started_date_time.as_deref().and_then(Timestamp::parse);
-    let mut message = entry::message(line, headers, body, time);
+    let mut message = entry::message(line, headers, body, entry::time(started_date_time));
     message.content_type = content_type;
     let listed_size = request.body_size.and_then(|size| size.try_into().ok());
     entry::check_length(&message, listed_size, notes)?;

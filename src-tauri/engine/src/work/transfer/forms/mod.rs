@@ -21,7 +21,7 @@ use notes::Notes;
 use crate::domain::ImportForm;
 
 /// How much of a file is read to see whether it is an export.
-const HEAD_BYTES: u64 = 1 << 20;
+const HEAD_BYTES: usize = 1 << 20;
 
 pub(super) enum Opened {
     Export(export::Lines),
@@ -37,15 +37,17 @@ pub(super) fn open(
     let mut bytes = Vec::new();
     let mut is_export = chosen == Some(ImportForm::Export);
     if chosen.is_none() {
-        input.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+        input.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut bytes)?;
         is_export = detect::starts_an_export(&bytes);
     }
     if !is_export {
         let room = (MAX_MB << 20) + 1 - bytes.len();
         input.by_ref().take(room as u64).read_to_end(&mut bytes)?;
         // The first line of an export can be longer than the head.
-        is_export =
-            chosen.is_none() && bytes.len() > MAX_MB << 20 && detect::starts_an_export(&bytes);
+        is_export = chosen.is_none()
+            && bytes.len() > MAX_MB << 20
+            && detect::starts_a_long_line(&bytes[..HEAD_BYTES])
+            && detect::starts_an_export(&bytes);
     }
     if is_export {
         return Ok(Opened::Export(export::Lines::new(Cursor::new(bytes).chain(input))));

@@ -9,7 +9,7 @@ use super::{
     entry::{self, Entries, Fault, Parsed},
     json,
 };
-use crate::domain::{Headers, Timestamp, to_text};
+use crate::domain::{Headers, to_text};
 
 const CUT_OFF: &str = "Its body is cut off, because ngrok keeps only the start of a large one. \
                        Capture it again, for example with a local endpoint.";
@@ -50,8 +50,7 @@ fn parse(value: &[u8]) -> Parsed {
     {
         line.public_url = Some(format!("{scheme}://{host}{}", request.uri));
     }
-    let time = start.as_deref().and_then(Timestamp::parse);
-    Ok(Some(entry::message(line, headers, body.ok_or(CUT_OFF)?, time)))
+    Ok(Some(entry::message(line, headers, body.ok_or(CUT_OFF)?, entry::time(start))))
 }
 
 /// Returns the headers, and what follows them. The request line is passed over, because ngrok may

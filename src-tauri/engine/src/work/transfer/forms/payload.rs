@@ -13,6 +13,9 @@ use super::{
 };
 use crate::domain::Message;
 
+const TEXT: &str = "text/plain";
+const BINARY: &str = "application/octet-stream";
+
 /// The body is every byte of the file, with any byte order mark and final newline.
 pub(super) fn whole(body: Bytes, notes: &mut Notes) -> Entries {
     let mut content_type = content_type_of(&body);
@@ -72,6 +75,10 @@ pub(super) fn boundary(text: &str) -> Option<&str> {
     Some(START.captures(text)?.get(1)?.as_str())
 }
 
+pub(super) fn has_structure(body: &[u8]) -> bool {
+    ![TEXT, BINARY].contains(&content_type_of(body).as_str())
+}
+
 fn content_type_of(body: &[u8]) -> String {
     static FORM: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^[A-Za-z0-9_.%+\[\]-]+=[^\s]*\r?\n?$").expect("a regex"));
@@ -80,14 +87,14 @@ fn content_type_of(body: &[u8]) -> String {
         return format!("multipart/form-data; boundary={boundary}");
     }
     let content_type = match text.trim_start() {
-        _ if text.contains('\0') => "application/octet-stream",
+        _ if text.contains('\0') => BINARY,
         start if start.starts_with('<') => "application/xml",
         start if start.starts_with(['{', '[']) || json::is_one_value(text.as_bytes()) => {
             "application/json"
         }
-        _ if is_binary => "application/octet-stream",
+        _ if is_binary => BINARY,
         _ if FORM.is_match(&text) => "application/x-www-form-urlencoded",
-        _ => "text/plain",
+        _ => TEXT,
     };
     content_type.into()
 }

@@ -1,7 +1,6 @@
 //! The reply of webhook.site's API at `/token/ID/requests`, or at the URL of one request.
 
 use bytes::Bytes;
-use chrono::NaiveDateTime;
 use serde::Deserialize;
 
 use super::{
@@ -41,8 +40,7 @@ fn parse(value: &[u8], notes: &mut Notes) -> Parsed {
     }
     let Captured { method, url, headers, content, created_at } = json::parse(value, WHAT)?;
     let Some(line) = entry::request_line(&method, &url)? else { return Ok(None) };
-    let time = created_at.and_then(|it| NaiveDateTime::parse_from_str(&it, "%F %T").ok());
-    let time = time.map(|time| time.and_utc().into());
+    let time = entry::time(created_at.map(|in_utc| in_utc + "Z"));
     let message = entry::message(line, headers.into(), content.unwrap_or_default(), time);
     entry::check_length(&message, None, notes)?;
     Ok(Some(message))

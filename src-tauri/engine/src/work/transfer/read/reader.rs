@@ -13,7 +13,11 @@ use crate::{
         scenarios,
         transfer::{
             forms::{
-                self, Opened, detect::KEEP_WHOLE, entry::Entry, export::UsableLine, notes::Notes,
+                self, Opened,
+                detect::KEEP_WHOLE,
+                entry::Entry,
+                export::{NO_BODY, UsableLine},
+                notes::Notes,
             },
             line::FIELDS,
         },
@@ -137,6 +141,12 @@ impl Reader {
                     self.end_export(*export_lines);
                     return Ok(None);
                 };
+                if self.form.is_none() && parsed.as_ref().is_err_and(|why| why == NO_BODY) {
+                    self.notes.remark(
+                        "It is read as an export, because a line has the field \"body\". If each \
+                         line is a whole webhook, import it as lines (--as lines).",
+                    );
+                }
                 let is_by_hand = parsed.as_ref().is_ok_and(|it| !it.fields.contains_key("forward"));
                 *export_lines = match *export_lines {
                     ExportLines::None if is_by_hand => ExportLines::OneByHand,

@@ -43,7 +43,10 @@ type Curl = (Command, Option<Vec<u8>>);
 fn next_curl(script: &mut Script) -> Option<(u64, Result<Curl, String>)> {
     loop {
         let line = script.start_of_command()?;
-        let read = if cmd::is_next(script) { cmd::command } else { posix::command };
+        let starts_with_curl =
+            [&b"curl "[..], b"curl.exe "].iter().any(|it| script.rest.starts_with(it));
+        let read =
+            if starts_with_curl && cmd::is_next(script) { cmd::command } else { posix::command };
         let mut stdin = None;
         loop {
             let mut command = match read(script) {
