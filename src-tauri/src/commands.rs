@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use creel_engine::{
-    Account, AccountContents, AccountId, Attention, Backlog, CheckReport, Checkup, Clicked,
-    Completion, Composed, Composition, ConnectionReport, Created, Credentials, DeadLetterJob,
-    DeadLetterList, DeadLetterReport, Deletion, Delivery, DeliveryDetail, DeliveryFilter,
-    DeliveryKey, DeliverySummary, Endpoint, EndpointEdit, EndpointId, Event, EventDetail,
-    EventFilter, EventKey, EventType, Finds, Forward, ForwardId, FoundSecret, Headers, Histogram,
-    History, Hook, ImportPreview, Imported, LocalEdit, NewEndpoint, Notifications, Overview,
-    Pasted, Period, ProviderAttempt, ProviderKind, QueryHint, QueryReading, ReadableBody,
-    Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, ReportFormat,
-    RequestEdit, Reread, Retention, RewindPoint, RewindPointId, Route, RouteDraft, RouteId,
-    SavedScenario, SchemeDescriptor, SchemeDraft, SchemeTrial, Secret, Seek, SetupId,
-    SignatureReport, Storage, Subscription, TestEvent, View, ViewId,
+    Account, AccountContents, AccountId, Attention, Backlog, BuiltInSample, CheckReport, Checkup,
+    Clicked, Completion, Composed, Composition, ConnectionReport, Created, Credentials,
+    DeadLetterJob, DeadLetterList, DeadLetterReport, Deletion, Delivery, DeliveryDetail,
+    DeliveryFilter, DeliveryKey, DeliverySummary, Destination, Endpoint, EndpointEdit, EndpointId,
+    Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward, ForwardId, FoundSecret,
+    Headers, Histogram, History, Hook, ImportPreview, Imported, LocalEdit, NewEndpoint,
+    Notifications, Overview, Pasted, Period, ProviderAttempt, ProviderKind, QueryHint,
+    QueryReading, ReadableBody, Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan,
+    ReplayProgress, ReportFormat, RequestEdit, Reread, Retention, RewindPoint, RewindPointId,
+    Route, RouteDraft, RouteId, SampleChoice, SampleEvent, SavedScenario, SchemeDescriptor,
+    SchemeDraft, SchemeTrial, Secret, Seek, SentSample, SetupId, SignatureReport, Storage,
+    Subscription, TestEvent, View, ViewId,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -199,6 +200,16 @@ commands! {
     }
     compose(composition: Composition, request: RequestEdit) -> Composed {
         app.engine.compose_request(composition, request).await
+    }
+    samples() -> Vec<BuiltInSample> { Ok(creel_engine::samples()) }
+    common_sample_paths(name: String) -> Vec<&'static str> {
+        creel_engine::common_sample_paths(&name)
+    }
+    preview_sample(choice: SampleChoice) -> Vec<SampleEvent> {
+        creel_engine::preview_sample(&choice, app.engine.now())
+    }
+    send_sample(choice: SampleChoice, endpoint: Option<EndpointId>, to: Destination) -> SentSample {
+        app.engine.send_sample(&choice, endpoint, to).await
     }
     check_handler(target: RouteDraft, event: Option<EventKey>) -> CheckReport {
         app.jobs.run(job, app.engine.check_handler(target, event)).await

@@ -465,13 +465,16 @@ export class VendorApp {
   requests = [];
   #server;
 
-  /** With `isPublic`, the tunnel's address is the one in the app's settings. Otherwise its own is. */
-  static async start({ isPublic = true, trustProxy = false } = {}) {
+  /**
+   * With `isPublic`, the tunnel's address is the one in the app's settings. Otherwise its own is.
+   * `only` names the vendors to load, if not all.
+   */
+  static async start({ isPublic = true, trustProxy = false, only } = {}) {
     const app = new VendorApp();
     app.port = await reservePort();
     app.url = `http://localhost:${app.port}`;
     const routes = express().set("trust proxy", trustProxy).use(bodyParsers());
-    for (const { name, path, secret, verifier } of VENDORS) {
+    for (const { name, path, secret, verifier } of only?.map(vendorNamed) ?? VENDORS) {
       const verify = await verifier(secret, (isPublic ? PUBLIC_ORIGIN : app.url) + path);
       routes.post(path, async (request, response) => {
         const accepted = await passes(() => verify(request));

@@ -44,7 +44,7 @@ pub use work::{
     account::Created,
     dead_letters::{DeadLetterReport, ReplayRouteNews, ReplayRouteWatch},
     project::{Consent, Project, ProjectTest, RouteTemplate},
-    samples::{samples, samples_of},
+    samples::{common_sample_paths, find_sample, preview_sample, samples, samples_of},
     status::Endpoint,
     testing::{TestRun, junit_report},
     transfer::ImportSource,

@@ -10,7 +10,7 @@ use serde::Deserialize;
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/data");
 
 /// In the order in which they are listed.
-const VENDORS: [&str; 1] = ["stripe"];
+const VENDORS: [&str; 6] = ["stripe", "github", "shopify", "paddle", "slack", "clerk"];
 
 pub(crate) static CATALOGS: LazyLock<[Catalog; VENDORS.len()]> = LazyLock::new(|| {
     VENDORS.map(|vendor| {

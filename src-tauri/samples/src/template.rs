@@ -6,8 +6,8 @@ use crate::{
     placeholders,
 };
 
-/// The key with which an object starts from a shared one.
 const USE: &str = "$use";
+const ALIASES: &str = "$aliases";
 
 pub(crate) struct Template {
     pub(crate) kind: &'static Kind,
@@ -39,14 +39,12 @@ impl Template {
 
         // A step's aliases come first, so that they win.
         let aliases = step.into_iter().flat_map(|step| &step.aliases).chain(&catalog.aliases);
+        aliases.for_each(|(name, meaning)| rename(&mut request, name, meaning));
         request.change_scalars(&mut |scalar| {
             if let Json::Text(text) = scalar
                 && placeholders::are_in(text)
             {
-                let text = aliases.clone().fold(text.clone(), |text, (name, meaning)| {
-                    text.replace(&format!("{{{name}}}"), &format!("{{{meaning}}}"))
-                });
-                *scalar = Json::Template(text);
+                *scalar = Json::Template(std::mem::take(text));
             }
         });
         Self { kind, request }
@@ -60,15 +58,32 @@ fn read(catalog: &Catalog, text: &str) -> Json {
 
 fn with_shared_objects(catalog: &Catalog, json: Json) -> Json {
     let resolve = |json| with_shared_objects(catalog, json);
-    let shared = json.child(USE).and_then(Json::scalar).map(|name| catalog.object(name));
-    match json {
-        Json::Array(items) => Json::Array(items.into_iter().map(resolve).collect()),
-        Json::Object(members) => {
-            let own = members.into_iter().filter(|(key, _)| key != USE);
-            let mut object = shared.map_or(Json::Object(Vec::new()), |text| read(catalog, text));
-            object.merge(Json::Object(own.map(|(key, value)| (key, resolve(value))).collect()));
-            object
+    let members = match json {
+        Json::Object(members) => members,
+        Json::Array(items) => return Json::Array(items.into_iter().map(resolve).collect()),
+        scalar => return scalar,
+    };
+    let mut object = Json::Object(Vec::new());
+    for (key, value) in members {
+        match (key.as_str(), value) {
+            (USE, Json::Text(name)) => object.merge(read(catalog, catalog.object(&name))),
+            (ALIASES, aliases) => {
+                for (name, meaning) in aliases.children() {
+                    rename(&mut object, &name, meaning.scalar().expect("an alias is text"));
+                }
+            }
+            (_, value) => object.merge(Json::Object(vec![(key, resolve(value))])),
         }
-        scalar => scalar,
     }
+    object
+}
+
+/// Replaces one placeholder with another.
+fn rename(json: &mut Json, name: &str, meaning: &str) {
+    let (old, new) = (format!("{{{name}}}"), format!("{{{meaning}}}"));
+    json.change_scalars(&mut |scalar| {
+        if let Json::Text(text) = scalar {
+            *text = text.replace(&old, &new);
+        }
+    });
 }

@@ -124,7 +124,8 @@ impl Handler {
 
     /// In the scheme that the request's headers belong to.
     fn verify(&self, headers: &HeaderMap, body: &[u8]) -> Result<(), Rejection> {
-        let (Vendors { svix, stripe, github }, now) = (&self.vendors, self.clock.now().timestamp());
+        let (Vendors { svix, stripe, github, .. }, now) =
+            (&self.vendors, self.clock.now().timestamp());
         if let Ok(entries) = header(headers, STRIPE) {
             return verify_stripe(&stripe.signing_secret(), entries, body, now);
         }

@@ -23,6 +23,7 @@ mod seed;
 mod server;
 mod shop;
 mod store;
+mod stories;
 mod stripe;
 mod svix;
 mod traffic;

@@ -1,5 +1,7 @@
 //! Simulates Stripe's `GET /v1/events` and `GET /v1/events/{id}`.
 
+use std::collections::HashMap;
+
 use axum::{
     Router,
     extract::{Query, Request, State},
@@ -169,9 +171,33 @@ struct Rendered {
     event_type: String,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Data {
     object: Box<RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    previous_attributes: Option<Box<RawValue>>,
+}
+
+impl Data {
+    /// A payload is the event's object, unless it is the whole `data` of an update.
+    fn of(payload: Box<RawValue>) -> Self {
+        let whole = serde_json::from_str::<Self>(payload.get()).ok();
+        let is_object = payload.get().starts_with('{');
+        let update = whole.filter(|data| is_object && data.previous_attributes.is_some());
+        update.unwrap_or(Self { object: payload, previous_attributes: None })
+    }
+}
+
+/// The part of a whole event that is published. The sandbox adds the rest when it serves it.
+pub(crate) fn payload_of(event: &str) -> &str {
+    fn member<'a>(json: &'a str, key: &str) -> Option<&'a str> {
+        let members: HashMap<&str, &RawValue> = serde_json::from_str(json).ok()?;
+        members.get(key).map(|&value| value.get())
+    }
+    let data = member(event, "data").unwrap_or(event);
+    let is_update = member(data, "previous_attributes").is_some();
+    member(data, "object").filter(|_| !is_update).unwrap_or(data)
 }
 
 impl From<Event> for Rendered {
@@ -181,7 +207,7 @@ impl From<Event> for Rendered {
             object: "event",
             api_version: API_VERSION,
             created: event.at.timestamp(),
-            data: Data { object: event.payload },
+            data: Data::of(event.payload),
             livemode: false,
             pending_webhooks: 0,
             request: json!({ "id": null, "idempotency_key": null }),

@@ -1,22 +1,31 @@
 use std::sync::Arc;
 
 use axum::Router;
+use parking_lot::Mutex;
 
-use crate::{Error, GitHub, Message, Stripe, Svix, context::Context, github, stripe, svix};
+use crate::{
+    Error, GitHub, Message, Published, Stripe, Svix, context::Context, github, stories::Stories,
+    stripe, svix,
+};
 
 #[derive(Clone)]
 pub(crate) struct Vendors {
     pub(crate) svix: Svix,
     pub(crate) stripe: Stripe,
     pub(crate) github: GitHub,
+    stripe_stories: Arc<Mutex<Stories>>,
+    github_stories: Arc<Mutex<Stories>>,
 }
 
 impl Vendors {
     pub(crate) fn open(context: &Arc<Context>) -> Result<Self, Error> {
+        let stories = |vendor| Arc::new(Mutex::new(Stories::new(vendor, context.new_rng())));
         Ok(Self {
             svix: Svix::open(context.clone(), &svix::VENDOR)?,
             stripe: Stripe::open(context.clone(), &stripe::VENDOR)?,
             github: GitHub::open(context.clone(), &github::VENDOR)?,
+            stripe_stories: stories(stripe::VENDOR.name),
+            github_stories: stories(github::VENDOR.name),
         })
     }
 
@@ -27,9 +36,22 @@ impl Vendors {
             .merge(github::router(self.github.clone()))
     }
 
+    /// Svix gets the shop's events. For each of them, Stripe and GitHub get the next event of
+    /// their own stories.
     pub(crate) fn broadcast(&self, events: &[Message]) -> Result<(), Error> {
-        self.svix.broadcast(events)?;
-        self.stripe.broadcast(events)?;
-        self.github.broadcast(events)
+        let in_repository = self.github.story_settings();
+        for Message { event_type, body, occurred_at, .. } in events {
+            let at = occurred_at.unwrap_or_else(|| self.svix.context().clock.now());
+            let stripe = self.stripe_stories.lock().next_event(&[], at);
+            let github = self.github_stories.lock().next_event(&in_repository, at);
+            let event = |name: &str, payload: &str| Published {
+                at: Some(at),
+                ..Published::new(name, payload)
+            };
+            self.svix.broadcast(&event(event_type, body))?;
+            self.stripe.broadcast(&event(stripe.name, stripe::payload_of(&stripe.body)))?;
+            self.github.broadcast(&event(github.name, &github.body))?;
+        }
+        Ok(())
     }
 }

@@ -13,6 +13,7 @@ mod fixtures;
 mod listen;
 mod replay;
 mod routes;
+mod samples;
 mod sandbox;
 mod schemes;
 mod settings;
@@ -106,7 +107,10 @@ enum Command {
     /// Connect a Hookbase account, to manage its endpoints
     #[command(subcommand)]
     Account(account::Account),
-    /// Ask Hookbase to send a test event to one endpoint
+    /// List and show the built-in samples of Stripe, GitHub and other vendors
+    #[command(subcommand)]
+    Samples(samples::Samples),
+    /// Send a built-in sample or story, with -f or --sample. Otherwise ask Hookbase for a test event
     Trigger(trigger::Trigger),
     /// Show and change retention and notifications
     #[command(subcommand)]
@@ -123,6 +127,7 @@ impl Command {
     async fn run(self, flags: GlobalFlags) -> Result {
         let command = match self {
             Self::Sandbox(command) => return command.run(flags.output()).await,
+            Self::Samples(command) => return command.run(flags.output()),
             Self::Completions(command) => return command.run(definition()),
             Self::Test(command) => return command.run(flags).await,
             Self::Doctor => return doctor::run(flags).await,
@@ -158,7 +163,11 @@ impl Command {
             Self::Account(command) => command.run(context).await,
             Self::Settings(command) => command.run(context).await,
             Self::Trigger(command) => command.run(context).await,
-            Self::Sandbox(_) | Self::Completions(_) | Self::Test(_) | Self::Doctor => {
+            Self::Samples(_)
+            | Self::Sandbox(_)
+            | Self::Completions(_)
+            | Self::Test(_)
+            | Self::Doctor => {
                 unreachable!("run above")
             }
         }

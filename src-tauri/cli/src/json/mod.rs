@@ -12,6 +12,7 @@ mod endpoint;
 mod event;
 mod listen;
 mod route;
+mod sample;
 mod scenario;
 mod scheme;
 mod settings;
@@ -30,6 +31,7 @@ pub(crate) use endpoint::{
 pub(crate) use event::{Curl, Deleted, Event, EventDetail, Queued};
 pub(crate) use listen::{HandlerSecret, ListenLine, Replayed};
 pub(crate) use route::{ClearedRoute, Route, SkippedEvent, Step};
+pub(crate) use sample::{Sample, SampleEvent};
 pub(crate) use scenario::SavedScenario;
 pub(crate) use scheme::{Scheme, Trial};
 pub(crate) use settings::{ChangedSettings, Settings, SettingsAndStorage};

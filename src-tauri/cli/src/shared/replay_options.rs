@@ -5,7 +5,13 @@ use std::time::Duration;
 use clap::Args;
 use creel_engine::{Caveat, Destination, ReplayCount, RouteDraft, RouteSecret, RouteSettings};
 
-use crate::{context::Context, input::Variable, output, text::units::count};
+use crate::{
+    context::Context,
+    exit::Result,
+    input::{AttemptFlags, TargetFlags, Variable, refuse_without_target},
+    output,
+    text::units::count,
+};
 
 #[derive(Args)]
 pub(crate) struct SendingFlags {
@@ -16,6 +22,24 @@ pub(crate) struct SendingFlags {
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     #[arg(default_value = "60s")]
     pub(crate) patience: Duration,
+}
+
+impl SendingFlags {
+    /// The route that `-f` describes, if it was given.
+    pub(crate) fn draft(
+        &self,
+        flags: &TargetFlags,
+        attempts: &AttemptFlags,
+        context: &Context,
+    ) -> Result<Option<RouteDraft>> {
+        let Some(target) = &self.forward_to else {
+            refuse_without_target(attempts)?;
+            return refuse_without_target(flags).map(|()| None);
+        };
+        let mut draft = flags.draft(target, &context.environment);
+        attempts.apply(&mut draft.settings);
+        Ok(Some(draft))
+    }
 }
 
 /// Also warns of flags that do not apply to the destination.

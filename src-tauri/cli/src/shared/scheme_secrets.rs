@@ -37,6 +37,14 @@ pub(crate) async fn lend_usual(context: &Context) -> Result {
     agreed(context.yes, found, "Use")?.into_iter().try_for_each(|given| lend_one(context, given))
 }
 
+/// The scheme's `CREEL_SECRET_<SCHEME>`. Without it, the secret that `--env-file` has under its
+/// usual name, if the user agrees.
+pub(crate) fn given_for(context: &Context, scheme: Scheme) -> Result<Option<Secret>> {
+    let named = context.environment.scheme_secrets().remove(&scheme.descriptor().variable);
+    let found = usual(&context.environment).into_iter().filter(|it| it.scheme == scheme).collect();
+    Ok(named.or(agreed(context.yes, found, "Use")?.pop().map(|given| given.secret)))
+}
+
 /// The secrets that a local endpoint should save.
 pub(crate) async fn to_save(context: &Context) -> Result<Vec<SchemeSecret>> {
     let usual = agreed(context.yes, usual(&context.environment), "Save")?;

@@ -2,20 +2,8 @@
 
 use super::Engine;
 use crate::{
-    domain::{
-        Base, Caveat, Composed, Composition, Origin, ReplayPlan, RequestEdit, Result, Scheme,
-        fitting_schemes,
-        signature::{Arrival, Verdict},
-    },
-    store::{
-        endpoints,
-        events::{
-            self,
-            arrivals::{self, Home, Provenance},
-        },
-        queue::{Webhook, replays},
-        state::schemes,
-    },
+    domain::{Base, Caveat, Composed, Composition, RequestEdit, Result, Scheme, fitting_schemes},
+    store::{queue::Webhook, state::schemes},
     work::{
         forward::signable_webhook,
         replay::{self, Draft, Made, Picker},
@@ -36,8 +24,7 @@ impl Engine {
         request: RequestEdit,
     ) -> Result<Composed> {
         let Composition { base, event_type, headers, body, to } = composition;
-        let picker =
-            Picker::new(ReplayPlan { to, include_made: true, ..Default::default() }, self.now())?;
+        let picker = Picker::for_made(to, self.now())?;
         let original = match base {
             Base::Edit { original, .. } => signable_webhook(&self.core, original).await?,
             Base::New { endpoint } => {
@@ -62,30 +49,9 @@ impl Engine {
             caveat => caveat,
         };
 
-        let stored = self.core.write(move |core, tx| {
-            let (origin, original, endpoint, name) = match base {
-                Base::Edit { original, .. } => {
-                    let event = events::get(tx, original)?;
-                    (Origin::Edited, Some(original), event.endpoint_id, event.endpoint)
-                }
-                Base::New { endpoint } => {
-                    endpoint.map(|id| endpoints::get(tx, id)).transpose()?;
-                    (Origin::Composed, None, endpoint, "composed".into())
-                }
-            };
-            let home = endpoint.map_or(Home::Named(&name), Home::Endpoint);
-            let from = Provenance { origin, home, original, is_history: false };
-            let arrival = Arrival { received_at: core.now(), provider_time: None };
-            let key = arrivals::insert(tx, &from, &message, Verdict::UNSIGNED, arrival)?;
-
-            let (choice, replay) = (picker.pick(core, tx, &[key])?, replays::begin(tx)?);
-            choice.check()?;
-            replay::queue(core, tx, &picker, replay, &choice.picked).map(|()| (key, replay, choice))
-        });
-        let (event, replay, choice) = stored.await?;
-        replay::start_senders(&self.core, replay).await?;
-        let signed = choice.count(&self.core).await?.unsigned == 0
-            && matches!(caveat, None | Some(Caveat::TimeInBody));
+        let sent = replay::send_made(&self.core, vec![message], base, picker).await?;
+        let (event, replay) = (sent.keys[0], sent.replay);
+        let signed = sent.has_secrets && matches!(caveat, None | Some(Caveat::TimeInBody));
         Ok(Composed { event, replay, signed, caveat, kept_id, replaced_headers })
     }
 }

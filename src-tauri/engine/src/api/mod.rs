@@ -18,6 +18,7 @@ mod remote;
 mod replay;
 mod routes;
 mod run;
+mod samples;
 mod scenarios;
 mod schemes;
 mod search;

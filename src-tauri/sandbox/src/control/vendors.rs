@@ -20,7 +20,7 @@ use crate::{
     vendors::Vendors,
 };
 
-pub(super) fn router(Vendors { svix, stripe, github }: Vendors) -> Router {
+pub(super) fn router(Vendors { svix, stripe, github, .. }: Vendors) -> Router {
     let svix = common("svix", get(inspect_svix))
         .route("/sandbox/svix/forget-iterators", post(forget_iterators))
         .route("/sandbox/svix/unsubscribe", post(unsubscribe))

@@ -21,7 +21,7 @@ pub(crate) use failure::{Failure, Outcome, ok};
 pub(crate) use table::{Event, Place, Table};
 
 use crate::{
-    Error, Fault, LogRequest, Message,
+    Error, Fault, LogRequest,
     context::Context,
     desk::{Call, Desk},
     error::or_panic,
@@ -29,8 +29,8 @@ use crate::{
     refusal::{Refusal, off_runtime},
 };
 
-/// Only this many of the shop's events are kept, so that it cannot fill a disk.
-const MAX_SHOP_EVENTS: u32 = 50_000;
+/// Only this many events are kept while the traffic is on, so that it cannot fill a disk.
+const MAX_TRAFFIC_EVENTS: u32 = 50_000;
 
 /// An event for [`Feed::publish`].
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -160,13 +160,10 @@ impl<Api> Feed<Api> {
         }
     }
 
-    pub(crate) fn broadcast(&self, events: &[Message]) -> Result<(), Error> {
+    pub(crate) fn broadcast(&self, event: &Published) -> Result<(), Error> {
         self.transact(|table| {
-            for Message { event_type, body, occurred_at, .. } in events {
-                table
-                    .publish(&Published { at: *occurred_at, ..Published::new(event_type, body) })?;
-            }
-            table.keep_newest(MAX_SHOP_EVENTS)
+            table.publish(event)?;
+            table.keep_newest(MAX_TRAFFIC_EVENTS)
         })
     }
 

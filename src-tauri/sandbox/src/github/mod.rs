@@ -23,8 +23,8 @@ use crate::{
     feed::{Failure, Feed, Vendor},
 };
 use hooks::HOOKS;
-use owner::ORGANIZATION;
 pub(crate) use owner::is_repository_name;
+use owner::{ORGANIZATION, ORGANIZATION_ID, REPOSITORY_ID};
 
 const DOCUMENTATION_URL: &str = "https://docs.github.com/rest";
 
@@ -102,6 +102,16 @@ impl GitHub {
     /// A stopped sandbox has no database to ask, and its URLs lead nowhere under any name.
     fn repository(&self) -> String {
         self.transact(owner::repository).unwrap_or_else(|_| "storefront".into())
+    }
+
+    /// What makes a story happen in this repository.
+    pub(crate) fn story_settings(&self) -> [String; 4] {
+        [
+            format!("repository.id={REPOSITORY_ID}"),
+            format!("repository.name={}", self.repository()),
+            format!("repository.owner.id={ORGANIZATION_ID}"),
+            format!("repository.owner.login={ORGANIZATION}"),
+        ]
     }
 
     pub(crate) fn try_rename_repository(&self, name: &str) -> Result<(), Error> {

@@ -12,7 +12,7 @@ use crate::{
 
 pub(super) const ORGANIZATION: &str = "tackle-shop";
 pub(super) const REPOSITORY_ID: &str = "870000001";
-const ORGANIZATION_ID: &str = "190000001";
+pub(super) const ORGANIZATION_ID: &str = "190000001";
 
 /// Whose hooks a path names.
 #[derive(Clone, Copy)]

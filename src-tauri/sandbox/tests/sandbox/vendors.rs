@@ -121,6 +121,31 @@ async fn the_shop_trades_with_all_three() {
 }
 
 #[tokio::test]
+async fn stripe_and_github_play_their_own_stories() {
+    let clock = ManualClock::new();
+    let sandbox = Sandbox::start(Options { traffic: true, ..options(&clock) }).await.unwrap();
+    let (stripe, github) = (sandbox.stripe(), sandbox.github());
+    for _ in 0..7 {
+        clock.tick().await;
+    }
+    let events = json(get(&stripe, &format!("{}/v1/events?limit=100", stripe.url()))).await.1;
+    let [past_due, failed, .., first] = events["data"].as_array().unwrap().as_slice() else {
+        panic!("too few events: {events}")
+    };
+    assert_eq!(first["type"], "customer.created");
+    assert_eq!(first["data"]["object"]["object"], "customer");
+    assert_eq!(failed["type"], "invoice.payment_failed");
+    assert_eq!(past_due["data"]["object"]["latest_invoice"], failed["data"]["object"]["id"]);
+    assert_eq!(past_due["data"]["previous_attributes"], json!({ "status": "active" }));
+
+    let deliveries = format!("{}/deliveries", github.hook_url());
+    let oldest = json(get(&github, &deliveries)).await.1[14].take();
+    assert_eq!([&oldest["event"], &oldest["action"]], ["pull_request", "opened"]);
+    let delivery = json(get(&github, &format!("{deliveries}/{}", oldest["id"]))).await.1;
+    assert_eq!(delivery["request"]["payload"]["repository"]["full_name"], "tackle-shop/storefront");
+}
+
+#[tokio::test]
 async fn a_late_event_is_listed_behind_those_that_were_made_after_it() {
     let (sandbox, _) = start().await;
     let (stripe, github) = (sandbox.stripe(), sandbox.github());

@@ -11,7 +11,7 @@ use serde::de::IgnoredAny;
 use crate::{
     context::Context,
     exit::{Exit, Result, despite_closed_pipe},
-    input::{AttemptFlags, HeaderFlags, TargetFlags, file, refuse_without_target},
+    input::{AttemptFlags, HeaderFlags, TargetFlags, file},
     json, output,
     shared::{
         replay_options::{SendingFlags, destination, warn_if_unsigned, warn_of_caveat},
@@ -91,7 +91,8 @@ impl Send {
     }
 
     async fn composition(&self, context: &Context) -> Result<Composition> {
-        let (draft, given) = (self.draft(context)?, self.headers.read()?);
+        let draft = self.sending.draft(&self.target, &self.attempts, context)?;
+        let given = self.headers.read()?;
         let body = self.body.as_deref().map(file::read_body).transpose()?;
         let (base, event_type, headers, content_type) = match &self.from {
             Some(id) => {
@@ -116,16 +117,6 @@ impl Send {
             body,
             to: destination(context, draft).await,
         })
-    }
-
-    fn draft(&self, context: &Context) -> Result<Option<RouteDraft>> {
-        let Some(target) = &self.sending.forward_to else {
-            refuse_without_target(&self.attempts)?;
-            return refuse_without_target(&self.target).map(|()| None);
-        };
-        let mut draft = self.target.draft(target, &context.environment);
-        self.attempts.apply(&mut draft.settings);
-        Ok(Some(draft))
     }
 
     async fn endpoint(

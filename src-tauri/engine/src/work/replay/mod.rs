@@ -2,12 +2,14 @@
 //! it keeps its order, is not lost with its process, and is signed only when its turn comes.
 
 mod edit;
+mod made;
 mod pick;
 mod senders;
 
 use std::borrow::Borrow;
 
 pub(crate) use edit::{Draft, Made};
+pub(crate) use made::{Sent, send_made};
 pub(crate) use pick::{Choice, Picker, never_queued};
 use pick::{Picked, Taker};
 pub(crate) use senders::{start_sender, start_senders};

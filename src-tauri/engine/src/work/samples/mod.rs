@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use rand::{SeedableRng, rngs::StdRng};
 
 use crate::domain::{
-    BuiltInSample, Error, Headers, Message, Result, Scheme, Timestamp, body::Unpacked, excerpt,
-    signature,
+    BuiltInSample, Error, Headers, Message, Result, SampleChoice, SampleEvent, Scheme, Timestamp,
+    body::Unpacked, excerpt, signature,
 };
 
 /// Every built-in sample, by vendor. A vendor's stories come first.
@@ -17,6 +17,30 @@ pub fn samples() -> Vec<BuiltInSample> {
 /// The samples of one vendor, such as `stripe`.
 pub fn samples_of(vendor: &str) -> Result<Vec<BuiltInSample>> {
     Ok(creel_samples::of_vendor(vendor).map_err(refusal)?.iter().map(describe).collect())
+}
+
+/// Finds `VENDOR:NAME`, or a name that only one vendor has. An error lists the likely ones.
+pub fn find_sample(name: &str) -> Result<BuiltInSample> {
+    Ok(describe(&creel_samples::find(name).map_err(refusal)?))
+}
+
+/// The paths of a sample that users most often set.
+pub fn common_sample_paths(name: &str) -> Result<Vec<&'static str>> {
+    Ok(creel_samples::find(name).map_err(refusal)?.common_paths())
+}
+
+/// The events that would be sent at `now`.
+pub fn preview_sample(choice: &SampleChoice, now: Timestamp) -> Result<Vec<SampleEvent>> {
+    let events = chosen_messages(choice, now)?.into_iter().map(|message| SampleEvent {
+        event_type: message.event_type,
+        headers: message.headers,
+        body: String::from_utf8_lossy(&message.body).into(),
+    });
+    Ok(events.collect())
+}
+
+pub(crate) fn chosen_messages(choice: &SampleChoice, now: Timestamp) -> Result<Vec<Message>> {
+    messages(&choice.name, &choice.sets, now, choice.seed.map_or_else(rand::random, u64::from))
 }
 
 /// Whether the text is a known vendor, a colon and anything else.

@@ -1,8 +1,8 @@
-use std::path::PathBuf;
+//! Asks Hookbase to send a test event.
 
-use clap::Args;
 use creel_engine::{AccountId, Endpoint, Error, ErrorCode};
 
+use super::Trigger;
 use crate::{
     context::Context,
     exit::{Exit, Result},
@@ -10,25 +10,12 @@ use crate::{
     shared::endpoints::{HOW_TO_ADD, application_of},
 };
 
-#[derive(Args)]
-pub(crate) struct Trigger {
-    /// One of the account's event types, such as order.created
-    #[arg(value_name = "TYPE")]
-    event_type: String,
-    /// A JSON file with the payload [default: the type's example]
-    #[arg(long, value_name = "FILE")]
-    body: Option<PathBuf>,
-    /// Send it to this saved endpoint [default: the one in the environment, or else the only one]
-    #[arg(long, value_name = "NAME")]
-    endpoint: Option<String>,
-}
-
 impl Trigger {
-    pub(super) async fn run(self, context: &Context) -> Result {
+    pub(super) async fn ask_hookbase(&self, context: &Context) -> Result {
         let payload = self.body.as_deref().map(input::file::read_payload).transpose()?;
-        let endpoint = self.endpoint(context).await?;
-        let (name, event_type) = (&endpoint.name, &self.event_type);
-        let remote = context.engine.remote_of(endpoint.id).await?;
+        let endpoint = self.hookbase_endpoint(context).await.map_err(with_offline_hint)?;
+        let (name, event_type) = (&endpoint.name, &self.name);
+        let remote = context.engine.remote_of(endpoint.id).await.map_err(with_offline_hint)?;
         // This is separate from the question, because --yes does not print the question.
         output::note(&format!("This is a real event in {}.", application_of(&remote)));
         context.confirm(&format!("Send {event_type} to {name}?"))?;
@@ -57,19 +44,19 @@ impl Trigger {
         if error.code == ErrorCode::NotFound
             && let Ok(types) = context.engine.event_types(account).await
             && !types.is_empty()
-            && types.iter().all(|known| known.name != self.event_type)
+            && types.iter().all(|known| known.name != self.name)
         {
             let names: Vec<_> = types.into_iter().map(|known| known.name).collect();
-            return Exit::failed(format!(
+            return with_offline_hint(Exit::failed(format!(
                 "The account has no event type \"{}\". Use one of: {}.",
-                self.event_type,
+                self.name,
                 names.join(", ")
-            ));
+            )));
         }
         error.into()
     }
 
-    async fn endpoint(&self, context: &Context) -> Result<Endpoint> {
+    async fn hookbase_endpoint(&self, context: &Context) -> Result<Endpoint> {
         let meant = context.endpoints_meant(self.endpoint.as_slice()).await?;
         let (able, others): (Vec<_>, Vec<_>) =
             meant.into_iter().partition(|it| it.provider.descriptor().has_accounts);
@@ -86,5 +73,16 @@ impl Trigger {
             [] => Err(Exit::failed(format!("There is no endpoint to send to. {HOW_TO_ADD}"))),
             several => Err(Exit::several_endpoints(several, "--endpoint NAME")),
         }
+    }
+}
+
+/// The user may have meant a built-in sample, which needs no Hookbase.
+fn with_offline_hint(exit: impl Into<Exit>) -> Exit {
+    const HINT: &str = "To send a built-in sample instead, with no account, add -f TARGET. \
+                        `creel samples list` shows them.";
+    match exit.into() {
+        Exit::Failed(message) => Exit::Failed(format!("{message} {HINT}")),
+        Exit::Usage(message) => Exit::Usage(format!("{message} {HINT}")),
+        other => other,
     }
 }
