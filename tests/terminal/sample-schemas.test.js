@@ -4,7 +4,12 @@ import { CHECKS } from "../support/sample-checks.js";
 
 /** For each vendor, a sample and settings that each make it wrong in one way. */
 const SPOILED = {
-  stripe: ["invoice.paid", 'data.object.total:="2000"', "+data.object.paid:=true", "data.object:={}"],
+  stripe: [
+    "invoice.paid",
+    'data.object.total:="2000"',
+    "+data.object.paid:=true",
+    "data.object:={}",
+  ],
   github: ["push", "repository.id:=null", "+pushed:=true", "sender:={}"],
   shopify: ["orders/create", "total_price:=20", "line_items.0:={}"],
   paddle: ["subscription.created", "data.status=lost", "data.items:=null"],

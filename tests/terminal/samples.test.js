@@ -144,7 +144,8 @@ describe("--set", () => {
       creel,
       "customer.subscription.updated",
       "data.object.metadata.user_id=42",
-      'data.object.metadata.note=a "b" = ${c}\n',
+      'data.object.metadata.note=a "b" = #{c}\n',
+      'body.data.object.metadata["a.b"]=c',
       "data.object.description=true",
       "data.object.cancel_at=1800000000",
       "data.object.items.data[0].quantity=3",
@@ -155,7 +156,7 @@ describe("--set", () => {
     );
     expect(livemode).toBe(true);
     expect(data.object).toMatchObject({
-      metadata: { user_id: "42", note: 'a "b" = ${c}\n' },
+      metadata: { user_id: "42", "a.b": "c", note: 'a "b" = #{c}\n' },
       description: "true",
       cancel_at: 1800000000,
       items: { data: [{ quantity: 3 }] },
@@ -169,10 +170,12 @@ describe("--set", () => {
     const [id, shop] = ["820982911946154508", "mine.myshopify.com"];
     const settings = [`id=${id}`, "total_weight=1.10", `header.X-Shopify-Shop-Domain=${shop}`];
     for (const { body, headers } of await show(creel, "shopify:order", ...settings)) {
-      expect(body).toContain(String.raw`{"id":${id},"admin_graphql_api_id":"gid:\/\/shopify\/Order\/${id}"`);
+      expect(body).toContain(
+        String.raw`{"id":${id},"admin_graphql_api_id":"gid:\/\/shopify\/Order\/${id}"`,
+      );
       expect(body).toContain('"total_weight":1.10,');
       expect(body).toContain(shop);
-      expect(headers["x-shopify-shop-domain"]).toBe(shop);
+      expect(headers).toContainEqual(["x-shopify-shop-domain", shop]);
     }
   });
 
@@ -186,7 +189,8 @@ describe("--set", () => {
       "invoice.paid:data.object.amount_paid=500",
       "5:data.object.id=in_mine",
     );
-    const ids = (prefix) => new Set(JSON.stringify(events).match(new RegExp(`\\b${prefix}_\\w+`, "g")));
+    const ids = (prefix) =>
+      new Set(JSON.stringify(events).match(new RegExp(`\\b${prefix}_\\w+`, "g")));
     expect([ids("cus"), ids("sub")]).toEqual([new Set(["cus_mine"]), new Set(["sub_mine"])]);
     const objects = events.map((event) => event.data.object);
     expect(events.map(({ type }, index) => `${type} ${objects[index].status}`)).toEqual([

@@ -39,17 +39,15 @@ impl<'a> Setting<'a> {
         };
         let (name, adds) = name.strip_prefix('+').map_or((name, false), |name| (name, true));
 
-        let mut path: Vec<_> =
-            name.replace('[', ".").replace(']', "").split('.').map(String::from).collect();
-        if path.iter().any(String::is_empty) {
-            return Err(malformed());
-        }
+        let mut path = split(name).ok_or_else(malformed)?;
         if path.len() > MAX_DEPTH {
             let message = format!("A path has more than {MAX_DEPTH} parts.");
             return Err(Error::new(message, "Shorten it."));
         }
         match path.as_mut_slice() {
             [first, header] if first == Template::HEADER => header.make_ascii_lowercase(),
+            // A query names a field like this, and so does Copy path in the window.
+            [first, _, ..] if first == Template::BODY => {}
             _ => path.insert(0, Template::BODY.into()),
         }
 
@@ -63,5 +61,22 @@ impl<'a> Setting<'a> {
             })?),
         };
         Ok(Self { event, name, path, adds, value })
+    }
+}
+
+/// Reads `items.0.id`, `items[0].id` and `metadata["a.b"]`.
+fn split(mut path: &str) -> Option<Vec<String>> {
+    let mut keys = Vec::new();
+    loop {
+        let (key, rest) = match (path.strip_prefix("[\""), path.strip_prefix('[')) {
+            (Some(quoted), _) => quoted.split_once("\"]")?,
+            (None, Some(index)) => index.split_once(']')?,
+            (None, None) => path.split_at(path.find(['.', '[']).unwrap_or(path.len())),
+        };
+        keys.push(Some(key).filter(|key| !key.is_empty())?.to_owned());
+        if rest.is_empty() {
+            return Some(keys);
+        }
+        path = rest.strip_prefix('.').unwrap_or(rest);
     }
 }

@@ -78,6 +78,10 @@ export type Commands = {
   cancel_replay: { args: [{ id: ReplayId }], reply: number },
   replay_forwards: { args: [{ id: ReplayId, after: ForwardId | null, limit: number }], reply: Array<[Event, Forward]> },
   compose: { args: [{ composition: Composition, request: RequestEdit }], reply: Composed },
+  samples: { args: [], reply: Array<BuiltInSample> },
+  common_sample_paths: { args: [{ name: string }], reply: Array<string> },
+  preview_sample: { args: [{ choice: SampleChoice }], reply: Array<SampleEvent> },
+  send_sample: { args: [{ choice: SampleChoice, endpoint: EndpointId | null, to: Destination }], reply: SentSample },
   check_handler: { args: [{ target: RouteDraft, event: EventKey | null }], reply: CheckReport },
   check_handler_in: { args: [{ target: RouteDraft, scheme: string }], reply: CheckReport },
   curl_command: { args: [{ key: EventKey, target: RouteDraft | null }], reply: string },
@@ -279,6 +283,23 @@ export type Base = { "edit": { original: EventKey, same_id: boolean, } } | { "ne
  * An event's body.
  */
 export type Body = ArrayBuffer;
+
+/**
+ * A built-in event, or a story of several that share their ids. `VENDOR:NAME` names it.
+ */
+export type BuiltInSample = {
+/**
+ * In lower case, such as `github`.
+ */
+vendor: string,
+/**
+ * Such as `GitHub`.
+ */
+vendor_title: string, name: string,
+/**
+ * More than 1 for a story.
+ */
+events: number, description: string, scheme: Scheme, };
 
 /**
  * Work on many events that is under way in this process.
@@ -791,7 +812,7 @@ export type EndpointState = "live" | "catching_up" | "retrying" | "needs_attenti
 /**
  * The kinds of error that a caller can react to.
  */
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "wrong_secret" | "storage" | "damaged" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "handler_failed" | "takes_nothing" | "too_old" | "request_refused" | "forwarding_loop" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "wrong_secret" | "storage" | "damaged" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "handler_failed" | "takes_nothing" | "too_old" | "request_refused" | "forwarding_loop" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "command_failed" | "internal";
 
 /**
  * One line of the event log.
@@ -1796,6 +1817,28 @@ lag_seconds: number | null,
 events: number, held: number, failed_polls: number, failed_attempts: number, };
 
 /**
+ * A sample, and the user's changes to it.
+ */
+export type SampleChoice = {
+/**
+ * `VENDOR:NAME`, or a name that only one vendor has.
+ */
+name: string,
+/**
+ * Each is `PATH=VALUE`, or `PATH:=JSON`.
+ */
+sets: Array<string>,
+/**
+ * The same seed gives the same ids. `None` gives new ones.
+ */
+seed: number | null, };
+
+/**
+ * An event of a sample, as it is before it is signed.
+ */
+export type SampleEvent = { event_type: string | null, headers: Headers, body: string, };
+
+/**
  * Whether this window serves the sandbox.
  */
 export type SandboxStatus = { "state": "off" } | { "state": "serving", traffic: boolean,
@@ -1951,6 +1994,16 @@ status: number | null, by: AnsweredBy,
  * A sentence that says who answered, and why.
  */
 explanation: string, };
+
+export type SentSample = {
+/**
+ * The stored events, in their order.
+ */
+events: Array<EventKey>, replay: ReplayId,
+/**
+ * False if Creel has no secret to sign them with.
+ */
+signed: boolean, };
 
 /**
  * The settings of one data folder, for every process that uses it. Stored as JSON, so fields can

@@ -74,7 +74,7 @@ export function BodyViewer({ reading, view, highlights = [] }: Props) {
   );
 }
 
-function stateOf(reading: Reading, view: TextView, pick: Parameters<typeof cursor>[0]) {
+export function stateOf(reading: Reading, view: TextView, pick: Parameters<typeof cursor>[0]) {
   const texts = {
     pretty: () => reading.pretty,
     text: () => reading.raw.replaceAll("\r\n", "\n"),

@@ -88,6 +88,10 @@ const LIST = {
 
 const SENDING = {
   compose: { does: "Compose an event…", keys: ["n"], also: "new send" },
+  sample: {
+    does: "Send a sample…",
+    also: "trigger story test stripe github shopify paddle slack clerk",
+  },
   send: { does: "Send what was edited", keys: ["Mod+Enter"], inDialog: true },
   indent: { does: "Indent the edited body", keys: ["Mod+j"], inDialog: true },
   openSent: { does: "Open the event that was sent", keys: ["Mod+o"], inDialog: true },

@@ -3,7 +3,13 @@ import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { SaveView } from "../search/viewDialogs";
 import { DeleteEvents } from "../settings/DeleteEvents";
-import { openCheck, openCompose, openReplay, openSaveScenario } from "../state/sendDialog";
+import {
+  openCheck,
+  openCompose,
+  openReplay,
+  openSample,
+  openSaveScenario,
+} from "../state/sendDialog";
 import { chooseFolderImport, chooseImport } from "../transfer/Transfers";
 import { exportEvents } from "../transfer/work";
 
@@ -34,6 +40,12 @@ export function EventTools({ query, usable, matching }: Props) {
         Export
       </Button>
       <Button onClick={openCompose}>Compose</Button>
+      <Button
+        title="Sends a built-in event of Stripe, GitHub or another vendor"
+        onClick={openSample}
+      >
+        Samples
+      </Button>
       <ActionMenu
         compact
         label="More for events"

@@ -7,18 +7,21 @@ import {
   openCheck,
   openCompose,
   opened,
+  openSample,
   openSavedScenario,
 } from "../state/sendDialog";
 import { CheckDialog } from "./CheckDialog";
 import { CurlDialog } from "./CurlDialog";
 import { ComposeDialog, EditDialog } from "./compose/ComposeDialog";
 import { PastDialog, ReplayDialog } from "./replay/ReplayDialog";
+import { SampleDialog } from "./samples/SampleDialog";
 import "./send.css";
 
 /** Shows the dialog that was opened through `state/sendDialog.ts`. */
 export function Sending() {
   const dialog = opened.useValue();
   useCommand("compose", openCompose);
+  useCommand("sample", openSample);
   useCommand("check", openCheck);
   useCommand("addRoute", openAddRoute);
   // A dialog may have opened the next before it closes.
@@ -33,6 +36,8 @@ export function Sending() {
       return <EditDialog original={dialog.original} onClose={close} />;
     case "compose":
       return <ComposeDialog onClose={close} />;
+    case "sample":
+      return <SampleDialog onClose={close} />;
     case "curl":
       return <CurlDialog event={dialog.event} onClose={close} />;
     case "check":

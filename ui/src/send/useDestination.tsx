@@ -19,11 +19,14 @@ interface Options {
   byRoutes?: string;
   /** The route whose target is chosen at first. */
   route?: RouteId | undefined;
+  /** False if what is sent has no path or URL of its own. */
+  hasPaths?: boolean;
 }
 
 /** The choice of where something goes: its `fields`, and what they say. */
-export function useDestination({ label, byRoutes, route }: Options) {
-  const routes = useWorkspace().overview.routes.filter(({ for_replays }) => !for_replays);
+export function useDestination({ label, byRoutes, route, hasPaths = true }: Options) {
+  const { overview } = useWorkspace();
+  const routes = overview.routes.filter(({ for_replays }) => !for_replays);
   const targets = [...new Set(routes.map(({ settings }) => settings.target))];
   const options = [
     ...(byRoutes && routes.length > 0 ? [{ value: ROUTES, label: byRoutes }] : []),
@@ -43,7 +46,7 @@ export function useDestination({ label, byRoutes, route }: Options) {
   const choice = options.some(({ value }) => value === fields.choice) ? fields.choice : OTHER;
   const isHttps = /^\s*https:/i.test(typed);
   // The box follows the target until the user sets it.
-  const keepPath = fields.keepPath ?? isBareServer(typed);
+  const keepPath = hasPaths && (fields.keepPath ?? isBareServer(typed));
 
   const known = routes.find(({ settings }) => settings.target === choice);
   const draft: RouteDraft = {
@@ -78,11 +81,13 @@ export function useDestination({ label, byRoutes, route }: Options) {
             <TextField
               label="Signing secret"
               type="password"
-              placeholder="The endpoint's"
+              placeholder={overview.endpoints.length > 0 ? "The endpoint's" : "Your handler's"}
               {...bind("secret")}
             />
           </div>
-          <PathFields keepPath={keepPath} signedUrl={fields.signedUrl} onChange={update} />
+          {hasPaths && (
+            <PathFields keepPath={keepPath} signedUrl={fields.signedUrl} onChange={update} />
+          )}
           <div className="field">
             <CheckField label="Allow a target not on this computer" {...bind("allowRemote")} />
             {isHttps && <CheckField label="Accept any TLS certificate" {...bind("skipVerify")} />}

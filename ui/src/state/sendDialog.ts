@@ -15,7 +15,7 @@ type Opened =
   | { kind: "check"; subject: CheckSubject }
   | { kind: "scenario"; filter: EventFilter }
   | { kind: "savedScenario"; saved: SavedScenario }
-  | { kind: "compose" | "route" };
+  | { kind: "compose" | "sample" | "route" };
 
 export const opened = createStore<Opened | null>(null);
 
@@ -28,5 +28,6 @@ export const openSaveScenario = (filter: EventFilter) => opened.set({ kind: "sce
 export const openSavedScenario = (saved: SavedScenario) =>
   opened.set({ kind: "savedScenario", saved });
 export const openCompose = () => opened.set({ kind: "compose" });
+export const openSample = () => opened.set({ kind: "sample" });
 export const openCheck = (subject: CheckSubject = {}) => opened.set({ kind: "check", subject });
 export const openAddRoute = () => opened.set({ kind: "route" });

@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { Logo } from "../components/Logo";
 import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
 import { TrySandbox } from "../sandbox/TrySandbox";
+import { openSample } from "../state/sendDialog";
 import { openTunnel } from "../state/tunnelDialog";
 import { useWorkspace } from "../state/workspace";
 import { chooseImport } from "../transfer/Transfers";
@@ -55,6 +56,12 @@ export function Welcome() {
           </p>
           <Button onClick={() => openTunnel()}>Receive through a tunnel</Button>
         </section>
+      </div>
+      <div className="dim">
+        Writing a handler for Stripe, GitHub or Shopify?{" "}
+        <Button kind="link" onClick={openSample}>
+          Send it a signed sample
+        </Button>
       </div>
       <div className="welcome-account dim">
         Hookbase is a service that queues webhooks until you pull them. No polling endpoint there

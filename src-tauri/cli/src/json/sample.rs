@@ -1,6 +1,4 @@
-use std::collections::BTreeMap;
-
-use creel_engine::{self as engine, BuiltInSample, Scheme};
+use creel_engine::{self as engine, BuiltInSample, Headers, Scheme};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -22,13 +20,12 @@ impl<'a> From<&'a BuiltInSample> for Sample<'a> {
 #[derive(Serialize)]
 pub(crate) struct SampleEvent<'a> {
     r#type: Option<&'a str>,
-    headers: BTreeMap<&'a str, &'a str>,
+    headers: &'a Headers,
     body: &'a str,
 }
 
 impl<'a> From<&'a engine::SampleEvent> for SampleEvent<'a> {
     fn from(event: &'a engine::SampleEvent) -> Self {
-        let headers = event.headers.iter().collect();
-        Self { r#type: event.event_type.as_deref(), headers, body: &event.body }
+        Self { r#type: event.event_type.as_deref(), headers: &event.headers, body: &event.body }
     }
 }

@@ -14,22 +14,28 @@ import { SKIP_REASONS } from "../../looks/forwards";
 import { useWorkspace } from "../../state/workspace";
 import { useProgress } from "../replay/useProgress";
 
-/** One event has a forward for each route that takes it. */
-const MAX_ROUTES = 100;
+/** An event has a forward for each route that takes it. */
+const MAX_FORWARDS = 100;
 
-/** Each handler's answer to an event that was just sent. */
-export function Answers({ sent }: { sent: Composed }) {
+interface Props {
+  sent: Pick<Composed, "replay" | "signed"> & Partial<Composed>;
+  /** Begins each answer with its event's type. */
+  namesEvents?: boolean;
+}
+
+/** Each handler's answer to what was just sent. */
+export function Answers({ sent, namesEvents }: Props) {
   const { replay: id, signed, caveat, replaced_headers } = sent;
   const progress = useProgress(id).data;
   const { data, error } = useQuery({
     queryKey: ["events", "replay forwards", id],
-    queryFn: () => call("replay_forwards", { id, after: null, limit: MAX_ROUTES }),
+    queryFn: () => call("replay_forwards", { id, after: null, limit: MAX_FORWARDS }),
   });
   if (error) return <ErrorCallout error={error} />;
   return (
     <section className="answers" aria-label="Answers" aria-live="polite">
-      {data?.map(([, forward]) => (
-        <Answer key={forward.id} forward={forward} />
+      {data?.map(([event, forward]) => (
+        <Answer key={forward.id} forward={forward} name={namesEvents ? event.event_type : null} />
       ))}
       {progress && progress.queued > 0 && (
         <p className="dim slow">
@@ -53,7 +59,7 @@ export function Answers({ sent }: { sent: Composed }) {
   );
 }
 
-function Answer({ forward }: { forward: Forward }) {
+function Answer({ forward, name }: { forward: Forward; name: string | null }) {
   const { target, state, skip, retry_at, attempts } = forward;
   const advice = forward.advice ?? forward.not_signed;
   const route = useWorkspace().overview.routes.find(({ id }) => id === forward.route_id);
@@ -70,6 +76,7 @@ function Answer({ forward }: { forward: Forward }) {
     <div>
       <div className="cluster">
         <Status {...look(forward)} />
+        {name && <code className="clip">{name}</code>}
         <code className="clip">{shortTarget(target)}</code>
         <span className="grow clip dim">{facts.filter(Boolean).join(" · ")}</span>
         {resume && (

@@ -3,13 +3,12 @@ import { useEffect, useState } from "react";
 import { call } from "../../backend/tauri";
 import type { EventDetail, EventKey } from "../../backend/types";
 import { decode } from "../../body/reading";
-import { SelectField } from "../../components/fields";
 import { warn } from "../../components/Toasts";
 import { pathAndQuery } from "../../looks/events";
 import { SchemeChoice } from "../../schemes/SchemeChoice";
 import { useSchemes } from "../../schemes/useSchemes";
-import { useWorkspace } from "../../state/workspace";
 import { IdChoice } from "../IdChoice";
+import { useEndpointChoice } from "../useEndpointChoice";
 import { Composer, type Start } from "./Composer";
 import { editableHeaders } from "./draft";
 
@@ -22,27 +21,18 @@ const BLANK: Start = {
 };
 
 export function ComposeDialog({ onClose }: { onClose: () => void }) {
-  const { endpoints } = useWorkspace().overview;
-  const [endpoint, setEndpoint] = useState(endpoints[0]?.id ?? "");
+  const { field, endpoint } = useEndpointChoice();
   const [scheme, setScheme] = useState("");
   const { find } = useSchemes();
-  const options = endpoints.map(({ id, name }) => ({ value: id, label: name }));
   return (
     <Composer
       title="Compose an event"
       start={BLANK}
       scheme={find(scheme)}
-      base={{ new: { endpoint: endpoint || null } }}
+      base={{ new: { endpoint } }}
       onClose={onClose}
     >
-      {endpoints.length > 0 && (
-        <SelectField
-          label="With the routes and secret of"
-          options={[...options, { value: "", label: "No endpoint" }]}
-          value={endpoint}
-          onChange={setEndpoint}
-        />
-      )}
+      {field}
       <SchemeChoice automatic="Automatic" value={scheme} onChange={setScheme} />
     </Composer>
   );
