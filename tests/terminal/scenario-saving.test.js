@@ -217,3 +217,26 @@ test("GitHub's examples lose their emails, and keep their ids, logins and reposi
   expect(emails.filter(({ after }) => !/^person\d+@example\.com$/.test(after))).toEqual([]);
   expect(changed(all, /(id|login|sha|type|action|ssh_url|repository\.(full_)?name)$/)).toEqual([]);
 });
+
+test("the other vendors' samples lose their customers, and keep their ids and products", async ({
+  creel,
+  app,
+}) => {
+  const samples = (await creel.json(["samples", "list"])).filter(
+    ({ vendor, events }) => vendor !== "github" && events === 1,
+  );
+  const names = samples.map(({ vendor, name }) => `${vendor}:${name}`);
+  await creel.json(["test", ...names, "-f", app.origin], {
+    CREEL_FORWARD_SECRET: "whsec_dGVzdA==",
+  });
+  const json = app.requests.map(({ text }) => text).filter((text) => text.startsWith("{"));
+  const all = await redactLeaves(creel, json);
+
+  const personal = /(email|email_address|phone|first_name|last_name|(details|address)\.name|city)$/;
+  const found = all.filter(({ path, before }) => personal.test(path) && before?.length > 0);
+  expect(found.length).toBeGreaterThan(50);
+  expect(found.filter(({ before, after }) => before === after)).toEqual([]);
+  expect(changed(all, /(id|type|status|sku|title|(product|items\.\d+)\.name|image_url)$/)).toEqual(
+    [],
+  );
+});

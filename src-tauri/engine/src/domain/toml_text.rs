@@ -85,6 +85,7 @@ fn explain(cause: &str) -> Error {
         );
     }
     let cause = excerpt(&QUOTED_VALUE.replace(cause, "a string"));
+    let cause = cause.replace("expected i64", "expected a whole number");
     Error::invalid(format!("{}.", capital(&cause)), "Correct that line.")
 }
 

@@ -31,6 +31,7 @@ const NAME: &[&str] = &[
     "legalname",
     "fullname",
     "nameoncard",
+    "shopowner",
 ];
 const STREET: &[&str] = &[
     "street",

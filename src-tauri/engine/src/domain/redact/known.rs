@@ -13,6 +13,8 @@ use crate::domain::{
 /// A shorter value is too likely to match by chance, and is replaced only in its own field.
 const MIN_CHARACTERS: usize = 3;
 const MIN_DISTINCT_LENGTH: usize = 7;
+/// A password of only this many letters may be an ordinary word.
+const MAX_WORD_LENGTH: usize = 12;
 const MAX_LENGTH: usize = 2_000;
 /// The scripts from here on put no spaces between words.
 const FIRST_UNSPACED: char = '\u{2E80}';
@@ -25,7 +27,7 @@ enum Reach {
     Sentences,
     /// Such as `Paris`.
     AllButIdentifiers,
-    /// Such as a full name, a phone or a token, and in any case.
+    /// Such as a full name, a phone or a token.
     Everywhere,
 }
 
@@ -40,7 +42,9 @@ pub(super) struct Known {
 impl Found {
     pub(super) fn add(&mut self, kind: PersonalKind, value: &str) {
         let is_capitalised = value.starts_with(|c: char| c.is_alphabetic() && !c.is_lowercase());
+        let is_word = value.len() <= MAX_WORD_LENGTH && value.chars().all(char::is_alphabetic);
         let reach = match kind {
+            Token if is_word => Reach::Sentences,
             Email | Phone | Ip | Token if value.len() >= MIN_DISTINCT_LENGTH => Reach::Everywhere,
             Name | Street if value.contains(' ') => Reach::Everywhere,
             Name | Street | City if is_capitalised => Reach::AllButIdentifiers,
@@ -92,7 +96,8 @@ impl Known {
         };
         let found = matches.filter_map(|found| {
             let ((value, (kind, reach)), range) = (&self.values[found.pattern()], found.range());
-            let is_same = *reach == Reach::Everywhere || text[range.clone()] == *value;
+            let is_in_any_case = *reach == Reach::Everywhere && *kind != Token;
+            let is_same = is_in_any_case || text[range.clone()] == *value;
             (*reach >= needed && is_same && is_whole_word(text, &range)).then_some((*kind, range))
         });
         found.collect()
