@@ -1,6 +1,6 @@
 //! All that the window can ask for. The table below also gives the window its types.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use creel_engine::{
     Account, AccountContents, AccountId, Attention, Backlog, BuiltInSample, CheckReport, Checkup,
@@ -9,12 +9,12 @@ use creel_engine::{
     DeliveryFilter, DeliveryKey, DeliverySummary, Destination, Endpoint, EndpointEdit, EndpointId,
     Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward, ForwardId, FoundSecret,
     Headers, Histogram, History, Hook, ImportPreview, Imported, LocalEdit, NewEndpoint,
-    Notifications, Overview, Pasted, Period, ProviderAttempt, ProviderKind, QueryHint,
-    QueryReading, ReadableBody, Recovered, Rejudged, Removal, ReplayCount, ReplayId, ReplayPlan,
-    ReplayProgress, ReportFormat, RequestEdit, Reread, Retention, RewindPoint, RewindPointId,
-    Route, RouteDraft, RouteId, SampleChoice, SampleEvent, SavedScenario, SchemeDescriptor,
-    SchemeDraft, SchemeTrial, Secret, Seek, SentSample, SetupId, SignatureReport, Storage,
-    Subscription, TestEvent, View, ViewId,
+    Notifications, Overview, Pasted, Period, Project, ProjectPlan, ProviderAttempt, ProviderKind,
+    QueryHint, QueryReading, ReadableBody, Recovered, Rejudged, Removal, ReplayCount, ReplayId,
+    ReplayPlan, ReplayProgress, ReportFormat, RequestEdit, Reread, Retention, RewindPoint,
+    RewindPointId, Route, RouteDraft, RouteId, SampleChoice, SampleEvent, SavedScenario,
+    SchemeDescriptor, SchemeDraft, SchemeTrial, Secret, Seek, SentSample, SetupId, SignatureReport,
+    Storage, Subscription, TestEvent, View, ViewId, WrittenProject,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -126,6 +126,23 @@ commands! {
     }
     find_scheme_secrets(text: String) -> Vec<FoundSecret> {
         app.engine.find_scheme_secrets(text).await
+    }
+
+    plan_project(path: TypedPath, variables: BTreeMap<String, Secret>) -> ProjectPlan {
+        app.engine.plan_project(&Project::read(&path.resolve()?)?, &variables).await
+    }
+    apply_project(path: TypedPath, variables: BTreeMap<String, Secret>, shown: String) -> () {
+        let project = Project::read(&path.resolve()?)?;
+        let plan = app.engine.plan_project(&project, &variables).await?;
+        plan.check_is_as_shown(&shown)?;
+        app.engine.apply_project(&project, plan).await
+    }
+    write_project(path: TypedPath, replace: bool) -> WrittenProject {
+        app.engine.write_project(&path.resolve()?, replace).await
+    }
+    find_variables(text: String, names: Vec<String>) -> BTreeMap<String, String> {
+        let found = creel_engine::find_variables(&text, &names)?.into_iter();
+        Ok(found.map(|(name, value)| (name, value.expose().to_owned())).collect())
     }
 
     add_route(draft: RouteDraft) -> Route { app.engine.add_route(draft).await }

@@ -50,7 +50,13 @@ export class Creel {
   }
 
   startOnTerminal(args, env) {
-    const terminal = new Terminal(CREEL_BIN, args, { ...this.env, ...env });
+    return this.startOnTerminalIn(".", args, env);
+  }
+
+  /** The same, in another working folder. */
+  startOnTerminalIn(folder, args, env) {
+    const all = ["--chdir", folder, CREEL_BIN, ...args];
+    const terminal = new Terminal("env", all, { ...this.env, ...env });
     this.processes.push(terminal);
     return terminal;
   }

@@ -9,7 +9,7 @@ const LAYERS = [
   "body looks scenarios schemes search",
   "transfer",
   "actions compare endpoint-forms",
-  "account routes sandbox settings tunnel",
+  "account project routes sandbox settings tunnel",
   "detail send welcome",
   "deliveries events",
   "dead-letters endpoints",

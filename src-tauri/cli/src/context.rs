@@ -37,6 +37,19 @@ impl GlobalFlags {
     pub(crate) fn environment(&self, of_project: &[&str]) -> Result<Environment> {
         Environment::load(self.env_file.as_deref(), of_project)
     }
+
+    /// The inner error is about the data folder. The outer error is about the user's input.
+    pub(crate) async fn open_engine(
+        &self,
+        environment: &Environment,
+    ) -> Result<creel_engine::Result<Engine>> {
+        let data_dir = self.data_dir.clone().or_else(|| environment.path(Variable::DataDir));
+        let mut options = Options::new(data_dir)?;
+        if let Some(key_store) = environment.text(Variable::KeyStore) {
+            options.key_store = Some(key_store.parse()?);
+        }
+        Ok(Engine::open(options).await)
+    }
 }
 
 pub(crate) struct Context {
@@ -60,12 +73,7 @@ impl Context {
         let environment = flags.environment(&[])?;
         let credentials = environment.credentials()?;
 
-        let data_dir = flags.data_dir.or_else(|| environment.path(Variable::DataDir));
-        let mut options = Options::new(data_dir)?;
-        if let Some(key_store) = environment.text(Variable::KeyStore) {
-            options.key_store = Some(key_store.parse()?);
-        }
-        let engine = match Engine::open(options).await {
+        let engine = match flags.open_engine(&environment).await? {
             Ok(engine) => engine,
             Err(error) => return Ok(Err(error)),
         };

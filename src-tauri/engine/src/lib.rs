@@ -25,10 +25,7 @@ mod store;
 mod support;
 mod work;
 
-pub use api::{
-    ACKNOWLEDGEMENT_WARNING, Changes, Clicks, Engine, Feed, HOOKBASE_API, HandlerSecret, Options,
-    Overview, Run,
-};
+pub use api::{Changes, Clicks, Engine, Feed, HOOKBASE_API, HandlerSecret, Options, Overview, Run};
 pub use domain::{
     query::{read_query, replace_endpoint_in_query, type_pattern::term_for_types},
     *,
@@ -36,14 +33,17 @@ pub use domain::{
 #[cfg(feature = "fuzzing")]
 pub use properties::property;
 pub use provider::{
-    Credentials, Descriptor, OptionName, Pasted, ProviderKind, TokenField, UrlField, WhenEmpty,
-    read_paste,
+    ACKNOWLEDGEMENT_WARNING, Credentials, Descriptor, OptionName, Pasted, ProviderKind, TokenField,
+    UrlField, WhenEmpty, read_paste,
 };
 pub use support::{Clock, SystemClock, logging::start_logging};
 pub use work::{
     account::Created,
     dead_letters::{DeadLetterReport, ReplayRouteNews, ReplayRouteWatch},
-    project::{Consent, Project, ProjectTest, RouteTemplate},
+    project::{
+        Consent, MissingVariable, Project, ProjectAction, ProjectPart, ProjectPlan, ProjectStep,
+        ProjectTest, RouteTemplate, WrittenProject, find_variables,
+    },
     samples::{common_sample_paths, find_sample, preview_sample, samples, samples_of},
     status::Endpoint,
     testing::{TestRun, junit_report},

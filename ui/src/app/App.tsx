@@ -9,6 +9,7 @@ import { DeadLettersScreen } from "../dead-letters/DeadLettersScreen";
 import { DeliveriesScreen } from "../deliveries/DeliveriesScreen";
 import { EndpointsScreen } from "../endpoints/EndpointsScreen";
 import { EventsScreen } from "../events/EventsScreen";
+import { ProjectDialogs } from "../project/ProjectDialogs";
 import { RoutesScreen } from "../routes/RoutesScreen";
 import { Sending } from "../send/Sending";
 import { Doctor, openDoctor } from "../settings/Doctor";
@@ -106,6 +107,7 @@ function Frame({ overview, error }: FrameProps) {
       <Palette />
       <Sending />
       <TunnelDialog />
+      <ProjectDialogs />
       <SettingsCommands />
       <Doctor />
       <Toasts />

@@ -38,6 +38,10 @@ export type Commands = {
   remove_scheme: { args: [{ name: string }], reply: null },
   try_scheme: { args: [{ draft: SchemeDraft, secret: Secret, event: EventKey }], reply: SchemeTrial },
   find_scheme_secrets: { args: [{ text: string }], reply: Array<FoundSecret> },
+  plan_project: { args: [{ path: TypedPath, variables: { [key in string]: Secret } }], reply: ProjectPlan },
+  apply_project: { args: [{ path: TypedPath, variables: { [key in string]: Secret }, shown: string }], reply: null },
+  write_project: { args: [{ path: TypedPath, replace: boolean }], reply: WrittenProject },
+  find_variables: { args: [{ text: string, names: Array<string> }], reply: { [key in string]: string } },
   add_route: { args: [{ draft: RouteDraft }], reply: Route },
   edit_route: { args: [{ id: RouteId, draft: RouteDraft }], reply: Route },
   route_headers: { args: [{ id: RouteId }], reply: Headers },
@@ -433,6 +437,20 @@ export type ConnectionReport = {
  * The verdict on the oldest waiting message. With none waiting, the secret is untested.
  */
 signature: Signature | null, clock_warning: Problem | null, };
+
+/**
+ * What the user has not agreed to yet.
+ */
+export type Consent = {
+/**
+ * One for each command, host or address. Text from the file is quoted, with its control
+ * characters written as escapes.
+ */
+sentences: Array<string>,
+/**
+ * It changes whenever the file's path or one of the sentences does.
+ */
+fingerprint: string, };
 
 export type Created = { endpoint: Endpoint,
 /**
@@ -1224,6 +1242,19 @@ repeats_warning: string | null, };
 export type MessageState = "dead" | "already_received" | "requeue_unknown" | "probably_requeued" | "requeued";
 
 /**
+ * A variable that has no value, and no saved value that could be kept in its place.
+ */
+export type MissingVariable = { name: string,
+/**
+ * Such as: the API key of the endpoint "shop".
+ */
+purpose: string,
+/**
+ * Without it, Creel creates a secret.
+ */
+is_optional: boolean, };
+
+/**
  * A polling endpoint to create at the provider, and to pull.
  */
 export type NewEndpoint = { account: AccountId, name: string, events: EventSource,
@@ -1342,6 +1373,53 @@ answer: string | null, };
  * An error that lasts, such as a refused token.
  */
 export type Problem = { since: Timestamp, code: ErrorCode, message: string, next_step: string, };
+
+export type ProjectAction = "add" | "update" | "keep";
+
+export type ProjectPart = "scheme" | "endpoint" | "route" | "view";
+
+/**
+ * What applying a project file would do, and what that needs from the user.
+ */
+export type ProjectPlan = {
+/**
+ * The file's whole path.
+ */
+path: string,
+/**
+ * One for each endpoint, route, scheme and view of the file.
+ */
+steps: Array<ProjectStep>, missing: Array<MissingVariable>,
+/**
+ * `None` if the user has agreed before, or if there is nothing to agree to or to change.
+ */
+consent: Consent | null,
+/**
+ * What the user should know about these changes.
+ */
+warnings: Array<string>,
+/**
+ * The names of the variables that applying the file uses.
+ */
+variables: Array<string>,
+/**
+ * The number of tests in the file. Applying it does not run them.
+ */
+tests: number,
+/**
+ * It changes with the file, and with anything else that the user is asked about.
+ */
+fingerprint: string, };
+
+export type ProjectStep = { part: ProjectPart, name: string, action: ProjectAction,
+/**
+ * For an update, what differs, by the keys of the file.
+ */
+differences: Array<string>,
+/**
+ * It updates something that this file did not create, so the user must be asked first.
+ */
+overwrites: boolean, };
 
 /**
  * One attempt by the provider to deliver a message.
@@ -2208,6 +2286,19 @@ export type ViewId = string;
  * What an empty URL means.
  */
 export type WhenEmpty = "refused" | "default" | "in_token";
+
+/**
+ * A project file that has been written.
+ */
+export type WrittenProject = { path: string, endpoints: number, routes: number, schemes: number, views: number,
+/**
+ * Those of the file that it replaced.
+ */
+tests: number,
+/**
+ * The names of the variables that it uses.
+ */
+variables: Array<string>, };
 
 export const CHANGE_EVENT: string = "change";
 

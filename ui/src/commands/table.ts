@@ -117,6 +117,8 @@ const ENDPOINTS = {
   addTunnel: { does: "Receive through a tunnel…", also: "ngrok cloudflared endpoint port vendor" },
   createEndpoint: { does: "Create a polling endpoint in {}…" },
   connectAccount: { does: "Connect an account…" },
+  openProject: { does: "Open a project…", also: "creel.toml apply file" },
+  writeProject: { does: "Write a project file…", also: "creel.toml init save" },
   trySandbox: { does: "Try the sandbox", also: "demo" },
 } satisfies Record<string, Command>;
 

@@ -1,5 +1,6 @@
 import { Screen } from "../components/Screen";
 import { NotificationSettings } from "./NotificationSettings";
+import { ProjectSettings } from "./ProjectSettings";
 import { SchemeSettings } from "./SchemeSettings";
 import { StorageSettings } from "./StorageSettings";
 import { WindowSettings } from "./WindowSettings";
@@ -13,6 +14,7 @@ export function SettingsScreen() {
         <NotificationSettings />
         <StorageSettings />
         <SchemeSettings />
+        <ProjectSettings />
       </div>
     </Screen>
   );

@@ -20,3 +20,4 @@ export const projectFile = {
 export const projectDialog = createStore<"open" | "write" | null>(null);
 
 export const openProject = () => projectDialog.set("open");
+export const writeProject = () => projectDialog.set("write");

@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { Logo } from "../components/Logo";
 import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
 import { TrySandbox } from "../sandbox/TrySandbox";
+import { openProject } from "../state/project";
 import { openSample } from "../state/sendDialog";
 import { openTunnel } from "../state/tunnelDialog";
 import { useWorkspace } from "../state/workspace";
@@ -80,6 +81,12 @@ export function Welcome() {
         Have a HAR file, a curl command, a payload or an export? Drop or paste it here.{" "}
         <Button kind="link" onClick={chooseImport}>
           Import events
+        </Button>
+      </div>
+      <div className="dim">
+        Does your repository have a creel.toml?{" "}
+        <Button kind="link" onClick={openProject}>
+          Open project
         </Button>
       </div>
       {connecting === "endpoint" && <AddEndpoint onClose={close} />}

@@ -11,6 +11,7 @@ mod events;
 mod examples;
 mod fixtures;
 mod listen;
+mod project;
 mod replay;
 mod routes;
 mod samples;
@@ -98,6 +99,10 @@ enum Command {
     /// Save events as a scenario, which is a folder of requests to test a handler with
     #[command(subcommand)]
     Fixtures(fixtures::Fixtures),
+    /// Write the present set-up to creel.toml in this folder, without its secrets
+    Init(project::Init),
+    /// Add and update what a project's creel.toml names. Nothing is removed
+    Apply(project::Apply),
     /// Inspect a provider's delivery log
     #[command(subcommand)]
     Deliveries(deliveries::Deliveries),
@@ -131,6 +136,7 @@ impl Command {
             Self::Completions(command) => return command.run(definition()),
             Self::Test(command) => return command.run(flags).await,
             Self::Doctor => return doctor::run(flags).await,
+            Self::Apply(command) => return command.run(flags).await,
             needs_an_engine => needs_an_engine,
         };
         let context = &Context::open(flags).await?;
@@ -158,12 +164,14 @@ impl Command {
             Self::Export(command) => command.run(context).await,
             Self::Import(command) => command.run(context).await,
             Self::Fixtures(command) => command.run(context).await,
+            Self::Init(command) => command.run(context).await,
             Self::Deliveries(command) => command.run(context).await,
             Self::DeadLetters(command) => command.run(context).await,
             Self::Account(command) => command.run(context).await,
             Self::Settings(command) => command.run(context).await,
             Self::Trigger(command) => command.run(context).await,
             Self::Samples(_)
+            | Self::Apply(_)
             | Self::Sandbox(_)
             | Self::Completions(_)
             | Self::Test(_)

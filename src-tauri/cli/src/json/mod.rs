@@ -11,6 +11,7 @@ mod doctor;
 mod endpoint;
 mod event;
 mod listen;
+mod project;
 mod route;
 mod sample;
 mod scenario;
@@ -30,6 +31,7 @@ pub(crate) use endpoint::{
 };
 pub(crate) use event::{Curl, Deleted, Event, EventDetail, Queued};
 pub(crate) use listen::{HandlerSecret, ListenLine, Replayed};
+pub(crate) use project::{ProjectStep, WrittenProject};
 pub(crate) use route::{ClearedRoute, Route, SkippedEvent, Step};
 pub(crate) use sample::{Sample, SampleEvent};
 pub(crate) use scenario::SavedScenario;

@@ -1,6 +1,6 @@
 use super::Engine;
 use crate::{
-    domain::{EndpointId, Error, ErrorCode, Hook, Result, RouteDraft, Secret, Source, signature},
+    domain::{EndpointId, Error, ErrorCode, Hook, Result, RouteDraft, Secret, signature},
     provider::{Credentials, LinkLimits, ProviderKind, default_name},
     store::{
         endpoints::{self, Update},
@@ -9,18 +9,13 @@ use crate::{
     support::lock,
     work::{
         core::Borrowed,
-        endpoints::{LocalChange, NewSecrets, check_name},
+        endpoints::{LocalChange, NewSecrets, check_name, claim_address},
         forward,
         jobs::{self, StartedJob},
         poll::open_link,
         status::{self, Endpoint},
     },
 };
-
-/// The warning to show for a new endpoint that acknowledges messages.
-pub const ACKNOWLEDGEMENT_WARNING: &str = "Polling acknowledges messages. If another consumer, \
-    such as your production service, polls this endpoint, Creel takes messages away from it. \
-    Give Creel an endpoint of its own.";
 
 impl Engine {
     /// Returns the saved endpoints and those that came from the environment.
@@ -79,26 +74,7 @@ impl Engine {
         let secret = credentials.signing_secret.or_else(made);
         let sealed = NewSecrets::seal(&self.core.vault, Some(credentials.token), secret).await?;
         let write = self.core.write(move |core, tx| {
-            let id = match endpoints::at(tx, &address)? {
-                Some(other) if other.is_saved() => {
-                    return Err(Error::new(
-                        ErrorCode::Conflict,
-                        format!(
-                            "That {} is already saved as the endpoint \"{}\".",
-                            match address.source {
-                                Source::Queue => "poll URL",
-                                Source::Feed => "source",
-                                Source::Log => "log",
-                                Source::Push => "port",
-                            },
-                            other.name
-                        ),
-                        "Edit that one to change its token or its secret.",
-                    ));
-                }
-                Some(borrowed) => borrowed.id,
-                None => endpoints::insert(tx, &name, &address, core.now())?,
-            };
+            let id = claim_address(tx, &name, &address, core.now())?;
             if let Some((mut settings, sealed)) = route {
                 settings.endpoints = Some(vec![id]);
                 routes::put(tx, None, true, &settings, &sealed)?;

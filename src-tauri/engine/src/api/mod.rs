@@ -14,6 +14,7 @@ mod inspect;
 mod local;
 mod overview;
 mod polling;
+mod project;
 mod remote;
 mod replay;
 mod routes;
@@ -34,7 +35,6 @@ use std::{
 
 pub use accounts::HOOKBASE_API;
 pub use desktop::Clicks;
-pub use endpoints::ACKNOWLEDGEMENT_WARNING;
 pub use overview::Overview;
 use run::Services;
 pub use run::{Feed, Run};

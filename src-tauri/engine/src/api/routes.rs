@@ -2,7 +2,7 @@ use super::Engine;
 use crate::{
     domain::{
         Error, ErrorCode, EventKey, Headers, Job, Private, Result, Route, RouteDraft, RouteId,
-        RouteRow, RouteSecret, Secret, target,
+        RouteSecret, Secret, target,
     },
     store::{
         Tx,
@@ -54,37 +54,19 @@ impl Engine {
         let mut sealed = self.core.vault.seal_route(&private).await?;
         self.core
             .write(move |core, tx| {
-                let before = id.map(|id| routes::get(tx, id)).transpose()?;
-                match &before {
-                    Some(route) if !route.saved => {
+                if let Some(before) = id.map(|id| routes::get(tx, id)).transpose()? {
+                    if !before.saved {
                         return Err(Error::invalid(
                             "That route belongs to a replay or a run of creel listen.",
                             "Change the flags of that run instead, or add a route.",
                         ));
                     }
-                    Some(route) if keeps_secret => sealed.secret.clone_from(&route.sealed.secret),
-                    _ => {}
+                    if keeps_secret {
+                        sealed.secret = before.sealed.secret;
+                    }
                 }
-                let is_twin = |other: &RouteRow| {
-                    let (theirs, ours) = (&other.settings, &settings);
-                    other.saved
-                        && Some(other.id) != id
-                        && (&theirs.target, &theirs.endpoints, &theirs.event_types, &theirs.query)
-                            == (&ours.target, &ours.endpoints, &ours.event_types, &ours.query)
-                };
-                if routes::all(tx)?.iter().any(is_twin) {
-                    return Err(Error::new(
-                        ErrorCode::Conflict,
-                        format!("A route already sends these events to {}.", settings.target),
-                        "Edit or remove that one.",
-                    ));
-                }
-                let id = routes::put(tx, id, true, &settings, &sealed)?;
-                match before {
-                    Some(before) => control::after_edit(tx, &before, &settings)?,
-                    None => routes::set_passed_over(tx, id, Some(0))?,
-                }
-                routes::set_warning(tx, id, None)?;
+                control::refuse_twin(tx, id, &settings)?;
+                let id = control::save(tx, id, &settings, &sealed)?;
                 status::route(core, tx, routes::get(tx, id)?)
             })
             .await

@@ -4,15 +4,12 @@ use super::Engine;
 use crate::{
     domain::{
         Error, ErrorCode, EventKey, FoundSecret, Hold, Result, Scheme, SchemeDescriptor,
-        SchemeDraft, SchemeTrial, Secret, Signature, Source, find_secrets, signature::Keys,
+        SchemeDraft, SchemeTrial, Secret, Signature, find_secrets, signature::Keys,
     },
     provider::check_paste_size,
-    store::{
-        Tx,
-        endpoints::{self, Update},
-        state::schemes,
-    },
+    store::{endpoints, state::schemes},
     support::lock,
+    work::endpoints::tell_local_endpoints,
 };
 
 impl Engine {
@@ -125,10 +122,4 @@ impl Engine {
             signed_prefix: scheme.prefix(&event.headers, event.covered()),
         })
     }
-}
-
-/// A new revision makes each of them load its schemes again.
-fn tell_local_endpoints(tx: &Tx) -> Result<()> {
-    let mut local = endpoints::all(tx)?.into_iter().filter(|row| row.source == Source::Push);
-    local.try_for_each(|row| endpoints::update(tx, row.id, &Update::default()))
 }

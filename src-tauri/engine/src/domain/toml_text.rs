@@ -9,6 +9,7 @@ use toml_edit::{DocumentMut, Value};
 
 use super::basics::{Error, Result, capital, excerpt};
 
+#[derive(Clone)]
 pub(crate) struct TomlText {
     /// What messages call the file.
     name: String,
@@ -69,14 +70,13 @@ fn explain(cause: &str) -> Error {
     // The parser quotes a value of the wrong type, and that may be a secret in the wrong place.
     static QUOTED_VALUE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?s)string ".*""#).expect("a valid pattern"));
-    let unknown =
-        cause.strip_prefix("unknown field `").and_then(|it| it.split_once("`, expected "));
-    if let Some((key, known)) = unknown {
-        let known = known.trim_start_matches("one of ").replace('`', "").replace(" or ", ", ");
-        return Error::invalid(
-            format!("There is no key \"{}\" here.", excerpt(key)),
-            format!("Use one of: {known}."),
-        );
+    let unknown = |start| cause.strip_prefix(start).and_then(|it| it.rsplit_once("`, expected "));
+    if let Some((key, known)) = unknown("unknown field `") {
+        let message = format!("There is no key \"{}\" here.", excerpt(key));
+        return Error::invalid(message, suggestion(key, known));
+    }
+    if let Some((value, known)) = unknown("unknown variant `") {
+        return Error::invalid("That is not a valid value here.", suggestion(value, known));
     }
     if let Some(key) = cause.strip_prefix("missing field ") {
         return Error::invalid(
@@ -87,6 +87,17 @@ fn explain(cause: &str) -> Error {
     let cause = excerpt(&QUOTED_VALUE.replace(cause, "a string"));
     let cause = cause.replace("expected i64", "expected a whole number");
     Error::invalid(format!("{}.", capital(&cause)), "Correct that line.")
+}
+
+/// `known` is the parser's list, in which each word is between backticks.
+fn suggestion(typed: &str, known: &str) -> String {
+    const MIN_SIMILARITY: f64 = 0.8;
+    let known = Vec::from_iter(known.split('`').skip(1).step_by(2));
+    let similarity = |word: &str| strsim::jaro_winkler(&typed.to_lowercase(), word);
+    match known.iter().max_by(|one, other| similarity(one).total_cmp(&similarity(other))) {
+        Some(word) if similarity(word) >= MIN_SIMILARITY => format!("Did you mean \"{word}\"?"),
+        _ => format!("Use one of: {}.", known.join(", ")),
+    }
 }
 
 /// A string on one line, so that no change of the file's line ends can alter it.
@@ -119,7 +130,8 @@ mod tests {
     #[test]
     fn a_mistake_has_its_line_and_not_the_value() {
         for (text, expected) in [
-            (&b"port = 1\r\n\r\nnme = 2"[..], "line 3: There is no key \"nme\" here. Use one of:"),
+            (&b"port = 1\r\n\r\nnme = 2"[..], "line 3: There is no key \"nme\" here. Did you mean"),
+            (b"host = 2", "line 1: There is no key \"host\" here. Use one of: port, name."),
             (b"\nport = \"whsec_1\"", "line 2: Invalid type: a string, expected u16."),
             (b"name = \"a\"", "line 1: The key \"port\" is missing."),
             (b"port = 1\n# caf\xE9", "line 2: This is not UTF-8 text."),

@@ -22,6 +22,11 @@ pub use protocol::*;
 
 use crate::domain::{EndpointRow, Result, Secret, Source, table_enum};
 
+/// The warning to show for a new endpoint that acknowledges messages.
+pub const ACKNOWLEDGEMENT_WARNING: &str = "Polling acknowledges messages. If another consumer, \
+    such as your production service, polls this endpoint, Creel takes messages away from it. \
+    Give Creel an endpoint of its own.";
+
 table_enum! {
     /// A protocol that Creel can take events from.
     pub enum ProviderKind {

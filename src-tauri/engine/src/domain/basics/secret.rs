@@ -16,6 +16,15 @@ impl Secret {
         Self::exactly(unquote(value_of_env_line(unquote(text)).unwrap_or(text)))
     }
 
+    /// Returns the value that the text of a `.env` file gives to `variable`, unless it is empty. If
+    /// the name is set twice the later value wins, as in a shell.
+    pub(crate) fn in_env_text(text: &str, variable: &str) -> Option<Self> {
+        let is_indent = |c: char| c.is_whitespace() || c == '\u{feff}';
+        let lines = text.rsplit(['\n', '\r']).map(|line| line.trim_start_matches(is_indent));
+        let (_, value) = lines.filter_map(assignment).find(|(name, _)| *name == variable)?;
+        Some(Self::exactly(unquote(value))).filter(|secret| !secret.expose().is_empty())
+    }
+
     pub(crate) fn exactly(text: &str) -> Self {
         Self(text.into())
     }
@@ -88,17 +97,22 @@ pub(crate) fn unquote(text: &str) -> &str {
 /// contain `=`, so the name must be in capitals and look like the name of a secret.
 fn value_of_env_line(line: &str) -> Option<&str> {
     const ENDINGS: [&str; 4] = ["TOKEN", "KEY", "SECRET", "PAT"];
-    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
-    let name = name.trim();
+    let (name, value) = assignment(line).filter(|(_, value)| !value.is_empty())?;
     let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
         && name.split('_').any(|word| ENDINGS.iter().any(|ending| word.ends_with(ending)));
+    is_name.then_some(value)
+}
+
+/// Returns the name and the value in a line of a `.env` file.
+fn assignment(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.strip_prefix("export ").unwrap_or(line).split_once('=')?;
     let value = value.trim_start();
-    let value = match value.chars().next()? {
-        '=' => return None,
-        quote @ ('"' | '\'') => value[1..].split(quote).next()?,
+    let value = match value.chars().next() {
+        Some('=') => return None,
+        Some(quote @ ('"' | '\'')) => value[1..].split(quote).next()?,
         _ => value.split(" #").next()?,
     };
-    is_name.then_some(value)
+    Some((name.trim(), value))
 }
 
 #[cfg(test)]

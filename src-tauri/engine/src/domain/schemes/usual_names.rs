@@ -4,7 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::Scheme;
-use crate::domain::basics::{Secret, unquote};
+use crate::domain::basics::Secret;
 
 /// A secret in pasted text, for a form to offer to the user.
 #[derive(Clone, Serialize, TS)]
@@ -16,26 +16,17 @@ pub struct FoundSecret {
     pub secret: String,
 }
 
-/// Returns at most one for each scheme. If a name is set twice the later value wins, as in a shell.
+/// Returns at most one for each scheme.
 pub(crate) fn find_secrets(text: &str, own: &[Scheme]) -> Vec<FoundSecret> {
     let find = |scheme: Scheme, variable: &str| {
-        let line = text.rsplit(['\n', '\r']).map(without_indent).find(|line| {
-            let assignment = line.strip_prefix("export ").unwrap_or(line);
-            assignment.split_once('=').is_some_and(|(name, _)| name.trim() == variable)
-        })?;
-        let secret = Secret::new(line).expose().to_owned();
-        let is_set = !secret.is_empty() && secret != unquote(line);
-        is_set.then(|| FoundSecret { scheme, variable: variable.into(), secret })
+        let secret = Secret::in_env_text(text, variable)?.expose().to_owned();
+        Some(FoundSecret { scheme, variable: variable.into(), secret })
     };
     let found = Scheme::all().chain(own.iter().copied()).filter_map(|scheme| {
         let mut usual = scheme.rules().secret.usual_names.iter();
         find(scheme, &scheme.variable()).or_else(|| usual.find_map(|name| find(scheme, name)))
     });
     found.collect()
-}
-
-fn without_indent(line: &str) -> &str {
-    line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
 }
 
 #[cfg(test)]

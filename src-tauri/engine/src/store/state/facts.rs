@@ -1,7 +1,9 @@
+use std::path::Path;
+
 use rusqlite::{Connection, params};
 
 use crate::{
-    domain::{EventKey, KeyHome, Result, Sealed, Settings},
+    domain::{EventKey, KeyHome, ProjectRecord, Result, Sealed, Settings},
     store::db::{Json, Queries, Topic, Tx, json},
 };
 
@@ -43,4 +45,15 @@ pub(crate) fn set_read_through(tx: &Tx, key: EventKey) -> Result<()> {
         tx.run("INSERT OR REPLACE INTO facts VALUES ('read_through', ?)", [key])?;
     }
     Ok(())
+}
+
+/// What is remembered of the project file at `path`.
+pub(crate) fn project(db: &Connection, path: &Path) -> Result<ProjectRecord> {
+    let sql = "SELECT value FROM facts WHERE name = 'project ' || ?";
+    Ok(db.first(sql, [path.to_string_lossy()], |row| json(row, 0))?.unwrap_or_default())
+}
+
+pub(crate) fn set_project(tx: &Tx, path: &Path, record: &ProjectRecord) -> Result<()> {
+    let sql = "INSERT OR REPLACE INTO facts VALUES ('project ' || ?, ?)";
+    tx.run(sql, params![path.to_string_lossy(), Json(record)]).map(drop)
 }

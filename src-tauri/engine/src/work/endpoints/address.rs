@@ -1,13 +1,40 @@
 //! Changes where an endpoint is, and keeps as much of its position as is still valid.
 
 use crate::{
-    domain::{Address, EndpointId, Error, ErrorCode, Result},
+    domain::{Address, EndpointId, Error, ErrorCode, Result, Source, Timestamp},
     provider::ProviderKind,
     store::{
         Tx,
         endpoints::{self, polls, rewind},
     },
 };
+
+/// Returns the row for an endpoint that is being added. One that was used from the environment at
+/// that address keeps its position and its events.
+pub(crate) fn claim_address(
+    tx: &Tx,
+    name: &str,
+    address: &Address,
+    now: Timestamp,
+) -> Result<EndpointId> {
+    match endpoints::at(tx, address)? {
+        Some(other) if other.is_saved() => {
+            let what = match address.source {
+                Source::Queue => "poll URL",
+                Source::Feed => "source",
+                Source::Log => "log",
+                Source::Push => "port",
+            };
+            Err(Error::new(
+                ErrorCode::Conflict,
+                format!("That {what} is already saved as the endpoint \"{}\".", other.name),
+                "Edit that one to change its token or its secret.",
+            ))
+        }
+        Some(borrowed) => Ok(borrowed.id),
+        None => endpoints::insert(tx, name, address, now),
+    }
+}
 
 /// For a new URL, a new key or new options. Other filters mean other rows, so the position starts over.
 pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use crate::{
     domain::{
-        EndpointId, Error, LocalEdit, Reception, Result, Scheme, SchemeSecret, Sealed, Source,
-        signature::Keys,
+        EndpointId, Error, LocalEdit, Reception, Result, Scheme, SchemeSecret, Sealed, Secret,
+        Source, signature::Keys,
     },
     store::{
         Tx,
@@ -28,11 +28,24 @@ impl LocalChange {
     pub(crate) async fn prepare(core: &Core, edit: LocalEdit) -> Result<Self> {
         let own_schemes = core.store.read(schemes::own).await?;
         let reception = edit.reception.map(|it| it.checked(&own_schemes)).transpose()?;
+        let secrets = edit.secrets.into_iter().map(|SchemeSecret { scheme, secret }| {
+            let scheme = Scheme::named(&scheme, &own_schemes)?;
+            secret.iter().try_for_each(|secret| Keys::check_for_scheme(secret, scheme))?;
+            Ok((scheme, secret))
+        });
+        Self::seal(core, reception, secrets.collect::<Result<_>>()?).await
+    }
+
+    /// For settings and secrets that have been checked.
+    pub(crate) async fn seal(
+        core: &Core,
+        reception: Option<Reception>,
+        plain: Vec<(Scheme, Option<Secret>)>,
+    ) -> Result<Self> {
         let mut secrets = Vec::new();
-        for SchemeSecret { scheme, secret } in edit.secrets {
-            let (scheme, mut sealed) = (Scheme::named(&scheme, &own_schemes)?, None);
+        for (scheme, secret) in plain {
+            let mut sealed = None;
             if let Some(secret) = secret {
-                Keys::check_for_scheme(&secret, scheme)?;
                 sealed = Some(core.vault.seal_secret(&secret).await?);
             }
             secrets.push((scheme, sealed));
@@ -60,4 +73,10 @@ impl LocalChange {
         let verifier = core.local_verifier(tx, id)?.unwrap_or_default();
         jobs::begin_judging(core, tx, id, Judge::new(verifier, verdicts::newest_secret(tx, id)?))
     }
+}
+
+/// A new revision makes each of them load its schemes again.
+pub(crate) fn tell_local_endpoints(tx: &Tx) -> Result<()> {
+    let mut local = endpoints::all(tx)?.into_iter().filter(|row| row.source == Source::Push);
+    local.try_for_each(|row| endpoints::update(tx, row.id, &Update::default()))
 }

@@ -4,7 +4,8 @@
 use super::retry::retry;
 use crate::{
     domain::{
-        Error, ErrorCode, EventKey, ForwardId, Result, RouteId, RouteRow, RouteSettings, Timestamp,
+        Error, ErrorCode, EventKey, ForwardId, Result, RouteId, RouteRow, RouteSettings,
+        SealedParts, Timestamp, masked_url,
     },
     store::{
         Tx,
@@ -49,6 +50,38 @@ pub(crate) fn skip(tx: &Tx, id: RouteId, event: EventKey, now: Timestamp) -> Res
 
 pub(crate) fn left_the_queue() -> Error {
     Error::new(ErrorCode::NotFound, "That event is no longer in the queue.", "See its attempts.")
+}
+
+/// Writes the saved route `id`, or a new one. [`refuse_twin`] must pass in the same transaction.
+pub(crate) fn save(
+    tx: &Tx,
+    id: Option<RouteId>,
+    settings: &RouteSettings,
+    sealed: &SealedParts,
+) -> Result<RouteId> {
+    let before = id.map(|id| routes::get(tx, id)).transpose()?;
+    let id = routes::put(tx, id, true, settings, sealed)?;
+    match before {
+        Some(before) => after_edit(tx, &before, settings)?,
+        None => routes::set_passed_over(tx, id, Some(0))?,
+    }
+    routes::set_warning(tx, id, None).map(|()| id)
+}
+
+/// Fails if a saved route other than `id` sends the same events to the same target.
+pub(crate) fn refuse_twin(tx: &Tx, id: Option<RouteId>, ours: &RouteSettings) -> Result<()> {
+    let is_twin = |RouteRow { id: other, saved, settings: theirs, .. }: &RouteRow| {
+        *saved
+            && Some(*other) != id
+            && (&theirs.target, &theirs.endpoints, &theirs.event_types, &theirs.query)
+                == (&ours.target, &ours.endpoints, &ours.event_types, &ours.query)
+    };
+    if routes::all(tx)?.iter().any(is_twin) {
+        let message =
+            format!("A route already sends these events to {}.", masked_url(&ours.target));
+        return Err(Error::new(ErrorCode::Conflict, message, "Edit or remove that one."));
+    }
+    Ok(())
 }
 
 /// Clears the parts of the route's status that the edit has made untrue.

@@ -78,12 +78,16 @@ impl Project {
 
     /// The names of all variables that the file uses, sorted.
     pub fn variables(&self) -> Vec<&str> {
-        let routes = self.routes.iter().map(|route| &route.template);
-        let routes = routes.chain(self.tests.iter().map(|test| &test.route));
-        let names = (self.endpoints.iter().flat_map(EndpointEntry::variables))
-            .chain(routes.flat_map(|route| route.variables()))
-            .chain(self.views.iter().flat_map(|view| names_in(view.query.get_ref())));
-        BTreeSet::from_iter(names).into_iter().collect()
+        let mut names = self.set_up_variables();
+        names.extend(self.tests.iter().flat_map(|test| test.route.variables()));
+        names.into_iter().collect()
+    }
+
+    pub(super) fn set_up_variables(&self) -> BTreeSet<&str> {
+        let of_endpoints = self.endpoints.iter().flat_map(EndpointEntry::variables);
+        let of_routes = self.routes.iter().flat_map(|route| route.template.variables());
+        let of_views = self.views.iter().flat_map(|view| names_in(view.query.get_ref()));
+        of_endpoints.chain(of_routes).chain(of_views).collect()
     }
 
     pub(super) fn parse(path: PathBuf, bytes: &[u8]) -> Result<Self> {

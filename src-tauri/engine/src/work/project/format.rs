@@ -56,10 +56,10 @@ pub(super) struct RouteTable {
     pub(super) secret_env: Key<String>,
     #[serde(default)]
     pub(super) headers: BTreeMap<String, Spanned<HeaderValues>>,
-    pub(super) timeout: Key<String>,
+    pub(super) timeout: Key<Limit>,
     pub(super) max_attempts: Key<u32>,
     pub(super) concurrency: Key<u32>,
-    pub(super) max_age: Key<String>,
+    pub(super) max_age: Key<Limit>,
     #[serde(default)]
     pub(super) keep_path: bool,
     pub(super) signed_url: Option<SignedUrl>,
@@ -101,7 +101,7 @@ pub(super) struct TestTable {
     #[serde(default)]
     pub(super) chaos: bool,
     pub(super) runs: Key<u32>,
-    pub(super) settle: Key<String>,
+    pub(super) settle: Option<Limit>,
     #[serde(default)]
     pub(super) fresh_time: bool,
     #[serde(default)]
@@ -110,7 +110,7 @@ pub(super) struct TestTable {
     pub(super) set: Vec<Spanned<String>>,
     #[serde(default)]
     pub(super) headers: BTreeMap<String, Spanned<HeaderValues>>,
-    pub(super) timeout: Key<String>,
+    pub(super) timeout: Key<Limit>,
     #[serde(default)]
     pub(super) keep_path: bool,
     pub(super) signed_url: Option<SignedUrl>,
@@ -173,6 +173,23 @@ impl HeaderValues {
         match self {
             Self::One(value) => std::slice::from_ref(value),
             Self::Several(values) => values,
+        }
+    }
+}
+
+/// A duration in milliseconds, or `None` for no limit.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "Word")]
+pub(super) struct Limit(pub(super) Option<u64>);
+
+impl TryFrom<Word> for Limit {
+    type Error = &'static str;
+
+    fn try_from(word: Word) -> Result<Self, Self::Error> {
+        match (word.text().as_str(), humantime::parse_duration(&word.text())) {
+            ("none", _) => Ok(Self(None)),
+            (_, Ok(span)) => Ok(Self(Some(span.as_millis().try_into().unwrap_or(u64::MAX)))),
+            _ => Err(r#"this must be a duration such as "30s" or "2h", or "none""#),
         }
     }
 }

@@ -87,14 +87,12 @@ impl RouteTemplate {
         let mut route =
             Self { settings, headers: Headers::default(), secret_env: secret_env.transpose()? };
         file.check(&table.target, |_| route.check_target())?;
-        route.set(file, &table.events, |it, types| Ok(it.event_types.clone_from(types)))?;
-        route.set(file, &table.query, |it, query| Ok(it.query.clone_from(query)))?;
-        route
-            .set(file, &table.timeout, |it, text| read_limit(text).map(|ms| it.timeout_ms = ms))?;
-        route
-            .set(file, &table.max_age, |it, text| read_limit(text).map(|ms| it.max_age_ms = ms))?;
-        route.set(file, &table.max_attempts, |it, &count| Ok(it.max_attempts = count))?;
-        route.set(file, &table.concurrency, |it, &count| Ok(it.concurrency = count))?;
+        route.set(file, &table.events, |it, types| it.event_types.clone_from(types))?;
+        route.set(file, &table.query, |it, query| it.query.clone_from(query))?;
+        route.set(file, &table.timeout, |it, limit| it.timeout_ms = limit.0)?;
+        route.set(file, &table.max_age, |it, limit| it.max_age_ms = limit.0)?;
+        route.set(file, &table.max_attempts, |it, &count| it.max_attempts = count)?;
+        route.set(file, &table.concurrency, |it, &count| it.concurrency = count)?;
         for (name, values) in &table.headers {
             file.check(values, |values| {
                 for value in values.as_slice() {
@@ -162,10 +160,11 @@ impl RouteTemplate {
         &mut self,
         file: &TomlText,
         key: &Key<T>,
-        change: impl FnOnce(&mut RouteSettings, &T) -> Result<()>,
+        change: impl FnOnce(&mut RouteSettings, &T),
     ) -> Result<()> {
         let Some(value) = key else { return Ok(()) };
-        file.check(value, |value| change(&mut self.settings, value).and(self.sample()).map(drop))
+        change(&mut self.settings, value.get_ref());
+        file.check(value, |_| self.sample().map(drop))
     }
 
     fn check_target(&self) -> Result<()> {
@@ -192,18 +191,4 @@ pub(super) fn tidy_target(text: &str) -> Result<String> {
 
 pub(super) fn tidy_query(text: &str) -> Result<String> {
     Query::check(text).map(|()| text.trim().into())
-}
-
-/// Returns milliseconds, or `None` for no limit.
-pub(super) fn read_limit(text: &str) -> Result<Option<u64>> {
-    if text == "none" {
-        return Ok(None);
-    }
-    let duration = humantime::parse_duration(text).map_err(|_| {
-        Error::invalid(
-            "That is not a duration.",
-            "Write one such as \"30s\" or \"2h\", or \"none\".",
-        )
-    })?;
-    Ok(Some(duration.as_millis().try_into().unwrap_or(u64::MAX)))
 }

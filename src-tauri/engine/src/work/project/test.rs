@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use super::{
     format::{Key, TestTable},
-    route::{RouteTemplate, read_limit},
+    route::RouteTemplate,
     variables::{Variables, refuse_missing},
 };
 use crate::domain::{Error, Result, RouteDraft, Secret, toml_text::TomlText};
@@ -57,7 +57,6 @@ impl ProjectTest {
             key.as_ref().map(|text| file.check(text, |text| check_command(text))).transpose()
         };
         let runs = table.runs.as_ref().map(|runs| file.check(runs, |&runs| check_runs(runs)));
-        let settle = table.settle.as_ref().map(|text| file.check(text, |text| read_limit(text)));
         let set = table.set.iter().map(|text| file.check(text, |text| check_assignment(text)));
         Ok(Self {
             scenarios: scenarios.collect::<Result<_>>()?,
@@ -66,7 +65,7 @@ impl ProjectTest {
             state: command(&table.state)?,
             chaos: table.chaos,
             runs: runs.transpose()?,
-            settle_ms: settle.transpose()?.flatten().unwrap_or(0),
+            settle_ms: table.settle.and_then(|limit| limit.0).unwrap_or(0),
             fresh_time: table.fresh_time,
             set: set.collect::<Result<_>>()?,
             ignore: table.ignore,

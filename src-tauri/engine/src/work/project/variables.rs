@@ -1,7 +1,7 @@
 //! The variables that a project file names: after a key that ends in `_env`, or as `${NAME}` inside
 //! a URL, a header or a query.
 
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::{Captures, Regex};
 use serde::Serialize;
@@ -10,7 +10,10 @@ use url::Url;
 use wildmatch::WildMatchPattern;
 
 use super::secrets;
-use crate::domain::{Error, Result, Secret};
+use crate::{
+    domain::{Error, Result, Secret},
+    provider::check_paste_size,
+};
 
 const MAX_NAME: usize = 100;
 
@@ -72,6 +75,13 @@ pub(super) fn with_stand_ins(text: &str) -> String {
 fn replace(text: &str, value_of: impl Fn(&str) -> String) -> String {
     let value = |found: &Captures| found.get(1).map_or("${".into(), |it| value_of(it.as_str()));
     REFERENCE.replace_all(text, value).into()
+}
+
+/// Finds the values that the pasted text of a `.env` file gives to `names`.
+pub fn find_variables(text: &str, names: &[String]) -> Result<BTreeMap<String, Secret>> {
+    check_paste_size(text)?;
+    let find = |name: &String| Some((name.clone(), Secret::in_env_text(text, name)?));
+    Ok(names.iter().filter_map(find).collect())
 }
 
 /// A variable that has no value, and no saved value that could be kept in its place.
@@ -174,7 +184,8 @@ impl<'a> Variables<'a> {
         }
     }
 
-    fn filled(&self, text: &str) -> String {
+    /// A variable that has no value gets a stand-in.
+    pub(super) fn filled(&self, text: &str) -> String {
         replace(text, |name| self.get(name).map_or(STAND_IN.into(), |it| it.expose().into()))
     }
 }
