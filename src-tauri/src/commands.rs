@@ -128,12 +128,12 @@ commands! {
         app.engine.find_scheme_secrets(text).await
     }
 
-    plan_project(path: TypedPath, variables: BTreeMap<String, Secret>) -> ProjectPlan {
-        app.engine.plan_project(&Project::read(&path.resolve()?)?, &variables).await
+    plan_project(path: TypedPath, variables: BTreeMap<String, String>) -> ProjectPlan {
+        app.engine.plan_project(&Project::read(&path.resolve()?)?, &exactly(variables)).await
     }
-    apply_project(path: TypedPath, variables: BTreeMap<String, Secret>, shown: String) -> () {
+    apply_project(path: TypedPath, variables: BTreeMap<String, String>, shown: String) -> () {
         let project = Project::read(&path.resolve()?)?;
-        let plan = app.engine.plan_project(&project, &variables).await?;
+        let plan = app.engine.plan_project(&project, &exactly(variables)).await?;
         plan.check_is_as_shown(&shown)?;
         app.engine.apply_project(&project, plan).await
     }
@@ -141,8 +141,7 @@ commands! {
         app.engine.write_project(&path.resolve()?, replace).await
     }
     find_variables(text: String, names: Vec<String>) -> BTreeMap<String, String> {
-        let found = creel_engine::find_variables(&text, &names)?.into_iter();
-        Ok(found.map(|(name, value)| (name, value.expose().to_owned())).collect())
+        creel_engine::find_variables(&text, &names)
     }
 
     add_route(draft: RouteDraft) -> Route { app.engine.add_route(draft).await }
@@ -359,6 +358,11 @@ commands! {
     start_sandbox_vendors() -> Endpoint { app.sandbox.start_vendors().await }
     set_sandbox_traffic(on: bool) -> () { app.sandbox.set_traffic(on).await }
     remove_sandbox() -> () { app.sandbox.remove().await }
+}
+
+/// A variable may be a header's value, whose quotes must stay.
+fn exactly(variables: BTreeMap<String, String>) -> BTreeMap<String, Secret> {
+    variables.into_iter().map(|(name, value)| (name, Secret::exactly(&value))).collect()
 }
 
 #[derive(Serialize, TS)]

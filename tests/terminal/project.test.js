@@ -52,7 +52,14 @@ test("init writes no secret, and its file gives the same set-up here and elsewhe
     ),
     { CREEL_FORWARD_SECRET: SECRET },
   );
-  await creel.json(["routes", "add", "4000", "--all-endpoints", "--query", `"$\{literal}"`]);
+  await creel.json([
+    "routes",
+    "add",
+    "4000",
+    "--all-endpoints",
+    "--query",
+    `"$\{literal}" body.keys>=2`,
+  ]);
 
   const project = new ProjectFolder(creel);
   const [written] = (await creel.runIn(project.path, ["init", "--json"])).rows;
@@ -104,7 +111,7 @@ test("what apply sets up delivers events, and applying again follows the file", 
   const keys = `target = "3999"\nendpoints = ["shop"]\nheaders = { Authorization = "Bearer \${APP}" }`;
   const view = '[[view]]\nname = "Orders"\nquery = "type:order.*"\n';
   const project = new ProjectFolder(creel, shopTable(endpoint) + route(keys) + view);
-  const env = { SHOP_TOKEN: endpoint.token, SHOP_SECRET: endpoint.signingSecret, APP: "pass" };
+  const env = { SHOP_TOKEN: endpoint.token, SHOP_SECRET: endpoint.signingSecret, APP: 'TOKEN="a"' };
   mkdirSync(join(project.path, "src"));
   const { rows } = await creel.runIn(join(project.path, "src"), ["apply", "--json"], env);
   expect(actions(rows)).toEqual(["add endpoint shop", "add route app", "add view Orders"]);
@@ -125,7 +132,7 @@ test("what apply sets up delivers events, and applying again follows the file", 
   await endpoint.publish(numbered(1));
   await creel.drain();
   expect(handler.requests).toMatchObject([
-    { verified: true, headers: { authorization: "Bearer pass" } },
+    { verified: true, headers: { authorization: 'Bearer TOKEN="a"' } },
   ]);
 });
 

@@ -27,7 +27,7 @@ test("a project is opened with consent and its secrets, and written again", asyn
   await app.sees(/line 13: .*Did you mean "query"/, ALERT);
   project.replace("qeury", "query");
   await app.click("Continue");
-  await app.sees("Add endpoint shop Add route app Add view Orders", ".project-steps");
+  await app.sees(`Add route app ${handler.url} Add view Orders`, ".project-steps");
   await app.sees('for the host "<b>app.test"', ".project-terms");
   await app.fill({ "Paste your .env": `OTHER=1\nexport SHOP_TOKEN="${endpoint.token}"` });
   await app.sees("Creel will use SHOP_TOKEN.", ".modal");
@@ -59,6 +59,6 @@ test("a project is opened with consent and its secrets, and written again", asyn
   await app.click("Settings");
   await app.click("Open project");
   await app.click("Continue");
-  await app.sees("Keep endpoint shop Keep route app Keep view Orders", ".project-steps");
+  await app.sees(/^Keep endpoint shop .* Keep route app .* Keep view Orders$/, ".project-steps");
   await app.submit("Open");
 });

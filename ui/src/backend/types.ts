@@ -38,8 +38,8 @@ export type Commands = {
   remove_scheme: { args: [{ name: string }], reply: null },
   try_scheme: { args: [{ draft: SchemeDraft, secret: Secret, event: EventKey }], reply: SchemeTrial },
   find_scheme_secrets: { args: [{ text: string }], reply: Array<FoundSecret> },
-  plan_project: { args: [{ path: TypedPath, variables: { [key in string]: Secret } }], reply: ProjectPlan },
-  apply_project: { args: [{ path: TypedPath, variables: { [key in string]: Secret }, shown: string }], reply: null },
+  plan_project: { args: [{ path: TypedPath, variables: { [key in string]: string } }], reply: ProjectPlan },
+  apply_project: { args: [{ path: TypedPath, variables: { [key in string]: string }, shown: string }], reply: null },
   write_project: { args: [{ path: TypedPath, replace: boolean }], reply: WrittenProject },
   find_variables: { args: [{ text: string, names: Array<string> }], reply: { [key in string]: string } },
   add_route: { args: [{ draft: RouteDraft }], reply: Route },
@@ -1411,7 +1411,11 @@ tests: number,
  */
 fingerprint: string, };
 
-export type ProjectStep = { part: ProjectPart, name: string, action: ProjectAction,
+export type ProjectStep = { part: ProjectPart, name: string,
+/**
+ * An endpoint's URL or a route's target, with an ellipsis for each variable.
+ */
+url: string | null, action: ProjectAction,
 /**
  * For an update, what differs, by the keys of the file.
  */

@@ -14,11 +14,12 @@ export function Steps({ steps }: { steps: ProjectStep[] }) {
   if (steps.length === 0) return <p>The file has no endpoint, route, scheme or view.</p>;
   return (
     <ul className="project-steps" aria-label="Changes">
-      {steps.map(({ part, name, action, differences }) => (
+      {steps.map(({ part, name, url, action, differences }) => (
         <li key={`${part} ${name}`}>
           <Status {...LOOKS[action]} />
           <span>
-            {part} <b>{name}</b> <span className="dim">{differences.join(", ")}</span>
+            {part} <b>{name}</b> {url && <code className="dim">{url}</code>}
+            {differences.length > 0 && <div className="hint">{differences.join(", ")}</div>}
           </span>
         </li>
       ))}

@@ -112,10 +112,13 @@ fn ask_before_overwriting(plan: &ProjectPlan) -> Result {
 }
 
 fn step_line(step: &ProjectStep) -> Option<Line> {
-    let ProjectStep { part, name, differences, .. } = step;
+    let ProjectStep { part, name, url, differences, .. } = step;
+    let url = url.as_ref().map_or(String::new(), |url| format!(" ({url})"));
     let sentence = match step.action {
-        ProjectAction::Add => format!("Added the {part} {name}."),
-        ProjectAction::Update => format!("Changed the {part} {name}: {}.", differences.join(", ")),
+        ProjectAction::Add => format!("Added the {part} {name}{url}."),
+        ProjectAction::Update => {
+            format!("Changed the {part} {name}{url}: {}.", differences.join(", "))
+        }
         ProjectAction::Keep => return None,
     };
     Some(Span::plain(sentence).into())

@@ -80,7 +80,7 @@ impl Environment {
         let names = of_process.chain(self.file.keys().cloned());
         let secrets =
             names.filter(|name| name.starts_with(SECRET_VARIABLE_PREFIX)).filter_map(|name| {
-                let secret = self.named(&name)?;
+                let secret = Secret::new(self.named(&name)?.expose());
                 Some((name, secret))
             });
         secrets.collect()
@@ -118,12 +118,12 @@ impl Environment {
     }
 
     pub(crate) fn secret(&self, variable: Variable) -> Option<Secret> {
-        self.named(variable.name())
+        self.text(variable).map(|text| Secret::new(&text))
     }
 
-    /// The value of any variable, such as one that a project file names.
+    /// The exact value of any variable, such as one that a project file names.
     pub(crate) fn named(&self, name: &str) -> Option<Secret> {
-        self.get(name).map(|value| Secret::new(&value.to_string_lossy()))
+        self.get(name).map(|value| Secret::exactly(&value.to_string_lossy()))
     }
 
     pub(crate) fn text(&self, variable: Variable) -> Option<String> {

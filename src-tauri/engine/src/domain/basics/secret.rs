@@ -16,16 +16,8 @@ impl Secret {
         Self::exactly(unquote(value_of_env_line(unquote(text)).unwrap_or(text)))
     }
 
-    /// Returns the value that the text of a `.env` file gives to `variable`, unless it is empty. If
-    /// the name is set twice the later value wins, as in a shell.
-    pub(crate) fn in_env_text(text: &str, variable: &str) -> Option<Self> {
-        let is_indent = |c: char| c.is_whitespace() || c == '\u{feff}';
-        let lines = text.rsplit(['\n', '\r']).map(|line| line.trim_start_matches(is_indent));
-        let (_, value) = lines.filter_map(assignment).find(|(name, _)| *name == variable)?;
-        Some(Self::exactly(unquote(value))).filter(|secret| !secret.expose().is_empty())
-    }
-
-    pub(crate) fn exactly(text: &str) -> Self {
+    /// For a value that may really have quotes or `=` in it, such as that of a header.
+    pub fn exactly(text: &str) -> Self {
         Self(text.into())
     }
 
@@ -101,6 +93,15 @@ fn value_of_env_line(line: &str) -> Option<&str> {
     let is_name = name.chars().all(|c| matches!(c, 'A'..='Z' | '0'..='9' | '_'))
         && name.split('_').any(|word| ENDINGS.iter().any(|ending| word.ends_with(ending)));
     is_name.then_some(value)
+}
+
+/// Returns the value that the text of a `.env` file gives to `variable`, unless it is empty. If the
+/// name is set twice the later value wins, as in a shell.
+pub(crate) fn value_in_env_text<'a>(text: &'a str, variable: &str) -> Option<&'a str> {
+    let is_indent = |c: char| c.is_whitespace() || c == '\u{feff}';
+    let lines = text.rsplit(['\n', '\r']).map(|line| line.trim_start_matches(is_indent));
+    let (_, value) = lines.filter_map(assignment).find(|(name, _)| *name == variable)?;
+    Some(value.trim()).filter(|value| !unquote(value).is_empty())
 }
 
 /// Returns the name and the value in a line of a `.env` file.

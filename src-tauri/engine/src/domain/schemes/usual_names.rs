@@ -4,7 +4,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::Scheme;
-use crate::domain::basics::Secret;
+use crate::domain::basics::{unquote, value_in_env_text};
 
 /// A secret in pasted text, for a form to offer to the user.
 #[derive(Clone, Serialize, TS)]
@@ -19,7 +19,7 @@ pub struct FoundSecret {
 /// Returns at most one for each scheme.
 pub(crate) fn find_secrets(text: &str, own: &[Scheme]) -> Vec<FoundSecret> {
     let find = |scheme: Scheme, variable: &str| {
-        let secret = Secret::in_env_text(text, variable)?.expose().to_owned();
+        let secret = unquote(value_in_env_text(text, variable)?).to_owned();
         Some(FoundSecret { scheme, variable: variable.into(), secret })
     };
     let found = Scheme::all().chain(own.iter().copied()).filter_map(|scheme| {

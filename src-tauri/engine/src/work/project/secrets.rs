@@ -44,18 +44,19 @@ pub(super) fn possibly_in_url(url: &str) -> Vec<Range<usize>> {
 
 /// The parts of a search query that may be secrets, such as the value in `header.x-api-key=…`.
 pub(super) fn possibly_in_query(query: &str) -> Vec<Range<usize>> {
-    const SIGNS: [char; 6] = [':', '=', '!', '<', '>', '~'];
     let mut found: Vec<_> = with_a_prefix(query).collect();
     for term in tokens::split(query).into_iter().map(|word| &query[word.range]) {
-        let Some((field, value)) = term.split_once(SIGNS) else { continue };
-        let value = value.trim_start_matches(SIGNS).trim_matches(['"', '“', '”']);
+        let Some((field, value)) = term.split_once(['=', ':']) else { continue };
+        let value = value.trim_matches(['"', '“', '”']);
         let key = field.rsplit('.').next().unwrap_or(field).replace('_', "-");
-        let whole = range_in(query, value);
-        if names_a_credential(&key) && !["", "*", "true", "false", "null"].contains(&value) {
-            found.push(whole);
-        } else if value.contains('/') {
-            let shifted = |part: Range<usize>| whole.start + part.start..whole.start + part.end;
-            found.extend(possibly_in_url(value).into_iter().map(shifted));
+        let is_credential = names_a_credential(&key)
+            && term[field.len()..].starts_with('=')
+            && !field.ends_with(['<', '>'])
+            && !["", "*", "true", "false", "null"].contains(&value);
+        if is_credential {
+            found.push(range_in(query, value));
+        } else {
+            found.extend(possibly_in_url(value).into_iter().map(|it| range_in(query, &value[it])));
         }
     }
     found
@@ -69,7 +70,7 @@ pub(super) fn refuse_in_url(url: &str) -> Result<()> {
 }
 
 pub(super) fn refuse_in_header(name: &str, value: &str) -> Result<()> {
-    let is_credential = names_a_credential(name) && !value.contains("${");
+    let is_credential = names_a_credential(name) && !value.is_empty() && !value.contains("${");
     match is_credential || PREFIXED.is_match(value) {
         true => Err(written_out("The header", "\"Bearer ${APP_TOKEN}\"")),
         false => Ok(()),

@@ -11,7 +11,7 @@ use wildmatch::WildMatchPattern;
 
 use super::secrets;
 use crate::{
-    domain::{Error, Result, Secret},
+    domain::{Error, Result, Secret, value_in_env_text},
     provider::check_paste_size,
 };
 
@@ -78,9 +78,9 @@ fn replace(text: &str, value_of: impl Fn(&str) -> String) -> String {
 }
 
 /// Finds the values that the pasted text of a `.env` file gives to `names`.
-pub fn find_variables(text: &str, names: &[String]) -> Result<BTreeMap<String, Secret>> {
+pub fn find_variables(text: &str, names: &[String]) -> Result<BTreeMap<String, String>> {
     check_paste_size(text)?;
-    let find = |name: &String| Some((name.clone(), Secret::in_env_text(text, name)?));
+    let find = |name: &String| Some((name.clone(), value_in_env_text(text, name)?.into()));
     Ok(names.iter().filter_map(find).collect())
 }
 
@@ -106,9 +106,11 @@ impl<'a> Variables<'a> {
         Self { lookup, missing: Vec::new() }
     }
 
-    /// An empty variable counts as unset.
+    /// The value as a token or a key, which may have been pasted with quotes around it.
     pub(super) fn get(&self, name: &str) -> Option<Secret> {
-        (self.lookup)(name).filter(|value| !value.expose().is_empty())
+        let value = Secret::new((self.lookup)(name)?.expose());
+        // An empty variable counts as unset.
+        Some(value).filter(|value| !value.expose().is_empty())
     }
 
     /// Returns the variable's value if it passes `check`, or else the saved secret.
@@ -186,7 +188,8 @@ impl<'a> Variables<'a> {
 
     /// A variable that has no value gets a stand-in.
     pub(super) fn filled(&self, text: &str) -> String {
-        replace(text, |name| self.get(name).map_or(STAND_IN.into(), |it| it.expose().into()))
+        let exactly = |name: &str| self.get(name).and((self.lookup)(name));
+        replace(text, |name| exactly(name).map_or(STAND_IN.into(), |it| it.expose().into()))
     }
 }
 

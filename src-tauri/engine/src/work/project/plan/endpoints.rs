@@ -45,9 +45,8 @@ impl<'a> Planner<'a> {
         let old = self.saved_endpoint(entry, taken)?;
         let change = self.wanted(entry, old)?;
         let compared = old.map(|old| compare(entry, &old.row, &change));
-        if self.step(ProjectPart::Endpoint, entry.name.get_ref(), compared).action
-            != ProjectAction::Keep
-        {
+        let (name, url) = (entry.name.get_ref(), entry.sample_url());
+        if self.step(ProjectPart::Endpoint, name, url, compared).action != ProjectAction::Keep {
             self.warn_of(entry, &change);
             self.changes.endpoints.push(change);
         }

@@ -10,9 +10,11 @@ pub(super) use routes::RouteChange;
 use serde::Serialize;
 use toml::Spanned;
 use ts_rs::TS;
+use url::Url;
 
 use super::{
     Consent, Project, agreements,
+    consent::shown,
     route::tidy_query,
     saved::Saved,
     variables::{MissingVariable, Variables, refuse_missing},
@@ -49,6 +51,8 @@ pub struct ProjectPlan {
 pub struct ProjectStep {
     pub part: ProjectPart,
     pub name: String,
+    /// An endpoint's URL or a route's target, with an ellipsis for each variable.
+    pub url: Option<String>,
     pub action: ProjectAction,
     /// For an update, what differs, by the keys of the file.
     pub differences: Vec<String>,
@@ -174,7 +178,7 @@ impl Planner<'_> {
             let compared = old.map(|old| {
                 Comparison::new(ProjectRecord::key_of(old), [("definition", old != scheme)])
             });
-            let step = self.step(ProjectPart::Scheme, scheme.as_str(), compared);
+            let step = self.step(ProjectPart::Scheme, scheme.as_str(), None, compared);
             if step.action != ProjectAction::Keep {
                 self.changes.schemes.push((scheme, !step.overwrites));
             }
@@ -196,7 +200,7 @@ impl Planner<'_> {
                     [("name", old.name != *name), ("query", old.query != query)],
                 )
             });
-            if self.step(ProjectPart::View, name, compared).action != ProjectAction::Keep {
+            if self.step(ProjectPart::View, name, None, compared).action != ProjectAction::Keep {
                 let (name, is_new) = (name.clone(), old.is_none());
                 self.changes.views.push(ViewChange { name, query, is_new });
             }
@@ -205,14 +209,21 @@ impl Planner<'_> {
     }
 
     /// Adds a step to the plan, and returns it. `compared` is `None` if nothing is saved.
-    fn step(&mut self, part: ProjectPart, name: &str, compared: Option<Comparison>) -> ProjectStep {
+    fn step(
+        &mut self,
+        part: ProjectPart,
+        name: &str,
+        url: Option<Url>,
+        compared: Option<Comparison>,
+    ) -> ProjectStep {
         let (action, overwrites) = match &compared {
             None => (ProjectAction::Add, false),
             Some(it) if it.differences.is_empty() => (ProjectAction::Keep, false),
             Some(it) => (ProjectAction::Update, !self.saved.record.created.contains(&it.key)),
         };
         let differences = compared.map_or(Vec::new(), |it| it.differences);
-        let step = ProjectStep { part, name: name.into(), action, differences, overwrites };
+        let url = url.as_ref().map(shown);
+        let step = ProjectStep { part, name: name.into(), url, action, differences, overwrites };
         self.steps.push_mut(step).clone()
     }
 

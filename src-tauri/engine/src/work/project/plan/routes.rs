@@ -34,7 +34,8 @@ impl<'a> Planner<'a> {
                 self.wanted_route(entry, old, ids).map_err(|it| self.at(&entry.name, it))?;
             self.changes.known_routes.extend(old.map(|old| (name.clone(), old.row.id)));
             let compared = old.map(|old| compare(old, entry, &change));
-            if self.step(ProjectPart::Route, name, compared).action != ProjectAction::Keep {
+            let url = entry.template.url().ok();
+            if self.step(ProjectPart::Route, name, url, compared).action != ProjectAction::Keep {
                 self.changes.routes.push(change);
             }
         }

@@ -59,7 +59,9 @@ pub struct WrittenProject {
 /// `path` is the file, or the folder for it. Unless `replace` is set, a file that exists is a
 /// [conflict](ErrorCode::Conflict).
 pub(crate) async fn write(core: &Core, path: &Path, replace: bool) -> Result<WrittenProject> {
-    let path = locate(path)?;
+    // Otherwise a mistyped folder would become the name of the file.
+    let is_file = path.extension().is_some_and(|extension| extension == "toml");
+    let path = locate(&if is_file { path.into() } else { path.join(Project::FILE_NAME) })?;
     let tests = match path.symlink_metadata() {
         Ok(_) if replace => tests_in(&path)?,
         Ok(_) => return Err(exists(&path)),
