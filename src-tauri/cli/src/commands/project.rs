@@ -74,7 +74,10 @@ impl Apply {
         let engine = flags.open_engine(&environment).await??;
         let plan = engine.plan_project(&project, &values.collect()).await?;
         plan.check_variables().map_err(|error| {
-            Exit::usage(format!("{} Set that in the environment or in --env-file.", error.message))
+            Exit::usage(format!(
+                "{} Creel reads variables from the environment and from --env-file.",
+                error.message
+            ))
         })?;
         plan.warnings.iter().for_each(|warning| output::warn(warning));
         if let Some(consent) = &plan.consent {

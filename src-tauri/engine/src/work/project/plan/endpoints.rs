@@ -211,7 +211,8 @@ impl<'a> Planner<'a> {
                 name.iter().for_each(|name| self.variables.note_missing(name, &purpose, true));
                 let unset = name.as_ref().map(|name| format!("{name} is not set. "));
                 self.warnings.push(format!(
-                    "{}Creel creates {purpose}. Your handler needs that to verify the events.",
+                    "{}Creel creates {purpose}, which your handler needs. The window and \
+                     `creel listen --print-secret` can give it to you.",
                     unset.unwrap_or_default()
                 ));
                 Ok(Some(signature::make_secret()))
