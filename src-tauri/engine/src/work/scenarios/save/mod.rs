@@ -31,7 +31,7 @@ pub(crate) fn save(
     let own_schemes = schemes::own(db)?;
     destination.write(layout.files(), |written| {
         // This also applies each limit, so that no scenario is saved that could not be run.
-        super::read(written, &own_schemes)?;
+        super::read::read(written, &own_schemes)?;
         stop_if_cancelled(progress)
     })?;
 

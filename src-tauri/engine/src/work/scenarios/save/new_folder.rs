@@ -4,7 +4,7 @@ use std::{fs, io, path::Path};
 
 use crate::{
     domain::{Error, ErrorCode, Result},
-    work::scenarios::{folder::unwritten, is_scenario},
+    work::scenarios::{folder::unwritten, read::is_scenario},
 };
 
 pub(super) struct NewFolder<'a> {
