@@ -106,6 +106,15 @@ describe("trigger", () => {
     expect(handler.requests).toMatchObject([{ verified: true }]);
   });
 
+  test("a scheme's secret need not be base64", async ({ creel }) => {
+    const handler = await startHandler();
+    handler.secret = "whsec_a-b";
+    await creel.json(["trigger", CHECKOUT, "-f", handler.url], {
+      CREEL_SECRET_STRIPE: "whsec_a-b",
+    });
+    expect(handler.requests).toMatchObject([{ verified: true }]);
+  });
+
   test("a given secret wins over a saved endpoint's", async ({ creel, endpoint }) => {
     const handler = await startHandler();
     await creel.addEndpoint("shop", endpoint);
@@ -217,6 +226,7 @@ describe("--set", () => {
     [CHECKOUT, "data.object.custmer=1", "Did you mean data.object.customer?"],
     [CHECKOUT, "data.object.metdata.plan=pro", "Did you mean data.object.metadata.plan?"],
     [CHECKOUT, "email=a@example.com", "data.object.customer_details.email"],
+    [CHECKOUT, "header.user-agnet=a", "Did you mean header.user-agent?"],
     [CHECKOUT, "data.object.zebra=1", "+data.object.zebra"],
     [CHECKOUT, "data.object.payment_method_types.5=card", "no field"],
     [CHECKOUT, "data.object.amount_total=12,50", "is a number"],

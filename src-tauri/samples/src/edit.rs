@@ -117,12 +117,11 @@ impl Draft {
         let requests = events.iter().map(|&index| &self.events[index].request);
         let paths: BTreeSet<_> =
             requests.flat_map(|it| descendants(it, "")).map(|(path, _)| path).collect();
-        let paths = paths.iter().filter_map(|path| {
-            let is_header = path.starts_with(Template::HEADER);
-            if is_header { Some(path.as_str()) } else { Some(path.split_once('.')?.1) }
-        });
+        // A path in the body is typed without its first key.
+        let in_body = format!("{}.", Template::BODY);
+        let paths = paths.iter().map(|path| path.strip_prefix(&in_body).unwrap_or(path));
+        let typed = &setting.path[usize::from(setting.path[0] == Template::BODY)..];
 
-        let typed = &setting.path[1..];
         let mut guesses = corrections(typed, paths.clone());
         if guesses.is_empty() {
             // The user may know a field's name, but not where it is.
@@ -132,6 +131,7 @@ impl Draft {
                 .collect();
             guesses.sort_by_key(String::len);
         }
+        guesses.retain(|guess| guess != name);
         guesses.truncate(3);
         let guess = match guesses.is_empty() {
             true => String::new(),

@@ -23,13 +23,14 @@ pub(crate) fn likely<T>(
     const ALIKE: f64 = 0.7;
     /// One wrong letter in a long name is a likelier mistake than a part of a name.
     const PART: f64 = 0.75;
+    const SHORTEST_PART: usize = 3;
     const MARGIN: f64 = 0.1;
 
     let typed = typed.to_lowercase();
     let score = |candidate: &T| {
         let text = text_of(candidate).to_lowercase();
         let likeness = strsim::normalized_damerau_levenshtein(&typed, &text);
-        if text.contains(&typed) { PART } else { likeness }
+        if typed.len() >= SHORTEST_PART && text.contains(&typed) { PART } else { likeness }
     };
     let mut scored: Vec<_> = candidates.into_iter().map(|it| (score(&it), it)).collect();
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -7,7 +7,7 @@ use crate::{
     context::Context,
     exit::{Exit, Result},
     input, json, output,
-    shared::endpoints::{HOW_TO_ADD, application_of},
+    shared::endpoints::application_of,
 };
 
 impl Trigger {
@@ -70,7 +70,9 @@ impl Trigger {
                 "A delivery log is read-only, so it cannot send a test event. Use `creel events \
                  send` instead.",
             )),
-            [] => Err(Exit::failed(format!("There is no endpoint to send to. {HOW_TO_ADD}"))),
+            [] => Err(Exit::failed(
+                "There is no endpoint to send to. `creel endpoints add` saves one of Hookbase's.",
+            )),
             several => Err(Exit::several_endpoints(several, "--endpoint NAME")),
         }
     }

@@ -15,6 +15,7 @@ use crate::{
 };
 
 #[derive(Args)]
+#[command(mut_arg("forward_to", |arg| arg.help("Send the built-in sample to 3000, localhost:3000/hook or a URL")))]
 #[command(mut_arg("max_attempts", |arg| arg.help("How many times to try each event [default: 1]")))]
 pub(crate) struct Trigger {
     /// A sample or story from `creel samples list`. For Hookbase, one of the account's event types
