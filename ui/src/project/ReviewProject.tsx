@@ -81,10 +81,8 @@ export function ReviewProject({ first, onClose }: Props) {
         </Callout>
       )}
       {overwritten.length > 0 && (
-        <Callout tone="warning" title="The file differs from what you have set up in another way">
-          <p>
-            It did not create {listed(overwritten.map(({ part, name }) => `the ${part} ${name}`))}.
-          </p>
+        <Callout tone="warning" title="The file would change what it did not create">
+          <p>That is {listed(overwritten.map(({ part, name }) => `the ${part} ${name}`))}.</p>
           <CheckField label="Change that to match the file" {...overwrite} />
         </Callout>
       )}

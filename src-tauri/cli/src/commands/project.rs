@@ -107,7 +107,7 @@ fn ask_before_overwriting(plan: &ProjectPlan) -> Result {
     if steps.is_empty() {
         return Ok(());
     }
-    output::note("The file differs from what you have set up in another way:");
+    output::note("The file would change what it did not create:");
     for ProjectStep { part, name, differences, .. } in steps {
         output::note(&format!("  The {part} {name}: {}", differences.join(", ")));
     }

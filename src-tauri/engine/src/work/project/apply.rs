@@ -6,8 +6,8 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 use toml::Spanned;
 
 use super::{
-    Project, ProjectPlan,
-    plan::{Changes, EndpointChange, RouteChange, ViewChange, outdated},
+    file::Project,
+    plan::{Changes, EndpointChange, ProjectPlan, RouteChange, ViewChange, outdated},
 };
 use crate::{
     domain::{Error, ProjectRecord, Result, RouteId, Scheme, SealedParts, toml_text::TomlText},

@@ -8,10 +8,11 @@ use ts_rs::TS;
 use url::{Position, Url};
 
 use super::{
-    Project, ProjectTest, RouteTemplate,
     agreements::{self, Term},
     endpoint::EndpointEntry,
-    route::RouteEntry,
+    file::Project,
+    route::{RouteEntry, RouteTemplate},
+    test::ProjectTest,
     variables::{STAND_IN, names_in},
 };
 use crate::domain::{is_loopback, port_of, target};

@@ -13,8 +13,9 @@ use ts_rs::TS;
 use url::Url;
 
 use super::{
-    Consent, Project, agreements,
-    consent::shown,
+    agreements,
+    consent::{Consent, shown},
+    file::Project,
     route::tidy_query,
     saved::Saved,
     variables::{MissingVariable, Variables, refuse_missing},

@@ -12,8 +12,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{
-    Project,
-    file::{locate, read_bytes},
+    file::{Project, locate, read_bytes},
     saved::Saved,
 };
 use crate::{
