@@ -194,6 +194,17 @@ test("a project's tests run together, by name or by path, and flags take priorit
   expect(existsSync(creel.dataDir)).toBe(false);
 });
 
+test("a request's own path is used only with --keep-path, and a 404 says so", async ({
+  creel,
+  handler,
+  run,
+}) => {
+  const scenario = writeScenario(join(creel.folder, "paths"), EVENTS, { top: 'path = "/stripe"' });
+  handler.answer = ({ path }) => (path === "/hook/stripe" ? 200 : 404);
+  expect((await run(scenario)).lines("scenario")[0].notes.join()).toContain("--keep-path");
+  expect((await run(scenario, "--keep-path")).status).toBe(0);
+});
+
 test("a scheme's own secret signs, and a missing secret is named", async ({
   creel,
   handler,

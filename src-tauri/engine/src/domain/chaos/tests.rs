@@ -39,9 +39,9 @@ fn any_failing_order_shrinks_to_its_cause() {
     let is_repeated = |it: &Order| it.requests().filter(|&event| event == 3).count() > 1;
     let is_late = |it: &Order| it.requests().skip_while(|&event| event != 5).any(|it| it == 1);
     let races = |it: &Order| it.steps().iter().any(|it| it.windows(2).any(|two| two == [4, 4]));
-    let bugs: [(&dyn Fn(&Order) -> bool, _); 3] =
-        [(&is_repeated, "3 3"), (&is_late, "5 1"), (&races, "44")];
-    for (fails, cause) in bugs {
+    for (fails, cause) in
+        [(is_repeated as fn(&Order) -> bool, "3 3"), (is_late, "5 1"), (races, "44")]
+    {
         let failing = Vec::from_iter(draw(9, 1).take(200).filter(|(_, order)| fails(order)));
         assert!(failing.len() > 10);
         for (_, failing) in failing {

@@ -75,14 +75,20 @@ fn update(answer: Answer, expected: &Expected, checked: &mut CheckedRequest) -> 
 }
 
 fn advice(requests: &[CheckedRequest], cannot_record: bool) -> impl Iterator<Item = String> {
-    let is_refused = |it: &CheckedRequest| {
-        it.mismatch.is_some() && matches!(it.request.status, Some(400 | 401 | 403))
+    let all_failed_with = |statuses: &[u16]| {
+        let has_one = |status| statuses.contains(&status);
+        requests.iter().all(|it| it.mismatch.is_some() && it.request.status.is_some_and(has_one))
     };
     let notes = [
         (
-            requests.iter().all(is_refused),
+            all_failed_with(&[400, 401, 403]),
             "The handler refused every request. Check that it has the secret that Creel signs \
              with, and that it verifies the raw body.",
+        ),
+        (
+            all_failed_with(&[404, 405]),
+            "The handler takes no webhook at that path. Put its path in the target, or send each \
+             request to the path that it was saved with (--keep-path).",
         ),
         (
             requests.iter().any(|it| it.is_updated && !it.request.is_2xx()),
