@@ -15,6 +15,7 @@ const EVENTS = size("BENCH_SCENARIO_EVENTS", 1000);
 const ROUNDS = 7;
 /** The first rounds run before Node has compiled the handler's code. */
 const WARM_UP = 2;
+const CLIENT_WARM_UP = 10_000;
 const FLOOR = new URL("../peers/floor.js", import.meta.url).pathname;
 
 export async function measure(own) {
@@ -31,6 +32,7 @@ export async function measure(own) {
   async function bareLoop() {
     let start;
     starter.answer = () => {
+      starter.requests.length = 0;
       start = now();
       return 200;
     };
@@ -40,6 +42,7 @@ export async function measure(own) {
       handler.url,
       `${EVENTS}`,
       `127.0.0.1:${starter.port}`,
+      `${CLIENT_WARM_UP}`,
     ];
     const program = own(startQuietly(creel.folder, command, creel.env));
     await handled(program, handler, EVENTS);
