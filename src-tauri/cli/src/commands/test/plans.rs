@@ -70,11 +70,7 @@ impl Test {
         let environment = flags.environment(&project.variables())?;
         let secrets = scheme_secrets::named_among(&environment, &project.schemes());
         let plan = |test: &ProjectTest| {
-            let mut plan = project.test_plan(test, |name| {
-                let is_secret = test.route.secret_env.as_deref() == Some(name);
-                let instead = environment.secret(Variable::ForwardSecret).filter(|_| is_secret);
-                environment.named(name).or(instead)
-            })?;
+            let mut plan = project.test_plan(test, |name| environment.named(name))?;
             plan.scheme_secrets.clone_from(&secrets);
             if self.chaos {
                 plan.mode = TestMode::Chaos { runs: test.runs };
