@@ -6,7 +6,9 @@ use creel_engine::{Changes, Clicks, Engine, Options, Result, Run, RunPlan};
 use tauri::{AppHandle, Emitter, async_runtime::spawn};
 use tokio::sync::{Mutex, OnceCell, watch};
 
-use crate::{downloads::Downloads, jobs::Jobs, sandbox::SandboxHost, tray, window};
+use crate::{
+    downloads::Downloads, jobs::Jobs, sandbox::SandboxHost, testing::TestHost, tray, window,
+};
 
 /// The name of the event that tells the window of each `Change`.
 pub(crate) const CHANGE_EVENT: &str = "change";
@@ -42,6 +44,7 @@ pub(crate) struct Backend {
     pub(crate) sandbox: SandboxHost,
     pub(crate) downloads: Downloads,
     pub(crate) jobs: Jobs,
+    pub(crate) tests: TestHost,
     run: Mutex<Option<Run>>,
 }
 
@@ -59,11 +62,13 @@ impl Backend {
         spawn(open_what_is_clicked(clicks, app.clone()));
         spawn(tray::follow(engine.clone(), app.clone()));
         spawn(relay(changes, app));
-        Ok(Self { engine, sandbox, downloads, jobs: Jobs::default(), run: Mutex::new(Some(run)) })
+        let (jobs, tests) = (Jobs::default(), TestHost::default());
+        Ok(Self { engine, sandbox, downloads, jobs, tests, run: Mutex::new(Some(run)) })
     }
 
     /// The run stops first, because it may have a request in flight to the sandbox's handler.
     async fn stop(&self) {
+        self.tests.stop().await;
         if let Some(run) = self.run.lock().await.take() {
             run.stop().await;
         }

@@ -29,6 +29,7 @@ use crate::{
     jobs, life_cycle, login,
     paths::{self, PathKind, TypedPath},
     sandbox::SandboxStatus,
+    testing::{ProjectChoice, ProjectTests, TestSource, TestStatus},
     tray, window,
 };
 
@@ -329,6 +330,24 @@ commands! {
     }
     provider_attempts(account: AccountId, id: String) -> Vec<ProviderAttempt> {
         app.engine.provider_attempts(account, &id).await
+    }
+
+    project_tests(choice: ProjectChoice) -> ProjectTests { choice.describe() }
+    start_tests(source: TestSource, record: bool, seed: Option<u64>) -> () {
+        app.tests.start(source.into_plans(&app.engine, record, seed).await?).await
+    }
+    stop_tests() -> () {
+        app.tests.stop().await;
+        Ok(())
+    }
+    test_status() -> TestStatus { Ok(app.tests.status().await) }
+    test_report(scenario: usize) -> Option<creel_engine::ScenarioReport> {
+        Ok(app.tests.report(scenario).await)
+    }
+    start_stepping(scenario: usize) -> () { app.tests.start_stepping(scenario).await }
+    send_next_step() -> () { app.tests.send_next_step().await }
+    export_test_reports() -> Exported {
+        app.downloads.save("tests", "xml", |file| app.tests.write_junit(file)).await
     }
 
     set_notifications(notifications: Notifications) -> () {

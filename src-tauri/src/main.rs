@@ -17,6 +17,7 @@ mod life_cycle;
 mod login;
 mod paths;
 mod sandbox;
+mod testing;
 mod tray;
 mod window;
 

@@ -15,11 +15,7 @@ pub(crate) struct TypedPath(String);
 impl TypedPath {
     /// Refuses a relative path, because the user cannot see which folder the window started in.
     pub(crate) fn resolve(&self) -> Result<PathBuf> {
-        let typed = Path::new(self.0.trim().trim_matches(['"', '\'']));
-        let path = match (typed.strip_prefix("~"), std::env::home_dir()) {
-            (Ok(rest), Some(home)) => home.join(rest),
-            _ => typed.into(),
-        };
+        let path = self.expand();
         if path.is_absolute() {
             return Ok(path);
         }
@@ -28,6 +24,15 @@ impl TypedPath {
             "That is not a whole path.",
             "Start it at the top of the disk, or with ~ for your home folder. Or use Browse.",
         ))
+    }
+
+    /// A relative path stays relative.
+    pub(crate) fn expand(&self) -> PathBuf {
+        let typed = Path::new(self.0.trim().trim_matches(['"', '\'']));
+        match (typed.strip_prefix("~"), std::env::home_dir()) {
+            (Ok(rest), Some(home)) => home.join(rest),
+            _ => typed.into(),
+        }
     }
 }
 

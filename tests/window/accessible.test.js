@@ -1,5 +1,8 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { reservePort } from "../support/ports.js";
 import { numbered } from "../support/sandbox.js";
+import { addChaos, chooseScenarios, startBilling } from "./support/billing.js";
 import { DETAIL, ROWS, test } from "./support/fixtures.js";
 import { CTRL_ENTER, command, focusIn } from "./support/keyboard.js";
 import { acme, addTunnel, linear, push, shopify, slack } from "./support/requests.js";
@@ -228,6 +231,40 @@ test("the screens of a tunnel are accessible", PATIENCE, async ({ app, creel, ha
     await stop(name);
     await dismiss(app);
   }
+});
+
+test("the Tests screen is accessible", PATIENCE, async ({ app, creel, startHandler }) => {
+  const handler = await startBilling({ creel, startHandler });
+  const stop = await startTour(app, creel);
+  await app.press("7", "Tab");
+  await app.sees("Find ordering bugs", "main");
+  await stop("tests-empty");
+  await app.click("Choose scenarios");
+  await chooseScenarios({ app, creel }, handler, "stripe:refund\nstripe:subscription");
+  await addChaos(app);
+  await stop("tests-form");
+  await app.submit("Run");
+  await app.sees("Failing order", ".orders");
+  await stop("tests-failure");
+  await app.press("d", "s");
+  await app.sees("Send step 1", ".foot-bar:not(:has([aria-busy=true]))");
+  await app.press("s");
+  await app.sees("Reply", ".steps");
+  await stop("tests-steps");
+  await app.press("a");
+  await app.sees("received", ".request-detail");
+  await stop("tests-requests");
+
+  writeFileSync(
+    join(creel.folder, "creel.toml"),
+    `[[test]]\nname = "${long("billing", 60)}"\nscenarios = ["stripe:refund"]
+     target = "${handler.url}${PATH}"\nsecret_env = "STRIPE_WEBHOOK_SECRET"
+     reset = "${long("./reset", 150)}"\n`,
+  );
+  await command(app, "Run a project's tests");
+  await app.fill({ Project: creel.folder });
+  await app.sees("Run the command", ".modal");
+  await stop("tests-project");
 });
 
 function scrollToEnd(app) {

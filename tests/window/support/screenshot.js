@@ -7,6 +7,7 @@ import { Notifications } from "../../support/notifications.js";
 import { numbered, Sandbox } from "../../support/sandbox.js";
 import { waitFor } from "../../support/wait.js";
 import { App } from "./app.js";
+import { addChaos, chooseScenarios, startBilling } from "./billing.js";
 import { command } from "./keyboard.js";
 
 const TYPES = ["order.created", "order.paid", "invoice.sent", "order.shipped", "customer.updated"];
@@ -93,6 +94,23 @@ async function deliveries({ app }) {
   await app.sees(/Payload.*\{/, ".detail");
 }
 
+/** A handler with an ordering bug, under chaos. */
+async function tests({ app, creel }) {
+  const handler = await startBilling({ creel, startHandler: Handler.start });
+  try {
+    await app.open();
+    await command(app, "Use the light theme");
+    await command(app, "Test a handler");
+    const stories = "stripe:checkout\nstripe:refund\nstripe:subscription";
+    await chooseScenarios({ app, creel }, handler, stories);
+    await addChaos(app);
+    await app.submit("Run");
+    await app.sees("Failing order", ".orders");
+  } finally {
+    await handler.close();
+  }
+}
+
 async function shoot(scene, file) {
   const creel = new Creel();
   const sandbox = await Sandbox.start();
@@ -113,3 +131,4 @@ const [folder] = process.argv.slice(2);
 await shoot(events, join(folder, "events.png"));
 await shoot(endpoints, join(folder, "endpoints.png"));
 await shoot(deliveries, join(folder, "deliveries.png"));
+await shoot(tests, join(folder, "tests.png"));

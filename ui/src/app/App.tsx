@@ -17,6 +17,8 @@ import { SettingsCommands } from "../settings/SettingsCommands";
 import { SettingsScreen } from "../settings/SettingsScreen";
 import { zone } from "../state/preferences";
 import { WorkspaceContext } from "../state/workspace";
+import { TestSetup } from "../testing/setup/TestSetup";
+import { TestsScreen } from "../testing/TestsScreen";
 import { Transfers } from "../transfer/Transfers";
 import { TunnelDialog } from "../tunnel/AddTunnel";
 import { Welcome } from "../welcome/Welcome";
@@ -90,6 +92,7 @@ function Frame({ overview, error }: FrameProps) {
     deadLetters: <DeadLettersScreen />,
     deliveries: <DeliveriesScreen opensWith={deliveries} />,
     routes: <RoutesScreen />,
+    tests: <TestsScreen />,
     settings: <SettingsScreen />,
   };
 
@@ -108,6 +111,7 @@ function Frame({ overview, error }: FrameProps) {
       <Sending />
       <TunnelDialog />
       <ProjectDialogs />
+      <TestSetup />
       <SettingsCommands />
       <Doctor />
       <Toasts />

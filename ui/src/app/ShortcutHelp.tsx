@@ -8,13 +8,16 @@ const KEYED = GROUPS.map(({ title, names }) => ({
   names: names.filter((name) => COMMANDS[name].keys),
 })).filter(({ names }) => names.length > 0);
 
+const closeButton = () => document.querySelector<HTMLElement>(".modal-footer button");
+
 export function ShortcutHelp({ onClose }: { onClose: () => void }) {
   return (
-    <InfoModal wide title="Keyboard shortcuts" onClose={onClose}>
+    <InfoModal wide title="Keyboard shortcuts" initialFocus={closeButton} onClose={onClose}>
       <p className="dim">
         Press <kbd>{keyOf("palette")}</kbd> for these and every other command.
       </p>
-      <div className="shortcuts">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: in a small window it scrolls. */}
+      <div className="shortcuts" tabIndex={0}>
         {KEYED.map(({ title, names }) => (
           <section key={title}>
             <h3>{title}</h3>

@@ -1,4 +1,5 @@
 import {
+  FlaskConical,
   List,
   type LucideIcon,
   ScrollText,
@@ -14,6 +15,7 @@ import { Logo } from "../components/Logo";
 import { count } from "../format/amount";
 import { SavedViews } from "../search/SavedViews";
 import { type ScreenName, useWorkspace } from "../state/workspace";
+import { useTestStatus } from "../testing/queries";
 import { openPalette } from "./palette/Palette";
 import { ShortcutHelp } from "./ShortcutHelp";
 
@@ -29,6 +31,7 @@ export function Sidebar({ current, query }: Props) {
   const view = views.find((view) => current === "events" && view.query === query.trim());
   // From a view, Events is the way back to all of them.
   const open = (screen: ScreenName) => (view && screen === current ? showEvents("") : show(screen));
+  const failedTests = useTestStatus().data?.scenarios.filter((it) => it.passed === false) ?? [];
   const [helping, setHelping] = useState(false);
   useCommand("help", () => setHelping(true));
 
@@ -45,6 +48,7 @@ export function Sidebar({ current, query }: Props) {
     },
     { screen: "deliveries", label: "Delivery log", icon: ScrollText },
     { screen: "routes", label: "Routes", icon: Split, amount: routes.length },
+    { screen: "tests", label: "Tests", icon: FlaskConical, amount: failedTests.length, bad: true },
   ];
 
   return (

@@ -10,6 +10,7 @@ const ATTENTION: Record<ScreenName, Attention> = {
   deadLetters: "dead_letters",
   deliveries: "elsewhere",
   routes: "elsewhere",
+  tests: "elsewhere",
   settings: "elsewhere",
 };
 

@@ -122,6 +122,14 @@ export type Commands = {
   run_dead_letter_job: { args: [{ work: DeadLetterJob }], reply: DeadLetterReport },
   provider_payload: { args: [{ account: AccountId, id: string }], reply: string },
   provider_attempts: { args: [{ account: AccountId, id: string }], reply: Array<ProviderAttempt> },
+  project_tests: { args: [{ choice: ProjectChoice }], reply: ProjectTests },
+  start_tests: { args: [{ source: TestSource, record: boolean, seed: number | null }], reply: null },
+  stop_tests: { args: [], reply: null },
+  test_status: { args: [], reply: TestStatus },
+  test_report: { args: [{ scenario: number }], reply: ScenarioReport | null },
+  start_stepping: { args: [{ scenario: number }], reply: null },
+  send_next_step: { args: [], reply: null },
+  export_test_reports: { args: [], reply: Exported },
   set_notifications: { args: [{ notifications: Notifications }], reply: null },
   snooze: { args: [{ minutes: number | null }], reply: null },
   test_notification: { args: [], reply: boolean },
@@ -357,6 +365,35 @@ accounts: boolean,
  */
 deliveries: boolean, };
 
+/**
+ * The shortest run that was found to fail.
+ */
+export type ChaosFailure = {
+/**
+ * Such as "`invoice.paid` sent twice: credit is 10, expected 5."
+ */
+message: string, seed: number,
+/**
+ * A command for a POSIX shell that repeats the test.
+ */
+command: string,
+/**
+ * The requests of one step were sent at once.
+ */
+steps: Array<Array<SentRequest>>,
+/**
+ * The same events, once each and in order.
+ */
+orderly: Array<SentRequest>,
+/**
+ * Between the state after `orderly` and the state after `steps`.
+ */
+differences: Array<Difference>,
+/**
+ * How many requests the run had before it was shrunk.
+ */
+shrunk_from: number, };
+
 export type CheckReport = { target: string,
 /**
  * `None` if there was no event, and a small sample was sent instead.
@@ -374,6 +411,40 @@ summary: string,
  * In the order sent. If the handler refuses the correct request, that is the only one.
  */
 probes: Array<ProbeResult>, };
+
+export type CheckedRequest = {
+/**
+ * How the answer is not the expected one. `None` if it passed.
+ */
+mismatch: string | null,
+/**
+ * Between the expected body and the answer's.
+ */
+differences: Array<Difference>,
+/**
+ * Its answer was recorded in place of the expected one.
+ */
+is_updated: boolean,
+/**
+ * Its place in the scenario. The first is 0.
+ */
+index: number, id: string, event_type: string | null,
+/**
+ * It was sent again because it had got no 2xx.
+ */
+is_retry: boolean,
+/**
+ * `None` if there was no answer.
+ */
+status: number | null,
+/**
+ * Why there was no complete answer.
+ */
+fault: string | null,
+/**
+ * The start of the answer's body.
+ */
+reply: string, duration_ms: number, };
 
 /**
  * What `creel doctor` found. It holds no secret, no event and no user's name, and of a URL only
@@ -691,6 +762,19 @@ tray: boolean,
 starts_at_login: boolean | null, };
 
 export type Destination = "routes" | { "route": RouteId } | { "target": RouteDraft };
+
+/**
+ * A value that is not what it should be.
+ */
+export type Difference = {
+/**
+ * Such as `customers.0.credit` or `line 3`. It is empty for the whole text.
+ */
+path: string,
+/**
+ * `None` on the side that has nothing there.
+ */
+expected: string | null, actual: string | null, };
 
 /**
  * How current Creel's copy of one account's DLQ is.
@@ -1376,6 +1460,25 @@ export type Problem = { since: Timestamp, code: ErrorCode, message: string, next
 
 export type ProjectAction = "add" | "update" | "keep";
 
+export type ProjectChoice = { file: TypedPath,
+/**
+ * The name of one test. `None` is all of them.
+ */
+test: string | null,
+/**
+ * Adds chaos to the tests that do not ask for it.
+ */
+chaos: boolean,
+/**
+ * A typed one signs for the tests that name no variable for their secret. An endpoint's signs
+ * for all.
+ */
+secret: TestSecret | null, variables: { [key in string]: Secret },
+/**
+ * The fingerprint of the consent that the user has given.
+ */
+agreed: string | null, };
+
 export type ProjectPart = "scheme" | "endpoint" | "route" | "view";
 
 /**
@@ -1424,6 +1527,19 @@ differences: Array<string>,
  * It updates something that this file did not create, so the user must be asked first.
  */
 overwrites: boolean, };
+
+/**
+ * What the window shows before it runs a project's tests.
+ */
+export type ProjectTests = {
+/**
+ * The file's whole path.
+ */
+path: string,
+/**
+ * Of all its tests. The fields below are about the chosen ones.
+ */
+names: Array<string>, chosen: Array<TestOutline>, variables: Array<string>, consent: Consent, };
 
 /**
  * One attempt by the provider to deliver a message.
@@ -1950,6 +2066,38 @@ notes: Array<string>,
  */
 warnings: Array<string>, };
 
+export type ScenarioReport = { name: string, passed: boolean,
+/**
+ * A sentence, such as "9 requests passed, and so did 30 runs of chaos."
+ */
+summary: string,
+/**
+ * The orderly run. It is empty if `problem` came before it.
+ */
+requests: Array<CheckedRequest>,
+/**
+ * How many runs of chaos were made, without those that shrank a failure.
+ */
+runs: number, failure: ChaosFailure | null,
+/**
+ * Why the test could not go on, such as a command that failed.
+ */
+problem: CreelError | null,
+/**
+ * What was not checked, and other things that the user should know.
+ */
+notes: Array<string>, duration_ms: number, };
+
+export type ScenarioRow = { name: string,
+/**
+ * The project's test that it belongs to.
+ */
+test: string | null, target: string, has_reset: boolean,
+/**
+ * `None` until its report is ready.
+ */
+passed: boolean | null, };
+
 /**
  * A way of signing a webhook.
  */
@@ -2077,6 +2225,31 @@ status: number | null, by: AnsweredBy,
  */
 explanation: string, };
 
+/**
+ * One request of a scenario, and the handler's answer.
+ */
+export type SentRequest = {
+/**
+ * Its place in the scenario. The first is 0.
+ */
+index: number, id: string, event_type: string | null,
+/**
+ * It was sent again because it had got no 2xx.
+ */
+is_retry: boolean,
+/**
+ * `None` if there was no answer.
+ */
+status: number | null,
+/**
+ * Why there was no complete answer.
+ */
+fault: string | null,
+/**
+ * The start of the answer's body.
+ */
+reply: string, duration_ms: number, };
+
 export type SentSample = {
 /**
  * The stored events, in their order.
@@ -2160,6 +2333,21 @@ export type Source = "queue" | "feed" | "log" | "push";
  */
 export type Standing = "delivered" | "pending" | "handled_here" | "never_handled" | "unknown";
 
+export type StepOutcome = { requests: Array<SentRequest>,
+/**
+ * What the state command printed afterwards.
+ */
+state: string | null, };
+
+/**
+ * A failure that is being sent again, one step at a time.
+ */
+export type Stepping = { scenario: number,
+/**
+ * The reset, which has no requests, and then each step that has been answered.
+ */
+done: Array<StepOutcome>, problem: CreelError | null, };
+
 /**
  * Where the data is, and how much there is.
  */
@@ -2223,6 +2411,28 @@ untouched: number,
 error: CreelError | null, };
 
 /**
+ * What a test is doing at this moment.
+ */
+export type TestActivity = {
+/**
+ * A sentence, such as "Run 3 of 30: the reverse order."
+ */
+message: string,
+/**
+ * How much of that is done, and of how much. `None` where the whole is not known.
+ */
+progress: [number, number] | null, };
+
+/**
+ * The fields without a comment are those of `TestPlan`.
+ */
+export type TestChoices = { scenarios: Array<TypedPath>, folder: TypedPath, target: TestTarget,
+/**
+ * `None` leaves a route its own secret.
+ */
+secret: TestSecret | null, import: ImportOptions, set: Array<string>, ignore: Array<string>, fresh_time: boolean, reset: string | null, state: string | null, settle_ms: number, mode: TestMode, seed: number | null, };
+
+/**
  * The provider's response to a test event.
  */
 export type TestEvent = { event_id: string | null,
@@ -2234,6 +2444,30 @@ queued: boolean,
  * Other endpoints that the provider says it queued the event for. There should be none.
  */
 others: Array<string>, };
+
+export type TestMode = "compare" | "update" | { "chaos": { runs: number | null, } };
+
+export type TestOutline = { name: string, scenarios: Array<string>, target: string, chaos: boolean, secret_env: string | null, };
+
+export type TestSecret = { "typed": Secret } | { "endpoint": EndpointId };
+
+export type TestSource = { "chosen": TestChoices } | { "project": ProjectChoice };
+
+export type TestStatus = {
+/**
+ * It is different for each run.
+ */
+number: number, scenarios: Array<ScenarioRow>,
+/**
+ * Set while the run goes on. It is about the first scenario that has no verdict.
+ */
+activity: TestActivity | null, stepping: Stepping | null,
+/**
+ * Whether the run, a reset or a step is going on.
+ */
+is_busy: boolean, };
+
+export type TestTarget = { "route": RouteId } | { "other": RouteSettings };
 
 /**
  * A moment on the wall clock, to the millisecond. RFC 3339 in UTC when written out.

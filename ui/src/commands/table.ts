@@ -107,6 +107,22 @@ const SENDING = {
   addRoute: { does: "Add a route…", also: "new forward" },
 } satisfies Record<string, Command>;
 
+const TESTS = {
+  chooseScenarios: { does: "Test a handler…", also: "scenarios stories chaos run" },
+  testProject: { does: "Run a project's tests…", also: "creel.toml chaos" },
+  runTests: { does: "Run the tests again", keys: ["r"] },
+  stopTests: { does: "Stop the test", keys: ["q"], also: "cancel steps" },
+  recordAnswers: { does: "Record the answers…", also: "update expected test" },
+  exportJunit: { does: "Export the results as JUnit XML", also: "tests save file" },
+  showFailure: { does: "Show the failing order", keys: ["f"], also: "chaos" },
+  showSteps: { does: "Show the steps", keys: ["d"], also: "debugger breakpoint" },
+  showRequests: { does: "Show the orderly run", keys: ["a"], also: "requests answers" },
+  nextStep: { does: "Send the next step", keys: ["s"], also: "debugger reset start" },
+  restartSteps: { does: "Start the steps again", keys: ["S"], also: "reset" },
+  repeatSeed: { does: "Run with the failure's seed", keys: ["R"], also: "repeat" },
+  copyTestCommand: { does: "Copy the failure's command", keys: ["y"] },
+} satisfies Record<string, Command>;
+
 const ENDPOINTS = {
   pollNow: { does: "Poll {} now", also: "endpoint refresh" },
   pauseEndpoint: { does: "Pause {}", also: "endpoint polling" },
@@ -148,6 +164,7 @@ const WINDOW = {
   deliveries: { does: "Go to the Delivery log", keys: ["4"] },
   routes: { does: "Go to Routes", keys: ["5"] },
   settings: { does: "Go to Settings", keys: ["6", "Mod+,"], also: "preferences retention" },
+  tests: { does: "Go to Tests", keys: ["7"], also: "chaos scenarios" },
   openView: { does: "Go to the view {}", also: "saved" },
   editView: { does: "Edit the view {}…", also: "saved rename" },
   deleteView: { does: "Delete the view {}", also: "saved remove" },
@@ -156,7 +173,16 @@ const WINDOW = {
   quit: { does: "Quit Creel", keys: ["Mod+q"], also: "exit close" },
 } satisfies Record<string, Command>;
 
-const ALL = { ...EVENT, ...READING, ...LIST, ...SENDING, ...ENDPOINTS, ...SETTINGS, ...WINDOW };
+const ALL = {
+  ...EVENT,
+  ...READING,
+  ...LIST,
+  ...SENDING,
+  ...TESTS,
+  ...ENDPOINTS,
+  ...SETTINGS,
+  ...WINDOW,
+};
 
 export type CommandName = keyof typeof ALL;
 
@@ -168,6 +194,7 @@ export const GROUPS = Object.entries({
   List: LIST,
   Reading: READING,
   Sending: SENDING,
+  Tests: TESTS,
   Endpoints: ENDPOINTS,
   Window: WINDOW,
   Settings: SETTINGS,

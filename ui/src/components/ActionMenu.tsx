@@ -34,7 +34,7 @@ export function ActionMenu({ label, compact = false, subject, actions }: Props) 
         {compact ? <Ellipsis /> : <ChevronDown />}
       </Menu.Trigger>
       <Menu.Portal>
-        <Menu.Positioner sideOffset={4} align={compact ? "end" : "start"}>
+        <Menu.Positioner className="menu-place" sideOffset={4} align={compact ? "end" : "start"}>
           <Menu.Popup className="menu">
             {actions.filter((action) => action !== false).map(entry)}
           </Menu.Popup>

@@ -56,7 +56,7 @@ export function FormModal(props: FormProps) {
   // A request in flight cannot be cancelled, and the user has to see its result.
   const cancel = () => submit.isPending || onClose();
   return (
-    <Modal title={title} onClose={cancel}>
+    <Modal title={title} wide={props.wide} onClose={cancel}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

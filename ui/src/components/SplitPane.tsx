@@ -3,16 +3,22 @@ import { usePreference } from "./usePreference";
 import "./layout.css";
 
 // The detail pane's share of the width, in percent, so that it suits any size of window.
-const [MIN, DEFAULT, MAX] = [25, 40, 70];
+const USUAL = { storedAs: "detail-share", min: 25, initial: 40, max: 70 };
+const BESIDE_NARROW_LIST = { storedAs: "wide-detail-share", min: 50, initial: 74, max: 84 };
 const KEY_STEPS: Record<string, number> = { ArrowLeft: 2, ArrowRight: -2 };
 
-const clamp = (share: number) => Math.min(MAX, Math.max(MIN, share));
+interface Props {
+  list: ReactNode;
+  detail: ReactNode;
+  /** For a list of names, whose detail is the main thing on the screen. */
+  isListNarrow?: boolean;
+}
 
 /** A list, and beside it the detail of its selection when there is one. */
-export function SplitPane({ list, detail }: { list: ReactNode; detail: ReactNode }) {
-  const [share, setShare] = usePreference("detail-share", (stored) =>
-    clamp(Number(stored) || DEFAULT),
-  );
+export function SplitPane({ list, detail, isListNarrow }: Props) {
+  const { storedAs, min, initial, max } = isListNarrow ? BESIDE_NARROW_LIST : USUAL;
+  const clamp = (share: number) => Math.min(max, Math.max(min, share));
+  const [share, setShare] = usePreference(storedAs, (stored) => clamp(Number(stored) || initial));
   const whole = useRef<HTMLDivElement>(null);
 
   function drag(event: PointerEvent) {
@@ -28,7 +34,9 @@ export function SplitPane({ list, detail }: { list: ReactNode; detail: ReactNode
 
   return (
     <div className="split" ref={whole}>
-      <div className="split-list">{list}</div>
+      <div className="split-list" data-narrow={isListNarrow}>
+        {list}
+      </div>
       {detail && (
         <>
           <hr
@@ -36,8 +44,8 @@ export function SplitPane({ list, detail }: { list: ReactNode; detail: ReactNode
             tabIndex={0}
             aria-label="Width of the detail pane"
             aria-orientation="vertical"
-            aria-valuemin={MIN}
-            aria-valuemax={MAX}
+            aria-valuemin={min}
+            aria-valuemax={max}
             aria-valuenow={Math.round(share)}
             onPointerDown={(event) => {
               event.preventDefault();

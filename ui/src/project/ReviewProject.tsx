@@ -8,9 +8,9 @@ import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
 import { plural } from "../format/amount";
 import { listed } from "../format/list";
+import { ConsentCallout } from "./ConsentCallout";
 import { Steps } from "./Steps";
 import { type Values, VariableFields } from "./VariableFields";
-import "./project.css";
 
 interface Props {
   /** The plan with no variable given. */
@@ -68,18 +68,9 @@ export function ReviewProject({ first, onClose }: Props) {
       <p className="hint">
         Nothing is removed.
         {plan.tests > 0 &&
-          ` The file also has ${plural(plan.tests, "test")}, which this does not run.`}
+          ` The file also has ${plural(plan.tests, "test")}, which you can run on the Tests screen.`}
       </p>
-      {plan.consent && (
-        <Callout tone="warning" title="This file asks Creel to do this">
-          <ul className="project-terms">
-            {plan.consent.sentences.map((sentence, index) => (
-              <li key={index}>{sentence}</li>
-            ))}
-          </ul>
-          <CheckField label="I trust this file to do that" {...trust} />
-        </Callout>
-      )}
+      {plan.consent && <ConsentCallout consent={plan.consent} {...trust} />}
       {overwritten.length > 0 && (
         <Callout tone="warning" title="The file would change what it did not create">
           <p>That is {listed(overwritten.map(({ part, name }) => `the ${part} ${name}`))}.</p>

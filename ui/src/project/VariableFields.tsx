@@ -17,7 +17,7 @@ interface Props {
   asked: MissingVariable[];
   values: Values;
   onChange: (values: Values) => void;
-  onPasted: (values: Values) => Promise<void>;
+  onPasted?: (values: Values) => Promise<void>;
 }
 
 /** The window does not have the environment of the user's shell, so it asks for the variables. */
@@ -37,7 +37,7 @@ export function VariableFields({ names, asked, values, onChange, onPasted }: Pro
       if (foundNames.length === 0) return setHint(pasted.trim() ? NONE : HINT);
       setHint(`Creel will use ${listed(foundNames)}.`);
       onChange({ ...values, ...found });
-      await onPasted({ ...values, ...found });
+      await onPasted?.({ ...values, ...found });
     } catch (thrown) {
       const { message, next_step } = asCreelError(thrown);
       if (latest.current === pasted) setHint(`${message} ${next_step}`);

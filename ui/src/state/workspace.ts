@@ -7,6 +7,7 @@ export const SCREENS = [
   "deadLetters",
   "deliveries",
   "routes",
+  "tests",
   "settings",
 ] as const;
 

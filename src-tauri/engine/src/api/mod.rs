@@ -25,6 +25,7 @@ mod schemes;
 mod search;
 mod secrets;
 mod settings;
+mod testing;
 mod transfer;
 
 use std::{
