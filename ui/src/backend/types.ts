@@ -1473,7 +1473,7 @@ chaos: boolean,
  * A typed one signs for the tests that name no variable for their secret. An endpoint's signs
  * for all.
  */
-secret: TestSecret | null, variables: { [key in string]: Secret },
+secret: TestSecret | null, variables: { [key in string]: string },
 /**
  * The fingerprint of the consent that the user has given.
  */
