@@ -122,6 +122,32 @@ test("saving never touches a folder that has files, and leaves nothing when it f
   expect(readFileSync(at("notes.txt"), "utf8")).toBe("mine");
 });
 
+test("redaction finds a credential and a name again, however a body writes them", async ({
+  creel,
+}) => {
+  const headers = [
+    ["authorization", "Bearer opaque1234567"],
+    ["x-session-id", "visit12345678"],
+  ];
+  const fields = (name, loud, [echo, password, basic, fragment]) => ({
+    customer_name: name,
+    note: `For ${loud}`,
+    echo,
+    visit: "visit12345678",
+    database: `postgres://app:${password}@db.example.com/shop`,
+    sent: `Basic ${basic}`,
+    link: `https://example.com/back#id_token=${fragment}`,
+  });
+  const secrets = ["opaque1234567", "hunter2", "YXBwOmh1bnRlcjI=", "abc"];
+  const body = JSON.stringify(fields("Zoë Müller", "ZOË MÜLLER", secrets));
+  await store(creel, [{ id: "a", headers, body }]);
+
+  const { bodies } = await save(creel, "redacted", "--redact");
+
+  const standIns = [4, 1, 2, 3].map((number) => `redacted000${number}`);
+  expect(JSON.parse(bodies[0])).toEqual(fields("NameA NameB", "NameA NameB", standIns));
+});
+
 test("more events than a scenario can have are refused", async ({ creel }) => {
   await store(
     creel,

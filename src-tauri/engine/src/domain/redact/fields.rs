@@ -31,6 +31,7 @@ const NAME: &[&str] = &[
     "legalname",
     "fullname",
     "nameoncard",
+    "cardholder",
     "shopowner",
 ];
 const STREET: &[&str] = &[

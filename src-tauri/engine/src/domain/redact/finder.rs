@@ -38,6 +38,16 @@ impl Finder {
         Ok(Self { known: Some(found.into_known()?), logins, stand_ins, ..Self::default() })
     }
 
+    /// A header such as `x-auth-type` or `x-session-id` is only named like a credential.
+    pub(super) fn add_credential(&mut self, name: &str, value: &str) {
+        const MIN_LENGTH: usize = 12;
+        let secret = patterns::without_prefix(value.rsplit(' ').next().unwrap_or(value));
+        let is_random = secret.len() >= MIN_LENGTH && secret.contains(char::is_numeric);
+        if is_random && !Field::named(name).is_identifier() {
+            self.found.add(PersonalKind::Token, secret);
+        }
+    }
+
     /// Replaces the whole of `text`, if the name of its field says what it is.
     pub(super) fn by_field(&mut self, field: &Field, text: &str) -> Option<Edit> {
         let value = text.trim();

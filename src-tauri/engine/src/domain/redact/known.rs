@@ -51,6 +51,11 @@ impl Found {
             _ => Reach::Sentences,
         };
         self.insert(value, kind, reach);
+        // The search ignores case only for the letters of ASCII.
+        if reach == Reach::Everywhere && kind != Token && !value.is_ascii() {
+            self.insert(&value.to_lowercase(), kind, reach);
+            self.insert(&value.to_uppercase(), kind, reach);
+        }
         match kind {
             Name => {
                 let words = value.split([' ', ',']).filter(|it| it.starts_with(char::is_uppercase));

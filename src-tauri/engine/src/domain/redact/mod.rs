@@ -23,7 +23,7 @@ use finder::Finder;
 use walk::Walk;
 
 use super::{
-    basics::{Headers, Result, to_bytes, to_text},
+    basics::{Headers, Result, credential_in, names_a_credential, to_bytes, to_text},
     body::{decompressed, is_compressed},
     model::PersonalField,
     records::{Message, Request},
@@ -50,6 +50,18 @@ pub(crate) enum BodyChange {
 type Edit = (Range<usize>, String);
 
 impl Survey {
+    /// Call this before a request's credentials are taken out, because a body may repeat them.
+    pub(crate) fn add_credentials(&mut self, Message { headers, request, .. }: &Message) {
+        let in_headers = headers.iter().filter(|(name, _)| names_a_credential(name));
+        let pairs = request.query.iter().flat_map(|query| query.split('&'));
+        let in_query = pairs.filter(|pair| credential_in(pair).is_some());
+        in_headers.for_each(|(name, value)| self.0.add_credential(name, value));
+        for (name, value) in in_query.flat_map(|pair| url::form_urlencoded::parse(pair.as_bytes()))
+        {
+            self.0.add_credential(&name, &value);
+        }
+    }
+
     pub(crate) fn add(&mut self, message: &Message) {
         redact(message, &mut self.0);
     }

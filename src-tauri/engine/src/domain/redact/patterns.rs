@@ -1,6 +1,6 @@
 //! The personal data that its shape gives away, wherever it is.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
 use regex::Regex;
 
@@ -23,6 +23,8 @@ static PATTERNS: LazyLock<Vec<(PersonalKind, Regex)>> = LazyLock::new(|| {
         (Token, r"(?-u:\b)(eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)".into()),
         (Token, r"(?-u:\b)(AKIA[A-Z0-9]{16})(?-u:\b)".into()),
         (Token, r"Bearer ([A-Za-z0-9+/_.~-]{16,}=*)".into()),
+        (Token, r"^Basic ([A-Za-z0-9+/]{8,}[0-9=][A-Za-z0-9+/]*=*)$".into()),
+        (Token, r"://[^\s:/@]*:([^\s/@]+)@".into()),
         // Anyone who has one of these links can post to the channel, or read the invoice.
         (Token, r"//(?:hooks\.slack|invoice\.stripe|pay\.stripe)\.com/(?:[A-Za-z0-9_-]+/)*?([A-Za-z0-9_-]{24,})".into()),
     ];
@@ -38,6 +40,14 @@ pub(super) fn find(text: &str) -> Vec<(PersonalKind, Range<usize>)> {
             values.filter(|it| is_real(*kind, it.as_str(), &text[it.end()..])).map(|it| it.range());
         found.extend(ranges.map(|range| (*kind, range)));
     }
+    // A password and the host after it look like an email.
+    let passwords = HashSet::<_>::from_iter(
+        found.iter().filter(|(kind, _)| *kind == Token).map(|(_, range)| range.end),
+    );
+    found.retain(|(kind, range)| {
+        let at_sign = || text[range.clone()].find('@').map(|at| range.start + at);
+        *kind != Email || !at_sign().is_some_and(|at| passwords.contains(&at))
+    });
     found
 }
 

@@ -156,10 +156,10 @@ pub(super) fn multipart<'a>(outer: &Field, body: &'a str, boundary: &str) -> Vec
     parts.map(|(field, written)| Value { field, written, escapes: Escapes::None }).collect()
 }
 
-/// The queries of the URLs in `text`, and the text around them.
+/// The queries and the fragments of the URLs in `text`, and the text around them.
 pub(super) fn prose<'a>(outer: &Field, text: &'a str) -> Vec<Value<'a>> {
     static QUERY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"\?[\w.%\[\]-]+=[^\s"'<>#|)]*"#).expect("a valid pattern"));
+        LazyLock::new(|| Regex::new(r#"[?#][\w.%\[\]-]+=[^\s"'<>#|)]*"#).expect("a valid pattern"));
     let around = |written| Value {
         field: Field { role: Role::Fragment, ..outer.clone() },
         written,

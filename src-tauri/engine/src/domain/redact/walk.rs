@@ -54,7 +54,7 @@ impl<'a> Walk<'a> {
         }
         match self.finder.by_field(field, text) {
             Some(edit) => vec![edit],
-            None if text.contains(['?', '%']) => self.values(text, syntax::prose(field, text)),
+            None if text.contains(['?', '#', '%']) => self.values(text, syntax::prose(field, text)),
             None => self.finder.search(field, text),
         }
     }

@@ -10,7 +10,10 @@ use std::path::Path;
 
 use self::{layout::Layout, new_folder::NewFolder, select::Selection};
 use crate::{
-    domain::{Error, ErrorCode, Message, Progress, Result, SavedScenario, TakenCredentials},
+    domain::{
+        Error, ErrorCode, Message, Progress, Result, SavedScenario, TakenCredentials,
+        redact::Survey,
+    },
     store::{Connection, search::Search, state::schemes},
 };
 
@@ -24,9 +27,12 @@ pub(crate) fn save(
 ) -> Result<SavedScenario> {
     let destination = NewFolder::check(folder)?;
     let Selection { mut messages, left_out } = select::select(db, search, progress)?;
-    let mut credentials = TakenCredentials::default();
-    messages.iter_mut().for_each(|message| trim::trim(message, &mut credentials));
-    let personal = privacy::examine(&mut messages, redact, progress)?;
+    let (mut credentials, mut survey) = (TakenCredentials::default(), Survey::default());
+    for message in &mut messages {
+        survey.add_credentials(message);
+        trim::trim(message, &mut credentials);
+    }
+    let personal = privacy::examine(survey, &mut messages, redact, progress)?;
     let layout = Layout::of(&messages);
     let own_schemes = schemes::own(db)?;
     destination.write(layout.files(), |written| {

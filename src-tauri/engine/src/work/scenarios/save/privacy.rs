@@ -23,11 +23,11 @@ pub(super) struct Personal {
 
 /// Changes the messages only with `redact`.
 pub(super) fn examine(
+    mut survey: Survey,
     messages: &mut [Message],
     redact: bool,
     progress: &Progress,
 ) -> Result<Personal> {
-    let mut survey = Survey::default();
     for message in &*messages {
         stop_if_cancelled(progress)?;
         survey.add(message);
