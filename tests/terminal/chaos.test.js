@@ -113,10 +113,13 @@ test("the printed command repeats the test, and holds no credential", async ({
   run,
 }) => {
   handler.answer = billing(state, { noDeduplication: true });
-  const [first] = (await run(...state.flags, "-H", "Authorization: Bearer s3cret")).lines(
-    "failure",
-  );
+  const reset = `${state.reset[1]} # postgres://app:s3cret@localhost/app`;
+  const flags = ["--reset", reset, ...state.flags.slice(2), "--ignore", "key:id"];
+  const result = await run(...flags, "-H", "Authorization: Bearer s3cret");
+  const [first] = result.lines("failure");
   expect(first.command).not.toContain("s3cret");
+  expect(first.command).toContain("--ignore key:id");
+  expect(result.lines("scenario")[0].notes.join()).toContain("in place of [hidden]");
   const env = { ...SIGNED, PATH: `${dirname(CREEL_BIN)}:${process.env.PATH}` };
   const [second] = (await creel.spawn("sh", ["-c", first.command], env).exited).lines("failure");
   expect(second).toMatchObject({ seed: first.seed, order: first.order, command: first.command });
@@ -124,11 +127,11 @@ test("the printed command repeats the test, and holds no credential", async ({
 
 test("a seed decides the orders", async ({ handler, run }) => {
   const sent = async (seed) => {
-    await run("--seed", seed, "--runs", "7");
+    await run("--seed", seed, "--runs", "8");
     // The sweeps before them have races, whose requests arrive in any order.
     return handler.requests
       .splice(0)
-      .slice(36)
+      .slice(40)
       .map(({ body }) => JSON.parse(body).id);
   };
   const first = await sent("1");
@@ -174,6 +177,78 @@ test("a state that is not repeatable is told from a failure, and can be ignored"
   expect((await run(...state.flags, "--ignore", "updated_at", "--runs", "5")).status).toBe(0);
 });
 
+test("a state that changes with time is not blamed on an order", async ({
+  handler,
+  state,
+  run,
+}) => {
+  const problem = async () => {
+    const result = await run(...state.flags);
+    expect([result.status, result.lines("failure")]).toEqual([1, []]);
+    return result.lines("scenario")[0].problem.message;
+  };
+  const change = (fields) => state.change((it) => Object.assign(it, fields));
+  const ORDERLY = 2 * EVENTS.length;
+
+  // Both orderly runs fall in the same second.
+  handler.answer = () => {
+    change({ second: handler.requests.length > ORDERLY ? 2 : 1 });
+    return 200;
+  };
+  expect(await problem()).toContain("After the same orderly run, second is 2, expected 1.");
+
+  // The work of the first run of chaos ends only once its state has been read.
+  handler.requests.length = 0;
+  handler.answer = () => {
+    change({ done: handler.requests.length <= ORDERLY });
+    return 200;
+  };
+  state.flags[3] += `; echo '{"done":true}' > '${state.file}'`;
+  expect(await problem()).toContain("with no further request, done is true, expected false.");
+});
+
+test("each pair of neighbours races, whatever the seed is", async ({ handler, state, run }) => {
+  const open = new Set();
+  handler.answer = async ({ body }) => {
+    const { id } = JSON.parse(body);
+    open.add(id);
+    if (open.has("evt_paid") && open.has("evt_noise")) state.change((it) => (it.lost = 1));
+    await sleep(20);
+    open.delete(id);
+    return 200;
+  };
+  const [failure] = (await run(...state.flags, "--runs", "6")).lines("failure");
+  expect(failure.message).toMatch(/^`invoice.paid` and `customer.updated` sent at once/);
+});
+
+test("a handler that answers 409 while it works is retried after --settle", async ({
+  creel,
+  handler,
+}) => {
+  let busyUntil = 0;
+  handler.answer = () => {
+    if (Date.now() < busyUntil) return 409;
+    busyUntil = Date.now() + 700;
+    return 200;
+  };
+  const scenario = writeScenario(join(creel.folder, "one"), EVENTS.slice(0, 1));
+  const args = ["test", scenario, "-f", handler.url, "--chaos", "--runs", "1", "--settle", "750ms"];
+  expect((await creel.run(args, SIGNED)).status).toBe(0);
+});
+
+test("the status that a scenario expects for a repeat is accepted for any repeat", async ({
+  creel,
+  handler,
+  state,
+}) => {
+  handler.answer = billing(state, { onRepeat: 409 });
+  const statuses = [200, 409];
+  const entry = () => `expect_status = ${statuses.shift()}`;
+  const scenario = writeScenario(join(creel.folder, "twice"), [EVENTS[1], EVENTS[1]], { entry });
+  const args = ["test", scenario, "-f", handler.url, "--chaos", "--runs", "5", ...state.flags];
+  expect((await creel.run(args, SIGNED)).status).toBe(0);
+});
+
 test("commands that fail, or that show nothing, are reported", async ({ state, run }) => {
   const scenario = async (...args) => (await run("--runs", "1", ...args)).lines("scenario")[0];
   expect((await scenario("--reset", "echo no such table >&2; exit 3")).problem.message).toMatch(
@@ -215,4 +290,13 @@ test("--step sends the failing order again, a step for each Enter", async ({
   await terminal.type("send step 2", "");
   expect((await terminal.exited).status).toBe(1);
   expect(state.read().credit).toBe(10);
+});
+
+test("Ctrl-C ends --step while it waits", async ({ creel, command, handler, state }) => {
+  handler.answer = billing(state, { noDeduplication: true });
+  const terminal = creel.startOnTerminal([...command, ...state.flags, "--step"], SIGNED);
+  await terminal.until("its question", () => terminal.stdout.includes("press Enter to reset"));
+  terminal.child.stdin.write("\x03");
+  await terminal.exited;
+  expect(terminal.stdout).toContain("1 of 1 scenario failed.");
 });

@@ -241,14 +241,51 @@ print(json.dumps([root.attrib] + [[it.get("name"), it.findtext("failure")] for i
   ]);
 });
 
-test("a test that is stopped fails", async ({ creel, handler, scenario }) => {
-  handler.answer = () => new Promise(() => {});
+test("a test that is stopped or cannot start fails, also in its JUnit file", async ({
+  creel,
+  handler,
+  scenario,
+  run,
+}) => {
   const file = join(creel.folder, "junit.xml");
-  const running = creel.start(["test", scenario, "-f", handler.url, "--junit", file], SIGNED);
-  await handler.received(1);
+  const totals = () => readFileSync(file, "utf8").match(/<testsuites .*/)[0];
+  await run(scenario, "--junit", file);
+  expect(totals()).toContain('errors="0"');
+  await run("missing", "--junit", file);
+  expect(totals()).toContain('errors="1"');
+
+  handler.answer = () => (handler.requests.length > 6 ? new Promise(() => {}) : 200);
+  const args = ["test", scenario, scenario, scenario, "-f", handler.url, "--junit", file];
+  const running = creel.start(args, SIGNED);
+  await handler.received(7);
   const { status, stderr } = await running.stop("SIGINT");
   expect(status).toBe(1);
   expect(stderr).toContain("stopped before its end");
+  expect(totals()).toMatch(/tests="5".* errors="2"/);
+});
+
+test("stopping a test ends its command, and the programs that this has started", async ({
+  creel,
+  handler,
+  scenario,
+}) => {
+  const file = join(creel.folder, "pid");
+  const reset = `sh -c 'sleep 60 & echo $! > "$0"; wait' '${file}'; true`;
+  const running = creel.start(["test", scenario, "-f", handler.url, "--reset", reset], SIGNED);
+  const started = () => existsSync(file) && readFileSync(file, "utf8").trim();
+  const pid = await running.until("the command", started);
+  await running.stop();
+  const state = async () => (await creel.spawn("ps", ["-o", "stat=", "-p", pid]).exited).stdout;
+  await expect.poll(state).toMatch(/^(Z.*)?\s*$/);
+});
+
+test("the scenario in the current folder has that folder's name", async ({
+  creel,
+  handler,
+  scenario,
+}) => {
+  const result = await creel.runIn(scenario, ["test", ".", "--json", "-f", handler.url], SIGNED);
+  expect(result.lines("scenario")).toMatchObject([{ scenario: "orders", passed: true }]);
 });
 
 test.for([

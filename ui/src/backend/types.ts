@@ -2068,7 +2068,7 @@ warnings: Array<string>, };
 
 export type ScenarioReport = { name: string, passed: boolean,
 /**
- * A sentence, such as "9 requests passed, and so did 30 runs of chaos."
+ * A sentence, such as "9 requests passed in order, and in 30 runs of chaos."
  */
 summary: string,
 /**

@@ -31,9 +31,12 @@ pub(crate) fn is_yes(question: &str) -> Result<bool> {
     Ok(matches!(answer(&format!("{question} [y/N]"))?.trim().to_lowercase().as_str(), "y" | "yes"))
 }
 
-/// Returns when the user presses Enter.
-pub(crate) fn pause(sentence: &str) -> Result {
-    answer(sentence).map(drop)
+/// Returns when the user presses Enter. The future can be dropped, as after Ctrl-C.
+pub(crate) async fn pause(sentence: String) -> Result {
+    let (sender, answered) = tokio::sync::oneshot::channel();
+    // The runtime would wait for a thread of its own before the program could exit.
+    std::thread::spawn(move || drop(sender.send(answer(&sentence))));
+    answered.await.map_err(|error| unanswered(io::Error::other(error)))?.map(drop)
 }
 
 /// The index of one of `count` things that were listed with numbers from 1.

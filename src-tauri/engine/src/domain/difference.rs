@@ -111,18 +111,19 @@ fn leaves(body: &Body) -> Vec<(Path, String)> {
 }
 
 fn of_lines(expected: &str, actual: &str, ignore: &[String]) -> Vec<Difference> {
-    let is_kept =
-        |line: &&str| !field(line).is_some_and(|it| ignore.iter().any(|name| name == it.0));
-    let [expected, actual] = [expected, actual]
-        .map(|text| Vec::from_iter(text.lines().map(|it| if is_kept(&it) { it } else { "" })));
+    let is_kept = |(line, _): &(&str, usize)| {
+        !field(line).is_some_and(|(name, _)| ignore.iter().any(|it| it == name))
+    };
+    let [(expected, old_numbers), (actual, new_numbers)]: [(Vec<_>, Vec<_>); 2] =
+        [expected, actual].map(|text| text.lines().zip(1..).filter(is_kept).unzip());
     let diff = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&expected, &actual);
     let changes = diff.ops().iter().filter(|change| change.tag() != DiffTag::Equal);
     let found = changes.flat_map(|change| {
         let (old, new) = (&expected[change.old_range()], &actual[change.new_range()]);
-        (0..old.len().max(new.len())).map(move |nth| {
-            let number = change.new_range().start + nth + 1;
-            of_line(number, old.get(nth).copied(), new.get(nth).copied())
-        })
+        // A line that is missing has the number that it should have had.
+        let missing = old_numbers[change.old_range()].iter().skip(new.len());
+        let numbers = new_numbers[change.new_range()].iter().chain(missing).enumerate();
+        numbers.map(|(nth, &number)| of_line(number, old.get(nth).copied(), new.get(nth).copied()))
     });
     let mut found = Vec::from_iter(found.take(LISTED));
     if let ([only], ..=1, ..=1) = (&mut found[..], expected.len(), actual.len())
@@ -135,7 +136,9 @@ fn of_lines(expected: &str, actual: &str, ignore: &[String]) -> Vec<Difference> 
 
 fn of_line(number: usize, expected: Option<&str>, actual: Option<&str>) -> Difference {
     match (expected.and_then(field), actual.and_then(field)) {
-        (Some(old), Some(new)) if old.0 == new.0 && old.1 != new.1 => {
+        (Some(old), Some(new))
+            if old.0 == new.0 && old.1 != new.1 && ![old.1, new.1].contains(&"") =>
+        {
             difference(old.0, Some(old.1), Some(new.1))
         }
         _ => {
@@ -151,7 +154,7 @@ fn field(line: &str) -> Option<(&str, &str)> {
     let (name, value) = (name.trim(), value.trim());
     let is_name = name.starts_with(char::is_alphabetic)
         && name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
-    (is_name && !value.is_empty()).then_some((name, value))
+    is_name.then_some((name, value))
 }
 
 fn of_bytes(expected: &[u8], actual: &[u8]) -> Vec<Difference> {
@@ -228,6 +231,7 @@ mod tests {
         assert_eq!(told(old, new, &["rows"]), "at is 2, expected 1");
         assert_eq!(told("{}", r#"{"at":2}"#, &["at"]), "");
         assert_eq!(told("at: 1\nn: 1", "at: 2\nn: 2", &["at"]), "n is 2, expected 1");
+        assert_eq!(told("at =\nn = 1", "at = 2\nn = 1\nat = 3", &["at"]), "");
     }
 
     #[test]

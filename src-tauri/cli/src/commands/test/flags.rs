@@ -54,7 +54,8 @@ pub(crate) struct Test {
     /// A shell command that prints the handler's state. Each run must end in the same one
     #[arg(long, value_name = "COMMAND", help_heading = CHAOS)]
     pub(super) state: Option<String>,
-    /// How long to wait before reading the state, for a handler that works after it has answered
+    /// How long to wait before reading the state and before a retry, for a handler that works
+    /// after it has answered
     #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
     #[arg(help_heading = CHAOS)]
     pub(super) settle: Option<Duration>,

@@ -4,7 +4,7 @@ mod flags;
 mod plans;
 mod stepping;
 
-use std::{fs, path::Path};
+use std::{fs, pin::pin};
 
 use creel_engine::{ScenarioReport, TestRun, junit_report};
 pub(crate) use flags::Test;
@@ -22,24 +22,30 @@ use crate::{
 impl Test {
     pub(super) async fn run(self, flags: GlobalFlags) -> Result {
         self.check_stepping()?;
+        // However this ends early, the file must not show an earlier run, or an empty one that passed.
+        self.write_junit(&[ScenarioReport::unfinished("creel test".into())])?;
         // A mistake in the last test is reported before the first one sends anything.
         let mut runs = Vec::new();
         for plan in self.plans(&flags)? {
             runs.push(TestRun::prepare(plan).await?);
         }
-        self.junit.as_deref().map(|file| write_junit(file, &[])).transpose()?;
 
-        let mut reports = Vec::new();
+        let (mut reports, mut stop) = (Vec::new(), pin!(signals::stop_requested()?));
         let was_stopped = tokio::select! {
             ended = run_all(&runs, flags.output(), &mut reports) => ended.map(|()| false)?,
-            () = signals::stop_requested()? => true,
+            () = &mut stop => true,
         };
-        self.junit.as_deref().map(|file| write_junit(file, &reports)).transpose()?;
+        let without_result = runs.iter().flat_map(TestRun::scenario_names).skip(reports.len());
+        reports.extend(without_result.map(ScenarioReport::unfinished));
+        self.write_junit(&reports)?;
         if was_stopped {
             return Err(Exit::failed("The test was stopped before its end. Run it again."));
         }
         if self.step {
-            stepping::offer(&runs, &reports, flags.output()).await?;
+            tokio::select! {
+                ended = stepping::offer(&runs, &reports, flags.output()) => ended?,
+                () = stop => {}
+            }
         }
 
         let total = count(reports.len() as u64, "scenario");
@@ -48,6 +54,18 @@ impl Test {
             failed => return Err(Exit::failed(format!("{failed} of {total} failed."))),
         }
         Ok(())
+    }
+
+    fn write_junit(&self, reports: &[ScenarioReport]) -> Result {
+        let Some(file) = &self.junit else { return Ok(()) };
+        let xml = junit_report(reports)?;
+        let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
+        folder.and_then(|()| fs::write(file, xml)).map_err(|error| {
+            Exit::failed(format!(
+                "Creel could not write {}: {error}. Choose another file.",
+                file.display()
+            ))
+        })
     }
 }
 
@@ -62,15 +80,4 @@ async fn run_all(runs: &[TestRun], output: Output, reports: &mut Vec<ScenarioRep
         }
     }
     Ok(())
-}
-
-fn write_junit(file: &Path, reports: &[ScenarioReport]) -> Result {
-    let xml = junit_report(reports)?;
-    let folder = file.parent().map_or(Ok(()), fs::create_dir_all);
-    folder.and_then(|()| fs::write(file, xml)).map_err(|error| {
-        Exit::failed(format!(
-            "Creel could not write {}: {error}. Choose another file.",
-            file.display()
-        ))
-    })
 }

@@ -27,14 +27,12 @@ pub(super) async fn offer(runs: &[TestRun], reports: &[ScenarioReport], output: 
         runs.iter().flat_map(|run| (0..run.scenario_names().len()).map(move |at| (run, at)));
     for ((run, position), report) in scenarios.zip(reports) {
         let Some(failure) = &report.failure else { continue };
-        prompt::pause(&format!(
-            "Attach a debugger, then press Enter to reset for {}.",
-            report.name
-        ))?;
+        let name = &report.name;
+        prompt::pause(format!("Attach a debugger, then press Enter to reset for {name}.")).await?;
         run.reset().await?;
         for (number, step) in (1..).zip(&failure.steps) {
             let names = Vec::from_iter(step.iter().map(|request| request.label())).join(" and ");
-            prompt::pause(&format!("Press Enter to send step {number}: {names}."))?;
+            prompt::pause(format!("Press Enter to send step {number}: {names}.")).await?;
             let indexes = Vec::from_iter(step.iter().map(|request| request.index));
             let sent = run.send_step(position, &indexes).await?;
             output.text(|| text::testing::step(number, &sent))?;

@@ -15,12 +15,13 @@ struct Pattern {
 }
 
 /// These come first, and do one thing to every event, so the common bugs show whatever the seed is.
-const SWEEPS: [Pattern; 5] = [
+const SWEEPS: [Pattern; 6] = [
     Pattern { name: "each event twice", steps: each_twice },
     Pattern { name: "the reverse order", steps: reversed },
     Pattern { name: "each event again at the end", steps: all_again },
     Pattern { name: "each event twice at once", steps: each_twice_at_once },
     Pattern { name: "neighbouring events at once", steps: neighbours_at_once },
+    Pattern { name: "the other neighbours at once", steps: other_neighbours_at_once },
 ];
 
 /// These then take turns. They find what a sweep hides, as when a doubled payment and a doubled
@@ -69,6 +70,11 @@ fn each_twice_at_once(events: usize, _: &mut Dice) -> Vec<Vec<usize>> {
 
 fn neighbours_at_once(events: usize, _: &mut Dice) -> Vec<Vec<usize>> {
     in_order(events).chunks(2).map(<[_]>::concat).collect()
+}
+
+fn other_neighbours_at_once(events: usize, _: &mut Dice) -> Vec<Vec<usize>> {
+    let steps = in_order(events);
+    steps[..1].chunks(1).chain(steps[1..].chunks(2)).map(<[_]>::concat).collect()
 }
 
 fn shuffled(events: usize, dice: &mut Dice) -> Vec<Vec<usize>> {

@@ -28,8 +28,8 @@ fn every_order_sends_every_event_and_is_not_the_orderly_one() {
 #[test]
 fn the_sweeps_come_first_and_the_seed_decides_the_rest() {
     let drawn = |seed| Vec::from_iter(draw(3, seed).take(30).map(|(_, order)| order));
-    let sweeps = ["0 0 1 1 2 2", "2 1 0", "0 1 2 2 1 0", "00 11 22", "01 2"].map(order);
-    assert_eq!(drawn(7)[..5], sweeps);
+    let sweeps = ["0 0 1 1 2 2", "2 1 0", "0 1 2 2 1 0", "00 11 22", "01 2", "0 12"].map(order);
+    assert_eq!(drawn(7)[..6], sweeps);
     assert_eq!(drawn(7), drawn(7));
     assert_ne!(drawn(7), drawn(8));
 }
@@ -69,11 +69,9 @@ fn an_order_is_told_in_words() {
         ("01 2", "a and b sent at once"),
         ("001", "a (twice) and b sent at once"),
         ("00 0", "a sent twice at once, a sent again"),
+        ("0 1 0 0", "a sent again twice after b"),
         ("1 0 0", "a sent twice, b sent before a"),
-        (
-            "5 4 3 2 1 0",
-            "f sent before e, f sent before d, f sent before c, and 2 more such changes",
-        ),
+        ("5 4 3 2 1 0", "f sent before e, f sent before d, f sent before c, and more"),
     ] {
         assert_eq!(order(text).describe(|event| "abcdef"[event..=event].into()), words);
     }

@@ -15,19 +15,23 @@ impl Order {
         for same in self.0.chunk_by(|a, b| a == b && a.len() == 1) {
             let step = &same[0];
             changes.extend(match step[..] {
-                [event] if same.len() > 1 => {
+                [event] if same.len() > 1 && !seen.contains(&event) => {
                     Some(format!("{} sent {}", name(event), times(same.len())))
                 }
                 [_] => None,
                 _ => Some(at_once(step, &name)),
             });
+            let again = match same.len() {
+                1 => "again".into(),
+                count => format!("again {}", times(count)),
+            };
             for &event in step.chunk_by(PartialEq::eq).map(|copies| &copies[0]) {
                 let is_repeat = !seen.insert(event);
                 changes.extend(match (previous, newest) {
                     (Some(other), _) if is_repeat && other != event => {
-                        Some(format!("{} sent again after {}", name(event), name(other)))
+                        Some(format!("{} sent {again} after {}", name(event), name(other)))
                     }
-                    _ if is_repeat => Some(format!("{} sent again", name(event))),
+                    _ if is_repeat => Some(format!("{} sent {again}", name(event))),
                     (_, Some(later)) if later > event => {
                         Some(format!("{} sent before {}", name(later), name(event)))
                     }
@@ -37,8 +41,9 @@ impl Order {
             previous = step.last().copied();
             newest = newest.max(previous);
         }
-        let untold = changes.split_off(changes.len().min(TOLD_CHANGES)).len();
-        changes.extend((untold > 0).then(|| format!("and {untold} more such changes")));
+        if changes.len() > TOLD_CHANGES {
+            changes.splice(TOLD_CHANGES.., ["and more".into()]);
+        }
         changes.join(", ")
     }
 }

@@ -6,7 +6,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{ImportOptions, RouteDraft, SchemeSecret};
-use crate::domain::{basics::Error, schemes::SchemeDraft};
+use crate::domain::{
+    basics::{Error, ErrorCode},
+    schemes::SchemeDraft,
+};
 
 /// Which scenarios to send to which handler, and what to check.
 #[derive(Debug, Clone, Deserialize, TS)]
@@ -100,7 +103,7 @@ pub struct TestActivity {
 pub struct ScenarioReport {
     pub name: String,
     pub passed: bool,
-    /// A sentence, such as "9 requests passed, and so did 30 runs of chaos."
+    /// A sentence, such as "9 requests passed in order, and in 30 runs of chaos."
     pub summary: String,
     /// The orderly run. It is empty if `problem` came before it.
     pub requests: Vec<CheckedRequest>,
@@ -115,11 +118,11 @@ pub struct ScenarioReport {
 }
 
 impl ScenarioReport {
-    /// Adds a note, unless it is there already.
-    pub(crate) fn note(&mut self, note: String) {
-        if !self.notes.contains(&note) {
-            self.notes.push(note);
-        }
+    /// Stands for a scenario that has no result, so that a report without it cannot look complete.
+    pub fn unfinished(name: String) -> Self {
+        let summary = "The test was stopped before its end.";
+        let problem = Some(Error::new(ErrorCode::Conflict, summary, "Run it again."));
+        Self { name, summary: summary.into(), problem, ..Self::default() }
     }
 }
 

@@ -4,13 +4,10 @@ use super::{
     failure,
     rig::Rig,
     shrink::{Failing, Shrinker},
+    steadiness,
     trial::{Fault, Outcome, Trials},
 };
-use crate::domain::{
-    Error, ErrorCode, Result, ScenarioReport, TestActivity,
-    chaos::{self, Order},
-    difference,
-};
+use crate::domain::{Error, Result, ScenarioReport, TestActivity, chaos};
 
 const DEFAULT_RUNS: u32 = 30;
 const MAX_RUNS: u32 = 100_000;
@@ -44,7 +41,7 @@ pub(super) async fn run(
     let steps = report.requests.iter().map(|checked| vec![checked.request.clone()]).collect();
     let orderly = Outcome { steps, refused: None, state: trials.rig.state().await? };
     report.notes.extend(match &orderly.state {
-        Some(state) => check_commands(trials, &orderly, state).await?,
+        Some(_) => steadiness::check(trials, &orderly).await?,
         None => Some(
             "Only the answers were checked. A handler can answer 200 and still do the wrong thing. \
              To find that, give commands that empty and print its state (--reset, --state)."
@@ -60,6 +57,9 @@ pub(super) async fn run(
         let outcome = trials.run(&order).await?;
         report.runs += 1;
         let Some(fault) = trials.judge(&outcome, &orderly) else { continue };
+        if let Fault::State(_) = fault {
+            steadiness::check_slowly(trials, &orderly, &outcome).await?;
+        }
 
         let shrunk_from = order.requests().count();
         let mut shrinker = Shrinker::new(trials, Failing { order, outcome, fault }, orderly);
@@ -72,45 +72,4 @@ pub(super) async fn run(
         break;
     }
     Ok(())
-}
-
-/// Repeats the orderly run. It fails if the state differs, and returns a warning if the commands
-/// could never show a difference.
-async fn check_commands(
-    trials: Trials<'_>,
-    first: &Outcome,
-    state: &[u8],
-) -> Result<Option<String>> {
-    let message = "Sending the requests in order again, to check the two commands.".into();
-    trials.rig.announce(TestActivity { message, progress: None });
-    trials.rig.reset().await?;
-    // A state command may fail while there is nothing to print.
-    let empty = trials.rig.state().await.ok().flatten();
-    let second = trials.send(&Order::one_by_one(0..trials.scenario.fixtures.len())).await?;
-    match trials.judge(&second, first) {
-        Some(Fault::State(differences)) => Err(Error::new(
-            ErrorCode::CommandFailed,
-            format!(
-                "The state command is not repeatable. After the same orderly run, {}.",
-                difference::describe(&differences, "the state")
-            ),
-            "Leave times and generated ids out of what it prints, or ignore them (--ignore). Check \
-             that the reset command empties everything. If the handler works after it has \
-             answered, give it time (--settle).",
-        )),
-        Some(Fault::Refused(request)) => Err(Error::new(
-            ErrorCode::CommandFailed,
-            format!("The handler did not accept `{}` in a second orderly run.", request.label()),
-            "Check that the reset command empties everything.",
-        )),
-        None => {
-            let is_same =
-                |empty: Vec<u8>| difference::between(&empty, state, trials.ignore).is_empty();
-            Ok(empty.is_some_and(is_same).then(|| {
-                "The state is the same after a reset as after the scenario, so comparing it may \
-                 prove nothing. Check that both commands use the handler's own database."
-                    .into()
-            }))
-        }
-    }
 }

@@ -4,7 +4,7 @@ use super::{
     shrink::{Failing, Shrinker},
     trial::Fault,
 };
-use crate::domain::{ChaosFailure, ScenarioReport, SentRequest, difference, excerpt};
+use crate::domain::{ChaosFailure, HIDDEN, ScenarioReport, SentRequest, difference, excerpt};
 
 pub(super) fn add_to(
     report: &mut ScenarioReport,
@@ -41,6 +41,14 @@ pub(super) fn add_to(
         let note = "The two states have the same values in another order. If that order does not \
                     matter, sort the rows in the state command.";
         report.notes.push(note.into());
+    }
+    if let Fault::Refused(SentRequest { status: Some(409 | 423 | 429 | 503), .. }) = fault {
+        let note = "If the handler gives that answer only while it is busy, give it more time before \
+                    each retry (--settle).";
+        report.notes.push(note.into());
+    }
+    if command.contains(HIDDEN) {
+        report.notes.push(format!("In the command, put your own credential in place of {HIDDEN}."));
     }
     if order.has_race() {
         report.notes.push("This failure is a race, so it may not happen every time.".into());

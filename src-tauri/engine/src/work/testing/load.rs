@@ -37,8 +37,13 @@ pub(super) fn scenarios(
         }
         let folders = scenario_folders(&path);
         for folder in &folders {
-            let name = folder.strip_prefix(&plan.folder).unwrap_or(folder).display().to_string();
-            all.push(Loaded::new(Scenario { name, ..scenarios::read(folder, own_schemes)? }));
+            let mut scenario = scenarios::read(folder, own_schemes)?;
+            let relative = folder.strip_prefix(&plan.folder).unwrap_or(folder);
+            // A path such as `.` names nothing, so that scenario keeps its folder's name.
+            if relative.file_name().is_some() {
+                scenario.name = relative.display().to_string();
+            }
+            all.push(Loaded::new(scenario));
         }
         if folders.is_empty() {
             let found = transfer::read_messages(&path, &plan.import, own_schemes)?;

@@ -6,12 +6,14 @@ mod failure;
 mod junit;
 mod load;
 mod orderly;
+mod process;
 mod repeat;
 mod rig;
-mod shell;
 mod shrink;
+mod steadiness;
 mod summary;
 mod trial;
+mod user_command;
 
 use std::time::Instant;
 
@@ -64,11 +66,11 @@ impl TestRun {
     pub async fn run(&self, position: usize) -> Result<ScenarioReport> {
         let (Loaded { scenario, notes, .. }, started) = (self.loaded(position)?, Instant::now());
         let mut report = ScenarioReport { name: scenario.name.clone(), ..Default::default() };
-        notes
-            .iter()
-            .cloned()
-            .chain(self.rig.signing_notes(scenario))
-            .for_each(|it| report.note(it));
+        for note in notes.iter().cloned().chain(self.rig.signing_notes(scenario)) {
+            if !report.notes.contains(&note) {
+                report.notes.push(note);
+            }
+        }
         report.problem = self.fill_in(scenario, &mut report).await.err();
         report.duration_ms = started.elapsed().as_millis() as u64;
         summary::conclude(&mut report);

@@ -1,10 +1,12 @@
 //! The command that repeats a test under chaos.
 
-use std::path::Path;
+use std::{path::Path, sync::LazyLock};
 
-use crate::domain::{HIDDEN, TestMode, TestPlan, masked_url, names_a_credential};
+use regex::Regex;
 
-/// It is printed in CI logs, so it has no credentials.
+use crate::domain::{HIDDEN, Headers, TestMode, TestPlan, masked_url, names_a_credential};
+
+/// It is printed in CI logs, so the credentials that can be recognised are hidden.
 pub(super) fn command(plan: &TestPlan, seed: u64) -> String {
     let mut words = plan.command.clone().unwrap_or_else(|| words_for(plan));
     if plan.seed.is_none() || plan.command.is_none() {
@@ -12,7 +14,7 @@ pub(super) fn command(plan: &TestPlan, seed: u64) -> String {
         let at = words.iter().position(|word| word == "--").unwrap_or(words.len());
         words.splice(at..at, ["--seed".into(), seed.to_string()]);
     }
-    let line = shell_words::join(words.iter().map(|word| masked(word)));
+    let line = shell_words::join(words.iter().map(|word| masked(word, &plan.target.headers)));
     match plan.command.is_none() && plan.folder != Path::new(".") {
         true => format!("cd {} && {line}", shell_words::quote(&plan.folder.to_string_lossy())),
         false => line,
@@ -58,12 +60,16 @@ fn words_for(plan: &TestPlan) -> Vec<String> {
     words.into_iter().chain(given.flatten()).collect()
 }
 
-/// Hides the value of a header such as `Authorization: …`, and the credentials in a URL's query.
-fn masked(word: &str) -> String {
-    let is_header = |name: &str| !name.contains([' ', '/']) && names_a_credential(name);
-    match word.split_once(':') {
-        Some((name, _)) if is_header(name) => format!("{name}: {HIDDEN}"),
-        _ if word.contains(' ') => word.into(),
-        _ => masked_url(word),
+/// Hides the value of a header such as `Authorization: …`, and the credentials in a URL.
+fn masked(word: &str, headers: &Headers) -> String {
+    static PASSWORD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(://[^\s:/@]*:)[^\s/@$]+@").expect("a valid pattern"));
+    let mut credentials = headers.iter().filter(|(name, _)| names_a_credential(name));
+    if let Some((start, end)) = word.split_once(':')
+        && credentials.any(|(name, value)| start.trim().ends_with(name) && end.trim() == value)
+    {
+        return format!("{start}: {HIDDEN}");
     }
+    let word = PASSWORD.replace_all(word, format!("${{1}}{HIDDEN}@"));
+    if word.contains(' ') { word.into() } else { masked_url(&word) }
 }

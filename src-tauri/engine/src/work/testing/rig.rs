@@ -12,7 +12,7 @@ use futures_util::future::join_all;
 
 use super::{
     answer::Answer,
-    shell::{Role, UserCommand},
+    user_command::{Role, UserCommand},
 };
 use crate::{
     domain::{
@@ -154,10 +154,15 @@ impl Rig {
         Err(Error { next_step, ..away })
     }
 
+    /// Lets the handler finish what it does after its answers.
+    pub(super) async fn settle(&self) {
+        self.clock.sleep(self.settle).await;
+    }
+
     /// `None` if there is no state command.
     pub(super) async fn state(&self) -> Result<Option<Vec<u8>>> {
+        self.settle().await;
         let Some(command) = &self.state else { return Ok(None) };
-        self.clock.sleep(self.settle).await;
         command.run(&*self.clock).await.map(Some)
     }
 
@@ -165,8 +170,8 @@ impl Rig {
         Answer::get(&self.handler, scenario, index).await
     }
 
-    pub(super) async fn send_at_once(&self, scenario: &Scenario, step: &[usize]) -> Vec<Answer> {
-        join_all(step.iter().map(|&index| self.send(scenario, index))).await
+    pub(super) async fn send_step(&self, scenario: &Scenario, step: &[usize]) -> Vec<SentRequest> {
+        send_at_once(&self.handler, scenario, step).await
     }
 
     pub(super) async fn send_to_debugger(
@@ -174,7 +179,11 @@ impl Rig {
         scenario: &Scenario,
         step: &[usize],
     ) -> Vec<SentRequest> {
-        let answers = step.iter().map(|&index| Answer::get(&self.debugged, scenario, index));
-        join_all(answers).await.into_iter().map(|answer| answer.request).collect()
+        send_at_once(&self.debugged, scenario, step).await
     }
+}
+
+async fn send_at_once(to: &Standalone, scenario: &Scenario, step: &[usize]) -> Vec<SentRequest> {
+    let answers = step.iter().map(|&index| Answer::get(to, scenario, index));
+    join_all(answers).await.into_iter().map(|answer| answer.request).collect()
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use super::rig::Rig;
-use crate::domain::{Difference, Result, Scenario, SentRequest, chaos::Order, difference};
+use crate::domain::{Difference, Fixture, Result, Scenario, SentRequest, chaos::Order, difference};
 
 /// The pause before each round of retries. It gives a handler time to release its locks.
 const RETRY_PAUSES: [Duration; 3] =
@@ -41,8 +41,7 @@ impl Trials<'_> {
     pub(super) async fn send(&self, order: &Order) -> Result<Outcome> {
         let mut steps = Vec::new();
         for step in order.steps() {
-            let answers = self.rig.send_at_once(self.scenario, step).await;
-            steps.push(Vec::from_iter(answers.into_iter().map(|answer| answer.request)));
+            steps.push(self.rig.send_step(self.scenario, step).await);
         }
         let mut refused = self.refused_among(&steps);
         for pause in RETRY_PAUSES {
@@ -52,6 +51,7 @@ impl Trials<'_> {
                 break;
             }
             self.rig.clock.sleep(pause).await;
+            self.rig.settle().await;
             let first_retry = steps.len();
             for index in waiting {
                 let request = self.rig.send(self.scenario, index).await.request;
@@ -60,8 +60,12 @@ impl Trials<'_> {
             refused = self.refused_among(&steps[first_retry..]);
         }
         let refused = refused.into_iter().next();
-        let state = if refused.is_none() { self.rig.state().await? } else { None };
-        Ok(Outcome { steps, refused, state })
+        if refused.is_some() {
+            // Work that is still going on would end up in the next run's state.
+            self.rig.settle().await;
+            return Ok(Outcome { steps, refused, state: None });
+        }
+        Ok(Outcome { steps, refused, state: self.rig.state().await? })
     }
 
     /// `orderly` is the outcome of the same events, sent once each and in order.
@@ -69,16 +73,25 @@ impl Trials<'_> {
         if let Some(refused) = &outcome.refused {
             return Some(Fault::Refused(refused.clone()));
         }
-        let (expected, actual) = orderly.state.as_ref().zip(outcome.state.as_ref())?;
-        let differences = difference::between(expected, actual, self.ignore);
+        let differences = self.differences(orderly, outcome.state.as_deref());
         (!differences.is_empty()).then_some(Fault::State(differences))
     }
 
-    /// A status that the scenario expects counts as accepted, even if it is not a 2xx.
+    /// There are none if either state is unknown.
+    pub(super) fn differences(&self, expected: &Outcome, state: Option<&[u8]>) -> Vec<Difference> {
+        let states = expected.state.as_deref().zip(state);
+        states.map_or(Vec::new(), |(old, new)| difference::between(old, new, self.ignore))
+    }
+
+    /// A status that the scenario expects for an event counts as accepted, even if it is not a 2xx.
+    /// A scenario that has an event twice may expect another status for the repeat.
     fn refused_among(&self, steps: &[Vec<SentRequest>]) -> Vec<SentRequest> {
         let is_accepted = |request: &SentRequest| {
-            let expected = self.scenario.fixtures[request.index].expected.status;
-            request.is_2xx() || (expected.is_some() && request.status == expected)
+            let is_expected = |Fixture { message, expected }: &Fixture| {
+                expected.status.is_some_and(|status| request.status == Some(status))
+                    && message.id == self.scenario.fixtures[request.index].message.id
+            };
+            request.is_2xx() || self.scenario.fixtures.iter().any(is_expected)
         };
         steps.iter().flatten().filter(|request| !is_accepted(request)).cloned().collect()
     }

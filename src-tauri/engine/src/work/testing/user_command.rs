@@ -7,8 +7,9 @@ use std::{
     time::Duration,
 };
 
-use tokio::{io::AsyncReadExt, process::Command};
+use tokio::io::AsyncReadExt;
 
+use super::process::{Running, shell};
 use crate::{
     domain::{Error, ErrorCode, Result, excerpt, span},
     support::Clock,
@@ -50,13 +51,13 @@ impl UserCommand {
         let mut log = tempfile::tempfile()?;
         let stdout =
             if self.role == Role::State { Stdio::piped() } else { log.try_clone()?.into() };
-        let mut child = shell(&self.line)
+        let child = shell(&self.line)
             .current_dir(&self.folder)
             .stdin(Stdio::null())
             .stdout(stdout)
             .stderr(log.try_clone()?)
-            .kill_on_drop(true)
             .spawn()?;
+        let Running(child) = &mut Running(child);
 
         let (mut output, limit) = (Vec::new(), MAX_OUTPUT_MB << 20);
         if let Some(stdout) = child.stdout.take()
@@ -88,21 +89,4 @@ impl UserCommand {
             "Run it yourself to see why.",
         )
     }
-}
-
-#[cfg(not(windows))]
-fn shell(line: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", line]);
-    command
-}
-
-#[cfg(windows)]
-fn shell(line: &str) -> Command {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    let mut command = Command::new("cmd");
-    // With /S, cmd takes off the outer quotes and leaves the user's own as they are.
-    command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
-    command.creation_flags(CREATE_NO_WINDOW);
-    command
 }
