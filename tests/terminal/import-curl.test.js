@@ -84,6 +84,12 @@ curl ${url}/d --data-raw $'@\xff\101\t' -H 'content-type:' # the last
   expect(await stored(creel)).toMatchObject(sent);
 });
 
+test("a value can follow =, and the data of -G is not taken for a body", async ({ creel }) => {
+  const script = "curl example.com --data-raw='a=1'\ncurl example.com -G -X POST -d b=2";
+  expect(await imports(creel, script)).toMatchObject({ bad_lines: [{ line: 2 }] });
+  expect(await bodies(creel)).toEqual(["a=1"]);
+});
+
 test("Creel's own command comes back with the same bytes", async ({ creel, handler }) => {
   const bytes = Buffer.from([...Buffer.from("-@'%s\\n\r\n"), 0, 255]);
   const line = { id: "m1", headers: [["x-name", "Zoë!"]], body_base64: bytes.toString("base64") };

@@ -13,7 +13,7 @@ use super::{
     notes::Notes,
     payload,
 };
-use crate::domain::ImportForm;
+use crate::{domain::ImportForm, work::transfer::line::FIELDS};
 
 pub(crate) const KEEP_WHOLE: &str =
     "To keep the whole file as one event, import it as a payload (--as payload).";
@@ -70,17 +70,28 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
 }
 
-/// One usable line is enough, unless that line is only a part of something larger.
+/// One line of an export is enough, unless that line is only a part of something larger.
 fn is_export(text: &str, is_one_value: bool) -> bool {
     let has_its_fields = text.contains("\"hold_detail\"") && text.contains("\"received_at\"");
-    let is_usable = |line: &str| export::parse(line.as_bytes()).is_ok();
-    let has_usable_line = || match is_one_value {
-        true => lines(text).next().is_some_and(is_usable),
-        false => lines(text).any(is_usable),
+    let has_such_a_line = || match is_one_value {
+        true => lines(text).next().is_some_and(is_export_line),
+        false => lines(text).any(is_export_line),
     };
     !curl::starts(text)
         && payload::boundary(text).is_none()
-        && (has_its_fields || has_usable_line())
+        && (has_its_fields || has_such_a_line())
+}
+
+/// A line that has a body and only an export's fields is one even if it has a mistake.
+fn is_export_line(line: &str) -> bool {
+    let keys = members(line.as_bytes());
+    let has_body = has_string(&keys, "body") || has_string(&keys, "body_base64");
+    (has_body && keys.keys().all(|name| FIELDS.contains(&name.as_str())))
+        || export::parse(line.as_bytes()).is_ok()
+}
+
+fn has_string(keys: &Members, name: &str) -> bool {
+    keys.get(name).is_some_and(|value| value.get().starts_with('"'))
 }
 
 fn form_of_json(mut values: Values, notes: &mut Notes) -> ImportForm {
@@ -96,7 +107,7 @@ fn form_of_json(mut values: Values, notes: &mut Notes) -> ImportForm {
         return each_line(notes);
     }
     if !is_array {
-        if keys.get("body").is_some_and(|body| body.get().starts_with('"')) {
+        if has_string(&keys, "body") {
             notes.guess(
                 "The whole object is the event's body. To take only its field \"body\", put the \
                  object on one line and import it as an export (--as export).",

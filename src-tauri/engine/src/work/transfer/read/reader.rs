@@ -141,7 +141,9 @@ impl Reader {
                     self.end_export(*export_lines);
                     return Ok(None);
                 };
-                if self.form.is_none() && parsed.as_ref().is_err_and(|why| why == NO_BODY) {
+                let is_first = *export_lines == ExportLines::None;
+                let may_be_payload = parsed.as_ref().is_err_and(|why| is_first || why == NO_BODY);
+                if self.form.is_none() && may_be_payload {
                     self.notes.remark(
                         "It is read as an export, because a line has the field \"body\". If each \
                          line is a whole webhook, import it as lines (--as lines).",

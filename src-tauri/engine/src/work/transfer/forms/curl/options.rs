@@ -54,6 +54,9 @@ pub(super) fn parse(command: Command, stdin: Option<Vec<u8>>, notes: &mut Notes)
     let Some(line) = entry::request_line(method.as_deref().unwrap_or(usual_method), &url)? else {
         return Ok(None);
     };
+    if reading_method == Some("GET") && data.is_some() {
+        return Err("It has -G, which sends its data as the query. Write that in the URL.".into());
+    }
     for (name, value) in defaults.0 {
         if headers.get(&name).is_none() && !removed.contains(&name) {
             headers.0.push((name, value));
@@ -77,7 +80,12 @@ pub(super) fn parse(command: Command, stdin: Option<Vec<u8>>, notes: &mut Notes)
 impl Options {
     fn apply(&mut self, mut argument: Word, notes: &mut Notes) -> Result<(), String> {
         match *argument.bytes {
-            [b'-', b'-', ..] => self.option(&to_text(&argument.bytes), &mut None, notes),
+            // A long option can have its value after an equals sign.
+            [b'-', b'-', ..] => {
+                let mut parts = argument.bytes.splitn(2, |byte| *byte == b'=');
+                let name = to_text(parts.next().unwrap_or_default());
+                self.option(&name, &mut parts.next().map(|it| (it, argument.is_incomplete)), notes)
+            }
             // Short options can share a word, and the last can have its value there too: -sXPOST.
             [b'-', _, ..] => {
                 let letters = std::mem::take(&mut argument.bytes);
@@ -137,7 +145,7 @@ impl Options {
                 return Err(format!(
                     "Creel does not read the option {}. Take it out, or run the command against \
                      a local endpoint.",
-                    excerpt(name.split('=').next().unwrap_or_default())
+                    excerpt(name)
                 ));
             }
         }
