@@ -68,6 +68,29 @@ test("an object with a field body is read in one way, and the flag for the other
   expect((await imports(creel, '{"n":1}\n{"body":"Hi"}')).stderr).toContain("--as lines");
 });
 
+test("an export whose every line has a mistake is not taken for payloads", async ({ creel }) => {
+  for (const line of [
+    '{"body":"a","occurred_at":"yesterday"}',
+    '{"body":"a","headers":{"x-name":"b"}}',
+    '{"body_base64":"!"}',
+  ]) {
+    for (const lines of [[line], [line, line]]) {
+      const report = await imports(creel, lines.join("\n"));
+      expect(report, line).toMatchObject({ status: 1, added: 0, bad: lines.length });
+      expect(report.stderr).toContain("--as lines");
+    }
+  }
+  const comment = '{"id":7,"body":"Hi","author":"a"}';
+  await imports(creel, comment);
+  expect(await bodies(creel)).toEqual([comment]);
+});
+
+test("a composed event that has no time is not added twice", async ({ creel }) => {
+  for (const added of [1, 0]) {
+    expect(await imports(creel, '{"body":"a","origin":"composed"}')).toMatchObject({ added });
+  }
+});
+
 test("a Stripe event needs no flag, and a look-alike is not taken for one", async ({
   creel,
   startHandler,

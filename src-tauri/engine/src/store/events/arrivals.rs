@@ -95,15 +95,19 @@ pub(crate) fn insert(
     Ok(key)
 }
 
-/// Whether an event with exactly this content is stored, from any source. With `received_at`, it
-/// must also have arrived at that moment. A held copy from another file does not count as a twin of
-/// a valid one. An event that failed here does count, so that it cannot be imported as valid.
+/// Whether an event with exactly this content is stored, from any source. A held copy from another
+/// file does not count as a twin of a valid one. An event that failed here does count, so that it
+/// cannot be imported as valid.
+///
+/// An edited or composed event can have the same id and bytes as one that arrived, and is still a
+/// different event. For such an event, `made` is its origin and, if that is known, its time.
 pub(crate) fn has_twin(
     db: &Connection,
     message: &Message,
     is_held: bool,
-    received_at: Option<Timestamp>,
+    made: Option<(Origin, Option<Timestamp>)>,
 ) -> Result<bool> {
+    let (origin, made_at) = made.unzip();
     let Message { id, event_type, body, .. } = message;
     // An export has no credentials, and an older one has no URL at all.
     let url_of = |method: Option<String>, path: Option<String>, query: Option<String>| {
@@ -117,8 +121,9 @@ pub(crate) fn has_twin(
             "SELECT r.method, r.path, r.query FROM events INDEXED BY events_by_provider_id
              JOIN contents c ON c.event_key = key LEFT JOIN requests r ON r.event_key = key
              WHERE provider_id IS ?1 AND digest IS ?6 AND type IS ?2 AND size = length(?3) AND body = ?3
-                 AND (?4 OR hold IS NULL OR origin = 'pulled') AND coalesce(received_at = ?5, TRUE)",
-            params![id, event_type, &**body, is_held, received_at, digest],
+                 AND (?4 OR hold IS NULL OR origin = 'pulled')
+                 AND coalesce(received_at = ?5, origin = ?7, origin NOT IN ('edited', 'composed'))",
+            params![id, event_type, &**body, is_held, made_at.flatten(), digest, origin],
             |row: &Row| Ok(url_of(row.get(0)?, row.get(1)?, row.get(2)?)),
         )?;
         Ok(urls.iter().any(|other| url.is_none() || other.is_none() || *other == url))

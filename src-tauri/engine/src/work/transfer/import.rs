@@ -150,13 +150,12 @@ fn add(tx: &Tx, mut found: Found, now: Timestamp, imported: &mut Imported) -> Re
 }
 
 fn is_here(tx: &Tx, found: &mut Found) -> Result<bool> {
-    // An edit can have the same id and bytes as its original, and is still a different event.
-    let (made_at, is_held) = (found.made.and(found.received_at), found.hold.is_some());
+    let (made, is_held) = (found.made.map(|it| (it, found.received_at)), found.hold.is_some());
     let message = &mut found.message;
-    let mut is_here = arrivals::has_twin(tx, message, is_held, made_at)?;
+    let mut is_here = arrivals::has_twin(tx, message, is_held, made)?;
     if !is_here && found.is_type_filled_in {
         let event_type = message.event_type.take();
-        is_here = arrivals::has_twin(tx, message, is_held, made_at)?;
+        is_here = arrivals::has_twin(tx, message, is_held, made)?;
         message.event_type = event_type;
     }
     Ok(is_here)
