@@ -90,6 +90,18 @@ test("init writes no secret, and its file gives the same set-up here and elsewhe
   expect(project.read()).toBe(text);
 });
 
+test("init names none of Creel's own variables", async ({ creel, endpoint, sandbox }) => {
+  await creel.addEndpoint("店", endpoint);
+  await creel.addLog("secret", sandbox.log);
+  const [{ variables }] = (await creel.runIn(creel.folder, ["init", "--json"])).rows;
+  expect(variables).toEqual([
+    "CREEL_PROJECT_SECRET_SIGNING_SECRET",
+    "CREEL_PROJECT_SECRET_TOKEN",
+    "CREEL_PROJECT_SIGNING_SECRET",
+    "CREEL_PROJECT_TOKEN",
+  ]);
+});
+
 test("init replaces a file only when asked, and keeps its tests", async ({ creel }) => {
   const tests = `# The important one.\n[[test]]\nname = "t"\nscenarios = ["a"]\ntarget = 3000\n`;
   const before = `${route("target = 1")}\n${tests}`;
@@ -211,6 +223,21 @@ test("another host needs consent, once for each thing that is agreed to", async 
 
   const tested = await creel.runIn(project.path, ["test"], env);
   expect(tested.stderr.match(/^ {2}.*/gm)).toEqual([expect.stringContaining('command "true"')]);
+});
+
+test("a route that would send more events to another host needs consent again", async ({
+  creel,
+}) => {
+  const remote = 'target = "https://app.example"\nallow_remote = true\n';
+  const [events, query] = ['events = ["ping"]\n', 'query = "body.livemode=false"\n'];
+  const project = new ProjectFolder(creel, route(remote + events + query));
+  const { stderr } = await creel.run(["apply", project.file, "--yes"]);
+  expect(stderr).toMatch(/types "ping" are sent.*match "body.livemode=false"/);
+  for (const keys of [events, query, `${events}${query}headers.Host = "b.example"`]) {
+    project.write(route(remote + keys));
+    const refused = await creel.run(["apply", project.file]);
+    expect(refused, keys).toMatchObject({ status: 2, stderr: expect.stringContaining("trust") });
+  }
 });
 
 test("a command is shown as inert text, and the one that was shown is run", async ({

@@ -15,7 +15,7 @@ use super::{
     test::ProjectTest,
     variables::{STAND_IN, names_in},
 };
-use crate::domain::{is_loopback, port_of, target};
+use crate::domain::{RouteSettings, is_loopback, port_of, target};
 
 /// What the user has not agreed to yet.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -88,10 +88,15 @@ impl Project {
             Some(positions) => Vec::from_iter(positions.iter().map(name_at)).join(", "),
             None => "all your endpoints, also those that are not in this file,".into(),
         };
-        Some(Term {
-            subject: format!("route {}", route.name.get_ref()),
-            sentence: format!("Send the events of {sources} {way}."),
-        })
+        let RouteSettings { event_types, query, .. } = &route.template.settings;
+        let mut sentence = format!("Send the events of {sources} {way}.");
+        if !event_types.is_empty() {
+            sentence += &format!(" Only the types {:?} are sent.", event_types.join(", "));
+        }
+        if !query.is_empty() {
+            sentence += &format!(" Only those that match {query:?} are sent.");
+        }
+        Some(Term { subject: format!("route {}", route.name.get_ref()), sentence })
     }
 
     /// Says where a route's requests go and what goes with them, or returns `None` if they stay on
@@ -100,13 +105,12 @@ impl Project {
         // Nothing is sent to a target that cannot be read.
         let url = route.url().ok()?;
         let mut way = format!("to {}", shown(&url));
-        if is_loopback(&url) {
-            way += &match other_host(route) {
-                Some(host) => format!(" for the host {host:?}, where a proxy could pass them on"),
-                None if self.passes_on(&url) => ", from where a route passes them on".into(),
-                None => return None,
-            };
-        }
+        way += &match other_host(route) {
+            Some(host) => format!(" for the host {host:?}, where a proxy could pass them on"),
+            None if !is_loopback(&url) => String::new(),
+            None if self.passes_on(&url) => ", from where a route passes them on".into(),
+            None => return None,
+        };
         way += &match &route.secret_env {
             Some(name) => format!(", signed with the secret in {name}"),
             None => format!(", signed with {usual_secret}"),

@@ -104,7 +104,10 @@ fn compare(saved: &SavedRoute, entry: &RouteEntry, change: &RouteChange) -> Comp
     let ids = |it: &RouteSettings| it.endpoints.clone().map(BTreeSet::from_iter);
     let lacks_secret = entry.template.secret_env.is_some() && change.private.secret.is_none();
     // The file's name for a route does not tell the user which of theirs it is.
-    let target = format!("target (was at {})", target::short(&old.target));
+    let target = match target::short(&old.target) {
+        place if place == target::short(&new.target) => format!("target (another URL at {place})"),
+        place => format!("target (was at {place})"),
+    };
     let keys = [
         (target.as_str(), old.target != new.target),
         ("endpoints", ids(old) != ids(new) || !change.new_endpoints.is_empty()),

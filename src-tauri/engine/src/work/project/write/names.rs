@@ -29,9 +29,10 @@ impl<'a> VariableNames<'a> {
     /// Returns a new name, such as `CREEL_SHOP_TOKEN`. The prefix keeps it from meeting a variable
     /// that is set for something else, such as `GITHUB_TOKEN`.
     pub(super) fn next(&mut self, owner: &str, what: &str) -> String {
-        let wanted = format!("creel {owner} {what}").to_ascii_uppercase();
-        let words = wanted.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
-        let wanted = check_name(&Vec::from_iter(words).join("_"));
+        // These would give Creel's own variables, such as CREEL_TOKEN and CREEL_SECRET_STRIPE.
+        let is_reserved = words(owner).next().is_none_or(|it| it.eq_ignore_ascii_case("secret"));
+        let wanted = format!("creel {} {owner} {what}", if is_reserved { "project" } else { "" });
+        let wanted = check_name(&Vec::from_iter(words(&wanted)).join("_").to_ascii_uppercase());
         self.free(&wanted.unwrap_or("CREEL_VALUE".into()))
     }
 
@@ -68,4 +69,8 @@ impl<'a> VariableNames<'a> {
         }
         result + &escaped(&text[done..])
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
