@@ -292,7 +292,10 @@ impl Sender {
     }
 
     async fn start(&mut self, mut forward: Queued, now: Timestamp) -> Result<()> {
-        let via = forward.webhook.endpoint.and_then(|id| self.setup.via_headers.get(&id));
+        // An event that was made or imported has not passed its endpoint, so it may be sent there.
+        let has_passed = !matches!(forward.webhook.basis, Basis::Made | Basis::Imported);
+        let passed = forward.webhook.endpoint.filter(|_| has_passed);
+        let via = passed.and_then(|id| self.setup.via_headers.get(&id));
         forward.webhook.headers.0.extend(via.cloned());
         restore_token(&self.core, &mut forward.webhook).await?;
         let request = self.setup.dispatch.prepare(&forward.webhook, now)?;
