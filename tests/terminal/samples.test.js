@@ -106,20 +106,37 @@ describe("trigger", () => {
     expect(handler.requests).toMatchObject([{ verified: true }]);
   });
 
-  test("a scheme's secret need not be base64", async ({ creel }) => {
+  test("a given secret need not be base64, and wins over a saved endpoint's", async ({
+    creel,
+    endpoint,
+  }) => {
     const handler = await startHandler();
-    handler.secret = "whsec_a-b";
-    await creel.json(["trigger", CHECKOUT, "-f", handler.url], {
-      CREEL_SECRET_STRIPE: "whsec_a-b",
-    });
-    expect(handler.requests).toMatchObject([{ verified: true }]);
+    handler.secret = "whsec_my-secret";
+    const trigger = (name) =>
+      creel.json(["trigger", CHECKOUT, "-f", handler.url], { [name]: handler.secret });
+    await trigger("CREEL_SECRET_STRIPE");
+    await creel.addEndpoint("shop", endpoint);
+    await trigger("CREEL_SECRET_STRIPE");
+    await trigger("CREEL_FORWARD_SECRET");
+    expect(handler.requests).toMatchObject(Array(3).fill({ verified: true }));
   });
 
-  test("a given secret wins over a saved endpoint's", async ({ creel, endpoint }) => {
+  test("a sample that is sent to a local endpoint is forwarded, and an export keeps both", async ({
+    creel,
+  }) => {
     const handler = await startHandler();
-    await creel.addEndpoint("shop", endpoint);
-    await creel.json(["trigger", CHECKOUT, "-f", handler.url], { CREEL_SECRET_STRIPE: SECRET });
+    const url = await creel.addLocal({ CREEL_SECRET_STRIPE: SECRET });
+    const listen = await creel.listen(["-f", handler.url]);
+    await creel.json(["trigger", CHECKOUT, "-f", url]);
+    await listen.row({ kind: "attempt", key: "cr_2" });
     expect(handler.requests).toMatchObject([{ verified: true }]);
+
+    const { stdout } = await creel.run(["export"]);
+    const elsewhere = { CREEL_DATA_DIR: join(creel.folder, "other") };
+    for (const report of [{ added: 2 }, { added: 0, already_here: 2 }]) {
+      const { rows } = await creel.pipe(stdout, ["import", "-", "--json"], elsewhere);
+      expect(rows).toMatchObject([report]);
+    }
   });
 
   test("--sample uses the saved routes and secret", async ({ creel }) => {
@@ -230,6 +247,8 @@ describe("--set", () => {
     [CHECKOUT, "data.object.zebra=1", "+data.object.zebra"],
     [CHECKOUT, "data.object.payment_method_types.5=card", "no field"],
     [CHECKOUT, "data.object.amount_total=12,50", "is a number"],
+    [CHECKOUT, "data.object.amount_total=true", "is a number"],
+    [CHECKOUT, "livemode=1", "is true or false"],
     [CHECKOUT, "data.object.metadata=1", "is an object"],
     [CHECKOUT, "data.object.metadata:={a:1}", "is not JSON"],
     [CHECKOUT, "data.object.customer", "PATH=VALUE"],

@@ -196,6 +196,15 @@ fn is_bare(json: &Json) -> bool {
     }
 }
 
+/// What a value without quotes is. A null could be in place of either kind.
+fn kind_of(bare: &Json) -> Option<&'static str> {
+    match bare.scalar()? {
+        "null" | "#{null}" => None,
+        "true" | "false" => Some("true or false"),
+        _ => Some("a number"),
+    }
+}
+
 fn new_value(old: Option<&Json>, setting: &Setting) -> Result<Json, Error> {
     let name = setting.name;
     match (&setting.value, old) {
@@ -205,9 +214,16 @@ fn new_value(old: Option<&Json>, setting: &Setting) -> Result<Json, Error> {
             format!("Name a field or an index inside it, or give JSON, as in {name}:=[…]"),
         )),
         (Value::Plain(text), Some(old)) if is_bare(old) => match Json::parse(text) {
-            Ok(bare @ Json::Bare(_)) => Ok(bare),
+            Ok(new @ Json::Bare(_))
+                if kind_of(old).zip(kind_of(&new)).is_none_or(|(a, b)| a == b) =>
+            {
+                Ok(new)
+            }
             _ => Err(Error::new(
-                format!("{name} is a number, or true or false, and \"{text}\" is not."),
+                format!(
+                    "{name} is {}, so it cannot be \"{text}\".",
+                    kind_of(old).unwrap_or("not text")
+                ),
                 format!("Correct the value. To send text there, write {name}:='\"{text}\"'."),
             )),
         },

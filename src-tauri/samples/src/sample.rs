@@ -30,7 +30,7 @@ pub struct Event {
     /// The name of the sample that it was made from, which is the vendor's name for its type.
     pub name: &'static str,
     pub at: DateTime<Utc>,
-    /// The names are in lower case.
+    /// The names are in lower case. A setting can make a header that HTTP cannot carry.
     pub headers: Vec<(String, String)>,
     pub body: String,
 }
@@ -112,28 +112,15 @@ impl Sample {
                 .fill_all(&mut request, rng);
             let part = |key| request.child(key).expect("a request has both parts");
             let body = write(part(Template::BODY), kind.style.unwrap_or(catalog.style));
-            let headers = pairs(part(Template::HEADER));
-            headers.iter().try_for_each(check_header)?;
-            Ok(Event { name: &kind.name, at, headers, body })
+            Event { name: &kind.name, at, headers: pairs(part(Template::HEADER)), body }
         });
-        events.collect()
+        Ok(events.collect())
     }
 
     fn draft(&self, ids: Names) -> Draft {
         let events = self.steps.iter().map(|&(kind, step)| Template::new(self.catalog, kind, step));
         Draft { catalog: self.catalog, ids, events: events.collect() }
     }
-}
-
-fn check_header((name, value): &(String, String)) -> Result<(), Error> {
-    let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
-    if is_name && !value.contains(char::is_control) {
-        return Ok(());
-    }
-    Err(Error::new(
-        format!("The header {name:?} cannot be sent as it is."),
-        "Use only letters, digits and hyphens in its name, and no line break in its value.",
-    ))
 }
 
 fn write(body: &Json, style: Style) -> String {

@@ -37,7 +37,7 @@ impl Trigger {
         follow_replay(context, start, WhenStuck::GiveUpAfter(self.sending.patience)).await
     }
 
-    /// The route that `-f` describes. This also gives the engine the secret to sign with.
+    /// The route that `-f` describes, with the secret to sign with.
     async fn draft(&self, context: &Context, scheme: Scheme) -> Result<Option<RouteDraft>> {
         let Some(mut draft) = self.sending.draft(&self.target, &self.attempts, context)? else {
             return scheme_secrets::lend_usual(context).await.map(|()| None);
@@ -45,11 +45,8 @@ impl Trigger {
         if !has_own_secret(&draft)
             && let Some(secret) = scheme_secrets::given_for(context, scheme)?
         {
-            match context.engine.endpoints().await?.is_empty() {
-                true => context.engine.borrow_scheme_secret(scheme, secret)?,
-                // A pulled endpoint's secret would win over a borrowed one.
-                false => draft.secret = RouteSecret::Own(secret),
-            }
+            // As the route's own, it wins over a saved endpoint's secret.
+            draft.secret = RouteSecret::Own(secret);
         }
         Ok(Some(draft))
     }

@@ -65,7 +65,7 @@ impl Key {
         let is_usable = match text.strip_prefix("whsec_") {
             Some(rest) => {
                 !rest.is_empty()
-                    && rest.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+                    && rest.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it))
             }
             None => !text.is_empty() && secret.kind().is_none(),
         };

@@ -4,9 +4,12 @@ use std::collections::HashSet;
 
 use rand::{SeedableRng, rngs::StdRng};
 
-use crate::domain::{
-    BuiltInSample, Error, Headers, Message, Result, SampleChoice, SampleEvent, Scheme, Timestamp,
-    body::Unpacked, excerpt, signature,
+use crate::{
+    domain::{
+        BuiltInSample, Error, Headers, Message, Result, SampleChoice, SampleEvent, Scheme,
+        Timestamp, body::Unpacked, excerpt, signature,
+    },
+    support::http::check_header,
 };
 
 /// Every built-in sample, by vendor. A vendor's stories come first.
@@ -60,6 +63,9 @@ pub(crate) fn messages(
     let events = sample.render(sets, now.to_utc(), &mut StdRng::seed_from_u64(seed));
     let events = events.map_err(refusal)?.into_iter();
     let messages: Vec<_> = events.map(|event| message(event, scheme_of(&sample))).collect();
+    for (name, value) in messages.iter().flat_map(|message| message.headers.iter()) {
+        check_header(name, value)?;
+    }
     check_ids(&messages)?;
     Ok(messages)
 }
