@@ -24,6 +24,7 @@ test("the ticked events and the search are saved as scenarios", async ({
   await app.press("j", "x", "j", "x");
   await app.sees("2 ticked", ".tick-bar");
   await stop("scenario-ticks");
+  await app.find(".tick-bar [aria-label=Save]").click();
   await app.click("Save as scenario…");
   await app.sees("Save 2 events as a scenario", ".modal");
   await app.fill({ Folder: at("ticked") });

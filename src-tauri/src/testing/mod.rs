@@ -56,8 +56,6 @@ pub(crate) struct TestStatus {
 #[derive(Clone, Serialize, TS)]
 struct ScenarioRow {
     name: String,
-    /// The project's test that it belongs to.
-    test: Option<String>,
     target: String,
     has_reset: bool,
     /// `None` until its report is ready.
@@ -207,12 +205,11 @@ impl Latest {
 
 impl Entry {
     async fn all_of(plan: TestPlan) -> Result<Vec<Self>> {
-        let (test, has_reset) = (plan.name.clone(), plan.reset.is_some());
+        let has_reset = plan.reset.is_some();
         let target = plan.target.settings.target.clone();
         let run = Arc::new(TestRun::prepare(plan).await?);
         let entry = |(position, name)| {
-            let (test, target) = (test.clone(), target.clone());
-            let row = ScenarioRow { name, test, target, has_reset, passed: None };
+            let row = ScenarioRow { name, target: target.clone(), has_reset, passed: None };
             Self { run: run.clone(), position, row, report: None }
         };
         Ok(run.scenario_names().into_iter().enumerate().map(entry).collect())

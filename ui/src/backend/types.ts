@@ -2088,11 +2088,7 @@ problem: CreelError | null,
  */
 notes: Array<string>, duration_ms: number, };
 
-export type ScenarioRow = { name: string,
-/**
- * The project's test that it belongs to.
- */
-test: string | null, target: string, has_reset: boolean,
+export type ScenarioRow = { name: string, target: string, has_reset: boolean,
 /**
  * `None` until its report is ready.
  */

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { call, callUntil } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
 import { CompareDialog } from "../compare/CompareDialog";
+import { ActionMenu } from "../components/ActionMenu";
 import { Button } from "../components/Button";
 import { count } from "../format/amount";
 import { DeleteEvents } from "../settings/DeleteEvents";
@@ -54,12 +55,21 @@ export function TickBar({ query, ticks, onDeleted }: Props) {
               Compare
             </Button>
           )}
-          <Button command="exportTicked" onClick={() => void exportEvents(filter, all)}>
-            Export
-          </Button>
-          <Button command="saveTicked" onClick={() => openSaveScenario(filter)}>
-            Save as scenario…
-          </Button>
+          <ActionMenu
+            label="Save"
+            actions={[
+              {
+                label: "Save as scenario…",
+                command: "saveTicked",
+                run: () => openSaveScenario(filter),
+              },
+              {
+                label: "Export as JSON Lines",
+                command: "exportTicked",
+                run: () => exportEvents(filter, all),
+              },
+            ]}
+          />
           <Button
             command="starTicked"
             onClick={async () =>

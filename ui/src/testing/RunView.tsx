@@ -20,7 +20,6 @@ export function RunView({ status, onRepeat }: Props) {
   const notPassed = all.findIndex((standing) => standing !== "passed");
   const selected = chosen ?? (notPassed < 0 ? all.length - 1 : notPassed);
   const [row, standing] = [scenarios[selected], all[selected]];
-  const hasSeveralTests = new Set(scenarios.map(({ test }) => test)).size > 1;
 
   const list = (
     <RowList
@@ -33,10 +32,10 @@ export function RunView({ status, onRepeat }: Props) {
           <span>Result</span>
         </>
       }
-      cells={({ name, test }, index) => (
+      cells={({ name }, index) => (
         <>
           <span className="clip name" title={name}>
-            {name} {hasSeveralTests && <span className="dim">{test}</span>}
+            {name}
           </span>
           <Status {...STANDINGS[all[index] ?? "waiting"]} />
         </>

@@ -62,7 +62,7 @@ function Finished(props: Props) {
 
 function Frame(props: Props & { duration?: number | undefined; children: ReactNode }) {
   const { row, standing, duration, children } = props;
-  const facts = [row.test, shortTarget(row.target), duration !== undefined && elapsed(duration)];
+  const facts = [shortTarget(row.target), duration !== undefined && elapsed(duration)];
   return (
     <section className="scenario-pane" aria-label="Scenario">
       <header className="cluster">

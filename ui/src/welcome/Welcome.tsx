@@ -58,37 +58,38 @@ export function Welcome() {
           <Button onClick={() => openTunnel()}>Receive through a tunnel</Button>
         </section>
       </div>
-      <div className="dim">
-        Writing a handler for Stripe, GitHub or Shopify?{" "}
-        <Button kind="link" onClick={openSample}>
-          Send it a signed sample
-        </Button>
-      </div>
-      <div className="welcome-account dim">
-        Hookbase is a service that queues webhooks until you pull them. No polling endpoint there
-        yet?{" "}
-        {overview.accounts.length > 0 ? (
-          <Button kind="link" onClick={() => show("endpoints")}>
-            Create one in your account
+      <dl className="welcome-more">
+        <dt>Writing a handler for Stripe, GitHub or Shopify?</dt>
+        <dd>
+          <Button kind="link" onClick={openSample}>
+            Send it a signed sample
           </Button>
-        ) : (
-          <Button kind="link" command="connectAccount" onClick={() => setConnecting("account")}>
-            Connect your account to create one
+        </dd>
+        <dt>Have a HAR file, a curl command or a payload? Drop or paste it here.</dt>
+        <dd>
+          <Button kind="link" onClick={chooseImport}>
+            Import events
           </Button>
-        )}
-      </div>
-      <div className="dim">
-        Have a HAR file, a curl command, a payload or an export? Drop or paste it here.{" "}
-        <Button kind="link" onClick={chooseImport}>
-          Import events
-        </Button>
-      </div>
-      <div className="dim">
-        Does your repository have a creel.toml?{" "}
-        <Button kind="link" onClick={openProject}>
-          Open project
-        </Button>
-      </div>
+        </dd>
+        <dt>Does your repository have a creel.toml?</dt>
+        <dd>
+          <Button kind="link" onClick={openProject}>
+            Open project
+          </Button>
+        </dd>
+        <dt>Need an endpoint at Hookbase, which queues webhooks for you?</dt>
+        <dd>
+          {overview.accounts.length > 0 ? (
+            <Button kind="link" onClick={() => show("endpoints")}>
+              Create one in your account
+            </Button>
+          ) : (
+            <Button kind="link" command="connectAccount" onClick={() => setConnecting("account")}>
+              Connect your account to create one
+            </Button>
+          )}
+        </dd>
+      </dl>
       {connecting === "endpoint" && <AddEndpoint onClose={close} />}
       {connecting === "account" && (
         <ConnectAccount onConnected={() => show("endpoints")} onClose={close} />
