@@ -119,6 +119,24 @@ test("a run outlives its screen, starts only once, and can be stopped", async ({
   expect(stored).not.toContain(SECRET);
 });
 
+test("the JUnit file of a stopped run does not look complete", async ({
+  app,
+  creel,
+  startHandler,
+}) => {
+  const handler = await startBilling({ creel, startHandler });
+  handler.answer = () => (handler.requests.length > 4 ? new Promise(() => {}) : 200);
+  await openForm(app);
+  await chooseScenarios({ app, creel }, handler, "stripe:refund\nstripe:checkout");
+  await app.submit("Run");
+  await handler.received(5);
+  await app.click("Stop");
+  await app.sees("1 stopped", ".screen-bar");
+  await command(app, "Export the results as JUnit XML");
+  const [path] = (await app.sees("written as errors", ".toast")).match(/\/\S+\.xml/);
+  expect(readFileSync(path, "utf8")).toMatch(/<testsuites [^>]*tests="5" .*errors="1"/);
+});
+
 test("an endpoint's secret signs, replies stay text, and answers are recorded after asking", async ({
   app,
   creel,

@@ -129,13 +129,16 @@ impl TestHost {
     /// Returns how many scenarios it wrote, and a note if some have no report.
     pub(crate) async fn write_junit(&self, mut file: File) -> Result<(u64, Option<String>)> {
         let entries = &self.0.lock().await.entries;
-        let reports: Vec<_> = entries.iter().filter_map(|entry| entry.report.clone()).collect();
+        let unfinished = |entry: &Entry| ScenarioReport::unfinished(entry.row.name.clone());
+        let reports: Vec<_> =
+            entries.iter().map(|it| it.report.clone().unwrap_or_else(|| unfinished(it))).collect();
         file.write_all(junit_report(&reports)?.as_bytes()).map_err(|cause| {
             let message = format!("Creel could not write the results: {cause}.");
             Error::new(ErrorCode::Storage, message, "Check that the disk has room.")
         })?;
-        let note = "The scenarios that have no result are left out.";
-        Ok((reports.len() as u64, (reports.len() < entries.len()).then(|| note.into())))
+        let note = "The scenarios that have no result are written as errors.";
+        let has_unfinished = entries.iter().any(|entry| entry.report.is_none());
+        Ok((reports.len() as u64, has_unfinished.then(|| note.into())))
     }
 
     /// Resets the handler, so that the scenario's failure can be sent from its first step.
