@@ -4,10 +4,11 @@ mod flags;
 mod plans;
 mod stepping;
 
-use std::{fs, pin::pin};
+use std::{fs, pin::pin, sync::Arc};
 
-use creel_engine::{ScenarioReport, TestRun, junit_report};
+use creel_engine::{Error, ScenarioReport, TestRun, junit_report};
 pub(crate) use flags::Test;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
     context::GlobalFlags,
@@ -27,7 +28,7 @@ impl Test {
         // A mistake in the last test is reported before the first one sends anything.
         let mut runs = Vec::new();
         for plan in self.plans(&flags)? {
-            runs.push(TestRun::prepare(plan).await?);
+            runs.push(Arc::new(TestRun::prepare(plan).await?));
         }
 
         let (mut reports, mut stop) = (Vec::new(), pin!(signals::stop_requested()?));
@@ -35,7 +36,7 @@ impl Test {
             ended = run_all(&runs, flags.output(), &mut reports) => ended.map(|()| false)?,
             () = &mut stop => true,
         };
-        let without_result = runs.iter().flat_map(TestRun::scenario_names).skip(reports.len());
+        let without_result = runs.iter().flat_map(|run| run.scenario_names()).skip(reports.len());
         reports.extend(without_result.map(ScenarioReport::unfinished));
         self.write_junit(&reports)?;
         if was_stopped {
@@ -69,11 +70,18 @@ impl Test {
     }
 }
 
-async fn run_all(runs: &[TestRun], output: Output, reports: &mut Vec<ScenarioReport>) -> Result {
+async fn run_all(
+    runs: &[Arc<TestRun>],
+    output: Output,
+    reports: &mut Vec<ScenarioReport>,
+) -> Result {
     for run in runs {
         for (position, name) in run.scenario_names().into_iter().enumerate() {
             let activity = || Some(format!("{name}: {}", run.activity().message));
-            let report = with_notes(run.run(position), activity).await?;
+            // On the main thread, each request would have to wake another thread twice.
+            let own = run.clone();
+            let task = AbortOnDropHandle::new(tokio::spawn(async move { own.run(position).await }));
+            let report = with_notes(task, activity).await.map_err(Error::from)??;
             let lines = || text::testing::scenario(&report);
             despite_closed_pipe(output.print(json::TestLine::all_of(&report), lines))?;
             reports.push(report);

@@ -1,5 +1,7 @@
 //! Sends a failing order again, one step for each press of Enter.
 
+use std::sync::Arc;
+
 use creel_engine::{ScenarioReport, TestRun};
 
 use super::Test;
@@ -22,7 +24,11 @@ impl Test {
 }
 
 /// `reports` has one entry for each scenario of `runs`, in their order.
-pub(super) async fn offer(runs: &[TestRun], reports: &[ScenarioReport], output: Output) -> Result {
+pub(super) async fn offer(
+    runs: &[Arc<TestRun>],
+    reports: &[ScenarioReport],
+    output: Output,
+) -> Result {
     let scenarios =
         runs.iter().flat_map(|run| (0..run.scenario_names().len()).map(move |at| (run, at)));
     for ((run, position), report) in scenarios.zip(reports) {
