@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { numbered } from "../support/sandbox.js";
@@ -104,7 +104,10 @@ test("at login it starts in the tray, on the same folder however that is named",
   await app.open("--data-dir", folder);
   expect(await ask("desktop")).toEqual({ tray: false, starts_at_login: false });
   await ask("set_start_at_login", { on: true });
+  const first = app.pid;
   await app.close();
+  // Otherwise the launch below could hand over to it.
+  await waitFor("it to end", () => !existsSync(`/proc/${first}`));
 
   const tray = await Tray.start(creel);
   const [entry] = readdirSync(autostartFolder(creel));
