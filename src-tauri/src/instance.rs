@@ -50,8 +50,8 @@ impl Instance {
 fn resolve(folder: &Path) -> PathBuf {
     let folder = path::absolute(folder).unwrap_or_else(|_| folder.into());
     let resolved = folder.ancestors().find_map(|ancestor| {
-        let (mut path, rest) = (ancestor.canonicalize().ok()?, folder.strip_prefix(ancestor).ok()?);
-        path.extend(rest);
+        let mut path = dunce::canonicalize(ancestor).ok()?;
+        path.extend(folder.strip_prefix(ancestor).ok()?);
         Some(path)
     });
     resolved.unwrap_or(folder)

@@ -48,8 +48,12 @@ pub(crate) fn on_event(app: &AppHandle, event: RunEvent) {
 /// finish.
 pub(crate) fn quit(app: &AppHandle) {
     app.manage(Quitting);
-    // A launch from now on must not hand over to a process that is about to end.
-    tauri_plugin_single_instance::destroy(app);
+    // A launch from now on must not hand over to a process that is about to end. On Windows,
+    // only the main thread can give up the claim.
+    window::on_main_thread(app, |app| {
+        tauri_plugin_single_instance::destroy(app);
+        Ok(())
+    });
     window::close(app);
     let app = app.clone();
     async_runtime::spawn(async move {

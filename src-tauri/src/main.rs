@@ -43,6 +43,7 @@ struct Args {
 fn main() -> tauri::Result<()> {
     #[cfg(target_os = "linux")]
     avoid_white_window_on_nvidia();
+    creel_engine::raise_open_file_limit();
     let Args { data_dir, background } = Args::parse();
     let instance = Instance::of(data_dir.as_deref());
     let mut context = tauri::generate_context!();

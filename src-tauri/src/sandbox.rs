@@ -8,7 +8,7 @@ use std::{fmt::Display, io, path::PathBuf};
 
 use creel_engine::{
     Credentials, Endpoint, Engine, Error, ErrorCode, ProviderKind, ProviderOptions, Result,
-    RouteSettings, Secret,
+    RouteSettings, Secret, Shell,
 };
 use creel_sandbox::{Options, Sandbox};
 use serde::Serialize;
@@ -35,8 +35,9 @@ pub(crate) enum SandboxStatus {
     Off,
     Serving {
         traffic: bool,
-        /// `None` when Creel does not pull the endpoint that it publishes to.
-        publish_url: Option<String>,
+        /// A curl command for the user's shell. `None` when Creel does not pull the endpoint that
+        /// it publishes to.
+        publish_command: Option<String>,
     },
     Failed {
         error: Error,
@@ -61,10 +62,10 @@ impl SandboxHost {
             State::Off => SandboxStatus::Off,
             State::Serving(sandbox) => SandboxStatus::Serving {
                 traffic: sandbox.traffic(),
-                publish_url: self
+                publish_command: self
                     .pulls_default_endpoint(sandbox)
                     .await?
-                    .then(|| sandbox.publish_url()),
+                    .then(|| publish_command(sandbox)),
             },
             State::Failed(error) => SandboxStatus::Failed { error: error.clone() },
         })
@@ -228,6 +229,11 @@ fn explain(error: creel_sandbox::Error) -> Error {
         ),
         other => failure(other),
     }
+}
+
+fn publish_command(sandbox: &Sandbox) -> String {
+    let url = format!("{}?type=hello.world", sandbox.publish_url());
+    Shell::of_user().command([Shell::CURL, &url, "-d", r#"{"hello":"world"}"#])
 }
 
 fn failure(cause: impl Display) -> Error {

@@ -35,6 +35,8 @@ pub(crate) fn create(app: &AppHandle, focused: bool) -> tauri::Result<WebviewWin
     WebviewWindowBuilder::from_config(app, config)?
         .on_navigation(move |url| is_own_page(url) || dev_origin == Some(url.origin()))
         .on_new_window(|_, _| NewWindowResponse::Deny)
+        // On Windows, F5 would reload the page and lose a draft, and Ctrl+P would print it.
+        .browser_accelerator_keys(tauri::is_dev())
         .focused(focused)
         .build()
 }
@@ -46,9 +48,14 @@ fn is_own_page(url: &Url) -> bool {
 
 /// Brings the window to the front, making it if need be.
 pub(crate) fn open(app: &AppHandle) {
-    on_main_thread(app, |app| match find(app) {
-        Some(window) => window.unminimize().and_then(|()| window.set_focus()),
-        None => create(app, true).map(drop),
+    let app = app.clone();
+    // On Windows, making a window inside the tray's or a second launch's callback can deadlock.
+    // From another thread, the work waits in the event loop until that callback has returned.
+    tauri::async_runtime::spawn(async move {
+        on_main_thread(&app, |app| match find(app) {
+            Some(window) => window.unminimize().and_then(|()| window.set_focus()),
+            None => create(app, true).map(drop),
+        });
     });
 }
 
@@ -99,8 +106,8 @@ pub(crate) fn save_size(app: &AppHandle) {
     }
 }
 
-/// On the main thread, two calls cannot both find no window and create one. This does not wait for
-/// `work`.
+/// On the main thread, two calls cannot both find no window and create one. Called on that thread,
+/// this does `work` at once. Called on another, it does not wait for it.
 pub(crate) fn on_main_thread(
     app: &AppHandle,
     work: impl FnOnce(&AppHandle) -> tauri::Result<()> + Send + 'static,

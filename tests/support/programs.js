@@ -14,6 +14,6 @@ export const EXAMPLE_PYTHON = fileURLToPath(
 
 /** This process's environment, less the developer's own credentials, proxy and colour settings. */
 export function cleanEnvironment() {
-  const personal = /^(CREEL_|HOOKBASE_|CLICOLOR|NO_COLOR$|(HTTPS?|ALL|NO)_PROXY$)/i;
+  const personal = /^(CREEL_|HOOKBASE_|CLICOLOR|NO_COLOR$|SHELL$|(HTTPS?|ALL|NO)_PROXY$)/i;
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !personal.test(name)));
 }

@@ -32,7 +32,7 @@ test("a copy of a demo endpoint outlives a restart, and a removed endpoint stays
   creel,
 }) => {
   await trySandbox(app);
-  const { port } = new URL((await app.sees("curl", "code")).split('"')[1]);
+  const { port } = new URL((await app.sees("curl", "code")).split("'")[1]);
   await app.click("Get a copy of the events of Order service");
   await app.fill({ Name: "orders-copy", "Forward to": `127.0.0.1:${port}/sandbox/handler` });
   await app.submit("Create and start polling");

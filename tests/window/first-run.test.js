@@ -62,7 +62,7 @@ test("the sandbox takes one click, survives a restart on another port, and goes 
   await app.click("Endpoints");
   await app.click("Stop traffic");
   await app.sees("Start traffic");
-  const publishUrl = async () => new URL((await app.sees("curl", "code")).split('"')[1]);
+  const publishUrl = async () => new URL((await app.sees("curl", "code")).split("'")[1]);
   const { port } = await publishUrl();
 
   await app.close();

@@ -18,6 +18,7 @@ use std::process::ExitCode;
 
 #[tokio::main]
 async fn main() -> ExitCode {
+    creel_engine::raise_open_file_limit();
     match commands::run().await {
         Ok(()) => ExitCode::SUCCESS,
         Err(exit) => {

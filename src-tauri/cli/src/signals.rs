@@ -1,4 +1,4 @@
-//! The user's request to stop: Ctrl-C or, where there is one, SIGTERM.
+//! The user's request to stop: Ctrl-C, SIGTERM, or on Windows Ctrl-Break or closing the console.
 
 use std::io;
 
@@ -28,8 +28,14 @@ fn catch() -> io::Result<impl Future<Output = ()>> {
 
 #[cfg(windows)]
 fn catch() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+
+    let (mut interrupt, mut broken_off, mut closed) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = broken_off.recv() => {}
+            _ = closed.recv() => {}
+        }
     })
 }

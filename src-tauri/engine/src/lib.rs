@@ -9,7 +9,7 @@
 //! api                 Engine, the run and its supervisor, the doctor
 //! work                the jobs, one folder each
 //! provider | store    the protocols | the database; neither knows the other
-//! support             the clock, HTTP, locks, the master key, the log
+//! support             the clock, HTTP, locks, the master key, the log, the shell
 //! domain              types and pure rules
 //! ```
 //!
@@ -36,7 +36,7 @@ pub use provider::{
     ACKNOWLEDGEMENT_WARNING, Credentials, Descriptor, OptionName, Pasted, ProviderKind, TokenField,
     UrlField, WhenEmpty, read_paste,
 };
-pub use support::{Clock, SystemClock, logging::start_logging};
+pub use support::{Clock, Shell, SystemClock, logging::start_logging, raise_open_file_limit};
 pub use work::{
     account::Created,
     dead_letters::{DeadLetterReport, ReplayRouteNews, ReplayRouteWatch},

@@ -5,12 +5,17 @@ use std::io;
 use auto_launch::{AutoLaunch, AutoLaunchBuilder, WindowsEnableMode};
 use tauri::AppHandle;
 
+use super::quoting;
+
 pub(super) struct Entry(AutoLaunch);
 
 impl Entry {
     pub(super) fn new(_: &AppHandle, name: &str, program: &str, args: &[&str]) -> io::Result<Self> {
-        // On macOS the library looks for the program under the very text that it is given.
-        let program = if cfg!(windows) { quote(program) } else { program.into() };
+        // The library writes each word as it is into a command line or a property list.
+        let quote = if cfg!(windows) { quoting::command_line } else { quoting::property_list };
+        // On macOS it also looks for the program under that very text. So a path with & in it
+        // is refused, which is better than a property list that cannot be read.
+        let program = quote(program);
         let args: Vec<_> = args.iter().map(|word| quote(word)).collect();
         AutoLaunchBuilder::new()
             .set_app_name(name)
@@ -32,14 +37,5 @@ impl Entry {
 
     pub(super) fn remove(&self) -> io::Result<()> {
         self.0.disable().map_err(io::Error::other)
-    }
-}
-
-/// The library writes each word as it is into a command line or a property list.
-fn quote(word: &str) -> String {
-    if cfg!(windows) {
-        format!("\"{word}\"")
-    } else {
-        word.replace('&', "&amp;").replace('<', "&lt;")
     }
 }

@@ -4,6 +4,8 @@ use std::{fs, io, path::PathBuf};
 
 use tauri::{AppHandle, Manager};
 
+use super::quoting;
+
 /// How a desktop's own settings turn an entry off without removing it.
 const TURNED_OFF: [&str; 2] = ["Hidden=true", "X-GNOME-Autostart-enabled=false"];
 
@@ -20,7 +22,8 @@ impl Entry {
         args: &[&str],
     ) -> io::Result<Self> {
         let folder = app.path().config_dir().map_err(io::Error::other)?.join("autostart");
-        let words: Vec<_> = [program].iter().chain(args).map(|word| quote(word)).collect();
+        let words: Vec<_> =
+            [program].iter().chain(args).map(|word| quoting::desktop_entry(word)).collect();
         Ok(Self { file: folder.join(format!("{name}.desktop")), command: words.join(" ") })
     }
 
@@ -38,16 +41,4 @@ impl Entry {
     pub(super) fn remove(&self) -> io::Result<()> {
         if self.file.try_exists()? { fs::remove_file(&self.file) } else { Ok(()) }
     }
-}
-
-/// `Exec` is unescaped twice: as a value, and then as a command line.
-fn quote(word: &str) -> String {
-    let escaped = word
-        .replace('\\', r"\\\\")
-        .replace('"', r#"\\""#)
-        .replace('`', r"\\`")
-        .replace('$', r"\\$")
-        .replace('\n', r"\n")
-        .replace('%', "%%");
-    format!("\"{escaped}\"")
 }

@@ -3,6 +3,7 @@
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod entry;
+mod quoting;
 
 use std::{io, path::Path};
 
@@ -34,7 +35,7 @@ fn entry(app: &AppHandle) -> io::Result<Entry> {
     if let Some(folder) = &instance.folder {
         args.extend(["--data-dir", text(folder)?]);
     }
-    Entry::new(app, &instance.name("Creel"), text(&program)?, &args)
+    Entry::new(app, &instance.name("Creel"), text(dunce::simplified(&program))?, &args)
 }
 
 fn text(path: &Path) -> io::Result<&str> {

@@ -49,7 +49,11 @@ export function snoozeEnd({ snoozed_until }: Notifications, now: number): string
 
 export async function testNotification(): Promise<void> {
   if (await call("test_notification")) {
-    return announce("Sent a test notification", "If it did not appear, check Do Not Disturb.");
+    // No system says whether it showed one, and macOS does not even say whether it took it.
+    return announce(
+      "Asked your system to show a test notification",
+      "If none appeared, check Do Not Disturb, and allow Creel in your system's settings.",
+    );
   }
   warn(
     "No notification service answered",

@@ -374,7 +374,7 @@ export type ChaosFailure = {
  */
 message: string, seed: number,
 /**
- * A command for a POSIX shell that repeats the test.
+ * A command for the user's shell that repeats the test.
  */
 command: string,
 /**
@@ -2041,9 +2041,10 @@ export type SampleEvent = { event_type: string | null, headers: Headers, body: s
  */
 export type SandboxStatus = { "state": "off" } | { "state": "serving", traffic: boolean,
 /**
- * `None` when Creel does not pull the endpoint that it publishes to.
+ * A curl command for the user's shell. `None` when Creel does not pull the endpoint that
+ * it publishes to.
  */
-publish_url: string | null, } | { "state": "failed", error: CreelError, };
+publish_command: string | null, } | { "state": "failed", error: CreelError, };
 
 /**
  * What saving a scenario did.

@@ -48,14 +48,13 @@ export function SandboxCard() {
       {status.state === "off" && (
         <Callout tone="dim" title="This window is not serving the sandbox." action={start} />
       )}
-      {serving && serving.publish_url !== null && <Publish url={serving.publish_url} />}
+      {serving && serving.publish_command !== null && <Publish curl={serving.publish_command} />}
       {removing && <RemoveSandbox onClose={() => setRemoving(false)} />}
     </section>
   );
 }
 
-function Publish({ url }: { url: string }) {
-  const curl = `curl "${url}?type=hello.world" -d '{"hello":"world"}'`;
+function Publish({ curl }: { curl: string }) {
   return (
     <div className="card-strip">
       <span className="dim">Publish your own</span>

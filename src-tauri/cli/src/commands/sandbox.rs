@@ -1,5 +1,5 @@
 use clap::Args;
-use creel_engine::{ProviderKind, Scheme};
+use creel_engine::{ProviderKind, Scheme, Shell};
 use creel_sandbox::{Error, Options, Pusher};
 use serde::Serialize;
 
@@ -164,15 +164,16 @@ fn table<const N: usize>(fields: [(&str, &str); N]) -> Vec<Line> {
 
 /// The command includes the credentials, so that it can be pasted. They work for this run only.
 fn first_command(sandbox: &creel_sandbox::Sandbox, row: &json::SandboxProvider) -> String {
-    let json::SandboxProvider { url, token, signing_secret, .. } = row;
-    let handler = sandbox.handler_url();
+    let variables = [
+        ("HOOKBASE_POLL_URL", row.url),
+        ("HOOKBASE_POLL_TOKEN", row.token),
+        ("HOOKBASE_SIGNING_SECRET", row.signing_secret),
+    ];
+    let listen = to_paste(&variables, &["creel", "listen", "-f", &sandbox.handler_url()]);
     format!(
-        r"The sandbox is running. To receive its events, run this in another terminal:
+        "The sandbox is running. To receive its events, run this in another terminal:
 
-  HOOKBASE_POLL_URL={url} \
-  HOOKBASE_POLL_TOKEN={token} \
-  HOOKBASE_SIGNING_SECRET={signing_secret} \
-  creel listen -f {handler}
+{listen}
 
 That forwards to a sample handler. Use -f 3000 for your own.
 The sandbox keeps its messages in memory. Ctrl-C stops it."
@@ -180,12 +181,13 @@ The sandbox keeps its messages in memory. Ctrl-C stops it."
 }
 
 fn vendors_command(sandbox: &creel_sandbox::Sandbox, vendors: &[Vendor], port: u16) -> String {
-    let line = |Vendor { variable, secret, .. }: &Vendor| format!("  {variable}={secret} \\\n");
-    let (secrets, handler) = (String::from_iter(vendors.iter().map(line)), sandbox.handler_url());
+    let secrets = Vec::from_iter(vendors.iter().map(|it| (&*it.variable, &*it.secret)));
+    let (port, handler) = (port.to_string(), sandbox.handler_url());
+    let listen = to_paste(&secrets, &["creel", "listen", "--port", &port, "-f", &handler]);
     format!(
         "The sandbox is running. To receive its vendors' requests, run this in another terminal:
 
-{secrets}  creel listen --port {port} -f {handler}
+{listen}
 
 That forwards to a sample handler. Use -f 3000 for your own.
 The vendors start sending when port {port} is open. Ctrl-C stops the sandbox."
@@ -197,20 +199,26 @@ fn more_commands(
     row: &json::SandboxProvider,
     log: &Provider,
 ) -> String {
-    let json::SandboxProvider { api_url, api_key, .. } = row;
     let Provider { provider, url, token, signing_secret } = log;
-    let publish = sandbox.publish_url();
+    let connect = to_paste(
+        &[("HOOKBASE_API_KEY", row.api_key)],
+        &["creel", "account", "connect", "--url", row.api_url],
+    );
+    let add = to_paste(
+        &[("CREEL_TOKEN", token), ("CREEL_SIGNING_SECRET", signing_secret)],
+        &["creel", "endpoints", "add", "sandbox-log", "--provider", provider, "--url", url],
+    );
+    let url = format!("{}?type=order.created", sandbox.publish_url());
+    let publish = to_paste(&[], &[Shell::CURL, &url, "--data-binary", r#"{"orderId":"ord_1"}"#]);
     format!(
-        r#"
-Connect its account:
-  HOOKBASE_API_KEY={api_key} creel account connect --url {api_url}
-Add its delivery log:
-  CREEL_TOKEN={token} \
-  CREEL_SIGNING_SECRET={signing_secret} \
-  creel endpoints add sandbox-log --provider {provider} --url {url}
-Publish an event:
-  curl '{publish}?type=order.created' --data-binary '{{"orderId":"ord_1"}}'"#
+        "\nConnect its account:\n{connect}\nAdd its delivery log:\n{add}\nPublish an event:\n{publish}"
     )
+}
+
+fn to_paste(variables: &[(&str, &str)], words: &[&str]) -> String {
+    let shell = Shell::of_user();
+    let command = shell.with_variables(variables, &shell.command(words));
+    format!("  {}", command.replace('\n', "\n  "))
 }
 
 fn not_started(error: Error) -> Exit {

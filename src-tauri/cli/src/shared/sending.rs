@@ -103,15 +103,16 @@ impl<'a> Sending<'a> {
 /// Says why a route does not send what was just queued on it, and how to make it send.
 pub(crate) fn note_waiting(route: &Route) {
     let target = &route.settings.target;
+    let argument = text::argument(target);
     let problem = route.problem.as_ref().map(|problem| &problem.error);
     let note = match (route.state, problem) {
         (RouteState::Paused, _) => format!(
             "The route to {target} is paused, so nothing is sent yet. Resume it with `creel routes \
-             resume {target}`."
+             resume {argument}`."
         ),
         (_, Some(error)) if route.needs_secret => error.to_string(),
         _ if route.for_replays => format!(
-            "{}What is still queued goes to {target} when you run `creel routes resume {target}`.",
+            "{}What is still queued goes to {target} when you run `creel routes resume {argument}`.",
             problem.map(|error| format!("{} ", error.message)).unwrap_or_default()
         ),
         (RouteState::Stopped, Some(error)) => format!("Nothing is sent to {target} yet. {error}"),
@@ -127,7 +128,9 @@ pub(crate) fn note_waiting(route: &Route) {
 pub(crate) fn condition_to_send(route: &Route) -> Option<String> {
     Some(match route.state {
         RouteState::Stopped if route.saved => "`creel listen` or the window runs".to_owned(),
-        RouteState::Stopped => format!("`creel listen -f {}` runs", route.settings.target),
+        RouteState::Stopped => {
+            format!("`creel listen -f {}` runs", text::argument(&route.settings.target))
+        }
         RouteState::Paused => "that route is resumed".to_owned(),
         RouteState::Waiting => "the handler is running".to_owned(),
         RouteState::Sending | RouteState::UpToDate => return None,

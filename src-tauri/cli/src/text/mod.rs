@@ -23,9 +23,5 @@ pub(crate) use table::Table;
 
 /// A name as it is typed in a command that a message suggests.
 pub(crate) fn argument(name: &str) -> String {
-    if name.chars().all(|character| character.is_alphanumeric() || "-_.".contains(character)) {
-        name.to_owned()
-    } else {
-        format!("'{}'", name.replace('\'', r"'\''"))
-    }
+    creel_engine::Shell::of_user().quote(name)
 }

@@ -42,7 +42,7 @@ impl Engine {
     }
 
     /// Shows a notification, whatever the settings are. Returns false if no notification service
-    /// accepted it.
+    /// accepted it. True does not mean that it appeared, and macOS gives no answer at all.
     pub async fn test_notification(&self) -> bool {
         let (title, body) = ("Creel can notify you".into(), "This is a test.".into());
         notify::show(&self.services.clicks, Note { title, body, opens: Clicked::Events }).await

@@ -10,7 +10,7 @@ use crate::{
     },
     provider::ProviderKind,
     store::{Connection, endpoints, events, queue::routes},
-    support::lock,
+    support::{Shell, lock},
     work::{
         forward::{self, Direct, Target, signable_webhook},
         ingest::routing,
@@ -100,8 +100,8 @@ impl Engine {
         direct.check(event.await?, &*self.core.clock).await
     }
 
-    /// Returns a command for a POSIX shell, with a fresh signature. With no target, it uses the
-    /// event's first route.
+    /// Returns a command for [`Shell::of_user`], with a fresh signature. With no target, it uses
+    /// the event's first route.
     pub async fn curl_command(&self, key: EventKey, target: Option<RouteDraft>) -> Result<String> {
         let webhook = signable_webhook(&self.core, key).await?;
         let first_route = self.core.read(move |core, db| {
@@ -125,7 +125,7 @@ impl Engine {
                 Direct::to_target(&self.core, Target::new(draft)?, Some(key), webhook).await?
             }
         };
-        direct.curl(self.now())
+        direct.curl(Shell::of_user(), self.now())
     }
 
     /// Returns the newest valid event that is probably meant for `target`.

@@ -4,7 +4,7 @@
 use std::{
     fs::{File, TryLockError},
     io::Write,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
@@ -51,8 +51,13 @@ pub(crate) enum Worker {
 }
 
 /// Held until dropped.
-pub(crate) struct Lock {
-    _file: File,
+pub(crate) struct Lock(File);
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Windows may keep the lock of a closed file for a while.
+        self.0.unlock().ok();
+    }
 }
 
 #[derive(Clone)]
@@ -72,19 +77,19 @@ impl Locks {
         while !acquired(file.try_lock())? {
             clock.sleep(TAKEOVER_INTERVAL).await;
         }
-        Ok(Lock { _file: file })
+        Ok(Lock(file))
     }
 
     pub(crate) fn take_blocking(&self, duty: Duty) -> Result<Lock> {
         let file = self.file(duty)?;
         file.lock().map_err(Error::storage)?;
-        Ok(Lock { _file: file })
+        Ok(Lock(file))
     }
 
     pub(crate) fn join_listeners(&self, route: RouteId) -> Result<Lock> {
         let file = self.file(Duty::Listen(route))?;
         file.lock_shared().map_err(Error::storage)?;
-        Ok(Lock { _file: file })
+        Ok(Lock(file))
     }
 
     pub(crate) fn is_taken(&self, duty: Duty) -> Result<bool> {
@@ -98,18 +103,19 @@ impl Locks {
             }
             _ => (file.try_lock_shared(), None),
         };
-        drop(file);
+        drop(Lock(file));
         Ok(!acquired(attempt)?)
     }
 
-    /// Writes over the start of the duty's file. That needs no room on the disk if an earlier
-    /// note was as long.
+    /// Writes over the start of the duty's note. If an earlier note was as long, neither this nor
+    /// taking the duty needs room on the disk.
     pub(crate) fn write_note(&self, duty: Duty, note: &str) -> Result<()> {
-        self.file(duty)?.write_all(note.as_bytes()).map_err(Error::storage)
+        self.file(duty)?;
+        open(&self.note_path(duty))?.write_all(note.as_bytes()).map_err(Error::storage)
     }
 
     pub(crate) fn read_note(&self, duty: Duty) -> Option<String> {
-        std::fs::read_to_string(self.path(duty)).ok()
+        std::fs::read_to_string(self.note_path(duty)).ok()
     }
 
     /// For a duty that will never be taken again.
@@ -118,16 +124,12 @@ impl Locks {
     }
 
     fn file(&self, duty: Duty) -> Result<File> {
-        let mut options = File::options();
-        options.read(true).write(true).create(true).truncate(false);
-        options.open(self.path(duty)).map_err(|error| match error.raw_os_error() {
-            Some(TOO_MANY_OPEN_FILES) if cfg!(unix) => Error {
-                next_step: "Raise the limit on open files (ulimit -n), and start Creel again."
-                    .into(),
-                ..Error::storage(error)
-            },
-            _ => Error::storage(error),
-        })
+        open(&self.path(duty))
+    }
+
+    /// A file of its own, because on Windows only its holder can read or write a locked file.
+    fn note_path(&self, duty: Duty) -> PathBuf {
+        self.path(duty).with_added_extension("note")
     }
 
     fn path(&self, duty: Duty) -> PathBuf {
@@ -150,6 +152,18 @@ impl Locks {
         };
         self.folder.join(name)
     }
+}
+
+fn open(path: &Path) -> Result<File> {
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    options.open(path).map_err(|error| match error.raw_os_error() {
+        Some(TOO_MANY_OPEN_FILES) if cfg!(unix) => Error {
+            next_step: "Raise the limit on open files (ulimit -n), and start Creel again.".into(),
+            ..Error::storage(error)
+        },
+        _ => Error::storage(error),
+    })
 }
 
 fn acquired(attempt: Result<(), TryLockError>) -> Result<bool> {

@@ -1,15 +1,21 @@
-//! The computer that Creel runs on: its clock, network, files, keychain and log.
+//! The computer that Creel runs on: its clock, network, files, keychain, shell and log.
 
 mod clock;
+pub(crate) mod curl;
 pub(crate) mod http;
 mod keychain;
 pub(crate) mod locks;
 pub(crate) mod logging;
 pub(crate) mod master_key;
 mod network;
+mod open_files;
 pub(crate) mod permissions;
+pub(crate) mod ports;
+mod shell;
 mod tasks;
 
 pub use clock::{Clock, SystemClock};
 pub(crate) use network::Network;
+pub use open_files::raise_open_file_limit;
+pub use shell::Shell;
 pub(crate) use tasks::lock;

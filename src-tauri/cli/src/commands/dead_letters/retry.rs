@@ -127,7 +127,8 @@ fn note_messages(report: &DeadLetterReport) {
     for name in report.paused_endpoints.iter().map(|endpoint| &endpoint.name) {
         output::note(&format!(
             "The endpoint {name} is paused, so nothing is pulled yet. Resume it with `creel \
-             endpoints resume {name}`."
+             endpoints resume {}`.",
+            text::argument(name)
         ));
     }
 }

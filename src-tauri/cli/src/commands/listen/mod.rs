@@ -24,7 +24,7 @@ use crate::{
         scheme_secrets,
     },
     signals,
-    text::{Span, Table},
+    text::{self, Span, Table},
 };
 
 /// How often the progress of a first sync is looked at.
@@ -200,7 +200,8 @@ impl Listen {
             if self.port.is_some() && !route.settings.keep_path {
                 output::warn(&format!(
                     "{target} is a saved route that does not keep paths. To change that, use `creel \
-                     routes edit {target} --keep-path`."
+                     routes edit {} --keep-path`.",
+                    text::argument(target)
                 ));
             }
             if route.state == RouteState::Paused {

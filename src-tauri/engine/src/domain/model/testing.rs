@@ -176,7 +176,7 @@ pub struct ChaosFailure {
     /// Such as "`invoice.paid` sent twice: credit is 10, expected 5."
     pub message: String,
     pub seed: u64,
-    /// A command for a POSIX shell that repeats the test.
+    /// A command for the user's shell that repeats the test.
     pub command: String,
     /// The requests of one step were sent at once.
     pub steps: Vec<Vec<SentRequest>>,

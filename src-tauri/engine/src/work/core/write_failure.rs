@@ -1,7 +1,7 @@
 //! Tells every process that a task cannot write to the database.
 //!
 //! The database cannot hold that status, so it is a file lock, which needs no room on the disk.
-//! The cause goes in the lock's file, over padding that was written while there was room.
+//! The cause goes in the lock's note, over padding that was written while there was room.
 
 use std::{io::Write, path::Path, sync::Arc};
 

@@ -7,7 +7,6 @@ mod trouble;
 
 use std::{sync::Arc, time::Duration};
 
-pub(crate) use desktop::show;
 pub(crate) use news::{drop_silenced_events, notify_of_events};
 pub(crate) use trouble::notify_of_trouble;
 
@@ -26,6 +25,13 @@ pub(crate) struct Note {
     pub(crate) title: String,
     pub(crate) body: String,
     pub(crate) opens: Clicked,
+}
+
+/// Returns false if it is known that no notification was shown.
+pub(crate) async fn show(clicks: &ClickSender, Note { title, body, opens }: Note) -> bool {
+    let clicks = (clicks.receiver_count() > 0).then(|| clicks.clone());
+    let on_click = clicks.map(|clicks| move || drop(clicks.send(opens)));
+    desktop::show(&title, &body, on_click).await
 }
 
 /// Sends the pending notifications when a run ends.

@@ -127,7 +127,7 @@ pub(super) fn locate(path: &Path) -> Result<PathBuf> {
     let file = if path.is_dir() { path.join(Project::FILE_NAME) } else { path.into() };
     let whole = std::path::absolute(&file).map_err(|cause| unreadable(&file, cause))?;
     let (folder, name) = whole.parent().zip(whole.file_name()).unwrap_or((&whole, "".as_ref()));
-    Ok(folder.canonicalize().map_err(|cause| unreadable(&file, cause))?.join(name))
+    Ok(dunce::canonicalize(folder).map_err(|cause| unreadable(&file, cause))?.join(name))
 }
 
 pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {

@@ -79,7 +79,7 @@ fn check_inside(folder: &Path, path: &str) -> Result<String> {
     let is_plain = |part| matches!(part, Component::Normal(_) | Component::CurDir);
     if !path.is_empty()
         && Path::new(path).components().all(is_plain)
-        && !folder.join(path).canonicalize().is_ok_and(|real| !real.starts_with(folder))
+        && !dunce::canonicalize(folder.join(path)).is_ok_and(|real| !real.starts_with(folder))
     {
         return Ok(path.into());
     }

@@ -74,5 +74,5 @@ impl Project {
 
 /// The whole path of a file that exists. Anything else, such as a story's name, stays as it is.
 fn resolve(folder: &Path, name: &str) -> String {
-    folder.join(name).canonicalize().map_or(name.into(), |path| path.display().to_string())
+    dunce::canonicalize(folder.join(name)).map_or(name.into(), |path| path.display().to_string())
 }

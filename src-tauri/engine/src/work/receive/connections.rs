@@ -21,8 +21,8 @@ use tokio_util::sync::CancellationToken;
 use super::Inbox;
 use crate::support::Clock;
 
-/// For all local endpoints together. macOS lets a process have only 256 files open, and the
-/// database, the locks and the polls need theirs.
+/// For all local endpoints together. A process may be held to 256 open files, and the database,
+/// the locks and the polls need theirs.
 const MAX_CONNECTIONS: usize = 128;
 /// How long a connection may go without a request whose headers are complete.
 const IDLE_LIMIT: Duration = Duration::from_secs(30);

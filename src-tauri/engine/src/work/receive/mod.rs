@@ -27,7 +27,7 @@ use crate::{
         signature::Verifier,
     },
     store::{Durability, endpoints},
-    support::{lock, locks::Duty},
+    support::{lock, locks::Duty, ports},
     work::{
         core::Core,
         forward::live::{self, LiveSender},
@@ -158,6 +158,7 @@ async fn listen(core: &Core, id: EndpointId, socket: Socket) -> Result<Vec<TcpLi
 
 /// `localhost` may mean either address, so another program must have neither.
 async fn bind(Socket { port, bind }: Socket) -> std::io::Result<Vec<TcpListener>> {
+    ports::refuse_if_taken(port)?;
     let mut listeners = Vec::new();
     if let Some(address) = bind {
         listeners.push(TcpListener::bind((address, port)).await?);

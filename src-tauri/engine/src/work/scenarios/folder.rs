@@ -8,7 +8,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::format::{INDEX_FILE, MAX_FILE_MB, MAX_INDEX_MB, MAX_TOTAL_MB};
+use super::{
+    format::{INDEX_FILE, MAX_FILE_MB, MAX_INDEX_MB, MAX_TOTAL_MB},
+    names::is_device_on_windows,
+};
 use crate::domain::{Error, ErrorCode, Result, excerpt, toml_text::TomlText};
 
 pub(super) struct Folder<'a> {
@@ -69,6 +72,9 @@ impl<'a> Folder<'a> {
         }
         let mut path = self.root.to_owned();
         for part in name.split('/').filter(|part| !matches!(*part, "" | ".")) {
+            if cfg!(windows) && is_device_on_windows(part) {
+                return refuse("is the name of a device on Windows", "Give the file another name.");
+            }
             path.push(part);
             if path.is_symlink() {
                 return refuse(

@@ -42,3 +42,27 @@ pub(super) fn safe_stem(text: &str) -> String {
     stem.truncate(MAX_STEM_LENGTH);
     stem.trim_matches(['.', '-']).into()
 }
+
+/// Windows opens a device for such a name, in any folder and whatever its extension.
+pub(super) fn is_device_on_windows(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
+    match stem.strip_prefix("COM").or(stem.strip_prefix("LPT")) {
+        Some(number) => matches!(number.parse(), Ok('0'..='9' | '¹' | '²' | '³')),
+        None => ["CON", "CONIN$", "CONOUT$", "PRN", "AUX", "NUL"].contains(&stem.as_str()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_is_known_by_the_name_before_its_first_dot() {
+        for name in ["CON", "nul.json", "Aux.created.json", "com1.txt", "LPT²", "prn .json"] {
+            assert!(is_device_on_windows(name), "{name}");
+        }
+        for name in ["01-con.json", "console.json", "com.example.json", "com10", "a.nul", ""] {
+            assert!(!is_device_on_windows(name), "{name}");
+        }
+    }
+}

@@ -177,7 +177,7 @@ fn stable_id(file: &str, body: &[u8]) -> String {
 }
 
 fn name_of(root: &Path) -> String {
-    let whole = root.canonicalize().unwrap_or_default();
+    let whole = dunce::canonicalize(root).unwrap_or_default();
     let name = root.file_name().or(whole.file_name()).unwrap_or(root.as_os_str());
     excerpt(&name.to_string_lossy())
 }

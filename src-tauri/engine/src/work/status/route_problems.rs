@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::domain::{
-    Attempt, Error, ErrorCode, Exchange, Outcome, Scheme, excerpt, masked_url, span, target,
+use crate::{
+    domain::{
+        Attempt, Error, ErrorCode, Exchange, Outcome, Scheme, excerpt, masked_url, span, target,
+    },
+    support::Shell,
 };
 
 pub(crate) fn starting(url: &Url, exchange: &Exchange) -> Error {
@@ -94,6 +97,7 @@ pub(crate) fn too_old(events: u64, max_age_ms: u64) -> Error {
 }
 
 pub(crate) fn needs_secret(target: &str) -> Error {
+    let target = Shell::of_user().quote(target);
     Error::new(
         ErrorCode::NoSigningKey,
         "The secret or headers that were given for this replay were not saved, so nothing is sent.",

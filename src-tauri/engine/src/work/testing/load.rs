@@ -1,6 +1,6 @@
 //! Turns the names in a plan into scenarios.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -41,7 +41,7 @@ pub(super) fn scenarios(
             let relative = folder.strip_prefix(&plan.folder).unwrap_or(folder);
             // A path such as `.` names nothing, so that scenario keeps its folder's name.
             if relative.file_name().is_some() {
-                scenario.name = relative.display().to_string();
+                scenario.name = relative.to_string_lossy().replace(MAIN_SEPARATOR, "/");
             }
             all.push(Loaded::new(scenario));
         }

@@ -4,7 +4,10 @@ use std::{path::Path, sync::LazyLock};
 
 use regex::Regex;
 
-use crate::domain::{HIDDEN, Headers, TestMode, TestPlan, masked_url, names_a_credential};
+use crate::{
+    domain::{HIDDEN, Headers, TestMode, TestPlan, masked_url, names_a_credential},
+    support::Shell,
+};
 
 /// It is printed in CI logs, so the credentials that can be recognised are hidden.
 pub(super) fn command(plan: &TestPlan, seed: u64) -> String {
@@ -14,9 +17,10 @@ pub(super) fn command(plan: &TestPlan, seed: u64) -> String {
         let at = words.iter().position(|word| word == "--").unwrap_or(words.len());
         words.splice(at..at, ["--seed".into(), seed.to_string()]);
     }
-    let line = shell_words::join(words.iter().map(|word| masked(word, &plan.target.headers)));
+    let shell = Shell::of_user();
+    let line = shell.command(words.iter().map(|word| masked(word, &plan.target.headers)));
     match plan.command.is_none() && plan.folder != Path::new(".") {
-        true => format!("cd {} && {line}", shell_words::quote(&plan.folder.to_string_lossy())),
+        true => shell.in_folder(&plan.folder.to_string_lossy(), &line),
         false => line,
     }
 }

@@ -9,7 +9,7 @@ use std::{
 
 use tokio::io::AsyncReadExt;
 
-use super::process::{Running, shell};
+use super::process::{Running, obstacle_in_cmd, shell};
 use crate::{
     domain::{Error, ErrorCode, Result, excerpt, span},
     support::Clock,
@@ -41,6 +41,13 @@ impl UserCommand {
 
     /// Returns what a state command has printed.
     pub(super) async fn run(&self, clock: &dyn Clock) -> Result<Vec<u8>> {
+        if cfg!(windows)
+            && let Ok(folder) = std::path::absolute(&self.folder)
+            && let Some((cause, next_step)) = obstacle_in_cmd(&self.line, &folder)
+        {
+            let error = self.error(&format!("was not run, because {cause}"));
+            return Err(Error { next_step: next_step.into(), ..error });
+        }
         let ended = clock.within(TIME_LIMIT, self.run_to_end()).await;
         let ended = ended.ok_or_else(|| self.error(&format!("ran for {}", span(TIME_LIMIT))))?;
         ended.map_err(|error| self.error(&format!("could not be run: {error}")))?

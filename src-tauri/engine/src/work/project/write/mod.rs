@@ -4,6 +4,7 @@ mod names;
 mod tables;
 
 use std::{
+    fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
 };
@@ -117,10 +118,9 @@ fn tests_in(path: &Path) -> Result<String> {
 
 /// The file appears whole or not at all.
 fn save(path: &Path, text: &str, replace: bool) -> io::Result<()> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(path))?;
+    // Unlike a usual temporary file, this one has the permissions of any new file.
+    let folder = path.parent().unwrap_or(path);
+    let mut file = tempfile::Builder::new().make_in(folder, |at| File::create_new(at))?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     let saved = if replace { file.persist(path) } else { file.persist_noclobber(path) };

@@ -78,7 +78,7 @@ pub struct Disk {
 impl Disk {
     pub fn new(stage: Arc<Stage>, syncing: Syncing) -> Arc<Self> {
         // SQLite names its files by their real paths.
-        let within = |parent: PathBuf| TempDir::new_in(parent.canonicalize()?);
+        let within = |parent: PathBuf| TempDir::new_in(dunce::canonicalize(parent)?);
         let folder = within("/dev/shm".into()).or_else(|_| within(std::env::temp_dir())).unwrap();
         let disk = Arc::new(Self { folder, stage, syncing, state: Mutex::default() });
         vfs::watch(&disk);
