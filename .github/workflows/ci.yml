@@ -50,6 +50,15 @@ jobs:
           cargo clippy --locked --workspace --all-targets -- -D warnings
           cargo test --locked --workspace
 
+  platforms:
+    name: Lint for macOS and Windows, from Linux
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+      - uses: ./.github/actions/toolchains
+      - run: scripts/check-platforms
+
   package:
     name: Package on ${{ matrix.os }}
     strategy:

@@ -117,6 +117,33 @@ install_rust_linters() {
     fail "rustfmt or clippy is missing. Install both for your Rust and run this again."
 }
 
+has_rust_targets() {
+  local target
+  for target in "$@"; do
+    compgen -G "$(rustc --print target-libdir --target "$target")/libstd-*" >/dev/null || return
+  done
+}
+
+# Adds the standard libraries of other platforms. Where rustup cannot, this uses a second Rust from
+# conda-forge in the user's cache, because a library works only with the compiler that built it.
+install_rust_targets() {
+  has_rust_targets "$@" && return
+  local folder="${XDG_CACHE_HOME:-$HOME/.cache}/creel/rust" version=1.96.0
+  if ! PATH="$folder/bin:$PATH" has_rust_targets "$@"; then
+    say "Installing Rust's standard library for $*"
+    has rustup && rustup target add "$@" && return
+    has micromamba || fail "rustup could not add these targets: $*. Install rustup from" \
+      "https://rustup.rs, or micromamba, and run this again."
+    say "Installing Rust $version from conda-forge in $folder"
+    local target packages=("rust=$version")
+    for target in "$(rustc --print host-tuple)" "$@"; do packages+=("rust-std-$target=$version"); done
+    # Its dependencies are a C compiler and its libraries, which the system has already.
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge \
+      --no-deps "${packages[@]}" || fail "Rust could not be installed from conda-forge."
+  fi
+  export PATH="$folder/bin:$PATH"
+}
+
 # The versions that Vite runs on.
 node_is_recent() {
   local version
