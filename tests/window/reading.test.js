@@ -45,8 +45,8 @@ test("a body is folded, searched, followed by value and compared, from the keybo
 
   await app.press("c");
   await app.sees("1 difference", ".modal");
-  expect(await app.texts(".cm-changedLine")).toEqual(['"amount": 1.10', '"amount": 1.1']);
   await app.sees(/\d+ unchanged lines/, ".modal");
+  expect(await app.texts(".cm-changedLine")).toEqual(['"amount": 1.10', '"amount": 1.1']);
   await app.click("Headers");
   await app.sees("webhook-signature", ".cm-changedLine");
   await app.press("Escape");

@@ -90,6 +90,34 @@ test("a 5 MB body opens, pretty and raw, with only its first lines drawn", async
   await app.sees(/… 5,2\d\d,\d\d\d more characters/, ".cm-content");
 });
 
+test("long bodies are compared a page at a time, and the steps cross pages", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  const numbers = Array.from({ length: 20_000 }, (_, n) => n);
+  const bodies = [numbers, numbers.with(6000, "first").with(18_000, "second")];
+  const exported = (body) => ({ event_type: "export.ready", body: JSON.stringify(body) });
+  await creel.stock(endpoint, bodies.map(exported));
+  await app.open();
+  await app.openEvent("export.ready");
+  await app.sees("[ 0, 1,", ".cm-content");
+  await app.press("c");
+  await app.sees("2 differences", ".modal output");
+  await app.sees('"first",', ".cm-changedLine");
+
+  await app.press("n", "n");
+  await app.sees("Difference 2 of 2", ".modal output");
+  await app.sees(/^18002$/, ".cm-merge-b .cm-lineNumbers .cm-activeLineGutter");
+  expect(await app.texts(".cm-changedLine")).toEqual(["18000,", '"second",']);
+
+  await app.select("Page", "Page 3 of 5: 0 differences");
+  await app.sees("5000 unchanged lines", ".modal");
+  await app.click("Previous difference");
+  await app.sees("Difference 1 of 2", ".modal output");
+  await app.sees('"first",', ".cm-changedLine");
+});
+
 test("2,000 dead letters are grouped, drawn a screenful at a time, and retried at once", async ({
   app,
   creel,

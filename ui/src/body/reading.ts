@@ -22,7 +22,9 @@ export function decode(bytes: ArrayBuffer): { text: string; exact: boolean } {
 
 export function sameBytes(one: ArrayBuffer, other: ArrayBuffer): boolean {
   const [a, b] = [new Uint8Array(one), new Uint8Array(other)];
-  return a.length === b.length && a.every((byte, at) => byte === b[at]);
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at += 1) if (a[at] !== b[at]) return false;
+  return true;
 }
 
 /** A body counts as JSON if it parses, whatever its content type. The search does the same. */

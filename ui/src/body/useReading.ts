@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
-import { asCreelError } from "../backend/errors";
 import { call } from "../backend/tauri";
 import type { EventKey } from "../backend/types";
 import { type Reading, read } from "./reading";
+import { askWorker } from "./worker";
 
 /** Below this, laying a body out is quicker than starting a worker. */
 const LARGE_BYTES = 128 * 1024;
@@ -42,17 +42,7 @@ export async function readBody(
 
 function readBytes(bytes: ArrayBuffer, contentType: string | null, signal: AbortSignal) {
   signal.throwIfAborted();
-  return bytes.byteLength < LARGE_BYTES
-    ? read(bytes, contentType)
-    : readAside(bytes, contentType, signal);
-}
-
-function readAside(bytes: ArrayBuffer, contentType: string | null, signal: AbortSignal) {
+  if (bytes.byteLength < LARGE_BYTES) return read(bytes, contentType);
   const worker = new Worker(new URL("./reading.worker.ts", import.meta.url));
-  return new Promise<Reading>((resolve, reject) => {
-    signal.addEventListener("abort", reject);
-    worker.onmessage = (reply: MessageEvent<Reading>) => resolve(reply.data);
-    worker.onerror = (error) => reject(asCreelError(error.message));
-    worker.postMessage([bytes, contentType], [bytes]);
-  }).finally(() => worker.terminate());
+  return askWorker<Reading>(worker, [bytes, contentType], signal, [bytes]);
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { call } from "../backend/tauri";
-import type { EventDetail, EventKey } from "../backend/types";
+import type { CreelError, EventDetail, EventKey } from "../backend/types";
 import { pairColours } from "../body/highlight";
 import { sameBytes } from "../body/reading";
 import { type Readings, readBody } from "../body/useReading";
@@ -14,7 +14,9 @@ import { useNow } from "../components/useNow";
 import { ViewSwitch } from "../components/ViewSwitch";
 import { moment } from "../format/time";
 import { eventTitle, forwardLook } from "../looks/events";
-import { DiffView, type Side } from "./DiffView";
+import { DiffView } from "./DiffView";
+import type { Side } from "./merge";
+import { usePages } from "./usePages";
 import "./compare.css";
 
 type Part = "body" | "raw" | "headers";
@@ -22,6 +24,8 @@ type Part = "body" | "raw" | "headers";
 interface Compared extends EventDetail {
   body: Readings;
 }
+
+type Pair = [left: Compared, right: Compared];
 
 const PARTS: [Part, string][] = [
   ["body", "Body"],
@@ -53,7 +57,11 @@ export function CompareDialog({ left, right, onClose }: Props) {
   const [part, setPart] = useState<Part>("body");
   const { data: pair, error } = useQuery({
     queryKey: ["compare", left, right],
-    queryFn: ({ signal }) => Promise.all([load(left, signal), load(right, signal)]),
+    // One after the other, so that two workers do not take the page's own core.
+    queryFn: async ({ signal }): Promise<Pair> => [
+      await load(left, signal),
+      await load(right, signal),
+    ],
     structuralSharing: false,
   });
   const close = <Button onClick={onClose}>Close</Button>;
@@ -69,23 +77,50 @@ export function CompareDialog({ left, right, onClose }: Props) {
             <Heading {...pair[0]} />
             <Heading {...pair[1]} />
           </div>
-          <DiffView
-            left={SIDES[part](pair[0])}
-            right={SIDES[part](pair[1])}
-            alike={describeAlike(part, ...pair)}
-          >
-            {close}
-          </DiffView>
+          <Differences pair={pair} part={part} close={close} />
         </>
       ) : (
-        <>
-          <div className="modal-body grow">
-            {error ? <ErrorCallout error={error} /> : <p className="dim slow">Reading both…</p>}
-          </div>
-          <footer className="modal-footer">{close}</footer>
-        </>
+        <Waiting words="Reading both…" error={error} close={close} />
       )}
     </Modal>
+  );
+}
+
+interface DifferencesProps {
+  pair: Pair;
+  part: Part;
+  close: ReactNode;
+}
+
+function Differences({ pair, part, close }: DifferencesProps) {
+  const [one, other] = pair;
+  const [showsAll, setShowsAll] = useState(false);
+  const left = useMemo(() => SIDES[part](one), [part, one]);
+  const right = useMemo(() => SIDES[part](other), [part, other]);
+  const name = [one.event.key, other.event.key, part];
+  const { data: pages, error } = usePages(name, left.text, right.text);
+  if (!pages) return <Waiting words="Comparing…" error={error} close={close} />;
+  return (
+    <DiffView
+      key={part}
+      {...{ left, right, pages, showsAll }}
+      alike={() => describeAlike(part, one, other)}
+      onShowAll={setShowsAll}
+    >
+      {close}
+    </DiffView>
+  );
+}
+
+function Waiting(props: { words: string; error: CreelError | null; close: ReactNode }) {
+  const { words, error, close } = props;
+  return (
+    <>
+      <div className="modal-body grow">
+        {error ? <ErrorCallout error={error} /> : <p className="dim slow">{words}</p>}
+      </div>
+      <footer className="modal-footer">{close}</footer>
+    </>
   );
 }
 

@@ -1,90 +1,83 @@
-import { MergeView } from "@codemirror/merge";
-import type { Extension } from "@codemirror/state";
-import { EditorView, highlightActiveLineGutter, lineNumbers } from "@codemirror/view";
+import type { MergeView } from "@codemirror/merge";
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
-import { unfoldKey } from "../body/cursor";
-import { foldLongLines, uncover } from "../body/folding";
-import { viewer } from "../body/viewer";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { Button } from "../components/Button";
-import { CheckField } from "../components/fields";
+import { CheckField, Select } from "../components/fields";
 import { count, plural } from "../format/amount";
-import { difference } from "./difference";
-
-export interface Side {
-  text: string;
-  colours: Extension;
-}
+import { createMerge, goToDifference, type Side } from "./merge";
+import type { Page } from "./pages";
 
 interface Props {
   left: Side;
   right: Side;
+  pages: Page[];
   /** What to say when the two texts are the same. */
-  alike: string;
+  alike: () => string;
+  showsAll: boolean;
+  onShowAll: (showsAll: boolean) => void;
   /** The end of the footer. */
   children: ReactNode;
 }
 
-/** This many changes in a very long line are unfolded. Its other parts open on a click. */
-const MAX_UNCOVERED = 10;
+/** The index of a page, and of the difference on it that the user has stepped to. */
+interface Place {
+  page: number;
+  difference?: number;
+}
 
-export function DiffView({ left, right, alike, children }: Props) {
+export function DiffView({ left, right, pages, alike, showsAll, onShowAll, children }: Props) {
   const host = useRef<HTMLDivElement>(null);
-  const [merge, setMerge] = useState<MergeView | null>(null);
-  const [current, setCurrent] = useState(-1);
-  const [showsAll, setShowsAll] = useState(false);
-  const isAlike = left.text === right.text;
+  const [shown, setShown] = useState<{ merge: MergeView; page: Page }>();
+  const [place, setPlace] = useState<Place>({ page: placeOf(0, pages).page });
+  const page = pages[place.page];
+  const total = differencesIn(pages);
+  const isAlike = total === 0;
+
+  // Making the editors and laying them out are both slow, so input gets a turn between the two.
+  useEffect(() => {
+    if (!page) return;
+    const merge = createMerge(left, right, page, showsAll || isAlike);
+    let isHandedOver = false;
+    const timer = setTimeout(() => {
+      isHandedOver = true;
+      setShown({ merge, page });
+    });
+    return () => {
+      clearTimeout(timer);
+      if (!isHandedOver) merge.destroy();
+    };
+  }, [left, right, page, showsAll, isAlike]);
 
   useLayoutEffect(() => {
-    if (!host.current) return;
-    const config = (text: string, colours: Extension, label: string) => ({
-      doc: text,
-      extensions: [viewer(label), lineNumbers(), highlightActiveLineGutter(), unfoldKey, colours],
-    });
-    const created = new MergeView({
-      a: config(left.text, left.colours, "Left"),
-      b: config(right.text, right.colours, "Right"),
-      diffConfig: { override: difference },
-      gutter: true,
-      ...(!showsAll && !isAlike && { collapseUnchanged: { margin: 2, minSize: 4 } }),
-    });
-    foldAroundChanges(created);
-    host.current.append(created.dom);
-    setMerge(created);
-    setCurrent(-1);
-    return () => created.destroy();
-  }, [left.text, left.colours, right.text, right.colours, showsAll, isAlike]);
+    if (!shown) return;
+    host.current?.append(shown.merge.dom);
+    return () => shown.merge.destroy();
+  }, [shown]);
 
-  const total = merge?.chunks.length ?? 0;
-  function step(by: number) {
-    const index = (Math.max(current, by < 0 ? 0 : -1) + by + total) % total;
-    const chunk = merge?.chunks[index];
-    if (!merge || !chunk) return;
-    const at = Math.min(chunk.fromB + (chunk.changes[0]?.fromB ?? 0), merge.b.state.doc.length);
-    merge.a.dispatch({ selection: { anchor: Math.min(chunk.fromA, merge.a.state.doc.length) } });
-    merge.b.dispatch({
-      selection: { anchor: at },
-      effects: EditorView.scrollIntoView(at, { y: "center" }),
-    });
-    setCurrent(index);
-  }
+  useLayoutEffect(() => {
+    if (shown && shown.page === page && place.difference !== undefined) {
+      goToDifference(shown.merge, place.difference);
+    }
+  }, [shown, page, place]);
 
-  const standing =
-    current < 0
-      ? plural(total, "difference")
-      : `Difference ${count(current + 1)} of ${count(total)}`;
+  const isStepping = place.difference !== undefined;
+  const current = differencesIn(pages.slice(0, place.page)) + (place.difference ?? 0);
+  const stepTo = (index: number) => setPlace(placeOf((index + total) % total, pages));
+  const standing = isStepping
+    ? `Difference ${count(current + 1)} of ${count(total)}`
+    : plural(total, "difference");
   return (
     <>
-      <div ref={host} className="code-view diff-view" data-stepping={current >= 0} />
+      <div ref={host} className="code-view diff-view" data-stepping={isStepping} />
       <footer className="modal-footer cluster">
-        <output>{isAlike ? alike : standing}</output>
+        <output>{isAlike ? alike() : standing}</output>
         {!isAlike && (
           <>
             <Button
               command="previousDifference"
               aria-label="Previous difference"
               data-repeatable
-              onClick={() => step(-1)}
+              onClick={() => stepTo(current - 1)}
             >
               <ChevronUp />
             </Button>
@@ -92,12 +85,23 @@ export function DiffView({ left, right, alike, children }: Props) {
               command="nextDifference"
               aria-label="Next difference"
               data-repeatable
-              onClick={() => step(1)}
+              onClick={() => stepTo(isStepping ? current + 1 : current)}
             >
               <ChevronDown />
             </Button>
-            <CheckField label="Show unchanged lines" value={showsAll} onChange={setShowsAll} />
+            <CheckField label="Show unchanged lines" value={showsAll} onChange={onShowAll} />
           </>
+        )}
+        {pages.length > 1 && (
+          <Select
+            label="Page"
+            value={String(place.page)}
+            options={pages.map(({ differences }, index) => ({
+              value: String(index),
+              label: `Page ${count(index + 1)} of ${count(pages.length)}: ${plural(differences, "difference")}`,
+            }))}
+            onChange={(index) => setPlace({ page: Number(index) })}
+          />
         )}
         <span className="grow" />
         {children}
@@ -106,18 +110,14 @@ export function DiffView({ left, right, alike, children }: Props) {
   );
 }
 
-function foldAroundChanges({ a, b, chunks }: MergeView): void {
-  for (const [editor, from] of [
-    [a, "fromA"],
-    [b, "fromB"],
-  ] as const) {
-    const folds = foldLongLines(editor.state.doc);
-    if (folds.length === 0) continue;
-    editor.dispatch({ effects: folds });
-    const changes = chunks.flatMap((chunk) => chunk.changes.map((at) => chunk[from] + at[from]));
-    const hidden = changes.filter((at) => uncover(editor.state, at).length > 0);
-    for (const at of hidden.slice(0, MAX_UNCOVERED)) {
-      editor.dispatch({ effects: uncover(editor.state, at, 400) });
-    }
+const differencesIn = (pages: Page[]) => pages.reduce((sum, page) => sum + page.differences, 0);
+
+/** Where the difference with that index is, or else the first page. */
+function placeOf(index: number, pages: Page[]): Place {
+  let difference = index;
+  for (const [page, { differences }] of pages.entries()) {
+    if (difference < differences) return { page, difference };
+    difference -= differences;
   }
+  return { page: 0 };
 }
