@@ -86,6 +86,8 @@ async fn stay_reachable(app: AppHandle) {
                 was_missing = is_missing;
                 if stands_in {
                     window::open_minimized(&app);
+                } else if !is_missing {
+                    tray::until_missing().await;
                 }
             }
             Some(_) if !stands_in => was_missing = false,

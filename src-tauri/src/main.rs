@@ -15,6 +15,8 @@ mod instance;
 mod jobs;
 mod life_cycle;
 mod login;
+#[cfg(target_os = "linux")]
+mod memory;
 mod paths;
 mod sandbox;
 mod testing;
@@ -41,6 +43,8 @@ struct Args {
 }
 
 fn main() -> tauri::Result<()> {
+    #[cfg(target_os = "linux")]
+    memory::keep_small();
     #[cfg(target_os = "linux")]
     avoid_white_window_on_nvidia();
     creel_engine::raise_open_file_limit();

@@ -12,14 +12,19 @@ pub(super) async fn is_present() -> bool {
 }
 
 #[cfg(target_os = "linux")]
+pub(super) const WATCHER: &str = "org.kde.StatusNotifierWatcher";
+
+#[cfg(target_os = "linux")]
+pub(super) async fn bus() -> zbus::Result<&'static zbus::Connection> {
+    static BUS: tokio::sync::OnceCell<zbus::Connection> = tokio::sync::OnceCell::const_new();
+    BUS.get_or_try_init(zbus::Connection::session).await
+}
+
+#[cfg(target_os = "linux")]
 async fn ask_the_watcher() -> zbus::Result<bool> {
-    use tokio::sync::OnceCell;
-    use zbus::{Connection, zvariant::OwnedValue};
+    use zbus::zvariant::OwnedValue;
 
-    const WATCHER: &str = "org.kde.StatusNotifierWatcher";
-    static BUS: OnceCell<Connection> = OnceCell::const_new();
-
-    let bus = BUS.get_or_try_init(Connection::session).await?;
+    let bus = bus().await?;
     let properties = Some("org.freedesktop.DBus.Properties");
     let property = (WATCHER, "IsStatusNotifierHostRegistered");
     let reply =

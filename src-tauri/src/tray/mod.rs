@@ -1,5 +1,6 @@
 //! The icon in the tray, and its menu.
 
+mod departure;
 mod host;
 mod status;
 
@@ -14,6 +15,7 @@ use tauri::{
     tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, TrayIconEvent},
 };
 
+pub(crate) use self::departure::until_missing;
 use self::status::{Look, Status};
 use crate::{backend::LazyBackend, life_cycle, window};
 

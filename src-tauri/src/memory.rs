@@ -1,0 +1,30 @@
+//! Keeps freed memory from piling up on Linux. By default, glibc and WebKit both spend memory for
+//! speed as if this were the computer's only program.
+
+/// WebKit takes these only from the environment. A user's own values stay.
+const SCRIPT_HEAP: [(&str, u64); 2] = [
+    // With 16 GB or more, the page's heap would grow to many times its live size between two full
+    // collections. This changes when they happen, and is not a limit.
+    ("JSC_forceRAMSize", 2 << 30),
+    // The least that is allocated between two collections. Smaller ones also pause the page for
+    // less time.
+    ("JSC_largeHeapSize", 8 << 20),
+];
+
+/// `main` must call this before it starts any thread.
+#[expect(unsafe_code, reason = "neither library has a safe way to take these settings")]
+pub(crate) fn keep_small() {
+    for (name, bytes) in SCRIPT_HEAP {
+        if std::env::var_os(name).is_none() {
+            // SAFETY: there is no other thread yet, so none can be reading the environment.
+            unsafe { std::env::set_var(name, bytes.to_string()) };
+        }
+    }
+    // Queries move between threads. With up to eight arenas for each core, every arena would in time
+    // grow to the size of the largest query and its connection's cache, and stay at that size.
+    #[cfg(target_env = "gnu")]
+    // SAFETY: it takes no pointer, and no other thread is allocating.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 2);
+    }
+}
