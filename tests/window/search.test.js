@@ -77,7 +77,7 @@ test("a search is completed, corrected, narrowed in time and saved", async ({
   await app.click("Show all events");
 
   // A bar is 30 seconds, so the last five hold three orders.
-  await app.sees("30 events", TIMELINE);
+  await app.find(".timeline-bars[aria-busy=false]").waitForExist();
   await app.press("t", Key.End, ...Array(4).fill([Key.Shift, Key.ArrowLeft]), Key.Enter);
   await lists(app, [29, 28, 27]);
   await app.sees("3 of 30 events", TIMELINE);

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { waitFor } from "../support/wait.js";
+import { LIST } from "./support/app.js";
 import { DETAIL, ROWS, test } from "./support/fixtures.js";
 import { command } from "./support/keyboard.js";
 import { counting, inView } from "./support/rows.js";
@@ -56,6 +57,31 @@ test("the event log holds still while a row is selected, and j and k go to its n
   await app.press("Escape", "g");
   await endpoint.publish(counting(1, 306));
   await waitFor("new rows to come in again", async () => (await inView(app))[0] === 306);
+});
+
+test("g ends at the top even if the browser then reports the glide that it interrupted", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  await creel.stock(endpoint, counting(100));
+  await app.open();
+  await app.sees("m99", ROWS);
+  // WebKit does this by itself, but only now and then, and only when it composites.
+  const reportLate = (selector) => {
+    const list = document.querySelector(selector);
+    list.scrollTop = 1000;
+    const report = () => {
+      list.scrollTop = 900;
+      window.hasReported = true;
+    };
+    addEventListener("keydown", () => requestAnimationFrame(report), { capture: true, once: true });
+  };
+  await app.browser.execute(reportLate, LIST);
+  await waitFor("older rows", async () => (await inView(app))[0] === 64);
+  await app.press("g");
+  await waitFor("the report", () => app.browser.execute(() => window.hasReported));
+  await waitFor("the newest row", async () => (await inView(app))[0] === 99);
 });
 
 test("the delivery log holds still while a row is selected", async ({ app, creel, log }) => {

@@ -6,6 +6,7 @@ import { waitFor } from "../../support/wait.js";
 import { desktopEnvironment } from "./display.js";
 
 export const SEARCH_BOX = '[aria-label="Search events"]';
+export const LIST = ".rows[role=listbox]";
 const POLLING = { interval: 50 };
 
 /** The real window, on the data folder of a `Creel`. Things are found as a user would: by name. */

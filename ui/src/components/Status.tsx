@@ -1,4 +1,5 @@
 import type { LucideIcon } from "lucide-react";
+import { memo } from "react";
 import "./feedback.css";
 
 export type Tone = "good" | "warning" | "bad" | "dim";
@@ -10,14 +11,15 @@ export interface Look {
   label: string;
 }
 
-export function Status({ tone, icon: Icon, label }: Look) {
+/** A list has many, and few of them change when its rows are drawn again. */
+export const Status = memo(({ tone, icon: Icon, label }: Look) => {
   return (
     <span className={`status ${tone}`}>
       <Icon />
       <span>{label}</span>
     </span>
   );
-}
+});
 
 export function Pill({ tone, icon: Icon, label }: Look) {
   return (

@@ -13,6 +13,9 @@ import { NoEvents } from "./NoEvents";
 import type { Scan } from "./useScan";
 import type { Ticks } from "./useTicks";
 
+/** React skips an element that is the same as before. */
+const STAR = <Star />;
+
 interface Props {
   query: string;
   scan: Scan;
@@ -92,7 +95,7 @@ function Marks({ event, ticks }: { event: Event; ticks: Ticks }) {
         aria-hidden={!starred}
         onClick={() => perform(() => call("star_events", { keys: [key], starred: !starred }))}
       >
-        <Star />
+        {STAR}
       </span>
     </>
   );

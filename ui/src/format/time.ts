@@ -52,13 +52,19 @@ export function moment(at: Timestamp, now: number): string {
   const then = Date.parse(at);
   if (Number.isNaN(then)) return at;
   const { time, day, year } = FORMATS[zone.get()];
-  if (year(then) !== year(now)) return `${day(then)} ${year(then)} ${time(then)}`;
-  return day(then) === day(now) ? time(then) : `${day(then)} ${time(then)}`;
+  if (isToday(then, now)) return time(then);
+  const isThisYear = dateOf(then).getUTCFullYear() === dateOf(now).getUTCFullYear();
+  return `${day(then)} ${isThisYear ? "" : `${year(then)} `}${time(then)}`;
 }
 
 export function isToday(ms: number, now: number): boolean {
-  const { day, year } = FORMATS[zone.get()];
-  return day(ms) === day(now) && year(ms) === year(now);
+  return dateOf(ms).getTime() === dateOf(now).getTime();
+}
+
+/** Its date in the chosen zone, as midnight in UTC. Every row asks, and `Intl` is far slower. */
+function dateOf(ms: number): Date {
+  const behind = zone.get() === "utc" ? 0 : new Date(ms).getTimezoneOffset() * 60_000;
+  return new Date(new Date(ms - behind).setUTCHours(0, 0, 0, 0));
 }
 
 /** The engine's sentences give times in UTC, as RFC 3339. This makes each a `moment`. */

@@ -1,6 +1,8 @@
 // What keeps a list still while rows come and go.
 import { type RefObject, useLayoutEffect, useRef } from "react";
 
+const FRAMES_AT_REST = 3;
+
 export interface Keyed {
   key: string;
 }
@@ -77,4 +79,26 @@ export function scrollToRow(scroller: HTMLElement | null, top: number, height: n
   if (!scroller) return;
   const least = top + height - scroller.clientHeight;
   scroller.scrollTo({ top: Math.min(top, Math.max(least, scroller.scrollTop)) });
+}
+
+/**
+ * Scrolls to the top, and stays there until the list has come to rest. A browser scrolls on another
+ * thread, whose news of a glide can arrive after this call and undo it.
+ */
+export function scrollToTop(scroller: HTMLElement | null): void {
+  if (!scroller) return;
+  const holding = new AbortController();
+  // The user's next action may scroll too.
+  for (const type of ["keydown", "pointerdown"]) {
+    addEventListener(type, () => holding.abort(), { capture: true, signal: holding.signal });
+  }
+  let stillFrames = 0;
+  const hold = () => {
+    if (holding.signal.aborted) return;
+    stillFrames = scroller.scrollTop > 0 ? 0 : stillFrames + 1;
+    scroller.scrollTo({ top: 0 });
+    if (stillFrames < FRAMES_AT_REST) requestAnimationFrame(hold);
+    else holding.abort();
+  };
+  hold();
 }

@@ -1,7 +1,7 @@
 // A browser cannot scroll a million rows, so a list holds a few hundred and slides them along.
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type RefObject, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { type Keyed, offsetsOf, useSteadyScroll } from "./steady";
+import { type Keyed, offsetsOf, scrollToTop, useSteadyScroll } from "./steady";
 
 export const ROW_HEIGHT = 28;
 const WINDOW_ROWS = 240;
@@ -130,7 +130,7 @@ export function useRowWindow<Row extends Keyed>(
     jumpTo: (key: string) => holdAt({ head: key, newestSeen: newestSeen ?? key }),
     showNewest() {
       holdAt(undefined);
-      scroller.current?.scrollTo({ top: 0 });
+      scrollToTop(scroller.current);
     },
   };
 }
