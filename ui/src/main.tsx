@@ -8,12 +8,13 @@ import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { FaultBoundary } from "./app/FaultBoundary";
 import { followChanges, queryClient } from "./backend/queries";
+import { followVisibility } from "./backend/visibility";
 
 const root = document.getElementById("root");
 if (!root) throw new Error("index.html has no #root");
 
 // Listening comes before the first question, so that no change falls between the two.
-followChanges().then(() =>
+Promise.all([followVisibility(), followChanges()]).then(() =>
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>

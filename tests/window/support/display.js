@@ -6,6 +6,8 @@ import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
 import { waitFor } from "../../support/wait.js";
 
+const FIND_WINDOW = ["search", "--onlyvisible", "--name", "^Creel$"];
+
 /** Gives what a command printed. */
 export async function run(command, ...args) {
   return (await promisify(execFile)(command, args.map(String))).stdout.trim();
@@ -20,6 +22,28 @@ export async function search(...command) {
 }
 
 export const xdotool = (...args) => run("xdotool", ...args);
+
+/** Turns the wheel "up" or "down", as fast as a hand can. */
+export function wheel(direction, clicks) {
+  return xdotool("click", "--repeat", clicks, "--delay", 25, direction === "up" ? 4 : 5);
+}
+
+/** Moves the pointer to the middle of the element that matches. */
+export async function pointAt(app, selector) {
+  const centre = await app.browser.execute((one) => {
+    const { x, y, width, height } = document.querySelector(one).getBoundingClientRect();
+    return [x + width / 2, y + height / 2].map(Math.round);
+  }, selector);
+  await xdotool(...FIND_WINDOW, "mousemove", "--window", "%1", ...centre);
+}
+
+/** Needs a window manager. Returns the function that restores the window. */
+export async function minimise(app) {
+  const window = await xdotool(...FIND_WINDOW);
+  await xdotool("windowminimize", "--sync", window);
+  await waitFor("the page to be hidden", () => app.browser.execute(() => document.hidden));
+  return () => xdotool("windowactivate", "--sync", window);
+}
 
 /** Or the window would open on the developer's own desktop and use their folders. */
 export const desktopEnvironment = ({ folder }) => ({
@@ -48,7 +72,7 @@ export async function lookAway(creel) {
 }
 
 export async function lookAtWindow(creel) {
-  await xdotool("search", "--onlyvisible", "--name", "^Creel$", "windowfocus");
+  await xdotool(...FIND_WINDOW, "windowfocus");
   await waitFor("Creel to know that it has the focus", () => knowsOfFocus(creel));
 }
 

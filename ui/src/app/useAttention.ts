@@ -1,6 +1,7 @@
-import { useEffect, useSyncExternalStore } from "react";
+import { useEffect } from "react";
 import { call } from "../backend/tauri";
 import type { Attention } from "../backend/types";
+import { useIsHidden } from "../backend/visibility";
 import { perform } from "../components/Toasts";
 import type { ScreenName } from "../state/workspace";
 
@@ -21,15 +22,9 @@ function attend(attention: Attention) {
   told = told.then(() => perform(() => call("attend", { attention })));
 }
 
-function onVisibilityChange(listener: () => void) {
-  document.addEventListener("visibilitychange", listener);
-  return () => document.removeEventListener("visibilitychange", listener);
-}
-
 /** Tells the engine what is in view. An account's requests are shared with its owner's services. */
 export function useAttention(screen: ScreenName): void {
-  const hidden = useSyncExternalStore(onVisibilityChange, () => document.hidden);
-  const attention = hidden ? "elsewhere" : ATTENTION[screen];
+  const attention = useIsHidden() ? "elsewhere" : ATTENTION[screen];
   useEffect(() => {
     if (attention === "elsewhere") return;
     attend(attention);

@@ -1,7 +1,8 @@
 // The engine sends hints, never data. A query's first key is the topic whose hints refresh it.
-import { QueryClient, useQuery } from "@tanstack/react-query";
+import { QueryClient, timeoutManager, useQuery } from "@tanstack/react-query";
 import { call, onChange } from "./tauri";
-import type { CreelError, Overview } from "./types";
+import type { Change, CreelError, Overview } from "./types";
+import { repeatWhileVisible, whileVisible } from "./visibility";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -9,20 +10,41 @@ declare module "@tanstack/react-query" {
   }
 }
 
-type Topic =
-  | "overview"
-  | "events"
-  | "counts"
-  | "dead-letters"
-  | "deliveries"
-  | "accounts"
-  | "sandbox"
-  | "schemes";
+const TOPICS = [
+  "overview",
+  "events",
+  "counts",
+  "dead-letters",
+  "deliveries",
+  "accounts",
+  "sandbox",
+  "schemes",
+] as const;
+
+type Topic = (typeof TOPICS)[number];
 
 const AGEING_MS = 30_000;
 /** Counting reads every match, so it then waits this many times as long as it took. */
 const COUNTS_DELAY_FACTOR = 8;
+/** Nobody can read what changes more often, and each round leaves garbage to collect. */
+const MIN_REST_MS = 200;
 const MAX_REST_MS = 3000;
+
+// This makes every query's `refetchInterval` rest while the window is hidden.
+const intervals = new Map<number, () => void>();
+let intervalsSet = 0;
+timeoutManager.setTimeoutProvider<number>({
+  setTimeout: (work, ms) => window.setTimeout(work, ms),
+  clearTimeout: (id) => clearTimeout(id),
+  setInterval(work, ms) {
+    intervals.set(++intervalsSet, repeatWhileVisible(work, ms));
+    return intervalsSet;
+  },
+  clearInterval(id = 0) {
+    intervals.get(id)?.();
+    intervals.delete(id);
+  },
+});
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -40,7 +62,6 @@ export function useOverview() {
     // States change over time, and a process that dies sends no hint. An engine that failed to open
     // is not retried, because each try may show the keychain's prompt.
     refetchInterval: (query) => (query.state.data ? 1000 : false),
-    refetchIntervalInBackground: true,
   });
 }
 
@@ -52,35 +73,40 @@ function withSandboxLast(overview: Overview): Overview {
   return { ...overview, endpoints: endpoints.toSorted(order), accounts: accounts.toSorted(order) };
 }
 
-export function followChanges(): Promise<void> {
+/** Resolves once it is listening, or at once if the window is hidden. */
+export async function followChanges(): Promise<void> {
   // What matches a query such as since:1h changes with no hint.
-  setInterval(() => Promise.all([refresh("events"), refresh("counts")]), AGEING_MS);
-  return onChange((change) => {
-    refresh("overview");
-    if (change.settings || change.events || change.forwards) {
-      refresh("events");
-      refresh("counts");
-    }
-    // A delivery also says what became of its event here.
-    if (change.deliveries || change.settings || change.events || change.forwards) {
-      refresh("deliveries");
-    }
-    if (
-      change.deliveries ||
-      change.accounts ||
-      change.settings ||
-      change.events ||
-      change.forwards
-    ) {
-      refresh("dead-letters");
-    }
-    if (change.settings) {
-      refresh("sandbox");
-      refresh("schemes");
-    }
-    // An account's lists also say which endpoints Creel pulls, and which requeues have arrived.
-    if (change.accounts || change.settings || change.events) refresh("accounts");
+  repeatWhileVisible(() => Promise.all([refresh("events"), refresh("counts")]), AGEING_MS);
+  let listening: Promise<() => void> | undefined;
+  // The shell sends no hints to a page that is not listening.
+  whileVisible((isBack) => {
+    const started = onChange(refreshChanged);
+    if (isBack) void started.then(() => Promise.all(TOPICS.map(refresh)));
+    listening = started;
+    return () => started.then((stop) => stop());
   });
+  await listening;
+}
+
+function refreshChanged(change: Change): void {
+  refresh("overview");
+  if (change.settings || change.events || change.forwards) {
+    refresh("events");
+    refresh("counts");
+  }
+  // A delivery also says what became of its event here.
+  if (change.deliveries || change.settings || change.events || change.forwards) {
+    refresh("deliveries");
+  }
+  if (change.deliveries || change.accounts || change.settings || change.events || change.forwards) {
+    refresh("dead-letters");
+  }
+  if (change.settings) {
+    refresh("sandbox");
+    refresh("schemes");
+  }
+  // An account's lists also say which endpoints Creel pulls, and which requeues have arrived.
+  if (change.accounts || change.settings || change.events) refresh("accounts");
 }
 
 const refreshing = new Set<Topic>();
@@ -101,7 +127,8 @@ export async function refresh(topic: Topic): Promise<void> {
     const started = performance.now();
     await queryClient.invalidateQueries(filter, { cancelRefetch: false });
     const rest = (performance.now() - started) * (topic === "counts" ? COUNTS_DELAY_FACTOR : 1);
-    await new Promise((resolve) => setTimeout(resolve, Math.min(rest, MAX_REST_MS)));
+    const restMs = Math.min(Math.max(rest, MIN_REST_MS), MAX_REST_MS);
+    await new Promise((resolve) => setTimeout(resolve, restMs));
   }
   refreshing.delete(topic);
 }

@@ -97,8 +97,17 @@ export function onFileDrag(
   };
 }
 
-export async function onChange(listener: (change: Change) => void): Promise<void> {
-  await listen<Change>(CHANGE_EVENT, (event) => listener(event.payload));
+export function onChange(listener: (change: Change) => void): Promise<() => void> {
+  return listen<Change>(CHANGE_EVENT, (event) => listener(event.payload));
+}
+
+interface Size {
+  width: number;
+  height: number;
+}
+
+export function onResize(listener: (size: Size) => void): Promise<() => void> {
+  return listen<Size>(TauriEvent.WINDOW_RESIZED, (event) => listener(event.payload));
 }
 
 /**

@@ -1,9 +1,10 @@
 import { useSyncExternalStore } from "react";
+import { repeatWhileVisible } from "../backend/visibility";
 
 const listeners = new Set<() => void>();
 let tick = 0;
 
-setInterval(() => {
+repeatWhileVisible(() => {
   tick += 1;
   for (const listener of listeners) listener();
 }, 1000);

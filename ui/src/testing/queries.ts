@@ -11,7 +11,6 @@ export function useTestStatus() {
     queryKey: STATUS,
     queryFn: () => call("test_status"),
     refetchInterval: (query) => query.state.data?.is_busy === true && PROGRESS_INTERVAL_MS,
-    refetchIntervalInBackground: true,
   });
 }
 

@@ -1,6 +1,7 @@
 // Exports and imports live outside React, so that leaving the screen loses none of them.
 import { type Job, startJob } from "../backend/tauri";
 import type { EventFilter } from "../backend/types";
+import { repeatWhileVisible } from "../backend/visibility";
 import { announceExport } from "../components/announceExport";
 import { announce, perform } from "../components/Toasts";
 import { createStore } from "../state/store";
@@ -35,12 +36,12 @@ export async function follow<Reply>(
     return job.stop();
   }
   transfers.set([...transfers.get(), transfer]);
-  const timer = setInterval(async () => {
+  const stopAsking = repeatWhileVisible(async () => {
     transfer.done = (await job.progress()) ?? transfer.done;
     redraw();
   }, PROGRESS_EVERY_MS);
   await Promise.allSettled([job.reply]);
-  clearInterval(timer);
+  stopAsking();
   transfers.set(transfers.get().filter((other) => other !== transfer));
   return transfer.cancelled;
 }
