@@ -4,17 +4,19 @@ import { Creel } from "../../support/creel.js";
 import { Handler } from "../../support/handler.js";
 import { Notifications } from "../../support/notifications.js";
 import { waitFor } from "../../support/wait.js";
-import { App } from "../../window/support/app.js";
-import { lookAtWindow } from "../../window/support/display.js";
+import { App, LIST } from "../../window/support/app.js";
+import { lookAtWindow, pointAt } from "../../window/support/display.js";
 import { Hookbase } from "../support/hookbase.js";
 import { median, megabytes, number, progress, targets } from "../support/report.js";
 import { compared, size } from "../support/sizes.js";
 import { now, secondsSinceLaunch, treePss } from "../support/usage.js";
+import { compareLargeBodies } from "../window/comparison.js";
 import { EVENTS_A_SECOND, Load } from "../window/load.js";
+import { whileMinimised } from "../window/minimised.js";
 import { gapsDuring } from "../window/stalls.js";
-import { pointAtList, scroll, type } from "../window/user.js";
+import { scroll, type } from "../window/user.js";
 
-const SECONDS = size("BENCH_WINDOW_SECONDS", 600);
+const SECONDS = size("BENCH_WINDOW_SECONDS", 1800);
 const LAUNCHES = 3;
 
 export async function measure(own) {
@@ -35,10 +37,12 @@ export async function measure(own) {
 
   const load = await Load.connect(creel, hookbase, handler);
   await lookAtWindow(creel);
-  await pointAtList(app);
+  await pointAt(app, LIST);
   load.start();
   const rounds = await use(app);
-  return report({ events, launches, rounds, arrived: await load.finish() });
+  const comparisons = await compareLargeBodies(app, creel, hookbase);
+  const hidden = await whileMinimised(app, creel);
+  return report({ events, launches, rounds, comparisons, hidden, arrived: await load.finish() });
 }
 
 /** Gives its number of events. Nothing in the copy may poll or send, as it is thrown away. */
@@ -75,32 +79,34 @@ async function quit(app) {
 /** Scrolls and types by turns. Memory is read between them, with the same thing on the screen. */
 async function use(app) {
   const rounds = [];
-  const end = now() + SECONDS * 1000;
-  while (now() < end) {
+  const startedAt = now();
+  const elapsed = () => (now() - startedAt) / 1000;
+  while (elapsed() < SECONDS) {
     const scrolling = await gapsDuring(app, () => scroll(app));
     const typing = await gapsDuring(app, () => type(app, rounds.length));
     const memory = treePss(app.pid);
-    rounds.push({ scrolling, typing, memory });
+    rounds.push({ scrolling, typing, memory, at: elapsed() });
     const stalls = `${number(scrolling.timer)} ms scrolling, ${number(typing.timer)} ms typing`;
     progress(`Round ${rounds.length}: ${stalls}, ${megabytes(memory)}`);
   }
   return rounds;
 }
 
-function report({ events, launches, rounds, arrived }) {
+function report({ events, launches, rounds, comparisons, hidden, arrived }) {
   const launch = median(launches);
   const seconds = (value) => `${number(value, 2)} s`;
-  const longest = (kind, ...actions) =>
-    Math.max(...rounds.flatMap((round) => actions.map((action) => round[action][kind])));
-  const stall = (action) => {
-    const ms = longest("timer", action);
-    return [`The longest stall while ${action}`, `${number(ms)} ms`, "at most 100 ms", ms <= 100];
+  const gaps = {
+    scrolling: rounds.map((round) => round.scrolling),
+    typing: rounds.map((round) => round.typing),
+    "comparing two 5 MB bodies": comparisons,
   };
-  const tenth = Math.ceil(rounds.length / 10);
-  const [start, middle, end] = [0, 0.5, 1].map((place) => {
-    const first = Math.round(place * (rounds.length - tenth));
-    return median(rounds.slice(first, first + tenth).map(({ memory }) => memory));
+  const stalls = Object.entries(gaps).map(([action, all]) => {
+    const times = all.map(({ timer }) => timer);
+    const longest = Math.max(...times);
+    const figure = `${number(longest)} ms (${number(median(times))} ms in the median round)`;
+    return [`The longest stall while ${action}`, figure, "at most 100 ms", longest <= 100];
   });
+  const frameGaps = Object.values(gaps).flatMap((all) => all.map(({ frame }) => frame));
   return [
     `### The window on ${number(events)} events`,
     targets([
@@ -110,16 +116,37 @@ function report({ events, launches, rounds, arrived }) {
         "within 1.5 s",
         launch <= 1.5,
       ],
-      stall("scrolling"),
-      stall("typing"),
-      ["The longest gap between frames", `${number(longest("frame", "scrolling", "typing"))} ms`],
+      ...stalls,
+      ["The longest gap between frames", `${number(Math.max(...frameGaps))} ms`],
+      ...memoryRows(rounds),
       [
-        "PSS at the start, the middle and the end",
-        [start, middle, end].map(megabytes).join(", "),
-        "level: the end at most 10% above the start",
-        end <= start * 1.1,
+        "Minimised: queries, hints, timers and frames",
+        number(hidden.work),
+        "none",
+        hidden.work === 0,
       ],
+      ["Minimised: WebKit's share of a core", `${number(hidden.percent, 2)}%`],
+      ["From being shown again to the newest rows", `${number(hidden.catchUpMs)} ms`],
     ]),
-    `${number(arrived)} events arrived at ${EVENTS_A_SECOND} a second, during ${rounds.length} rounds of scrolling and typing.`,
+    `${number(arrived)} events arrived at ${EVENTS_A_SECOND} a second, during ${rounds.length} rounds of scrolling and typing, and the rest.`,
+  ];
+}
+
+/** Memory swings with the collection of garbage, so a level is the median of the nearest rounds. */
+function memoryRows(rounds) {
+  const levelAt = (seconds) => {
+    const distance = ({ at }) => Math.abs(at - seconds);
+    const nearest = rounds.toSorted((a, b) => distance(a) - distance(b));
+    return median(nearest.slice(0, Math.ceil(rounds.length / 15)).map(({ memory }) => memory));
+  };
+  const after = (seconds) => `after ${Number((seconds / 60).toFixed(1))} minutes`;
+  const [early, end] = [levelAt(SECONDS / 6), levelAt(SECONDS)];
+  const change = end / early - 1;
+  const percent = `${change < 0 ? "−" : "+"}${number(100 * Math.abs(change), 1)}%`;
+  return [
+    [`PSS ${after(SECONDS / 6)}`, megabytes(early)],
+    [`PSS ${after(SECONDS)}`, megabytes(end), "under 500 MB", end < 500e6],
+    ["The change between those", percent, "within 10%", Math.abs(change) <= 0.1],
+    ["The highest PSS of any round", megabytes(Math.max(...rounds.map(({ memory }) => memory)))],
   ];
 }

@@ -29,9 +29,10 @@ export function event(n) {
   return { id, type, body: JSON.stringify({ id, type, data }) };
 }
 
+export const signedEvent = (n) => signed(event(n));
+
 /** With the `headers` of Standard Webhooks, which are good for five minutes from now. */
-export function signedEvent(n) {
-  const { id, type, body } = event(n);
+export function signed({ id, type, body }) {
   const timestamp = String(Math.floor(Date.now() / 1000));
   const signature = createHmac("sha256", KEY).update(`${id}.${timestamp}.${body}`).digest("base64");
   const headers = {

@@ -1,5 +1,6 @@
 // What a process costs, from /proc. Memory is in bytes.
 import { readdirSync, readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 
 /** Linux shows every program the same tick, whatever the kernel's own. */
 const TICKS_A_SECOND = 100;
@@ -19,6 +20,17 @@ export function treePss(pid) {
 export function cpuSeconds(pid) {
   const { userTicks, systemTicks } = stat(pid);
   return (userTicks + systemTicks) / TICKS_A_SECOND;
+}
+
+/** Of the processes that it has started and that still run. */
+export const childrenCpuSeconds = (pid) =>
+  childrenOf(pid).reduce((sum, child) => sum + cpuSeconds(child), 0);
+
+/** Waits, and gives the percentage of a core by which `readCpuSeconds` rose meanwhile. */
+export async function shareOfCore(readCpuSeconds, seconds) {
+  const [startedAt, before] = [now(), readCpuSeconds()];
+  await sleep(seconds * 1000);
+  return (100 * (readCpuSeconds() - before)) / ((now() - startedAt) / 1000);
 }
 
 export function secondsSinceLaunch(pid) {

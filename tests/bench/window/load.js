@@ -21,6 +21,11 @@ export class Load {
     const load = new Load();
     load.#creel = creel;
     load.#handler = handler;
+    // Half an hour's headers would fill this process's heap, and collecting that takes both cores.
+    handler.answer = (request) => {
+      Object.assign(request, { headers: undefined, rawHeaders: undefined });
+      return 200;
+    };
     for (const index of range(ENDPOINTS)) {
       const name = `bench-load-${index}`;
       const endpoint = hookbase.addEndpoint((position) => load.#page(position));
