@@ -11,6 +11,17 @@ const SCRIPT_HEAP: [(&str, u64); 2] = [
     ("JSC_largeHeapSize", 8 << 20),
 ];
 
+#[cfg(target_env = "gnu")]
+const MALLOC: [(libc::c_int, libc::c_int); 3] = [
+    // Queries move between threads. With up to eight arenas for each core, every arena would in time
+    // grow to the size of the largest query, and stay at that size.
+    (libc::M_ARENA_MAX, 2),
+    // A search's large buffers go back to the system at once. glibc would raise these two limits to
+    // the size of the largest buffer so far.
+    (libc::M_MMAP_THRESHOLD, 256 << 10),
+    (libc::M_TRIM_THRESHOLD, 1 << 20),
+];
+
 /// `main` must call this before it starts any thread.
 #[expect(unsafe_code, reason = "neither library has a safe way to take these settings")]
 pub(crate) fn keep_small() {
@@ -20,11 +31,9 @@ pub(crate) fn keep_small() {
             unsafe { std::env::set_var(name, bytes.to_string()) };
         }
     }
-    // Queries move between threads. With up to eight arenas for each core, every arena would in time
-    // grow to the size of the largest query and its connection's cache, and stay at that size.
     #[cfg(target_env = "gnu")]
-    // SAFETY: it takes no pointer, and no other thread is allocating.
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 2);
+    for (setting, value) in MALLOC {
+        // SAFETY: it takes no pointer, and no other thread is allocating.
+        unsafe { libc::mallopt(setting, value) };
     }
 }

@@ -9,7 +9,7 @@ import { lookAtWindow, pointAt } from "../../window/support/display.js";
 import { Hookbase } from "../support/hookbase.js";
 import { median, megabytes, number, progress, targets } from "../support/report.js";
 import { compared, size } from "../support/sizes.js";
-import { now, secondsSinceLaunch, treePss } from "../support/usage.js";
+import { now, secondsSinceLaunch, treeAnonymous, treePss } from "../support/usage.js";
 import { compareLargeBodies } from "../window/comparison.js";
 import { EVENTS_A_SECOND, Load } from "../window/load.js";
 import { whileMinimised } from "../window/minimised.js";
@@ -84,8 +84,8 @@ async function use(app) {
   while (elapsed() < SECONDS) {
     const scrolling = await gapsDuring(app, () => scroll(app));
     const typing = await gapsDuring(app, () => type(app, rounds.length));
-    const memory = treePss(app.pid);
-    rounds.push({ scrolling, typing, memory, at: elapsed() });
+    const [memory, anonymous] = [treePss(app.pid), treeAnonymous(app.pid)];
+    rounds.push({ scrolling, typing, memory, anonymous, at: elapsed() });
     const stalls = `${number(scrolling.timer)} ms scrolling, ${number(typing.timer)} ms typing`;
     progress(`Round ${rounds.length}: ${stalls}, ${megabytes(memory)}`);
   }
@@ -134,10 +134,10 @@ function report({ events, launches, rounds, comparisons, hidden, arrived }) {
 
 /** Memory swings with the collection of garbage, so a level is the median of the nearest rounds. */
 function memoryRows(rounds) {
-  const levelAt = (seconds) => {
+  const levelAt = (seconds, kind = "memory") => {
     const distance = ({ at }) => Math.abs(at - seconds);
     const nearest = rounds.toSorted((a, b) => distance(a) - distance(b));
-    return median(nearest.slice(0, Math.ceil(rounds.length / 15)).map(({ memory }) => memory));
+    return median(nearest.slice(0, Math.ceil(rounds.length / 15)).map((round) => round[kind]));
   };
   const after = (seconds) => `after ${Number((seconds / 60).toFixed(1))} minutes`;
   const [early, end] = [levelAt(SECONDS / 6), levelAt(SECONDS)];
@@ -147,6 +147,10 @@ function memoryRows(rounds) {
     [`PSS ${after(SECONDS / 6)}`, megabytes(early)],
     [`PSS ${after(SECONDS)}`, megabytes(end), "under 500 MB", end < 500e6],
     ["The change between those", percent, "within 10%", Math.abs(change) <= 0.1],
+    [
+      "Of those two, not files",
+      [SECONDS / 6, SECONDS].map((seconds) => megabytes(levelAt(seconds, "anonymous"))).join(", "),
+    ],
     ["The highest PSS of any round", megabytes(Math.max(...rounds.map(({ memory }) => memory)))],
   ];
 }

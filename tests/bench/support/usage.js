@@ -13,9 +13,10 @@ export const rss = (pid) => memory(pid, "status", "VmRSS");
 export const peakRss = (pid) => memory(pid, "status", "VmHWM");
 
 /** Of a process and all below it. Unlike RSS, this counts the pages that they share once. */
-export function treePss(pid) {
-  return childrenOf(pid).reduce((sum, child) => sum + treePss(child), pss(pid));
-}
+export const treePss = (pid) => treeTotal(pid, "Pss");
+
+/** The part of that which is not files, so that the system cannot drop it and read it again. */
+export const treeAnonymous = (pid) => treeTotal(pid, "Pss_Anon");
 
 export function cpuSeconds(pid) {
   const { userTicks, systemTicks } = stat(pid);
@@ -38,7 +39,10 @@ export function secondsSinceLaunch(pid) {
   return uptime - stat(pid).startTicks / TICKS_A_SECOND;
 }
 
-const pss = (pid) => memory(pid, "smaps_rollup", "Pss");
+function treeTotal(pid, field) {
+  const own = memory(pid, "smaps_rollup", field);
+  return childrenOf(pid).reduce((sum, child) => sum + treeTotal(child, field), own);
+}
 
 function memory(pid, file, field) {
   const text = readFileSync(`/proc/${pid}/${file}`, "utf8");

@@ -37,7 +37,8 @@ function timeCatchUp(newestKey) {
   document.addEventListener("visibilitychange", () => {
     const shownAt = performance.now();
     requestAnimationFrame(function look() {
-      const isNew = numberOf(document.querySelector("[role=option]").id) >= numberOf(newestKey);
+      const isNew =
+        numberOf(document.querySelector("[role=option]").dataset.key) >= numberOf(newestKey);
       if (isNew) window.catchUpMs = performance.now() - shownAt;
       else requestAnimationFrame(look);
     });

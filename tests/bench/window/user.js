@@ -46,7 +46,7 @@ function look(app) {
     const textOf = (selector) => document.querySelector(selector)?.textContent ?? "";
     return {
       // Keys count up: cr_1, cr_2.
-      top: Number(list?.querySelector("[role=option]")?.id.slice("cr_".length) ?? 0),
+      top: Number(list?.querySelector("[role=option]")?.dataset.key.slice("cr_".length) ?? 0),
       offset: list?.scrollTop,
       isBusy: list?.getAttribute("aria-busy") === "true",
       hasNews: /\d new/.test(textOf(".live-list-newest")),

@@ -34,7 +34,9 @@ function Row<Row extends Keyed>(props: Props<Row>) {
   return (
     // biome-ignore lint/a11y/useFocusableInteractive: the list has the focus, and names its active row.
     <div
-      id={row.key}
+      // WebKit remembers each id that it has seen in a new element, for as long as the page lives.
+      id={isSelected ? row.key : undefined}
+      data-key={row.key}
       role="option"
       aria-selected={isSelected}
       className={`row ${columns}${isSelected ? " selected" : ""}`}
