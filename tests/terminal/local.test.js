@@ -14,12 +14,12 @@ const ID = "evt_1";
 const BODY = `{ "id":"${ID}","type":"order.paid","action":"paid","price":1.10,"name":"Zoë" }\n`;
 const MEGABYTE = 2 ** 20;
 
-function signWith({ Webhook }, prefix) {
+function signWith({ Webhook }, prefix, id = ID) {
   const at = new Date();
   return {
-    [`${prefix}-id`]: ID,
+    [`${prefix}-id`]: id,
     [`${prefix}-timestamp`]: Math.floor(at.getTime() / 1000),
-    [`${prefix}-signature`]: new Webhook(SECRET).sign(ID, at, BODY),
+    [`${prefix}-signature`]: new Webhook(SECRET).sign(id, at, BODY),
   };
 }
 
@@ -120,6 +120,31 @@ test("every request that was answered survives a SIGKILL", async ({ creel }) => 
   expect((await listen.exited).status).toBe("SIGKILL");
   const stored = await creel.json(["events", "list", "--limit", "0"]);
   expect(stored.map((event) => event.id)).toEqual(expect.arrayContaining(answered));
+});
+
+test("requests that arrive together get their own answers, and each is forwarded once", async ({
+  creel,
+  handler,
+}) => {
+  const url = await creel.addLocal({ CREEL_SIGNING_SECRET: SECRET });
+  const listen = await creel.listen(["-f", handler.url]);
+  const ids = Array.from({ length: 60 }, (_, n) => `evt_${n}`);
+  const send = (id, body) => post(url, body, signWith(standard, "webhook", id));
+  const answers = await Promise.all(
+    ids.map((id) => Promise.all([send(id, BODY), send(id, "forged"), send(id, BODY)])),
+  );
+
+  for (const [first, forged, second] of answers) {
+    expect([first.duplicate, second.duplicate].sort()).toEqual([false, true]);
+    expect([first.held, second.held]).toEqual([false, false]);
+    expect(forged).toMatchObject({ duplicate: false, held: true });
+  }
+  await handler.received(ids.length);
+  await listen.stop();
+  const forwarded = handler.requests.map(({ headers }) => headers["webhook-id"]);
+  const stored = await creel.json(["events", "list", "--limit", "0", "signature:valid"]);
+  expect(forwarded).toEqual(stored.map(({ id }) => id).reverse());
+  expect(forwarded.toSorted()).toEqual(ids.toSorted());
 });
 
 test("a port that is taken is a problem, and is not announced", async ({ creel }) => {

@@ -16,7 +16,9 @@ mod text;
 
 use std::process::ExitCode;
 
-#[tokio::main]
+// All long work runs on other threads. A second worker would only be woken for each request, to find
+// nothing to do.
+#[tokio::main(worker_threads = 1)]
 async fn main() -> ExitCode {
     creel_engine::raise_open_file_limit();
     match commands::run().await {

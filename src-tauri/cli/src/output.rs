@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, IsTerminal, PipeWriter, Read, Write};
 
+use anstream::ColorChoice;
 use creel_engine::Problem;
 use serde::Serialize;
 
@@ -29,9 +30,14 @@ impl Output {
                 let rows = rows.into_iter().map(|row| json_line(&row));
                 bytes(rows.collect::<Result<String>>()?.as_bytes())
             }
+            // The stream would drop the styles too, but with a write for each line.
+            Self::Text if anstream::stdout().current_choice() == ColorChoice::Never => {
+                let lines = lines();
+                let text: String = lines.iter().flat_map(|it| it.texts().chain(["\n"])).collect();
+                bytes(text.as_bytes())
+            }
             Self::Text => {
                 let text: String = lines().iter().map(|line| format!("{line}\n")).collect();
-                // This stream drops the colours unless it is a terminal that wants them.
                 write(anstream::stdout(), text.as_bytes())
             }
         }

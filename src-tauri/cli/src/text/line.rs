@@ -53,17 +53,15 @@ impl Span {
 
     /// In terminal cells.
     pub(super) fn width(&self) -> usize {
-        self.text.width()
+        if self.text.is_ascii() { self.text.len() } else { self.text.width() }
     }
 
     fn new(raw: impl Display, style: Style) -> Self {
-        let mut text = String::new();
-        for character in raw.to_string().chars() {
-            if is_unsafe(character) {
-                text.extend(character.escape_default());
-            } else {
-                text.push(character);
-            }
+        let mut text = raw.to_string();
+        if text.contains(is_unsafe) {
+            let spell =
+                |c: char| if is_unsafe(c) { c.escape_default().to_string() } else { c.into() };
+            text = text.chars().map(spell).collect();
         }
         Self { text, style }
     }
@@ -73,6 +71,11 @@ impl Span {
 pub(crate) struct Line(pub(super) Vec<Span>);
 
 impl Line {
+    /// Its text without the styles.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|span| span.text.as_str())
+    }
+
     pub(super) fn indented(mut self) -> Self {
         self.0.insert(0, Span::plain("  "));
         self

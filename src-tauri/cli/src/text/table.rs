@@ -43,7 +43,7 @@ impl<const N: usize> Table<N> {
     }
 
     fn line(&self, row: [Span; N]) -> Line {
-        let mut spans = Vec::new();
+        let mut spans = Vec::with_capacity(2 * N);
         // Padding is added only before more text, so that no line ends in spaces.
         let mut owed = 0;
         for (cell, column) in row.into_iter().zip(self.widths) {

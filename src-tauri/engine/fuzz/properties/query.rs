@@ -34,10 +34,12 @@ pub(super) fn check(input: &[u8]) {
     let checked = store.write_as(Durability::Unsynced, move |tx| {
         let order = insert(tx, "order.paid", ORDER.into())?;
         let own = insert(tx, &text, serde_json::json!({ "k": text }).to_string())?;
-        tx.list_events()?;
-        runs_as_it_reads(tx, &text, [order, own].into())?;
-        finds_itself(tx, &text, own)?;
-        completes(tx, &text)?;
+        for is_indexed in [false, true] {
+            while is_indexed && store.index_batch(tx)? {}
+            runs_as_it_reads(tx, &text, [order, own].into())?;
+            finds_itself(tx, &text, own)?;
+            completes(tx, &text)?;
+        }
         Err::<(), _>(rollback())
     });
     assert_eq!(runtime.block_on(checked), Err(rollback()));

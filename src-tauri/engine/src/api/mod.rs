@@ -30,7 +30,7 @@ mod transfer;
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Weak},
+    sync::Arc,
     time::Duration,
 };
 
@@ -45,11 +45,9 @@ use crate::{
     domain::{Attention, BulkWork, Change, Error, KeyStore, Result, RunPlan, Timestamp, moment},
     store::{Topic, Watch},
     support::{Clock, Network, SystemClock, locks::Lock},
-    work::{core::Core, notify::ClickSender},
+    work::{core::Core, notify::ClickSender, other_processes},
 };
 
-/// How often to look for the writes of other processes.
-const CHANGE_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 /// The least time between two change hints.
 const MIN_HINT_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -101,7 +99,7 @@ impl Engine {
             attention: tokio::sync::watch::Sender::new(Attention::Elsewhere),
             clicks: ClickSender::new(8),
         };
-        tokio::spawn(watch_other_processes(Arc::downgrade(&core), clock));
+        tokio::spawn(other_processes::keep_noticing(Arc::downgrade(&core), clock));
         Ok(Self { core, services, focus: Default::default() })
     }
 
@@ -171,17 +169,6 @@ impl Changes {
             forwards: self.watch.take(Topic::Forwards),
             accounts: self.watch.take(Topic::Accounts),
             deliveries: self.watch.take(Topic::Deliveries),
-        }
-    }
-}
-
-/// Runs until the engine is dropped.
-async fn watch_other_processes(core: Weak<Core>, clock: Arc<dyn Clock>) {
-    loop {
-        clock.sleep(CHANGE_CHECK_INTERVAL).await;
-        let Some(core) = core.upgrade() else { return };
-        if let Err(error) = core.store.notice_other_processes().await {
-            tracing::debug!("Creel could not check for changes: {error}");
         }
     }
 }

@@ -13,7 +13,8 @@ pub(crate) mod search;
 pub(crate) mod state;
 
 pub(crate) use db::{
-    Durability, Lane, Slice, Store, Topic, Tx, Watch, find_damage, stored_bytes, word_index,
+    Durability, Indexer, Lane, Slice, Store, Topic, Tx, Watch, find_damage, stored_bytes,
+    word_index,
 };
 
 /// The name of the database in the data folder.

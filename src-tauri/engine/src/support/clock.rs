@@ -1,4 +1,4 @@
-use std::time::Duration;
+use std::{any::Any, sync::LazyLock, time::Duration};
 
 use chrono::Utc;
 use futures_util::future::BoxFuture;
@@ -6,8 +6,11 @@ use tokio::time::Instant;
 
 use crate::domain::Timestamp;
 
+/// How soon a wait notices that the computer has slept.
+const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+
 /// The engine's only source of time: every wait and every deadline goes through it.
-pub trait Clock: Send + Sync + 'static {
+pub trait Clock: Any + Send + Sync {
     fn now(&self) -> Timestamp;
     fn sleep(&self, duration: Duration) -> BoxFuture<'static, ()>;
 }
@@ -42,7 +45,6 @@ impl Clock for SystemClock {
     /// Timers stop while a laptop sleeps, and the wall clock can be set back. So this watches both,
     /// and ends when either says that the time is up.
     fn sleep(&self, duration: Duration) -> BoxFuture<'static, ()> {
-        const SLICE: Duration = Duration::from_secs(2);
         let (timer_start, wall_start) = (Instant::now(), self.now());
         Box::pin(async move {
             loop {
@@ -50,8 +52,15 @@ impl Clock for SystemClock {
                 if elapsed >= duration {
                     return;
                 }
-                tokio::time::sleep((duration - elapsed).min(SLICE)).await;
+                tokio::time::sleep((duration - elapsed).min(until_next_check())).await;
             }
         })
     }
+}
+
+/// All who compare the two clocks do so at the same moments, so that the process wakes only once.
+fn until_next_check() -> Duration {
+    static START: LazyLock<std::time::Instant> = LazyLock::new(std::time::Instant::now);
+    CHECK_INTERVAL
+        - Duration::from_nanos_u128(START.elapsed().as_nanos() % CHECK_INTERVAL.as_nanos())
 }

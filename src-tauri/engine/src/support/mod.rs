@@ -1,5 +1,6 @@
 //! The computer that Creel runs on: its clock, network, files, keychain, shell and log.
 
+pub(crate) mod bell;
 mod clock;
 pub(crate) mod curl;
 pub(crate) mod http;
@@ -18,4 +19,4 @@ pub use clock::{Clock, SystemClock};
 pub(crate) use network::Network;
 pub use open_files::raise_open_file_limit;
 pub use shell::Shell;
-pub(crate) use tasks::lock;
+pub(crate) use tasks::{compute, lock};

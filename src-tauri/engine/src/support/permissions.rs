@@ -1,6 +1,10 @@
 //! Keeps other users out of the data folder. On Windows, the user's profile does that.
 
-use std::{fs::DirBuilder, io, path::Path};
+use std::{
+    fs::{DirBuilder, OpenOptions},
+    io,
+    path::Path,
+};
 
 /// A folder that is there already stays as it is: the user may have named one that is shared.
 pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
@@ -10,6 +14,15 @@ pub(crate) fn create_folder(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
+/// Options for writing a file. If they create it, only this user can read it.
+pub(crate) fn private() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true);
+    options
+}
+
 /// Makes Creel's own files in the data folder private again, because a copy or a restore may have
 /// changed their modes.
 #[cfg(unix)]
@@ -17,9 +30,8 @@ pub(crate) fn close_contents(data_dir: &Path) {
     use std::{fs, os::unix::fs::PermissionsExt};
 
     const GROUP_AND_OTHER_BITS: u32 = 0o077;
-    for name in
-        ["creel.db", "creel.db-wal", "creel.db-shm", "master.key", "locks", "logs", "sandbox"]
-    {
+    let database = ["creel.db", "creel.db-wal", "creel.db-shm", "creel.db-bell"];
+    for name in database.into_iter().chain(["master.key", "locks", "logs", "sandbox"]) {
         let path = data_dir.join(name);
         if let Ok(mode) = path.metadata().map(|entry| entry.permissions().mode())
             && mode & GROUP_AND_OTHER_BITS != 0

@@ -6,7 +6,7 @@
 //! | 6 | `account`, `project`, `receive`, `replay`, `scope`, `testing` |
 //! | 5 | `deliveries`, `forward` |
 //! | 4 | `endpoints`, `poll` |
-//! | 3 | `jobs`, `retention`, `status`, `transfer` |
+//! | 3 | `indexing`, `jobs`, `retention`, `status`, `transfer` |
 //! | 2 | `bulk`, `ingest`, `samples`, `scenarios`, `search` |
 //! | 1 | `core` |
 
@@ -17,9 +17,11 @@ pub(crate) mod dead_letters;
 pub(crate) mod deliveries;
 pub(crate) mod endpoints;
 pub(crate) mod forward;
+pub(crate) mod indexing;
 pub(crate) mod ingest;
 pub(crate) mod jobs;
 pub(crate) mod notify;
+pub(crate) mod other_processes;
 pub(crate) mod poll;
 pub(crate) mod project;
 pub(crate) mod receive;

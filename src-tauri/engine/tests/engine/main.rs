@@ -17,6 +17,7 @@ mod forwarding;
 mod hinting;
 mod holding;
 mod in_flight;
+mod indexing;
 mod keeping;
 mod layers;
 mod limiting;

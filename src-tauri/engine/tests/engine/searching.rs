@@ -5,14 +5,16 @@ use creel_sandbox::{Flaw, Message};
 
 use crate::support::*;
 
-/// Six events, named by their ids, of which the handler has refused `b`.
-async fn shop() -> (World, creel_engine::Run) {
+/// Six events, named by their ids, of which the handler has refused `b`. Only the first `indexed`
+/// of them get into the index.
+async fn shop(indexed: usize) -> (World, creel_engine::Run) {
     let world = World::new().await;
+    world.stop_indexing_after(indexed);
     let message =
         |id: &str, kind, body| Message { id: Some(id.into()), ..Message::new(kind, body) };
     let first = r#"{"orderId":"ord_1","customer":{"id":"cus_8Kq","name":"Zo\u00eb"},"total":1.10,"ledger":9007199254740993}"#;
     let second = r#"{"orderId":"ord_10","note":"a\nrefund €","total":250,"items":[{"sku":"TEA"},{"sku":"東京都茶"}],"a.b":null}"#;
-    world.provider.publish_all(vec![
+    let mut messages = vec![
         Message {
             occurred_at: Some(world.clock.utc() - secs(7200)),
             ..message("a", "order.paid", first)
@@ -29,10 +31,15 @@ async fn shop() -> (World, creel_engine::Run) {
         },
         message("e", "text", "two words, then { Ελλάδα ₺700 订单ref9已付"),
         Message { flaw: Some(Flaw::WrongSignature), ..message("f", "order.paid", "{}") },
-    ]);
+    ];
     world.handler.answer_with([200, 500, 200]);
     let route = world.route(|draft| draft.settings.max_attempts = 1).await;
-    let run = world.run().await;
+    let (run, later) = (world.run().await, messages.split_off(indexed));
+    world.provider.publish_all(messages);
+    world.pull().await;
+    until("the index", async || (world.indexed_through() == indexed).then_some(())).await;
+    world.provider.publish_all(later);
+    world.pull().await;
     world.route_when(route, |route| route.forwarded == 4).await;
     (world, run)
 }
@@ -43,8 +50,13 @@ async fn ids(world: &World, query: &str) -> String {
 }
 
 #[tokio::test]
-async fn each_term_picks_its_events_and_its_negation_all_others() {
-    let (world, _run) = shop().await;
+async fn each_term_picks_its_events_and_its_negation_all_others_however_many_are_indexed() {
+    for indexed in [0, 2, 6] {
+        each_term_picks_its_events(&shop(indexed).await.0).await;
+    }
+}
+
+async fn each_term_picks_its_events(world: &World) {
     world.engine.star_events(vec![world.events().await[2].key], true).await.unwrap();
     for (query, expected) in [
         ("cus_8K", "a"),
@@ -94,20 +106,27 @@ async fn each_term_picks_its_events_and_its_negation_all_others() {
         ("body[\"a.b\"]=null", "b"),
         ("body.a=2", "d"),
     ] {
-        assert_eq!(ids(&world, query).await, expected, "{query}");
+        assert_eq!(ids(world, query).await, expected, "{query}");
+        let count = world.engine.count_events(EventFilter::query(query)).await.unwrap();
+        assert_eq!(count, expected.len() as u64, "{query}");
         let others: String = "abcdef".chars().filter(|&id| !expected.contains(id)).collect();
-        assert_eq!(ids(&world, &format!("-{query}")).await, others, "-{query}");
+        assert_eq!(ids(world, &format!("-{query}")).await, others, "-{query}");
     }
-    assert_eq!(ids(&world, "ord_1 type:order.* -refund").await, "a");
+    assert_eq!(ids(world, "ord_1 type:order.* -refund").await, "a");
 
     world.engine.delete_events(vec![world.events().await[0].key]).await.unwrap();
-    assert_eq!(ids(&world, "ord_1").await, "bc");
+    assert_eq!(ids(world, "ord_1").await, "bc");
     assert_eq!(world.events().await[0].summary.as_deref(), Some("ord_10"));
 }
 
 #[tokio::test]
 async fn completions_are_real_and_the_histogram_adds_up() {
-    let (world, _run) = shop().await;
+    for indexed in [0, 2, 6] {
+        completions_and_histogram(&shop(indexed).await.0).await;
+    }
+}
+
+async fn completions_and_histogram(world: &World) {
     for (typed, first) in [
         ("ty", "type:"),
         ("😀 -type:form,ref", "type:form,order.refunded"),

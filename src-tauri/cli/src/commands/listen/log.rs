@@ -15,6 +15,7 @@ pub(super) struct Log {
     output: Output,
     table: Table<7>,
     mirrors: Mirrors,
+    may_have_logs: bool,
     /// How many history events have not been reported yet.
     unreported: u64,
     held: u64,
@@ -27,6 +28,7 @@ impl Log {
             output,
             table: text::activity::table(),
             mirrors: Mirrors::default(),
+            may_have_logs: false,
             unreported: 0,
             held: 0,
             dead_letters: 0,
@@ -59,7 +61,10 @@ impl Log {
     pub(super) fn print(&mut self, activities: &[Activity]) -> Result {
         for activity in activities {
             match activity {
-                Activity::Event(event) => self.held += u64::from(event.hold.is_some()),
+                Activity::Event(event) => {
+                    self.held += u64::from(event.hold.is_some());
+                    self.may_have_logs |= event.history;
+                }
                 Activity::Attempt { dead, .. } => self.dead_letters += u64::from(*dead),
                 Activity::Problem { .. } => {}
             }
@@ -78,7 +83,13 @@ impl Log {
         Ok(())
     }
 
+    /// A delivery log that is added during the run shows itself by its history.
+    pub(super) fn expects_progress(&self) -> bool {
+        self.may_have_logs
+    }
+
     pub(super) fn progress(&mut self, endpoints: &[Endpoint]) {
+        self.may_have_logs = endpoints.iter().any(|endpoint| endpoint.log.is_some());
         self.mirrors.tell(endpoints);
         if self.unreported > 0 && !self.mirrors.is_syncing() {
             let events = count(mem::take(&mut self.unreported), "older event");

@@ -170,7 +170,7 @@ impl Listen {
         loop {
             tokio::select! {
                 activities = feed.next() => log.print(&activities?)?,
-                _ = ticks.tick() => log.progress(&run.logs().await?),
+                _ = ticks.tick(), if log.expects_progress() => log.progress(&run.logs().await?),
                 result = &mut drained, if self.drain => return Ok(result.map(|()| Ending::Drained)?),
                 () = &mut stop_requested => return Ok(Ending::Stopped),
             }

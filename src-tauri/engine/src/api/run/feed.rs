@@ -4,15 +4,20 @@
 use std::{collections::HashSet, sync::Arc, time::Duration};
 
 use crate::{
-    domain::{Activity, AttemptId, EventKey, Origin, Problem, Result, Seek},
-    store::{Connection, Topic, Watch, events, queue::attempts, search::Search},
+    domain::{
+        Activity, AttemptId, EndpointRow, EventKey, Origin, Problem, Result, RouteRow, Timestamp,
+    },
+    store::{Connection, Topic, Watch, events, queue::attempts},
     support::locks::Worker,
     work::{core::write_failure, scope::Scope, status},
 };
 
 const BATCH: u32 = 256;
-/// How often to look for problems. A poll can become overdue without any write.
-const CHECK_INTERVAL: Duration = Duration::from_millis(500);
+/// How often to look for problems at least. A poll can become overdue without any write.
+const MAX_CHECK_INTERVAL: Duration = Duration::from_secs(4);
+/// Every poll changes a status, and looking for problems reads all endpoints. So after a look, the
+/// next one waits this long for each endpoint.
+const REST_FOR_EACH_ENDPOINT: Duration = Duration::from_millis(80);
 /// Collects changes for a moment, so that a busy run is not read after each of its writes.
 const BATCH_DELAY: Duration = Duration::from_millis(25);
 
@@ -27,6 +32,8 @@ pub struct Feed {
     scope: Arc<Scope>,
     position: Position,
     is_behind: bool,
+    /// Before this, only a new event or attempt is a reason to read again.
+    rest_until: Timestamp,
     /// The subject and message of each problem that has been reported and still holds.
     standing_problems: HashSet<(String, String)>,
     watch: Watch,
@@ -36,6 +43,7 @@ impl Feed {
     pub(super) fn new(scope: Arc<Scope>, position: Position) -> Self {
         Self {
             watch: scope.core.store.watch(),
+            rest_until: scope.core.now(),
             scope,
             position,
             is_behind: true,
@@ -47,18 +55,30 @@ impl Feed {
     pub async fn next(&mut self) -> Result<Vec<Activity>> {
         loop {
             if !self.is_behind {
-                self.scope.core.clock.sleep(BATCH_DELAY).await;
+                self.wait_for_reason_to_read().await;
             }
-            let before = self.position;
-            let news = self.read().await?;
-            self.is_behind = news.len() >= BATCH as usize;
+            // If the future is dropped during the read, the next call must read at once.
+            self.is_behind = true;
+            let (news, has_more) = self.read().await?;
+            self.is_behind = has_more;
             if !news.is_empty() {
                 return Ok(news);
             }
-            if self.position == before {
-                let written = self.watch.changed(&[Topic::Events, Topic::Forwards]);
-                self.scope.core.clock.within(CHECK_INTERVAL, written).await;
+        }
+    }
+
+    async fn wait_for_reason_to_read(&mut self) {
+        const ACTIVITY: [Topic; 2] = [Topic::Events, Topic::Forwards];
+        const ALL: [Topic; 4] = [Topic::Events, Topic::Forwards, Topic::Status, Topic::Settings];
+        let clock = self.scope.core.clock.clone();
+        if clock.within(MAX_CHECK_INTERVAL, self.watch.pending(&ALL)).await.is_some() {
+            let rest = self.rest_until.since(clock.now()).min(MAX_CHECK_INTERVAL);
+            if clock.within(rest, self.watch.pending(&ACTIVITY)).await.is_some() {
+                clock.sleep(BATCH_DELAY).await;
             }
+        }
+        for topic in ALL {
+            self.watch.take(topic);
         }
     }
 
@@ -66,22 +86,27 @@ impl Feed {
     pub async fn rest(&mut self) -> Result<Vec<Activity>> {
         let mut rest = Vec::new();
         loop {
-            let before = self.position;
-            rest.append(&mut self.read().await?);
-            if self.position == before {
+            let (mut news, has_more) = self.read().await?;
+            rest.append(&mut news);
+            if !has_more {
                 return Ok(rest);
             }
         }
     }
 
-    async fn read(&mut self) -> Result<Vec<Activity>> {
+    /// Also returns whether more is waiting.
+    async fn read(&mut self) -> Result<(Vec<Activity>, bool)> {
         let (scope, mut position) = (self.scope.clone(), self.position);
         let read = self.scope.core.store.read(move |db| {
-            let news = news(&scope, db, &mut position)?;
-            Ok((news, position, problems(&scope, db)?))
+            let endpoints = scope.endpoints(db)?;
+            let routes = scope.routes_of(db, &endpoints)?;
+            let rest = REST_FOR_EACH_ENDPOINT * endpoints.len() as u32;
+            let (news, has_more) = news(db, (&endpoints, &routes), &mut position)?;
+            Ok((news, has_more, position, problems(&scope, db, &endpoints, routes)?, rest))
         });
-        let (mut news, position, problems) = read.await?;
+        let (mut news, has_more, position, problems, rest) = read.await?;
 
+        self.rest_until = self.scope.core.now() + rest;
         self.position = position;
         let told = std::mem::take(&mut self.standing_problems);
         for (subject, problem) in problems {
@@ -91,20 +116,25 @@ impl Feed {
             }
             self.standing_problems.insert(words);
         }
-        Ok(news)
+        Ok((news, has_more))
     }
 }
 
-fn news(scope: &Scope, db: &Connection, position: &mut Position) -> Result<Vec<Activity>> {
+/// Also returns whether more is waiting.
+fn news(
+    db: &Connection,
+    (endpoints, routes): (&[EndpointRow], &[RouteRow]),
+    position: &mut Position,
+) -> Result<(Vec<Activity>, bool)> {
     let mut news = Vec::new();
-    if (events::newest(db)?, attempts::newest(db)?) == (position.event, position.attempt) {
-        return Ok(news);
-    }
-    let (endpoints, routes) = (scope.endpoints(db)?, scope.routes(db)?);
+    let events = events::after(db, position.event, BATCH)?;
+    // An attempt is never reported before its event.
+    let has_more_events = events.len() == BATCH as usize;
+    let attempts =
+        if has_more_events { Vec::new() } else { attempts::after(db, position.attempt, BATCH)? };
+    let has_more = has_more_events || attempts.len() == BATCH as usize;
 
-    let page = Search::default().page(db, Seek::After(position.event), BATCH)?;
-    let has_more_events = page.len() == BATCH as usize;
-    for event in page.into_iter().rev() {
+    for event in events {
         position.event = event.key;
         if event.origin == Origin::Pulled
             && endpoints.iter().any(|row| Some(row.id) == event.endpoint_id)
@@ -112,29 +142,30 @@ fn news(scope: &Scope, db: &Connection, position: &mut Position) -> Result<Vec<A
             news.push(Activity::Event(event));
         }
     }
-    // An attempt is never reported before its event.
-    if has_more_events {
-        return Ok(news);
-    }
-    for recorded in attempts::after(db, position.attempt, BATCH)? {
+    for recorded in attempts {
         position.attempt = recorded.attempt.id;
         if routes.iter().any(|route| route.id == recorded.route) {
             let (event, attempt) = (events::get(db, recorded.event)?, recorded.attempt);
             news.push(Activity::Attempt { event, attempt, dead: recorded.gave_up });
         }
     }
-    Ok(news)
+    Ok((news, has_more))
 }
 
-fn problems(scope: &Scope, db: &Connection) -> Result<Vec<(String, Problem)>> {
+fn problems(
+    scope: &Scope,
+    db: &Connection,
+    endpoints: &[EndpointRow],
+    routes: Vec<RouteRow>,
+) -> Result<Vec<(String, Problem)>> {
     let mut problems = Vec::new();
-    for row in scope.endpoints(db)? {
-        let [problem, notice, clock_warning] = status::problems_of(&scope.core, db, &row)?;
+    for row in endpoints {
+        let [problem, notice, clock_warning] = status::problems_of(&scope.core, db, row)?;
         let notice = notice.filter(|notice| notice.since >= scope.started_at);
         let all = [problem, notice, clock_warning].into_iter().flatten();
         problems.extend(all.map(|problem| (row.name.clone(), problem)));
     }
-    for row in scope.routes(db)? {
+    for row in routes {
         let is_failing =
             write_failure::in_this_process(&scope.core, Worker::Route(row.id)).is_some();
         // A view takes several queries, and most routes have no problem. Failed attempts are

@@ -22,7 +22,7 @@ use crate::{
     work::{
         core::Core,
         deliveries::recovery,
-        jobs,
+        indexing, jobs,
         notify::{self, ClickSender},
         retention,
         scope::Scope,
@@ -78,6 +78,7 @@ impl Run {
         ));
         spawn(jobs::take_over_abandoned_jobs(scope.core.clone()).boxed());
         if scope.polls {
+            tasks.spawn(indexing::keep_indexing(scope.core.clone(), stop.clone()));
             spawn(heartbeat::send_heartbeats(scope.clone()).boxed());
             spawn(wake_watch::watch(services.network).boxed());
             spawn(retention::keep_applying(scope.core.clone()).boxed());

@@ -59,15 +59,20 @@ impl Headers {
 }
 
 pub(crate) fn without_connection_headers(headers: &Headers) -> Headers {
-    let listed = headers.get("connection").unwrap_or("").to_ascii_lowercase();
-    let dropped: HashSet<_> = listed.split(',').map(str::trim).chain(CONNECTION_HEADERS).collect();
-    let mut kept = headers.clone();
-    kept.0.retain(|(name, _)| !dropped.contains(name.to_ascii_lowercase().as_str()));
-    kept
+    let listed = headers.get("connection").into_iter().flat_map(|names| names.split(','));
+    let listed: HashSet<_> = listed.map(|name| name.trim().to_ascii_lowercase()).collect();
+    let is_dropped = |name: &str| {
+        CONNECTION_HEADERS.iter().any(|known| known.eq_ignore_ascii_case(name))
+            || (!listed.is_empty() && listed.contains(&name.to_ascii_lowercase()))
+    };
+    Headers(headers.0.iter().filter(|(name, _)| !is_dropped(name)).cloned().collect())
 }
 
 /// Converts the bytes of a value to text, in a way that [`to_bytes`] can undo.
 pub(crate) fn to_text(bytes: &[u8]) -> String {
+    if bytes.is_ascii() {
+        return String::from_utf8_lossy(bytes).into();
+    }
     let stand_in = |byte: &u8| char::from_u32(RAW_BYTE_BASE + u32::from(*byte));
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {

@@ -3,6 +3,7 @@
 mod index_text;
 mod json;
 mod multipart;
+mod phrase;
 mod summary;
 mod unpack;
 mod xml;
@@ -11,6 +12,7 @@ use std::{borrow::Cow, ops::ControlFlow};
 
 pub(crate) use index_text::words;
 pub(crate) use json::{is_json, walk_as_written, with_top_level_value};
+pub(crate) use phrase::{Phrase, split_words};
 pub(crate) use summary::summary;
 pub(crate) use unpack::{Unpacked, boundary_of, decompressed, is_compressed, reply_text};
 

@@ -35,14 +35,17 @@ impl<'a> Unpacked<'a> {
         Self::up_to(MAX_UNPACKED_MB << 20, bytes, content_type, content_encoding)
     }
 
-    /// For the index of a held event. Anyone can send those, and only their stored size is limited.
-    pub(crate) fn sparingly(
+    /// A held event is unpacked less far. Anyone can send those, and only their stored size is
+    /// limited.
+    pub(crate) fn for_index(
         bytes: &'a [u8],
         content_type: Option<&'a str>,
         content_encoding: Option<&str>,
+        is_held: bool,
     ) -> Self {
-        let limit = bytes.len().saturating_mul(MAX_GROWTH_IF_HELD).min(MAX_UNPACKED_MB << 20);
-        Self::up_to(limit, bytes, content_type, content_encoding)
+        let limit =
+            if is_held { bytes.len().saturating_mul(MAX_GROWTH_IF_HELD) } else { usize::MAX };
+        Self::up_to(limit.min(MAX_UNPACKED_MB << 20), bytes, content_type, content_encoding)
     }
 
     pub(crate) fn of_request(bytes: &'a [u8], headers: &'a Headers) -> Self {
@@ -211,7 +214,7 @@ mod tests {
         let plain = "word ".repeat(100_000);
         let packed = compress_to_vec(plain.as_bytes(), CompressionLevel::Fastest);
         assert_eq!(Unpacked::new(&packed, None, Some("zstd")).bytes, plain.as_bytes());
-        let held = Unpacked::sparingly(&packed, None, Some("zstd"));
+        let held = Unpacked::for_index(&packed, None, Some("zstd"), true);
         assert_eq!((held.bytes.len(), held.is_partial), (packed.len() * MAX_GROWTH_IF_HELD, true));
     }
 }

@@ -103,8 +103,8 @@ impl Message {
 
     /// The body as it is indexed.
     pub(crate) fn unpacked(&self, is_held: bool) -> Unpacked<'_> {
-        let unpack = if is_held { Unpacked::sparingly } else { Unpacked::new };
-        unpack(&self.body, self.content_type.as_deref(), self.headers.get("content-encoding"))
+        let encoding = self.headers.get("content-encoding");
+        Unpacked::for_index(&self.body, self.content_type.as_deref(), encoding, is_held)
     }
 
     pub(crate) fn id_and_time(&self) -> Option<(String, Option<Timestamp>)> {

@@ -14,6 +14,7 @@ use crate::{
         Descriptor, Evidence, Failure, Link, Provider, Remedy, Reply, Request, TokenField,
         UrlField, WhenEmpty, check_kind, parse_url,
     },
+    support::compute,
 };
 
 /// Hookbase's documented interval, for a reply that suggests none.
@@ -95,7 +96,9 @@ impl Provider for Hookbase {
                 return Err(refusal(&reply, request));
             }
 
-            let page = page::read(&reply.body).map_err(|cause| reply.invalid_page(cause))?;
+            let body = reply.body.clone();
+            let page = compute(body.len(), move || page::read(&body)).await?;
+            let page = page.map_err(|cause| reply.invalid_page(cause))?;
             Ok(Page {
                 messages: page.messages,
                 checkpoint: page.next_cursor,

@@ -19,6 +19,29 @@ pub(crate) fn json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> rus
     row.get(column).map(|Json(value)| value)
 }
 
+/// A row whose columns are read by their names. A plain [`Row`] asks SQLite for the names again for
+/// each column, which takes most of the time of reading a wide row.
+pub(crate) struct Named<'a> {
+    row: &'a Row<'a>,
+    names: Vec<&'a str>,
+}
+
+impl<'a> Named<'a> {
+    pub(crate) fn new(row: &'a Row<'a>) -> Self {
+        Self { row, names: row.as_ref().column_names().collect() }
+    }
+
+    pub(crate) fn get<T: FromSql>(&self, name: &str) -> rusqlite::Result<T> {
+        let column = self.names.iter().position(|known| *known == name);
+        self.row.get(column.ok_or_else(|| rusqlite::Error::InvalidColumnName(name.into()))?)
+    }
+
+    /// As [`json`].
+    pub(crate) fn json<T: DeserializeOwned>(&self, name: &str) -> rusqlite::Result<T> {
+        self.get(name).map(|Json(value)| value)
+    }
+}
+
 impl<T: Serialize> ToSql for Json<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         serde_json::to_string(&self.0)
@@ -29,8 +52,8 @@ impl<T: Serialize> ToSql for Json<T> {
 
 impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        let text = value.as_str_or_null()?.unwrap_or("null");
-        serde_json::from_str(text).map(Self).map_err(FromSqlError::other)
+        let text = value.as_bytes_or_null()?.unwrap_or(b"null");
+        serde_json::from_slice(text).map(Self).map_err(FromSqlError::other)
     }
 }
 

@@ -1,27 +1,27 @@
-//! One connection for writing and a pool for reading, with transactions and migrations.
+//! Opens and migrates the database. It has one connection for writing, and a pool for reading.
 
 use std::{
-    cell::Cell,
-    ops::Deref,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
     time::Duration,
 };
 
-use rusqlite::{Connection, Transaction, TransactionBehavior, config::DbConfig};
+use rusqlite::{Connection, config::DbConfig};
 use rusqlite_migration::{M, Migrations};
-use tokio::{
-    sync::{Semaphore, watch},
-    task::spawn_blocking,
-};
+use tokio::{sync::Semaphore, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    Queries, Topic, Watch, answers::Answers, damage, functions, listings::Lister, topics::Revisions,
+    Queries, Watch,
+    answers::Answers,
+    damage, functions,
+    indexing::Indexing,
+    topics::{News, Revisions},
+    writer::{Queue, Writer},
 };
 use crate::{
     domain::{Error, Result},
-    support::lock,
+    support::{bell::Bell, lock, permissions},
 };
 
 const MIGRATIONS: &[M] = &[
@@ -34,7 +34,9 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../../migrations/007_listings.sql")),
     M::up(include_str!("../../../migrations/008_totals_and_jobs.sql")),
     M::up(include_str!("../../../migrations/009_whole_requests.sql")),
+    M::up(include_str!("../../../migrations/010_indexing_behind.sql")),
 ];
+pub(super) const FORMAT: usize = MIGRATIONS.len();
 /// How long a write waits for a write in another process.
 const BUSY: Duration = Duration::from_secs(10);
 /// How often it tries during that wait. SQLite's own waits grow to 100 ms, and would miss the
@@ -56,17 +58,21 @@ pub(crate) enum Lane {
 const READERS: [usize; 3] = [4, 3, 3];
 
 #[derive(Clone)]
-pub(crate) struct Store(Arc<Connections>);
+pub(crate) struct Store(pub(super) Arc<Connections>);
 
 pub(super) struct Connections {
     path: PathBuf,
-    /// An async lock, so that waiting writers queue fairly and take up no threads.
-    pub(super) writer: Arc<tokio::sync::Mutex<Connection>>,
-    lister: Lister,
+    /// This kind of lock is fair, so that a checkpoint gets its turn among the writes.
+    pub(super) writer: tokio::sync::Mutex<Writer>,
+    pub(super) queue: Mutex<Queue>,
+    pub(super) indexing: Indexing,
     answers: Answers,
     pub(super) idle_readers: Mutex<Vec<Connection>>,
     reader_slots: [Arc<Semaphore>; 3],
-    revisions: watch::Sender<Revisions>,
+    pub(super) news: Arc<News>,
+    pub(super) bell: Bell,
+    /// The writer's [`data_version`] when the revisions were last read.
+    noticed_version: Mutex<Option<i64>>,
     pub(super) damage: damage::Damage,
 }
 
@@ -75,11 +81,8 @@ impl Store {
     pub(crate) fn open(path: PathBuf) -> Result<Self> {
         damage::refuse_if_emptied(&path)?;
         // The folder may be one that others can read. SQLite's side files take this one's mode.
-        #[cfg(unix)]
         if !path.exists() {
-            use std::os::unix::fs::OpenOptionsExt;
-            let mut private = std::fs::File::options();
-            private.write(true).create_new(true).mode(0o600).open(&path).map_err(Error::storage)?;
+            permissions::private().create_new(true).open(&path).map_err(Error::storage)?;
         }
         let answers = Answers::default();
         let mut writer = connect(&path, &answers)?;
@@ -92,21 +95,27 @@ impl Store {
         writer.busy_handler(Some(wait_for_other_writer))?;
         limit_log(&writer, MAX_LOG_BYTES)?;
         // Skipped when it can be, so that opening never waits for another process's write.
-        if damage::needs_migrating(&writer, MIGRATIONS.len())? {
+        if damage::needs_migrating(&writer, FORMAT)? {
             // `auto_vacuum` counts only before the first table.
             writer.execute_batch("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = WAL")?;
             Migrations::from_slice(MIGRATIONS).to_latest(&mut writer).map_err(migration_error)?;
         }
-        let revisions = watch::Sender::new(Revisions::read(&writer)?);
+        // What a savepoint needs to undo a write is small. This comes after the migrations, which
+        // may sort more than fits in memory.
+        writer.execute_batch("PRAGMA temp_store = MEMORY")?;
+        let news = Arc::new(News::since(Revisions::read(&writer)?));
         damage::keep_log_on_close(&writer, false)?;
         Ok(Self(Arc::new(Connections {
+            bell: Bell::new(path.with_extension("db-bell")),
             path,
-            lister: Lister::watching(&mut writer)?,
+            indexing: Indexing::watching(&mut writer)?,
             answers,
-            writer: Arc::new(writer.into()),
+            writer: Writer::new(writer).into(),
+            queue: Mutex::default(),
             idle_readers: Mutex::default(),
             reader_slots: READERS.map(|slots| Arc::new(Semaphore::new(slots))),
-            revisions,
+            news,
+            noticed_version: Mutex::default(),
             damage: Default::default(),
         })))
     }
@@ -143,49 +152,12 @@ impl Store {
         .inspect_err(|error| self.0.damage.note(error))
     }
 
-    /// Runs `change` as one transaction, which is on the disk when this returns.
-    pub(crate) async fn write<T: Send + 'static>(
-        &self,
-        change: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.write_as(Durability::Synced, change).await
-    }
-
-    pub(crate) async fn write_as<T: Send + 'static>(
-        &self,
-        durability: Durability,
-        change: impl FnOnce(&Tx) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let shared = self.0.clone();
-        let mut writer = shared.writer.clone().lock_owned().await;
-        shared.damage.check()?;
-        spawn_blocking(move || {
-            writer.execute_batch(match durability {
-                Durability::Synced => "PRAGMA synchronous = FULL",
-                Durability::Unsynced => "PRAGMA synchronous = NORMAL",
-            })?;
-            // A deferred transaction would fail at once if another process wrote first.
-            let inner = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            // A newer Creel may have migrated the database in the meantime, and would need data
-            // that this version does not write.
-            damage::needs_migrating(&inner, MIGRATIONS.len())?;
-            let tx = Tx { inner, lister: &shared.lister, touched: Cell::default() };
-            let output = change(&tx)?;
-            tx.list_events()?;
-            let revisions = Revisions::add(&tx, tx.touched.get())?;
-            tx.inner.commit()?;
-            shared.revisions.send_if_modified(|known| known.advance_to(revisions));
-            Ok(output)
-        })
-        .await?
-        .inspect_err(|error| self.0.damage.note(error))
-    }
-
     /// Moves the write-ahead log into the database, which is when freed pages leave the disk.
     pub(crate) async fn checkpoint(&self) -> Result<()> {
-        let mut writer = self.0.writer.clone().lock_owned().await;
-        self.0.damage.check()?;
+        let shared = self.0.clone();
         spawn_blocking(move || {
+            let writer = &mut shared.writer.blocking_lock().db;
+            shared.damage.check()?;
             // The first checkpoint copies while other processes keep writing. The second blocks
             // them while it waits for readers, so it waits only briefly.
             writer.value::<bool>("PRAGMA wal_checkpoint(PASSIVE)", [])?;
@@ -199,8 +171,8 @@ impl Store {
 
     /// Keeps this process's writes from growing the write-ahead log much past `bytes`.
     pub(crate) async fn limit_log(&self, bytes: u64) -> Result<()> {
-        let writer = self.0.writer.clone().lock_owned().await;
-        spawn_blocking(move || limit_log(&writer, bytes.min(MAX_LOG_BYTES))).await?
+        let (shared, bytes) = (self.0.clone(), bytes.min(MAX_LOG_BYTES));
+        spawn_blocking(move || limit_log(&shared.writer.blocking_lock().db, bytes)).await?
     }
 
     /// A number that rises whenever any process writes something that others may watch for.
@@ -216,49 +188,25 @@ impl Store {
 
     /// Reports changes from now on.
     pub(crate) fn watch(&self) -> Watch {
-        Watch::new(self.0.revisions.subscribe())
+        Watch::new(self.0.news.clone())
     }
 
-    /// Tells the watchers what other processes have written since the last call.
-    pub(crate) async fn notice_other_processes(&self) -> Result<()> {
-        let revisions = self.read(Revisions::read).await?;
-        self.0.revisions.send_if_modified(|known| known.advance_to(revisions));
-        Ok(())
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Durability {
-    Synced,
-    /// Survives the end of the process, but perhaps not a power cut. Use it for work that is safe
-    /// to repeat.
-    Unsynced,
-}
-
-/// A write in progress.
-pub(crate) struct Tx<'a> {
-    inner: Transaction<'a>,
-    lister: &'a Lister,
-    touched: Cell<Revisions>,
-}
-
-impl Tx<'_> {
-    /// Lets searches see what has been written so far.
-    pub(crate) fn list_events(&self) -> Result<()> {
-        self.lister.catch_up(self)
+    /// Tells the watchers what other processes have written since the last call, and returns whether
+    /// they may have written anything.
+    pub(crate) async fn notice_other_processes(&self) -> Result<bool> {
+        // Waking another thread would cost more than this question does.
+        let version = data_version(&mut self.0.writer.lock().await.db);
+        let has_changed = version.is_none() || version != *lock(&self.0.noticed_version);
+        if has_changed {
+            self.0.news.announce(self.read(Revisions::read).await?);
+            *lock(&self.0.noticed_version) = version;
+        }
+        Ok(has_changed)
     }
 
-    /// Wakes those who watch `topic`, in every process, once this commits.
-    pub(in crate::store) fn touch(&self, topic: Topic) {
-        self.touched.update(|touched| touched.with(topic));
-    }
-}
-
-impl Deref for Tx<'_> {
-    type Target = Connection;
-
-    fn deref(&self) -> &Connection {
-        &self.inner
+    /// It rings when any process has written something that others may watch for.
+    pub(crate) fn bell(&self) -> &Bell {
+        &self.0.bell
     }
 }
 
@@ -275,6 +223,14 @@ pub(crate) fn connect(path: &Path, answers: &Answers) -> Result<Connection> {
     functions::register(&connection)?;
     answers.register(&connection)?;
     Ok(connection)
+}
+
+/// A number that changes when another connection has written. It gives `None` rather than wait.
+fn data_version(writer: &mut Connection) -> Option<i64> {
+    writer.busy_timeout(Duration::ZERO).ok()?;
+    let version = writer.value("PRAGMA data_version", []);
+    writer.busy_handler(Some(wait_for_other_writer)).ok()?;
+    version.ok()
 }
 
 /// Returns whether to try again. It runs on a blocking thread, inside SQLite.

@@ -16,7 +16,7 @@ pub(super) struct Damage(OnceLock<Error>);
 
 impl Damage {
     pub(super) fn note(&self, error: &Error) {
-        if error.code == ErrorCode::Damaged {
+        if is_damage(error) {
             self.0.get_or_init(|| error.clone());
         }
     }
@@ -26,11 +26,14 @@ impl Damage {
     }
 }
 
+pub(super) fn is_damage(error: &Error) -> bool {
+    error.code == ErrorCode::Damaged
+}
+
 impl Drop for Connections {
     fn drop(&mut self) {
         if self.damage.check().is_err() {
-            let (readers, writer) = (lock(&self.idle_readers), self.writer.try_lock());
-            for connection in readers.iter().chain(writer.as_deref()) {
+            for connection in lock(&self.idle_readers).iter().chain([&self.writer.get_mut().db]) {
                 keep_log_on_close(connection, true).ok();
             }
         }

@@ -7,8 +7,9 @@ use rusqlite::{
 };
 use sha2::{Digest, Sha256};
 
+use super::packing;
 use crate::domain::{
-    body::{Body, Unpacked, summary, words},
+    body::{Body, Phrase, Unpacked, summary, words},
     query::BodyTest,
 };
 
@@ -19,6 +20,20 @@ pub(super) fn register(db: &Connection) -> Result<()> {
     db.create_scalar_function("body_text", 2, pure, |call| Ok(body(call)?.text()))?;
     db.create_scalar_function("words", 1, pure, |call| {
         Ok(text(call, 0)?.map(|text| words(text).into_owned()))
+    })?;
+    db.create_scalar_function("body_words", 4, pure, |call| {
+        let (body, is_held) = (call.get_raw(0).as_bytes()?, call.get(3)?);
+        let text = Unpacked::for_index(body, text(call, 1)?, text(call, 2)?, is_held).body().text();
+        Ok(words(&text).into_owned())
+    })?;
+    db.create_scalar_function("has_phrase", 4, pure, |call| {
+        let phrase = call.get_or_create_aux(0, |text| Phrase::new(text.as_str().unwrap_or("")))?;
+        let texts = [text(call, 1)?, text(call, 2)?, text(call, 3)?];
+        Ok(texts.into_iter().flatten().any(|text| phrase.is_in(text)))
+    })?;
+    db.create_scalar_function("unpack_headers", 2, pure, |call| {
+        packing::unpack(call.get_raw(0).as_bytes()?, call.get_raw(1).as_bytes()?)
+            .map_err(|error| rusqlite::Error::UserFunctionError(error.into()))
     })?;
     db.create_scalar_function("body_summary", 4, pure, |call| {
         Ok(summary(&body(call)?, text(call, 2)?, text(call, 3)?))

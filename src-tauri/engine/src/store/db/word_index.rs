@@ -1,4 +1,4 @@
-//! Merges the segments of the index of words, in steps of a bounded length.
+//! Adds to the index of words, and merges its segments in steps of a bounded length.
 //!
 //! FTS5's own merging is turned off, because it makes one write pay for a share of the whole index.
 //! FTS5 also ends a step by the pages that it has written. Deleted events write none, so a step is
@@ -7,14 +7,24 @@
 use rusqlite::{Connection, Row};
 
 use super::{Queries, Slice};
-use crate::domain::Result;
+use crate::domain::{EventKey, Result};
 
+/// An event's texts, from `events` and `contents`. A phrase is found only within one of them.
+pub(crate) const TEXTS: &str = "body_words(body, content_type, content_encoding, hold IS NOT NULL),
+    words(type), words(provider_id)";
 /// A page is rewritten once on each level, and even a huge index has fewer levels than this.
 const MERGED_PER_NEW_PAGE: u64 = 8;
 /// How many pages a compaction writes between two checks of the time.
 const PAGES_A_STEP: i64 = 32;
 /// One step is short enough even if it reads this many deleted events.
 const FEW_DELETED: u64 = 1000;
+
+/// No search names a column, so the body goes in the first, whatever that is called. Each of its
+/// words takes two bytes less there.
+pub(super) fn add(db: &Connection, key: EventKey, [body, event_type, id]: [&str; 3]) -> Result<()> {
+    let sql = "INSERT INTO search (rowid, event_type, id, body) VALUES (?, ?, ?, ?)";
+    db.run(sql, (key, body, event_type, id)).map(drop)
+}
 
 /// Writes the words that FTS5 still has in memory as a new segment.
 pub(super) fn flush(db: &Connection) -> Result<()> {
@@ -23,7 +33,10 @@ pub(super) fn flush(db: &Connection) -> Result<()> {
 
 /// Merges enough to keep up with `new_pages`.
 pub(super) fn keep_up(db: &Connection, new_pages: u64) -> Result<()> {
-    command(db, "merge", (new_pages * MERGED_PER_NEW_PAGE) as i64)
+    match new_pages {
+        0 => Ok(()),
+        _ => command(db, "merge", (new_pages * MERGED_PER_NEW_PAGE) as i64),
+    }
 }
 
 /// Whether at least one of every `one_in` events in the index has been deleted.

@@ -14,7 +14,7 @@ use crate::{
         Address, Backlog, Credential, EndpointId, EndpointRow, Error, ErrorCode, PollStatus,
         Problem, Reception, Result, Sealed, Timestamp,
     },
-    store::db::{Json, Queries, Topic, Tx, json},
+    store::db::{Json, Named, Queries, Topic, Tx},
 };
 
 pub(crate) fn all(db: &Connection) -> Result<Vec<EndpointRow>> {
@@ -182,6 +182,7 @@ pub(crate) fn check_name_is_free(
 }
 
 fn from_row(row: &Row) -> rusqlite::Result<EndpointRow> {
+    let row = Named::new(row);
     Ok(EndpointRow {
         id: row.get("id")?,
         name: row.get("name")?,
@@ -190,8 +191,8 @@ fn from_row(row: &Row) -> rusqlite::Result<EndpointRow> {
         url: row.get("url")?,
         identity: row.get("identity")?,
         is_demo: row.get("sandbox")?,
-        options: json(row, "options")?,
-        reception: json(row, "reception")?,
+        options: row.json("options")?,
+        reception: row.json("reception")?,
         created_at: row.get("created_at")?,
         created_there_at: row.get("created_there_at")?,
         token: row.get("token")?,
@@ -199,9 +200,9 @@ fn from_row(row: &Row) -> rusqlite::Result<EndpointRow> {
         max_message_mb: row.get("max_message_mb")?,
         revision: row.get("revision")?,
         checkpoint: row.get("checkpoint")?,
-        status: json(row, "status")?,
-        notice: json(row, "notice")?,
-        checked_backlog: json(row, "checked_backlog")?,
+        status: row.json("status")?,
+        notice: row.json("notice")?,
+        checked_backlog: row.json("checked_backlog")?,
         fast_until: row.get("fast_until")?,
         rewound: row.get("rewound")?,
         token_rotated_at: row.get("token_rotated_at")?,

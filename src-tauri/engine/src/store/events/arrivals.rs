@@ -82,10 +82,6 @@ pub(crate) fn insert(
     if message.request != Request::default() {
         requests::put(tx, key, &message.request)?;
     }
-    tx.run(
-        "INSERT INTO search (rowid, event_type, id, body) VALUES (?, words(?), words(?), words(?))",
-        params![key, event_type, id, body.text()],
-    )?;
     if verdict.hold.is_some() {
         let sql = "UPDATE endpoints SET held_count = held_count + 1, held_bytes = held_bytes + ?
                    WHERE id = ?";

@@ -16,7 +16,7 @@ use crate::{
         SenderAnswer, Timestamp,
     },
     store::{
-        db::{Queries, Topic, Tx, json},
+        db::{Named, Queries, Topic, Tx, json},
         state::schemes,
     },
 };
@@ -31,27 +31,34 @@ pub(crate) fn get(db: &Connection, key: EventKey) -> Result<Event> {
 }
 
 pub(crate) fn find(db: &Connection, key: EventKey) -> Result<Option<Event>> {
-    static SQL: LazyLock<String> = LazyLock::new(|| {
-        format!(
-            "SELECT e.key, e.provider_id, {HOME}, coalesce(p.name, e.source), p.sandbox IS TRUE, e.type,
-                    e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.forward, f.retry_at,
-                    f.status, f.duration_ms, e.is_history, e.origin, e.starred, e.summary, {},
-                 CASE WHEN f.forward = 'dead'
-                     AND (SELECT count(*) FROM forwards WHERE event_key = e.key AND latest) > 1
-                 THEN (SELECT url FROM attempts WHERE forward_id = (
-                         SELECT max(id) FROM forwards INDEXED BY forwards_of_event
-                         WHERE event_key = e.key AND latest AND state = 'dead')
-                     ORDER BY id DESC) END AS dead_target,
-                    p.handover IS 'push' AND e.origin = 'pulled' AS posted,
-                    r.method, r.path, r.query, {} AS unverified
-             FROM events e JOIN facets f USING (key) LEFT JOIN endpoints p ON p.id = e.endpoint_id {}
-             WHERE e.key = ?",
-            schemes::OF_EVENT,
-            requests::IS_UNVERIFIED,
-            requests::JOIN,
-        )
-    });
+    static SQL: LazyLock<String> = LazyLock::new(|| select("e.key = ?"));
     db.first(&SQL, [key], event)
+}
+
+/// Oldest first.
+pub(crate) fn after(db: &Connection, key: EventKey, limit: u32) -> Result<Vec<Event>> {
+    db.all(&select("e.key > ? ORDER BY e.key LIMIT ?"), (key, limit), event)
+}
+
+/// Selects what [`event`] reads.
+fn select(condition: &str) -> String {
+    format!(
+        "SELECT e.key, e.provider_id, {HOME}, coalesce(p.name, e.source), p.sandbox IS TRUE, e.type,
+                e.occurred_at, e.received_at, e.size, e.signature, e.hold, f.forward, f.retry_at,
+                f.status, f.duration_ms, e.is_history, e.origin, e.starred, e.summary, {},
+             CASE WHEN f.forward = 'dead'
+                 AND (SELECT count(*) FROM forwards WHERE event_key = e.key AND latest) > 1
+             THEN (SELECT url FROM attempts WHERE forward_id = (
+                     SELECT max(id) FROM forwards INDEXED BY forwards_of_event
+                     WHERE event_key = e.key AND latest AND state = 'dead')
+                 ORDER BY id DESC) END,
+                p.handover IS 'push' AND e.origin = 'pulled', r.method, r.path, r.query, {}
+         FROM events e CROSS JOIN facets f USING (key) LEFT JOIN endpoints p ON p.id = e.endpoint_id {}
+         WHERE {condition}",
+        schemes::OF_EVENT,
+        requests::IS_UNVERIFIED,
+        requests::JOIN,
+    )
 }
 
 pub(crate) fn newest_first(db: &Connection, mut keys: Vec<EventKey>) -> Result<Vec<Event>> {
@@ -61,11 +68,16 @@ pub(crate) fn newest_first(db: &Connection, mut keys: Vec<EventKey>) -> Result<V
 
 /// Returns the previous event of the same type that the provider sent.
 pub(crate) fn previous_of_type(db: &Connection, key: EventKey) -> Result<Option<EventKey>> {
-    let sql = "SELECT key FROM listings INDEXED BY listings_on_shelf WHERE key < ?1 AND shelf IN (
-                   SELECT id FROM shelves WHERE type IS (SELECT type FROM events WHERE key = ?1)
-                       AND origin IN ('pulled', 'imported'))
-               ORDER BY key DESC LIMIT 1";
-    db.first(sql, [key], |row| row.get(0))
+    const IS_ALIKE: &str =
+        "type IS (SELECT type FROM events WHERE key = ?1) AND origin IN ('pulled', 'imported')";
+    let sql = format!(
+        "SELECT coalesce(
+             (SELECT key FROM unlisted WHERE key < ?1 AND {IS_ALIKE} ORDER BY key DESC),
+             (SELECT key FROM listings INDEXED BY listings_on_shelf
+              WHERE key < ?1 AND shelf IN (SELECT id FROM shelves WHERE {IS_ALIKE})
+              ORDER BY key DESC LIMIT 1))"
+    );
+    db.value(&sql, [key])
 }
 
 /// The nearest events of its endpoint and its scheme that were `valid`, before it and after it.
@@ -153,7 +165,7 @@ pub(crate) fn detail_row(db: &Connection, key: EventKey) -> Result<DetailRow> {
             hold_detail: row.get(3)?,
             released_at: row.get(4)?,
             original: row.get(5)?,
-            request: requests::from_row(row)?,
+            request: requests::from_row(&Named::new(row))?,
             sender_answer: by.map(|by| SenderAnswer::new(status, by)),
         })
     })?;
@@ -189,16 +201,16 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         hold: row.get(10)?,
         history: row.get(15)?,
         origin: row.get(16)?,
-        posted: row.get("posted")?,
-        method: row.get("method")?,
-        path: row.get("path")?,
-        query: row.get("query")?,
-        unverified: row.get("unverified")?,
+        posted: row.get(21)?,
+        method: row.get(22)?,
+        path: row.get(23)?,
+        query: row.get(24)?,
+        unverified: row.get(25)?,
         starred: row.get(17)?,
         summary: row.get(18)?,
         scheme: row.get(19)?,
         forward: row.get(11)?,
-        dead_target: row.get("dead_target")?,
+        dead_target: row.get(20)?,
         retry_at: row.get(12)?,
         answer: duration_ms.map(|duration_ms| Answer { status, duration_ms }),
     })

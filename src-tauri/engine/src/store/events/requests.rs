@@ -1,11 +1,11 @@
 //! The method, path and query of the events that came as whole requests, and what their senders
 //! were answered.
 
-use rusqlite::{Connection, Row, params};
+use rusqlite::{Connection, params};
 
 use crate::{
     domain::{AnsweredBy, EventKey, Request, Result},
-    store::db::{Queries, Topic, Tx},
+    store::db::{Named, Queries, Topic, Tx},
 };
 
 /// Joins the table as `r` to `events e`.
@@ -18,7 +18,7 @@ pub(crate) const COLUMNS: &str =
 pub(crate) const IS_UNVERIFIED: &str =
     "(r.is_guarded IS TRUE AND e.signature <> 'valid' AND e.released_at IS NULL)";
 
-pub(crate) fn from_row(row: &Row) -> rusqlite::Result<Request> {
+pub(crate) fn from_row(row: &Named) -> rusqlite::Result<Request> {
     Ok(Request {
         method: row.get("method")?,
         path: row.get("path")?,

@@ -8,9 +8,15 @@ use crate::{
 };
 
 /// Those up to the key `?2` that carry the name `?1`, which the endpoint `?3` no longer has.
-const OUTDATED: &str = "FROM listings INDEXED BY listings_on_shelf WHERE key <= ?2 AND shelf IN (
-    SELECT id FROM shelves WHERE source = ?1 COLLATE NOCASE
-        AND source <> (SELECT name FROM endpoints WHERE id = ?3 AND NOT removed) COLLATE BINARY)";
+fn outdated() -> String {
+    const HAS_OLD_NAME: &str = "source = ?1 COLLATE NOCASE
+        AND source <> (SELECT name FROM endpoints WHERE id = ?3 AND NOT removed) COLLATE BINARY";
+    format!(
+        "SELECT key FROM listings INDEXED BY listings_on_shelf
+         WHERE key <= ?2 AND shelf IN (SELECT id FROM shelves WHERE {HAS_OLD_NAME})
+         UNION ALL SELECT key FROM unlisted WHERE key <= ?2 AND {HAS_OLD_NAME}"
+    )
+}
 
 pub(crate) fn rename(
     tx: &Tx,
@@ -19,7 +25,7 @@ pub(crate) fn rename(
     old_name: &str,
     through: EventKey,
 ) -> Result<()> {
-    let sql = format!("SELECT key {OUTDATED} LIMIT ?4");
+    let sql = format!("{} LIMIT ?4", outdated());
     let outdated: Vec<EventKey> =
         tx.all(&sql, params![old_name, through, endpoint, Slice::LIMIT], |row: &Row| row.get(0))?;
     for key in slice.take(outdated) {
@@ -37,5 +43,8 @@ pub(crate) fn count_outdated(
     old_name: &str,
     through: EventKey,
 ) -> Result<u64> {
-    db.value(&format!("SELECT count(*) {OUTDATED}"), params![old_name, through, endpoint])
+    db.value(
+        &format!("SELECT count(*) FROM ({})", outdated()),
+        params![old_name, through, endpoint],
+    )
 }

@@ -2,11 +2,26 @@ use rusqlite::{Connection, Row, params};
 
 use crate::{
     domain::{
-        Attempt, AttemptId, EventKey, Exchange, Forward, ForwardId, ForwardState, HandlerFigures,
-        Outcome, RECORDED_REPLY_BYTES, Result, RouteId, Signer, body::reply_text, millis,
+        Attempt, AttemptId, Error, EventKey, Exchange, Forward, ForwardId, ForwardState,
+        HandlerFigures, Outcome, RECORDED_REPLY_BYTES, Result, RouteId, Signer, body::reply_text,
+        millis,
     },
-    store::db::{Json, Queries, Topic, Tx, json},
+    store::db::{Queries, Topic, Tx, json, packing},
 };
+
+/// The headers of the request and of the reply, as a pair. It needs `attempts a` and `forwards f`.
+pub(super) const HEADERS: &str = "iif(a.packed_headers IS NULL,
+    concat('[', a.request_headers, ',', a.response_headers, ']'),
+    unpack_headers(a.packed_headers, (SELECT headers FROM contents WHERE event_key = f.event_key)))";
+
+/// Selects what [`attempt`] reads, and then `more`. It goes on after the tables `a` and `f`.
+fn select(more: &str, rest: &str) -> String {
+    format!(
+        "SELECT a.id, a.method, a.request_url, a.url, a.started_at, a.duration_ms, a.outcome, a.status,
+                a.error, {HEADERS}, a.response_body, a.response_truncated, {more}
+         FROM attempts a CROSS JOIN forwards f ON f.id = a.forward_id {rest}"
+    )
+}
 
 /// Does nothing if the event was deleted while the request was in flight.
 pub(crate) fn insert(
@@ -19,13 +34,16 @@ pub(crate) fn insert(
 ) -> Result<()> {
     tx.touch(Topic::Forwards);
     let (fault, error) = exchange.fault.as_ref().map(|(kind, words)| (kind, words)).unzip();
+    let headers = serde_json::to_vec(&(&exchange.request_headers, &exchange.response_headers))
+        .map_err(Error::internal)?;
+    let sql = "SELECT headers FROM forwards JOIN contents USING (event_key) WHERE id = ?";
+    let pack = |row: &Row| Ok(packing::pack(&headers, row.get_ref(0)?.as_bytes()?));
+    let Some(headers) = tx.first(sql, [forward], pack)? else { return Ok(()) };
     tx.run(
         "INSERT INTO attempts (forward_id, url, started_at, duration_ms, outcome, gave_up, status,
-             fault, error, request_headers, response_headers, response_truncated, response_body,
-             route_id, signer, method, request_url)
-         SELECT id, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15,
-             nullif(?16, 'POST'), nullif(?17, ?2)
-         FROM forwards WHERE id = ?1",
+             fault, error, request_headers, response_headers, packed_headers, response_truncated,
+             response_body, route_id, signer, method, request_url)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', '', ?, ?, ?, ?, ?, ?, ?)",
         params![
             forward,
             exchange.url,
@@ -36,14 +54,13 @@ pub(crate) fn insert(
             exchange.status,
             fault,
             error,
-            Json(&exchange.request_headers),
-            Json(&exchange.response_headers),
+            headers,
             exchange.response_truncated,
             exchange.response_body,
             route,
             exchange.signer,
-            exchange.method,
-            exchange.request_url,
+            Some(&exchange.method).filter(|method| *method != "POST"),
+            Some(&exchange.request_url).filter(|url| **url != exchange.url),
         ],
     )?;
     Ok(())
@@ -74,8 +91,8 @@ pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> 
         },
     )?;
     for forward in &mut forwards {
-        let sql = "SELECT * FROM attempts WHERE forward_id = ? ORDER BY id";
-        forward.attempts = db.all(sql, [forward.id], attempt)?;
+        let sql = select("NULL", "WHERE a.forward_id = ? ORDER BY a.id");
+        forward.attempts = db.all(&sql, [forward.id], attempt)?;
         if let Some(last) =
             forward.attempts.last().filter(|_| forward.state != ForwardState::Queued)
         {
@@ -100,22 +117,21 @@ pub(crate) struct Recorded {
 /// Oldest first.
 pub(crate) fn after(db: &Connection, id: AttemptId, limit: u32) -> Result<Vec<Recorded>> {
     db.all(
-        "SELECT a.*, f.event_key FROM attempts a JOIN forwards f ON f.id = a.forward_id
-         WHERE a.id > ? ORDER BY a.id LIMIT ?",
+        &select("a.route_id, f.event_key, a.gave_up", "WHERE a.id > ? ORDER BY a.id LIMIT ?"),
         params![id, limit],
         |row| {
             Ok(Recorded {
                 attempt: attempt(row)?,
-                route: row.get("route_id")?,
-                event: row.get("event_key")?,
-                gave_up: row.get("gave_up")?,
+                route: row.get(12)?,
+                event: row.get(13)?,
+                gave_up: row.get(14)?,
             })
         },
     )
 }
 
 pub(crate) fn get(db: &Connection, id: AttemptId) -> Result<Option<Attempt>> {
-    db.first("SELECT * FROM attempts WHERE id = ?", [id], attempt)
+    db.first(&select("NULL", "WHERE a.id = ?"), [id], attempt)
 }
 
 /// A route's latest attempt, and the current state of its forward.
@@ -131,11 +147,13 @@ pub(crate) struct Latest {
 /// Ignores the attempts that Creel itself cancelled.
 pub(crate) fn latest(db: &Connection, route: RouteId) -> Result<Option<Latest>> {
     db.first(
-        "SELECT a.*, f.event_key, f.failures, f.state = 'queued' AS is_queued,
+        &select(
+            "f.event_key, f.failures, f.state = 'queued' AS is_queued,
              f.state = 'dead' AND f.latest AS is_dead_letter,
-             (SELECT type FROM events WHERE key = f.event_key) AS event_type
-         FROM attempts a INDEXED BY attempts_of_route JOIN forwards f ON f.id = a.forward_id
-         WHERE a.route_id = ? AND a.fault IS NOT 'interrupted' ORDER BY a.id DESC",
+             (SELECT type FROM events WHERE key = f.event_key) AS event_type",
+            "WHERE a.id = (SELECT id FROM attempts INDEXED BY attempts_of_route
+                           WHERE route_id = ? AND fault IS NOT 'interrupted' ORDER BY id DESC)",
+        ),
         [route],
         |row| {
             Ok(Latest {
@@ -183,22 +201,22 @@ pub(crate) fn newest(db: &Connection) -> Result<AttemptId> {
 }
 
 fn attempt(row: &Row) -> rusqlite::Result<Attempt> {
-    let (url, response_headers): (String, _) = (row.get("url")?, json(row, "response_headers")?);
-    let body: Vec<u8> = row.get("response_body")?;
-    let (response_body, is_partial) = reply_text(&body, &response_headers, RECORDED_REPLY_BYTES);
+    let (url, (request_headers, response_headers)): (String, _) = (row.get(3)?, json(row, 9)?);
+    let (response_body, is_partial) =
+        reply_text(row.get_ref(10)?.as_blob()?, &response_headers, RECORDED_REPLY_BYTES);
     Ok(Attempt {
-        id: row.get("id")?,
-        method: row.get::<_, Option<_>>("method")?.unwrap_or_else(|| "POST".into()),
-        request_url: row.get::<_, Option<_>>("request_url")?.unwrap_or_else(|| url.clone()),
+        id: row.get(0)?,
+        method: row.get::<_, Option<_>>(1)?.unwrap_or_else(|| "POST".into()),
+        request_url: row.get::<_, Option<_>>(2)?.unwrap_or_else(|| url.clone()),
         url,
-        started_at: row.get("started_at")?,
-        duration_ms: row.get("duration_ms")?,
-        outcome: row.get("outcome")?,
-        request_headers: json(row, "request_headers")?,
-        status: row.get("status")?,
-        error: row.get("error")?,
+        started_at: row.get(4)?,
+        duration_ms: row.get(5)?,
+        outcome: row.get(6)?,
+        request_headers,
+        status: row.get(7)?,
+        error: row.get(8)?,
         response_headers,
         response_body,
-        response_truncated: is_partial || row.get("response_truncated")?,
+        response_truncated: is_partial || row.get(11)?,
     })
 }

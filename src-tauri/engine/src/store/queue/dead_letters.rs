@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 
 use rusqlite::{Connection, Row, params};
 
+use super::attempts::HEADERS;
 use crate::{
     domain::{
         DeadLetter, EndpointId, EventKey, Fault, ForwardId, Headers, Result, RouteId, Timestamp,
@@ -15,13 +16,13 @@ use crate::{
 
 /// Newest first.
 pub(crate) fn all(db: &Connection) -> Result<Vec<DeadLetter>> {
-    let mut statement = db.prepare_cached(
+    let mut statement = db.prepare_cached(&format!(
         "SELECT f.id, f.route_id, a.url AS target, f.event_key, f.finished_at, a.status, a.fault, a.error,
-                a.response_headers, substr(a.response_body, 1, 2048) AS body
+                {HEADERS} AS headers, substr(a.response_body, 1, 2048) AS body
          FROM forwards f INDEXED BY forwards_dead
          JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)
          WHERE f.state = 'dead' AND f.latest ORDER BY f.finished_at DESC, f.id DESC",
-    )?;
+    ))?;
     let rows = statement.query_and_then([], |row| {
         let (reason, last_answer) = reason_and_answer(row)?;
         Ok(DeadLetter {
@@ -38,7 +39,7 @@ pub(crate) fn all(db: &Connection) -> Result<Vec<DeadLetter>> {
 }
 
 fn reason_and_answer(row: &Row) -> rusqlite::Result<(String, String)> {
-    let headers: Headers = json(row, "response_headers")?;
+    let (_, headers): (Headers, Headers) = json(row, "headers")?;
     let body: Option<Vec<u8>> = row.get("body")?;
     Ok(match (row.get::<_, Option<u16>>("status")?, headers.get("location")) {
         (Some(300..400), Some(to)) => {

@@ -8,6 +8,8 @@ pub(crate) mod replays;
 pub(crate) mod routes;
 mod webhook;
 
+use std::collections::BTreeMap;
+
 use rusqlite::{Connection, Row, params};
 pub(crate) use webhook::{Basis, Webhook, webhook};
 
@@ -46,6 +48,14 @@ pub(crate) struct Queued {
     pub(crate) webhook: Webhook,
 }
 
+/// A length of a queue, which is reached at either of these.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Amount {
+    pub(crate) forwards: usize,
+    /// Of their bodies.
+    pub(crate) bytes: usize,
+}
+
 /// Where a forward goes after its turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Step {
@@ -77,11 +87,38 @@ pub(crate) fn push(
         Cause::Verdict(Some(places)) => places.of(event).unwrap_or(tail),
         _ => tail,
     };
-    tx.run("UPDATE routes SET queued_count = queued_count + 1 WHERE id = ?", [route])?;
+    routes::count_queued(tx, route, 1)?;
+    insert(tx, (route, event), cause == Cause::Request, position, now)
+}
+
+/// As [`push`] with [`Cause::Arrival`] for each of `arrivals`, in their order.
+pub(crate) fn push_arrivals(
+    tx: &Tx,
+    arrivals: &[(RouteId, EventKey)],
+    now: Timestamp,
+) -> Result<()> {
+    if arrivals.is_empty() {
+        return Ok(());
+    }
+    let (first, mut counts) = (take_positions(tx, arrivals.len() as i64)?, BTreeMap::new());
+    for (&(route, event), position) in arrivals.iter().zip(first..) {
+        insert(tx, (route, event), false, position, now)?;
+        *counts.entry(route).or_default() += 1;
+    }
+    counts.into_iter().try_for_each(|(route, count)| routes::count_queued(tx, route, count))
+}
+
+fn insert(
+    tx: &Tx,
+    (route, event): (RouteId, EventKey),
+    is_requested: bool,
+    position: i64,
+    now: Timestamp,
+) -> Result<ForwardId> {
     tx.run(
         "INSERT INTO forwards (route_id, event_key, state, requested, position, queued_at)
          VALUES (?, ?, 'queued', ?, ?, ?)",
-        params![route, event, cause == Cause::Request, position, now],
+        params![route, event, is_requested, position, now],
     )?;
     Ok(ForwardId(tx.last_insert_rowid()))
 }
@@ -100,42 +137,42 @@ pub(crate) fn last_position(db: &Connection) -> Result<i64> {
 
 /// Takes the place at the tail.
 pub(crate) fn next_position(tx: &Tx) -> Result<i64> {
-    tx.touch(Topic::Queue);
-    tx.touch(Topic::Forwards);
-    tx.run("UPDATE counters SET queue_position = queue_position + 1", [])?;
-    last_position(tx)
+    take_positions(tx, 1)
 }
 
-/// Returns the start of a route's queue, without those in `except`. That is `count` forwards, or
-/// fewer if their bodies are large, but at least `at_least` if the queue has that many. It stops
-/// before a forward that an unfinished job still has to process.
+/// Takes `count` places at the tail, and returns the first.
+fn take_positions(tx: &Tx, count: i64) -> Result<i64> {
+    tx.touch(Topic::Queue);
+    tx.touch(Topic::Forwards);
+    tx.run("UPDATE counters SET queue_position = queue_position + ?", [count])?;
+    Ok(last_position(tx)? - count + 1)
+}
+
+/// Returns the start of a route's queue, without those in `except`. That is the `wanted` amount,
+/// but `at_least` so many forwards if the queue has them. It stops before a forward that an
+/// unfinished job still has to process.
 pub(crate) fn head(
     db: &Connection,
     route: RouteId,
     except: &[ForwardId],
     at_least: usize,
-    count: usize,
+    wanted: Amount,
 ) -> Result<Vec<Queued>> {
-    const READ_AHEAD_BYTES: usize = 1 << 20;
-
     // Holding an event takes it out of every queue. `hold IS NULL` is the second line of defence.
     let mut statement = db.prepare_cached(&format!(
         "SELECT f.id, e.happened_at, f.requested, f.failures, f.first_tried_at, f.retry_at,
                 f.sent_as, f.position, f.replay_id, e.endpoint_id, e.source, e.key, {}
          FROM forwards f JOIN events e ON e.key = f.event_key JOIN contents c USING (event_key) {}
          WHERE f.route_id = ? AND f.state = 'queued' AND NOT f.live AND e.hold IS NULL
+             AND f.id NOT IN (SELECT value FROM json_each(?))
          ORDER BY f.position",
         Webhook::columns(),
         requests::JOIN,
     ))?;
-    let (mut rows, jobs) = (statement.query([route])?, jobs::all(db)?);
+    let (mut rows, jobs) = (statement.query(params![route, ids(except)])?, jobs::all(db)?);
     let (mut head, mut bytes) = (Vec::new(), 0);
-    while head.len() < at_least || (head.len() < count && bytes < READ_AHEAD_BYTES) {
+    while head.len() < at_least || (head.len() < wanted.forwards && bytes < wanted.bytes) {
         let Some(row) = rows.next()? else { break };
-        let id = row.get(0)?;
-        if except.contains(&id) {
-            continue;
-        }
         let waiting = Waiting {
             route,
             position: row.get(7)?,
@@ -149,7 +186,7 @@ pub(crate) fn head(
         let webhook = Webhook::from_row(row)?.under(row.get(6)?);
         bytes += webhook.body.len();
         head.push(Queued {
-            id,
+            id: row.get(0)?,
             event: row.get(11)?,
             happened_at: row.get(1)?,
             requested: row.get(2)?,
@@ -166,25 +203,24 @@ pub(crate) fn head(
 /// unless the handler accepted it.
 pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Result<bool> {
     tx.touch(Topic::Forwards);
-    let finish = "UPDATE forwards SET state = ?1, skip = ?2, retry_at = NULL, finished_at = ?3
-                  WHERE id = ?4 AND (state = 'queued' OR ?1 = 'ok')";
+    // With OR FAIL, SQLite keeps no copy of each page to undo this one statement. After an error
+    // the whole write is undone anyway.
+    let finish = |state: &str, skip: Option<Skip>| {
+        let sql =
+            "UPDATE OR FAIL forwards SET state = ?, skip = ?, retry_at = NULL, finished_at = ?
+                   WHERE id = ? AND state = 'queued'";
+        tx.run(sql, params![state, skip, now, id])
+    };
     let changed = match step {
         Step::Done => {
             deliveries::handled(tx, id)?;
-            // If the handler accepted it while it was being skipped, it becomes the event's latest
-            // forward again.
-            tx.run(
-                "UPDATE forwards INDEXED BY forwards_of_event SET latest = (id = ?1) WHERE (event_key, route_id)
-                     = (SELECT event_key, route_id FROM forwards f WHERE id = ?1
-                     AND (skip = 'cancelled' OR (state = 'skipped' AND id = (
-                         SELECT max(id) FROM forwards later INDEXED BY forwards_of_event
-                         WHERE (later.event_key, later.route_id) = (f.event_key, f.route_id)))))",
-                [id],
-            )?;
-            tx.run(finish, params!["ok", None::<Skip>, now, id])?
+            match finish("ok", None)? {
+                0 => accept_withdrawn(tx, id, now)?,
+                changed => changed,
+            }
         }
-        Step::Dead => tx.run(finish, params!["dead", None::<Skip>, now, id])?,
-        Step::TooOld => tx.run(finish, params!["skipped", Skip::TooOld, now, id])?,
+        Step::Dead => finish("dead", None)?,
+        Step::TooOld => finish("skipped", Some(Skip::TooOld))?,
         Step::Again { at, failures, first_tried_at } => tx.run(
             "UPDATE forwards SET retry_at = ?, failures = ?, first_tried_at = ?
              WHERE id = ? AND state = 'queued'",
@@ -192,6 +228,21 @@ pub(crate) fn advance(tx: &Tx, id: ForwardId, step: Step, now: Timestamp) -> Res
         )?,
     };
     Ok(changed > 0)
+}
+
+/// If the handler accepted a forward while it was being skipped, it becomes the event's latest
+/// forward again.
+fn accept_withdrawn(tx: &Tx, id: ForwardId, now: Timestamp) -> Result<u64> {
+    tx.run(
+        "UPDATE forwards INDEXED BY forwards_of_event SET latest = (id = ?1) WHERE (event_key, route_id)
+             = (SELECT event_key, route_id FROM forwards f WHERE id = ?1
+             AND (skip = 'cancelled' OR (state = 'skipped' AND id = (
+                 SELECT max(id) FROM forwards later INDEXED BY forwards_of_event
+                 WHERE (later.event_key, later.route_id) = (f.event_key, f.route_id)))))",
+        [id],
+    )?;
+    let sql = "UPDATE forwards SET state = 'ok', skip = NULL, retry_at = NULL, finished_at = ? WHERE id = ?";
+    tx.run(sql, params![now, id])
 }
 
 /// Returns the length of the queue, its first event, and since when that has waited.
@@ -237,10 +288,15 @@ pub(crate) fn pass(tx: &Tx, route: RouteId, id: ForwardId, now: Timestamp) -> Re
     skip(tx, id, Skip::Passed, now)
 }
 
-/// Those of `ids` that are skipped.
-pub(crate) fn skipped_among(db: &Connection, ids: &[ForwardId]) -> Result<Vec<ForwardId>> {
+/// Those of `forwards` that are skipped.
+pub(crate) fn skipped_among(db: &Connection, forwards: &[ForwardId]) -> Result<Vec<ForwardId>> {
     let sql = "SELECT id FROM forwards WHERE id IN (SELECT value FROM json_each(?)) AND state = 'skipped'";
-    db.all(sql, [Json(ids.iter().map(|id| id.0).collect::<Vec<_>>())], |row| row.get(0))
+    db.all(sql, [ids(forwards)], |row| row.get(0))
+}
+
+/// A parameter for `json_each`.
+fn ids(forwards: &[ForwardId]) -> Json<Vec<i64>> {
+    Json(forwards.iter().map(|id| id.0).collect())
 }
 
 /// Resets the attempts of the forwards at the head of the queue, which are the only ones that can

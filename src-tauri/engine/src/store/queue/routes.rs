@@ -6,7 +6,7 @@ use crate::{
         SealedParts, Timestamp, Withdrawals,
     },
     store::{
-        db::{Json, Queries, Topic, Tx, json},
+        db::{Json, Named, Queries, Topic, Tx},
         endpoints,
     },
 };
@@ -150,6 +150,12 @@ pub(crate) fn tally(tx: &Tx, id: RouteId, forwarded: u64, dead_streak: &[Forward
     tx.run(sql, params![forwarded, Json(dead_streak), id]).map(drop)
 }
 
+/// No trigger counts new forwards, because it would make each insert keep a copy of its pages.
+pub(super) fn count_queued(tx: &Tx, id: RouteId, count: u64) -> Result<()> {
+    tx.run("UPDATE routes SET queued_count = queued_count + ? WHERE id = ?", params![count, id])
+        .map(drop)
+}
+
 /// Counts an accepted live request.
 pub(crate) fn count_forwarded(tx: &Tx, id: RouteId) -> Result<()> {
     tx.touch(Topic::Status);
@@ -164,14 +170,15 @@ pub(crate) fn remove(tx: &Tx, id: RouteId) -> Result<()> {
 }
 
 fn from_row(row: &Row) -> rusqlite::Result<RouteRow> {
-    let endpoints: Vec<i64> = json(row, "endpoints")?;
+    let row = Named::new(row);
+    let endpoints: Vec<i64> = row.json("endpoints")?;
     let all_endpoints: bool = row.get("all_endpoints")?;
     Ok(RouteRow {
         id: row.get("id")?,
         settings: RouteSettings {
             target: row.get("target")?,
             endpoints: (!all_endpoints).then(|| endpoints.into_iter().map(EndpointId).collect()),
-            event_types: json(row, "event_types")?,
+            event_types: row.json("event_types")?,
             query: row.get("query")?,
             skip_verify: row.get("skip_verify")?,
             allow_remote: row.get("allow_remote")?,
@@ -193,16 +200,16 @@ fn from_row(row: &Row) -> rusqlite::Result<RouteRow> {
         step: row.get("step")?,
         cancels: row.get("cancels")?,
         in_flight_since: row.get("in_flight_since")?,
-        dead_streak: json(row, "dead_streak")?,
+        dead_streak: row.json("dead_streak")?,
         passed_over: row.get("passed_over")?,
         too_old: row.get("too_old")?,
         withdrawals: Withdrawals {
             made: row.get("withdrawals")?,
             seen: row.get("withdrawals_seen")?,
-            unanswered: json(row, "unanswered")?,
+            unanswered: row.json("unanswered")?,
         },
         forwarded: row.get("forwarded")?,
-        problem: json(row, "problem")?,
-        warning: json(row, "warning")?,
+        problem: row.json("problem")?,
+        warning: row.json("warning")?,
     })
 }

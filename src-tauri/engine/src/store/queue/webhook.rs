@@ -7,7 +7,7 @@ use crate::{
         signature::Reading,
     },
     store::{
-        db::{Queries, json},
+        db::{Named, Queries},
         events::{HOME, requests},
         state::schemes,
     },
@@ -69,17 +69,18 @@ impl Webhook {
     }
 
     pub(super) fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        let row = Named::new(row);
         Ok(Self {
             endpoint: row.get("home")?,
-            provider_id: row.get::<_, Option<String>>("provider_id")?.unwrap_or_default(),
+            provider_id: row.get::<Option<String>>("provider_id")?.unwrap_or_default(),
             basis: Basis::of(row.get("origin")?, row.get("signature")?),
             is_unverified: row.get("is_unverified")?,
             scheme: row.get("scheme")?,
             reading: row.get("key_reading")?,
             content_type: row.get("content_type")?,
-            request: requests::from_row(row)?,
-            headers: json(row, "headers")?,
-            body: row.get::<_, Vec<u8>>("body")?.into(),
+            request: requests::from_row(&row)?,
+            headers: row.json("headers")?,
+            body: row.get::<Vec<u8>>("body")?.into(),
         })
     }
 

@@ -29,9 +29,11 @@ pub(crate) fn count(db: &Connection, search: &Search) -> Result<Deletion> {
         "count(*), coalesce(sum((SELECT {} FROM events e WHERE e.key = l.key)), 0)",
         protected()
     );
-    let counts = search.select(db, &columns, |row: &Row| row.try_into())?;
-    let (all, protected): (u64, u64) = counts.first().copied().unwrap_or_default();
-    Ok(Deletion { events: all - protected, protected })
+    let parts: Vec<(u64, u64)> = search.select(db, &columns, |row: &Row| row.try_into())?;
+    Ok(Deletion {
+        events: parts.iter().map(|(all, protected)| all - protected).sum(),
+        protected: parts.iter().map(|(_, protected)| protected).sum(),
+    })
 }
 
 /// The unprotected events that were stored before `moment`, oldest first.

@@ -47,7 +47,7 @@ pub(crate) fn footprints(db: &Connection, total: u64) -> Result<Vec<Footprint>> 
              200 + stored_size(size + octet_length(c.headers) + 25)
              + (SELECT total(40 + (
                     SELECT total(25 + stored_size(60 + octet_length(url) + length(response_body)
-                        + octet_length(request_headers) + octet_length(response_headers)))
+                        + coalesce(length(packed_headers), octet_length(request_headers) + octet_length(response_headers))))
                     FROM attempts WHERE forward_id = f.id))
                 FROM forwards f INDEXED BY forwards_of_event WHERE f.event_key = e.key)
              + (SELECT total(40 + 2 * octet_length(concat(public_url, token))) FROM requests WHERE event_key = e.key)

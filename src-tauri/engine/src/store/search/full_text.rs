@@ -4,7 +4,7 @@ use rusqlite::{Connection, Row};
 
 use super::Keys;
 use crate::{
-    domain::{Result, body::words},
+    domain::{Result, body::split_words},
     store::db::Queries,
 };
 
@@ -19,13 +19,13 @@ pub(super) struct Words {
 impl Words {
     /// `None` if the index cannot find that.
     pub(super) fn exactly(text: &str) -> Option<Self> {
-        let words = split(text);
+        let words = split_words(text);
         (!words.is_empty()).then(|| Self { expression: phrase(&words), can_seek: true })
     }
 
     /// Treats the last word as a prefix. If few words have that prefix, each is asked for in full.
     pub(super) fn starting(db: &Connection, text: &str) -> Result<Option<Self>> {
-        let mut words = split(text);
+        let mut words = split_words(text);
         let as_a_start = Self { expression: phrase(&words) + "*", can_seek: false };
         let Some(last) = words.pop() else { return Ok(None) };
         let Some(endings) = endings(db, &last)? else { return Ok(Some(as_a_start)) };
@@ -61,12 +61,6 @@ impl Words {
         )?;
         Ok(reach.map_or(0, |key| (SAMPLE * (last - first) / (last - key)) as u64))
     }
-}
-
-fn split(text: &str) -> Vec<String> {
-    let words = words(text);
-    let words = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(Into::into).collect()
 }
 
 fn phrase(words: &[String]) -> String {

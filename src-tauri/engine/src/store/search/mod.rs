@@ -35,7 +35,7 @@ type Keys = RangeInclusive<i64>;
 pub(crate) struct Search {
     pub(crate) query: Query,
     pub(crate) endpoint: Option<EndpointId>,
-    /// Only a search among chosen keys sees what its own transaction has written.
+    /// Only a search among chosen keys is sure to see what its own transaction has written.
     pub(crate) keys: Option<Vec<EventKey>>,
 }
 
@@ -62,30 +62,37 @@ impl Search {
         limit: u32,
         has_time: impl Fn() -> bool,
     ) -> Result<(Vec<EventKey>, Option<Seek>)> {
-        let plan = Plan::new(db, self, seek)?;
-        let (mut found, mut left, mut width) = (Vec::new(), plan.range.clone(), plan.first_width());
-        let is_upward = matches!(seek, Seek::After(_));
-        loop {
-            let (&first, &last, began) = (left.start(), left.end(), Instant::now());
-            let (stretch, go_on);
-            if is_upward {
-                let end = last.min(first + width - 1);
-                (stretch, left, go_on) = (first..=end, end + 1..=last, Seek::After(EventKey(end)));
-            } else {
-                let end = first.max(last - width + 1);
-                (stretch, left, go_on) = (end..=last, first..=end - 1, Seek::Before(EventKey(end)));
-            }
-            let page = sql::page(&plan, stretch, is_upward, limit - found.len() as u32);
-            found.extend(db.all(&page.text, page.params(), |row: &Row| row.get::<_, EventKey>(0))?);
-
-            if left.is_empty() || found.len() == limit as usize {
-                return Ok((found, None));
-            }
-            if !has_time() {
-                return Ok((found, Some(go_on)));
-            }
-            width *= if began.elapsed() < QUICK_STEP_TIME { GROWTH } else { 1 };
+        let (mut plans, is_upward) =
+            (Plan::for_each_part(db, self, seek)?, matches!(seek, Seek::After(_)));
+        if !is_upward {
+            plans.reverse();
         }
+        let (mut found, mut go_on) = (Vec::new(), None);
+        for plan in &plans {
+            let (mut left, mut width) = (plan.range.clone(), plan.first_width());
+            while !left.is_empty() && found.len() < limit as usize {
+                if go_on.is_some() && !has_time() {
+                    return Ok((found, go_on));
+                }
+                let (&first, &last, began) = (left.start(), left.end(), Instant::now());
+                let stretch;
+                if is_upward {
+                    let end = last.min(first + width - 1);
+                    (stretch, left) = (first..=end, end + 1..=last);
+                    go_on = Some(Seek::After(EventKey(end)));
+                } else {
+                    let end = first.max(last - width + 1);
+                    (stretch, left) = (end..=last, first..=end - 1);
+                    go_on = Some(Seek::Before(EventKey(end)));
+                }
+                let page = sql::page(plan, stretch, is_upward, limit - found.len() as u32);
+                found.extend(
+                    db.all(&page.text, page.params(), |row: &Row| row.get::<_, EventKey>(0))?,
+                );
+                width *= if began.elapsed() < QUICK_STEP_TIME { GROWTH } else { 1 };
+            }
+        }
+        Ok((found, None))
     }
 
     /// Returns a page of the events themselves, newest first.
@@ -101,25 +108,31 @@ impl Search {
     }
 
     pub(crate) fn count(&self, db: &Connection, seek: Seek) -> Result<u64> {
-        let plan = Plan::new(db, self, seek)?;
-        if matches!(seek, Seek::Newest)
-            && let Some(count) = plan.known_count(db)?
-        {
-            return Ok(count);
-        }
-        let all = sql::all(&plan, "count(*)");
-        db.value(&all.text, all.params())
+        let count = |plan: &Plan| {
+            if matches!(seek, Seek::Newest)
+                && let Some(count) = plan.known_count(db)?
+            {
+                return Ok(count);
+            }
+            let all = sql::all(plan, "count(*)");
+            db.value::<u64>(&all.text, all.params())
+        };
+        Plan::for_each_part(db, self, seek)?.iter().map(count).sum()
     }
 
-    /// In any order. `columns` can use `l.key` and `l.happened_at`.
+    /// In any order. `columns` can use `l.key` and `l.happened_at`. An aggregate gives a row for
+    /// each part of the search, and none if nothing can match.
     pub(crate) fn select<T>(
         &self,
         db: &Connection,
         columns: &str,
-        map: impl MapRow<T>,
+        mut map: impl MapRow<T>,
     ) -> Result<Vec<T>> {
-        let plan = Plan::new(db, self, Seek::Newest)?;
-        let all = sql::all(&plan, columns);
-        db.all(&all.text, all.params(), map)
+        let mut found = Vec::new();
+        for plan in Plan::for_each_part(db, self, Seek::Newest)? {
+            let all = sql::all(&plan, columns);
+            found.append(&mut db.all(&all.text, all.params(), &mut map)?);
+        }
+        Ok(found)
     }
 }

@@ -105,23 +105,29 @@ pub(super) fn range(
     seek: Seek,
     keys: Option<&[i64]>,
 ) -> Result<Keys> {
-    let (first, last) = match keys {
-        Some(keys) => (keys.iter().copied().min(), keys.iter().copied().max()),
-        None => by_time(db, &search.query.0)?,
-    };
+    let possible = keys.map_or_else(|| by_time(db, &search.query.0), |keys| Ok(span(keys)))?;
     // A key that the user names can be any number.
     let newest = events::newest(db)?.0;
-    let near = |key: i64| key.clamp(0, newest + 1);
-    let (first, last) = (near(first.unwrap_or(1)), last.unwrap_or(0).clamp(0, newest));
-    Ok(match seek {
-        Seek::Newest => first..=last,
-        Seek::After(key) => first.max(near(key.0) + 1)..=last,
-        Seek::Before(key) => first..=last.min(near(key.0) - 1),
-    })
+    let near = |key: EventKey| key.0.clamp(0, newest + 1);
+    let sought = match seek {
+        Seek::Newest => 1..=newest,
+        Seek::After(key) => near(key) + 1..=newest,
+        Seek::Before(key) => 1..=near(key) - 1,
+    };
+    Ok(overlap(&possible, sought))
 }
 
-/// Returns the first and the last key of the blocks that can match the query's times.
-fn by_time(db: &Connection, terms: &[Term]) -> Result<(Option<i64>, Option<i64>)> {
+/// From the lowest of `keys` to the highest.
+pub(super) fn span(keys: &[i64]) -> Keys {
+    keys.iter().copied().min().unwrap_or(1)..=keys.iter().copied().max().unwrap_or(0)
+}
+
+pub(super) fn overlap(a: &Keys, b: Keys) -> Keys {
+    *a.start().max(b.start())..=*a.end().min(b.end())
+}
+
+/// Returns the keys of the blocks that can match the query's times.
+fn by_time(db: &Connection, terms: &[Term]) -> Result<Keys> {
     let mut condition = Condition::default();
     for term in terms {
         let (bound, moment) = match (&term.tests[..], term.negated) {
@@ -137,5 +143,7 @@ fn by_time(db: &Connection, terms: &[Term]) -> Result<(Option<i64>, Option<i64>)
         "SELECT min(first_key), max(first_key) + {BLOCK_KEYS} - 1 FROM blocks WHERE {}",
         condition.sql()
     );
-    Ok(db.first(&sql, condition.params(), |row| row.try_into())?.unwrap_or_default())
+    let (first, last): (Option<i64>, Option<i64>) =
+        db.first(&sql, condition.params(), |row| row.try_into())?.unwrap_or_default();
+    Ok(first.unwrap_or(1)..=last.unwrap_or(0))
 }

@@ -8,9 +8,12 @@ use super::{
     full_text::Words,
     narrow::{self, Shelves},
 };
-use crate::domain::{
-    Result, Seek,
-    query::{Term, Test},
+use crate::{
+    domain::{
+        Result, Seek,
+        query::{Term, Test},
+    },
+    store::db::indexed_through,
 };
 
 const FIRST_WIDTH: i64 = 1024;
@@ -32,7 +35,9 @@ pub(super) struct Plan<'a> {
     /// No match lies outside it.
     pub(super) range: Keys,
     pub(super) keys: Option<Vec<i64>>,
-    /// `None` among chosen keys, whose fields are read from the events themselves.
+    /// Whether the events in the range have their listings and their words.
+    pub(super) is_indexed: bool,
+    /// `None` if the fields are read from the events themselves, as they are among chosen keys.
     pub(super) shelves: Option<Shelves<'a>>,
     /// What every match has.
     pub(super) words: Option<Words>,
@@ -47,19 +52,59 @@ pub(super) struct Check<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(db: &Connection, search: &'a Search, seek: Seek) -> Result<Self> {
+    /// Plans for the indexed events, and then for the newer ones. A part that can have no match is
+    /// left out.
+    pub(super) fn for_each_part(
+        db: &Connection,
+        search: &'a Search,
+        seek: Seek,
+    ) -> Result<Vec<Self>> {
+        let chosen: Option<Vec<_>> =
+            search.keys.as_ref().map(|keys| keys.iter().map(|key| key.0).collect());
+        let (range, border) =
+            (narrow::range(db, search, seek, chosen.as_deref())?, indexed_through(db)?.0);
+        let (indexed, newer) =
+            (narrow::overlap(&range, 0..=border), narrow::overlap(&range, border + 1..=i64::MAX));
+        let mut plans = Vec::new();
+        if !indexed.is_empty() {
+            plans.push(Self::with_index(db, search, indexed, chosen.clone())?);
+        }
+        if !newer.is_empty() {
+            plans.push(Self::without_index(search, newer, chosen));
+        }
+        Ok(plans)
+    }
+
+    fn without_index(search: &'a Search, range: Keys, keys: Option<Vec<i64>>) -> Self {
+        let mut checks: Vec<_> =
+            search.query.0.iter().map(|term| Check { term, words: None }).collect();
+        // The quick ones come first, so that fewer bodies are read.
+        checks.sort_by_key(|check| !is_of_shelves(check.term));
+        let lead = if keys.is_some() { Lead::Keys } else { Lead::All };
+        Self { search, lead, range, keys, is_indexed: false, shelves: None, words: None, checks }
+    }
+
+    fn with_index(
+        db: &Connection,
+        search: &'a Search,
+        mut range: Keys,
+        chosen: Option<Vec<i64>>,
+    ) -> Result<Self> {
         let mut terms: Vec<_> = search.query.0.iter().collect();
-        let (keys, shelves) = match &search.keys {
-            Some(chosen) => (Some(chosen.iter().map(|key| key.0).collect()), None),
+        let (keys, shelves) = match chosen {
+            Some(chosen) => (Some(chosen), None),
             None => {
                 let of_shelves: Vec<_> = terms.extract_if(.., |term| is_of_shelves(term)).collect();
                 let shelves = narrow::shelves(db, search.endpoint, of_shelves)?;
                 (narrow::by_id(db, &terms)?, Some(shelves))
             }
         };
-        let range = narrow::range(db, search, seek, keys.as_deref())?;
+        if let Some(keys) = &keys {
+            range = narrow::overlap(&range, narrow::span(keys));
+        }
+        let (lead, checks) = (Lead::All, Vec::new());
         let mut plan =
-            Self { search, lead: Lead::All, range, keys, shelves, words: None, checks: Vec::new() };
+            Self { search, lead, range, keys, is_indexed: true, shelves, words: None, checks };
 
         // The index can leave words out only from those that it has found.
         terms.sort_by_key(|term| term.negated);
@@ -112,7 +157,7 @@ impl<'a> Plan<'a> {
     }
 
     fn width(&self) -> i64 {
-        (self.range.end() - self.range.start() + 1).max(0)
+        if self.range.is_empty() { 0 } else { self.range.end() - self.range.start() + 1 }
     }
 
     pub(super) fn first_width(&self) -> i64 {

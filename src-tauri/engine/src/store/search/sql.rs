@@ -13,9 +13,10 @@ use super::{
 use crate::{
     domain::{
         EndpointId, EventKey,
+        body::split_words,
         query::{BodyTest, Pattern, Term, Test},
     },
-    store::db::{Condition, Json, glob},
+    store::db::{Condition, Json, glob, word_index::TEXTS},
 };
 
 pub(super) struct Select<'a> {
@@ -45,7 +46,12 @@ pub(super) fn shelves<'a>(
     endpoint: Option<EndpointId>,
     terms: &[&'a Term],
 ) -> Select<'a> {
-    let mut writer = Writer { condition: Condition::default(), range: 0..=0, remembers: false };
+    let mut writer = Writer {
+        condition: Condition::default(),
+        range: 0..=0,
+        is_indexed: true,
+        remembers: false,
+    };
     writer.condition.and_given("l.endpoint_id = ?", endpoint);
     terms.iter().for_each(|term| writer.term(term, None));
     writer.finish(columns, "shelves l")
@@ -89,7 +95,8 @@ fn select<'a>(plan: &'a Plan, columns: &str, range: Keys) -> Select<'a> {
     condition.and_given(has_words, plan.words.as_ref().map(|words| &words.expression));
 
     // The key of an event that is not committed yet may later go to another event.
-    let mut writer = Writer { condition, range, remembers: plan.shelves.is_some() };
+    let mut writer =
+        Writer { condition, range, is_indexed: plan.is_indexed, remembers: plan.shelves.is_some() };
     for Check { term, words } in &plan.checks {
         writer.term(term, words.as_ref());
     }
@@ -105,6 +112,7 @@ fn leading_key(plan: &Plan) -> &'static str {
 struct Writer<'a> {
     condition: Condition<'a>,
     range: Keys,
+    is_indexed: bool,
     /// Whether the result of each body test is cached under the event's key.
     remembers: bool,
 }
@@ -131,6 +139,10 @@ impl<'a> Writer<'a> {
                     self.value(&words.expression),
                     self.value(*self.range.start()),
                     self.value(*self.range.end()),
+                ),
+                None if !self.is_indexed && !split_words(text).is_empty() => format!(
+                    "(SELECT has_phrase({}, {TEXTS}) FROM events JOIN contents ON event_key = key WHERE key = l.key)",
+                    self.value(text),
                 ),
                 None => format!(
                     "(SELECT instr(concat_ws(' ', type, provider_id), {}) FROM events WHERE key = l.key) OR {}",

@@ -15,7 +15,8 @@ const SAMPLED_EVENTS: u32 = 200;
 const MAX_SAMPLE: u32 = 64 << 10;
 
 pub(crate) fn types(db: &Connection) -> Result<Vec<String>> {
-    let sql = "SELECT DISTINCT type FROM shelves WHERE type IS NOT NULL ORDER BY type LIMIT 5000";
+    let sql = "SELECT type FROM shelves WHERE type IS NOT NULL
+               UNION SELECT type FROM unlisted WHERE type IS NOT NULL ORDER BY type LIMIT 5000";
     db.all(sql, [], |row| row.get(0))
 }
 
@@ -26,7 +27,8 @@ pub(crate) fn ids(db: &Connection, start: &str) -> Result<Vec<String>> {
 
 pub(crate) fn endpoints(db: &Connection) -> Result<Vec<String>> {
     let sql = "SELECT name FROM endpoints WHERE NOT removed
-         UNION SELECT source FROM shelves WHERE endpoint_id IS NULL";
+         UNION SELECT source FROM shelves WHERE endpoint_id IS NULL
+         UNION SELECT source FROM unlisted WHERE endpoint_id IS NULL";
     db.all(sql, [], |row| row.get(0))
 }
 

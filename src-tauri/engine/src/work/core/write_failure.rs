@@ -3,7 +3,7 @@
 //! The database cannot hold that status, so it is a file lock, which needs no room on the disk.
 //! The cause goes in the lock's note, over padding that was written while there was room.
 
-use std::{io::Write, path::Path, sync::Arc};
+use std::{io::Write, path::Path, sync::Arc, time::Duration};
 
 use super::Core;
 use crate::{
@@ -14,6 +14,8 @@ use crate::{
     },
 };
 
+/// The time between tries at a write that the database has refused.
+pub(crate) const WRITE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const NOTE_BYTES: usize = 2048;
 
 /// Only the task that holds the worker's duty may have one. Dropping it ends the failure.

@@ -3,9 +3,10 @@
 use std::{io::ErrorKind, sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use reqwest::{Client, Response};
+use http_body_util::{BodyExt, Full};
+use hyper::{Request, Response, body::Body};
 use tokio_util::sync::CancellationToken;
-use url::Url;
+use url::{Position, Url};
 
 use super::request::Prepared;
 use crate::{
@@ -15,7 +16,7 @@ use crate::{
     },
     support::{
         Clock,
-        http::{self, MAX_HEADERS, causes, root_cause},
+        http::{self, Failure, MAX_HEADERS, PlainClient, Stage, causes, root_cause},
     },
 };
 
@@ -25,7 +26,6 @@ const CONNECT: Duration = Duration::from_secs(5);
 const IDLE_CONNECTION: Duration = Duration::from_secs(1);
 
 /// The connection to one route's handler.
-#[derive(Clone)]
 pub(super) struct Handler {
     pub(super) url: Url,
     client: Client,
@@ -33,22 +33,32 @@ pub(super) struct Handler {
     clock: Arc<dyn Clock>,
 }
 
+enum Client {
+    Plain(PlainClient),
+    Tls(reqwest::Client),
+}
+
 impl Handler {
-    pub(super) fn new(settings: &RouteSettings, clock: Arc<dyn Clock>) -> Result<Self> {
+    pub(super) fn new(settings: &RouteSettings, clock: Arc<dyn Clock>) -> Result<Arc<Self>> {
         let url = target::parse(&settings.target)?;
         let timeout = settings.timeout_ms.map(Duration::from_millis);
         // This ends before the request's timeout, so that a connection that never opens counts as a
         // handler that is not running.
         let connect_timeout = timeout.map_or(CONNECT, |timeout| CONNECT.min(timeout / 2));
-        let client = http::client_for(&url, |builder| {
-            builder
-                .no_proxy()
-                .http1_only()
-                .connect_timeout(connect_timeout)
-                .pool_idle_timeout(IDLE_CONNECTION)
-                .tls_danger_accept_invalid_certs(settings.skip_verify)
-        })?;
-        Ok(Self { url, client, timeout, clock })
+        let client = match url.scheme() {
+            "http" => {
+                Client::Plain(PlainClient::new(url.clone(), connect_timeout, IDLE_CONNECTION))
+            }
+            _ => Client::Tls(http::client_for(&url, |builder| {
+                builder
+                    .no_proxy()
+                    .http1_only()
+                    .connect_timeout(connect_timeout)
+                    .pool_idle_timeout(IDLE_CONNECTION)
+                    .tls_danger_accept_invalid_certs(settings.skip_verify)
+            })?),
+        };
+        Ok(Arc::new(Self { url, client, timeout, clock }))
     }
 
     /// An error means that the handler is not running. Nothing was sent, so it does not count as an
@@ -65,7 +75,7 @@ impl Handler {
     /// As [`Self::send`], but reads up to `reply_limit` bytes of the reply.
     pub(super) async fn send_and_read(
         &self,
-        request: Prepared,
+        mut request: Prepared,
         body: Bytes,
         reply_limit: usize,
         interrupt: &CancellationToken,
@@ -77,7 +87,7 @@ impl Handler {
             request_url: request.url.to_string(),
             started_at,
             ended_at: started_at,
-            request_headers: request.recorded,
+            request_headers: std::mem::take(&mut request.recorded),
             signer: request.signer,
             status: None,
             fault: None,
@@ -85,10 +95,8 @@ impl Handler {
             response_body: Vec::new(),
             response_truncated: false,
         };
-        let request =
-            self.client.request(request.method, request.url).headers(request.wire).body(body);
-        let talk = async { read_reply(request.send().await?, reply_limit, &mut exchange).await };
-        let talk = interrupt.run_until_cancelled(talk);
+        let talk =
+            interrupt.run_until_cancelled(self.talk(request, body, reply_limit, &mut exchange));
         let result = match self.timeout {
             Some(limit) => self.clock.within(limit, talk).await.ok_or(limit),
             None => Ok(talk.await),
@@ -115,6 +123,33 @@ impl Handler {
         Ok(exchange)
     }
 
+    async fn talk(
+        &self,
+        Prepared { method, url, wire, .. }: Prepared,
+        body: Bytes,
+        reply_limit: usize,
+        exchange: &mut Exchange,
+    ) -> Result<(), Failure> {
+        match &self.client {
+            Client::Plain(client) => {
+                let mut request = Request::new(Full::new(body));
+                let path = url[Position::BeforePath..Position::AfterQuery].parse();
+                *request.uri_mut() = path.map_err(|error| Failure::new(Stage::Talking, error))?;
+                (*request.method_mut(), *request.headers_mut()) = (method, wire);
+                let (response, connection) = client.send(request).await?;
+                read_reply(response, reply_limit, exchange).await?;
+                if !exchange.response_truncated {
+                    client.keep(connection);
+                }
+                Ok(())
+            }
+            Client::Tls(client) => {
+                let response = client.request(method, url).headers(wire).body(body).send().await?;
+                read_reply(Response::<reqwest::Body>::from(response), reply_limit, exchange).await
+            }
+        }
+    }
+
     /// Opens a connection and closes it again. The error is the one that a request would get.
     pub(super) async fn try_to_connect(&self) -> Result<()> {
         match self.clock.within(CONNECT, http::connect(&self.url)).await {
@@ -124,7 +159,8 @@ impl Handler {
         }
     }
 
-    fn explain(&self, error: &reqwest::Error) -> Result<(Fault, String)> {
+    fn explain(&self, Failure { stage, error }: &Failure) -> Result<(Fault, String)> {
+        let error = &**error;
         let cause = root_cause(error);
         let io_kind = causes(error).find_map(|e| e.downcast_ref().map(std::io::Error::kind));
         let tls = causes(error).find_map(|e| e.downcast_ref::<rustls::Error>());
@@ -149,8 +185,8 @@ impl Handler {
                 Ok((Fault::NotHttp, format!("The answer was not HTTP: {cause}.")))
             }
             (_, Some(ErrorKind::ConnectionReset | ErrorKind::UnexpectedEof)) => Ok(reset(&cause)),
-            _ if error.is_connect() => Err(self.unreachable_error(error.is_timeout(), &cause)),
-            _ => Ok(reset(&cause)),
+            _ if *stage == Stage::Talking => Ok(reset(&cause)),
+            _ => Err(self.unreachable_error(*stage == Stage::ConnectTimeout, &cause)),
         }
     }
 
@@ -176,13 +212,15 @@ fn reset(cause: &str) -> (Fault, String) {
 
 /// Fills in `exchange` as the reply arrives, so that a timeout keeps the part that was received.
 async fn read_reply(
-    mut response: Response,
+    response: Response<impl Body<Data = Bytes, Error: Into<Failure>> + Unpin>,
     limit: usize,
     exchange: &mut Exchange,
-) -> reqwest::Result<()> {
+) -> Result<(), Failure> {
     exchange.status = Some(response.status().as_u16());
     exchange.response_headers = response.headers().into();
-    while let Some(chunk) = response.chunk().await? {
+    let mut body = response.into_body();
+    while let Some(frame) = body.frame().await {
+        let Ok(chunk) = frame.map_err(Into::into)?.into_data() else { continue };
         let room = limit - exchange.response_body.len();
         exchange.response_body.extend_from_slice(&chunk[..chunk.len().min(room)]);
         if chunk.len() > room {

@@ -20,7 +20,7 @@ mod standalone;
 
 pub(crate) mod withdrawal;
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 pub(crate) use direct::{Direct, Target, signable_webhook};
 pub(crate) use forgery::sample;
@@ -34,11 +34,11 @@ use crate::{
     domain::{Error, ErrorCode, Private, Result, RouteId},
     store::{Durability, queue::routes},
     support::locks::{Duty, Worker},
-    work::core::{Core, write_failure::WriteFailure},
+    work::core::{
+        Core,
+        write_failure::{WRITE_RETRY_INTERVAL, WriteFailure},
+    },
 };
-
-/// The time between tries at a write that the database has refused.
-pub(crate) const WRITE_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Sends on the route whenever no other process does, until `stop`.
 pub(crate) async fn keep_sending(

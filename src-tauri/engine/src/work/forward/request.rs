@@ -75,25 +75,28 @@ pub(super) fn prepare(
     }
     let is_replaced = scheme.signature().value(route_headers).is_some();
     let signer = (is_signed && !is_replaced).then_some(signer);
-    let (wire, recorded) = Default::default();
+    let count = headers.0.len() + route_headers.0.len();
+    let wire = HeaderMap::try_with_capacity(count).unwrap_or_default();
+    let recorded = Headers(Vec::with_capacity(count));
     let mut prepared = Prepared { method, url, wire, recorded, is_expired, signer };
-    for (name, value) in headers.iter() {
-        prepared.add(name, value, if tokens::is_header(name) { HIDDEN } else { value });
+    for (name, value) in headers.0 {
+        prepared.add(tokens::is_header(&name), name, value);
     }
-    for (name, value) in route_headers.iter() {
-        prepared.add(name, value, if names_a_credential(name) { HIDDEN } else { value });
+    for (name, value) in route_headers.0.clone() {
+        prepared.add(names_a_credential(&name), name, value);
     }
     prepared
 }
 
 impl Prepared {
     /// Leaves out what HTTP cannot carry, so that a line break in an event starts no new header.
-    fn add(&mut self, name: &str, value: &str, on_record: &str) {
-        if let (Ok(name), Ok(value)) =
-            (HeaderName::try_from(name), HeaderValue::from_bytes(&to_bytes(value)))
-            && self.wire.try_append(&name, value).is_ok()
+    fn add(&mut self, is_secret: bool, mut name: String, value: String) {
+        if let (Ok(wire_name), Ok(wire_value)) =
+            (HeaderName::try_from(&name), HeaderValue::from_bytes(&to_bytes(&value)))
+            && self.wire.try_append(wire_name, wire_value).is_ok()
         {
-            self.recorded.0.push((name.to_string(), on_record.to_owned()));
+            name.make_ascii_lowercase();
+            self.recorded.0.push((name, if is_secret { HIDDEN.into() } else { value }));
         }
     }
 }

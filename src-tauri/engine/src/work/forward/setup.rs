@@ -1,6 +1,9 @@
 //! What a sender needs besides the queue: the route's settings, its handler, its headers and keys.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
 
 use super::{
     exchange::Handler,
@@ -20,7 +23,7 @@ use crate::{
 
 /// Makes the requests for one handler.
 pub(super) struct Dispatch {
-    pub(super) handler: Handler,
+    pub(super) handler: Arc<Handler>,
     pub(super) settings: RouteSettings,
     pub(super) headers: Headers,
     own_keys: Option<(Keys, Signer)>,
@@ -30,7 +33,7 @@ pub(super) struct Dispatch {
 impl Dispatch {
     /// `signer` is what to call the secret of `private`, if it has one.
     pub(super) fn new(
-        handler: Handler,
+        handler: Arc<Handler>,
         settings: RouteSettings,
         private: Private,
         signer: Signer,
@@ -50,7 +53,7 @@ impl Dispatch {
         core: &Core,
         route: &RouteRow,
         unsaved: Option<&Private>,
-        handler: Handler,
+        handler: Arc<Handler>,
     ) -> Result<Self> {
         let (private, signer) = match unsaved {
             Some(private) => (private.clone(), Signer::Given),

@@ -44,12 +44,30 @@ pub(crate) enum Pushed {
     Deleted,
 }
 
-/// No provider keeps a pushed message, so another body under a known id is stored too.
+/// Returns what became of each.
 pub(crate) fn store_pushed(
     tx: &Tx,
     locks: &Locks,
     endpoint: &EndpointRow,
-    push: &Push,
+    pushes: &[Push],
+) -> Result<Vec<(Pushed, Passage)>> {
+    let mut news = Vec::new();
+    let stored = pushes.iter().map(|push| store_one(tx, locks, endpoint, push, &mut news));
+    let stored = stored.collect::<Result<_>>()?;
+    if let Some(last) = pushes.last().filter(|_| !news.is_empty()) {
+        routing::queue_new(tx, locks, endpoint, &news, last.arrival.received_at)?;
+    }
+    Ok(stored)
+}
+
+/// Adds its event to `news` if that is to be queued. No provider keeps a pushed message, so another
+/// body under a known id is stored too.
+fn store_one<'a>(
+    tx: &Tx,
+    locks: &Locks,
+    endpoint: &EndpointRow,
+    push: &Push<'a>,
+    news: &mut Vec<Candidate<'a>>,
 ) -> Result<(Pushed, Passage)> {
     let &Push { message, verdict, arrival, is_history, live_on } = push;
     let is_offered = verdict.hold.is_none() && !is_history;
@@ -92,7 +110,7 @@ pub(crate) fn store_pushed(
         return Ok((Pushed::New { key, is_held }, passage));
     }
     if is_offered && live_on.is_none() {
-        routing::queue_new(tx, locks, endpoint, &[candidate(key)], arrival.received_at)?;
+        news.push(candidate(key));
     }
     let role = if message.request.only_reads() { Role::Read } else { Role::New };
     Ok((Pushed::New { key, is_held: verdict.hold.is_some() }, go_live(key, role)?))

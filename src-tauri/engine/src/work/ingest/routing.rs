@@ -9,7 +9,7 @@ use crate::{
     },
     store::{
         Connection, Tx, endpoints,
-        queue::{self, Cause, routes},
+        queue::{self, routes},
         search::Search,
     },
     support::locks::{Duty, Locks},
@@ -56,7 +56,8 @@ pub(crate) fn assign(
     events: &[Candidate],
     now: Timestamp,
 ) -> Result<Vec<Vec<RouteId>>> {
-    let (endpoints, mut takers) = (endpoints::all(db)?, vec![Vec::new(); events.len()]);
+    let mut takers = vec![Vec::new(); events.len()];
+    let endpoints = if routes.is_empty() { Vec::new() } else { endpoints::all(db)? };
     for route in routes {
         let covered: Vec<_> = endpoints.iter().filter(|e| route.covers(e)).map(|e| e.id).collect();
         let is_its_kind = |event: &&Candidate| {
@@ -116,13 +117,15 @@ pub(super) fn queue_new(
 ) -> Result<()> {
     let routes = open(tx, locks)?;
     let takers = assign(tx, &routes, news, now)?;
+    let mut arrivals = Vec::new();
     for (event, takers) in news.iter().zip(&takers) {
         for &route in takers {
             // The user may have sent one that was stored ahead of the poll loop.
             if endpoint.source != Source::Log || !queue::has_had(tx, route, event.key)? {
-                queue::push(tx, route, event.key, Cause::Arrival, now)?;
+                arrivals.push((route, event.key));
             }
         }
     }
+    queue::push_arrivals(tx, &arrivals, now)?;
     count_passed_over(tx, &routes, endpoint, &takers)
 }

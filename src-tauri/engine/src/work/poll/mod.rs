@@ -81,6 +81,8 @@ struct Poller {
     /// Until when new events are likely, so that faster polls are worth their budget.
     eager_until: Timestamp,
     watch: Watch,
+    /// Some setting has changed, and the endpoint has not been checked since.
+    may_be_edited: bool,
     write_failure: WriteFailure,
 }
 
@@ -108,6 +110,7 @@ impl Poller {
             endpoint,
             interval,
             refused: None,
+            may_be_edited: false,
             watch,
         })
     }
@@ -217,9 +220,13 @@ impl Poller {
     /// Waits until the user has edited the endpoint, or asked for a poll, since the latest one.
     async fn asked_by_user(&mut self) -> Result<()> {
         loop {
-            self.watch.take(Topic::Settings);
-            if self.core.endpoint(self.endpoint.id).await?.revision != self.endpoint.revision {
-                return Ok(());
+            if self.may_be_edited || self.watch.take(Topic::Settings) {
+                // It stays set if this future is dropped during the read.
+                self.may_be_edited = true;
+                if self.core.endpoint(self.endpoint.id).await?.revision != self.endpoint.revision {
+                    return Ok(());
+                }
+                self.may_be_edited = false;
             }
             self.watch.pending(&[Topic::Settings]).await;
         }

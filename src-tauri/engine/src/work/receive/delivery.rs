@@ -10,25 +10,26 @@ use tokio::sync::oneshot;
 use super::{
     Inbox,
     answer::{Answer, Facts},
+    intake::{Judged, Taken},
     refusals::{Refusal, reject},
+    request::size_limit,
 };
 use crate::{
     domain::{
-        AnsweredBy, EndpointRow, Handshake, Headers, Message, Origin, ReplyWith, Request, Result,
-        Sample, Scheme, Signature,
+        AnsweredBy, EndpointRow, Handshake, Headers, Message, Origin, Request, Result, Scheme,
+        Signature,
         body::{Body, Unpacked},
         event_type_of, is_certificate_check, only_reads,
-        signature::{self, Arrival, Keys, Verdict, Verifier},
+        signature::{self, Arrival, Keys, Verdict},
     },
     store::{
         Durability,
-        endpoints::{self, samples},
-        events::{self, requests, verdicts},
+        events::{self, requests},
         queue::{Basis, Webhook},
     },
     work::{
-        forward::WRITE_RETRY_INTERVAL,
-        ingest::{self, Passage, Push, Pushed, Ticket, loops},
+        core::write_failure::WRITE_RETRY_INTERVAL,
+        ingest::{Passage, Pushed, Ticket, loops},
     },
 };
 
@@ -43,26 +44,16 @@ pub(super) struct Incoming {
     pub(super) arrival: Arrival,
 }
 
-/// A request as it is stored, and what Creel has found out about it.
-struct Judged {
-    message: Message,
-    verdict: Verdict,
-    verifier: Arc<Verifier>,
-    facts: Facts,
-    /// It is stored, but not forwarded.
-    is_history: bool,
-}
-
 type Reply = oneshot::Sender<Result<Response, Refusal>>;
 
 impl Inbox {
     pub(super) async fn deliver(
         self: Arc<Self>,
-        endpoint: EndpointRow,
+        mut endpoint: Arc<EndpointRow>,
         incoming: Incoming,
         reply: Reply,
     ) {
-        let (judged, pushed, passage) = match self.store(&endpoint, &incoming).await {
+        let (judged, pushed, passage) = match self.store(&mut endpoint, &incoming).await {
             Ok(stored) => stored,
             Err(refusal) => return drop(reply.send(Err(refusal))),
         };
@@ -79,15 +70,15 @@ impl Inbox {
         }
     }
 
+    /// Replaces `known` if the endpoint has been edited.
     async fn store(
         &self,
-        endpoint: &EndpointRow,
+        known: &mut Arc<EndpointRow>,
         incoming: &Incoming,
     ) -> Result<(Arc<Judged>, Pushed, Passage), Refusal> {
-        let (core, id, arrival, mut known) =
-            (&self.core, self.id, incoming.arrival, endpoint.clone());
+        let (core, id) = (&self.core, self.id);
         loop {
-            let judged = Arc::new(self.judge(&known, incoming).await?);
+            let judged = Arc::new(self.judge(known, incoming).await?);
             // Anyone who can reach the tunnel can send events that are held, and retention never
             // deletes those.
             if judged.verdict.hold.is_some()
@@ -97,34 +88,11 @@ impl Inbox {
                 let next_step = "Release or delete the held events.";
                 return Err(reject(StatusCode::SERVICE_UNAVAILABLE, why, next_step));
             }
-            let (own_routes, revision) = (self.own_routes.clone(), known.revision);
-            let write = core.write(move |core, tx| {
-                let mut endpoint = endpoints::get(tx, id)?;
-                // A verdict under a secret that has since been replaced must not be stored.
-                if endpoint.revision != revision {
-                    return Ok(Err(endpoint));
-                }
-                let Judged { ref message, verdict, ref verifier, ref facts, is_history } = *judged;
-                verdicts::note_keys_used(tx, id, verifier.fingerprint())?;
-                let live_on = (facts.reply == ReplyWith::Handler).then_some(&own_routes[..]);
-                let push = Push { message, verdict, arrival, is_history, live_on };
-                let (pushed, passage) = ingest::store_pushed(tx, &core.locks, &endpoint, &push)?;
-                if let Pushed::New { key, is_held } = pushed {
-                    let sample = Sample { events: 1, held: is_held.into(), ..Sample::default() };
-                    samples::add(tx, id, arrival.received_at, sample)?;
-                    if let Passage::Waits(why) = passage {
-                        let Answer { response, by } = facts.answer(pushed, why);
-                        requests::set_answer(tx, key, Some(response.status().as_u16()), by)?;
-                    }
-                }
-                endpoint.status.last_page_at = Some(arrival.received_at);
-                endpoints::set_status(tx, id, &endpoint.status)?;
-                Ok(Ok((judged, pushed, passage)))
-            });
-            match write.await? {
-                Ok(stored) => return Ok(stored),
-                Err(changed) => known = changed,
+            match self.intake.take(judged.clone()).await? {
+                Taken::Stored(pushed, passage) => return Ok((judged, pushed, passage)),
+                Taken::Edited(edited) => *known = self.remember(*edited),
             }
+            self.admit(known, &incoming.method, incoming.body.len())?;
         }
     }
 
@@ -183,7 +151,8 @@ impl Inbox {
             handshake,
         };
         let is_history = is_certificate_check || loops::is_looping(endpoint, headers);
-        Ok(Judged { message, verdict, verifier, facts, is_history })
+        let (arrival, revision) = (*arrival, endpoint.revision);
+        Ok(Judged { message, arrival, revision, verdict, verifier, facts, is_history })
     }
 
     /// The attempt is recorded before the sender is answered, so that its repeat is judged by it.
@@ -194,7 +163,7 @@ impl Inbox {
         (webhook, judged, pushed): (Webhook, &Judged, Pushed),
         reply: Reply,
     ) {
-        let (key, reply_limit) = (ticket.event, (endpoint.max_message_mb as usize) << 20);
+        let (key, reply_limit) = (ticket.event, size_limit(endpoint));
         let send =
             self.live.send(ticket, (webhook, &judged.verifier.keys), reply_limit, &self.interrupt);
         let (sent, whole_reply) = send.await;

@@ -3,6 +3,7 @@
 mod answer;
 mod connections;
 mod delivery;
+mod intake;
 mod refusals;
 mod request;
 mod room;
@@ -16,6 +17,7 @@ use std::{
 };
 
 use futures_util::future::join_all;
+use intake::Intake;
 use refusals::Refusals;
 use room::Room;
 use tokio::net::TcpListener;
@@ -53,10 +55,12 @@ struct Inbox {
     id: EndpointId,
     room: Room,
     refusals: Refusals,
+    /// The endpoint as it was last read. Each request's write checks that it is still current, and
+    /// so does each refusal.
+    endpoint: Mutex<Arc<EndpointRow>>,
     /// With the revision of the endpoint that it was loaded for.
     verifier: Mutex<Option<(i64, Arc<Verifier>)>>,
-    /// The routes that this run has named. With none, it sends on the saved ones.
-    own_routes: Vec<RouteId>,
+    intake: Intake,
     live: LiveSender,
     /// The requests whose bodies have arrived. They go on even if their senders leave.
     deliveries: TaskTracker,
@@ -80,9 +84,10 @@ pub(crate) async fn keep_receiving(
         requeue.await?;
         let listeners = listen(&core, id, socket).await?;
         jobs::judge_if_needed(&core, id).await.ok();
-        Ok::<_, Error>((duty, listeners))
+        Ok::<_, Error>((duty, listeners, core.endpoint(id).await?))
     };
-    let Some((_duty, listeners)) = stop.run_until_cancelled(ready).await.transpose()? else {
+    let Some((_duty, listeners, endpoint)) = stop.run_until_cancelled(ready).await.transpose()?
+    else {
         return Ok(());
     };
 
@@ -90,8 +95,9 @@ pub(crate) async fn keep_receiving(
         id,
         room: Room::default(),
         refusals: Refusals::new(core.clone(), id),
+        endpoint: Mutex::new(endpoint.into()),
         verifier: Mutex::default(),
-        own_routes: named_routes.keys().copied().collect(),
+        intake: Intake::new(core.clone(), id, named_routes.keys().copied().collect()),
         live: LiveSender::new(core.clone(), named_routes),
         deliveries: TaskTracker::new(),
         interrupt: CancellationToken::new(),
@@ -117,6 +123,12 @@ pub(crate) async fn keep_receiving(
 }
 
 impl Inbox {
+    fn remember(&self, endpoint: EndpointRow) -> Arc<EndpointRow> {
+        let endpoint = Arc::new(endpoint);
+        *lock(&self.endpoint) = endpoint.clone();
+        endpoint
+    }
+
     /// Every change of a secret or a setting gives the endpoint a new revision.
     async fn verifier(&self, endpoint: &EndpointRow) -> Result<Arc<Verifier>> {
         if let Some((revision, verifier)) = &*lock(&self.verifier)

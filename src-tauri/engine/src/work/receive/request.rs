@@ -19,8 +19,9 @@ use super::{
     refusals::{Refusal, reject},
     room::Share,
 };
-use crate::domain::{
-    EndpointRow, Error, Headers, ReplyWith, only_reads, port_of, signature::Arrival,
+use crate::{
+    domain::{EndpointRow, Error, Headers, ReplyWith, only_reads, port_of, signature::Arrival},
+    support::lock,
 };
 
 const BODY_DEADLINE: Duration = Duration::from_mins(2);
@@ -48,17 +49,18 @@ impl Inbox {
     }
 
     async fn take(self: &Arc<Self>, request: Request) -> Result<Response, Refusal> {
-        let (core, endpoint) = (&self.core, self.core.endpoint(self.id).await?);
+        let (core, mut endpoint) = (&self.core, lock(&self.endpoint).clone());
         let (parts, body) = request.into_parts();
         let headers = Headers::from(&parts.headers);
         refuse_web_pages(&endpoint, &headers)?;
-        self.check_method(&endpoint, &parts.method)?;
-        let limit = (endpoint.max_message_mb as usize) << 20;
-        if headers.get("content-length").and_then(|digits| digits.parse::<usize>().ok())
-            > Some(limit)
+        let length = headers.get("content-length").and_then(|digits| digits.parse().ok());
+        // A body of unknown length may be refused while it is read.
+        if length.is_none_or(|length| self.admit(&endpoint, parts.method.as_str(), length).is_err())
         {
-            return Err(too_large(limit));
+            endpoint = self.remember(core.endpoint(self.id).await?);
+            self.admit(&endpoint, parts.method.as_str(), length.unwrap_or(0))?;
         }
+        let limit = size_limit(&endpoint);
         let arrival = Arrival { received_at: core.now(), provider_time: None };
         let mut share = self.room.share(limit);
         let body = core.clock.within(BODY_DEADLINE, read(body, limit, &mut share)).await;
@@ -83,11 +85,23 @@ impl Inbox {
         answered.await.map_err(Error::internal)?
     }
 
-    fn check_method(&self, endpoint: &EndpointRow, method: &Method) -> Result<(), Refusal> {
+    /// Refuses what the endpoint's settings do not allow.
+    pub(super) fn admit(
+        &self,
+        endpoint: &EndpointRow,
+        method: &str,
+        length: usize,
+    ) -> Result<(), Refusal> {
+        self.check_method(endpoint, method)?;
+        let limit = size_limit(endpoint);
+        if length > limit { Err(too_large(limit)) } else { Ok(()) }
+    }
+
+    fn check_method(&self, endpoint: &EndpointRow, method: &str) -> Result<(), Refusal> {
         let (why, next_step) = match self.core.reception(endpoint).reply {
             _ if method == Method::CONNECT => ("Creel is not a proxy.", "Send a POST."),
             ReplyWith::Handler => return Ok(()),
-            ReplyWith::Status(_) if !only_reads(method.as_str()) => return Ok(()),
+            ReplyWith::Status(_) if !only_reads(method) => return Ok(()),
             _ if method == Method::POST => return Ok(()),
             _ => (
                 "Send a POST.",
@@ -96,6 +110,10 @@ impl Inbox {
         };
         Err(reject(StatusCode::METHOD_NOT_ALLOWED, why, next_step))
     }
+}
+
+pub(super) fn size_limit(endpoint: &EndpointRow) -> usize {
+    (endpoint.max_message_mb as usize) << 20
 }
 
 /// Any page that the user has open can send requests to this computer, and browsers say so in

@@ -37,7 +37,7 @@ async fn apply_regularly(core: &Arc<Core>) {
 async fn apply_when_too_large(core: &Arc<Core>) {
     let (mut watch, mut known_limit) = (core.store.watch(), None);
     loop {
-        watch.changed(&[Topic::Events, Topic::Forwards, Topic::Settings]).await;
+        watch.changed(&[Topic::Events, Topic::Forwards, Topic::Indexing, Topic::Settings]).await;
         let rest = check_size(core, &mut known_limit).await.unwrap_or_else(|error| {
             tracing::warn!("The size limit was not applied: {error}");
             FIRST_DELAY

@@ -120,11 +120,16 @@ impl Scope {
     }
 
     pub(crate) fn routes(&self, db: &Connection) -> Result<Vec<RouteRow>> {
-        pick_routes(
-            db,
-            &self.endpoints(db)?,
-            &self.named_routes.keys().copied().collect::<Vec<_>>(),
-        )
+        self.routes_of(db, &self.endpoints(db)?)
+    }
+
+    /// As [`Self::routes`], for a caller that has read [`Self::endpoints`] already.
+    pub(crate) fn routes_of(
+        &self,
+        db: &Connection,
+        endpoints: &[EndpointRow],
+    ) -> Result<Vec<RouteRow>> {
+        pick_routes(db, endpoints, &self.named_routes.keys().copied().collect::<Vec<_>>())
     }
 
     /// Makes `settings.target` get this run's events: through the saved routes to it, and

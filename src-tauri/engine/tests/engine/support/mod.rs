@@ -89,6 +89,21 @@ impl World {
         rusqlite::Connection::open(self.folder.path().join("creel.db")).unwrap()
     }
 
+    /// The key of the last event that is in the index.
+    pub fn indexed_through(&self) -> usize {
+        let sql = "SELECT indexed_through FROM counters";
+        self.database().query_row(sql, [], |row| row.get(0)).unwrap()
+    }
+
+    /// Makes the database refuse to index any event with a later key.
+    pub fn stop_indexing_after(&self, key: usize) {
+        let trigger = format!(
+            "CREATE TRIGGER unindexed BEFORE UPDATE OF indexed_through ON counters
+             WHEN new.indexed_through > {key} BEGIN SELECT raise(FAIL, 'no room'); END"
+        );
+        self.database().execute_batch(&trigger).unwrap();
+    }
+
     pub async fn run(&self) -> Run {
         self.engine.start(RunPlan::default()).await.unwrap()
     }

@@ -1,17 +1,25 @@
 //! Works through one route's queue.
 //!
 //! The queue is the table. The sender reads a little ahead of it and records a little behind it,
-//! and goes back to it whenever anything but a success has happened.
+//! both while a request is in flight. It goes back to the table whenever anything but a success has
+//! happened.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+mod alarm;
+mod read_ahead;
+mod recorder;
 
+use std::{sync::Arc, time::Duration};
+
+use alarm::Alarm;
+use read_ahead::ReadAhead;
+use recorder::Recorder;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
 
 use super::{
-    WRITE_RETRY_INTERVAL, policy,
-    record::{Turn, record},
+    policy,
+    record::Turn,
     repeats::Repeatable,
     setup::{Setup, restore_token},
 };
@@ -25,16 +33,15 @@ use crate::{
         queue::{self, Basis, Queued, Step, routes},
     },
     work::{
-        core::{Core, write_failure::WriteFailure},
+        core::{
+            Core,
+            write_failure::{WRITE_RETRY_INTERVAL, WriteFailure},
+        },
         jobs,
         status::route_problems,
     },
 };
 
-const READ_AHEAD: usize = 64;
-/// If the process is killed, the unrecorded requests are repeated. These two limit how many.
-const RECORD_BATCH: usize = 20;
-const RECORD_DELAY: Duration = Duration::from_millis(25);
 /// How often to try to connect while the handler is not running.
 const RECONNECT_INTERVAL: Duration = Duration::from_millis(500);
 /// How long a stop waits for requests in flight.
@@ -55,15 +62,13 @@ pub(super) struct Sender {
     unsaved: Option<Private>,
     setup: Setup,
     watch: Watch,
-    ahead: VecDeque<Queued>,
-    /// The table may have forwards beyond `ahead`.
-    has_more: bool,
+    ahead: ReadAhead,
     requests: JoinSet<Sent>,
     /// Oldest first.
     in_flight: Vec<InFlight>,
     /// Cancels the requests in flight.
     interrupt: CancellationToken,
-    unrecorded: Vec<Turn>,
+    recorder: Recorder,
     /// While the handler is not running: when to try to connect again.
     reconnect_at: Option<Timestamp>,
 }
@@ -77,16 +82,15 @@ impl Sender {
         let watch = core.store.watch();
         let setup = Setup::load(&core, id, unsaved.as_ref(), None).await?;
         Ok(Self {
+            ahead: ReadAhead::new(core.store.clone(), id),
+            recorder: Recorder::new(core.store.clone(), id),
             core,
             unsaved,
             setup,
             watch,
-            ahead: VecDeque::new(),
-            has_more: true,
             requests: JoinSet::new(),
             in_flight: Vec::new(),
             interrupt: CancellationToken::new(),
-            unrecorded: Vec::new(),
             reconnect_at: None,
         })
     }
@@ -105,7 +109,7 @@ impl Sender {
         interrupt.cancel();
         self.settle_all().await;
         // The next sender would repeat every request that is not recorded.
-        while let Err(error) = self.record().await {
+        while let Err(error) = self.recorder.flush().await {
             failure.report(error.clone());
             stop.run_until_cancelled(clock.sleep(WRITE_RETRY_INTERVAL)).await.ok_or(error)?;
         }
@@ -120,28 +124,28 @@ impl Sender {
     }
 
     async fn send_until(&mut self, stop: &CancellationToken) -> Result<()> {
+        let mut alarm = Alarm::default();
         while !stop.is_cancelled() {
             self.catch_up().await?;
             let due = self.start_those_due().await?;
-            if self.needs_reading() {
-                continue;
+            self.read_and_record();
+            let deadlines = [due, self.recorder.due(self.core.now()), self.show_in_flight().await?];
+            if let Some(deadline) = deadlines.into_iter().flatten().min() {
+                alarm.ring_by(deadline, &*self.core.clock);
             }
-            let now = self.core.now();
-            let record_at = self.unrecorded.first().map(|turn| turn.at.min(now) + RECORD_DELAY);
-            let wake_at =
-                due.into_iter().chain(record_at).chain(self.show_in_flight().await?).min();
-            let alarm = wake_at.map(|at| self.core.clock.sleep_until(at));
             tokio::select! {
                 biased;
+                written = self.recorder.written() => written?,
+                read = self.ahead.read() => self.take_read(read?).await?,
                 Some(sent) = self.requests.join_next() => {
                     let problem = self.settle(sent?);
                     self.show(problem).await?;
                 }
                 () = stop.cancelled() => {}
                 () = self.watch.pending(&[Topic::Settings, Topic::Queue]) => {}
-                Some(()) = futures_util::future::OptionFuture::from(alarm) => {
-                    self.reconnect_at = self.reconnect_at.filter(|&at| Some(at) != wake_at);
-                    self.record().await?;
+                set_to = alarm.rung() => {
+                    self.reconnect_at.take_if(|at| *at <= set_to);
+                    self.recorder.start();
                 }
             }
         }
@@ -150,12 +154,10 @@ impl Sender {
 
     /// Brings the table up to date with the sender, and the sender with the table.
     async fn catch_up(&mut self) -> Result<()> {
-        let all_went_well =
-            self.unrecorded.iter().all(|turn| matches!(turn.step, Step::Done | Step::TooOld));
-        if !all_went_well || self.unrecorded.len() >= RECORD_BATCH {
-            self.record().await?;
+        self.recorder.keep_up().await?;
+        if self.watch.take(Topic::Queue) {
+            self.ahead.expect_more();
         }
-        self.has_more |= self.watch.take(Topic::Queue);
         if self.watch.take(Topic::Settings) {
             let (id, unsaved) = (self.setup.route.id, self.unsaved.as_ref());
             let setup = Setup::load(&self.core, id, unsaved, Some(&self.setup)).await?;
@@ -169,13 +171,9 @@ impl Sender {
             }
             self.setup = setup;
             self.reconnect_at = None;
-            self.forget_read_ahead();
+            self.ahead.forget();
         }
-        self.report_withdrawals().await?;
-        if self.needs_reading() {
-            self.read_ahead().await?;
-        }
-        Ok(())
+        self.report_withdrawals().await
     }
 
     /// Stores that this sender knows what the user has taken out of the queue, and which of those
@@ -186,7 +184,7 @@ impl Sender {
         if made == seen && unanswered.iter().all(is_in_flight) {
             return Ok(());
         }
-        self.record().await?;
+        self.recorder.flush().await?;
         let id = self.setup.route.id;
         let in_flight: Vec<_> = self.in_flight.iter().map(|request| request.id).collect();
         let write = self.core.store.write_as(Durability::Unsynced, move |tx| {
@@ -196,10 +194,6 @@ impl Sender {
         });
         self.setup.route.withdrawals = write.await?;
         Ok(())
-    }
-
-    fn needs_reading(&self) -> bool {
-        self.has_more && self.ahead.len() < self.free_slots()
     }
 
     fn free_slots(&self) -> usize {
@@ -216,16 +210,23 @@ impl Sender {
         self.setup.route.problem.as_ref().is_some_and(|p| p.error.code == ErrorCode::HandlerAway)
     }
 
-    async fn read_ahead(&mut self) -> Result<()> {
-        self.record().await?;
-        let (id, slots) = (self.setup.route.id, self.free_slots());
-        let except: Vec<_> = self.in_flight.iter().map(|request| request.id).collect();
-        let count = if self.is_handler_down() { slots } else { READ_AHEAD };
-        let head =
-            self.core.store.read(move |db| queue::head(db, id, &except, slots, count)).await?;
+    /// Starts what goes on beside the requests.
+    fn read_and_record(&mut self) {
+        let is_flowing = !self.setup.route.paused && !self.is_handler_down();
+        self.ahead.fill(self.free_slots(), is_flowing, || {
+            let in_flight = self.in_flight.iter().map(|request| request.id);
+            in_flight.chain(self.recorder.forwards()).collect()
+        });
+        // No more turns are coming, so there is no batch to wait for.
+        if self.in_flight.is_empty() {
+            self.recorder.start();
+        }
+    }
+
+    async fn take_read(&mut self, read: Vec<Queued>) -> Result<()> {
         // A process with no secret may have stored an event. One that has the secret must verify
         // it before signing it.
-        for Queued { webhook, event, .. } in head.iter().rev() {
+        for Queued { webhook, event, .. } in read.iter().rev() {
             let keys = self.setup.dispatch.load_keys(&self.core, webhook.endpoint).await?;
             let needs_judging = webhook.basis == Basis::Unchecked && !keys.is_empty();
             if let Some(endpoint) = webhook.endpoint.filter(|_| needs_judging)
@@ -233,35 +234,28 @@ impl Sender {
             {
                 jobs::judge_if_needed(&self.core, endpoint).await?;
                 self.setup.judged_through.insert(endpoint, *event);
-                self.forget_read_ahead();
+                self.ahead.forget();
                 return Ok(());
             }
         }
-        self.has_more = head.len() >= slots;
-        self.ahead = head.into();
-        if self.ahead.is_empty() && self.in_flight.is_empty() {
+        self.ahead.forwards.extend(read);
+        if self.ahead.forwards.is_empty() && self.in_flight.is_empty() {
             self.show(None).await?;
         }
         Ok(())
-    }
-
-    fn forget_read_ahead(&mut self) {
-        self.ahead.clear();
-        self.has_more = true;
     }
 
     /// Starts the forwards at the head that are due, and returns when the next one is due. A
     /// forward that waits for its retry keeps its slot, which preserves the order.
     async fn start_those_due(&mut self) -> Result<Option<Timestamp>> {
         let now = self.core.now();
-
         if let Some(at) = self.reconnect_at.filter(|at| at.is_still_ahead(now, RECONNECT_INTERVAL))
         {
             return Ok(Some(at));
         }
         let (mut waiting, mut next_due) = (0, None);
         while waiting < self.free_slots() {
-            let Some(forward) = self.ahead.remove(waiting) else { break };
+            let Some(forward) = self.ahead.forwards.remove(waiting) else { break };
 
             let is_pending =
                 |at: &Timestamp| at.is_still_ahead(now, policy::retry_wait(forward.failures));
@@ -269,10 +263,10 @@ impl Sender {
             if route.paused && route.step == Some(forward.id) {
                 self.start(forward, now).await?;
             } else if route.paused {
-                self.ahead.insert(waiting, forward);
+                self.ahead.forwards.insert(waiting, forward);
                 break;
             } else if policy::is_too_old(&forward, route.settings.max_age_ms, now) {
-                self.unrecorded.push(Turn {
+                self.recorder.add(Turn {
                     forward: forward.id,
                     endpoint: forward.webhook.endpoint,
                     repeatable: None,
@@ -282,7 +276,7 @@ impl Sender {
                 });
             } else if let Some(at) = forward.retry_at.filter(is_pending) {
                 next_due = next_due.into_iter().chain([at]).min();
-                self.ahead.insert(waiting, forward);
+                self.ahead.forwards.insert(waiting, forward);
                 waiting += 1;
             } else {
                 self.start(forward, now).await?;
@@ -330,7 +324,7 @@ impl Sender {
             Ok(exchange) => exchange,
             Err(away) => {
                 self.reconnect_at = Some(self.core.now() + RECONNECT_INTERVAL);
-                self.forget_read_ahead();
+                self.ahead.forget();
                 return Some(away);
             }
         };
@@ -338,16 +332,16 @@ impl Sender {
         let (outcome, step) =
             policy::judge(&forward, &exchange, self.setup.route.settings.max_attempts);
         if matches!(step, Step::Again { .. }) {
-            self.forget_read_ahead();
+            self.ahead.forget();
         }
         let is_current = exchange.url == self.setup.route.settings.target;
         if !is_current {
-            self.forget_read_ahead();
+            self.ahead.forget();
         }
         let problem = (outcome == Outcome::Starting && is_current)
             .then(|| route_problems::starting(&self.setup.dispatch.handler.url, &exchange));
         let at = exchange.ended_at;
-        self.unrecorded.push(Turn {
+        self.recorder.add(Turn {
             forward: forward.id,
             endpoint: forward.webhook.endpoint,
             repeatable: Repeatable::of(forward.event, &forward.webhook),
@@ -385,16 +379,5 @@ impl Sender {
             self.core.store.write_as(Durability::Unsynced, write).await?;
         }
         Ok(oldest.filter(|_| since.is_none()).map(|since| since + MIN_SHOWN_DURATION))
-    }
-
-    /// Losing these to a power cut repeats some requests and loses no event, so they are not synced.
-    async fn record(&mut self) -> Result<()> {
-        if self.unrecorded.is_empty() {
-            return Ok(());
-        }
-        let (id, turns) = (self.setup.route.id, self.unrecorded.clone());
-        self.core.store.write_as(Durability::Unsynced, move |tx| record(tx, id, &turns)).await?;
-        self.unrecorded.clear();
-        Ok(())
     }
 }

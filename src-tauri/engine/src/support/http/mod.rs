@@ -1,12 +1,19 @@
 //! What all of Creel's requests have in common.
 
+mod failure;
+mod plain;
+
 use std::{
     collections::HashMap,
     io,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::Mutex,
+    time::Duration,
 };
 
+pub(crate) use failure::{Failure, Stage};
+use futures_util::{FutureExt, future::select_ok};
+pub(crate) use plain::PlainClient;
 use reqwest::{
     Client, ClientBuilder,
     header::{HeaderMap, HeaderName, HeaderValue},
@@ -53,8 +60,20 @@ pub(crate) fn client_for(
 pub(crate) async fn connect(url: &Url) -> io::Result<TcpStream> {
     let port = url.port_or_known_default().unwrap_or_default();
     match url.domain() {
-        Some(_) if is_loopback(url) => TcpStream::connect(&both_loopbacks(port)[..]).await,
+        Some(_) if is_loopback(url) => connect_to_loopback(port).await,
         _ => TcpStream::connect(format!("{}:{port}", url.host_str().unwrap_or_default())).await,
+    }
+}
+
+/// Windows takes two seconds to refuse a connection, so the second address does not wait for that.
+async fn connect_to_loopback(port: u16) -> io::Result<TcpStream> {
+    const HEAD_START: Duration = Duration::from_millis(300);
+    let [mut first, second] = both_loopbacks(port).map(|it| TcpStream::connect(it).boxed());
+    match tokio::time::timeout(HEAD_START, &mut first).await {
+        Ok(Ok(stream)) => Ok(stream),
+        // The second error may only say that this computer has no IPv6.
+        Ok(Err(error)) => second.await.or(Err(error)),
+        Err(_) => select_ok([first, second]).await.map(|(stream, _)| stream),
     }
 }
 
