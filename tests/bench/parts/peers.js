@@ -1,16 +1,23 @@
-import { Handler } from "../../support/handler.js";
-import { CREEL, CREEL_UNORDERED, FLOOR, PEERS } from "../peers/contenders.js";
+import {
+  CREEL,
+  CREEL_UNORDERED,
+  FIRST_RELEASE,
+  FLOOR,
+  NODE_CLIENT,
+  PEERS,
+} from "../peers/contenders.js";
 import { race } from "../peers/race.js";
+import { QuickHandler } from "../support/quick-handler.js";
 import { median, megabytes, number, progress, table, targets } from "../support/report.js";
 import { size } from "../support/sizes.js";
 
 const EVENTS = size("BENCH_PEERS_EVENTS", 10_000);
-const ROUNDS = size("BENCH_PEERS_ROUNDS", 3);
-const CONTENDERS = [CREEL, ...PEERS, CREEL_UNORDERED, FLOOR];
+const ROUNDS = size("BENCH_PEERS_ROUNDS", 5);
+const CONTENDERS = [CREEL, CREEL_UNORDERED, FIRST_RELEASE, ...PEERS, FLOOR, NODE_CLIENT];
 
 export async function measure(own) {
   // A peer may open thousands of connections at once, and each that overflows loses a second.
-  const handler = own(await Handler.start({ backlog: EVENTS }));
+  const handler = own(await QuickHandler.start({ backlog: EVENTS }));
   // Or whoever went first would meet a handler that Node has yet to compile.
   await race(FLOOR, handler, EVENTS);
 
@@ -29,25 +36,29 @@ export async function measure(own) {
 
 function summary({ name }, turns) {
   const all = (field) => turns.map((turn) => turn[field]);
-  const [rate, memory, late] = ["rate", "memory", "late"].map((field) => median(all(field)));
+  const [rate, memory, cpu, late] = ["rate", "memory", "cpu", "late"].map((field) =>
+    median(all(field)),
+  );
   const spread = `${number(Math.min(...all("rate")))} to ${number(Math.max(...all("rate")))}`;
-  return { name, rate, memory, late, spread };
+  return { name, rate, memory, cpu, late, spread };
 }
+
+const microseconds = (time) => `${number(time)} µs`;
 
 function report(resultOf) {
   const row = (contender) => {
-    const { name, rate, spread, memory, late } = resultOf(contender);
-    // The floor holds every event from the start, so its memory says nothing.
-    return [name, number(rate), spread, contender === FLOOR ? "" : megabytes(memory), number(late)];
+    const { name, rate, spread, memory, cpu, late } = resultOf(contender);
+    const costs = contender.isPrepared ? ["", ""] : [microseconds(cpu), megabytes(memory)];
+    return [name, number(rate), spread, ...costs, number(late)];
   };
-  const creel = resultOf(CREEL);
+  const [creel, firstRelease] = [CREEL, FIRST_RELEASE].map(resultOf);
   const [fastest] = PEERS.map(resultOf).toSorted((a, b) => b.rate - a.rate);
   const [leanest] = PEERS.map(resultOf).toSorted((a, b) => a.memory - b.memory);
   return [
     `### A backlog of ${number(EVENTS)} events of 1 KB, median of ${ROUNDS}`,
     table(
-      ["program", "events a second", "range", "peak RSS", "out of order"],
-      [CREEL, CREEL_UNORDERED, ...PEERS, FLOOR].map(row),
+      ["program", "events a second", "range", "CPU for each", "peak RSS", "out of order"],
+      CONTENDERS.map(row),
     ),
     targets([
       [
@@ -55,6 +66,12 @@ function report(resultOf) {
         number(creel.rate),
         `at least ${number(fastest.rate)} (${fastest.name})`,
         creel.rate >= fastest.rate,
+      ],
+      [
+        "Creel's CPU for each event, from its start to its exit",
+        microseconds(creel.cpu),
+        `at most ${microseconds(firstRelease.cpu / 2)} (half of its first release)`,
+        creel.cpu <= firstRelease.cpu / 2,
       ],
       [
         "Creel's peak RSS",

@@ -16,7 +16,7 @@ const ROUNDS = 7;
 /** The first rounds run before Node has compiled the handler's code. */
 const WARM_UP = 2;
 const CLIENT_WARM_UP = 10_000;
-const FLOOR = new URL("../peers/floor.js", import.meta.url).pathname;
+const LOOP = new URL("../peers/node-client.js", import.meta.url).pathname;
 
 export async function measure(own) {
   const [handler, starter] = [own(await Handler.start()), own(await Handler.start())];
@@ -38,7 +38,7 @@ export async function measure(own) {
     };
     const command = [
       process.execPath,
-      FLOOR,
+      LOOP,
       handler.url,
       `${EVENTS}`,
       `127.0.0.1:${starter.port}`,

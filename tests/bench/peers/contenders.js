@@ -11,13 +11,13 @@ const installed = (path) => here(`../node_modules/${path}`);
 const version = (name) => JSON.parse(readFileSync(installed(`${name}/package.json`))).version;
 const words = (text) => text.split(" ");
 
-function creel(name, flags) {
+function creel(name, program, flags = []) {
   return {
     name,
     mock: "hookbase",
     stores: true,
     launch: ({ url, token, signingSecret }, target) => ({
-      command: [CREEL_BIN, "listen", "--forward-to", target, ...flags],
+      command: [program, "listen", "--forward-to", target, ...flags],
       env: {
         HOOKBASE_POLL_URL: url,
         HOOKBASE_POLL_TOKEN: token,
@@ -27,12 +27,19 @@ function creel(name, flags) {
   };
 }
 
-export const CREEL = { ...creel("Creel", []), keepsOrder: true };
+export const CREEL = { ...creel("Creel", CREEL_BIN), keepsOrder: true };
 
-export const CREEL_UNORDERED = creel(`Creel, unordered (\`--concurrency ${RAISED_CONCURRENCY}\`)`, [
-  "--concurrency",
-  String(RAISED_CONCURRENCY),
-]);
+export const CREEL_UNORDERED = creel(
+  `Creel, unordered (\`--concurrency ${RAISED_CONCURRENCY}\`)`,
+  CREEL_BIN,
+  ["--concurrency", String(RAISED_CONCURRENCY)],
+);
+
+/** What the target for processor time refers to. scripts/bench builds it. */
+export const FIRST_RELEASE = {
+  ...creel("Creel's first release", process.env.CREEL_FIRST_RELEASE_BIN),
+  keepsOrder: true,
+};
 
 // The Go programs are started without their npm wrappers, which would add Node to their memory.
 export const PEERS = [
@@ -73,11 +80,19 @@ export const PEERS = [
   },
 ];
 
-export const FLOOR = {
-  name: "The floor",
-  mock: "signal",
-  keepsOrder: true,
-  launch: ({ host }, target, count) => ({
-    command: [process.execPath, here("floor.js"), target, String(count), host],
-  }),
-};
+function client(name, script) {
+  return {
+    name,
+    mock: "signal",
+    keepsOrder: true,
+    // It holds every event from the start, and signs them before its time starts.
+    isPrepared: true,
+    launch: ({ host }, target, count) => ({
+      command: [process.execPath, here(script), target, String(count), host],
+    }),
+  };
+}
+
+export const FLOOR = client("The floor: a bare socket", "floor.js");
+
+export const NODE_CLIENT = client("Node's HTTP client", "node-client.js");

@@ -1,42 +1,45 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { networkInterfaces } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { Creel } from "../../support/creel.js";
 import { checkHandled, checkSigned, checkStored, outOfOrder } from "../support/checks.js";
 import { withCleanup } from "../support/cleanup.js";
 import { handled, startQuietly } from "../support/program.js";
-import { now, peakRss } from "../support/usage.js";
+import { cpuSeconds, cpuSecondsOfEndedChildren, peakRss } from "../support/usage.js";
 
 /** One contender's turn: from its mock's first event to the handler's last request. */
 export function race(contender, handler, count) {
   checkOffline();
   return withCleanup(async (own) => {
     const mock = own(await startMock(contender.mock, count));
-    let endedAt;
     handler.requests = [];
-    handler.answer = () => {
-      if (handler.requests.length === count) endedAt = now();
-      return 200;
-    };
 
     // Its folder is the throwaway home of a peer too, which inherits nothing from this environment.
     const creel = own(new Creel());
-    const target = `http://127.0.0.1:${handler.port}/hook`;
-    const { command, env } = contender.launch(mock.address, target, count);
+    const { command, env } = contender.launch(mock.address, handler.url, count);
     const home = { HOME: creel.folder, CREEL_DATA_DIR: creel.dataDir };
     const program = own(startQuietly(creel.folder, command, { ...home, ...env }));
     await handled(program, handler, count);
-    const memory = peakRss(program.child.pid);
+    await untilAtRest(program.child.pid);
+    const [memory, cpuBefore] = [peakRss(program.child.pid), cpuSecondsOfEndedChildren()];
     await (contender.stores ? program.stop() : program.close());
+    const cpu = (1e6 * (cpuSecondsOfEndedChildren() - cpuBefore)) / count;
 
     checkHandled(handler.requests, count);
     checkSigned(handler.requests);
     const late = outOfOrder(handler.requests);
     if (contender.keepsOrder) assert.equal(late, 0, `${late} events came out of order.`);
     if (contender.stores) await checkStored(creel, count);
-    return { rate: (1000 * count) / (endedAt - (await mock.beganAt)), memory, late };
+    const endedAt = handler.requests.at(-1).at;
+    return { rate: (1000 * count) / (endedAt - (await mock.beganAt)), memory, cpu, late };
   });
+}
+
+/** What a program does after its last request, such as indexing, counts towards its memory. */
+async function untilAtRest(pid) {
+  for (let before = -1; cpuSeconds(pid) - before > 0.02; await sleep(500)) before = cpuSeconds(pid);
 }
 
 function checkOffline() {

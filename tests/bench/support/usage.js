@@ -34,6 +34,11 @@ export async function shareOfCore(readCpuSeconds, seconds) {
   return (100 * (readCpuSeconds() - before)) / ((now() - startedAt) / 1000);
 }
 
+/** It rises by all that a child of this process has used, at the moment when that child ends. */
+export function cpuSecondsOfEndedChildren() {
+  return stat(process.pid).endedChildrenTicks / TICKS_A_SECOND;
+}
+
 export function secondsSinceLaunch(pid) {
   const uptime = Number.parseFloat(readFileSync("/proc/uptime", "utf8"));
   return uptime - stat(pid).startTicks / TICKS_A_SECOND;
@@ -61,6 +66,7 @@ function stat(pid) {
     parent: field(4),
     userTicks: field(14),
     systemTicks: field(15),
+    endedChildrenTicks: field(16) + field(17),
     startTicks: field(22),
   };
 }
