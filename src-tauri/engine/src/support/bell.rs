@@ -12,7 +12,7 @@ use std::{
 use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::Notify;
 
-use super::{lock, permissions};
+use super::{permissions, tasks::lock};
 
 /// A process rings at most this often. So after a ring, more may follow in silence for this long.
 pub(crate) const MIN_RING_INTERVAL: Duration = Duration::from_secs(1);

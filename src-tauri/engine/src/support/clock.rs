@@ -8,6 +8,8 @@ use crate::domain::Timestamp;
 
 /// How soon a wait notices that the computer has slept.
 const CHECK_INTERVAL: Duration = Duration::from_secs(2);
+const MIN_SHARED_WAIT: Duration = Duration::from_secs(4);
+const SHARED_STEP: Duration = Duration::from_millis(200);
 
 /// The engine's only source of time: every wait and every deadline goes through it.
 pub trait Clock: Any + Send + Sync {
@@ -18,6 +20,21 @@ pub trait Clock: Any + Send + Sync {
 impl dyn Clock {
     pub(crate) fn sleep_until(&self, deadline: Timestamp) -> BoxFuture<'static, ()> {
         self.sleep(deadline.since(self.now()))
+    }
+
+    /// As [`Self::sleep_until`], but a long wait may end a little later, at a moment that it shares
+    /// with others. Many idle endpoints then wake the computer once, and share their writes.
+    pub(crate) fn sleep_until_about(&self, deadline: Timestamp) -> BoxFuture<'static, ()> {
+        let wait = deadline.since(self.now());
+        if wait < MIN_SHARED_WAIT || !self.is_real() {
+            return self.sleep(wait);
+        }
+        self.sleep(wait + until_next_step(Instant::now() + wait, SHARED_STEP))
+    }
+
+    /// Whether this is the computer's own clock, and not one that a test moves.
+    pub(crate) fn is_real(&self) -> bool {
+        (self as &dyn Any).is::<SystemClock>()
     }
 
     /// The future's output, or `None` if `limit` passes first.
@@ -52,15 +69,15 @@ impl Clock for SystemClock {
                 if elapsed >= duration {
                     return;
                 }
-                tokio::time::sleep((duration - elapsed).min(until_next_check())).await;
+                let next_check = until_next_step(Instant::now(), CHECK_INTERVAL);
+                tokio::time::sleep((duration - elapsed).min(next_check)).await;
             }
         })
     }
 }
 
-/// All who compare the two clocks do so at the same moments, so that the process wakes only once.
-fn until_next_check() -> Duration {
-    static START: LazyLock<std::time::Instant> = LazyLock::new(std::time::Instant::now);
-    CHECK_INTERVAL
-        - Duration::from_nanos_u128(START.elapsed().as_nanos() % CHECK_INTERVAL.as_nanos())
+/// The steps are the same for all in this process, so that it wakes only once for each.
+fn until_next_step(from: Instant, step: Duration) -> Duration {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    step - Duration::from_nanos_u128(from.duration_since(*START).as_nanos() % step.as_nanos())
 }

@@ -1,14 +1,13 @@
 //! Notices what other processes write to the data folder.
 
 use std::{
-    any::Any,
     sync::{Arc, Weak},
     time::Duration,
 };
 
 use crate::{
     support::{
-        Clock, SystemClock,
+        Clock,
         bell::{Listener, MIN_RING_INTERVAL},
     },
     work::core::Core,
@@ -24,8 +23,8 @@ const MAX_REST: Duration = Duration::from_secs(4);
 /// Runs until the engine is dropped.
 pub(crate) async fn keep_noticing(core: Weak<Core>, clock: Arc<dyn Clock>) {
     check_until_quiet(&core, &clock).await;
-    // This comes second, because most commands have ended by then.
-    let bell = core.upgrade().and_then(|core| listen(&core));
+    // Most commands have ended by now. The bell rings in real time, which another clock may outrun.
+    let bell = core.upgrade().filter(|_| clock.is_real()).and_then(|core| listen(&core));
     while check_until_quiet(&core, &clock).await.is_some() {
         let Some(bell) = &bell else { continue };
         while has_news(&core).await == Some(false) {
@@ -35,8 +34,6 @@ pub(crate) async fn keep_noticing(core: Weak<Core>, clock: Arc<dyn Clock>) {
 }
 
 fn listen(core: &Core) -> Option<Listener> {
-    // The bell rings in real time, which another clock would run ahead of.
-    (&*core.clock as &dyn Any).downcast_ref::<SystemClock>()?;
     let listener = core.store.bell().listen();
     listener.inspect_err(|error| tracing::debug!("Creel cannot watch its folder: {error}")).ok()
 }

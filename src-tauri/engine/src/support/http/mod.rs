@@ -22,7 +22,7 @@ use reqwest::{
 use tokio::net::TcpStream;
 use url::{Origin, Url};
 
-use super::lock;
+use super::tasks::lock;
 use crate::domain::{Error, Headers, Result, excerpt, is_loopback, to_text};
 
 pub(crate) const USER_AGENT: &str = concat!("creel/", env!("CARGO_PKG_VERSION"));

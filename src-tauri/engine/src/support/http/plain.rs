@@ -20,7 +20,7 @@ use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 use super::{Failure, MAX_HEADERS, Stage};
-use crate::support::lock;
+use crate::support::tasks::lock;
 
 pub(crate) struct Connection(SendRequest<Full<Bytes>>);
 

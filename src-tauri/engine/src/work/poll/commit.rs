@@ -204,7 +204,7 @@ fn next_poll_at(
         }
         Some(delay) => pace::within_rate_limit(delay, used, limit),
     };
-    Ok(polls::free_at(tx, identity, limit, now)?.max(pace::end_of(delay, now)))
+    Ok(polls::free_at(tx, identity, limit, now)?.max(now + delay))
 }
 
 fn rewound(restored: u64) -> Notice {

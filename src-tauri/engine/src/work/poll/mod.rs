@@ -128,7 +128,7 @@ impl Poller {
         while let Some(due) = self.status.next_poll_at {
             tokio::select! {
                 biased;
-                () = self.core.clock.sleep_until(due) => {}
+                () = self.core.clock.sleep_until_about(due) => {}
                 Ok(()) = wakes.changed() => {
                     self.pace.forget_failures();
                     self.poll_soon().await;

@@ -2,14 +2,10 @@
 
 use std::time::Duration;
 
-use crate::{
-    domain::{RateLimit, Timestamp},
-    provider::LinkLimits,
-};
+use crate::{domain::RateLimit, provider::LinkLimits};
 
 const FIRST_BACKOFF: Duration = Duration::from_secs(1);
 const MAX_BACKOFF: Duration = Duration::from_secs(30);
-const MIN_ROUNDED_DELAY: Duration = Duration::from_secs(5);
 /// How long polling stays fast after a start, a request from the user or a new event.
 pub(super) const EAGER_POLLING_TIME: Duration = Duration::from_mins(2);
 
@@ -56,14 +52,6 @@ impl Pace {
 pub(super) fn within_rate_limit(delay: Duration, used: u32, limit: RateLimit) -> Duration {
     let half = limit.requests / 2;
     if used < half { delay } else { delay.max(limit.window / half) }
-}
-
-/// Returns when `delay` ends. A long one is rounded to a whole second of the clock, so that many
-/// endpoints wake the computer together and share their writes.
-pub(super) fn end_of(delay: Duration, now: Timestamp) -> Timestamp {
-    let exact = now + delay;
-    let rounded = Timestamp::from_seconds((exact + Duration::from_millis(500)).seconds());
-    rounded.filter(|_| delay >= MIN_ROUNDED_DELAY).unwrap_or(exact)
 }
 
 /// Spreads the remaining budget over its whole window, so that it never runs out. A shorter
