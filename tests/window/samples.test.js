@@ -1,5 +1,6 @@
 import { expect, onTestFinished } from "vitest";
 import { Handler } from "../support/handler.js";
+import { waitFor } from "../support/wait.js";
 import { DETAIL, ROWS, test } from "./support/fixtures.js";
 import { CTRL_ENTER, type } from "./support/keyboard.js";
 import { startTour } from "./support/tour.js";
@@ -20,9 +21,13 @@ test("a first-time user sends a story with their own values", async ({ app, cree
   await app.sees("Did you mean data.object.customer?", ".modal");
   await stop("sample with a mistake");
   await app.fill({ "Your values": "data.object.customer=cus_mine" });
-  await app
-    .find('//*[@class="modal"]//*[contains(@class, "code-value")][contains(., "ch_")]')
-    .click();
+  // The body is drawn again for each key that was typed, which can swallow a click.
+  const pickId = async () => {
+    const id = '//*[@class="modal"]//*[contains(@class, "code-value")][contains(., "ch_")]';
+    await app.find(id).click();
+    return (await app.field("Your values").getValue()).includes("data.object.id=");
+  };
+  await waitFor("a line for the charge's id", pickId);
   await type(app, "ch_mine");
   const [shownId] = (await app.sees('"id": "ch_mine"', BODY)).match(/evt_\w+/);
   await app.press(CTRL_ENTER);

@@ -84,6 +84,21 @@ test("g ends at the top even if the browser then reports the glide that it inter
   await waitFor("the newest row", async () => (await inView(app))[0] === 99);
 });
 
+test("a star is set by the press, because a row may show another event at the release", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  await creel.stock(endpoint, counting(3));
+  await app.open();
+  await app.sees("m2", ROWS);
+  const origin = await app.find(`${ROWS} .event-star`);
+  await app.browser.action("pointer").move({ origin }).down().perform(true);
+  await waitFor("the star", async () => (await creel.find("is:starred")).length > 0);
+  await app.browser.releaseActions();
+  expect(await creel.find("is:starred")).toEqual(["m2"]);
+});
+
 test("the delivery log holds still while a row is selected", async ({ app, creel, log }) => {
   const rows = (count, from) =>
     counting(count, from).map(({ event_type }) => ({

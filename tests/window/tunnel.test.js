@@ -119,6 +119,8 @@ test("a held request gets through by a secret, an exception or a scheme of the u
   await push(port, "/slack", slack());
   await push(port, "/acme", acme());
   await app.click("Events");
+  // Once a row is selected, the list takes no new ones.
+  await app.sees("acme.ping", ROWS);
 
   await app.openEvent("orders/create");
   await app.sees(/Raw and Hex show them.*"customer": "Ada"/, DETAIL);

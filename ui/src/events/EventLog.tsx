@@ -1,4 +1,5 @@
 import { Star } from "lucide-react";
+import type { MouseEvent } from "react";
 import { call } from "../backend/tauri";
 import type { Event, EventKey } from "../backend/types";
 import { useCommand } from "../commands/useCommand";
@@ -86,19 +87,24 @@ function Marks({ event, ticks }: { event: Event; ticks: Ticks }) {
         role="img"
         aria-label="Ticked"
         aria-hidden={!ticked}
-        onClick={({ shiftKey }) => perform(() => (shiftKey ? ticks.extend : ticks.toggle)(key))}
+        onMouseDown={onPress(({ shiftKey }) => (shiftKey ? ticks.extend : ticks.toggle)(key))}
       />
       <span
         className={starred ? "mark event-star starred" : "mark event-star"}
         role="img"
         aria-label="Starred"
         aria-hidden={!starred}
-        onClick={() => perform(() => call("star_events", { keys: [key], starred: !starred }))}
+        onMouseDown={onPress(() => call("star_events", { keys: [key], starred: !starred }))}
       >
         {STAR}
       </span>
     </>
   );
+}
+
+/** By the time of the release, a live list may show another event in the same row. */
+function onPress(action: (event: MouseEvent) => unknown) {
+  return (event: MouseEvent) => event.button === 0 && perform(() => action(event));
 }
 
 function Cells({ event, now }: { event: Event; now: number }) {

@@ -2,6 +2,8 @@
 import { type RefObject, useLayoutEffect, useRef } from "react";
 
 const FRAMES_AT_REST = 3;
+/** A turn of the wheel within this time after `g` still belongs to the glide before it. */
+const GLIDE_MS = 300;
 
 export interface Keyed {
   key: string;
@@ -92,6 +94,9 @@ export function scrollToTop(scroller: HTMLElement | null): void {
   for (const type of ["keydown", "pointerdown"]) {
     addEventListener(type, () => holding.abort(), { capture: true, signal: holding.signal });
   }
+  const began = performance.now();
+  const onWheel = ({ timeStamp }: WheelEvent) => timeStamp > began + GLIDE_MS && holding.abort();
+  addEventListener("wheel", onWheel, { passive: true, signal: holding.signal });
   let stillFrames = 0;
   const hold = () => {
     if (holding.signal.aborted) return;
