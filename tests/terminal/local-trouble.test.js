@@ -1,6 +1,7 @@
 // What a local endpoint answers, and tells the user, when things go wrong.
 import { once } from "node:events";
 import net from "node:net";
+import { sign } from "@octokit/webhooks-methods";
 import { expect, onTestFinished } from "vitest";
 import { limitFiles, startIgnoringFileLimit } from "../support/disk.js";
 import { test } from "../support/fixtures.js";
@@ -32,6 +33,21 @@ test("two bodies under one id are both kept, and a deleted id is not called stor
 
   await creel.json(["events", "delete", "id:same", "--yes"]);
   expect(await send("first")).toMatchObject({ status: 200, stored: false });
+});
+
+test("with too much held, a request is refused only until its secret is corrected", async ({
+  creel,
+}) => {
+  const url = await creel.addLocal({ CREEL_SIGNING_SECRET: "the wrong secret" });
+  const pretend = `import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as db: db.execute("UPDATE endpoints SET held_bytes = 1 << 31")`;
+  await creel.spawn("python3", ["-c", pretend, `${creel.dataDir}/creel.db`]).exited;
+  await creel.listen([]);
+  const headers = { "x-hub-signature-256": await sign("the right secret", "{}") };
+  expect(await post(url, "{}", headers)).toMatchObject({ status: 503, stored: false });
+
+  await creel.json(["endpoints", "edit", "inbox"], { CREEL_SIGNING_SECRET: "the right secret" });
+  expect(await post(url, "{}", headers)).toMatchObject({ status: 200, held: false });
 });
 
 test("a loop between two local endpoints is cut, and reported", async ({ creel }) => {

@@ -16,8 +16,8 @@ mod text;
 
 use std::process::ExitCode;
 
-// All long work runs on other threads. A second worker would only be woken for each request, to find
-// nothing to do.
+// The database and the parsing of large bodies have threads of their own. A second worker would be
+// woken for each request, only to find nothing to do.
 #[tokio::main(worker_threads = 1)]
 async fn main() -> ExitCode {
     creel_engine::raise_open_file_limit();

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::domain::{EventKey, Result};
 
-/// The work of indexing or searching an event is the size of its body, plus this.
+/// The work of indexing or searching an event is the size of its unpacked body, plus this.
 const WEIGHT_OF_AN_EVENT: u64 = 256;
 /// A search reads this much in about 150 ms.
 const MAX_UNINDEXED_WEIGHT: u64 = 16 << 20;
@@ -104,16 +104,16 @@ pub(crate) fn indexed_through(db: &Connection) -> Result<EventKey> {
 }
 
 /// Returns the weight of the events from `first` on, and that of all which are not indexed.
-fn add_weight(db: &Connection, first: EventKey) -> Result<(u64, u64)> {
+fn add_weight(tx: &Tx, first: EventKey) -> Result<(u64, u64)> {
     let sql = "SELECT coalesce(sum(size + ?), 0) FROM events WHERE key >= ?";
-    let added: u64 = db.value(sql, (WEIGHT_OF_AN_EVENT, first))?;
+    let added = tx.value::<u64>(sql, (WEIGHT_OF_AN_EVENT, first))? + tx.unpacked_growth.get();
     let sql =
         "UPDATE counters SET unindexed_weight = unindexed_weight + ? RETURNING unindexed_weight";
-    Ok((added, db.value(sql, [added])?))
+    Ok((added, tx.value(sql, [added])?))
 }
 
 /// Adds the words of the events after `after`, until that work weighs `budget`. Returns the last of
-/// them, and their weight.
+/// them, and their weight as they are stored. So the total stays too high until all are indexed.
 fn add_words(db: &Connection, after: EventKey, budget: u64) -> Result<(EventKey, u64)> {
     let mut select = db.prepare_cached(&format!(
         "SELECT key, size, {} FROM events JOIN contents ON event_key = key WHERE key > ? ORDER BY key",

@@ -1,13 +1,18 @@
-use std::sync::mpsc;
+use std::{io::Write, sync::mpsc};
 
+use flate2::{Compression, write::GzEncoder};
 use futures_util::future::join_all;
 use rusqlite::Row;
 use tempfile::TempDir;
 
 use super::{Durability, Indexer, Queries, Store, Topic, Tx, indexed_through, packing, word_index};
-use crate::domain::{
-    Error, EventKey, Result,
-    body::{Phrase, words},
+use crate::{
+    domain::{
+        Error, EventKey, Headers, Message, Origin, Result, Timestamp,
+        body::{Phrase, words},
+        signature::{Arrival, Verdict},
+    },
+    store::events::arrivals::{Home, Provenance, insert},
 };
 
 fn open() -> (Store, TempDir) {
@@ -84,6 +89,28 @@ async fn writes_leave_only_a_limited_weight_to_an_indexer() {
         indexed.push(store.read(indexed_through).await.unwrap().0);
     }
     assert_eq!(indexed, [0, 0, 0, 2, 2, 4]);
+}
+
+#[tokio::test]
+async fn a_compressed_body_weighs_what_it_unpacks_to() {
+    let (store, _folder) = open();
+    let _idle = Indexer::new(store.clone());
+    let mut packer = GzEncoder::new(Vec::new(), Compression::fast());
+    packer.write_all(&vec![b' '; 1 << 20]).unwrap();
+    let message = Message {
+        headers: Headers(vec![("content-encoding".into(), "gzip".into())]),
+        body: packer.finish().unwrap().into(),
+        ..Message::default()
+    };
+    let write = store.write(move |tx| {
+        let (origin, home) = (Origin::Imported, Home::Named("file"));
+        let from = Provenance { origin, home, original: None, is_history: false };
+        let arrival = Arrival { received_at: Timestamp(0), provider_time: None };
+        insert(tx, &from, &message, Verdict::UNSIGNED, arrival)
+    });
+    write.await.unwrap();
+    let weight = store.read(|db| db.value::<u64>("SELECT unindexed_weight FROM counters", []));
+    assert_eq!(weight.await.unwrap(), (1 << 20) + 256);
 }
 
 #[tokio::test]

@@ -163,7 +163,10 @@ impl Connections {
         (durability, first): (Durability, Change),
         callers: &mut Vec<Caller>,
     ) -> Result<()> {
-        let (tx, changes_before) = (Tx { db, touched: Cell::default() }, db.total_changes());
+        let (tx, changes_before) = (
+            Tx { db, touched: Cell::default(), unpacked_growth: Cell::default() },
+            db.total_changes(),
+        );
         first(&tx)?;
         while callers.len() < MAX_GROUP_WRITES
             && db.total_changes() - changes_before < MAX_GROUP_CHANGES
@@ -192,6 +195,8 @@ impl Connections {
 pub(crate) struct Tx<'a> {
     db: &'a Connection,
     touched: Cell<Revisions>,
+    /// By how many bytes the new bodies grow when they are unpacked, as a search has to do.
+    pub(in crate::store) unpacked_growth: Cell<u64>,
 }
 
 impl Tx<'_> {

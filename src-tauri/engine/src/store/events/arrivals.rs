@@ -87,6 +87,8 @@ pub(crate) fn insert(
                    WHERE id = ?";
         tx.run(sql, params![message.body.len(), endpoint])?;
     }
+    let growth = unpacked.bytes.len().saturating_sub(message.body.len());
+    tx.unpacked_growth.update(|so_far| so_far + growth as u64);
     tx.touch(Topic::Events);
     Ok(key)
 }

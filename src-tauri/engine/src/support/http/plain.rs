@@ -1,4 +1,4 @@
-//! A client for one origin without TLS, which is what nearly every handler is.
+//! A client for one origin on this computer without TLS, which is what nearly every handler is.
 //!
 //! For each request, a general client parses the URL again, looks up its pool, and prepares for
 //! redirects and retries. That takes longer than a quick handler needs to answer.
@@ -72,6 +72,7 @@ impl PlainClient {
 
     fn take_idle(&self) -> Option<Connection> {
         let (connections, now) = (&mut lock(&self.idle).connections, Instant::now());
+        connections.retain(|(it, _)| !it.0.is_closed());
         let ready = connections.iter().rposition(|(it, due)| it.0.is_ready() && now < *due)?;
         Some(connections.remove(ready).0)
     }

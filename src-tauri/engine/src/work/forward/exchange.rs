@@ -35,7 +35,7 @@ pub(super) struct Handler {
 
 enum Client {
     Plain(PlainClient),
-    Tls(reqwest::Client),
+    General(reqwest::Client),
 }
 
 impl Handler {
@@ -46,10 +46,10 @@ impl Handler {
         // handler that is not running.
         let connect_timeout = timeout.map_or(CONNECT, |timeout| CONNECT.min(timeout / 2));
         let client = match url.scheme() {
-            "http" => {
+            "http" if is_loopback(&url) => {
                 Client::Plain(PlainClient::new(url.clone(), connect_timeout, IDLE_CONNECTION))
             }
-            _ => Client::Tls(http::client_for(&url, |builder| {
+            _ => Client::General(http::client_for(&url, |builder| {
                 builder
                     .no_proxy()
                     .http1_only()
@@ -143,7 +143,7 @@ impl Handler {
                 }
                 Ok(())
             }
-            Client::Tls(client) => {
+            Client::General(client) => {
                 let response = client.request(method, url).headers(wire).body(body).send().await?;
                 read_reply(Response::<reqwest::Body>::from(response), reply_limit, exchange).await
             }

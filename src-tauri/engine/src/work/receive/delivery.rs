@@ -3,25 +3,18 @@
 use std::sync::Arc;
 
 use axum::{http::StatusCode, response::Response};
-use bytes::Bytes;
-use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::{
     Inbox,
-    answer::{Answer, Facts},
-    intake::{Judged, Taken},
+    answer::Answer,
+    intake::Taken,
+    judge::{Incoming, Judged},
     refusals::{Refusal, reject},
     request::size_limit,
 };
 use crate::{
-    domain::{
-        AnsweredBy, EndpointRow, Handshake, Headers, Message, Origin, Request, Result, Scheme,
-        Signature,
-        body::{Body, Unpacked},
-        event_type_of, is_certificate_check, only_reads,
-        signature::{self, Arrival, Keys, Verdict},
-    },
+    domain::{AnsweredBy, EndpointRow, Headers, Origin, Result, Signature},
     store::{
         Durability,
         events::{self, requests},
@@ -35,22 +28,13 @@ use crate::{
 
 const MAX_HELD_BYTES: u64 = 1 << 30;
 
-pub(super) struct Incoming {
-    pub(super) method: String,
-    pub(super) path: String,
-    pub(super) query: Option<String>,
-    pub(super) headers: Headers,
-    pub(super) body: Bytes,
-    pub(super) arrival: Arrival,
-}
-
 type Reply = oneshot::Sender<Result<Response, Refusal>>;
 
 impl Inbox {
     pub(super) async fn deliver(
         self: Arc<Self>,
         mut endpoint: Arc<EndpointRow>,
-        incoming: Incoming,
+        incoming: Arc<Incoming>,
         reply: Reply,
     ) {
         let (judged, pushed, passage) = match self.store(&mut endpoint, &incoming).await {
@@ -64,7 +48,7 @@ impl Inbox {
         match passage {
             Passage::Waits(why) => drop(reply.send(Ok(judged.facts.answer(pushed, why).response))),
             Passage::Live(ticket) => {
-                let webhook = webhook_of(&endpoint, &judged, incoming.headers);
+                let webhook = webhook_of(&endpoint, &judged, incoming.headers.clone());
                 self.send_live(&endpoint, *ticket, (webhook, &judged, pushed), reply).await;
             }
         }
@@ -74,21 +58,15 @@ impl Inbox {
     async fn store(
         &self,
         known: &mut Arc<EndpointRow>,
-        incoming: &Incoming,
+        incoming: &Arc<Incoming>,
     ) -> Result<(Arc<Judged>, Pushed, Passage), Refusal> {
-        let (core, id) = (&self.core, self.id);
         loop {
-            let judged = Arc::new(self.judge(known, incoming).await?);
-            // Anyone who can reach the tunnel can send events that are held, and retention never
-            // deletes those.
-            if judged.verdict.hold.is_some()
-                && core.store.read(move |db| events::held_bytes(db, id)).await? > MAX_HELD_BYTES
-            {
-                let why = "The event would be held, and 1 GB of events is already held.";
-                let next_step = "Release or delete the held events.";
-                return Err(reject(StatusCode::SERVICE_UNAVAILABLE, why, next_step));
-            }
-            match self.intake.take(judged.clone()).await? {
+            let judged = Arc::new(self.judge(known.clone(), incoming.clone()).await?);
+            let taken = match judged.verdict.hold.is_some() && self.holds_too_much().await? {
+                true => Taken::Edited(self.refuse_unless_edited(known).await?.into()),
+                false => self.intake.take(judged.clone()).await?,
+            };
+            match taken {
                 Taken::Stored(pushed, passage) => return Ok((judged, pushed, passage)),
                 Taken::Edited(edited) => *known = self.remember(*edited),
             }
@@ -96,63 +74,21 @@ impl Inbox {
         }
     }
 
-    async fn judge(&self, endpoint: &EndpointRow, incoming: &Incoming) -> Result<Judged> {
-        let Incoming { method, path, query, headers, body, arrival } = incoming;
-        let verifier = self.verifier(endpoint).await?;
-        let local = verifier.local.clone().unwrap_or_default();
-        let mut stored_headers = headers.clone();
-        let token = self.core.vault.take_token(&mut stored_headers).await?;
-        let mut request = Request {
-            method: Some(method.clone()),
-            path: Some(path.clone()),
-            query: query.clone(),
-            public_url: Some(local.reception.url_of(path, query.as_deref(), headers)),
-            is_guarded: local.is_public(),
-            was_let_through: false,
-            token,
-        };
+    /// Anyone who can reach the tunnel can send events that are held, and retention never deletes
+    /// those.
+    async fn holds_too_much(&self) -> Result<bool> {
+        let id = self.id;
+        Ok(self.core.store.read(move |db| events::held_bytes(db, id)).await? > MAX_HELD_BYTES)
+    }
 
-        let unpacked = Unpacked::of_request(body, headers);
-        let (inside, only_reads) = (unpacked.body(), only_reads(method));
-        let is_certificate_check = local.is_public() && is_certificate_check(headers, &inside);
-        let recognised = verifier.recognise(headers);
-        let scheme = recognised.unwrap_or_default();
-        request.respell_url(&verifier.keys, scheme, headers, body);
-        let verdict = match only_reads || is_certificate_check {
-            true => Verdict::UNSIGNED,
-            false => verifier.judge(scheme, (headers, Some(path)), request.covered(body), *arrival),
-        };
-        if verifier.has_let_through(verdict) {
-            request.let_through();
+    /// The request may pass with a secret that is newer than `known`.
+    async fn refuse_unless_edited(&self, known: &EndpointRow) -> Result<EndpointRow, Refusal> {
+        let current = self.core.endpoint(self.id).await?;
+        if current.revision != known.revision {
+            return Ok(current);
         }
-        let id = recognised.filter(|_| !only_reads).and_then(|scheme| {
-            scheme.id(headers).map(Into::into).or_else(|| scheme.id_in_body(&inside))
-        });
-        let handshake = match is_certificate_check {
-            true => Some(Value::from("")),
-            false if local.is_public() => handshake(&verifier.keys, recognised, &inside, verdict),
-            false => None,
-        };
-        let message = Message {
-            // With no id of its own, each request is an event of its own.
-            id: Some(id.unwrap_or_else(signature::make_id)),
-            event_type: event_type_of(headers, &inside),
-            scheme,
-            content_type: headers.get("content-type").map(Into::into),
-            headers: stored_headers,
-            body: body.clone(),
-            request,
-            ..Message::default()
-        };
-        let facts = Facts {
-            reply: local.reception.reply,
-            has_failed: verdict.hold.is_some(),
-            only_reads,
-            handshake,
-        };
-        let is_history = is_certificate_check || loops::is_looping(endpoint, headers);
-        let (arrival, revision) = (*arrival, endpoint.revision);
-        Ok(Judged { message, arrival, revision, verdict, verifier, facts, is_history })
+        let why = "The event would be held, and 1 GB of events is already held.";
+        Err(reject(StatusCode::SERVICE_UNAVAILABLE, why, "Release or delete the held events."))
     }
 
     /// The attempt is recorded before the sender is answered, so that its repeat is judged by it.
@@ -188,20 +124,6 @@ impl Inbox {
             result = record().await;
         }
     }
-}
-
-/// An unsigned request may be Slack's too, as when a user tries the challenge by hand.
-fn handshake(
-    keys: &Keys,
-    recognised: Option<Scheme>,
-    body: &Body,
-    verdict: Verdict,
-) -> Option<Value> {
-    let Some(scheme) = recognised else {
-        return Handshake::EchoChallenge.answer(body, None);
-    };
-    let secret = keys.secret_for(scheme).filter(|_| verdict.signature == Signature::Valid);
-    scheme.rules().handshake?.answer(body, secret)
 }
 
 /// A repeat is sent with its own headers, whose signature is newer than the stored one.

@@ -8,12 +8,9 @@ use std::{
 
 use tokio::sync::oneshot;
 
-use super::answer::{Answer, Facts};
+use super::{answer::Answer, judge::Judged};
 use crate::{
-    domain::{
-        EndpointId, EndpointRow, Error, Message, ReplyWith, Result, RouteId, Sample,
-        signature::{Arrival, Verdict, Verifier},
-    },
+    domain::{EndpointId, EndpointRow, Error, ReplyWith, Result, RouteId, Sample},
     store::{
         Topic, Tx,
         endpoints::{self, samples},
@@ -32,19 +29,6 @@ const MAX_BATCH: usize = 64;
 const MAX_BATCH_WHILE_QUEUING: usize = 15;
 /// A batch that has this many bytes takes no more requests, so that its write stays short.
 const MAX_BATCH_BYTES: usize = 1 << 20;
-
-/// A request as it is stored, and what Creel has found out about it.
-pub(super) struct Judged {
-    pub(super) message: Message,
-    pub(super) arrival: Arrival,
-    pub(super) verdict: Verdict,
-    pub(super) verifier: Arc<Verifier>,
-    /// Of the endpoint, as it was when the request was judged.
-    pub(super) revision: i64,
-    pub(super) facts: Facts,
-    /// It is stored, but not forwarded.
-    pub(super) is_history: bool,
-}
 
 pub(super) enum Taken {
     Stored(Pushed, Passage),

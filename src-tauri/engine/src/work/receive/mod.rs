@@ -4,6 +4,7 @@ mod answer;
 mod connections;
 mod delivery;
 mod intake;
+mod judge;
 mod refusals;
 mod request;
 mod room;
@@ -56,7 +57,7 @@ struct Inbox {
     room: Room,
     refusals: Refusals,
     /// The endpoint as it was last read. Each request's write checks that it is still current, and
-    /// so does each refusal.
+    /// so does each refusal that an edit could lift.
     endpoint: Mutex<Arc<EndpointRow>>,
     /// With the revision of the endpoint that it was loaded for.
     verifier: Mutex<Option<(i64, Arc<Verifier>)>>,

@@ -15,7 +15,7 @@ use tokio::sync::oneshot;
 
 use super::{
     Inbox,
-    delivery::Incoming,
+    judge::Incoming,
     refusals::{Refusal, reject},
     room::Share,
 };
@@ -77,7 +77,7 @@ impl Inbox {
         };
 
         let (answer, answered) = oneshot::channel();
-        let delivery = self.clone().deliver(endpoint, incoming, answer);
+        let delivery = self.clone().deliver(endpoint, incoming.into(), answer);
         self.deliveries.spawn(async move {
             delivery.await;
             drop(share);
