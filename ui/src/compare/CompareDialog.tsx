@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import { call } from "../backend/tauri";
 import type { CreelError, EventDetail, EventKey } from "../backend/types";
 import { pairColours } from "../body/highlight";
@@ -15,7 +15,7 @@ import { ViewSwitch } from "../components/ViewSwitch";
 import { moment } from "../format/time";
 import { eventTitle, forwardLook } from "../looks/events";
 import { DiffView } from "./DiffView";
-import type { Side } from "./merge";
+import { type Side, warmUp } from "./merge";
 import { usePages } from "./usePages";
 import "./compare.css";
 
@@ -99,6 +99,11 @@ function Differences({ pair, part, close }: DifferencesProps) {
   const right = useMemo(() => SIDES[part](other), [part, other]);
   const name = [one.event.key, other.event.key, part];
   const { data: pages, error } = usePages(name, left.text, right.text);
+  useEffect(() => {
+    if (pages) return;
+    const timer = setTimeout(warmUp, 0, left);
+    return () => clearTimeout(timer);
+  }, [pages, left]);
   if (!pages) return <Waiting words="Comparing…" error={error} close={close} />;
   return (
     <DiffView

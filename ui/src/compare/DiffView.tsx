@@ -33,18 +33,21 @@ export function DiffView({ left, right, pages, alike, showsAll, onShowAll, child
   const total = differencesIn(pages);
   const isAlike = total === 0;
 
-  // Making the editors and laying them out are both slow, so input gets a turn between the two.
+  // Making the editors and laying them out are both slow, so input gets a turn before each.
   useEffect(() => {
     if (!page) return;
-    const merge = createMerge(left, right, page, showsAll || isAlike);
-    let isHandedOver = false;
-    const timer = setTimeout(() => {
-      isHandedOver = true;
-      setShown({ merge, page });
+    let unshown: MergeView | undefined;
+    let timer = setTimeout(() => {
+      const merge = createMerge(left, right, page, showsAll || isAlike);
+      unshown = merge;
+      timer = setTimeout(() => {
+        unshown = undefined;
+        setShown({ merge, page });
+      });
     });
     return () => {
       clearTimeout(timer);
-      if (!isHandedOver) merge.destroy();
+      unshown?.destroy();
     };
   }, [left, right, page, showsAll, isAlike]);
 

@@ -28,6 +28,22 @@ export function createMerge(left: Side, right: Side, page: Page, showsAll: boole
   return merge;
 }
 
+/** The first editors take twice as long to make as later ones. Call this while there is time. */
+export function warmUp({ colours }: Side): void {
+  const [left, right] = [
+    { text: "1", colours },
+    { text: "2", colours },
+  ];
+  const excerpt = { from: 0, to: 1, firstLine: 1 };
+  const changes = [new Change(0, 1, 0, 1)];
+  createMerge(
+    left,
+    right,
+    { left: excerpt, right: excerpt, changes, differences: 1 },
+    false,
+  ).destroy();
+}
+
 /** Selects the page's difference with that index, and scrolls to it. */
 export function goToDifference({ a, b, chunks }: MergeView, index: number): void {
   const chunk = chunks[index];
