@@ -8,7 +8,7 @@ use std::{
 
 use creel_engine::{
     Credentials, Engine, EventFilter, KeyStore, Options, ProviderKind, RouteId, RouteSettings, Run,
-    RunPlan, Secret,
+    RunPlan, Secret, Seek,
 };
 
 use crate::{Result, server::Server};
@@ -58,7 +58,7 @@ impl Inbox {
         for endpoint in self.engine.endpoints().await? {
             self.engine.poll_now(endpoint.id).await?;
         }
-        while self.engine.count_events(EventFilter::default()).await? != total {
+        while !self.has_stored(total).await? {
             // Hints come at most ten times a second, which is too coarse for the last pages.
             match began.elapsed() < Duration::from_secs(5) {
                 true => tokio::time::sleep(Duration::from_millis(1)).await,
@@ -66,6 +66,12 @@ impl Inbox {
             }
         }
         Ok(began.elapsed())
+    }
+
+    /// A count would read every event that is not indexed yet, and so slow down what is timed.
+    async fn has_stored(&self, total: u64) -> Result<bool> {
+        let newest = self.engine.events(EventFilter::default(), Seek::Newest, 1).await?;
+        Ok(newest.first().is_some_and(|event| event.key.to_string() == format!("cr_{total}")))
     }
 
     pub(crate) async fn forward_all(&self) -> Result<()> {
