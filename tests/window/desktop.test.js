@@ -17,8 +17,10 @@ test("with a tray, Creel works on without its window, and can always be reached"
   await connect(creel, endpoint, handler);
   let tray = await Tray.start(creel);
   const app = desktop.launch();
-  const isClosed = async () => !(await desktop.find(app)) && !(await desktop.hasWebProcess(app));
-  const closed = () => app.until("the window and its web process to go", isClosed);
+  async function closed() {
+    await app.until("the window to go", async () => !(await desktop.find(app)));
+    await app.until("its web process to go", async () => !(await desktop.hasWebProcess(app)));
+  }
   await tray.shows("Live");
   const icons = new Set([await tray.icon()]);
   await app.until("a web process", () => desktop.hasWebProcess(app));
