@@ -71,7 +71,8 @@ pub(super) struct Connections {
     reader_slots: [Arc<Semaphore>; 3],
     pub(super) news: Arc<News>,
     pub(super) bell: Bell,
-    /// The writer's [`data_version`] when the revisions were last read.
+    /// SQLite's `data_version` when the revisions were last read. It changes when another connection
+    /// has written.
     noticed_version: Mutex<Option<i64>>,
     pub(super) damage: damage::Damage,
 }
@@ -161,10 +162,8 @@ impl Store {
             // The first checkpoint copies while other processes keep writing. The second blocks
             // them while it waits for readers, so it waits only briefly.
             writer.value::<bool>("PRAGMA wal_checkpoint(PASSIVE)", [])?;
-            writer.busy_timeout(Duration::from_millis(25))?;
-            let result = writer.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
-            writer.busy_handler(Some(wait_for_other_writer))?;
-            result.map(drop)
+            ask_within(writer, Duration::from_millis(25), "PRAGMA wal_checkpoint(TRUNCATE)")
+                .map(drop)
         })
         .await?
     }
@@ -195,7 +194,9 @@ impl Store {
     /// they may have written anything.
     pub(crate) async fn notice_other_processes(&self) -> Result<bool> {
         // Waking another thread would cost more than this question does.
-        let version = data_version(&mut self.0.writer.lock().await.db);
+        let version =
+            ask_within(&mut self.0.writer.lock().await.db, Duration::ZERO, "PRAGMA data_version")
+                .ok();
         let has_changed = version.is_none() || version != *lock(&self.0.noticed_version);
         if has_changed {
             self.0.news.announce(self.read(Revisions::read).await?);
@@ -225,12 +226,12 @@ pub(crate) fn connect(path: &Path, answers: &Answers) -> Result<Connection> {
     Ok(connection)
 }
 
-/// A number that changes when another connection has written. It gives `None` rather than wait.
-fn data_version(writer: &mut Connection) -> Option<i64> {
-    writer.busy_timeout(Duration::ZERO).ok()?;
-    let version = writer.value("PRAGMA data_version", []);
-    writer.busy_handler(Some(wait_for_other_writer)).ok()?;
-    version.ok()
+/// Runs a pragma that waits only `patience` for other connections, and returns its first number.
+fn ask_within(writer: &mut Connection, patience: Duration, pragma: &str) -> Result<i64> {
+    writer.busy_timeout(patience)?;
+    let answer = writer.value(pragma, []);
+    writer.busy_handler(Some(wait_for_other_writer))?;
+    answer
 }
 
 /// Returns whether to try again. It runs on a blocking thread, inside SQLite.
