@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, env, fmt::Display, fs};
 
 use creel_engine::{
-    ACKNOWLEDGEMENT_WARNING, Caveat, Change, Error, HIDDEN, HOOKBASE_API, ImportForm, ProviderKind,
-    Reception, RouteSettings, Settings,
+    ACKNOWLEDGEMENT_WARNING, Caveat, Change, Error, HIDDEN, HOOKBASE_API, ImportForm, MailboxFacts,
+    ProviderKind, Reception, RouteSettings, Settings,
 };
 use serde::Serialize;
 use ts_rs::{Config, TS, TypeVisitor};
@@ -28,6 +28,7 @@ fn the_windows_types_are_up_to_date() {
     bindings.table("CAVEATS", Caveat::ALL, |caveat| caveat.explanation().to_owned());
     bindings.table("IMPORT_FORMS", ImportForm::ALL, |form| form.description().to_owned());
     bindings.constant("BIND_WARNING", "string", Reception::BIND_WARNING);
+    bindings.constant("MAILBOX_LIMITS", "string", MailboxFacts::LIMITS);
     bindings.constant("HIDDEN", "string", HIDDEN);
     bindings.constant("HOOKBASE_API", "string", HOOKBASE_API);
     bindings.constant("DEFAULT_ROUTE", "RouteSettings", RouteSettings::new(""));

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use creel_engine::{
     Account, AccountContents, AccountId, Attention, Backlog, BuiltInSample, CheckReport, Checkup,
-    Clicked, Completion, Composed, Composition, ConnectionReport, Created, Credentials,
+    Choice, Clicked, Completion, Composed, Composition, ConnectionReport, Created, Credentials,
     DeadLetterJob, DeadLetterList, DeadLetterReport, Deletion, Delivery, DeliveryDetail,
     DeliveryFilter, DeliveryKey, DeliverySummary, Destination, Endpoint, EndpointEdit, EndpointId,
     Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward, ForwardId, FoundSecret,
@@ -72,6 +72,10 @@ commands! {
     list_hooks(provider: ProviderKind, place: String, token: Secret) -> Vec<Hook> {
         app.engine.list_hooks(provider, &place, token).await
     }
+    list_choices(credentials: Credentials) -> Vec<Choice> {
+        app.engine.list_choices(credentials).await
+    }
+    list_endpoint_choices(id: EndpointId) -> Vec<Choice> { app.engine.list_endpoint_choices(id).await }
     add_endpoint(name: String, credentials: Credentials) -> Endpoint {
         app.engine.add_endpoint(&name, credentials).await
     }
@@ -83,6 +87,12 @@ commands! {
     ) -> Endpoint {
         app.engine.add_local_endpoint(&name, credentials, settings, route).await
     }
+    add_new_mailbox(
+        name: String, credentials: Credentials, settings: LocalEdit, route: Option<RouteDraft>
+    ) -> Endpoint {
+        app.engine.add_new_mailbox(&name, credentials, settings, route).await
+    }
+    public_url(id: EndpointId) -> String { Ok(app.engine.public_url(id).await?.expose().to_owned()) }
     edit_local_endpoint(id: EndpointId, edit: LocalEdit) -> Rejudged {
         app.engine.edit_local_endpoint(id, edit).await
     }

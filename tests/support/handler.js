@@ -93,6 +93,10 @@ const VERIFIERS = {
     const { webhooks } = (await import("stripe")).default;
     return passes(() => webhooks.constructEvent(body, headers["stripe-signature"], secret));
   },
+  async "stripe-thin"(secret, { body, headers }) {
+    const client = new (await import("stripe")).default("sk_test_unused");
+    return passes(() => client.parseEventNotification(body, headers["stripe-signature"], secret));
+  },
   async github(secret, { body, headers }) {
     const { verify } = await import("@octokit/webhooks-methods");
     return verify(secret, body.toString(), headers["x-hub-signature-256"]).catch(() => false);

@@ -17,16 +17,19 @@ export class Sandbox {
     return new Sandbox(process, printed, await Log.at(log.url), await vendorsAt(log.url));
   }
 
-  constructor(process, printed, log, { svix, stripe, github }) {
+  constructor(process, printed, log, vendors) {
     this.process = process;
     this.origin = new URL(printed.url).origin;
     /** The endpoint that it starts with. */
     this.endpoint = new Endpoint(this.origin, { ...printed, id: idIn(printed.url) });
     this.account = new Account(this.origin, printed);
     this.log = log;
-    this.svix = svix;
-    this.stripe = stripe;
-    this.github = github;
+    Object.assign(this, vendors);
+  }
+
+  /** Its `token` is the app's private key, which takes a moment to make. */
+  githubApp() {
+    return openVendor(this.origin, GitHubApp, "github-app");
   }
 
   async addEndpoint() {
@@ -231,20 +234,23 @@ export class Log {
   }
 }
 
-/** `{ svix, stripe, github }` of the sandbox at `origin`, whichever program serves it. */
+/** The feeds and the mailboxes of the sandbox at `origin`, whichever program serves it. */
 export async function vendorsAt(origin) {
-  const open = async (Vendor, name) => {
-    const switches = `${origin}/sandbox/${name}`;
-    return new Vendor(switches, await call("GET", switches));
-  };
   return {
-    svix: await open(Svix, "svix"),
-    stripe: await open(Stripe, "stripe"),
-    github: await open(GitHub, "github"),
+    svix: await openVendor(origin, Svix, "svix"),
+    stripe: await openVendor(origin, Stripe, "stripe"),
+    github: await openVendor(origin, GitHub, "github"),
+    svixPlay: await openVendor(origin, Mailbox, "svix-play"),
+    hookdeck: await openVendor(origin, Mailbox, "hookdeck"),
   };
 }
 
-/** The switches that Svix, Stripe and GitHub share. */
+async function openVendor(origin, Vendor, name) {
+  const switches = `${origin}/sandbox/${name}`;
+  return new Vendor(switches, await call("GET", switches));
+}
+
+/** The switches that the feeds and the mailboxes share. */
 class Feed {
   constructor(switches, { token, signing_secret }) {
     this.switches = switches;
@@ -333,6 +339,47 @@ class Stripe extends Feed {
     super(switches, fields);
     /** The API's base. */
     this.url = fields.url;
+    /** These can only publish and purge. */
+    const list = (id) => Object.assign(new Feed(`${switches}/${id}`, fields), { id });
+    this.accounts = fields.accounts.map(list);
+    this.thin = list("thin");
+  }
+
+  /** For the events that are published from now on. */
+  setApiVersion(api_version) {
+    return call("PATCH", `${this.switches}/account`, { api_version });
+  }
+}
+
+class GitHubApp extends Feed {
+  constructor(switches, fields) {
+    super(switches, fields);
+    this.url = fields.url;
+    this.appId = fields.app_id;
+  }
+
+  async rotateToken() {
+    await super.rotateToken();
+    ({ token: this.token } = await this.inspect());
+    return this.token;
+  }
+}
+
+class Mailbox extends Feed {
+  constructor(switches, fields) {
+    super(switches, fields);
+    this.url = fields.url;
+    this.publicUrl = fields.public_url;
+    /** Only at Hookdeck. */
+    this.source = fields.source;
+  }
+
+  /** Takes `{ method?, path?, query?, headers?, body, at? }`, or many, as if they were sent to it. */
+  receive(requests) {
+    const letters = [requests].flat().map(({ body = "", ...rest }) => {
+      return { body_base64: Buffer.from(body).toString("base64"), ...rest };
+    });
+    return call("POST", `${this.switches}/requests`, letters);
   }
 }
 

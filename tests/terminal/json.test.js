@@ -54,6 +54,10 @@ test("endpoints list, where unknown is null", async ({ creel, endpoint }) => {
       dead_letters: 0,
       log: null,
       local: null,
+      mailbox: null,
+      app_id: null,
+      accounts: [],
+      thin_events: false,
       problem: null,
       warnings: [],
     },
@@ -92,6 +96,7 @@ test("routes list", async ({ creel }) => {
       allow_remote: false,
       keep_path: false,
       signed_url: null,
+      streams: ["own"],
       has_own_secret: false,
       problem: null,
       warnings: [],
@@ -122,6 +127,7 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
     path: null,
     query: null,
     unverified: false,
+    stream: "own",
   };
   const attempt = {
     target: handler.url,
@@ -168,6 +174,7 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
       public_url: null,
       sender_answer: null,
       caveat: null,
+      api_version: null,
       forwards: [
         { ...forward, sent_as: null, advice: null, not_signed: null, attempts: [exchange] },
       ],

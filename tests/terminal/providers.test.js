@@ -10,9 +10,9 @@ const MOST_REPEATS_A_KILL = 20;
 const payloads = (messages) =>
   messages.map(({ event_type, body }) => ({ event_type, payload: body }));
 
-function feed(provider, vendor, url) {
-  const publish = (messages) => vendor.publish(payloads(messages));
-  return { ...vendor, provider, scheme: provider, url, publish };
+function feed(provider, vendor, url, { list = vendor, ...rest } = {}) {
+  const publish = (messages) => list.publish(payloads(messages));
+  return { ...vendor, provider, scheme: provider, url, publish, ...rest };
 }
 
 /** Each with the number of a request that comes when some of 600 events are stored, but not all. */
@@ -40,16 +40,55 @@ const PULLED = [
   ["svix with leases", 3, ({ svix }) => feed("svix", svix, svix.leaseUrl)],
   ["stripe", 8, ({ stripe }) => feed("stripe", stripe, stripe.url)],
   ["github", 40, ({ github }) => feed("github", github, github.hookUrl)],
+  [
+    "stripe with a connected account",
+    11,
+    ({ stripe }) => {
+      const [list] = stripe.accounts;
+      const flags = ["--accounts", list.id];
+      return feed("stripe", stripe, stripe.url, { list, flags, stream: "connect" });
+    },
+  ],
+  [
+    "stripe with thin events",
+    11,
+    ({ stripe }) => {
+      const thin = { list: stripe.thin, flags: ["--thin-events"], stream: "thin" };
+      return feed("stripe", stripe, stripe.url, { ...thin, scheme: "stripe-thin" });
+    },
+  ],
+  [
+    "github-app",
+    40,
+    async (sandbox) => {
+      const app = await sandbox.githubApp();
+      return feed("github-app", app, app.url, { scheme: "github", flags: ["--app-id", app.appId] });
+    },
+  ],
+  [
+    "svix-play",
+    3,
+    ({ svixPlay }) => feed("svix-play", svixPlay, svixPlay.url, { scheme: "standard" }),
+  ],
+  [
+    "hookdeck",
+    40,
+    ({ hookdeck }) => {
+      const flags = ["--source", hookdeck.source];
+      return feed("hookdeck", hookdeck, hookdeck.url, { scheme: "standard", flags });
+    },
+  ],
 ];
 
 test.for(PULLED)(
   `%s: ${EVENTS} events and a SIGKILL, each stored once and handled in order`,
   async ([, midway, open], { creel, sandbox, startHandler }) => {
-    const source = open(sandbox);
+    const { flags = [], stream = "own", ...source } = await open(sandbox);
     const handler = await startHandler({ secret: source.signingSecret, scheme: source.scheme });
     const relay = await Relay.before(sandbox.origin);
     const url = source.url.replace(sandbox.origin, relay.origin);
-    await creel.json(["endpoints", "add", "shop", "--provider", source.provider, "--url", url], {
+    const add = ["endpoints", "add", "shop", "--provider", source.provider, "--url", url];
+    await creel.json([...add, ...flags], {
       CREEL_TOKEN: source.token,
       CREEL_SIGNING_SECRET: source.signingSecret,
     });
@@ -58,7 +97,8 @@ test.for(PULLED)(
       ids.push(...(await source.publish(numbered(count, { from: ids.length }))));
     };
     const stored = async () => idsOf(await creel.json(["events", "list", "--limit", "0"]));
-    const listen = () => creel.start(["listen", "--interval", "200ms", "-f", handler.url]);
+    const listen = () =>
+      creel.start(["listen", "--interval", "200ms", "-f", handler.url, "--stream", stream]);
 
     await publish(600);
     const first = listen();

@@ -1,5 +1,6 @@
 // The vendors' own SDKs read the sandbox, so that Creel is not tested against a private dialect.
 
+import { createAppAuth } from "@octokit/auth-app";
 import { Octokit } from "@octokit/rest";
 import { sign } from "@octokit/webhooks-methods";
 import Stripe from "stripe";
@@ -174,4 +175,46 @@ test("the sample handler checks what each vendor's library signs", async ({ sand
     expect(await status("whsec_b3RoZXIgc2VjcmV0", ago(0), payload), vendor).toBe(401);
     expect(await status(secret, ago(1), payload), vendor).toBe(vendor === "github" ? 200 : 401);
   }
+});
+
+test("stripe lists connected accounts, their events, and thin events", async ({ sandbox }) => {
+  const { token, accounts, thin } = sandbox.stripe;
+  const { hostname: host, port } = new URL(sandbox.origin);
+  const stripe = new Stripe(token, { host, port, protocol: "http" });
+  const all = (list) => list.autoPagingToArray({ limit: 1000 });
+
+  expect(idsOf(await all(stripe.accounts.list({ limit: 100 })))).toEqual(idsOf(accounts));
+  const [id] = await accounts[1].publish(orders(1));
+  const as = (stripeAccount) => all(stripe.events.list({}, { stripeAccount }));
+  expect(await as(accounts[1].id)).toMatchObject([{ id, account: accounts[1].id }]);
+  expect([await as(accounts[0].id), await as(undefined)]).toEqual([[], []]);
+  await expect(as("acct_unknown")).rejects.toMatchObject({ type: "StripePermissionError" });
+
+  const old = await thin.publish(orders(3, ago(2)));
+  const recent = await thin.publish(orders(120));
+  const listed = async (query) => idsOf(await all(stripe.v2.core.events.list(query)));
+  expect(await listed({ limit: 50 })).toEqual([...old, ...recent].reverse());
+  expect(await listed({ created: { gte: ago(1).toISOString() } })).toEqual(recent.toReversed());
+});
+
+test("octokit's app auth reads an app's deliveries", async ({ sandbox }) => {
+  const app = await sandbox.githubApp();
+  const guids = await app.publish(orders(120));
+  const as = (appId, privateKey) => {
+    const log = { debug() {}, info() {}, warn() {}, error() {} };
+    const auth = { appId, privateKey };
+    return new Octokit({ authStrategy: createAppAuth, auth, baseUrl: app.url, log });
+  };
+
+  const octokit = as(app.appId, app.token);
+  const rows = await octokit.paginate(octokit.rest.apps.listWebhookDeliveries, { per_page: 100 });
+  expect(rows.map((row) => row.guid)).toEqual(guids.toReversed());
+  const { data } = await octokit.rest.apps.getWebhookDelivery({ delivery_id: rows[0].id });
+  expect(data).toMatchObject({ guid: guids.at(-1), request: { payload: { n: 119 } } });
+
+  const refused = (client) =>
+    expect(client.rest.apps.listWebhookDeliveries()).rejects.toMatchObject({ status: 401 });
+  await refused(as(7, app.token));
+  await app.rotateToken();
+  await refused(octokit);
 });

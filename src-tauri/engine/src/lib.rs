@@ -33,8 +33,8 @@ pub use domain::{
 #[cfg(feature = "fuzzing")]
 pub use properties::property;
 pub use provider::{
-    ACKNOWLEDGEMENT_WARNING, Credentials, Descriptor, OptionName, Pasted, ProviderKind, TokenField,
-    UrlField, WhenEmpty, read_paste,
+    ACKNOWLEDGEMENT_WARNING, Credentials, Descriptor, MailboxFacts, OptionName, Pasted,
+    ProviderKind, TokenField, UrlField, WhenEmpty, read_paste,
 };
 pub use support::{Clock, Shell, SystemClock, logging::start_logging, raise_open_file_limit};
 pub use work::{

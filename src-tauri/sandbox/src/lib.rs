@@ -15,6 +15,7 @@ mod feed;
 mod github;
 mod handler;
 mod hookbase;
+mod mailbox;
 mod push;
 mod rate_limit;
 mod refusal;
@@ -35,9 +36,14 @@ pub use desk::LogRequest;
 pub use error::{Error, PushError};
 pub use fault::Fault;
 pub use feed::{Feed, Published};
-pub use github::{GitHub, GitHubApi};
+pub use github::{GitHub, GitHubApi, GitHubApp, GitHubAppApi};
 pub use hookbase::{ApiCall, Endpoint, Flaw, Message, Poll, Signing};
+pub use mailbox::{
+    Letter, MailboxApi,
+    hookdeck::{Hookdeck, HookdeckApi},
+    svix_play::{SvixPlay, SvixPlayApi},
+};
 pub use push::Pusher;
 pub use sandbox::{Options, Sandbox};
-pub use stripe::{Stripe, StripeApi};
+pub use stripe::{Stripe, StripeApi, StripeList, StripeListApi};
 pub use svix::{Svix, SvixApi};

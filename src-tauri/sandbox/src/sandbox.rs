@@ -3,7 +3,8 @@ use std::{path::PathBuf, sync::Arc, time::Duration};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    ApiCall, Clock, DeliveryLog, Endpoint, Error, Fault, GitHub, Pusher, Stripe, Svix, SystemClock,
+    ApiCall, Clock, DeliveryLog, Endpoint, Error, Fault, GitHub, GitHubApp, Hookdeck, Pusher,
+    Stripe, StripeList, Svix, SvixPlay, SystemClock,
     context::Context,
     control, delivery_log,
     error::or_panic,
@@ -174,6 +175,27 @@ impl Sandbox {
 
     pub fn github(&self) -> GitHub {
         self.vendors.github.clone()
+    }
+
+    /// The connected accounts of [`Self::stripe`], with their ids.
+    pub fn stripe_accounts(&self) -> Vec<(&'static str, StripeList)> {
+        self.vendors.stripe_accounts.clone()
+    }
+
+    pub fn stripe_thin_events(&self) -> StripeList {
+        self.vendors.stripe_thin.clone()
+    }
+
+    pub fn github_app(&self) -> GitHubApp {
+        self.vendors.github_app.clone()
+    }
+
+    pub fn svix_play(&self) -> SvixPlay {
+        self.vendors.svix_play.clone()
+    }
+
+    pub fn hookdeck(&self) -> Hookdeck {
+        self.vendors.hookdeck.clone()
     }
 
     /// The vendors that push. The sample handler takes each one's path below its own.

@@ -21,6 +21,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/003_delivery_log.sql")),
     M::up(include_str!("../migrations/004_feeds.sql")),
     M::up(include_str!("../migrations/005_vendor_settings.sql")),
+    M::up(include_str!("../migrations/006_mailboxes_and_streams.sql")),
 ];
 
 /// Empty once closed: handles may outlive their sandbox, and must not keep its folder busy.

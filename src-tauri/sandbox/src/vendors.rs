@@ -4,7 +4,11 @@ use axum::Router;
 use parking_lot::Mutex;
 
 use crate::{
-    Error, GitHub, Message, Published, Stripe, Svix, context::Context, github, stories::Stories,
+    Error, GitHub, GitHubApp, Hookdeck, Message, Published, Stripe, StripeList, Svix, SvixPlay,
+    context::Context,
+    github,
+    mailbox::{hookdeck, svix_play},
+    stories::Stories,
     stripe, svix,
 };
 
@@ -12,7 +16,13 @@ use crate::{
 pub(crate) struct Vendors {
     pub(crate) svix: Svix,
     pub(crate) stripe: Stripe,
+    /// With each account's id.
+    pub(crate) stripe_accounts: Vec<(&'static str, StripeList)>,
+    pub(crate) stripe_thin: StripeList,
     pub(crate) github: GitHub,
+    pub(crate) github_app: GitHubApp,
+    pub(crate) svix_play: SvixPlay,
+    pub(crate) hookdeck: Hookdeck,
     stripe_stories: Arc<Mutex<Stories>>,
     github_stories: Arc<Mutex<Stories>>,
 }
@@ -20,10 +30,18 @@ pub(crate) struct Vendors {
 impl Vendors {
     pub(crate) fn open(context: &Arc<Context>) -> Result<Self, Error> {
         let stories = |vendor| Arc::new(Mutex::new(Stories::new(vendor, context.new_rng())));
+        let accounts = stripe::connect::ACCOUNTS
+            .iter()
+            .map(|account| Ok((account.id, StripeList::open(context.clone(), &account.vendor)?)));
         Ok(Self {
             svix: Svix::open(context.clone(), &svix::VENDOR)?,
             stripe: Stripe::open(context.clone(), &stripe::VENDOR)?,
             github: GitHub::open(context.clone(), &github::VENDOR)?,
+            stripe_accounts: accounts.collect::<Result<_, Error>>()?,
+            stripe_thin: StripeList::open(context.clone(), &stripe::thin::VENDOR)?,
+            github_app: GitHubApp::open(context.clone(), &github::app::VENDOR)?,
+            svix_play: SvixPlay::open(context.clone(), &svix_play::VENDOR)?,
+            hookdeck: Hookdeck::open(context.clone(), &hookdeck::VENDOR)?,
             stripe_stories: stories(stripe::VENDOR.name),
             github_stories: stories(github::VENDOR.name),
         })
@@ -34,6 +52,9 @@ impl Vendors {
         stripe::router(self.stripe.clone(), log)
             .merge(svix::router(self.svix.clone()))
             .merge(github::router(self.github.clone()))
+            .merge(github::app::router(self.github_app.clone()))
+            .merge(svix_play::router(self.svix_play.clone()))
+            .merge(hookdeck::router(self.hookdeck.clone()))
     }
 
     /// Svix gets the shop's events. For each of them, Stripe and GitHub get the next event of

@@ -13,7 +13,9 @@ export function EndpointStates({ endpoints }: { endpoints: Endpoint[] }) {
   return [...new Map(looks.map((look) => [look.label, look])).values()].map((look) => {
     const members = endpoints.filter((endpoint) => lookOf(endpoint).label === look.label);
     const [first] = members;
-    const cause = first && (first.problem ?? (first.refusing ? first.notice : first.holding));
+    const cause =
+      first &&
+      (first.problem ?? (first.refusing ? first.notice : (first.holding ?? first.left_out)));
     return (
       first && (
         <button

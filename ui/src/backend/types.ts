@@ -13,9 +13,13 @@ export type Commands = {
   read_paste: { args: [{ text: string }], reply: Pasted },
   token_warning: { args: [{ provider: ProviderKind, token: Secret }], reply: string | null },
   list_hooks: { args: [{ provider: ProviderKind, place: string, token: Secret }], reply: Array<Hook> },
+  list_choices: { args: [{ credentials: Credentials }], reply: Array<Choice> },
+  list_endpoint_choices: { args: [{ id: EndpointId }], reply: Array<Choice> },
   add_endpoint: { args: [{ name: string, credentials: Credentials }], reply: Endpoint },
   add_endpoint_with_route: { args: [{ name: string, credentials: Credentials, route: RouteDraft }], reply: Endpoint },
   add_local_endpoint: { args: [{ name: string, credentials: Credentials, settings: LocalEdit, route: RouteDraft | null }], reply: Endpoint },
+  add_new_mailbox: { args: [{ name: string, credentials: Credentials, settings: LocalEdit, route: RouteDraft | null }], reply: Endpoint },
+  public_url: { args: [{ id: EndpointId }], reply: string },
   edit_local_endpoint: { args: [{ id: EndpointId, edit: LocalEdit }], reply: Rejudged },
   edit_endpoint: { args: [{ id: EndpointId, url: string | null, edit: EndpointEdit }], reply: Rejudged },
   test_connection: { args: [{ credentials: Credentials }], reply: ConnectionReport },
@@ -455,6 +459,11 @@ export type Checkup = { version: string, platform: string, results: Array<Checku
 export type CheckupResult = { subject: string, grade: Grade, message: string, next_step: string | null, };
 
 /**
+ * A source or a connected account that the user can pick.
+ */
+export type Choice = { id: string, name: string | null, };
+
+/**
  * What a clicked notification is about.
  */
 export type Clicked = { "event": EventKey } | "events" | "endpoints" | "dead_letters";
@@ -821,11 +830,11 @@ has_signing_secret: boolean,
  */
 old_secrets: number,
 /**
- * The schemes that have a secret of their own. Only for a local endpoint.
+ * The schemes that have a secret of their own. Only for a local endpoint or a mailbox.
  */
 secret_schemes: Array<Scheme>,
 /**
- * Set for a local endpoint.
+ * Set for a local endpoint or a mailbox.
  */
 reception: Reception | null, max_message_mb: number,
 /**
@@ -844,6 +853,10 @@ notice: Problem | null,
  * Its latest request was refused, as `notice` explains. Only for a local endpoint.
  */
 refusing: boolean,
+/**
+ * Set while the provider refuses a part of its events, such as one connected account's.
+ */
+left_out: Problem | null,
 /**
  * Why its latest event is held, if it is.
  */
@@ -903,9 +916,9 @@ log: LogFigures | null, };
  */
 export type EndpointEdit = { name: string | null, token: Secret | null, signing_secret: Secret | null, max_message_mb: number | null,
 /**
- * These three are those of [`ProviderOptions`]. Empty text clears one.
+ * The rest are those of [`ProviderOptions`]. Empty text clears one.
  */
-auth_header?: string | null, event_type?: string | null, webhook?: string | null, monthly_budget?: number | null, };
+auth_header?: string | null, event_type?: string | null, webhook?: string | null, monthly_budget?: number | null, source?: string | null, app_id?: string | null, accounts?: Array<string> | null, thin_events?: boolean | null, };
 
 export type EndpointId = string;
 
@@ -914,7 +927,7 @@ export type EndpointState = "live" | "catching_up" | "retrying" | "needs_attenti
 /**
  * The kinds of error that a caller can react to.
  */
-export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "wrong_secret" | "storage" | "damaged" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "handler_failed" | "takes_nothing" | "too_old" | "request_refused" | "forwarding_loop" | "no_account" | "key_refused" | "forbidden" | "refused" | "rewound" | "outcome_unknown" | "command_failed" | "internal";
+export type ErrorCode = "invalid" | "not_found" | "conflict" | "held" | "wrong_secret" | "storage" | "damaged" | "key_store" | "provider_away" | "rate_limited" | "token_refused" | "locked_out" | "endpoint_gone" | "message_too_large" | "cursor_refused" | "gap" | "port_taken" | "clock_off" | "handler_away" | "route_paused" | "no_signing_key" | "handler_failed" | "takes_nothing" | "too_old" | "request_refused" | "forwarding_loop" | "no_account" | "key_refused" | "forbidden" | "refused" | "version_changed" | "rewound" | "outcome_unknown" | "command_failed" | "internal";
 
 /**
  * One line of the event log.
@@ -930,9 +943,14 @@ id: string | null,
  */
 endpoint_id: EndpointId | null, endpoint: string, sandbox: boolean, origin: Origin,
 /**
- * It was sent to a local endpoint. Its `origin` is then `Pulled`, as for any event that arrived.
+ * It was sent to a local endpoint or a mailbox. Its `origin` is then `Pulled`, as for any event
+ * that arrived.
  */
 posted: boolean,
+/**
+ * It was sent to a mailbox, which received it at `occurred_at`.
+ */
+mailed: boolean, stream: Stream,
 /**
  * These three are as the request came, and `None` if the event's source does not say.
  */
@@ -984,6 +1002,10 @@ export type EventDetail = { event: Event, content_type: string | null,
  */
 headers: Headers,
 /**
+ * The version of its vendor's API that gave the body its shape, if the event says.
+ */
+api_version: string | null,
+/**
  * The time in its signature's headers.
  */
 signed_at: Timestamp | null,
@@ -1020,7 +1042,7 @@ came_signed: boolean,
  */
 caveat: Caveat | null,
 /**
- * The URL that its sender used, if it came to a local endpoint.
+ * The URL that its sender used, if it came to a local endpoint or a mailbox.
  */
 public_url: string | null, sender_answer: SenderAnswer | null,
 /**
@@ -1287,7 +1309,7 @@ export type ListedDeadLetter = { id: DeadLetterId, dead_since: Timestamp | null,
 is_dead: boolean, source: DeadLetterSource, };
 
 /**
- * Changes to a local endpoint.
+ * Changes to a local endpoint or a mailbox.
  */
 export type LocalEdit = {
 /**
@@ -1319,6 +1341,16 @@ first_sync: SyncProgress | null,
  * Set while it covers several webhooks, so that a handler sees an event once for each.
  */
 repeats_warning: string | null, };
+
+export type MailboxFacts = {
+/**
+ * What the user must know before Creel makes a mailbox there. `None` if it cannot make one.
+ */
+warning_before_making: string | null,
+/**
+ * Whether its public URL contains the token.
+ */
+is_url_secret: boolean, };
 
 /**
  * The state of one of the provider's dead letters.
@@ -1373,7 +1405,7 @@ hide_content: boolean, };
 /**
  * A field of `ProviderOptions` that only some providers have.
  */
-export type OptionName = "event_type" | "webhook" | "auth_header" | "monthly_budget";
+export type OptionName = "event_type" | "webhook" | "auth_header" | "monthly_budget" | "source" | "app_id" | "accounts" | "thin_events";
 
 /**
  * How an event got here.
@@ -1412,7 +1444,11 @@ key_store: KeyStore | null, };
 /**
  * The credentials found in text that the user pasted, for filling in a form.
  */
-export type Pasted = { provider: ProviderKind | null, url: string | null, token: string | null, signing_secret: string | null, };
+export type Pasted = { provider: ProviderKind | null, url: string | null, token: string | null, signing_secret: string | null,
+/**
+ * As in [`ProviderOptions`](crate::ProviderOptions).
+ */
+app_id: string | null, };
 
 export type PathKind = "file" | "folder";
 
@@ -1628,6 +1664,10 @@ has_hooks: boolean,
  */
 has_accounts: boolean,
 /**
+ * Set if its source is a mailbox.
+ */
+mailbox: MailboxFacts | null,
+/**
  * With [`OptionName::MonthlyBudget`], its `requests` is the default budget.
  */
 rate_limit: RateLimit, };
@@ -1635,7 +1675,7 @@ rate_limit: RateLimit, };
 /**
  * A protocol that Creel can take events from.
  */
-export type ProviderKind = "hookbase" | "svix" | "stripe" | "github" | "delivery-log" | "local";
+export type ProviderKind = "hookbase" | "svix" | "stripe" | "github" | "github-app" | "svix-play" | "hookdeck" | "delivery-log" | "local";
 
 /**
  * The settings that only some providers have. Stored as JSON, so fields can only be added.
@@ -1662,6 +1702,22 @@ backfill: boolean,
  * provider's default.
  */
 monthly_budget?: number | null,
+/**
+ * The id of the source to read, at a mailbox that has several.
+ */
+source?: string | null,
+/**
+ * The id of the app that the private key belongs to.
+ */
+app_id?: string | null,
+/**
+ * Also pull the events of these connected accounts, as [`Stream::Connect`].
+ */
+accounts?: Array<string>,
+/**
+ * Also pull [`Stream::Thin`].
+ */
+thin_events?: boolean,
 /**
  * The consumer id that Creel has made for itself. One that is given is ignored.
  */
@@ -1711,7 +1767,8 @@ text: string, content_type: string | null,
 note: string, };
 
 /**
- * The settings of a local endpoint. They are stored as JSON, so fields can only be added.
+ * The settings of a local endpoint. A mailbox has only `unverified`. They are stored as JSON, so
+ * fields can only be added.
  */
 export type Reception = { reply: ReplyWith,
 /**
@@ -1977,6 +2034,10 @@ event_types: Array<string>,
  * A query that its events must match too. Empty means all.
  */
 query: string,
+/**
+ * The streams that it takes. Only Stripe has any but its own.
+ */
+streams: Array<Stream>,
 /**
  * Accepts any TLS certificate from the handler.
  */
@@ -2323,7 +2384,7 @@ export type Skip = "cleared" | "passed" | "cancelled" | "too_old" | "route_remov
 /**
  * How a provider hands its messages over.
  */
-export type Source = "queue" | "feed" | "log" | "push";
+export type Source = "queue" | "feed" | "log" | "push" | "mailbox";
 
 /**
  * The provider's status, combined with what the local handler did.
@@ -2358,6 +2419,11 @@ bytes: number, events: number,
  * never deletes these.
  */
 protected: number, };
+
+/**
+ * One of the kinds of event that a provider sends to separate handlers.
+ */
+export type Stream = "own" | "connect" | "thin";
 
 export type Subscription = { event_type_id: string, event_type: string,
 /**
@@ -2475,7 +2541,11 @@ export type TokenField = {
 /**
  * Its name in the middle of a sentence.
  */
-noun: string, placeholder: string, };
+noun: string, placeholder: string,
+/**
+ * Whether it is the text of a file, which is too long to type.
+ */
+is_a_file: boolean, };
 
 /**
  * A path as the user typed or pasted it. It may be in quotes, and may start with `~`.
@@ -2544,12 +2614,15 @@ export const JOB_HEADER: string = "creel-job";
 export const ACKNOWLEDGEMENT_WARNING: string = "Polling acknowledges messages. If another consumer, such as your production service, polls this endpoint, Creel takes messages away from it. Give Creel an endpoint of its own.";
 
 export const PROVIDERS: Record<ProviderKind, ProviderDescriptor> = {
-  "hookbase": {"name":"Hookbase","name_in_text":"Hookbase","choice":"Hookbase polling endpoint","source":"queue","signs":true,"scheme":"standard","url":{"noun":"poll URL","placeholder":"https://…","help":"--url is the poll URL","when_empty":"refused","saved_label":null},"token":{"noun":"poll token","placeholder":"whpoll_…"},"guide":null,"secret_placeholder":"whsec_… or whpk_…","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":true,"rate_limit":{"requests":120}},
-  "svix": {"name":"Svix","name_in_text":"Svix","choice":"Svix polling endpoint","source":"feed","signs":false,"scheme":"svix","url":{"noun":"poll URL","placeholder":"https://api.svix.com/…","help":"--url is the poll URL, unless the token starts with auto_v1_ or auto_v2_","when_empty":"in_token","saved_label":null},"token":{"noun":"polling token","placeholder":"sk_poll_…, auto_v1_… or auto_v2_…"},"guide":"Open the polling endpoint's page in the sender's webhook portal. Copy its URL, and create a polling key there. Creel polls as a separate consumer, so it takes no messages from others.","secret_placeholder":"whsec_…","options":[],"history":"the events that Svix still keeps","not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":600}},
-  "stripe": {"name":"Stripe","name_in_text":"Stripe","choice":"Stripe","source":"feed","signs":false,"scheme":"stripe","url":{"noun":"base URL","placeholder":"https://api.stripe.com","help":"--url is not needed","when_empty":"default","saved_label":null},"token":{"noun":"API key","placeholder":"rk_test_… or sk_test_…"},"guide":"Create a key under Developers › API keys in Stripe's dashboard. A restricted key with read access to Events is enough.","secret_placeholder":"whsec_…","options":["monthly_budget"],"history":"the events of the last 30 days","not_pulled":"Creel reads /v1/events, which has neither the events of your connected accounts (Stripe Connect) nor thin events. To get those, let `stripe listen` forward them to a local endpoint.","has_hooks":false,"has_accounts":false,"rate_limit":{"requests":3000}},
-  "github": {"name":"GitHub","name_in_text":"GitHub","choice":"GitHub","source":"feed","signs":false,"scheme":"github","url":{"noun":"repository or organisation","placeholder":"owner/repo, a name or a URL","help":"--url is a hook's URL, or OWNER/REPO or an organisation to list its hooks","when_empty":"refused","saved_label":"Hook"},"token":{"noun":"access token","placeholder":"github_pat_… or ghp_…"},"guide":"Create a token under Settings › Developer settings at GitHub. For a repository, read access to Webhooks is enough. For an organisation you must be an owner, and a classic token needs admin:org_hook.","secret_placeholder":"Any text","options":[],"history":"the deliveries that GitHub still keeps","not_pulled":null,"has_hooks":true,"has_accounts":false,"rate_limit":{"requests":4000}},
-  "delivery-log": {"name":"Delivery log","name_in_text":"the provider","choice":"Delivery log (/v1/events)","source":"log","signs":false,"scheme":"standard","url":{"noun":"base URL","placeholder":"https://api.example.com","help":"--url is the API's base URL","when_empty":"refused","saved_label":null},"token":{"noun":"API key","placeholder":""},"guide":null,"secret_placeholder":"whsec_…","options":["event_type","webhook","auth_header"],"history":"what is already in the log","not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":600}},
-  "local": {"name":"Local","name_in_text":"this computer","choice":"Local (anything that can POST)","source":"push","signs":true,"scheme":null,"url":{"noun":"port","placeholder":"8787","help":"Receives requests on this computer, with no token. --url is a port [default: 8787]","when_empty":"default","saved_label":"URL"},"token":null,"guide":"Creel listens on this computer only, for POST requests from curl, a tunnel or a tool such as stripe listen. It receives them only while it is running.","secret_placeholder":"The sender's secret","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":false,"rate_limit":{"requests":1}},
+  "hookbase": {"name":"Hookbase","name_in_text":"Hookbase","choice":"Hookbase polling endpoint","source":"queue","signs":true,"scheme":"standard","url":{"noun":"poll URL","placeholder":"https://…","help":"--url is the poll URL","when_empty":"refused","saved_label":null},"token":{"noun":"poll token","placeholder":"whpoll_…","is_a_file":false},"guide":null,"secret_placeholder":"whsec_… or whpk_…","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":true,"mailbox":null,"rate_limit":{"requests":120}},
+  "svix": {"name":"Svix","name_in_text":"Svix","choice":"Svix polling endpoint","source":"feed","signs":false,"scheme":"svix","url":{"noun":"poll URL","placeholder":"https://api.svix.com/…","help":"--url is the poll URL, unless the token starts with auto_v1_ or auto_v2_","when_empty":"in_token","saved_label":null},"token":{"noun":"polling token","placeholder":"sk_poll_…, auto_v1_… or auto_v2_…","is_a_file":false},"guide":"Open the polling endpoint's page in the sender's webhook portal. Copy its URL, and create a polling key there. Creel polls as a separate consumer, so it takes no messages from others.","secret_placeholder":"whsec_…","options":[],"history":"the events that Svix still keeps","not_pulled":null,"has_hooks":false,"has_accounts":false,"mailbox":null,"rate_limit":{"requests":600}},
+  "stripe": {"name":"Stripe","name_in_text":"Stripe","choice":"Stripe","source":"feed","signs":false,"scheme":"stripe","url":{"noun":"base URL","placeholder":"https://api.stripe.com","help":"--url is not needed","when_empty":"default","saved_label":null},"token":{"noun":"API key","placeholder":"rk_test_… or sk_test_…","is_a_file":false},"guide":"Create a key under Developers › API keys in Stripe's dashboard. A restricted key with read access to Events is enough.","secret_placeholder":"whsec_…","options":["monthly_budget","accounts","thin_events"],"history":"the events of the last 30 days","not_pulled":"Creel gets the events of connected accounts (Stripe Connect) and thin events only if you ask for them. It does not get the thin events of connected accounts.","has_hooks":false,"has_accounts":false,"mailbox":null,"rate_limit":{"requests":3000}},
+  "github": {"name":"GitHub","name_in_text":"GitHub","choice":"GitHub","source":"feed","signs":false,"scheme":"github","url":{"noun":"repository or organisation","placeholder":"owner/repo, a name or a URL","help":"--url is a hook's URL, or OWNER/REPO or an organisation to list its hooks","when_empty":"refused","saved_label":"Hook"},"token":{"noun":"access token","placeholder":"github_pat_… or ghp_…","is_a_file":false},"guide":"Create a token under Settings › Developer settings at GitHub. For a repository, read access to Webhooks is enough. For an organisation you must be an owner, and a classic token needs admin:org_hook.","secret_placeholder":"Any text","options":[],"history":"the deliveries that GitHub still keeps","not_pulled":null,"has_hooks":true,"has_accounts":false,"mailbox":null,"rate_limit":{"requests":4000}},
+  "github-app": {"name":"GitHub App","name_in_text":"GitHub","choice":"GitHub App","source":"feed","signs":false,"scheme":"github","url":{"noun":"base URL","placeholder":"https://api.github.com","help":"Reads the deliveries of the app in --app-id, with its private key. --url is not needed","when_empty":"default","saved_label":"Hook"},"token":{"noun":"private key","placeholder":"The whole text of the .pem file","is_a_file":true},"guide":"The app's id and its private keys are on its settings page at GitHub. For a Probot app, paste its .env file above.","secret_placeholder":"The app's webhook secret","options":["app_id"],"history":"the deliveries that GitHub still keeps","not_pulled":null,"has_hooks":false,"has_accounts":false,"mailbox":null,"rate_limit":{"requests":4000}},
+  "svix-play": {"name":"Svix Play","name_in_text":"Svix Play","choice":"Svix Play (a public URL)","source":"mailbox","signs":true,"scheme":null,"url":{"noun":"base URL","placeholder":"https://api.play.svix.com/api/v1","help":"A public URL for any vendor, with no account. --url is not needed","when_empty":"default","saved_label":null},"token":{"noun":"mailbox URL","placeholder":"https://api.play.svix.com/api/v1/in/…","is_a_file":false},"guide":"Leave it empty for a new mailbox, or give the URL of one that you already have.","secret_placeholder":"The sender's secret","options":[],"history":"the requests that are already in the mailbox","not_pulled":null,"has_hooks":false,"has_accounts":false,"mailbox":{"warning_before_making":"Svix Play is a third party's test service. Whoever has the URL can read and delete the requests that it receives. Do not use it for production data.","is_url_secret":true},"rate_limit":{"requests":120}},
+  "hookdeck": {"name":"Hookdeck","name_in_text":"Hookdeck","choice":"Hookdeck","source":"mailbox","signs":true,"scheme":null,"url":{"noun":"base URL","placeholder":"https://api.hookdeck.com/2025-07-01","help":"Reads the requests of the source in --source. --url is not needed","when_empty":"default","saved_label":null},"token":{"noun":"API key","placeholder":"The project's API key","is_a_file":false},"guide":"Copy the API key from the project's settings at Hookdeck. Creel only reads, so the source's connections still get every request.","secret_placeholder":"The sender's secret","options":["source"],"history":"the requests that Hookdeck still keeps","not_pulled":null,"has_hooks":false,"has_accounts":false,"mailbox":{"warning_before_making":null,"is_url_secret":false},"rate_limit":{"requests":10000}},
+  "delivery-log": {"name":"Delivery log","name_in_text":"the provider","choice":"Delivery log (/v1/events)","source":"log","signs":false,"scheme":"standard","url":{"noun":"base URL","placeholder":"https://api.example.com","help":"--url is the API's base URL","when_empty":"refused","saved_label":null},"token":{"noun":"API key","placeholder":"","is_a_file":false},"guide":null,"secret_placeholder":"whsec_…","options":["event_type","webhook","auth_header"],"history":"what is already in the log","not_pulled":null,"has_hooks":false,"has_accounts":false,"mailbox":null,"rate_limit":{"requests":600}},
+  "local": {"name":"Local","name_in_text":"this computer","choice":"Local (anything that can POST)","source":"push","signs":true,"scheme":null,"url":{"noun":"port","placeholder":"8787","help":"Receives requests on this computer, with no token. --url is a port [default: 8787]","when_empty":"default","saved_label":"URL"},"token":null,"guide":"Creel listens on this computer only, for POST requests from curl, a tunnel or a tool such as stripe listen. It receives them only while it is running.","secret_placeholder":"The sender's secret","options":[],"history":null,"not_pulled":null,"has_hooks":false,"has_accounts":false,"mailbox":null,"rate_limit":{"requests":1}},
 };
 
 export const CAVEATS: Record<Caveat, string> = {
@@ -2571,10 +2644,12 @@ export const IMPORT_FORMS: Record<ImportForm, string> = {
 
 export const BIND_WARNING: string = "Anyone who can reach this address can send requests to Creel, and through it to your handler. Use an address that only your containers can reach, and give the endpoint each vendor's secret.";
 
+export const MAILBOX_LIMITS: string = "A mailbox answers each sender itself. So the sender never gets your handler's answer, and a vendor that first tests the URL with a handshake, as Slack, Discord and Zoom do, refuses it. For those, use a tunnel.";
+
 export const HIDDEN: string = "[hidden]";
 
 export const HOOKBASE_API: string = "https://api.hookbase.app";
 
-export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"query":"","skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null,"keep_path":false,"signed_url":null};
+export const DEFAULT_ROUTE: RouteSettings = {"target":"","endpoints":null,"event_types":[],"query":"","streams":["own"],"skip_verify":false,"allow_remote":false,"timeout_ms":30000,"max_attempts":3,"concurrency":1,"max_age_ms":null,"keep_path":false,"signed_url":null};
 
 export const DEFAULT_SETTINGS: Settings = {"notifications":{"new_events":true,"rules":[],"trouble":true,"lag_seconds":300,"muted":[],"snoozed_until":null,"hide_content":false},"retention":{"days":90,"megabytes":5120}};

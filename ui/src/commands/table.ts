@@ -130,6 +130,7 @@ const ENDPOINTS = {
   checkBacklog: { does: "Check the backlog of {}" },
   sendTestEvent: { does: "Send a test event to {}…", also: "trigger" },
   addEndpoint: { does: "Add an endpoint…", also: "new connect" },
+  getPublicUrl: { does: "Get a public URL…", also: "mailbox svix play endpoint vendor" },
   addTunnel: { does: "Receive through a tunnel…", also: "ngrok cloudflared endpoint port vendor" },
   createEndpoint: { does: "Create a polling endpoint in {}…" },
   connectAccount: { does: "Connect an account…" },

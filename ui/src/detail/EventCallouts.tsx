@@ -6,6 +6,7 @@ import {
   type EventDetail,
   type Forward,
   type Problem,
+  type Route,
 } from "../backend/types";
 import { Button } from "../components/Button";
 import { Callout, ErrorCallout } from "../components/Callout";
@@ -14,6 +15,7 @@ import { shortTarget } from "../format/target";
 import { onlyReads } from "../looks/events";
 import { describeFailure, failureLine, SKIP_REASONS } from "../looks/forwards";
 import { serves } from "../looks/routes";
+import { STREAM_NAMES } from "../looks/streams";
 import { AddRoute } from "../routes/RouteForm";
 import { canConfigure } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
@@ -108,8 +110,12 @@ function Held({ detail, explanation }: { detail: EventDetail; explanation: Probl
 
 function History({ event }: { event: Event }) {
   const isFromLog = useEndpoint(event)?.log;
-  const stored = event.posted ? "It came back through a loop of routes" : "A rewind restored it";
-  const pulled = isFromLog ? `It is from before ${event.endpoint} was added` : stored;
+  const earlier = `It is from before ${event.endpoint} was added`;
+  const posted = event.mailed
+    ? `${earlier}, or it only tested the URL, or it came back through a loop of routes`
+    : "It came back through a loop of routes";
+  const stored = event.posted ? posted : "A rewind restored it";
+  const pulled = isFromLog ? earlier : stored;
   const origin = event.origin === "imported" ? "It was imported" : pulled;
   return (
     <Callout tone="dim" title="This event is history">
@@ -123,17 +129,26 @@ function Unrouted({ event }: { event: Event }) {
   const endpoint = useEndpoint(event);
   const [adding, setAdding] = useState(false);
   // With routes in place, an event that none takes was left out on purpose.
-  if (!endpoint || routes.some((route) => serves(route, endpoint))) return null;
+  const takesIt = (route: Route) =>
+    endpoint && serves(route, endpoint) && route.settings.streams.includes(event.stream);
+  if (!endpoint || routes.some(takesIt)) return null;
+  const forStream = event.stream === "own" ? "" : ` for its ${STREAM_NAMES[event.stream]}`;
   return (
     <>
       <Callout
         tone="dim"
-        title={`${abridge(endpoint.name)} has no route`}
+        title={`${abridge(endpoint.name)} has no route${forStream}`}
         action={<Button onClick={() => setAdding(true)}>Add a route</Button>}
       >
         Add one to your handler, then send this event to it.
       </Callout>
-      {adding && <AddRoute endpoints={[endpoint.id]} onClose={() => setAdding(false)} />}
+      {adding && (
+        <AddRoute
+          endpoints={[endpoint.id]}
+          stream={event.stream}
+          onClose={() => setAdding(false)}
+        />
+      )}
     </>
   );
 }

@@ -31,6 +31,7 @@ export function EventHeading({ event, tools, children, onClose }: Props) {
     <>
       {(!isMade(event) || passesUnverified(event)) && <Pill {...look} label={verdict} />}
       {event.origin !== "pulled" && <Tag>{ORIGINS[event.origin]}</Tag>}
+      {event.stream !== "own" && <Tag>{event.stream === "thin" ? "Thin" : "Connect"}</Tag>}
       {event.sandbox && <Tag>Sandbox</Tag>}
     </>
   );
@@ -63,5 +64,6 @@ function describeTimes(event: Event, now: number): string {
   const delay = Date.parse(received_at) - Date.parse(occurred_at);
   // The two times come from two clocks, so the second may be the earlier.
   const received = delay >= 0 ? `${elapsed(delay)} later` : moment(received_at, now);
-  return `Happened ${moment(occurred_at, now)} · received ${received}`;
+  const [first, second] = event.mailed ? ["In the mailbox", "pulled"] : ["Happened", "received"];
+  return `${first} ${moment(occurred_at, now)} · ${second} ${received}`;
 }

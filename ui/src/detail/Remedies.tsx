@@ -2,7 +2,7 @@ import { useState } from "react";
 import type { EventDetail, Hold } from "../backend/types";
 import { Button } from "../components/Button";
 import { DefineScheme } from "../schemes/DefineScheme";
-import type { LocalEndpoint } from "../schemes/reception";
+import type { VendorsEndpoint } from "../schemes/reception";
 import { secretName } from "../schemes/useSchemes";
 import { AddSecret } from "../tunnel/AddSecret";
 import { EditReception } from "../tunnel/EditReception";
@@ -15,8 +15,8 @@ export function hasRemedies({ event }: EventDetail): boolean {
   return event.origin === "pulled" && (event.hold === null || UNVERIFIABLE.includes(event.hold));
 }
 
-/** The ways forward for a request that its local endpoint could not verify. */
-export function Remedies({ detail, endpoint }: { detail: EventDetail; endpoint: LocalEndpoint }) {
+/** The ways forward for a request that its endpoint could not verify. */
+export function Remedies({ detail, endpoint }: { detail: EventDetail; endpoint: VendorsEndpoint }) {
   const [dialog, open] = useState<"secret" | "scheme" | "through" | "url" | null>(null);
   const close = () => open(null);
   const { event, scheme, came_signed } = detail;
@@ -31,7 +31,9 @@ export function Remedies({ detail, endpoint }: { detail: EventDetail; endpoint: 
       ) : (
         <Button onClick={() => open("scheme")}>Define its scheme…</Button>
       )}
-      {cause === "url" && <Button onClick={() => open("url")}>Set the public URL…</Button>}
+      {cause === "url" && !event.mailed && (
+        <Button onClick={() => open("url")}>Set the public URL…</Button>
+      )}
       {event.hold && <Button onClick={() => open("through")}>Let through…</Button>}
       {dialog === "secret" && (
         <AddSecret title={title} endpoint={endpoint} scheme={scheme} onClose={close} />

@@ -156,10 +156,16 @@ function Clocks({ detail, report }: { detail: EventDetail; report: SignatureRepo
   const { age_seconds: age, clock_ahead_seconds: ahead } = report;
 
   const apart = (seconds: number) => span(1000 * Math.abs(seconds));
-  const signed = age && `${apart(age)} ${age < 0 ? "after" : "before"} it arrived`;
+  const signed =
+    age &&
+    `${apart(age)} ${age < 0 ? "after" : "before"} ${event.mailed ? "the mailbox received it" : "it arrived"}`;
   const clock = ahead ? `${apart(ahead)} ${ahead > 0 ? "ahead" : "behind"}` : "Within 1 s";
   const rows: [string, string | false | null][] = [
     ["Signed", signed_at && [moment(signed_at, now), signed].filter(Boolean).join(", ")],
+    [
+      "Received by the mailbox",
+      event.mailed && event.occurred_at && moment(event.occurred_at, now),
+    ],
     ["Served, by the provider's clock", provider_time && moment(provider_time, now)],
     ["Received, by this computer's clock", moment(event.received_at, now)],
     ["This clock against the provider's", ahead === null ? !event.posted && "Unknown" : clock],

@@ -5,6 +5,7 @@ import {
   type Credentials,
   DEFAULT_ROUTE,
   type FoundSecret,
+  MAILBOX_LIMITS,
   type Pasted,
   PROVIDERS,
   type ProviderKind,
@@ -17,7 +18,7 @@ import { CheckField, SelectField, TextField, useFields } from "../components/fie
 import { FormModal } from "../components/Modal";
 import { isBareServer } from "../format/target";
 import { typedCount } from "../format/typed";
-import { describeSecret, labelOf, PROVIDER_CHOICES } from "../looks/providers";
+import { describeSecret, hasWholeRequests, labelOf, PROVIDER_CHOICES } from "../looks/providers";
 import { FoundSecrets } from "../schemes/FoundSecrets";
 import { SecretFields } from "../schemes/SecretFields";
 import { type SecretRow, toChanges, withFound } from "../schemes/secretRows";
@@ -25,7 +26,7 @@ import { openTunnel } from "../state/tunnelDialog";
 import { useWorkspace } from "../state/workspace";
 import { BudgetField, hasBudget } from "./Budget";
 import { HookPicker } from "./HookPicker";
-import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
+import { OptionFields, optionValues, toOptions } from "./OptionFields";
 import { PasteBox } from "./PasteBox";
 import { TokenWarning } from "./TokenWarning";
 import { useConnectionTest } from "./useConnectionTest";
@@ -35,6 +36,7 @@ const START_LABELS: Record<Source, string> = {
   feed: "Start polling",
   log: "Start reading",
   push: "Start listening",
+  mailbox: "Start polling",
 };
 
 interface Props {
@@ -45,7 +47,7 @@ interface Props {
 
 /** A paste may add a missing part. One that contradicts an earlier one replaces all of it. */
 function isOfAnotherEndpoint(found: Pasted, earlier: Pasted[]): boolean {
-  const parts = ["provider", "url", "token"] as const;
+  const parts = ["provider", "url", "token", "app_id"] as const;
   return earlier.some((old) => parts.some((it) => found[it] && old[it] && found[it] !== old[it]));
 }
 
@@ -61,29 +63,27 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
     secret: "",
     target: "",
     backfill: false,
-    ...optionTexts(),
+    ...optionValues(),
   });
   const pasted = useRef<Pasted[]>([]);
   const [offered, setOffered] = useState<FoundSecret[]>([]);
   const [rows, setRows] = useState<SecretRow[]>([]);
   const provider = PROVIDERS[fields.kind];
   const isLocal = provider.source === "push";
+  const takesVendors = hasWholeRequests(provider);
+  const mailboxWarning = provider.mailbox?.warning_before_making;
+  const makesMailbox = Boolean(mailboxWarning) && !fields.token.trim();
 
   const budgeted = hasBudget({ provider: fields.kind });
   const url = fields.url.trim();
-  // What was typed for another provider stays in the form, and is not sent.
-  const option = (name: TextOption) =>
-    (provider.options.includes(name) && fields[name].trim()) || null;
   const credentials: Credentials = {
     provider: fields.kind,
     url: (provider.has_hooks && fields.hook) || url,
     token: provider.token ? fields.token : "",
     signing_secret: fields.secret.trim() || null,
     options: {
-      event_type: option("event_type"),
-      webhook: option("webhook"),
-      auth_header: option("auth_header"),
-      backfill: provider.history !== null && fields.backfill,
+      ...toOptions(provider, fields),
+      backfill: provider.history !== null && !makesMailbox && fields.backfill,
       monthly_budget: budgeted && fields.budget ? typedCount(fields.budget) : null,
     },
   };
@@ -94,17 +94,23 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
   function fill(found: Pasted) {
     if (isOfAnotherEndpoint(found, pasted.current)) {
       pasted.current = [];
-      update({ url: "", token: "", secret: "" });
+      update({ url: "", token: "", secret: "", app_id: "" });
     }
     pasted.current.push(found);
-    const { provider: kind, url, token, signing_secret: secret } = found;
+    const { provider: kind, url, token, signing_secret: secret, app_id } = found;
     update({
       ...(kind && { kind }),
       ...((url || token) && { hook: "" }),
       ...(url && { url }),
       ...(token && { token }),
       ...(secret && { secret }),
+      ...(app_id && { app_id }),
     });
+  }
+
+  function switchProvider(kind: ProviderKind) {
+    // Another provider's key must not become part of a URL that is given to vendors.
+    update({ kind, hook: "", ...(PROVIDERS[kind].mailbox?.is_url_secret && { token: "" }) });
   }
 
   function switchToTunnel(secrets: FoundSecret[] = []) {
@@ -114,7 +120,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
 
   function takeSecrets(chosen: FoundSecret[]) {
     setOffered([]);
-    if (isLocal) setRows(withFound(rows, chosen));
+    if (takesVendors) setRows(withFound(rows, chosen));
     else if (chosen.length > 0) switchToTunnel(chosen);
   }
 
@@ -125,9 +131,9 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
       headers: [],
       secret: "endpoint",
     };
-    if (isLocal) {
+    if (takesVendors) {
       const settings = { reception: null, secrets: toChanges(rows) };
-      await call("add_local_endpoint", {
+      await call(makesMailbox ? "add_new_mailbox" : "add_local_endpoint", {
         name,
         credentials,
         settings,
@@ -139,7 +145,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
       await call("add_endpoint", { name, credentials });
     }
     if (provider.source === "log") show("deliveries");
-    else if (isLocal) show("endpoints");
+    else if (takesVendors) show("endpoints");
     else showEvents("");
   }
 
@@ -152,16 +158,16 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
   return (
     <FormModal
       title="Connect an endpoint"
-      submitLabel={START_LABELS[provider.source]}
-      blocked={isLocal && offered.length > 0}
+      submitLabel={makesMailbox ? "Get a public URL" : START_LABELS[provider.source]}
+      blocked={takesVendors && offered.length > 0}
       onSubmit={add}
       onClose={onClose}
-      aside={test.button}
+      aside={!makesMailbox && test.button}
     >
       <PasteBox provider={fields.kind} onFound={fill} onOffer={setOffered} />
       <FoundSecrets
         found={offered}
-        useLabel={isLocal ? undefined : "Use them with a tunnel"}
+        useLabel={takesVendors ? undefined : "Use them with a tunnel"}
         onAnswer={takeSecrets}
       />
       <div className="field-row">
@@ -169,7 +175,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
           label="Provider"
           options={PROVIDER_CHOICES}
           value={fields.kind}
-          onChange={(kind) => update({ kind, hook: "" })}
+          onChange={switchProvider}
         />
         <TextField
           label={
@@ -180,11 +186,12 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
           {...source("url")}
         />
       </div>
+      {mailboxWarning && <Callout tone="warning">{mailboxWarning}</Callout>}
       {provider.token ? (
         <TextField
-          label={labelOf(provider.token)}
+          label={labelOf(provider.token) + (mailboxWarning ? " (optional)" : "")}
           type="password"
-          required
+          required={!mailboxWarning}
           placeholder={provider.token.placeholder}
           hint={provider.guide ?? undefined}
           {...source("token")}
@@ -208,6 +215,14 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
           {...bind("hook")}
         />
       )}
+      <OptionFields
+        // A list belongs to the token that it was read with.
+        key={`${fields.kind} ${url} ${fields.token}`}
+        provider={provider}
+        values={fields}
+        onChange={update}
+        list={fields.token ? () => call("list_choices", { credentials }) : null}
+      />
       <div className="field-row">
         <TextField
           label="Signing secret (optional)"
@@ -218,7 +233,7 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
         />
         {budgeted && <BudgetField provider={provider} {...bind("budget")} />}
       </div>
-      {isLocal && <SecretFields value={rows} onChange={setRows} />}
+      {takesVendors && <SecretFields value={rows} onChange={setRows} />}
       <div className="field-row">
         <TextField label="Name" required placeholder="orders-dev" {...bind("name")} />
         <TextField
@@ -227,11 +242,11 @@ export function AddEndpoint({ provider: kind = "hookbase", onClose }: Props) {
           {...bind("target")}
         />
       </div>
-      <OptionFields provider={provider} bind={bind} />
-      {provider.history && (
+      {provider.history && !makesMailbox && (
         <CheckField label={`Backfill: also forward ${provider.history}`} {...bind("backfill")} />
       )}
       {provider.not_pulled && <p className="hint">{provider.not_pulled}</p>}
+      {provider.mailbox && <p className="hint">{MAILBOX_LIMITS}</p>}
       {provider.source === "queue" && <Callout tone="warning">{ACKNOWLEDGEMENT_WARNING}</Callout>}
       {test.result}
     </FormModal>

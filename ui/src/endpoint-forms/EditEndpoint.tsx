@@ -6,9 +6,9 @@ import { FormModal } from "../components/Modal";
 import { announce } from "../components/Toasts";
 import { count, plural } from "../format/amount";
 import { typedCount } from "../format/typed";
-import { describeSecretChange, isPulled, labelOf } from "../looks/providers";
+import { describeSecretChange, hasWholeRequests, isPulled, labelOf } from "../looks/providers";
 import { BudgetField, hasBudget } from "./Budget";
-import { OptionFields, optionTexts, type TextOption } from "./OptionFields";
+import { OptionFields, optionValues, toOptionEdit } from "./OptionFields";
 import { TokenWarning } from "./TokenWarning";
 import { useConnectionTest } from "./useConnectionTest";
 
@@ -39,8 +39,8 @@ function describeLimit(endpoint: Endpoint): string {
 export function EditEndpoint({ endpoint, focus, onClose }: Props) {
   const { id, name } = endpoint;
   const provider = PROVIDERS[endpoint.provider];
-  const saved = optionTexts(endpoint.options);
-  const { fields, bind } = useFields({
+  const saved = optionValues(endpoint.options);
+  const { fields, update, bind } = useFields({
     name,
     url: endpoint.url,
     token: "",
@@ -49,16 +49,12 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
     budget: String(endpoint.poll_budget),
     ...saved,
   });
-  const changed = (option: TextOption) =>
-    fields[option].trim() === saved[option] ? null : fields[option].trim();
   const edit: EndpointEdit = {
     name: fields.name.trim(),
     token: fields.token.trim() || null,
     signing_secret: fields.secret.trim() || null,
     max_message_mb: typedCount(fields.limit),
-    event_type: changed("event_type"),
-    webhook: changed("webhook"),
-    auth_header: changed("auth_header"),
+    ...toOptionEdit(saved, fields),
     monthly_budget: hasBudget(endpoint) ? typedCount(fields.budget) : null,
   };
   const change = { id, url: fields.url.trim() === endpoint.url ? null : fields.url, edit };
@@ -105,13 +101,18 @@ export function EditEndpoint({ endpoint, focus, onClose }: Props) {
         type="password"
         placeholder={endpoint.has_signing_secret ? "Unchanged" : provider.secret_placeholder}
         hint={
-          isPulled(endpoint)
-            ? describeSecretChange(provider)
-            : `This is the general secret, for vendors that have none under Secrets and replies. ${describeSecretChange(provider)}`
+          hasWholeRequests(provider)
+            ? `This is the general secret, for vendors that have none of their own. ${describeSecretChange(provider)}`
+            : describeSecretChange(provider)
         }
         {...field("secret")}
       />
-      <OptionFields provider={provider} bind={bind} />
+      <OptionFields
+        provider={provider}
+        values={fields}
+        onChange={update}
+        list={() => call("list_endpoint_choices", { id })}
+      />
       {hasBudget(endpoint) && <BudgetField provider={provider} required {...field("budget")} />}
       <TextField
         label="Size limit for one message, in MB"

@@ -5,7 +5,7 @@ import type { FoundSecret, Pasted, ProviderKind } from "../backend/types";
 import { PROVIDERS } from "../backend/types";
 import { TextField } from "../components/fields";
 import { listed } from "../format/list";
-import { isPulled } from "../looks/providers";
+import { hasWholeRequests } from "../looks/providers";
 
 const PASTE_HINT =
   "A URL, a key, a curl command, the reply that created the endpoint, or lines from a .env file.";
@@ -44,10 +44,10 @@ export function PasteBox({ provider, onFound, onOffer }: Props) {
 
   function fill(all: Pasted, secrets: FoundSecret[]) {
     const kind = all.provider ?? provider;
-    // A pulled endpoint has one secret, which is filled in. A local one has one for each vendor.
-    const offered = isPulled({ provider: kind })
-      ? secrets.filter(({ secret }) => secret !== all.signing_secret)
-      : secrets;
+    // Most endpoints have one secret, which is filled in. The others have one for each vendor.
+    const offered = hasWholeRequests(PROVIDERS[kind])
+      ? secrets
+      : secrets.filter(({ secret }) => secret !== all.signing_secret);
     const isOffered = offered.some(({ secret }) => secret === all.signing_secret);
     const found = isOffered ? { ...all, signing_secret: null } : all;
     onFound(found);
@@ -55,10 +55,13 @@ export function PasteBox({ provider, onFound, onOffer }: Props) {
     const { url, token } = PROVIDERS[kind];
     const names = [
       found.url && url.noun,
+      found.app_id && "app id",
       found.token && token?.noun,
       found.signing_secret && "signing secret",
     ].flatMap((name) => name || []);
-    setHint(names.length > 0 ? `Filled in the ${listed(names)}.` : PASTE_HINT);
+    const isInOtherFile = token?.is_a_file && !found.token;
+    const rest = isInOtherFile ? ` Now paste the text of the ${token.noun}'s file.` : "";
+    setHint(names.length > 0 ? `Filled in the ${listed(names)}.${rest}` : PASTE_HINT);
   }
 
   return (

@@ -25,12 +25,16 @@ export function RemoveEndpoint({ endpoint, onClose }: { endpoint: Endpoint; onCl
 }
 
 function describeRest({ provider, url }: Endpoint): string {
-  const { source, name } = PROVIDERS[provider];
+  const { source, name, mailbox } = PROVIDERS[provider];
   switch (source) {
     case "log":
       return "The provider's log stays. Creel's copy is deleted, including rows that the provider no longer has.";
     case "push":
       return `Creel stops listening on port ${new URL(url).port || 80}.`;
+    case "mailbox":
+      return mailbox?.is_url_secret
+        ? `The mailbox stays at ${name}, but Creel forgets its URL. Copy that first if you want to use it again.`
+        : `Nothing changes at ${name}.`;
     case "feed":
       return `Nothing changes at ${name}.`;
     case "queue":

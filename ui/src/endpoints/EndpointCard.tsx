@@ -10,12 +10,13 @@ import { Pill, Tag } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { isLog } from "../deliveries/queries";
 import { BudgetStrip, hasBudget } from "../endpoint-forms/Budget";
+import { plural } from "../format/amount";
 import { term } from "../format/terms";
 import { age, until } from "../format/time";
 import { shortId } from "../looks/deliveries";
 import { endpointLook, lastContact, providerName } from "../looks/endpoints";
 import { isPulled } from "../looks/providers";
-import { canConfigure, isLocal } from "../schemes/reception";
+import { canConfigure, isLocal, takesVendors } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
 import { SendAgain } from "../tunnel/TryVendors";
 import { HistoryChart } from "./chart/HistoryChart";
@@ -61,7 +62,9 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
           </Button>
         )}
         {canConfigure(endpoint) && (
-          <Button onClick={() => open("reception")}>Secrets and replies…</Button>
+          <Button onClick={() => open("reception")}>
+            {isLocal(endpoint) ? "Secrets and replies…" : "Secrets…"}
+          </Button>
         )}
         {sandbox && isLocal(endpoint) && <SendAgain />}
         {polled && <Button onClick={() => pollNow(endpoint)}>Poll now</Button>}
@@ -118,7 +121,7 @@ export function EndpointCard({ endpoint, period }: { endpoint: Endpoint; period:
       {hasBudget(endpoint) && (
         <BudgetStrip endpoint={endpoint} onAdjust={saved ? () => open("budget") : undefined} />
       )}
-      {isLocal(endpoint) && <ReceptionStrips endpoint={endpoint} />}
+      {takesVendors(endpoint) && <ReceptionStrips endpoint={endpoint} />}
       <EndpointRoutes endpoint={endpoint} />
       {dialog && <EndpointDialog name={dialog} endpoint={endpoint} onClose={() => open(null)} />}
     </section>
@@ -167,6 +170,10 @@ function summarise(endpoint: Endpoint, now: number): string {
       : due && Date.parse(due) > now && `next in ${until(due, now)}`,
     !endpoint.sandbox && PROVIDERS[endpoint.provider].name,
     remote?.application,
+    options.source,
+    options.app_id && `app ${options.app_id}`,
+    options.accounts?.length && plural(options.accounts.length, "connected account"),
+    options.thin_events && "thin events",
     options.event_type && `only ${options.event_type}`,
     options.webhook && `only webhook ${shortId(options.webhook)}`,
   ]

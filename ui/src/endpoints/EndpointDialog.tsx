@@ -5,7 +5,7 @@ import { SendTestEvent } from "../account/SendTestEvent";
 import type { Endpoint } from "../backend/types";
 import { EditEndpoint, type EditFocus } from "../endpoint-forms/EditEndpoint";
 import { RemoveEndpoint } from "../endpoint-forms/RemoveEndpoint";
-import { isLocal } from "../schemes/reception";
+import { takesVendors } from "../schemes/reception";
 import { EditReception } from "../tunnel/EditReception";
 import { ChooseWebhook } from "./ChooseWebhook";
 import { RetireSecret } from "./RetireSecret";
@@ -39,7 +39,7 @@ interface Props {
 
 export function EndpointDialog({ name, endpoint, onClose }: Props) {
   if (name === "reception") {
-    return isLocal(endpoint) && <EditReception endpoint={endpoint} onClose={onClose} />;
+    return takesVendors(endpoint) && <EditReception endpoint={endpoint} onClose={onClose} />;
   }
   if (isIn(LOCAL, name)) {
     const Dialog = LOCAL[name];

@@ -11,7 +11,7 @@ import { term } from "../format/terms";
 import { withMoments } from "../format/time";
 import { isRefusedAsDisabled, providerName } from "../looks/endpoints";
 import { hasKey, isPulled } from "../looks/providers";
-import { canConfigure, hasAnySecret, isLocal } from "../schemes/reception";
+import { canConfigure, hasAnySecret, takesVendors } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
 import type { EndpointDialogName } from "./EndpointDialog";
 
@@ -54,7 +54,7 @@ interface Props {
 }
 
 export function EndpointProblems({ endpoint, open }: Props) {
-  const { id, state, saved, problem, notice, clock_warning, remote } = endpoint;
+  const { id, state, saved, problem, notice, left_out, clock_warning, remote } = endpoint;
   const { url, token, signs } = PROVIDERS[endpoint.provider];
   const fix = saved && fixFor(endpoint);
   const polled = isPulled(endpoint) && state !== "paused" && state !== "stopped";
@@ -93,6 +93,13 @@ export function EndpointProblems({ endpoint, open }: Props) {
           error={problem}
           tone={state === "needs_attention" ? "bad" : "warning"}
           action={nextStep()}
+        />
+      )}
+      {left_out && (
+        <ErrorCallout
+          error={left_out}
+          tone="warning"
+          action={saved && <Button onClick={() => open("name")}>Edit…</Button>}
         />
       )}
       <Holding endpoint={endpoint} open={open} />
@@ -140,7 +147,7 @@ export function EndpointProblems({ endpoint, open }: Props) {
           With a vendor's secret, Creel verifies its requests and can sign a replay.
         </Callout>
       )}
-      {saved && signs && !isLocal(endpoint) && !endpoint.has_signing_secret && (
+      {saved && signs && !takesVendors(endpoint) && !endpoint.has_signing_secret && (
         <Callout
           tone="dim"
           title="Signatures are not checked."

@@ -8,6 +8,7 @@ import { Select } from "../components/fields";
 import { Screen } from "../components/Screen";
 import { usePreference } from "../components/usePreference";
 import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
+import { GetPublicUrl } from "../endpoint-forms/GetPublicUrl";
 import { isPulled } from "../looks/providers";
 import { SandboxCard } from "../sandbox/SandboxCard";
 import { TrySandbox } from "../sandbox/TrySandbox";
@@ -47,6 +48,7 @@ export function EndpointsScreen() {
           Connect account
         </Button>
       )}
+      <GetPublicUrl />
       <Button onClick={() => openTunnel()}>Receive through a tunnel</Button>
       <Button kind="primary" command="addEndpoint" onClick={() => setAdding("endpoint")}>
         Add endpoint

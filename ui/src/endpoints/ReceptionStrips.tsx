@@ -1,13 +1,14 @@
 import { TriangleAlert } from "lucide-react";
 import { BIND_WARNING } from "../backend/types";
 import { listed } from "../format/list";
-import type { LocalEndpoint } from "../schemes/reception";
+import { isLocal, type VendorsEndpoint } from "../schemes/reception";
 import { useSchemes } from "../schemes/useSchemes";
 import { portOf } from "../tunnel/port";
 import { TunnelCommands } from "../tunnel/TunnelCommands";
+import { MailboxStrip } from "./MailboxStrip";
 
-/** What a local endpoint verifies, and how vendors reach it. */
-export function ReceptionStrips({ endpoint }: { endpoint: LocalEndpoint }) {
+/** What a local endpoint or a mailbox verifies, and how vendors reach it. */
+export function ReceptionStrips({ endpoint }: { endpoint: VendorsEndpoint }) {
   const { saved, sandbox, secret_schemes, has_signing_secret, reception } = endpoint;
   const { nameOf } = useSchemes();
   const sentences = [
@@ -33,7 +34,8 @@ export function ReceptionStrips({ endpoint }: { endpoint: LocalEndpoint }) {
           </span>
         </div>
       )}
-      {!sandbox && (
+      {!isLocal(endpoint) && <MailboxStrip endpoint={endpoint} />}
+      {!sandbox && isLocal(endpoint) && (
         <div className="card-strip">
           <span className="dim status">Start a tunnel with</span>
           <TunnelCommands port={portOf(endpoint)} />

@@ -8,7 +8,7 @@ import { Status } from "../components/Status";
 import { perform } from "../components/Toasts";
 import { elapsed, moment } from "../format/time";
 import { eventTitle, forwardLook, ORIGIN_LOOKS, signatureLook } from "../looks/events";
-import { isLocal } from "../schemes/reception";
+import { takesVendors } from "../schemes/reception";
 import { useWorkspace } from "../state/workspace";
 import { NoEvents } from "./NoEvents";
 import type { Scan } from "./useScan";
@@ -32,7 +32,7 @@ interface Props {
 export function EventLog({ query, scan, pending, matching, ticks, selected, onSelect }: Props) {
   useCommand("tick", selected !== null && (() => ticks.toggle(selected)));
   useCommand("tickAll", !pending && ticks.toggleAll);
-  const hasRequests = useWorkspace().overview.endpoints.some(isLocal);
+  const hasRequests = useWorkspace().overview.endpoints.some(takesVendors);
   const some = ticks.keys.size > 0;
   const all = some && matching !== undefined && ticks.keys.size >= matching;
 

@@ -37,10 +37,13 @@ function nameCause(endpoint: Endpoint): string | undefined {
   return problem ? CAUSES[problem.code] : undefined;
 }
 
-/** How it looks while it is connected, but its latest event did not get through. */
-export function blockedLook({ state, refusing, holding }: Endpoint): Look | undefined {
+/** How it looks while it is connected, but some of its events do not get through. */
+export function blockedLook({ state, refusing, holding, left_out }: Endpoint): Look | undefined {
   if (state !== "live" && state !== "catching_up") return undefined;
-  const label = (refusing && "Refusing requests") || (holding && "Holding events");
+  const label =
+    (refusing && "Refusing requests") ||
+    (holding && "Holding events") ||
+    (left_out && "Partly refused");
   return label ? { tone: "warning", icon: TriangleAlert, label } : undefined;
 }
 

@@ -16,6 +16,11 @@ export function isPulled({ provider }: { provider: ProviderKind }): boolean {
   return PROVIDERS[provider].source !== "push";
 }
 
+/** Whether its events are the requests of any vendor, each with a secret of its own. */
+export function hasWholeRequests({ source }: ProviderDescriptor): boolean {
+  return source === "push" || source === "mailbox";
+}
+
 /** Whether the provider calls its token a key. */
 export function hasKey({ token }: ProviderDescriptor): boolean {
   return token?.noun.endsWith("key") ?? false;
@@ -48,6 +53,9 @@ export function describeTest(provider: ProviderDescriptor): { passed: string; em
       passed: "Connected, and nothing was acknowledged",
       empty: "No message is waiting, so no signature could be checked.",
     };
+  }
+  if (provider.source === "mailbox") {
+    return { passed: "Connected", empty: "Creel can read the mailbox. No secret was tested." };
   }
   return {
     passed: `Connected, and the ${hasKey(provider) ? "key" : "token"} was accepted`,

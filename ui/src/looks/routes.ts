@@ -19,9 +19,11 @@ import type {
 import type { Look } from "../components/Status";
 import { abridge } from "../format/abridge";
 import { count, percent, plural } from "../format/amount";
+import { listed } from "../format/list";
 import { shortTarget } from "../format/target";
 import { age, elapsed, span } from "../format/time";
 import { eventTitle } from "./events";
+import { STREAM_NAMES } from "./streams";
 
 const ROUTE_LOOKS: Record<RouteState, Look> = {
   up_to_date: { tone: "good", icon: Check, label: "Up to date" },
@@ -90,6 +92,8 @@ export function routeTerms(route: Route, endpoints: Endpoint[]): string {
     route.for_replays
       ? "Takes no new events, and is listed while it has work left"
       : `From ${from}`,
+    settings.streams.some((stream) => stream !== "own") &&
+      listed(settings.streams.map((stream) => STREAM_NAMES[stream])),
     settings.concurrency === 1 ? "in order" : `${settings.concurrency} at a time`,
     plural(settings.max_attempts, "attempt"),
     settings.timeout_ms === null ? "no timeout" : `${elapsed(settings.timeout_ms)} timeout`,

@@ -6,6 +6,7 @@ import {
   type Headers,
   type Route,
   type RouteDraft,
+  type Stream,
 } from "../backend/types";
 import { CheckField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
@@ -16,15 +17,17 @@ import { openPast } from "../state/sendDialog";
 import { useWorkspace } from "../state/workspace";
 import { type RouteFields, toDraft, toFields } from "./draft";
 import { PathFields } from "./PathFields";
+import { StreamChoice } from "./StreamChoice";
 import "./routes.css";
 
 interface AddProps {
   /** Those that are ticked at first. */
   endpoints?: EndpointId[];
+  stream?: Stream;
   onClose: () => void;
 }
 
-export function AddRoute({ endpoints, onClose }: AddProps) {
+export function AddRoute({ endpoints, stream = "own", onClose }: AddProps) {
   const { endpoints: all, events } = useWorkspace().overview;
   const [withPast, setWithPast] = useState(false);
   // The default excludes the sandbox, so it would take nothing while the sandbox is the only
@@ -40,7 +43,11 @@ export function AddRoute({ endpoints, onClose }: AddProps) {
     <RouteForm
       isNew
       title="Add a route"
-      initial={toFields({ ...DEFAULT_ROUTE, endpoints: endpoints ?? usual }, [], false)}
+      initial={toFields(
+        { ...DEFAULT_ROUTE, endpoints: endpoints ?? usual, streams: [stream] },
+        [],
+        false,
+      )}
       onSave={add}
       aside={
         events > 0 && (
@@ -122,6 +129,7 @@ function RouteForm({ isNew = false, title, initial, onSave, aside, onClose }: Fo
         {...bind("query")}
       />
       <EndpointChoice {...bind("endpoints")} />
+      <StreamChoice {...bind("streams")} />
       <PathFields
         keepPath={keepPath}
         signedUrl={fields.signedUrl}

@@ -9,6 +9,7 @@ test("saving an untouched form changes nothing", () => {
     target: "https://app.test/hook",
     endpoints: ["endpoint_2"],
     event_types: ["order.*", "invoice.paid"],
+    streams: ["own", "thin"],
     query: 'body.name="a, b" -is:history',
     skip_verify: true,
     allow_remote: true,

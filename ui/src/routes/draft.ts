@@ -6,6 +6,7 @@ import type {
   RouteSecret,
   RouteSettings,
   SignedUrl,
+  Stream,
 } from "../backend/types";
 import { readHeaders, writeHeaders } from "../format/headers";
 import { typedCount, typedMilliseconds } from "../format/typed";
@@ -14,6 +15,7 @@ export interface RouteFields {
   target: string;
   eventTypes: string;
   query: string;
+  streams: Stream[];
   endpoints: EndpointId[] | null;
   timeoutSeconds: string;
   maxAttempts: string;
@@ -41,6 +43,7 @@ export function toFields(
     target: settings.target,
     eventTypes: settings.event_types.join(", "),
     query: settings.query,
+    streams: settings.streams,
     endpoints: settings.endpoints,
     timeoutSeconds: inUnits(settings.timeout_ms, SECOND),
     maxAttempts: String(settings.max_attempts),
@@ -64,6 +67,7 @@ export function toDraft(fields: RouteFields): RouteDraft {
       // The engine splits the list.
       event_types: [fields.eventTypes],
       query: fields.query.trim(),
+      streams: fields.streams,
       endpoints: fields.endpoints,
       timeout_ms: typedMilliseconds(fields.timeoutSeconds, SECOND),
       max_attempts: typedCount(fields.maxAttempts),

@@ -1,18 +1,23 @@
-// Changes to what a local endpoint verifies and answers.
+// Changes to what a local endpoint or a mailbox verifies and answers.
 import { call } from "../backend/tauri";
-import type { Endpoint, LocalEdit, Reception } from "../backend/types";
+import { type Endpoint, type LocalEdit, PROVIDERS, type Reception } from "../backend/types";
 import { announce } from "../components/Toasts";
 import { count, plural } from "../format/amount";
 
-export type LocalEndpoint = Endpoint & { reception: Reception };
+/** A local endpoint or a mailbox. It takes the requests of any vendor. */
+export type VendorsEndpoint = Endpoint & { reception: Reception };
 
-export function isLocal(endpoint: Endpoint | undefined): endpoint is LocalEndpoint {
+export function takesVendors(endpoint: Endpoint | undefined): endpoint is VendorsEndpoint {
   return Boolean(endpoint?.reception);
 }
 
+export function isLocal(endpoint: Endpoint): boolean {
+  return PROVIDERS[endpoint.provider].source === "push";
+}
+
 /** The sandbox sets up its own endpoint. */
-export function canConfigure(endpoint: Endpoint | undefined): endpoint is LocalEndpoint {
-  return isLocal(endpoint) && !endpoint.sandbox;
+export function canConfigure(endpoint: Endpoint | undefined): endpoint is VendorsEndpoint {
+  return takesVendors(endpoint) && !endpoint.sandbox;
 }
 
 export function hasAnySecret({ has_signing_secret, secret_schemes }: Endpoint): boolean {

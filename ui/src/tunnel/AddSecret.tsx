@@ -12,7 +12,7 @@ interface Props {
   onClose: () => void;
 }
 
-/** Gives a local endpoint the secret of one vendor, in place of any that it has. */
+/** Gives a local endpoint or a mailbox the secret of one vendor, in place of any that it has. */
 export function AddSecret({ title, endpoint, scheme, onClose }: Props) {
   const [secret, setSecret] = useState("");
   const edit = { reception: null, secrets: [{ scheme: scheme.scheme, secret }] };

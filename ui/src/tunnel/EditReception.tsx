@@ -3,7 +3,7 @@ import { BIND_WARNING } from "../backend/types";
 import { Callout } from "../components/Callout";
 import { SelectField, TextField, useFields } from "../components/fields";
 import { FormModal, Reveal } from "../components/Modal";
-import { type LocalEndpoint, saveReception } from "../schemes/reception";
+import { isLocal, saveReception, type VendorsEndpoint } from "../schemes/reception";
 import { SecretFields } from "../schemes/SecretFields";
 import { BLANK_ROW, rowsFor, toChanges, withFound } from "../schemes/secretRows";
 import { useEnvPaste } from "../schemes/useEnvPaste";
@@ -23,7 +23,7 @@ const REPLY_HINTS: Record<ReceptionFields["reply"], string> = {
 };
 
 interface Props {
-  endpoint: LocalEndpoint;
+  endpoint: VendorsEndpoint;
   /** Whether the user came for that field. */
   forPublicUrl?: boolean;
   onClose: () => void;
@@ -44,7 +44,7 @@ export function EditReception({ endpoint, forPublicUrl = false, onClose }: Props
 
   return (
     <FormModal
-      title={`Secrets and replies of ${name}`}
+      title={`${isLocal(endpoint) ? "Secrets and replies" : "Secrets"} of ${name}`}
       submitLabel="Save"
       aside={paste.reminder}
       blocked={paste.isAsking}
@@ -66,50 +66,52 @@ export function EditReception({ endpoint, forPublicUrl = false, onClose }: Props
         hint="Write one scheme or path a line, such as slack or /health/*. Creel forwards those requests as they came, so your handler must check them itself."
         {...bind("unverified")}
       />
-      <div className="stack form-part">
-        {endpoint.saved && (
+      {isLocal(endpoint) && (
+        <div className="stack form-part">
+          {endpoint.saved && (
+            <div className="field-row">
+              <SelectField
+                label="The sender gets"
+                options={REPLIES}
+                hint={REPLY_HINTS[fields.reply]}
+                {...bind("reply")}
+              />
+              {fields.reply === "status" && (
+                <TextField
+                  label="Status"
+                  type="number"
+                  min={200}
+                  max={599}
+                  required
+                  {...bind("status")}
+                />
+              )}
+            </div>
+          )}
           <div className="field-row">
-            <SelectField
-              label="The sender gets"
-              options={REPLIES}
-              hint={REPLY_HINTS[fields.reply]}
-              {...bind("reply")}
+            <TextField
+              label="Public URL (optional)"
+              placeholder="https://hooks.example.com"
+              hint="Some vendors sign the URL. Give it if your tunnel does not pass its address on."
+              autoFocus={forPublicUrl}
+              {...bind("publicUrl")}
             />
-            {fields.reply === "status" && (
+            {endpoint.saved && (
               <TextField
-                label="Status"
-                type="number"
-                min={200}
-                max={599}
-                required
-                {...bind("status")}
+                label="Also listen on (optional)"
+                placeholder="172.17.0.1"
+                hint="A tunnel in a container needs an IP address that it can reach."
+                {...bind("bind")}
               />
             )}
           </div>
-        )}
-        <div className="field-row">
-          <TextField
-            label="Public URL (optional)"
-            placeholder="https://hooks.example.com"
-            hint="Some vendors sign the URL. Give it if your tunnel does not pass its address on."
-            autoFocus={forPublicUrl}
-            {...bind("publicUrl")}
-          />
-          {endpoint.saved && (
-            <TextField
-              label="Also listen on (optional)"
-              placeholder="172.17.0.1"
-              hint="A tunnel in a container needs an IP address that it can reach."
-              {...bind("bind")}
-            />
+          {endpoint.saved && fields.bind.trim() && (
+            <Reveal>
+              <Callout tone="warning">{BIND_WARNING}</Callout>
+            </Reveal>
           )}
         </div>
-        {endpoint.saved && fields.bind.trim() && (
-          <Reveal>
-            <Callout tone="warning">{BIND_WARNING}</Callout>
-          </Reveal>
-        )}
-      </div>
+      )}
     </FormModal>
   );
 }

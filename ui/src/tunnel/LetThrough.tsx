@@ -1,10 +1,10 @@
 import type { EventDetail } from "../backend/types";
 import { SelectField, TextField, useFields } from "../components/fields";
 import { FormModal } from "../components/Modal";
-import { type LocalEndpoint, saveReception } from "../schemes/reception";
+import { saveReception, type VendorsEndpoint } from "../schemes/reception";
 
 interface Props {
-  endpoint: LocalEndpoint;
+  endpoint: VendorsEndpoint;
   detail: EventDetail;
   onClose: () => void;
 }

@@ -4,6 +4,7 @@ import { ConnectAccount } from "../account/ConnectAccount";
 import { Button } from "../components/Button";
 import { Logo } from "../components/Logo";
 import { AddEndpoint } from "../endpoint-forms/AddEndpoint";
+import { GetPublicUrl } from "../endpoint-forms/GetPublicUrl";
 import { TrySandbox } from "../sandbox/TrySandbox";
 import { openProject } from "../state/project";
 import { openSample } from "../state/sendDialog";
@@ -40,8 +41,8 @@ export function Welcome() {
             <Plug /> Use your own events
           </h2>
           <p className="grow dim">
-            Pull from Stripe, GitHub, Svix, Hookbase or a delivery log, with no tunnel. Or receive
-            POST requests from any tool on this computer.
+            Pull from Stripe, GitHub, Svix, Hookbase, Hookdeck or a delivery log, with no tunnel. Or
+            receive POST requests from any tool on this computer.
           </p>
           <Button command="addEndpoint" onClick={() => setConnecting("endpoint")}>
             Connect an endpoint
@@ -49,12 +50,13 @@ export function Welcome() {
         </section>
         <section className="card">
           <h2 className="cluster">
-            <Cable /> Keep your tunnel
+            <Cable /> Any other vendor
           </h2>
           <p className="grow dim">
-            Put Creel between ngrok or cloudflared and your app, for Shopify, Slack, Twilio or any
-            other vendor that only pushes.
+            For Shopify, Paddle, Slack or any vendor that only pushes. A public URL keeps requests
+            while you are away. A tunnel gives the vendor your app's answer.
           </p>
+          <GetPublicUrl />
           <Button onClick={() => openTunnel()}>Receive through a tunnel</Button>
         </section>
       </div>

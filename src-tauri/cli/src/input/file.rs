@@ -12,6 +12,7 @@ use serde::de::IgnoredAny;
 use crate::exit::{Exit, Result};
 
 const MAX_BODY_MB: u64 = 64;
+const MAX_CREDENTIALS_MB: u64 = 1;
 
 pub(super) struct Decoded {
     pub(super) text: String,
@@ -25,6 +26,10 @@ pub(super) fn read(path: &Path, flag: &str, megabytes: u64) -> Result<Decoded> {
     // A byte order mark overrides UTF-8, which covers the UTF-16 that PowerShell writes.
     let (text, _, lossy) = encoding_rs::UTF_8.decode(&bytes);
     Ok(Decoded { text: text.into_owned(), lossy })
+}
+
+pub(crate) fn read_credentials_file(path: &Path) -> Result<String> {
+    Ok(read(path, "--from", MAX_CREDENTIALS_MB)?.text)
 }
 
 /// `-` is stdin.

@@ -41,7 +41,17 @@ pub(crate) async fn pause(sentence: String) -> Result {
 
 /// The index of one of `count` things that were listed with numbers from 1.
 pub(crate) fn choice(question: &str, count: usize) -> Result<usize> {
-    match answer(&format!("{question} [1-{count}]"))?.trim().parse() {
+    index(&answer(&format!("{question} [1-{count}]"))?, count)
+}
+
+/// As [`choice`], for one or more of them.
+pub(crate) fn choices(question: &str, count: usize) -> Result<Vec<usize>> {
+    let answer = answer(&format!("{question} [1-{count}, with commas between several]"))?;
+    answer.split(',').map(|number| index(number, count)).collect()
+}
+
+fn index(answer: &str, count: usize) -> Result<usize> {
+    match answer.trim().parse() {
         Ok(number) if (1..=count).contains(&number) => Ok(number - 1),
         _ => Err(Exit::failed(format!("Nothing was changed. Answer a number from 1 to {count}."))),
     }

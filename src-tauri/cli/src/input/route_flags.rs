@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use clap::{Args, value_parser};
-use creel_engine::{Headers, RouteDraft, RouteSettings, Timestamp, term_for_types};
+use creel_engine::{Headers, RouteDraft, RouteSettings, Stream, Timestamp, term_for_types};
 
 use super::{
     AttemptFlags, Environment, HeaderFlags, OrNone, TargetFlags, millis, query,
@@ -22,6 +22,10 @@ pub(crate) struct RouteFlags {
     /// stored
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     query: Option<String>,
+    /// Which of a Stripe endpoint's events to forward: its own, its connected accounts', or thin
+    /// events. Separate several with commas [default: own]
+    #[arg(long, value_name = "own|connect|thin", value_delimiter = ',')]
+    pub(crate) stream: Vec<Stream>,
     /// Skip events older than this, such as 1h. They stay stored
     #[arg(long, value_name = "DURATION|none", value_parser = OrNone::duration)]
     max_age: Option<OrNone<Duration>>,
@@ -72,6 +76,9 @@ impl RouteFlags {
         if !self.events.is_empty() {
             settings.event_types.clone_from(&self.events);
         }
+        if !self.stream.is_empty() {
+            settings.streams.clone_from(&self.stream);
+        }
         if self.query.is_some() {
             settings.query = query::read(self.query.as_slice())?;
         }
@@ -83,7 +90,9 @@ impl RouteFlags {
     /// Returns the flags that select events as a query, because a replay selects only by query.
     pub(crate) fn picks(&self, now: Timestamp) -> String {
         let age = self.max_age.and_then(|age| age.0).map(|age| format!("since:{}", now - age));
-        let terms = [term_for_types(&self.events), age, self.query.clone()];
+        let streams = Stream::list(&self.stream, ",");
+        let streams = (!streams.is_empty()).then(|| format!("stream:{streams}"));
+        let terms = [term_for_types(&self.events), streams, age, self.query.clone()];
         terms.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }

@@ -29,6 +29,10 @@ pub(crate) struct Endpoint<'a> {
     dead_letters: u32,
     log: Option<Log<'a>>,
     local: Option<Local<'a>>,
+    mailbox: Option<Mailbox<'a>>,
+    app_id: Option<&'a str>,
+    accounts: &'a [String],
+    thin_events: bool,
     problem: Option<Problem<'a>>,
     warnings: Vec<Problem<'a>>,
 }
@@ -58,11 +62,32 @@ impl<'a> From<&'a engine::Endpoint> for Endpoint<'a> {
             held: endpoint.held,
             dead_letters: endpoint.dead_letters,
             log: Log::of(endpoint),
-            local: Local::of(endpoint),
+            local: Local::of(endpoint).filter(|_| !is_polled),
+            mailbox: Local::of(endpoint).filter(|_| is_polled).map(|it| Mailbox {
+                source: endpoint.options.source.as_deref(),
+                allow_unverified: it.allow_unverified,
+                secrets: it.secrets,
+            }),
+            app_id: endpoint.options.app_id.as_deref(),
+            accounts: &endpoint.options.accounts,
+            thin_events: endpoint.options.thin_events,
             problem: endpoint.problem.as_ref().map(Problem::from),
             warnings: endpoint.warnings().map(Problem::from).collect(),
         }
     }
+}
+
+#[derive(Serialize)]
+struct Mailbox<'a> {
+    source: Option<&'a str>,
+    allow_unverified: &'a [String],
+    secrets: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct PublicUrl<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) url: &'a str,
 }
 
 /// The settings of a local endpoint.

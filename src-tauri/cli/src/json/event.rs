@@ -31,6 +31,7 @@ pub(crate) struct Event<'a> {
     path: Option<&'a str>,
     query: Option<&'a str>,
     unverified: bool,
+    stream: &'static str,
 }
 
 impl<'a> From<&'a engine::Event> for Event<'a> {
@@ -56,6 +57,7 @@ impl<'a> From<&'a engine::Event> for Event<'a> {
             path: event.path.as_deref(),
             query: event.query.as_deref(),
             unverified: event.unverified,
+            stream: event.stream.as_str(),
         }
     }
 }
@@ -75,6 +77,7 @@ pub(crate) struct EventDetail<'a> {
     public_url: Option<&'a str>,
     sender_answer: Option<SenderAnswer>,
     caveat: Option<&'static str>,
+    api_version: Option<&'a str>,
 }
 
 /// What the sender of a request to a local endpoint got.
@@ -104,6 +107,7 @@ impl<'a> EventDetail<'a> {
                 .sender_answer
                 .map(|it| SenderAnswer { status: it.status, by: it.by.as_str() }),
             caveat: detail.caveat.map(engine::Caveat::as_str),
+            api_version: detail.api_version.as_deref(),
         }
     }
 }

@@ -26,8 +26,8 @@ pub(crate) use delivery::{Delivery, DeliveryDetail};
 pub(crate) use diagnosis::Probe;
 pub(crate) use doctor::Check;
 pub(crate) use endpoint::{
-    CheckedBacklog, ConnectionTest, CreatedEndpoint, EditedEndpoint, Endpoint, RewindPoint,
-    SandboxProvider,
+    CheckedBacklog, ConnectionTest, CreatedEndpoint, EditedEndpoint, Endpoint, PublicUrl,
+    RewindPoint, SandboxProvider,
 };
 pub(crate) use event::{Curl, Deleted, Event, EventDetail, Queued};
 pub(crate) use listen::{HandlerSecret, ListenLine, Replayed};

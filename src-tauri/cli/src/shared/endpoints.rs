@@ -27,6 +27,10 @@ pub(crate) fn warn_if_unchecked(endpoint: &Endpoint) {
         return;
     }
     let remedy = match (endpoint.saved, &endpoint.reception) {
+        _ if endpoint.provider.descriptor().mailbox.is_some() => {
+            "They pass as they came, with signatures that may have expired. Give it each vendor's \
+             secret with `creel endpoints edit` and a variable such as CREEL_SECRET_PADDLE"
+        }
         (true, _) => "Give it one with `creel endpoints edit`",
         (false, None) => "Give it one with HOOKBASE_SIGNING_SECRET",
         (false, Some(_)) => {

@@ -1,4 +1,4 @@
-use creel_engine::{Endpoint, EndpointState, Hook, RewindPoint, Source};
+use creel_engine::{Choice, Endpoint, EndpointState, Hook, Reception, RewindPoint, Source};
 
 use super::{Line, Span, Table, backlog, deliveries, units};
 
@@ -38,34 +38,66 @@ pub(crate) fn table(endpoints: &[Endpoint]) -> Vec<Line> {
             Span::known(endpoint.backlog.as_ref().map(backlog::dated)),
         ]
     }));
-    if endpoints.iter().any(|endpoint| endpoint.log.is_some()) {
-        lines.push(Line::default());
-        lines.extend(logs(endpoints));
-    }
-    if endpoints.iter().any(|endpoint| endpoint.reception.is_some() && endpoint.saved) {
-        lines.push(Line::default());
-        lines.extend(locals(endpoints));
+    for table in [logs, locals, mailboxes, further_streams].map(|table| table(endpoints)) {
+        if !table.is_empty() {
+            lines.push(Line::default());
+            lines.extend(table);
+        }
     }
     lines
 }
 
 fn locals(endpoints: &[Endpoint]) -> Vec<Line> {
     let headings = ["LOCAL", "URL", "REPLY", "SECRETS", "UNVERIFIED", "BIND", "PUBLIC URL"];
-    let list = |words: Vec<&str>| Span::known((!words.is_empty()).then(|| words.join(",")));
-    Table::with_headings(headings).lines(endpoints.iter().filter_map(|endpoint| {
-        let reception = endpoint.reception.as_ref().filter(|_| endpoint.saved)?;
-        let general = endpoint.has_signing_secret.then_some("general");
-        let of_schemes = endpoint.secret_schemes.iter().map(|scheme| scheme.as_str());
-        Some([
-            Span::plain(&endpoint.name),
-            Span::plain(&endpoint.url),
-            Span::plain(reception.reply),
-            list(general.into_iter().chain(of_schemes).collect()),
-            list(reception.unverified.iter().map(String::as_str).collect()),
-            Span::known(reception.bind),
-            Span::known(reception.public_url.as_ref()),
-        ])
-    }))
+    Table::with_headings(headings).lines(receptions(endpoints, Source::Push).map(
+        |(endpoint, reception)| {
+            [
+                Span::plain(&endpoint.name),
+                Span::plain(&endpoint.url),
+                Span::plain(reception.reply),
+                secrets(endpoint),
+                list(&reception.unverified),
+                Span::known(reception.bind),
+                Span::known(reception.public_url.as_ref()),
+            ]
+        },
+    ))
+}
+
+fn mailboxes(endpoints: &[Endpoint]) -> Vec<Line> {
+    let rows = receptions(endpoints, Source::Mailbox).map(|(endpoint, reception)| {
+        let source = Span::known(endpoint.options.source.as_ref());
+        [Span::plain(&endpoint.name), source, secrets(endpoint), list(&reception.unverified)]
+    });
+    Table::with_headings(["MAILBOX", "SOURCE", "SECRETS", "UNVERIFIED"]).lines(rows)
+}
+
+fn further_streams(endpoints: &[Endpoint]) -> Vec<Line> {
+    let rows = endpoints.iter().filter(|it| it.options.streams().count() > 1).map(|endpoint| {
+        let thin = Span::plain(if endpoint.options.thin_events { "yes" } else { "no" });
+        [Span::plain(&endpoint.name), thin, list(&endpoint.options.accounts)]
+    });
+    Table::with_headings(["STREAMS OF", "THIN EVENTS", "CONNECTED ACCOUNTS"]).lines(rows)
+}
+
+/// Only its own run knows the settings of `creel listen --port`.
+fn receptions(
+    endpoints: &[Endpoint],
+    source: Source,
+) -> impl Iterator<Item = (&Endpoint, &Reception)> {
+    let saved =
+        endpoints.iter().filter(move |it| it.saved && it.provider.descriptor().source == source);
+    saved.filter_map(|endpoint| Some((endpoint, endpoint.reception.as_ref()?)))
+}
+
+fn secrets(endpoint: &Endpoint) -> Span {
+    let general = endpoint.has_signing_secret.then(|| "general".to_owned());
+    let of_schemes = endpoint.secret_schemes.iter().map(ToString::to_string);
+    list(&Vec::from_iter(general.into_iter().chain(of_schemes)))
+}
+
+fn list(words: &[String]) -> Span {
+    Span::known((!words.is_empty()).then(|| words.join(",")))
 }
 
 fn budget(endpoint: &Endpoint) -> String {
@@ -92,6 +124,14 @@ fn logs(endpoints: &[Endpoint]) -> Vec<Line> {
             Span::plain(figures.first_sync.as_ref().map_or("done".into(), deliveries::progress)),
         ])
     }))
+}
+
+/// Numbered from 1, to be picked from.
+pub(crate) fn choices(choices: &[Choice]) -> Vec<Line> {
+    let rows = choices.iter().zip(1..).map(|(Choice { id, name, .. }, number)| {
+        [Span::plain(number), Span::plain(id), Span::known(name.as_ref())]
+    });
+    Table::with_headings(["NUMBER", "ID", "NAME"]).lines(rows)
 }
 
 /// Numbered from 1, to be picked from.

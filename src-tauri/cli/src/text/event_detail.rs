@@ -1,6 +1,6 @@
 //! The page that `creel events show` prints.
 
-use creel_engine::{Attempt, EventDetail, Forward, Headers, Hold, SignatureReport};
+use creel_engine::{Attempt, EventDetail, Forward, Headers, Hold, SignatureReport, Stream};
 
 use super::{Line, Span, events, table, units};
 
@@ -43,6 +43,8 @@ fn summary(detail: &EventDetail) -> Vec<Line> {
         ("Signature", events::signature(event.signature)),
         ("Forward", events::forward(event.forward)),
     ];
+    fields.extend((event.stream != Stream::Own).then(|| ("Stream", Span::plain(event.stream))));
+    fields.extend(detail.api_version.as_ref().map(|it| ("API version", Span::plain(it))));
     fields.extend(events::request_line(event).map(|line| {
         let query = event.query.as_ref().map_or(String::new(), |query| format!("?{query}"));
         ("Request", Span::plain(line + &query))

@@ -1,4 +1,4 @@
-use creel_engine::{ErrorCode, HandlerFigures, Route, RouteState};
+use creel_engine::{ErrorCode, HandlerFigures, Route, RouteSettings, RouteState, Stream};
 
 use super::{Line, Span, Table, units};
 
@@ -23,11 +23,10 @@ pub(crate) fn table<'a>(
         "QUERY",
     ];
     Table::with_headings(headings).lines(routes.map(|(route, endpoints)| {
-        let types = &route.settings.event_types;
         [
             Span::plain(&route.settings.target),
             endpoints.map_or_else(|| Span::faint("all"), |names| Span::plain(names.join(","))),
-            if types.is_empty() { Span::faint("all") } else { Span::plain(types.join(",")) },
+            events(&route.settings),
             state(route),
             Span::plain(route.queued),
             Span::known(route.oldest_queued_at.map(units::date_and_time)),
@@ -41,6 +40,16 @@ pub(crate) fn table<'a>(
             Span::plain(&route.settings.query),
         ]
     }))
+}
+
+/// Its types, and its streams unless they are the usual one.
+fn events(RouteSettings { event_types, streams, .. }: &RouteSettings) -> Span {
+    let types = if event_types.is_empty() { "all".into() } else { event_types.join(",") };
+    match streams[..] {
+        [Stream::Own] if event_types.is_empty() => Span::faint(types),
+        [Stream::Own] => Span::plain(types),
+        _ => Span::plain(format!("{types} ({})", Stream::list(streams, ","))),
+    }
 }
 
 /// Rounded down, so that only a clean record reads 100%.

@@ -47,6 +47,7 @@ pub(super) fn check(input: &[u8]) {
             secrets: secrets.into(),
             token: None,
             others: Vec::new(),
+            mailbox_caveat: None,
             neighbours: [None, None],
         };
         assert_eq!(case.report().finding.is_some(), verdict == Signature::Invalid);

@@ -55,7 +55,7 @@ impl Engine {
                     let name = match address.source {
                         Source::Queue => "sandbox".into(),
                         Source::Log => "sandbox-log".into(),
-                        Source::Feed => format!("sandbox-{}", address.provider),
+                        Source::Feed | Source::Mailbox => format!("sandbox-{}", address.provider),
                         Source::Push => "sandbox-vendors".into(),
                     };
                     let name = endpoints::free_name(tx, &name)?;

@@ -103,8 +103,10 @@ async fn endpoint(engine: &Engine, core: &Core, row: &EndpointRow) -> Result<Fou
         true => (format!("It is {}.", status.state), None),
         false => connection(engine, core, row).await?,
     };
-    let notice = status.notice.iter().filter(|notice| notice.error.code != ErrorCode::Rewound);
-    Ok(with_warning(found, status.holding.iter().chain(notice).next()))
+    let notice = status.notice.iter().filter(|notice| {
+        !matches!(notice.error.code, ErrorCode::Rewound | ErrorCode::VersionChanged)
+    });
+    Ok(with_warning(found, status.left_out.iter().chain(&status.holding).chain(notice).next()))
 }
 
 fn is_about_storing(problem: &Problem) -> bool {

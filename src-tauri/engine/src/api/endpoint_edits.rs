@@ -5,7 +5,8 @@ use url::Url;
 use super::Engine;
 use crate::{
     domain::{
-        EndpointEdit, EndpointId, EndpointRow, Error, ProviderOptions, Rejudged, Result, Source,
+        EndpointEdit, EndpointId, EndpointRow, Error, ProviderOptions, Rejudged, Result, Secret,
+        Source,
     },
     provider::{Credentials, ProviderKind, check_secret},
     store::{
@@ -40,10 +41,11 @@ impl Engine {
         &self,
         id: EndpointId,
         url: Option<&str>,
-        edit: EndpointEdit,
+        mut edit: EndpointEdit,
     ) -> Result<Rejudged> {
         let row = self.core.endpoint(id).await?;
         let provider = ProviderKind::of(&row)?;
+        unpack_token(&row, &mut edit)?;
         check_secret(provider, edit.signing_secret.as_ref())?;
         let changes_address =
             url.is_some() || edit.token.is_some() || edited_options(&row, &edit) != row.options;
@@ -59,7 +61,7 @@ impl Engine {
         let sealed = NewSecrets::seal(&self.core.vault, token, signing_secret).await?;
         let update = Update { name, max_message_mb, ..Update::default() };
         let write = self.core.write(move |core, tx| {
-            address.map_or(Ok(()), |address| readdress(tx, id, &address))?;
+            address.map_or(Ok(()), |address| readdress(tx, id, &address, core.now()))?;
             if let Some(notice) = notice {
                 endpoints::set_notice(tx, id, Some(&notice.at(core.now())))?;
             }
@@ -94,6 +96,17 @@ impl Engine {
     }
 }
 
+/// Takes a new mailbox by its URL, as adding one does, if it is at the endpoint's own service.
+pub(super) fn unpack_token(row: &EndpointRow, edit: &mut EndpointEdit) -> Result<()> {
+    let protocol = ProviderKind::of(row)?.protocol();
+    let packed = edit.token.as_ref().filter(|_| row.source == Source::Mailbox);
+    let unpacked = packed.and_then(|token| protocol.unpack(token.expose())).transpose()?;
+    if let Some(unpacked) = unpacked.filter(|it| it.url == row.url) {
+        edit.token = Some(Secret::new(&unpacked.token));
+    }
+    Ok(())
+}
+
 fn check_move(row: &EndpointRow, url: &str, edit: &EndpointEdit) -> Result<()> {
     if row.is_demo || !row.is_saved() {
         return Err(Error::invalid(
@@ -122,6 +135,10 @@ fn edited_options(row: &EndpointRow, edit: &EndpointEdit) -> ProviderOptions {
         event_type: edit.event_type.clone().or(old.event_type),
         webhook: edit.webhook.clone().or(old.webhook),
         monthly_budget: edit.monthly_budget.or(old.monthly_budget),
+        source: edit.source.clone().or(old.source),
+        app_id: edit.app_id.clone().or(old.app_id),
+        accounts: edit.accounts.clone().unwrap_or(old.accounts),
+        thin_events: edit.thin_events.unwrap_or(old.thin_events),
         ..old
     }
 }

@@ -1,7 +1,10 @@
 use super::Engine;
 use crate::{
-    domain::{EndpointId, Error, ErrorCode, Hook, Result, RouteDraft, Secret, signature},
-    provider::{Credentials, LinkLimits, ProviderKind, default_name},
+    domain::{
+        Address, Choice, EndpointEdit, EndpointId, Error, ErrorCode, Hook, Result, RouteDraft,
+        Secret, signature,
+    },
+    provider::{Credentials, Link, LinkLimits, ProviderKind, default_name},
     store::{
         endpoints::{self, Update},
         queue::routes,
@@ -136,9 +139,35 @@ impl Engine {
         })?;
         let address = provider.address_at(hooks.url(place)?, false);
         provider.protocol().check_token(&token)?;
-        let allowance = LinkLimits::new(8, 100);
-        let mut link = open_link(&self.core.store, &self.services.network, address, allowance)?;
-        hooks.list(&mut link, &token).await
+        hooks.list(&mut self.link_to(address)?, &token).await
+    }
+
+    /// Lists the sources or the connected accounts to pick from, whichever the provider has.
+    pub async fn list_choices(&self, credentials: Credentials) -> Result<Vec<Choice>> {
+        let Credentials { provider, url, token, options, .. } = &credentials;
+        let (protocol, mut address) = (provider.protocol(), provider.address(url, false)?);
+        protocol.check_token(token)?;
+        // The request counts against the budget that the endpoint has, or will have.
+        address.identity += &protocol.account(token, options);
+        address.options = options.clone();
+        match protocol.choices(&mut self.link_to(address)?, token) {
+            Some(choices) => choices.await,
+            None => Err(Error::invalid(
+                format!("{} endpoints have nothing to pick from.", provider.descriptor().name),
+                "Add the endpoint without a list.",
+            )),
+        }
+    }
+
+    /// As [`Self::list_choices`], with the credentials that an endpoint has.
+    pub async fn list_endpoint_choices(&self, id: EndpointId) -> Result<Vec<Choice>> {
+        let row = self.core.endpoint(id).await?;
+        self.list_choices(self.credentials_after(&row, None, &EndpointEdit::default()).await?).await
+    }
+
+    /// For a request that the user has asked for, and that brings no events.
+    pub(super) fn link_to(&self, address: Address) -> Result<Link> {
+        open_link(&self.core.store, &self.services.network, address, LinkLimits::new(8, 100))
     }
 
     /// `place` is `owner/repo`, an organisation's name, or a URL of either.

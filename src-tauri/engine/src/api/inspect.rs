@@ -14,6 +14,7 @@ use crate::{
     work::{
         forward::{self, Direct, Target, signable_webhook},
         ingest::routing,
+        status,
     },
 };
 
@@ -30,6 +31,7 @@ impl Engine {
                 secrets: Vec::new(),
                 token: None,
                 others: Vec::new(),
+                mailbox_caveat: status::mailbox_caveat(db, &event)?,
                 neighbours: [None, None],
             };
             if event.signature != Signature::Invalid {
@@ -190,9 +192,6 @@ pub(super) fn signed(db: &Connection, key: EventKey) -> Result<Signed> {
         method: detail_row.request.method().into(),
         url: detail_row.request.public_url,
         body: events::body(db, key)?,
-        arrival: Arrival {
-            received_at: event.received_at,
-            provider_time: detail_row.provider_time,
-        },
+        arrival: Arrival::of(&event, detail_row.provider_time),
     })
 }

@@ -17,8 +17,8 @@ use crate::{
 };
 
 impl Engine {
-    /// Adds a local endpoint with its settings, its secrets and its route in one transaction, so
-    /// that its first request already meets them.
+    /// Adds a local endpoint or a mailbox with its settings, its secrets and its route in one
+    /// transaction, so that its first request already meets them.
     pub async fn add_local_endpoint(
         &self,
         name: &str,

@@ -12,6 +12,7 @@ mod endpoints;
 mod events;
 mod inspect;
 mod local;
+mod mailboxes;
 mod overview;
 mod polling;
 mod project;

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::Engine;
+use super::{Engine, endpoint_edits::unpack_token};
 use crate::{
     domain::{
         Address, Backlog, BacklogSource, ConnectionReport, EndpointEdit, EndpointId, Error,
-        ErrorCode, History, Page, Period, Result, RewindPoint, RewindPointId, Secret, Start,
-        clock_warning, signature::Keys, span,
+        ErrorCode, History, Page, Period, Result, RewindPoint, RewindPointId, Secret, Source,
+        Start, clock_warning, signature::Keys, span,
     },
-    provider::{Credentials, LinkLimits, ProviderKind, Remedy, Request},
+    provider::{Credentials, Descriptor, LinkLimits, ProviderKind, Remedy, Request},
     store::endpoints::{self, Update, polls, rewind, samples},
     work::{endpoints::MAX_MESSAGE_MB, poll::open_link},
 };
@@ -120,9 +120,10 @@ impl Engine {
         &self,
         id: EndpointId,
         url: Option<&str>,
-        edit: EndpointEdit,
+        mut edit: EndpointEdit,
     ) -> Result<ConnectionReport> {
         let row = self.core.endpoint(id).await?;
+        unpack_token(&row, &mut edit)?;
         let credentials = self.credentials_after(&row, url, &edit).await?;
         let address = credentials.address(row.is_demo)?;
         let keys = match &edit.signing_secret {
@@ -183,7 +184,7 @@ impl Engine {
                 Err(failure) if failure.remedy == Remedy::TooLarge && request.limit > 1 => {
                     request.limit /= 2
                 }
-                result => return result.map_err(|failure| failure.error),
+                result => return Ok(result?),
             }
         }
     }
@@ -194,10 +195,11 @@ impl Engine {
 }
 
 fn report(provider: ProviderKind, page: &Page, keys: &Keys) -> ConnectionReport {
+    let Descriptor { signs, source, .. } = *provider.descriptor();
+    // Anyone can send to a mailbox, so its oldest request says nothing about the secrets.
+    let first = page.messages.first().filter(|_| source != Source::Mailbox);
     ConnectionReport {
-        signature: page.messages.first().map(|message| {
-            message.verdict(provider.descriptor().signs, keys, page.arrival).signature
-        }),
+        signature: first.map(|message| message.verdict(signs, keys, page.arrival).signature),
         clock_warning: clock_warning(page.arrival)
             .map(|error| error.since(page.arrival.received_at)),
     }

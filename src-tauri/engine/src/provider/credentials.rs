@@ -1,5 +1,7 @@
 //! Checks what the user gives for an endpoint, and turns it into an address.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use ts_rs::TS;
 use url::Url;
@@ -32,7 +34,8 @@ impl Credentials {
         let protocol = self.provider.protocol();
         if let Some(unpacked) = protocol.unpack(self.token.expose()).transpose()? {
             (self.url, self.token) = (unpacked.url, Secret::new(&unpacked.token));
-            self.signing_secret.get_or_insert(Secret::new(&unpacked.signing_secret));
+            let in_token = unpacked.signing_secret.as_deref().map(Secret::new);
+            self.signing_secret = self.signing_secret.or(in_token);
         }
         self.options.consumer = protocol.new_consumer();
         Ok(self)
@@ -45,6 +48,10 @@ impl Credentials {
         protocol.check_token(token)?;
         check_secret(*provider, signing_secret.as_ref())?;
         address.options = provider.checked_options(options)?;
+        if let Some(missing) = provider.descriptor().missing_option(&address.options) {
+            let message = format!("No {} was given.", missing.as_str().replace('_', " "));
+            return Err(Error::invalid(message, "Give it, because it says whose events to read."));
+        }
         if !is_demo {
             address.identity += &protocol.account(token, &address.options);
         }
@@ -63,10 +70,15 @@ impl ProviderKind {
         let tidy = |text: &Option<String>| {
             text.as_deref().map(unquote).filter(|text| !text.is_empty()).map(Into::into)
         };
+        let accounts = options.accounts.iter().flat_map(|list| list.split([',', ' ']));
+        let accounts: BTreeSet<_> = accounts.map(unquote).filter(|id| !id.is_empty()).collect();
         let options = ProviderOptions {
             auth_header: tidy(&options.auth_header),
             event_type: tidy(&options.event_type),
             webhook: tidy(&options.webhook),
+            source: tidy(&options.source),
+            app_id: tidy(&options.app_id),
+            accounts: accounts.into_iter().map(Into::into).collect(),
             ..options.clone()
         };
         refuse_other_options(self.descriptor(), &options)?;
@@ -121,6 +133,10 @@ fn refuse_other_options(provider: &Descriptor, options: &ProviderOptions) -> Res
         ("webhook filter", options.webhook.is_some(), has(OptionName::Webhook)),
         ("choice of header", options.auth_header.is_some(), has(OptionName::AuthHeader)),
         ("monthly budget", options.monthly_budget.is_some(), has(OptionName::MonthlyBudget)),
+        ("choice of source", options.source.is_some(), has(OptionName::Source)),
+        ("app id", options.app_id.is_some(), has(OptionName::AppId)),
+        ("connected accounts", !options.accounts.is_empty(), has(OptionName::Accounts)),
+        ("thin events", options.thin_events, has(OptionName::ThinEvents)),
     ];
     match all.into_iter().find(|&(_, is_given, is_allowed)| is_given && !is_allowed) {
         Some((option, ..)) => Err(Error::invalid(

@@ -42,6 +42,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     not_pulled: None,
     has_hooks: false,
     has_accounts: false,
+    mailbox: None,
     rate_limit: RateLimit { requests: 1, window: Duration::ZERO },
     max_page: 1,
     // Senders stop retrying before this time is over.

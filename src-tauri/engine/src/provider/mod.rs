@@ -8,11 +8,13 @@ mod credentials;
 pub(crate) mod delivery_log;
 mod github;
 mod hookbase;
+mod hookdeck;
 mod local;
 mod paste;
 mod protocol;
 mod stripe;
 mod svix;
+mod svix_play;
 
 pub use credentials::Credentials;
 pub(crate) use credentials::{check_secret, default_name};
@@ -34,6 +36,9 @@ table_enum! {
         Svix = "svix" => &svix::Svix,
         Stripe = "stripe" => &stripe::Stripe,
         GitHub = "github" => &github::GitHub,
+        GitHubApp = "github-app" => &github::GitHubApp,
+        SvixPlay = "svix-play" => &svix_play::SvixPlay,
+        Hookdeck = "hookdeck" => &hookdeck::Hookdeck,
         DeliveryLog = "delivery-log" => &delivery_log::DeliveryLog,
         /// Nothing is pulled: it takes POSTs on this computer.
         Local = "local" => &local::Local,
@@ -56,7 +61,7 @@ impl ProviderKind {
         self.protocol().token_warning(token)
     }
 
-    /// Whether the token also holds the URL and the signing secret.
+    /// Whether the token also holds the URL.
     pub fn token_holds_url(self, token: &Secret) -> bool {
         self.protocol().unpack(token.expose()).is_some()
     }

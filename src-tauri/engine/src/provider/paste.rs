@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use super::{
     ProviderKind,
-    protocol::{Descriptor, Evidence, Unpacked},
+    protocol::{Descriptor, Evidence, OwnPaste, Unpacked},
 };
 use crate::domain::{Error, Result, Scheme};
 
@@ -22,6 +22,8 @@ pub struct Pasted {
     pub url: Option<String>,
     pub token: Option<String>,
     pub signing_secret: Option<String>,
+    /// As in [`ProviderOptions`](crate::ProviderOptions).
+    pub app_id: Option<String>,
 }
 
 pub(crate) fn check_paste_size(text: &str) -> Result<()> {
@@ -60,7 +62,13 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
         let prefixes = token.as_ref().map_or(&[][..], |token| token.prefixes);
         (provider, with_mark(url.marks), starting_with(prefixes))
     });
-    let (provider, urls, mut tokens) = match pick(found.collect())? {
+    let found: Vec<_> = found.collect();
+    if let Some(pasted) = in_own_form(&text)
+        && found.iter().all(|other| evidence(other) < Some(Evidence::Strong))
+    {
+        return Ok(pasted);
+    }
+    let (provider, urls, mut tokens) = match pick(found)? {
         Some((provider, urls, tokens)) => (Some(provider), urls, tokens),
         // Among other text, such as a whole `.env` file, only its shape tells a URL from the rest.
         None => (None, urls.iter().copied().filter(|_| words.len() == 1).collect(), Vec::new()),
@@ -91,11 +99,13 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
             tokens.into_iter().map(Into::into),
         )?,
         signing_secret: only("signing secret", secrets.into_iter().map(Into::into))?,
+        app_id: None,
     };
-    let unpacked = pasted.token.as_deref().and_then(|token| protocol.unpack(token));
+    let mut may_be_packed = pasted.token.iter().chain(&pasted.url);
+    let unpacked = may_be_packed.find_map(|text| protocol.unpack(text));
     if let Some(Unpacked { url, token, signing_secret }) = unpacked.transpose()? {
         (pasted.url, pasted.token) = (Some(url), Some(token));
-        pasted.signing_secret = Some(signing_secret);
+        pasted.signing_secret = signing_secret.or(pasted.signing_secret);
     }
     if pasted == Pasted::default() {
         return Err(Error::invalid(
@@ -109,14 +119,23 @@ pub fn read_paste(text: &str) -> Result<Pasted> {
 /// A provider, with the URLs and the tokens that look like its own.
 type Found<'a> = (ProviderKind, Vec<&'a str>, Vec<&'a str>);
 
+fn in_own_form(text: &str) -> Option<Pasted> {
+    ProviderKind::ALL.iter().find_map(|&provider| {
+        let OwnPaste { url, token, signing_secret, app_id } =
+            provider.protocol().read_paste(text)?;
+        Some(Pasted { provider: Some(provider), url, token, signing_secret, app_id })
+    })
+}
+
+fn evidence((provider, urls, tokens): &Found) -> Option<Evidence> {
+    let Descriptor { url, token, .. } = provider.descriptor();
+    let of_url = urls.first().map(|_| url.evidence);
+    let of_token = tokens.first().and(token.as_ref()).map(|token| token.evidence);
+    of_url.max(of_token).max(of_url.and(of_token).map(|_| Evidence::Strong))
+}
+
 /// Returns the provider that the text is most clearly about.
 fn pick(mut found: Vec<Found<'_>>) -> Result<Option<Found<'_>>> {
-    let evidence = |(provider, urls, tokens): &Found| {
-        let Descriptor { url, token, .. } = provider.descriptor();
-        let of_url = urls.first().map(|_| url.evidence);
-        let of_token = tokens.first().and(token.as_ref()).map(|token| token.evidence);
-        of_url.max(of_token).max(of_url.and(of_token).map(|_| Evidence::Strong))
-    };
     found.retain(|candidate| evidence(candidate).is_some());
     found.sort_by_key(|candidate| std::cmp::Reverse(evidence(candidate)));
     match &found[..] {

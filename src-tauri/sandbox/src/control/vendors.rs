@@ -1,4 +1,4 @@
-//! The switches of Svix, Stripe and GitHub.
+//! The switches of Svix, Stripe, GitHub and the mailboxes.
 
 use std::collections::BTreeMap;
 
@@ -14,13 +14,15 @@ use serde_json::{Value, json};
 
 use super::{Injection, Parsed, Reply, invalid_header};
 use crate::{
-    Feed, GitHub, Published, Stripe, Svix,
+    Feed, GitHub, GitHubApp, Hookdeck, Letter, MailboxApi, Published, Stripe, Svix, SvixPlay,
     github::is_repository_name,
     refusal::{Refusal, off_runtime},
+    stripe::connect::ACCOUNTS,
     vendors::Vendors,
 };
 
-pub(super) fn router(Vendors { svix, stripe, github, .. }: Vendors) -> Router {
+pub(super) fn router(vendors: Vendors) -> Router {
+    let Vendors { svix, stripe, github, github_app, svix_play, hookdeck, .. } = vendors;
     let svix = common("svix", get(inspect_svix))
         .route("/sandbox/svix/forget-iterators", post(forget_iterators))
         .route("/sandbox/svix/unsubscribe", post(unsubscribe))
@@ -29,7 +31,25 @@ pub(super) fn router(Vendors { svix, stripe, github, .. }: Vendors) -> Router {
         .route("/sandbox/github/events/{guid}/redeliver", post(redeliver))
         .route("/sandbox/github/repository", patch(change_repository))
         .with_state(github);
-    svix.merge(github).merge(common("stripe", get(inspect_stripe)).with_state(stripe))
+    let mut stripe = common("stripe", get(inspect_stripe))
+        .route("/sandbox/stripe/account", patch(change_stripe_account))
+        .with_state(stripe);
+    for (name, list) in vendors.stripe_accounts.into_iter().chain([("thin", vendors.stripe_thin)]) {
+        let events = post(publish).delete(purge).with_state(list);
+        stripe = stripe.route(&format!("/sandbox/stripe/{name}/events"), events);
+    }
+    svix.merge(github)
+        .merge(stripe)
+        .merge(common("github-app", get(inspect_github_app)).with_state(github_app))
+        .merge(mailbox("svix-play", get(inspect_svix_play)).with_state(svix_play))
+        .merge(mailbox("hookdeck", get(inspect_hookdeck)).with_state(hookdeck))
+}
+
+fn mailbox<Api>(name: &str, inspect: MethodRouter<Feed<Api>>) -> Router<Feed<Api>>
+where
+    Api: MailboxApi + Clone + Send + Sync + 'static,
+{
+    common(name, inspect).route(&format!("/sandbox/{name}/requests"), post(receive))
 }
 
 fn common<Api>(name: &str, inspect: MethodRouter<Feed<Api>>) -> Router<Feed<Api>>
@@ -44,7 +64,9 @@ where
 }
 
 fn described<Api>(feed: &Feed<Api>, mut fields: Value) -> Reply {
-    fields["token"] = feed.token().into();
+    if fields["token"].is_null() {
+        fields["token"] = feed.token().into();
+    }
     fields["signing_secret"] = feed.signing_secret().into();
     fields["requests"] = json!(feed.requests());
     Ok(Json(fields))
@@ -66,7 +88,27 @@ async fn inspect_svix(State(svix): State<Svix>) -> Reply {
 }
 
 async fn inspect_stripe(State(stripe): State<Stripe>) -> Reply {
-    described(&stripe, json!({ "url": stripe.url() }))
+    described(
+        &stripe,
+        json!({ "url": stripe.url(), "accounts": ACCOUNTS.each_ref().map(|it| it.id) }),
+    )
+}
+
+async fn inspect_github_app(State(app): State<GitHubApp>) -> Reply {
+    off_runtime(move || {
+        let key = app.try_private_key()?;
+        described(&app, json!({ "url": app.url(), "app_id": app.app_id(), "token": key }))
+    })
+    .await
+}
+
+async fn inspect_svix_play(State(play): State<SvixPlay>) -> Reply {
+    described(&play, json!({ "url": play.url(), "public_url": play.public_url() }))
+}
+
+async fn inspect_hookdeck(State(hookdeck): State<Hookdeck>) -> Reply {
+    let (url, source, public_url) = (hookdeck.url(), hookdeck.source_id(), hookdeck.public_url());
+    described(&hookdeck, json!({ "url": url, "source": source, "public_url": public_url }))
 }
 
 async fn inspect_github(State(github): State<GitHub>) -> Reply {
@@ -118,6 +160,13 @@ async fn publish<Api: Send + 'static>(
     .await
 }
 
+async fn receive<Api: MailboxApi + Send + 'static>(
+    State(mailbox): State<Feed<Api>>,
+    Parsed(letters): Parsed<Vec<Letter>>,
+) -> Reply {
+    off_runtime(move || Ok(Json(json!({ "ids": mailbox.try_receive(&letters)? })))).await
+}
+
 async fn purge<Api>(State(feed): State<Feed<Api>>) -> Reply {
     feed.try_purge()?;
     Ok(Json(json!({})))
@@ -146,6 +195,20 @@ async fn redeliver(State(github): State<GitHub>, Path(guid): Path<String>) -> Re
     if !github.try_redeliver(&guid)? {
         return Err(Refusal::new(StatusCode::NOT_FOUND, "No kept delivery has that guid"));
     }
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct AccountChanges {
+    api_version: String,
+}
+
+async fn change_stripe_account(
+    State(stripe): State<Stripe>,
+    Parsed(changes): Parsed<AccountChanges>,
+) -> Reply {
+    stripe.try_set_api_version(&changes.api_version)?;
     Ok(Json(json!({})))
 }
 

@@ -1,4 +1,4 @@
-//! What Svix, Stripe and GitHub have in common: events that are kept for a time, and a token to
+//! What Svix, Stripe, GitHub and the mailboxes have in common: events that are kept for a time, and a token to
 //! read them with.
 
 mod failure;
@@ -63,6 +63,12 @@ pub(crate) struct Vendor {
     pub(crate) throttled: fn(u32, DateTime<Utc>) -> Failure,
 }
 
+impl Vendor {
+    fn signing_key(&self, context: &Context) -> [u8; 32] {
+        context.seed.derive("feed signing key", self.name, 1)
+    }
+}
+
 /// One vendor's events. `Api` tells whose, and so which further methods there are.
 #[derive(Clone)]
 pub struct Feed<Api>(Arc<Shared>, PhantomData<Api>);
@@ -82,10 +88,10 @@ impl<Api> Feed<Api> {
         format!("{}{}", vendor.token_prefix, hex::encode(&bytes[..18]))
     }
 
-    /// Nothing served is signed with it. This is a secret to sign with for the sample handler.
+    /// At a mailbox, published events are signed with it. Elsewhere nothing that is served is
+    /// signed, and this is a secret to sign with for the sample handler.
     pub fn signing_secret(&self) -> String {
-        let vendor = self.0.vendor;
-        (vendor.write_secret)(self.context().seed.derive("feed signing key", vendor.name, 1))
+        (self.0.vendor.write_secret)(self.0.vendor.signing_key(self.context()))
     }
 }
 

@@ -33,6 +33,17 @@ impl Place {
     pub(crate) const FIRST: Self = Self(i64::MIN, -1);
     pub(crate) const LAST: Self = Self(i64::MAX, -1);
 
+    /// Between the events of that millisecond and those before it.
+    pub(crate) fn before(moment: DateTime<Utc>) -> Self {
+        Self(moment.timestamp_millis(), -1)
+    }
+
+    /// Reads its two numbers, with `_` between them.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (at, number) = text.split_once('_')?;
+        Some(Self(at.parse().ok()?, number.parse().ok()?))
+    }
+
     /// Between the events of that second and those before it.
     pub(crate) fn before_second(seconds: i64) -> Self {
         Self(seconds.saturating_mul(1000), -1)
@@ -69,6 +80,15 @@ impl<'a> Table<'a> {
         let sql = "DELETE FROM feed_events WHERE vendor = ?1 AND at < ?2";
         db.execute(sql, (vendor.name, (now - vendor.retention).timestamp_millis()))?;
         Ok(Self { db, context, now, vendor })
+    }
+
+    /// Another vendor's table, in the same transaction.
+    pub(crate) fn beside(&self, vendor: &'static Vendor) -> Result<Self> {
+        Self::open(self.db, self.context, vendor)
+    }
+
+    pub(crate) fn signing_key(&self) -> [u8; 32] {
+        self.vendor.signing_key(self.context)
     }
 
     /// Returns its id.

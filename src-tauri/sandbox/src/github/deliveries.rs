@@ -27,6 +27,14 @@ const FIRST_ID: i64 = 3_800_000_000_000_000_001;
 const DEFAULT_PER_PAGE: u32 = 30;
 const MAX_PER_PAGE: u32 = 100;
 
+/// The hook that a delivery went to, and whose it is.
+pub(super) struct Target {
+    pub(super) url: &'static str,
+    pub(super) hook_id: u64,
+    pub(super) owner_id: &'static str,
+    pub(super) owner_kind: &'static str,
+}
+
 #[derive(Deserialize)]
 struct Parameters {
     per_page: Option<u32>,
@@ -49,27 +57,40 @@ struct Recorded {
 }
 
 pub(super) async fn list(State(github): State<GitHub>, call: Call) -> Result<Response, Refusal> {
-    github.answer(call, page).await
+    let of_hook = |table: &Table, call: &Call| match Hook::named_by(table, call)?.1.active {
+        true => page(table, call),
+        false => ok(&json!([])),
+    };
+    github.answer(call, of_hook).await
 }
 
 pub(super) async fn retrieve(
     State(github): State<GitHub>,
     call: Call,
 ) -> Result<Response, Refusal> {
-    github.answer(call, delivery).await
+    let of_hook = |table: &Table, call: &Call| {
+        let (owner, hook) = Hook::named_by(table, call)?;
+        let target = Target {
+            url: hook.target,
+            hook_id: hook.id,
+            owner_id: owner.id(),
+            owner_kind: owner.kind(),
+        };
+        if hook.active { delivery(table, call, &target) } else { Err(not_found()) }
+    };
+    github.answer(call, of_hook).await
 }
 
-fn page(table: &Table, call: &Call) -> Outcome {
-    let (_, hook) = Hook::named_by(table, call)?;
+pub(super) fn page(table: &Table, call: &Call) -> Outcome {
     let bad = |message: &str| failure(StatusCode::BAD_REQUEST, message);
     let Query(Parameters { per_page, cursor }) =
         Query::try_from_uri(&call.uri).map_err(|rejection| bad(&rejection.body_text()))?;
     let per_page = per_page.unwrap_or(DEFAULT_PER_PAGE).clamp(1, MAX_PER_PAGE);
-    let before = cursor.map_or(Some(Place::LAST), |cursor| read_cursor(&cursor));
+    let before =
+        cursor.map_or(Some(Place::LAST), |cursor| Place::parse(cursor.strip_prefix("v1_")?));
     let before = before.ok_or_else(|| bad("The cursor is not from a Link header"))?;
 
-    let (events, more) =
-        if hook.active { table.newest(Place::FIRST, before, per_page)? } else { (vec![], false) };
+    let (events, more) = table.newest(Place::FIRST, before, per_page)?;
     let mut reply = ok(&events.iter().map(summary).collect::<Vec<_>>())?;
     if more && let Some(Place(at, number)) = events.last().map(Event::place) {
         let url = format!("{}{}", table.context.base_url, call.uri.path());
@@ -79,15 +100,9 @@ fn page(table: &Table, call: &Call) -> Outcome {
     Ok(reply)
 }
 
-fn read_cursor(cursor: &str) -> Option<Place> {
-    let (at, number) = cursor.strip_prefix("v1_")?.split_once('_')?;
-    Some(Place(at.parse().ok()?, number.parse().ok()?))
-}
-
-fn delivery(table: &Table, call: &Call) -> Outcome {
-    let (owner, hook) = Hook::named_by(table, call)?;
+pub(super) fn delivery(table: &Table, call: &Call, target: &Target) -> Outcome {
     let id = call.uri.path().rsplit('/').next().and_then(|id| id.parse::<i64>().ok());
-    let number = id.and_then(|id| id.checked_sub(FIRST_ID)).filter(|_| hook.active);
+    let number = id.and_then(|id| id.checked_sub(FIRST_ID));
     let event = table.with_number(number.ok_or_else(not_found)?)?.ok_or_else(not_found)?;
 
     // The hook's own secret is never given out: the original signature is of no use to a reader.
@@ -101,14 +116,14 @@ fn delivery(table: &Table, call: &Call) -> Outcome {
         "User-Agent": "GitHub-Hookshot/sandbox",
         "X-GitHub-Delivery": event.id,
         "X-GitHub-Event": name_and_action(&event).0,
-        "X-GitHub-Hook-ID": hook.id.to_string(),
-        "X-GitHub-Hook-Installation-Target-ID": owner.id(),
-        "X-GitHub-Hook-Installation-Target-Type": owner.kind().to_lowercase(),
+        "X-GitHub-Hook-ID": target.hook_id.to_string(),
+        "X-GitHub-Hook-Installation-Target-ID": target.owner_id,
+        "X-GitHub-Hook-Installation-Target-Type": target.owner_kind.to_lowercase(),
         "X-Hub-Signature-256": format!("sha256={signature}"),
     });
     ok(&Delivery {
         summary: summary(&event),
-        url: hook.target,
+        url: target.url,
         request: Recorded { headers, payload: event.payload },
         response: json!({ "headers": {}, "payload": "" }),
     })

@@ -1,5 +1,6 @@
 //! Simulates GitHub's hooks and their deliveries.
 
+pub(crate) mod app;
 mod deliveries;
 mod hooks;
 mod owner;
@@ -22,6 +23,7 @@ use crate::{
     error::or_panic,
     feed::{Failure, Feed, Vendor},
 };
+pub use app::{GitHubApp, GitHubAppApi};
 use hooks::HOOKS;
 pub(crate) use owner::is_repository_name;
 use owner::{ORGANIZATION, ORGANIZATION_ID, REPOSITORY_ID};
@@ -132,10 +134,15 @@ impl GitHub {
     }
 }
 
-fn authenticate(call: &Call, token: &str) -> Result<(), Failure> {
-    if !call.headers.contains_key(USER_AGENT) {
-        return Err(failure(StatusCode::FORBIDDEN, "A request needs a User-Agent header"));
+fn require_user_agent(call: &Call) -> Result<(), Failure> {
+    match call.headers.contains_key(USER_AGENT) {
+        true => Ok(()),
+        false => Err(failure(StatusCode::FORBIDDEN, "A request needs a User-Agent header")),
     }
+}
+
+fn authenticate(call: &Call, token: &str) -> Result<(), Failure> {
+    require_user_agent(call)?;
     let sent = call.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
     let is_scheme = |name: &str| ["bearer", "token"].contains(&name.to_ascii_lowercase().as_str());
     match sent.and_then(|sent| sent.split_once(' ')) {

@@ -2,7 +2,7 @@ import { CAVEATS, type Caveat, type ReplayCount, type ReplayPlan } from "../../b
 import { Callout } from "../../components/Callout";
 import { CheckField } from "../../components/fields";
 import { count as format, plural } from "../../format/amount";
-import { isLocal } from "../../schemes/reception";
+import { takesVendors } from "../../schemes/reception";
 import { useWorkspace } from "../../state/workspace";
 
 const CAVEAT_TITLES: [Caveat, (events: string) => string][] = [
@@ -20,7 +20,8 @@ interface Props {
 /** What a replay would send, what it would leave out, and how to include that. */
 export function Forecast({ count, plan, onWish }: Props) {
   const { events, forwards, left_out_made: made, left_out_held: held, without_route } = count;
-  const takesRequests = useWorkspace().overview.endpoints.some(isLocal) || count.unverified > 0;
+  const takesRequests =
+    useWorkspace().overview.endpoints.some(takesVendors) || count.unverified > 0;
   // A new route is not meant to take every event.
   const toOneRoute = typeof plan.to === "object" && "route" in plan.to;
   return (

@@ -5,15 +5,21 @@ use clap::{
     builder::{PossibleValue, PossibleValuesParser, TypedValueParser},
 };
 use creel_engine::{
-    ACKNOWLEDGEMENT_WARNING, Credentials, Endpoint, KeyStore, LocalEdit, OptionName, ProviderKind,
-    ProviderOptions, Secret, Source, WhenEmpty,
+    ACKNOWLEDGEMENT_WARNING, Credentials, Endpoint, KeyStore, LocalEdit, MailboxFacts, OptionName,
+    ProviderKind, ProviderOptions, Secret, Source, WhenEmpty,
 };
 
-use super::{hooks, settings::OptionFlags, token_name, warn_of_token};
+use super::{
+    choices, explain_streams,
+    given::{FromFiles, Given},
+    hooks,
+    options::OptionFlags,
+    warn_of_token,
+};
 use crate::{
     context::Context,
     exit::{Exit, Result},
-    input::{ReceptionFlags, Variable, prompt},
+    input::{ReceptionFlags, prompt},
     json, output,
     shared::{endpoints::warn_if_unchecked, scheme_secrets},
     text,
@@ -27,11 +33,13 @@ pub(crate) struct Add {
     #[arg(long, value_parser = provider_parser())]
     provider: ProviderKind,
     /// The endpoint's address, as described for each provider
-    #[arg(long, required_if_eq_any = providers_that_need_a_url())]
+    #[arg(long)]
     url: Option<String>,
     /// Also forward the events that the provider already has, not only new ones
     #[arg(long)]
     backfill: bool,
+    #[command(flatten)]
+    files: FromFiles,
     #[command(flatten)]
     options: OptionFlags,
     #[command(flatten)]
@@ -44,56 +52,68 @@ fn provider_parser() -> impl TypedValueParser<Value = ProviderKind> {
     PossibleValuesParser::new(ProviderKind::ALL.iter().map(describe)).try_map(|name| name.parse())
 }
 
-fn providers_that_need_a_url() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let all = ProviderKind::ALL.iter();
-    all.filter(|it| it.descriptor().url.when_empty == WhenEmpty::Refused)
-        .map(|it| ("provider", it.as_str()))
-}
-
 impl Add {
     pub(super) async fn run(self, context: &Context) -> Result {
         let (provider, descriptor) = (self.provider, self.provider.descriptor());
-        let is_local = descriptor.source == Source::Push;
+        let takes_vendors = descriptor.source.has_whole_requests();
         let local = LocalEdit {
             reception: self
                 .reception
                 .any_given()
                 .then(|| self.reception.applied_to(Default::default())),
-            secrets: if is_local { scheme_secrets::to_save(context).await? } else { Vec::new() },
+            secrets: if takes_vendors {
+                scheme_secrets::to_save(context).await?
+            } else {
+                Vec::new()
+            },
         };
-        let (token, signing_secret) = secrets(context, provider, local.secrets.is_empty())?;
+        let mut given = self.files.read(context, provider)?;
+        let url = self.url.or(given.url.take());
+        if url.is_none() && descriptor.url.when_empty == WhenEmpty::Refused {
+            return Err(Exit::usage(format!("No {} was given. Pass --url.", descriptor.url.noun)));
+        }
+        let warning = descriptor.mailbox.as_ref().and_then(|it| it.warning_before_making);
+        let makes_mailbox = warning.is_some() && given.token.is_none();
+        if let Some(warning) = warning {
+            output::warn(warning);
+        }
+        if makes_mailbox {
+            context.confirm("Make a public URL there?")?;
+        } else if warning.is_some() {
+            output::note(
+                "It uses the mailbox whose token was given. For a new one, unset CREEL_TOKEN.",
+            );
+        }
+        let picks_accounts = self.options.pick_accounts;
+        let mut options = ProviderOptions { backfill: self.backfill, ..self.options.into() };
+        options.app_id = options.app_id.or(given.app_id.take());
+        let (token, signing_secret) =
+            secrets(provider, given, (!makes_mailbox, local.secrets.is_empty()))?;
         warn_of_token(provider, &token);
-        let url = match self.url {
-            Some(url) if provider.needs_hook_choice(&url) => {
-                hooks::choose(context, provider, &url, &token).await?
-            }
-            None if descriptor.url.when_empty == WhenEmpty::InToken
-                && !provider.token_holds_url(&token) =>
-            {
-                return Err(Exit::usage(format!(
-                    "No {} was given. Pass --url, or use a token that includes it.",
-                    descriptor.url.noun
-                )));
-            }
-            url => url.unwrap_or_default(),
-        };
-        let OptionFlags { monthly_budget, event_type, webhook, auth_header } = self.options;
-        let options = ProviderOptions {
-            auth_header,
-            event_type,
-            webhook,
-            backfill: self.backfill,
-            monthly_budget,
-            ..ProviderOptions::default()
-        };
-        let credentials = Credentials { provider, url, token, signing_secret, options };
-        let endpoint = match is_local || local.reception.is_some() {
-            true => context.engine.add_local_endpoint(&self.name, credentials, local, None).await?,
-            false => context.engine.add_endpoint(&self.name, credentials).await?,
+        let url = whole_url(context, provider, url, &token).await?;
+
+        let mut credentials = Credentials { provider, url, token, signing_secret, options };
+        let (engine, name) = (&context.engine, &self.name);
+        if picks_accounts {
+            credentials.options.accounts =
+                choices::accounts(engine.list_choices(credentials.clone()).await?)?;
+        } else if descriptor.options.contains(&OptionName::Source)
+            && credentials.options.source.is_none()
+        {
+            credentials.options.source =
+                Some(choices::source(engine.list_choices(credentials.clone()).await?)?);
+        }
+        let endpoint = if makes_mailbox {
+            engine.add_new_mailbox(name, credentials, local, None).await?
+        } else if takes_vendors || local.reception.is_some() {
+            engine.add_local_endpoint(name, credentials, local, None).await?
+        } else {
+            engine.add_endpoint(name, credentials).await?
         };
         endpoint.notice.iter().for_each(|notice| output::warn(&notice.error.to_string()));
         warn_if_unchecked(&endpoint);
-        explain(&endpoint);
+        explain(&endpoint, makes_mailbox);
+        explain_streams(context, &endpoint).await?;
         let has_secrets = endpoint.has_signing_secret
             || !endpoint.secret_schemes.is_empty()
             || descriptor.token.is_some();
@@ -112,21 +132,51 @@ impl Add {
     }
 }
 
-/// Returns the token and the signing secret. The token is empty if the provider needs none.
-fn secrets(
+/// Lets the user pick a hook, if the URL is that of a place which has several.
+async fn whole_url(
     context: &Context,
     provider: ProviderKind,
-    needs_secret: bool,
+    url: Option<String>,
+    token: &Secret,
+) -> Result<String> {
+    let field = &provider.descriptor().url;
+    match url {
+        Some(url) if provider.needs_hook_choice(&url) => {
+            hooks::choose(context, provider, &url, token).await
+        }
+        None if field.when_empty == WhenEmpty::InToken && !provider.token_holds_url(token) => {
+            Err(Exit::usage(format!(
+                "No {} was given. Pass --url, or use a token that includes it.",
+                field.noun
+            )))
+        }
+        url => Ok(url.unwrap_or_default()),
+    }
+}
+
+/// Returns the token and the signing secret, and asks for those that are needed and not given. The
+/// token is empty if none is needed.
+fn secrets(
+    provider: ProviderKind,
+    Given { token, signing_secret: given, .. }: Given,
+    (needs_token, needs_secret): (bool, bool),
 ) -> Result<(Secret, Option<Secret>)> {
-    let given = context.environment.secret(Variable::SigningSecret);
     let given_or_typed = || match provider {
         _ if given.is_some() || !needs_secret || !prompt::is_possible() => Ok(given.clone()),
         _ if provider.descriptor().signs => prompt::secret("Signing secret (Enter for none)"),
         _ => prompt::secret("Signing secret (Enter to let Creel create one)"),
     };
-    let Some(name) = token_name(provider) else { return Ok((Secret::new(""), given_or_typed()?)) };
-    if let Some(token) = context.environment.secret(Variable::Token) {
-        return Ok((token, given));
+    let Some(field) = provider.descriptor().token.as_ref().filter(|_| needs_token) else {
+        return Ok((Secret::new(""), given_or_typed()?));
+    };
+    let name = field.noun;
+    match token {
+        Some(token) => return Ok((token, given)),
+        None if field.is_a_file => {
+            let next_step = "Name its file with --from, or put the file's text in CREEL_TOKEN.";
+            return Err(Exit::usage(format!("No {name} was given. {next_step}")));
+        }
+        None => {}
     }
     let label = name[..1].to_uppercase() + &name[1..];
     match prompt::is_possible().then(|| prompt::secret(&label)).transpose()?.flatten() {
@@ -139,7 +189,7 @@ fn secrets(
 }
 
 /// Says what will be forwarded, and how a handler can verify it.
-fn explain(endpoint: &Endpoint) {
+fn explain(endpoint: &Endpoint, is_new_mailbox: bool) {
     let (name, provider) = (text::argument(&endpoint.name), endpoint.provider.descriptor());
     output::note(match (provider.source, endpoint.options.backfill) {
         (Source::Queue, _) => "It gets the messages that wait at the provider, oldest first.",
@@ -149,11 +199,17 @@ fn explain(endpoint: &Endpoint) {
              deliveries reconcile` finds those that failed."
         }
         (Source::Log, true) => "Every row in the log will be forwarded, however old.",
+        _ if is_new_mailbox => "Requests wait in the mailbox while Creel is not running.",
+        (Source::Mailbox, false) => "It starts from now. Earlier requests are not forwarded.",
         (_, false) => "It starts from now. Earlier events are neither stored nor forwarded.",
         (_, true) => "Every event that the provider still keeps will be forwarded, oldest first.",
     });
     if provider.source == Source::Queue {
         output::warn(ACKNOWLEDGEMENT_WARNING);
+    }
+    if provider.source == Source::Mailbox {
+        output::note(MailboxFacts::LIMITS);
+        output::note(&format!("`creel endpoints url {name}` prints the URL to give to a vendor."));
     }
     if !endpoint.secret_schemes.is_empty() {
         let names = Vec::from_iter(endpoint.secret_schemes.iter().map(|it| it.descriptor().name));

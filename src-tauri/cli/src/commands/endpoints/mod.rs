@@ -1,11 +1,16 @@
 mod add;
+mod choices;
+mod given;
 mod hooks;
+mod options;
 mod position;
 mod remote;
 mod settings;
 
 use clap::Subcommand;
-use creel_engine::{EndpointEdit, ProviderKind, Removal, Secret, Signature, Source};
+use creel_engine::{
+    Endpoint, EndpointEdit, ProviderKind, Removal, Secret, Signature, Source, Stream,
+};
 
 use crate::{
     context::Context,
@@ -24,6 +29,11 @@ pub(crate) enum Endpoints {
     List,
     /// Change an endpoint. New secrets come from CREEL_TOKEN and CREEL_SIGNING_SECRET, or a prompt
     Edit(settings::Edit),
+    /// Print the public URL to give to a vendor
+    Url {
+        /// The endpoint's name
+        name: String,
+    },
     /// Check an endpoint's token and secret. No message is acknowledged
     Test {
         /// The endpoint's name
@@ -70,6 +80,7 @@ impl Endpoints {
             Self::Add(add) => add.run(context).await,
             Self::List => list(context).await,
             Self::Edit(edit) => edit.run(context).await,
+            Self::Url { name } => print_url(context, &name).await,
             Self::Test { name } => test(context, &name).await,
             Self::Check { name } => position::check(context, &name).await,
             Self::Pause { name } => {
@@ -107,6 +118,15 @@ async fn list(context: &Context) -> Result {
         }
     }
     Ok(())
+}
+
+async fn print_url(context: &Context, name: &str) -> Result {
+    let endpoint = context.engine.endpoint_named(name).await?;
+    let url = context.engine.public_url(endpoint.id).await?;
+    if endpoint.provider.descriptor().mailbox.as_ref().is_some_and(|it| it.is_url_secret) {
+        output::note("Whoever has this URL can read its requests. Give it only to your vendors.");
+    }
+    context.output.done(json::PublicUrl { name: &endpoint.name, url: url.expose() }, url.expose())
 }
 
 async fn test(context: &Context, name: &str) -> Result {
@@ -174,6 +194,24 @@ fn undelivered(Removal { queued, dead_letters, held, .. }: Removal) -> String {
 async fn report(context: &Context, name: &str, verb: &str) -> Result {
     let endpoint = context.engine.endpoint_named(name).await?;
     context.output.done(json::Endpoint::from(&endpoint), &format!("{verb} {}.", endpoint.name))
+}
+
+/// A route takes only an endpoint's own stream unless it is asked to take another.
+async fn explain_streams(context: &Context, endpoint: &Endpoint) -> Result {
+    let routes = context.engine.routes().await?;
+    let is_taken = |stream: &Stream| {
+        routes.iter().map(|route| &route.settings).any(|route| {
+            route.streams.contains(stream)
+                && route.endpoints.as_ref().is_none_or(|ids| ids.contains(&endpoint.id))
+        })
+    };
+    for stream in endpoint.options.streams().filter(|it| *it != Stream::Own && !is_taken(it)) {
+        output::note(&format!(
+            "No route takes its {stream} events yet. Add one with `creel routes add TARGET --stream \
+             {stream}`, with that handler's secret in CREEL_FORWARD_SECRET."
+        ));
+    }
+    Ok(())
 }
 
 /// Returns what the provider calls its token, if it has one.

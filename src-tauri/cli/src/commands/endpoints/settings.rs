@@ -1,35 +1,17 @@
-//! `creel endpoints edit`, and the flags that it shares with `add`.
+//! `creel endpoints edit`.
 
 use clap::{Args, value_parser};
 use creel_engine::{Endpoint, EndpointEdit, LocalEdit, Rejudged, SchemeSecret};
 
-use super::{token_name, warn_of_token};
+use super::{choices, explain_streams, given::FromFiles, options::OptionFlags, warn_of_token};
 use crate::{
     context::Context,
     exit::{Exit, Result},
-    input::{ReceptionFlags, Variable, prompt},
+    input::{ReceptionFlags, prompt},
     json, output,
     shared::scheme_secrets,
     text::units::count,
 };
-
-const LOG_HEADING: &str = "Options of a delivery log";
-
-#[derive(Args)]
-pub(super) struct OptionFlags {
-    /// The maximum number of reads in any 30 days. A new endpoint has 3000
-    #[arg(long, value_name = "N", help_heading = "Options of Stripe")]
-    pub(super) monthly_budget: Option<u32>,
-    /// Read only the rows of this event type
-    #[arg(long = "type", value_name = "TYPE", help_heading = LOG_HEADING)]
-    pub(super) event_type: Option<String>,
-    /// Read only the rows of this webhook
-    #[arg(long, value_name = "ID", help_heading = LOG_HEADING)]
-    pub(super) webhook: Option<String>,
-    /// Send the key alone in this header, in place of Authorization: Bearer
-    #[arg(long, value_name = "NAME", help_heading = LOG_HEADING)]
-    pub(super) auth_header: Option<String>,
-}
 
 #[derive(Args)]
 #[command(
@@ -47,9 +29,14 @@ pub(crate) struct Edit {
     /// The size limit for one message
     #[arg(long, value_name = "MB", value_parser = value_parser!(u32).range(1..))]
     max_message_mb: Option<u32>,
-    /// Delete the secret that a local endpoint has for this scheme; repeatable
+    /// Delete the secret that a local endpoint or a mailbox has for this scheme; repeatable
     #[arg(long, value_name = "SCHEME")]
     remove_secret: Vec<String>,
+    /// Stop pulling Stripe's thin events
+    #[arg(long, conflicts_with = "thin_events")]
+    no_thin_events: bool,
+    #[command(flatten)]
+    files: FromFiles,
     #[command(flatten)]
     options: OptionFlags,
     #[command(flatten)]
@@ -61,24 +48,28 @@ impl Edit {
         let endpoint = context.engine.endpoint_named(&self.name).await?;
         let local = self.local_edit(context, &endpoint).await?;
         let local_changes = local_changes(&local);
-        let OptionFlags { monthly_budget, event_type, webhook, auth_header } = self.options;
-        let token_name = token_name(endpoint.provider);
+        let given = self.files.read(context, endpoint.provider)?;
+        let picks_accounts = self.options.pick_accounts;
         let mut edit = EndpointEdit {
             name: self.new_name,
-            token: token_name.and_then(|_| context.environment.secret(Variable::Token)),
-            signing_secret: context.environment.secret(Variable::SigningSecret),
+            token: given.token,
+            signing_secret: given.signing_secret,
             max_message_mb: self.max_message_mb,
-            event_type,
-            webhook,
-            auth_header,
-            monthly_budget,
+            ..self.options.into()
         };
+        edit.app_id = edit.app_id.or(given.app_id);
+        edit.thin_events = edit.thin_events.or(self.no_thin_events.then_some(false));
+        if picks_accounts {
+            let listed = context.engine.list_endpoint_choices(endpoint.id).await?;
+            edit.accounts = Some(choices::accounts(listed)?);
+        }
         if changes(&edit, self.url.as_deref()).is_empty()
             && local_changes.is_empty()
             && prompt::is_possible()
         {
-            if let Some(token) = token_name {
-                edit.token = prompt::secret(&format!("New {token} (Enter to keep it)"))?;
+            let token = endpoint.provider.descriptor().token.as_ref();
+            if let Some(token) = token.filter(|token| !token.is_a_file) {
+                edit.token = prompt::secret(&format!("New {} (Enter to keep it)", token.noun))?;
             }
             edit.signing_secret = prompt::secret("New signing secret (Enter to keep it)")?;
         }
@@ -124,6 +115,9 @@ impl Edit {
         if before.event_type != after.event_type || before.webhook != after.webhook {
             sentence += " Its log will be read again from the start. Stored rows stay.";
         }
+        if before.streams().ne(after.streams()) {
+            explain_streams(context, &edited).await?;
+        }
         let row = json::EditedEndpoint { endpoint: (&edited).into(), released: rejudged.released };
         context.output.done(row, &sentence)
     }
@@ -161,6 +155,10 @@ fn changes(edit: &EndpointEdit, url: Option<&str>) -> Vec<&'static str> {
         edit.webhook.as_ref().and(Some("webhook filter")),
         edit.auth_header.as_ref().and(Some("auth header")),
         edit.monthly_budget.and(Some("monthly budget")),
+        edit.accounts.as_ref().and(Some("connected accounts")),
+        edit.thin_events.and(Some("thin events")),
+        edit.source.as_ref().and(Some("source")),
+        edit.app_id.as_ref().and(Some("app id")),
     ];
     changes.into_iter().flatten().collect()
 }

@@ -52,6 +52,18 @@ impl Edit {
         if routes.iter().any(|route| route.saved) {
             routes.retain(|route| route.saved);
         }
+        // Routes for different streams have different secrets, so `--stream` picks among them.
+        if routes.iter().any(|route| route.settings.streams != routes[0].settings.streams) {
+            let streams = &self.route.stream;
+            if !streams.is_empty() {
+                routes.retain(|route| route.settings.streams.iter().any(|it| streams.contains(it)));
+            }
+            if routes.is_empty() || (has_secret && streams.is_empty()) {
+                return Err(Exit::usage(
+                    "That target has routes for different streams. Pass the --stream of the one to change.",
+                ));
+            }
+        }
         for route in routes {
             let edited =
                 context.engine.edit_route(route.id, self.draft(context, route).await?).await?;

@@ -160,9 +160,9 @@ fn problems(
 ) -> Result<Vec<(String, Problem)>> {
     let mut problems = Vec::new();
     for row in endpoints {
-        let [problem, notice, clock_warning] = status::problems_of(&scope.core, db, row)?;
+        let [problem, notice, clock_warning, left_out] = status::problems_of(&scope.core, db, row)?;
         let notice = notice.filter(|notice| notice.since >= scope.started_at);
-        let all = [problem, notice, clock_warning].into_iter().flatten();
+        let all = [problem, notice, clock_warning, left_out].into_iter().flatten();
         problems.extend(all.map(|problem| (row.name.clone(), problem)));
     }
     for row in routes {

@@ -69,6 +69,8 @@ pub enum ErrorCode {
     Forbidden,
     /// The provider refused the request as invalid.
     Refused,
+    /// The provider now writes events in another version of its API. This is a notice.
+    VersionChanged,
     /// A rewind has finished. This is a notice, not a failure.
     Rewound,
     /// A call that changes something got no answer, so it may or may not have happened.
@@ -158,6 +160,11 @@ impl Notice {
         next_step: impl Into<String>,
     ) -> Self {
         Self { code, message: message.into(), next_step: next_step.into() }
+    }
+
+    /// Says both, as the first one's kind.
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self { message: format!("{} {}", self.message, other.message), ..self }
     }
 
     /// The database and the API keep a notice in the same shape as a problem.

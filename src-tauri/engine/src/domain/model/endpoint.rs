@@ -15,6 +15,36 @@ string_enum! {
         Log = "log",
         /// Creel pulls nothing. Senders POST their messages to it.
         Push = "push",
+        /// A public URL at a service that keeps any vendor's requests, which Creel then pulls.
+        Mailbox = "mailbox",
+    }
+}
+
+impl Source {
+    /// Whether its events are the requests of any vendor, as their senders made them.
+    pub fn has_whole_requests(self) -> bool {
+        matches!(self, Self::Push | Self::Mailbox)
+    }
+}
+
+string_enum! {
+    /// One of the kinds of event that a provider sends to separate handlers.
+    #[derive(Default, PartialOrd, Ord)]
+    pub enum Stream {
+        /// The endpoint's usual events, which is all that most providers have.
+        #[default]
+        Own = "own",
+        /// The events of a Stripe platform's connected accounts.
+        Connect = "connect",
+        /// Stripe's thin events.
+        Thin = "thin",
+    }
+}
+
+impl Stream {
+    /// Their names, with `separator` between them.
+    pub fn list(streams: &[Self], separator: &str) -> String {
+        Vec::from_iter(streams.iter().map(|stream| stream.as_str())).join(separator)
     }
 }
 
@@ -34,9 +64,29 @@ pub struct ProviderOptions {
     /// provider's default.
     #[ts(optional = nullable)]
     pub monthly_budget: Option<u32>,
+    /// The id of the source to read, at a mailbox that has several.
+    #[ts(optional = nullable)]
+    pub source: Option<String>,
+    /// The id of the app that the private key belongs to.
+    #[ts(optional = nullable)]
+    pub app_id: Option<String>,
+    /// Also pull the events of these connected accounts, as [`Stream::Connect`].
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub accounts: Vec<String>,
+    /// Also pull [`Stream::Thin`].
+    #[ts(as = "Option<bool>", optional)]
+    pub thin_events: bool,
     /// The consumer id that Creel has made for itself. One that is given is ignored.
     #[ts(optional = nullable)]
     pub consumer: Option<String>,
+}
+
+impl ProviderOptions {
+    /// The streams that an endpoint with these options has.
+    pub fn streams(&self) -> impl Iterator<Item = Stream> {
+        let connect = (!self.accounts.is_empty()).then_some(Stream::Connect);
+        [Some(Stream::Own), connect, self.thin_events.then_some(Stream::Thin)].into_iter().flatten()
+    }
 }
 
 string_enum! {
@@ -74,7 +124,7 @@ pub struct EndpointEdit {
     pub token: Option<Secret>,
     pub signing_secret: Option<Secret>,
     pub max_message_mb: Option<u32>,
-    /// These three are those of [`ProviderOptions`]. Empty text clears one.
+    /// The rest are those of [`ProviderOptions`]. Empty text clears one.
     #[ts(optional = nullable)]
     pub auth_header: Option<String>,
     #[ts(optional = nullable)]
@@ -83,6 +133,14 @@ pub struct EndpointEdit {
     pub webhook: Option<String>,
     #[ts(optional = nullable)]
     pub monthly_budget: Option<u32>,
+    #[ts(optional = nullable)]
+    pub source: Option<String>,
+    #[ts(optional = nullable)]
+    pub app_id: Option<String>,
+    #[ts(optional = nullable)]
+    pub accounts: Option<Vec<String>>,
+    #[ts(optional = nullable)]
+    pub thin_events: Option<bool>,
 }
 
 /// The result of verifying an endpoint's events again with a new secret.
@@ -100,6 +158,14 @@ pub struct ConnectionReport {
     /// The verdict on the oldest waiting message. With none waiting, the secret is untested.
     pub signature: Option<Signature>,
     pub clock_warning: Option<Problem>,
+}
+
+/// A source or a connected account that the user can pick.
+#[derive(Debug, Clone, Serialize, TS)]
+#[non_exhaustive]
+pub struct Choice {
+    pub id: String,
+    pub name: Option<String>,
 }
 
 /// A webhook of a GitHub repository or organisation.

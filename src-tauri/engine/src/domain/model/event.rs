@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Forward, SenderAnswer};
+use super::{Forward, SenderAnswer, Stream};
 use crate::domain::{
     basics::{
         EndpointId, EventKey, Headers, Problem, Timestamp, masked_query, masked_url, string_enum,
@@ -84,8 +84,12 @@ pub struct Event {
     pub endpoint: String,
     pub sandbox: bool,
     pub origin: Origin,
-    /// It was sent to a local endpoint. Its `origin` is then `Pulled`, as for any event that arrived.
+    /// It was sent to a local endpoint or a mailbox. Its `origin` is then `Pulled`, as for any event
+    /// that arrived.
     pub posted: bool,
+    /// It was sent to a mailbox, which received it at `occurred_at`.
+    pub mailed: bool,
+    pub stream: Stream,
     /// These three are as the request came, and `None` if the event's source does not say.
     pub method: Option<String>,
     pub path: Option<String>,
@@ -145,6 +149,8 @@ pub struct EventDetail {
     pub content_type: Option<String>,
     /// As received.
     pub headers: Headers,
+    /// The version of its vendor's API that gave the body its shape, if the event says.
+    pub api_version: Option<String>,
     /// The time in its signature's headers.
     pub signed_at: Option<Timestamp>,
     /// The provider's clock when it served the event.
@@ -165,7 +171,7 @@ pub struct EventDetail {
     pub came_signed: bool,
     /// Why the handler's verifier may refuse it when it is sent again.
     pub caveat: Option<Caveat>,
-    /// The URL that its sender used, if it came to a local endpoint.
+    /// The URL that its sender used, if it came to a local endpoint or a mailbox.
     pub public_url: Option<String>,
     pub sender_answer: Option<SenderAnswer>,
     /// Whether [`Self::masked`] has hidden anything.

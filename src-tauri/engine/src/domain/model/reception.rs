@@ -12,7 +12,8 @@ use crate::domain::{
     schemes::Scheme,
 };
 
-/// The settings of a local endpoint. They are stored as JSON, so fields can only be added.
+/// The settings of a local endpoint. A mailbox has only `unverified`. They are stored as JSON, so
+/// fields can only be added.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(default)]
 pub struct Reception {
@@ -65,7 +66,7 @@ impl FromStr for ReplyWith {
     }
 }
 
-/// Changes to a local endpoint.
+/// Changes to a local endpoint or a mailbox.
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 pub struct LocalEdit {
     /// `None` leaves the settings as they are.
@@ -113,6 +114,11 @@ impl Reception {
             }
         }
         Ok(Self { unverified, ..self })
+    }
+
+    /// Whether it has any setting that needs a port of this computer.
+    pub(crate) fn needs_a_port(&self) -> bool {
+        *self != Self { unverified: self.unverified.clone(), ..Self::default() }
     }
 
     pub(crate) fn lets_through(&self, scheme: Option<Scheme>, path: Option<&str>) -> bool {

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Event, HandlerFigures};
+use super::{Event, HandlerFigures, Stream};
 use crate::domain::{
     basics::{EndpointId, EventKey, Headers, Problem, RouteId, Secret, Timestamp, string_enum},
     schemes::SignedUrl,
@@ -33,6 +33,9 @@ pub struct RouteSettings {
     /// A query that its events must match too. Empty means all.
     #[serde(default)]
     pub query: String,
+    /// The streams that it takes. Only Stripe has any but its own.
+    #[serde(default = "own_stream")]
+    pub streams: Vec<Stream>,
     /// Accepts any TLS certificate from the handler.
     pub skip_verify: bool,
     /// Allows a target that is not on this computer.
@@ -51,6 +54,10 @@ pub struct RouteSettings {
     pub signed_url: Option<SignedUrl>,
 }
 
+fn own_stream() -> Vec<Stream> {
+    vec![Stream::Own]
+}
+
 impl RouteSettings {
     /// Every event to `target`, one at a time, with three attempts of 30 seconds.
     pub fn new(target: impl Into<String>) -> Self {
@@ -59,6 +66,7 @@ impl RouteSettings {
             endpoints: None,
             event_types: Vec::new(),
             query: String::new(),
+            streams: own_stream(),
             skip_verify: false,
             allow_remote: false,
             timeout_ms: Some(30_000),
@@ -68,6 +76,11 @@ impl RouteSettings {
             keep_path: false,
             signed_url: None,
         }
+    }
+
+    pub(crate) fn has_filters_of(&self, other: &Self) -> bool {
+        (&self.endpoints, &self.event_types, &self.query, &self.streams)
+            == (&other.endpoints, &other.event_types, &other.query, &other.streams)
     }
 }
 

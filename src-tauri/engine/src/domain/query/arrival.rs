@@ -38,7 +38,7 @@ fn known_result(test: &Test, endpoint: Option<&str>) -> Option<bool> {
         Test::Endpoint(pattern) => endpoint.map(|name| pattern.matches_name(name)),
         Test::Signature(_) | Test::Text(_) | Test::Type(_) | Test::Id(_) | Test::Body(_) => None,
         Test::Path(_) | Test::Method(_) | Test::Scheme(_) | Test::Header { .. } => None,
-        Test::Since(_) | Test::Until(_) | Test::ReceivedSince(_) => None,
+        Test::Stream(_) | Test::Since(_) | Test::Until(_) | Test::ReceivedSince(_) => None,
     }
 }
 

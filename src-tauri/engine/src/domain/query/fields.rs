@@ -32,7 +32,7 @@ pub(crate) enum Values {
 const KINDS: &[&str] = &["starred", "held", "history", "pulled", "imported", "edited", "composed"];
 const SPANS: Values = Values::Words(&["10m", "1h", "24h", "7d"]);
 
-pub(crate) const FIELDS: [Field; 14] = [
+pub(crate) const FIELDS: [Field; 15] = [
     Field {
         name: "type",
         hint: "The event type, such as order.*",
@@ -116,6 +116,13 @@ pub(crate) const FIELDS: [Field; 14] = [
         values: Values::Schemes,
         is_list: true,
         read: |value, _| Ok(Test::Scheme(lower(value))),
+    },
+    Field {
+        name: "stream",
+        hint: "Stripe's own, Connect or thin events",
+        values: Values::Words(&["own", "connect", "thin"]),
+        is_list: true,
+        read: |value, _| lower(value).parse().map(Test::Stream),
     },
     Field {
         name: "value",

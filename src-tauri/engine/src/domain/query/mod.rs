@@ -20,7 +20,7 @@ use tokens::Word;
 
 use crate::domain::{
     basics::{Error, EventKey, Result, Timestamp, excerpt},
-    model::{ForwardState, Origin, QueryReading, QueryTerm, Signature},
+    model::{ForwardState, Origin, QueryReading, QueryTerm, Signature, Stream},
 };
 
 pub(crate) const MAX_QUERY_BYTES: usize = 4000;
@@ -59,6 +59,7 @@ pub(crate) enum Test {
     Path(Pattern),
     /// In capitals.
     Method(String),
+    Stream(Stream),
     Scheme(String),
     /// The name is in lower case. With no value, the header only has to be there.
     Header {

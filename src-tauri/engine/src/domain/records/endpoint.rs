@@ -19,10 +19,11 @@ pub(crate) struct EndpointRow {
     /// It is served by the window itself, on a port that may change.
     pub(crate) is_demo: bool,
     pub(crate) options: ProviderOptions,
-    /// Only a local endpoint uses these.
+    /// Only a local endpoint or a mailbox uses these.
     pub(crate) reception: Reception,
     pub(crate) created_at: Timestamp,
-    /// `created_at` on the provider's clock, once a reply has shown that clock.
+    /// `created_at` on the provider's clock, once a reply has shown that clock. It moves when the
+    /// endpoint is pointed at another mailbox or app.
     pub(crate) created_there_at: Option<Timestamp>,
     pub(crate) token: Option<Sealed>,
     pub(crate) paused: bool,
@@ -50,7 +51,7 @@ impl EndpointRow {
     }
 
     pub(crate) fn start(&self) -> Start {
-        let has_history = matches!(self.source, Source::Feed | Source::Log);
+        let has_history = matches!(self.source, Source::Feed | Source::Log | Source::Mailbox);
         match self.created_there_at {
             _ if !has_history || self.options.backfill => Start::Beginning,
             Some(moment) => Start::ByTheirs(moment),
@@ -72,6 +73,15 @@ impl EndpointRow {
     pub(crate) fn has_filters_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.options, &other.options);
         (&ours.event_type, &ours.webhook) == (&theirs.event_type, &theirs.webhook)
+            && (&ours.source, &ours.app_id) == (&theirs.source, &theirs.app_id)
+    }
+
+    /// Whether it reads another mailbox or another app, whose earlier events are not its own.
+    pub(crate) fn is_at_another_account_than(&self, other: &Self) -> bool {
+        let is_other_mailbox = self.source == Source::Mailbox
+            && self.url == other.url
+            && self.identity != other.identity;
+        is_other_mailbox || self.options.app_id != other.options.app_id
     }
 
     pub(crate) fn address(&self) -> Address {
@@ -100,7 +110,8 @@ pub(crate) struct Address {
 }
 
 /// The moment that a new endpoint starts from.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Start {
     Beginning,
     ByOurClock(Timestamp),

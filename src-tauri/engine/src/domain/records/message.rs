@@ -4,12 +4,12 @@ use super::Sealed;
 use crate::domain::{
     basics::{Headers, Timestamp},
     body::Unpacked,
-    model::{DeliveryState, Hold, only_reads},
+    model::{DeliveryState, Hold, Stream, only_reads},
     schemes::{Covered, Scheme},
     signature::{Arrival, Keys, Verdict},
 };
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Message {
     pub(crate) id: Option<String>,
     pub(crate) event_type: Option<String>,
@@ -23,6 +23,9 @@ pub(crate) struct Message {
     /// Set for a row of a delivery log that has an id.
     pub(crate) delivery: Option<DeliveryFields>,
     pub(crate) request: Request,
+    pub(crate) stream: Stream,
+    /// For a whole request: it is stored, but not offered to the routes.
+    pub(crate) is_history: bool,
 }
 
 /// What an event has beyond its headers and body, if it came as a whole request.
@@ -32,7 +35,7 @@ pub(crate) struct Request {
     pub(crate) path: Option<String>,
     /// Without the `?`.
     pub(crate) query: Option<String>,
-    /// The whole URL that its sender used.
+    /// The whole URL that its sender used, with `HIDDEN` in place of a mailbox's token.
     pub(crate) public_url: Option<String>,
     /// It may be from a stranger. Creel signs it only once it is verified or released.
     pub(crate) is_guarded: bool,
@@ -74,7 +77,7 @@ impl Request {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct DeliveryFields {
     pub(crate) object: Option<String>,
     pub(crate) merchant_id: Option<String>,
@@ -84,7 +87,7 @@ pub(crate) struct DeliveryFields {
 }
 
 /// Why a message has no body to verify or forward.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Flaw {
     pub(crate) hold: Hold,
     pub(crate) detail: String,

@@ -22,6 +22,8 @@ pub(crate) struct Page {
     pub(crate) gone: Option<String>,
     /// Something that the provider recovered from, and that the user should know.
     pub(crate) notice: Option<Notice>,
+    /// Set on every page while the provider refuses a part of the endpoint's events.
+    pub(crate) left_out: Option<Error>,
 }
 
 /// Where the reading of a feed or a log stands after a page.
@@ -41,7 +43,16 @@ impl Page {
         let reached = messages.iter().filter_map(|message| message.occurred_at).max();
         let behind = Some(SyncProgress { reached, ..SyncProgress::default() });
         let place = Some(Place { behind, ..Place::default() });
-        Self { messages, checkpoint: None, delay: None, arrival, place, gone: None, notice: None }
+        Self {
+            messages,
+            checkpoint: None,
+            delay: None,
+            arrival,
+            place,
+            gone: None,
+            notice: None,
+            left_out: None,
+        }
     }
 
     /// All that the provider had at `asked_at` is stored with this page.

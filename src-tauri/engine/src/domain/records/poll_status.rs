@@ -25,6 +25,8 @@ pub(crate) struct PollStatus {
     pub(crate) phase: Phase,
     pub(crate) problem: Option<Problem>,
     pub(crate) clock_warning: Option<Problem>,
+    /// As the latest page said.
+    pub(crate) left_out: Option<Problem>,
     pub(crate) last_poll_at: Option<Timestamp>,
     pub(crate) last_page_at: Option<Timestamp>,
     pub(crate) last_ack_at: Option<Timestamp>,
@@ -101,6 +103,7 @@ impl PollStatus {
         (self.problem, self.last_page_at) = (None, Some(now));
         self.polled(now);
         (self.unacknowledged, self.oldest_unacknowledged_at) = page.waiting();
+        self.left_out = page.left_out.clone().map(|error| error.continuing(&self.left_out, now));
         if page.arrival.provider_time.is_some() {
             self.clock_warning =
                 clock_warning(page.arrival).map(|e| e.continuing(&self.clock_warning, now));

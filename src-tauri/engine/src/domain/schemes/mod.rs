@@ -1,6 +1,7 @@
 //! The signature schemes. A built-in one is a row in `rows.rs`, and `own.rs` makes a row from a
 //! user's definition. The other files apply a row to a request.
 
+mod api_version;
 mod descriptor;
 mod event_type;
 mod handshake;

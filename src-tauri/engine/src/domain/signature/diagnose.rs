@@ -9,11 +9,14 @@ use crate::domain::{
     schemes::{ARRIVAL_TOLERANCE, Covered, KeyForm, Scheme},
 };
 
+const MAY_BE_CAPTURED: &str =
+    "It may have been captured and sent again. Release it only if you trust it.";
+
 pub(crate) struct Signed {
     pub(crate) scheme: Scheme,
     pub(crate) headers: Headers,
     pub(crate) method: String,
-    /// The public URL, if the event came to a local endpoint.
+    /// The public URL, if the event came to a local endpoint or a mailbox.
     pub(crate) url: Option<String>,
     pub(crate) body: Vec<u8>,
     pub(crate) arrival: Arrival,
@@ -29,6 +32,8 @@ pub(crate) struct Case {
     pub(crate) token: Option<Secret>,
     /// The other saved endpoints' names and keys.
     pub(crate) others: Vec<(String, Keys)>,
+    /// For an event from a mailbox: a sentence on how that may have changed it.
+    pub(crate) mailbox_caveat: Option<&'static str>,
     /// The nearest valid events of its endpoint, before it and after it.
     pub(crate) neighbours: [Option<Signed>; 2],
 }
@@ -49,7 +54,12 @@ impl Case {
         let before_arrival = |moment: Timestamp| arrival.received_at.seconds() - moment.seconds();
         let clock_ahead_seconds = arrival.provider_time.map(before_arrival);
         let found = match self.verdict {
-            Signature::Invalid => Some(self.why_invalid()),
+            Signature::Invalid => Some(self.with_mailbox_caveat(self.why_invalid())),
+            Signature::Stale if self.mailbox_caveat.is_some() => Some(finding(
+                Cause::OldSignature,
+                "Its timestamp was out of date when the mailbox received it.".into(),
+                MAY_BE_CAPTURED,
+            )),
             Signature::Stale => Some(why_stale(clock_ahead_seconds)),
             Signature::Valid if !scheme.has_timestamp() => None,
             Signature::Valid => {
@@ -67,6 +77,14 @@ impl Case {
             age_seconds: scheme.signed_at(headers, body).map(before_arrival),
             clock_ahead_seconds,
             finding: found,
+        }
+    }
+
+    fn with_mailbox_caveat(&self, found: Finding) -> Finding {
+        let is_certain = matches!(found.cause, Cause::OtherSecret | Cause::WrongKindOfKey);
+        match self.mailbox_caveat.filter(|_| !is_certain) {
+            Some(caveat) => Finding { message: format!("{} {caveat}", found.message), ..found },
+            None => found,
         }
     }
 
@@ -121,11 +139,21 @@ impl Case {
             Some(url) => format!("Creel checked it for {url}"),
             None => "Creel does not know the URL of this event".into(),
         };
+        let next_step = match self.mailbox_caveat {
+            Some(_) => {
+                "Give the vendor the mailbox's URL exactly as Creel shows it. If it has \
+                that, the secret is wrong, or the request was altered."
+            }
+            None => {
+                "If the vendor has another URL, set that as the endpoint's public URL. \
+                Otherwise the secret is wrong, or the request was altered."
+            }
+        };
+        let name = scheme.rules().name;
         Some(finding(
             Cause::Url,
-            format!("{} signs the URL that it sends to, and {checked}.", scheme.rules().name),
-            "If the vendor has another URL, set that as the endpoint's public URL. Otherwise the \
-             secret is wrong, or the request was altered.",
+            format!("{name} signs the URL that it sends to, and {checked}."),
+            next_step,
         ))
     }
 
@@ -211,7 +239,7 @@ fn why_stale(clock_ahead_seconds: Option<i64>) -> Finding {
         Some(_) => finding(
             Cause::OldSignature,
             "Its timestamp is out of date by the provider's own clock too.".into(),
-            "It may have been captured and sent again. Release it only if you trust it.",
+            MAY_BE_CAPTURED,
         ),
         None => finding(
             Cause::Clock,

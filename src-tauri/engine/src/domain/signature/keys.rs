@@ -1,8 +1,10 @@
+use std::borrow::Cow;
+
 use sha2::{Digest, Sha256};
 
 use super::{Arrival, Reading, Verdict, key::Key};
 use crate::domain::{
-    basics::{Headers, Result, Secret, Timestamp},
+    basics::{HIDDEN, Headers, Result, Secret, Timestamp},
     model::{Hold, Signature},
     schemes::{ARRIVAL_TOLERANCE, Covered, KeyForm, Scheme, url_spellings},
 };
@@ -15,6 +17,9 @@ pub(crate) struct Keys {
     /// The same secrets as text, for the schemes that do not decode them.
     texts: Vec<Secret>,
     of_schemes: Vec<(Scheme, Secret)>,
+    /// The token in a mailbox's public URL. Some vendors sign that URL, and events are stored
+    /// without the token.
+    url_secret: Option<Secret>,
     fingerprint: u32,
 }
 
@@ -43,6 +48,18 @@ impl Keys {
         self.fingerprint = fingerprint_with(self.fingerprint, secret.expose());
         self.of_schemes.retain(|(other, _)| *other != scheme);
         self.of_schemes.push((scheme, secret));
+    }
+
+    pub(crate) fn set_url_secret(&mut self, secret: Secret) {
+        self.url_secret = Some(secret);
+    }
+
+    /// These keys, able to sign the public URLs of the endpoint that has the `others`.
+    pub(crate) fn for_urls_of(&self, others: &Self) -> Cow<'_, Self> {
+        match others.url_secret == self.url_secret {
+            true => Cow::Borrowed(self),
+            false => Cow::Owned(Self { url_secret: others.url_secret.clone(), ..self.clone() }),
+        }
     }
 
     /// Refuses a general secret that no verifier of `scheme` would take.
@@ -154,6 +171,8 @@ impl Keys {
             scheme.set_id(&mut signed, id);
         }
         let timestamp = scheme.set_timestamp(&mut signed, now);
+        let url = self.whole_url(covered);
+        let covered = Covered { url: url.as_deref(), ..covered };
         let text = scheme.signed_text(&signed, timestamp.as_deref(), covered);
         let Some(text) = text.filter(|_| !keys.is_empty()) else { return false };
 
@@ -193,8 +212,17 @@ impl Keys {
     }
 
     fn verifying_key(&self, scheme: Scheme, headers: &Headers, covered: Covered) -> Option<Key> {
+        let url = self.whole_url(covered);
+        let covered = Covered { url: url.as_deref(), ..covered };
         let text = scheme.signed_text(headers, scheme.timestamp(headers), covered)?;
         self.of(scheme).into_iter().find(|key| key.verifies(scheme, headers, &text))
+    }
+
+    fn whole_url<'a>(&self, covered: Covered<'a>) -> Option<Cow<'a, str>> {
+        covered.url.map(|url| match &self.url_secret {
+            Some(secret) => url.replacen(HIDDEN, secret.expose(), 1).into(),
+            None => url.into(),
+        })
     }
 
     fn of(&self, scheme: Scheme) -> Vec<Key> {

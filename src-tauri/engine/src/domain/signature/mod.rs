@@ -16,7 +16,7 @@ pub(crate) use verifier::{LocalRules, Verifier};
 
 use crate::domain::{
     basics::{Secret, Timestamp},
-    model::{Hold, Signature},
+    model::{Event, Hold, Signature},
     schemes::Encoding,
 };
 
@@ -29,6 +29,20 @@ pub(crate) struct Arrival {
 }
 
 impl Arrival {
+    /// A request in a mailbox is fresh if it was so when the mailbox received it, however much later
+    /// Creel pulled it.
+    pub(crate) fn at_mailbox(received_at: Option<Timestamp>, pulled_at: Timestamp) -> Self {
+        Self { received_at: received_at.unwrap_or(pulled_at), provider_time: None }
+    }
+
+    /// The arrival that a stored event's signature is judged by.
+    pub(crate) fn of(event: &Event, provider_time: Option<Timestamp>) -> Self {
+        match event.mailed {
+            true => Self::at_mailbox(event.occurred_at, event.received_at),
+            false => Self { received_at: event.received_at, provider_time },
+        }
+    }
+
     /// What the provider's clock said when this computer's said `moment`.
     pub(crate) fn by_provider(self, moment: Timestamp) -> Timestamp {
         // `Date` has whole seconds and a reply takes time, so a small difference means nothing.

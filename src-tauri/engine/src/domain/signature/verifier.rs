@@ -1,5 +1,5 @@
-//! Decides which of an endpoint's events are held. A local endpoint takes many vendors, so it has
-//! more to decide than whether a signature matches.
+//! Decides which of an endpoint's events are held. A local endpoint or a mailbox takes many
+//! vendors, so it has more to decide than whether a signature matches.
 
 use super::{Arrival, Keys, Verdict, keys::fingerprint_with};
 use crate::domain::{
@@ -11,23 +11,23 @@ use crate::domain::{
 #[derive(Clone, Default)]
 pub(crate) struct Verifier {
     pub(crate) keys: Keys,
-    /// `None` for an endpoint that is pulled.
+    /// `None` unless the endpoint's events are whole requests.
     pub(crate) local: Option<LocalRules>,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct LocalRules {
     pub(crate) reception: Reception,
-    /// The endpoint's port was opened for one run, with `creel listen --port`.
-    pub(crate) is_for_one_run: bool,
+    /// Set for a mailbox, and for a port that `creel listen --port` has opened for a tunnel.
+    pub(crate) is_always_public: bool,
     pub(crate) own_schemes: Vec<Scheme>,
 }
 
 impl LocalRules {
-    /// Whether strangers are expected to reach the port. What is not verified is then never signed.
+    /// Whether strangers are expected to reach the endpoint. What is not verified is then never signed.
     pub(crate) fn is_public(&self) -> bool {
         let Reception { reply, bind, .. } = self.reception;
-        self.is_for_one_run || reply == ReplyWith::Handler || bind.is_some()
+        self.is_always_public || reply == ReplyWith::Handler || bind.is_some()
     }
 }
 
@@ -61,7 +61,7 @@ impl Verifier {
         self.local.is_some() && !self.keys.is_empty() && verdict == Verdict::unchecked(None)
     }
 
-    /// `path` is that of a request to a local endpoint.
+    /// `path` is that of a whole request.
     pub(crate) fn judge(
         &self,
         scheme: Scheme,

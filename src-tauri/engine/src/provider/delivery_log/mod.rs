@@ -41,6 +41,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     token: Some(TokenField {
         noun: "API key",
         placeholder: "",
+        is_a_file: false,
         prefixes: &[],
         evidence: Evidence::Weak,
     }),
@@ -51,6 +52,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     not_pulled: None,
     has_hooks: false,
     has_accounts: false,
+    mailbox: None,
     // This limit is Creel's own. The provider states none, and says when its own is reached.
     rate_limit: RateLimit { requests: 600, window: Duration::from_secs(60) },
     max_page: 100,

@@ -44,7 +44,7 @@ pub(super) async fn get(
             return if works { Ok((missing, reply.arrival)) } else { Err(refused(&list)) };
         }
     };
-    let sent = fields.get("request").and_then(|raw| serde_json::from_str::<Fields>(raw).ok());
+    let sent = fields.object("request");
     let (guid, event) = (fields.string("guid"), fields.string("event"));
     let headers = sent.as_ref().map(|sent| sent.headers("headers")).unwrap_or_default();
     let is_form = headers.get("content-type").is_some_and(|kind| kind.starts_with(FORM));

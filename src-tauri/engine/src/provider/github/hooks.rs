@@ -5,7 +5,7 @@ use url::Url;
 
 use super::{refused, to_api};
 use crate::{
-    domain::{Hook, Result, Secret, unquote},
+    domain::{Error, Hook, Result, Secret, unquote},
     provider::protocol::{Link, parse_named_url},
 };
 
@@ -37,14 +37,13 @@ pub(super) async fn list_hooks(link: &mut Link, token: &Secret) -> Result<Vec<Ho
 
     let mut url = link.url.clone();
     url.set_query(Some("per_page=100"));
-    let reply = link.get(url, token, None).await.map_err(|failure| failure.error)?;
+    let reply = link.get(url, token, None).await?;
     if reply.status != 200 {
-        let mut error = refused(&reply).error;
-        error.message = format!("GitHub listed no hooks ({}).", reply.status_and_message());
-        return Err(error);
+        let message = format!("GitHub listed no hooks ({}).", reply.status_and_message());
+        return Err(Error { message, ..refused(&reply).error });
     }
     let listed: Vec<Listed> = serde_json::from_slice(&reply.body)
-        .map_err(|_| reply.invalid_page("it is not a list of hooks").error)?;
+        .map_err(|_| reply.invalid_page("it is not a list of hooks"))?;
     let hooks = listed.into_iter().map(|Listed { id, active, events, config }| Hook {
         url: format!("{}/{id}", link.url),
         // Only the host is kept, because the rest of the URL often contains a secret.

@@ -1,12 +1,14 @@
 //! The deliveries of a GitHub hook. They are listed newest first and without their payloads, so
 //! Creel walks down the list to what it has, then reads each new one, oldest first.
 
+mod app;
 mod delivery;
 mod hooks;
 mod walk;
 
 use std::time::Duration;
 
+pub(super) use app::GitHubApp;
 use futures_util::future::BoxFuture;
 use hooks::{hooks_url, list_hooks};
 use url::Url;
@@ -43,6 +45,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     token: Some(TokenField {
         noun: "access token",
         placeholder: "github_pat_… or ghp_…",
+        is_a_file: false,
         prefixes: &["ghp_", "gho_", "ghu_", "ghs_", "github_pat_"],
         evidence: Evidence::CommonKey,
     }),
@@ -57,6 +60,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     not_pulled: None,
     has_hooks: true,
     has_accounts: false,
+    mailbox: None,
     // A token may make 5,000 requests an hour, and the user's other tools may share it.
     rate_limit: RateLimit { requests: 4000, window: Duration::from_hours(1) },
     max_page: 100,
@@ -106,11 +110,7 @@ impl Provider for GitHub {
         link: &'a mut Link,
         request: Request<'a>,
     ) -> BoxFuture<'a, Result<Page, Failure>> {
-        Box::pin(async move {
-            let mut position: walk::Position = request.position();
-            let page = position.advance(link, request).await?;
-            Ok(page.at(&position)?)
-        })
+        Box::pin(walk::fetch(link, request))
     }
 }
 

@@ -24,7 +24,7 @@ const MAX_FAILURES: u32 = 30;
 /// The checkpoint. Stored as JSON, so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Position {
+struct Position {
     overlap: Overlap<u64>,
     /// The deliveries after the overlap's anchor that complete walks have seen.
     seen: HashSet<u64>,
@@ -56,12 +56,14 @@ struct Listed {
     delivered_at: Timestamp,
 }
 
+pub(super) async fn fetch(link: &mut Link, request: Request<'_>) -> Result<Page, Failure> {
+    let mut position: Position = request.position();
+    let page = position.advance(link, request).await?;
+    Ok(page.at(&position)?)
+}
+
 impl Position {
-    pub(super) async fn advance(
-        &mut self,
-        link: &mut Link,
-        request: Request<'_>,
-    ) -> Result<Page, Failure> {
+    async fn advance(&mut self, link: &mut Link, request: Request<'_>) -> Result<Page, Failure> {
         let page = match self.walk.is_some() || self.unread.is_empty() {
             true => self.walk_on(link, request).await?,
             false => self.read_on(link, request).await?,

@@ -39,6 +39,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     token: Some(TokenField {
         noun: "poll token",
         placeholder: "whpoll_…",
+        is_a_file: false,
         prefixes: &["whpoll_"],
         evidence: Evidence::Decisive,
     }),
@@ -49,6 +50,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     not_pulled: None,
     has_hooks: false,
     has_accounts: true,
+    mailbox: None,
     rate_limit: RateLimit { requests: 120, window: Duration::from_secs(60) },
     max_page: 100,
     // Only a rewind gets an acknowledged message again, and it goes back 90 days.
@@ -106,6 +108,7 @@ impl Provider for Hookbase {
                 arrival: reply.arrival,
                 place: None,
                 gone: None,
+                left_out: None,
                 notice: None,
             })
         })

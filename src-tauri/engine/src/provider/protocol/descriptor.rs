@@ -37,6 +37,8 @@ pub struct Descriptor {
     pub has_hooks: bool,
     /// Whether a connected account can manage its endpoints.
     pub has_accounts: bool,
+    /// Set if its source is a mailbox.
+    pub mailbox: Option<MailboxFacts>,
     /// With [`OptionName::MonthlyBudget`], its `requests` is the default budget.
     pub(crate) rate_limit: RateLimit,
     /// The most messages that one page can have.
@@ -45,6 +47,25 @@ pub struct Descriptor {
     /// How long after its arrival a message can come again. `None` if there is no known limit.
     #[serde(skip)]
     pub(crate) repeats_within: Option<Duration>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct MailboxFacts {
+    /// What the user must know before Creel makes a mailbox there. `None` if it cannot make one.
+    pub warning_before_making: Option<&'static str>,
+    /// Whether its public URL contains the token.
+    pub is_url_secret: bool,
+    /// Says how the service may have changed a request whose signature fails.
+    #[serde(skip)]
+    pub(crate) may_change: &'static str,
+}
+
+impl MailboxFacts {
+    /// What to tell the user of any mailbox.
+    pub const LIMITS: &str = "A mailbox answers each sender itself. So the sender never gets your \
+        handler's answer, and a vendor that first tests the URL with a handshake, as Slack, Discord \
+        and Zoom do, refuses it. For those, use a tunnel.";
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -71,6 +92,8 @@ pub struct TokenField {
     /// Its name in the middle of a sentence.
     pub noun: &'static str,
     pub placeholder: &'static str,
+    /// Whether it is the text of a file, which is too long to type.
+    pub is_a_file: bool,
     /// A pasted word that starts with one of these is this provider's token.
     #[serde(skip)]
     pub(crate) prefixes: &'static [&'static str],
@@ -98,6 +121,11 @@ string_enum! {
         Webhook = "webhook",
         AuthHeader = "auth_header",
         MonthlyBudget = "monthly_budget",
+        /// This and the next must be given.
+        Source = "source",
+        AppId = "app_id",
+        Accounts = "accounts",
+        ThinEvents = "thin_events",
     }
 }
 
@@ -119,6 +147,13 @@ pub(crate) enum Evidence {
 }
 
 impl Descriptor {
+    /// Returns an option that must be given, and is not.
+    pub(crate) fn missing_option(&self, given: &ProviderOptions) -> Option<OptionName> {
+        let required = [(OptionName::Source, &given.source), (OptionName::AppId, &given.app_id)];
+        let mut missing = required.into_iter().filter(|(_, value)| value.is_none());
+        missing.find(|(name, _)| self.options.contains(name)).map(|(name, _)| name)
+    }
+
     /// Returns the rate limit of an endpoint with these options.
     pub(crate) fn rate_limit_with(&self, options: &ProviderOptions) -> RateLimit {
         RateLimit {

@@ -41,3 +41,10 @@ impl From<Error> for Failure {
         Self { error, remedy: Remedy::BackOff }
     }
 }
+
+/// For a request outside the poll loop, which is not repeated.
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        failure.error
+    }
+}

@@ -105,12 +105,21 @@ impl<'a> Fields<'a> {
         serde_json::from_str(self.get(name)?).ok()
     }
 
-    /// The members of the object under `name`, if there is one.
+    pub(crate) fn object(&self, name: &str) -> Option<Self> {
+        serde_json::from_str(self.get(name)?).ok()
+    }
+
+    /// Each member's name, and its JSON.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &'a str)> {
+        self.0.iter().map(|(name, raw)| (name.as_str(), raw.get()))
+    }
+
+    /// The members of the object under `name`. Some services put that object's JSON in a string.
     pub(crate) fn headers(&self, name: &str) -> Headers {
-        let object = self.get(name).and_then(|raw| serde_json::from_str::<Fields>(raw).ok());
-        let present =
-            object.into_iter().flat_map(|object| object.0).filter(|(_, raw)| raw.get() != "null");
-        Headers(present.map(|(name, raw)| (name, as_text(raw.get()))).collect())
+        let json = self.get(name).map(as_text).unwrap_or_default();
+        let Ok(object) = serde_json::from_str::<Fields>(&json) else { return Headers::default() };
+        let present = object.iter().filter(|(_, value)| *value != "null");
+        Headers(present.map(|(name, value)| (name.into(), as_text(value))).collect())
     }
 }
 

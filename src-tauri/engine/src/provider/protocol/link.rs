@@ -14,7 +14,8 @@ use super::{
 };
 use crate::{
     domain::{
-        Address, Error, ErrorCode, RateLimit, Result, Secret, Source, Timestamp, capital, span,
+        Address, Error, ErrorCode, RateLimit, Result, Secret, Source, Timestamp, capital,
+        signature::Arrival, span,
     },
     support::{Network, http::root_cause},
 };
@@ -64,6 +65,7 @@ pub(crate) struct Link {
     pub(crate) url: Url,
     relocation: Option<Relocation>,
     allowance: LinkLimits,
+    latest_arrival: Option<Arrival>,
     /// The size of the latest reply's body.
     pub(crate) received: u64,
     /// Whether the latest request counts against the budget.
@@ -87,6 +89,7 @@ impl Link {
             identity: address.identity,
             relocation: None,
             allowance,
+            latest_arrival: None,
             received: 0,
             was_charged: false,
         })
@@ -106,6 +109,11 @@ impl Link {
         self.network.clock.now()
     }
 
+    /// The time on the provider's clock, as far as the latest reply has shown that.
+    pub(crate) fn provider_now(&self) -> Timestamp {
+        self.latest_arrival.map_or(self.now(), |arrival| arrival.by_provider(self.now()))
+    }
+
     /// Waits for room in the rate budget, then gets `url` with `token`, which is a bearer token unless
     /// `header` says where it goes. Redirects within the origin are followed. Any other status is a
     /// reply.
@@ -119,7 +127,7 @@ impl Link {
             Some(name) => request.header(name, token.expose()),
             None => request.bearer_auth(token.expose()),
         };
-        self.follow(Method::GET, url, token, authorize).await
+        self.request(Method::GET, url, token, authorize).await
     }
 
     /// As [`Self::get`], with a bearer token.
@@ -130,12 +138,13 @@ impl Link {
         token: &Secret,
         body: &serde_json::Value,
     ) -> Result<Reply, Failure> {
-        self.follow(method, url, token, |request| request.bearer_auth(token.expose()).json(body))
+        self.request(method, url, token, |request| request.bearer_auth(token.expose()).json(body))
             .await
     }
 
-    /// Each redirect is a request of its own, which counts against the budget.
-    async fn follow(
+    /// As [`Self::get`], where `complete` adds the token and any other headers. Each redirect is a
+    /// request of its own, which counts against the budget.
+    pub(crate) async fn request(
         &mut self,
         method: Method,
         asked: Url,
@@ -151,7 +160,7 @@ impl Link {
             let reply = self.send(request, token).await?;
             let Some(target) = redirect::target(&method, &url, &reply) else {
                 // After a failure, the endpoint's own URL is asked again.
-                self.relocation = relocation.filter(|_| (200..300).contains(&reply.status));
+                self.relocation = relocation.filter(|_| reply.is_success());
                 return Ok(reply);
             };
             if redirects == 0 {
@@ -178,14 +187,13 @@ impl Link {
         self.budget.end_request();
 
         let reply = reply.unwrap_or_else(|| Err(self.too_slow(self.allowance.time)))?;
-        self.received = reply.body.len() as u64;
+        (self.received, self.latest_arrival) = (reply.body.len() as u64, Some(reply.arrival));
         tracing::debug!(status = reply.status, bytes = self.received, "The provider answered.");
         Ok(reply)
     }
 
     async fn exchange(
         &mut self,
-
         request: RequestBuilder,
         token: &Secret,
     ) -> Result<Reply, Failure> {

@@ -11,6 +11,7 @@ mod redirect;
 pub(crate) mod refusal;
 mod reply;
 mod request;
+mod sweep;
 
 pub use descriptor::*;
 pub(crate) use failure::*;
@@ -20,11 +21,12 @@ pub(crate) use local_copy::*;
 pub(crate) use overlap::*;
 pub(crate) use reply::*;
 pub(crate) use request::*;
+pub(crate) use sweep::*;
 
 use futures_util::future::BoxFuture;
 use url::Url;
 
-use crate::domain::{Hook, Notice, Page, ProviderOptions, Result, Secret};
+use crate::domain::{Choice, Hook, Notice, Page, ProviderOptions, Result, Secret, Timestamp};
 
 /// A provider turns a checkpoint into a page. The poll loop and its backoff are in `work::poll`.
 pub(crate) trait Provider: Sync {
@@ -54,7 +56,7 @@ pub(crate) trait Provider: Sync {
         None
     }
 
-    /// Reads a token that also holds the URL and the signing secret. Returns `None` for any other.
+    /// Reads a token that also holds the URL, and perhaps the signing secret. Returns `None` for any other.
     fn unpack(&self, _token: &str) -> Option<Result<Unpacked>> {
         None
     }
@@ -79,8 +81,58 @@ pub(crate) trait Provider: Sync {
         None
     }
 
+    /// Returns a new checkpoint, if a change of the options at `now` needs one.
+    fn checkpoint_after_edit(
+        &self,
+        _checkpoint: Option<&str>,
+        (_before, _after): (&ProviderOptions, &ProviderOptions),
+        _now: Timestamp,
+    ) -> Option<String> {
+        None
+    }
+
+    /// How many requests it takes to learn that there is nothing new.
+    fn requests_a_poll(&self, _options: &ProviderOptions) -> u32 {
+        1
+    }
+
+    /// Reads pasted text that only this provider understands.
+    fn read_paste(&self, _text: &str) -> Option<OwnPaste> {
+        None
+    }
+
     /// `None` unless the user picks one of several hooks.
     fn hooks(&self) -> Option<&dyn HookList> {
+        None
+    }
+
+    /// Lists the values of [`OptionName::Source`] or [`OptionName::Accounts`], whichever it has.
+    fn choices<'a>(
+        &self,
+        _link: &'a mut Link,
+        _token: &'a Secret,
+    ) -> Option<BoxFuture<'a, Result<Vec<Choice>>>> {
+        None
+    }
+
+    fn mailbox(&self) -> Option<&dyn Mailbox> {
+        None
+    }
+}
+
+/// The messages of a mailbox have the service's id, the time at which it received them, and the
+/// request. The engine finds out the rest.
+pub(crate) trait Mailbox: Sync {
+    /// Returns the URL that vendors send to.
+    fn public_url<'a>(
+        &self,
+        link: &'a mut Link,
+        token: &'a Secret,
+        options: &'a ProviderOptions,
+    ) -> BoxFuture<'a, Result<String>>;
+
+    /// Makes a mailbox and returns its token. `None` if that needs an account.
+    fn make<'a>(&self, _link: &'a mut Link) -> Option<BoxFuture<'a, Result<Secret>>> {
         None
     }
 }
@@ -99,5 +151,12 @@ pub(crate) trait HookList: Sync {
 pub(crate) struct Unpacked {
     pub(crate) url: String,
     pub(crate) token: String,
-    pub(crate) signing_secret: String,
+    pub(crate) signing_secret: Option<String>,
+}
+
+pub(crate) struct OwnPaste {
+    pub(crate) url: Option<String>,
+    pub(crate) token: Option<String>,
+    pub(crate) signing_secret: Option<String>,
+    pub(crate) app_id: Option<String>,
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Failure, Remedy, Reply};
-use crate::domain::{Error, ErrorCode, Notice, Timestamp};
+use crate::domain::{Error, ErrorCode, Notice, Timestamp, span};
 
 /// Explains a status that has its usual HTTP meaning. `access` says what access a token needs.
 pub(crate) fn for_status(name: &str, reply: &Reply, access: &str) -> Failure {
@@ -47,6 +47,25 @@ pub(crate) fn gap(
              days that {name} keeps events."
         ),
         "Creel gets all later events. The events in the gap cannot be recovered.",
+    ))
+}
+
+/// As [`gap`], where it is not known how long the provider keeps events. `why` is a sentence without
+/// its full stop.
+pub(crate) fn possible_gap(
+    why: &str,
+    absence: Duration,
+    read_through: Option<Timestamp>,
+    now: Timestamp,
+) -> Option<Notice> {
+    let from = read_through.filter(|&moment| moment + absence < now)?;
+    Some(Notice::new(
+        ErrorCode::Gap,
+        format!(
+            "There may be a gap from {from} to {now}: Creel did not poll for more than {}. {why}.",
+            span(absence)
+        ),
+        "Creel gets all that is still there. Check in the vendor's own log whether anything is missing.",
     ))
 }
 

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use chrono::{DateTime, Utc};
+use serde::de::DeserializeOwned;
 
 use super::{Failure, Remedy};
 use crate::domain::{
@@ -66,6 +67,30 @@ impl Reply {
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)
+    }
+
+    pub(crate) fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    /// Reads the answer to a request for a list of `what` to pick from.
+    pub(crate) fn list_of<T: DeserializeOwned>(
+        &self,
+        what: &str,
+        next_step: &str,
+    ) -> Result<T, Error> {
+        let list = serde_json::from_slice(&self.body).ok().filter(|_| self.is_success());
+        list.ok_or_else(|| self.gave_none(&format!("list of {what}"), next_step))
+    }
+
+    /// For a request of the user's that did not get `what` it asked for.
+    pub(crate) fn gave_none(&self, what: &str, next_step: &str) -> Error {
+        let code = match self.status {
+            401 | 403 => ErrorCode::TokenRefused,
+            _ => ErrorCode::ProviderAway,
+        };
+        let (provider, answer) = (capital(self.provider), self.status_and_message());
+        Error::new(code, format!("{provider} gave no {what} ({answer})."), next_step)
     }
 
     pub(crate) fn is_json(&self) -> bool {
@@ -133,7 +158,10 @@ impl Reply {
     }
 
     fn quote(&self, text: &str) -> String {
-        excerpt(&text.replace(self.token.expose(), "[token]"))
+        match self.token.expose() {
+            "" => excerpt(text),
+            token => excerpt(&text.replace(token, "[token]")),
+        }
     }
 }
 

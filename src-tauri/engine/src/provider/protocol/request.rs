@@ -33,23 +33,36 @@ impl Request<'_> {
         }
     }
 
-    /// A checkpoint that is JSON, or a fresh one.
     pub(crate) fn position<T: DeserializeOwned + Default>(&self) -> T {
-        self.checkpoint.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+        read_checkpoint(self.checkpoint)
     }
 
-    /// The endpoint's URL with more segments, and with those parameters that have a value.
+    /// As [`url_under`], for the endpoint's URL.
     pub(crate) fn url(&self, segments: &[&str], query: &[(&str, Option<&str>)]) -> Result<Url> {
-        let mut url = self.url.clone();
-        url.path_segments_mut()
-            .map_err(|()| Error::internal("a URL has no path"))?
-            .pop_if_empty()
-            .extend(segments);
-        for (name, value) in query {
-            if let Some(value) = value {
-                url.query_pairs_mut().append_pair(name, value);
-            }
-        }
-        Ok(url)
+        url_under(self.url, segments, query)
     }
+}
+
+/// Reads a checkpoint that is JSON, or gives a fresh one.
+pub(crate) fn read_checkpoint<T: DeserializeOwned + Default>(checkpoint: Option<&str>) -> T {
+    checkpoint.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+}
+
+/// Returns `base` with more segments, and with those parameters that have a value.
+pub(crate) fn url_under(
+    base: &Url,
+    segments: &[&str],
+    query: &[(&str, Option<&str>)],
+) -> Result<Url> {
+    let mut url = base.clone();
+    url.path_segments_mut()
+        .map_err(|()| Error::internal("a URL has no path"))?
+        .pop_if_empty()
+        .extend(segments);
+    for (name, value) in query {
+        if let Some(value) = value {
+            url.query_pairs_mut().append_pair(name, value);
+        }
+    }
+    Ok(url)
 }

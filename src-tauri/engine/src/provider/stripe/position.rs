@@ -3,27 +3,22 @@
 
 use std::time::Duration;
 
+use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
-use super::RETENTION;
+use super::{FAST_POLL_INTERVAL, MAX_LATENESS, RETENTION, event::read_list, refused};
 use crate::{
-    domain::{Message, Page, Scheme, Timestamp, signature::Arrival},
-    provider::protocol::{
-        Failure, Link, Overlap, Request,
-        json::{Document, Fields, Items},
-        refusal,
+    domain::{
+        ErrorCode, Message, Notice, Page, Timestamp, body::Body, excerpt, signature::Arrival,
     },
+    provider::protocol::{Failure, Link, Overlap, Request, refusal},
 };
 
-const ACCESS: &str = "A restricted key needs read access to Events.";
 /// Stripe does not document its answer to an id that has expired, so Creel never sends one.
 const MAX_CURSOR_AGE: Duration = Duration::from_hours(29 * 24);
-/// The interval while the budget allows it.
-const FAST_POLL_INTERVAL: Duration = Duration::from_secs(5);
-/// Stripe does not say how late it can list an event. Others who poll it allow up to a minute.
-const MAX_LATENESS: Duration = Duration::from_mins(5);
 
-/// The checkpoint. Stored as JSON, so fields can only be added.
+/// The place in one account's `/v1/events`. It is part of the checkpoint, which is stored as JSON,
+/// so fields can only be added.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Position {
@@ -39,13 +34,17 @@ pub(super) struct Position {
     read_through: Option<Timestamp>,
     /// `None` in a checkpoint that was written without one.
     overlap: Option<Overlap<String>>,
+    /// The API version of the newest event, and that event's time.
+    api_version: Option<(String, Option<Timestamp>)>,
 }
 
 impl Position {
+    /// `account` is set for a connected account.
     pub(super) async fn advance(
         &mut self,
         link: &mut Link,
         request: Request<'_>,
+        account: Option<&str>,
     ) -> Result<Page, Failure> {
         let asked_at = link.now();
         let begins_pass = self.choose_cursor(request, asked_at);
@@ -55,17 +54,22 @@ impl Position {
             ("ending_before", self.cursor.as_deref()),
             ("starting_after", self.below.as_ref().map(|(id, _)| id.as_str())),
         ];
-        let reply = link.get(request.url(&["v1", "events"], &query)?, request.token, None).await?;
+        let (url, token) = (request.url(&["v1", "events"], &query)?, request.token);
+        let reply = link.request(Method::GET, url, token, |request| {
+            let request = request.bearer_auth(token.expose());
+            account.into_iter().fold(request, |request, id| request.header("stripe-account", id))
+        });
+        let reply = reply.await?;
 
         let since = request.start.moment(Some(reply.arrival));
         let read_through = self.read_through.or(since);
         let gap = refusal::gap("Stripe", RETENTION, read_through, asked_at);
         self.read_through =
             if gap.is_some() { Some(asked_at - MAX_CURSOR_AGE) } else { read_through };
+        let names_an_id = self.cursor.is_some() || self.below.is_some();
         match reply.status {
             200 => {}
-            400 if reply.has_code("rate_limit") => return Err(reply.unexpected_status()),
-            400 | 404 if reply.is_json() && (self.cursor.is_some() || self.below.is_some()) => {
+            400 | 404 if names_an_id && reply.is_json() && !reply.has_code("rate_limit") => {
                 self.forget_ids();
                 let from = self.cursor_at.max(since);
                 let notice = gap.unwrap_or_else(|| refusal::lost_place("Stripe", &reply, from));
@@ -76,10 +80,15 @@ impl Position {
                     ..Page::of_feed(Vec::new(), reply.arrival)
                 });
             }
-            _ => return Err(refusal::for_status("Stripe", &reply, ACCESS)),
+            _ => {
+                let list = account.map(|id| format!("the events of {id}"));
+                let page = refused(&reply, list.as_deref(), asked_at)?;
+                return Ok(Page { notice: gap, ..page });
+            }
         }
 
-        let (events, has_more) = read(&reply.body).map_err(|why| reply.invalid_page(why))?;
+        let (events, has_more) =
+            read_list(&reply.body, account).map_err(|why| reply.invalid_page(why))?;
         if has_more && events.iter().all(|event| event.id.is_none()) {
             return Err(reply.invalid_page("it says that there are more events, but contains none"));
         }
@@ -87,7 +96,32 @@ impl Position {
             self.overlap().begin_pass(asked_at, reply.arrival, MAX_LATENESS);
         }
         let page = self.take(events, has_more, request, asked_at, reply.arrival).await?;
-        Ok(Page { notice: gap, ..page })
+        let new_version = self.note_versions(&page.messages, account);
+        Ok(Page { notice: gap.into_iter().chain(new_version).reduce(Notice::and), ..page })
+    }
+
+    /// Returns a notice if the API version changes among `events`, which are oldest first.
+    fn note_versions(&mut self, events: &[Message], account: Option<&str>) -> Option<Notice> {
+        let mut change = None;
+        for Message { id, scheme, body, occurred_at, .. } in events {
+            // An event that was listed late says nothing of the current version.
+            let is_late = self.api_version.as_ref().is_some_and(|(_, at)| at > occurred_at);
+            let Some(new) = scheme.api_version(&Body::new(body, None)).filter(|_| !is_late) else {
+                continue;
+            };
+            let old = self.api_version.replace((new.clone(), *occurred_at));
+            change = old.filter(|(old, _)| *old != new).map(|(old, _)| (old, new, id)).or(change);
+        }
+        let (old, new, id) = change?;
+        let whose = account.map_or(String::new(), |id| format!(" of {id}"));
+        let first = excerpt(id.as_deref().unwrap_or(""));
+        Some(Notice::new(
+            ErrorCode::VersionChanged,
+            format!(
+                "The API version of the events{whose} changed from {old} to {new}, starting with {first}."
+            ),
+            "Their bodies may have another shape. Check that your handler's SDK is for this version.",
+        ))
     }
 
     /// Returns whether the request begins a pass of the overlap.
@@ -158,7 +192,7 @@ impl Position {
     }
 
     /// The next pass then starts from a time.
-    pub(super) fn forget_ids(&mut self) {
+    fn forget_ids(&mut self) {
         self.overlap().forget_ids();
         (self.cursor, self.below) = (None, None);
     }
@@ -166,35 +200,4 @@ impl Position {
     fn overlap(&mut self) -> &mut Overlap<String> {
         self.overlap.get_or_insert_with(|| Overlap::behind(self.cursor_at, MAX_LATENESS))
     }
-}
-
-/// The events, newest first, and `has_more`.
-fn read(reply: &bytes::Bytes) -> Result<(Vec<Message>, bool), &'static str> {
-    #[derive(Deserialize)]
-    struct List<'a> {
-        #[serde(borrow)]
-        data: Items<'a>,
-        has_more: bool,
-    }
-
-    let document = Document::new(reply);
-    let List { data, has_more } = document.read()?;
-    let events = data.iter().map(|raw| {
-        let original = document.original(raw.get());
-        let fields = serde_json::from_str::<Fields>(raw.get()).ok();
-        let Some((id, fields)) = fields.and_then(|fields| Some((fields.string("id")?, fields)))
-        else {
-            return Message::unreadable(original, "it is not an object with an id");
-        };
-        Message {
-            id: Some(id),
-            event_type: fields.string("type"),
-            occurred_at: fields
-                .get("created")
-                .and_then(|digits| Timestamp::from_seconds(digits.parse().ok()?)),
-            scheme: Scheme::Stripe,
-            ..Message::json(original)
-        }
-    });
-    Ok((events.collect(), has_more))
 }

@@ -36,7 +36,7 @@ pub(super) fn unpack(token: &str) -> Option<Result<Unpacked>> {
     Some(match serde_json::from_slice(&json) {
         Ok(Packed { aid, eid, surl, esec, tok }) => {
             let url = format!("{}/api/v1/app/{aid}{path}{eid}", surl.trim_end_matches('/'));
-            Ok(Unpacked { url, token: tok, signing_secret: esec })
+            Ok(Unpacked { url, token: tok, signing_secret: Some(esec) })
         }
         Err(_) => Err(Error::invalid(
             format!("That {prefix} token cannot be read."),

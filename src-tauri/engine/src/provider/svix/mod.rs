@@ -53,6 +53,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     token: Some(TokenField {
         noun: "polling token",
         placeholder: "sk_poll_…, auto_v1_… or auto_v2_…",
+        is_a_file: false,
         prefixes: &["sk_poll_", "auto_v1_", "auto_v2_"],
         evidence: Evidence::Strong,
     }),
@@ -66,6 +67,7 @@ const DESCRIPTOR: Descriptor = Descriptor {
     not_pulled: None,
     has_hooks: false,
     has_accounts: false,
+    mailbox: None,
     // This limit is Creel's own.
     rate_limit: RateLimit { requests: 600, window: Duration::from_secs(60) },
     max_page: 250,

@@ -7,8 +7,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::domain::{
     AccountId, AnsweredBy, AttemptId, DeliveryKey, DeliveryStatus, EndpointId, EventKey, Fault,
     ForwardId, ForwardState, Hold, Origin, Outcome, ReplayId, RewindPointId, RouteId, Scheme,
-    Sealed, SetupId, Signature, SignedUrl, Signer, Skip, Source, Standing, Timestamp, ViewId,
-    signature::Reading,
+    Sealed, SetupId, Signature, SignedUrl, Signer, Skip, Source, Standing, Stream, Timestamp,
+    ViewId, signature::Reading,
 };
 
 /// A column that holds JSON. Never a body: those stay bytes.
@@ -109,6 +109,6 @@ macro_rules! wrapper_columns {
 }
 
 string_columns!(DeliveryStatus, Fault, ForwardState, Hold, Origin, Outcome, Signature);
-string_columns!(AnsweredBy, Reading, SignedUrl, Signer, Skip, Source, Standing);
+string_columns!(AnsweredBy, Reading, SignedUrl, Signer, Skip, Source, Standing, Stream);
 wrapper_columns!(AccountId, AttemptId, DeliveryKey, EndpointId, EventKey, ForwardId, ReplayId);
 wrapper_columns!(RewindPointId, RouteId, Sealed, SetupId, Timestamp, ViewId);

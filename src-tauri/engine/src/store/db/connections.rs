@@ -35,6 +35,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("../../../migrations/008_totals_and_jobs.sql")),
     M::up(include_str!("../../../migrations/009_whole_requests.sql")),
     M::up(include_str!("../../../migrations/010_indexing_behind.sql")),
+    M::up(include_str!("../../../migrations/011_streams.sql")),
 ];
 pub(super) const FORMAT: usize = MIGRATIONS.len();
 /// How long a write waits for a write in another process.

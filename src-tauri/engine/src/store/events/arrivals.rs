@@ -5,7 +5,7 @@ use rusqlite::{Connection, Row, params};
 use super::requests;
 use crate::{
     domain::{
-        EndpointId, EventKey, Message, Origin, Request, Result, Timestamp,
+        EndpointId, EventKey, Message, Origin, Request, Result, Stream, Timestamp,
         body::summary,
         signature::{Arrival, Verdict},
         without_credentials,
@@ -45,8 +45,8 @@ pub(crate) fn insert(
     tx.run(
         "INSERT INTO events (endpoint_id, source, origin, parent_key, is_history, provider_id, type,
              summary, occurred_at, received_at, provider_time, size, signature, key_reading, hold,
-             hold_detail, scheme, digest)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+             hold_detail, scheme, digest, stream)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         params![
             endpoint,
             source,
@@ -66,6 +66,7 @@ pub(crate) fn insert(
             message.flaw.as_ref().map(|flaw| &flaw.detail),
             message.scheme,
             digest(&message.body, event_type.as_deref()),
+            Some(message.stream).filter(|stream| *stream != Stream::Own),
         ],
     )?;
     let key = EventKey(tx.last_insert_rowid());

@@ -12,8 +12,8 @@ use rusqlite::{Connection, Row, params};
 
 use crate::{
     domain::{
-        Answer, AnsweredBy, EndpointId, Error, Event, EventKey, Headers, Request, Result,
-        SenderAnswer, Timestamp,
+        Answer, AnsweredBy, EndpointId, Error, Event, EventKey, Headers, Origin, Request, Result,
+        SenderAnswer, Source, Timestamp,
     },
     store::{
         db::{Named, Queries, Topic, Tx, json},
@@ -52,7 +52,7 @@ fn select(condition: &str) -> String {
                      SELECT max(id) FROM forwards INDEXED BY forwards_of_event
                      WHERE event_key = e.key AND latest AND state = 'dead')
                  ORDER BY id DESC) END,
-                p.handover IS 'push' AND e.origin = 'pulled', r.method, r.path, r.query, {}
+                p.handover, r.method, r.path, r.query, {}, e.stream
          FROM events e CROSS JOIN facets f USING (key) LEFT JOIN endpoints p ON p.id = e.endpoint_id {}
          WHERE {condition}",
         schemes::OF_EVENT,
@@ -187,6 +187,8 @@ pub(crate) fn delete(tx: &Tx, key: EventKey) -> Result<u64> {
 
 fn event(row: &Row) -> rusqlite::Result<Event> {
     let (status, duration_ms): (_, Option<u64>) = (row.get(13)?, row.get(14)?);
+    let origin = row.get(16)?;
+    let source = row.get::<_, Option<Source>>(21)?.filter(|_| origin == Origin::Pulled);
     Ok(Event {
         key: row.get(0)?,
         id: row.get(1)?,
@@ -200,8 +202,10 @@ fn event(row: &Row) -> rusqlite::Result<Event> {
         signature: row.get(9)?,
         hold: row.get(10)?,
         history: row.get(15)?,
-        origin: row.get(16)?,
-        posted: row.get(21)?,
+        origin,
+        posted: source.is_some_and(Source::has_whole_requests),
+        mailed: source == Some(Source::Mailbox),
+        stream: row.get::<_, Option<_>>(26)?.unwrap_or_default(),
         method: row.get(22)?,
         path: row.get(23)?,
         query: row.get(24)?,

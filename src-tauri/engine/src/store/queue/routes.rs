@@ -34,12 +34,12 @@ pub(crate) fn put(
     let id = tx.value(
         "INSERT INTO routes (id, saved, target, all_endpoints, event_types, skip_verify,
              allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
-             fingerprint, query, keep_path, signed_url)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
+             fingerprint, query, keep_path, signed_url, streams)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)
          ON CONFLICT (id) DO UPDATE SET (target, all_endpoints, event_types, skip_verify,
              allow_remote, timeout_ms, max_attempts, concurrency, max_age_ms, headers, secret,
-             fingerprint, query, keep_path, signed_url)
-             = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
+             fingerprint, query, keep_path, signed_url, streams)
+             = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)
          RETURNING id",
         params![
             id,
@@ -59,6 +59,7 @@ pub(crate) fn put(
             settings.query,
             settings.keep_path,
             settings.signed_url,
+            Json(&settings.streams),
         ],
     )?;
     tx.run("DELETE FROM route_endpoints WHERE route_id = ?", [id])?;
@@ -180,6 +181,7 @@ fn from_row(row: &Row) -> rusqlite::Result<RouteRow> {
             endpoints: (!all_endpoints).then(|| endpoints.into_iter().map(EndpointId).collect()),
             event_types: row.json("event_types")?,
             query: row.get("query")?,
+            streams: row.json("streams")?,
             skip_verify: row.get("skip_verify")?,
             allow_remote: row.get("allow_remote")?,
             timeout_ms: row.get("timeout_ms")?,

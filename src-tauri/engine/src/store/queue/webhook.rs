@@ -3,7 +3,7 @@ use rusqlite::{Connection, Row};
 
 use crate::{
     domain::{
-        EndpointId, Error, EventKey, Headers, Origin, Request, Result, Scheme, Signature,
+        EndpointId, Error, EventKey, Headers, Origin, Request, Result, Scheme, Signature, Stream,
         signature::Reading,
     },
     store::{
@@ -22,6 +22,7 @@ pub(crate) struct Webhook {
     /// It may be from a stranger, so nothing may sign it.
     pub(crate) is_unverified: bool,
     pub(crate) scheme: Scheme,
+    pub(crate) stream: Stream,
     pub(crate) reading: Option<Reading>,
     pub(crate) content_type: Option<String>,
     pub(crate) request: Request,
@@ -60,8 +61,8 @@ impl Webhook {
     /// The columns to select from `events e`, `contents c` and `requests r`.
     pub(super) fn columns() -> String {
         format!(
-            "{HOME} AS home, e.provider_id, e.origin, e.signature, e.key_reading, c.content_type,
-             c.headers, c.body, {} AS scheme, {} AS is_unverified, {}",
+            "{HOME} AS home, e.provider_id, e.origin, e.signature, e.key_reading, e.stream,
+             c.content_type, c.headers, c.body, {} AS scheme, {} AS is_unverified, {}",
             schemes::OF_EVENT,
             requests::IS_UNVERIFIED,
             requests::COLUMNS,
@@ -76,6 +77,7 @@ impl Webhook {
             basis: Basis::of(row.get("origin")?, row.get("signature")?),
             is_unverified: row.get("is_unverified")?,
             scheme: row.get("scheme")?,
+            stream: row.get::<Option<_>>("stream")?.unwrap_or_default(),
             reading: row.get("key_reading")?,
             content_type: row.get("content_type")?,
             request: requests::from_row(&row)?,

@@ -184,7 +184,11 @@ fn is_of_shelves(term: &Term) -> bool {
         Test::Type(_) | Test::Endpoint(_) | Test::Signature(_) | Test::Origin(_) => true,
         Test::Forward(_) | Test::Status(_) | Test::Starred | Test::History => true,
         Test::Text(_) | Test::Id(_) | Test::Body(_) => false,
-        Test::Path(_) | Test::Method(_) | Test::Scheme(_) | Test::Header { .. } => false,
+        Test::Path(_)
+        | Test::Method(_)
+        | Test::Scheme(_)
+        | Test::Stream(_)
+        | Test::Header { .. } => false,
         Test::Since(_) | Test::Until(_) | Test::ReceivedSince(_) => false,
     })
 }

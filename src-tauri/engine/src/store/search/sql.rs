@@ -186,6 +186,10 @@ impl<'a> Writer<'a> {
             Test::Scheme(name) => {
                 format!("(SELECT scheme FROM events WHERE key = l.key) = {}", self.value(name))
             }
+            Test::Stream(stream) => {
+                let stream = self.value(stream);
+                format!("(SELECT coalesce(stream, 'own') FROM events WHERE key = l.key) = {stream}")
+            }
             Test::Header { name, value } => format!(
                 "EXISTS (SELECT 1 FROM contents, json_each(headers) header
                          WHERE event_key = l.key AND lower(header.value ->> 0) = {} AND header.value ->> 1 {})",

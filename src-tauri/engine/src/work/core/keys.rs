@@ -6,6 +6,7 @@ use crate::{
         EndpointId, EndpointRow, ErrorCode, Reception, Result, Scheme, Sealed, Secret, Source,
         signature::{Keys, LocalRules, Verifier},
     },
+    provider::ProviderKind,
     store::{
         Connection,
         endpoints::{self, secrets},
@@ -14,7 +15,7 @@ use crate::{
     support::lock,
 };
 
-/// What the database has for verifying the requests of a local endpoint.
+/// What the database has for verifying the requests of a local endpoint or a mailbox.
 struct SavedLocal {
     row: EndpointRow,
     general: Vec<Sealed>,
@@ -23,10 +24,10 @@ struct SavedLocal {
 }
 
 impl SavedLocal {
-    /// `None` if the endpoint is pulled, or has been removed.
+    /// `None` for any other endpoint, or one that has been removed.
     fn read(db: &Connection, id: EndpointId) -> Result<Option<Self>> {
         match endpoints::get(db, id) {
-            Ok(row) if row.source == Source::Push => Ok(Some(Self {
+            Ok(row) if row.source.has_whole_requests() => Ok(Some(Self {
                 row,
                 general: secrets::general(db, id)?,
                 of_schemes: secrets::of_schemes(db, id)?,
@@ -35,6 +36,12 @@ impl SavedLocal {
             Err(error) if error.code != ErrorCode::NotFound => Err(error),
             _ => Ok(None),
         }
+    }
+
+    /// The endpoint's token, if that is part of its public URL.
+    fn url_secret(&self) -> Option<&Sealed> {
+        let mailbox = ProviderKind::of(&self.row).ok()?.descriptor().mailbox.as_ref()?;
+        self.row.token.as_ref().filter(|_| mailbox.is_url_secret)
     }
 }
 
@@ -51,7 +58,7 @@ impl Core {
         Ok(secrets)
     }
 
-    /// The keys of the endpoint's general secrets, which are all that a pulled endpoint has.
+    /// The keys of the endpoint's general secrets, which are all that most endpoints have.
     pub(crate) async fn general_keys(&self, id: EndpointId) -> Result<Keys> {
         Keys::parse(&self.signing_secrets(id).await?)
     }
@@ -60,14 +67,15 @@ impl Core {
         let Some(saved) = self.store.read(move |db| SavedLocal::read(db, id)).await? else {
             return Ok(self.general_keys(id).await?.into());
         };
-        if !saved.general.is_empty() || !saved.of_schemes.is_empty() {
+        if !saved.general.is_empty() || !saved.of_schemes.is_empty() || saved.url_secret().is_some()
+        {
             self.vault.unlock().await?;
         }
         self.verifier_of(saved)
     }
 
-    /// Returns a local endpoint's verifier as a transaction has changed it, and `None` for any
-    /// other endpoint. The vault must be unlocked.
+    /// Returns the verifier of a local endpoint or a mailbox as a transaction has changed it, and
+    /// `None` for any other endpoint. The vault must be unlocked.
     pub(crate) fn local_verifier(
         &self,
         db: &Connection,
@@ -77,9 +85,11 @@ impl Core {
     }
 
     fn verifier_of(&self, saved: SavedLocal) -> Result<Verifier> {
+        let url_secret = saved.url_secret().map(|it| self.vault.unseal_unlocked(it)).transpose()?;
         let SavedLocal { row, general, of_schemes, own_schemes } = saved;
         let borrowed = self.borrowed(row.id);
-        let is_for_one_run = borrowed.as_ref().is_some_and(|it| it.reception.is_some());
+        let is_always_public = row.source == Source::Mailbox
+            || borrowed.as_ref().is_some_and(|it| it.reception.is_some());
         let general = match borrowed.and_then(|it| it.signing_secret) {
             Some(secret) => vec![secret],
             None => {
@@ -93,7 +103,8 @@ impl Core {
         for (scheme, secret) in lock(&self.scheme_secrets).clone() {
             keys.set(scheme, secret);
         }
-        let local = LocalRules { reception: self.reception(&row), is_for_one_run, own_schemes };
+        url_secret.into_iter().for_each(|secret| keys.set_url_secret(secret));
+        let local = LocalRules { reception: self.reception(&row), is_always_public, own_schemes };
         Ok(Verifier { keys, local: Some(local) })
     }
 

@@ -6,6 +6,7 @@ use crate::{
     store::{
         Tx,
         endpoints::{self, polls, rewind},
+        events,
     },
 };
 
@@ -24,6 +25,7 @@ pub(crate) fn claim_address(
                 Source::Feed => "source",
                 Source::Log => "log",
                 Source::Push => "port",
+                Source::Mailbox => "mailbox",
             };
             Err(Error::new(
                 ErrorCode::Conflict,
@@ -37,7 +39,7 @@ pub(crate) fn claim_address(
 }
 
 /// For a new URL, a new key or new options. Other filters mean other rows, so the position starts over.
-pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()> {
+pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address, now: Timestamp) -> Result<()> {
     let before = endpoints::get(tx, id)?;
     if let Some(other) =
         endpoints::at(tx, address)?.filter(|other| other.id != id && !other.is_demo)
@@ -50,13 +52,17 @@ pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()
     }
     endpoints::set_address(tx, id, address)?;
     polls::carry_over(tx, &before.identity, &address.identity)?;
-    let mut after = endpoints::get(tx, id)?;
+    let (mut after, protocol) = (endpoints::get(tx, id)?, ProviderKind::of(&before)?.protocol());
+    // If the old one never gave an event, this is only a correction, and the start stays.
+    if after.is_at_another_account_than(&before) && events::latest_arrival(tx, id)?.is_some() {
+        let there = before.created_there_at.map_or(now, |at| at + now.since(before.created_at));
+        endpoints::set_created_there_at(tx, id, Some(there))?;
+    }
     if !after.has_filters_of(&before) {
         after.status.start_over();
         endpoints::set_checkpoint(tx, id, None)?;
     } else if after.url != before.url {
         let kept = before.checkpoint.as_deref();
-        let protocol = ProviderKind::of(&before)?.protocol();
         let kept = kept.and_then(|kept| protocol.checkpoint_after_move(kept));
         after.status.start_over();
         endpoints::set_checkpoint(tx, id, kept.as_deref())?;
@@ -64,6 +70,11 @@ pub(crate) fn readdress(tx: &Tx, id: EndpointId, address: &Address) -> Result<()
         endpoints::set_checked_backlog(tx, id, None)?;
     } else if after.options != before.options {
         after.status.starting();
+    }
+    let (checkpoint, options) =
+        (endpoints::get(tx, id)?.checkpoint, (&before.options, &after.options));
+    if let Some(edited) = protocol.checkpoint_after_edit(checkpoint.as_deref(), options, now) {
+        endpoints::set_checkpoint(tx, id, Some(&edited))?;
     }
     endpoints::set_status(tx, id, &after.status)
 }

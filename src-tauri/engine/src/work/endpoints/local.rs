@@ -1,4 +1,4 @@
-//! Saves the settings of a local endpoint, and its secret for each scheme.
+//! Saves the settings of a local endpoint or a mailbox, and its secret for each scheme.
 
 use crate::{
     domain::{
@@ -57,10 +57,21 @@ impl LocalChange {
     /// No sender sends the endpoint's events until the returned job has judged them again.
     pub(crate) fn save(self, core: &Core, tx: &Tx, id: EndpointId) -> Result<StartedJob> {
         let row = endpoints::get(tx, id)?;
-        if row.source != Source::Push {
+        if !row.source.has_whole_requests() {
             return Err(Error::invalid(
                 format!("{} is pulled, so it has one secret and answers no sender.", row.name),
                 "These settings are for a local endpoint.",
+            ));
+        }
+        if row.source != Source::Push
+            && self.reception.as_ref().is_some_and(Reception::needs_a_port)
+        {
+            return Err(Error::invalid(
+                format!(
+                    "{} is a mailbox, which has its own URL and answers each sender itself.",
+                    row.name
+                ),
+                "A reply, an address to bind and a public URL are for a local endpoint.",
             ));
         }
         for (scheme, secret) in &self.secrets {
@@ -77,6 +88,6 @@ impl LocalChange {
 
 /// A new revision makes each of them load its schemes again.
 pub(crate) fn tell_local_endpoints(tx: &Tx) -> Result<()> {
-    let mut local = endpoints::all(tx)?.into_iter().filter(|row| row.source == Source::Push);
+    let mut local = endpoints::all(tx)?.into_iter().filter(|row| row.source.has_whole_requests());
     local.try_for_each(|row| endpoints::update(tx, row.id, &Update::default()))
 }

@@ -71,10 +71,7 @@ pub(crate) fn save(
 /// Fails if a saved route other than `id` sends the same events to the same target.
 pub(crate) fn refuse_twin(tx: &Tx, id: Option<RouteId>, ours: &RouteSettings) -> Result<()> {
     let is_twin = |RouteRow { id: other, saved, settings: theirs, .. }: &RouteRow| {
-        *saved
-            && Some(*other) != id
-            && (&theirs.target, &theirs.endpoints, &theirs.event_types, &theirs.query)
-                == (&ours.target, &ours.endpoints, &ours.event_types, &ours.query)
+        *saved && Some(*other) != id && theirs.target == ours.target && theirs.has_filters_of(ours)
     };
     if routes::all(tx)?.iter().any(is_twin) {
         let message =
@@ -94,9 +91,7 @@ pub(crate) fn after_edit(tx: &Tx, before: &RouteRow, new: &RouteSettings) -> Res
             routes::set_problem(tx, id, None)?;
         }
     }
-    if (&old.endpoints, &old.event_types, &old.query)
-        != (&new.endpoints, &new.event_types, &new.query)
-    {
+    if !old.has_filters_of(new) {
         routes::set_passed_over(tx, id, Some(0))?;
     }
     if old.max_age_ms != new.max_age_ms {

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{
     domain::{
-        EventKey, Private, Result, RouteDraft, RouteId, RouteRow, RouteSettings, Signer, Timestamp,
+        EventKey, Private, Result, RouteDraft, RouteId, RouteRow, RouteSettings, Signer, Stream,
+        Timestamp,
     },
     store::{
         Connection, endpoints, events,
@@ -32,6 +33,7 @@ impl Target {
     pub(crate) fn new(mut draft: RouteDraft) -> Result<Self> {
         let RouteSettings { endpoints, event_types, query, .. } = &mut draft.settings;
         (*endpoints, *event_types, *query) = Default::default();
+        draft.settings.streams = vec![Stream::Own];
         check(draft).map(|(settings, private)| Self { settings, private })
     }
 
@@ -83,7 +85,12 @@ impl Direct {
         let (wanted, endpoint, now) = (target.clone(), webhook.endpoint, core.now());
         let saved = core.store.read(move |db| {
             let event = key.map(|key| events::get(db, key)).transpose()?;
-            let sample = Candidate { key: EventKey::default(), endpoint, event_type: None };
+            let sample = Candidate {
+                key: EventKey::default(),
+                endpoint,
+                event_type: None,
+                stream: Stream::Own,
+            };
             let id = wanted
                 .saved_routes(db, &[event.as_ref().map_or(sample, Into::into)], now)?
                 .pop()

@@ -16,6 +16,9 @@ use crate::{
     support::http,
 };
 
+/// For a stranger's request whose host is not known. No real host has this name.
+const UNKNOWN_HOST: &str = "unknown.invalid";
+
 /// What a route adds to its requests.
 #[derive(Clone, Copy)]
 pub(super) struct Destination<'a> {
@@ -58,8 +61,12 @@ pub(super) fn prepare(
         }
     }
     // A stranger's request keeps its host, so that the development server's own check still works.
-    if !is_unverified || headers.get("host").is_none() {
+    if !is_unverified {
         headers.set("host", target::authority(&url));
+    } else if headers.get("host").is_none() {
+        // A mailbox may not have kept that header.
+        let public = request.public_url.as_deref().and_then(|text| Url::parse(text).ok());
+        headers.set("host", public.as_ref().map_or(UNKNOWN_HOST, target::authority));
     }
     if !body.is_empty() || !request.only_reads() {
         headers.set("content-length", body.len().to_string());

@@ -28,6 +28,11 @@ pub(crate) fn check(draft: RouteDraft) -> Result<(RouteSettings, Private)> {
         settings.event_types.iter().flat_map(|list| type_pattern::split(list)).collect();
     settings.query = settings.query.trim().into();
     Query::check(&settings.query)?;
+    settings.streams.sort_unstable();
+    settings.streams.dedup();
+    if settings.streams.is_empty() {
+        return Err(Error::invalid("The route takes no stream.", "Choose own, connect or thin."));
+    }
     if let Some(endpoints) = &mut settings.endpoints {
         endpoints.sort_unstable();
         endpoints.dedup();

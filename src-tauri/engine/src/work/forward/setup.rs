@@ -88,7 +88,13 @@ impl Dispatch {
         endpoint_keys: &Keys,
         now: Timestamp,
     ) -> Prepared {
-        request::prepare(webhook, self.destination(), self.keys_or(endpoint_keys), now)
+        let (keys, signer) = self.keys_or(endpoint_keys);
+        request::prepare(
+            webhook,
+            self.destination(),
+            (&keys.for_urls_of(endpoint_keys), signer),
+            now,
+        )
     }
 
     /// The route's own secret takes priority over `endpoint_keys`.
@@ -115,7 +121,7 @@ pub(super) async fn restore_token(core: &Core, webhook: &mut Webhook) -> Result<
 pub(super) struct Setup {
     pub(super) route: RouteRow,
     pub(super) dispatch: Dispatch,
-    /// For the events of each local endpoint.
+    /// For the events of each local endpoint and mailbox.
     pub(super) via_headers: HashMap<EndpointId, (String, String)>,
     /// The keys in `dispatch` have judged each endpoint's events up to this one.
     pub(super) judged_through: HashMap<EndpointId, EventKey>,

@@ -146,7 +146,7 @@ fn new_verdict(
         tokens::put_back(&mut headers, Some(&core.vault.unseal_unlocked(sealed)?));
     }
     let scheme = verifier.recognise(&headers).filter(|_| event.posted).unwrap_or(event.scheme);
-    let arrival = Arrival { received_at: event.received_at, provider_time: stored.provider_time };
+    let arrival = Arrival::of(event, stored.provider_time);
     let judge = |mut request: Request| {
         request.respell_url(&verifier.keys, scheme, &headers, body);
         let path = request.path.as_deref();
@@ -155,7 +155,8 @@ fn new_verdict(
     };
 
     let as_stored = judge(stored.request.clone());
-    let Some((local, path)) = verifier.local.as_ref().zip(event.path.as_deref()) else {
+    let local = verifier.local.as_ref().filter(|_| !event.mailed);
+    let Some((local, path)) = local.zip(event.path.as_deref()) else {
         return Ok(as_stored);
     };
     let public_url = Some(local.reception.url_of(path, event.query.as_deref(), &headers));

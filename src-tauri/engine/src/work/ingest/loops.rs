@@ -1,14 +1,16 @@
-//! Notices an event that comes back to the local endpoint which forwarded it.
+//! Notices an event that comes back to the local endpoint or the mailbox which forwarded it.
 //!
 //! As any gateway does, Creel adds itself to the request's `Via` header. That also shows a loop
 //! which leads through a tunnel, a proxy or another data folder.
 
-use crate::domain::{EndpointRow, ErrorCode, Headers, Notice, Source};
+use crate::domain::{EndpointRow, ErrorCode, Headers, Notice};
 
-/// `None` for an endpoint that is pulled, which nothing can be sent back to.
+/// `None` for an endpoint that nothing can be sent back to.
 pub(crate) fn via_header(endpoint: &EndpointRow) -> Option<(String, String)> {
-    let is_local = endpoint.source == Source::Push;
-    is_local.then(|| ("via".into(), format!("1.1 {}", pseudonym(endpoint))))
+    endpoint
+        .source
+        .has_whole_requests()
+        .then(|| ("via".into(), format!("1.1 {}", pseudonym(endpoint))))
 }
 
 pub(crate) fn is_looping(endpoint: &EndpointRow, headers: &Headers) -> bool {

@@ -110,8 +110,7 @@ pub(crate) fn store_pulled(
         } else if reader != Reader::PollLoop && !is_behind_the_loop {
             events::set_unrouted(tx, key, true)?;
         } else if is_new || !deliveries::is_handled(tx, key)? {
-            let event_type = message.event_type.as_deref();
-            news.push(Candidate { key, endpoint: Some(endpoint.id), event_type });
+            news.push(Candidate::of_message(key, endpoint.id, message));
         }
     }
 
@@ -129,7 +128,11 @@ fn is_pulled_by(endpoint: &EndpointRow, message: &Message) -> bool {
 
 /// Returns [`EndpointRow::history_before`] on the provider's clock. The first reply that shows that
 /// clock fixes it, so that setting this computer's clock later cannot move it.
-fn settle_history(tx: &Tx, row: &EndpointRow, arrival: Arrival) -> Result<Option<Timestamp>> {
+pub(super) fn settle_history(
+    tx: &Tx,
+    row: &EndpointRow,
+    arrival: Arrival,
+) -> Result<Option<Timestamp>> {
     let moment = row.start().moment(Some(arrival));
     if row.start().is_fixed_by(arrival) {
         endpoints::set_created_there_at(tx, row.id, moment)?;

@@ -1,4 +1,4 @@
-//! Stores a request that a local endpoint has received.
+//! Stores a request that a local endpoint or a mailbox has received.
 
 use super::{
     copies::{forwardable_copy, receipt_for, variant_copy},
@@ -21,17 +21,18 @@ use crate::{
     support::locks::Locks,
 };
 
+/// Strangers can send events that are held, and retention never deletes those.
+pub(crate) const MAX_HELD_BYTES: u64 = 1 << 30;
+
 pub(crate) struct Push<'a> {
     pub(crate) message: &'a Message,
     pub(crate) verdict: Verdict,
     pub(crate) arrival: Arrival,
-    /// It is stored, but not offered to the routes.
-    pub(crate) is_history: bool,
     /// Set if its sender gets a handler's answer: the routes that this run has named, if any.
     pub(crate) live_on: Option<&'a [RouteId]>,
 }
 
-/// What happened to a request to a local endpoint.
+/// What happened to a request.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Pushed {
     New {
@@ -69,13 +70,10 @@ fn store_one<'a>(
     push: &Push<'a>,
     news: &mut Vec<Candidate<'a>>,
 ) -> Result<(Pushed, Passage)> {
-    let &Push { message, verdict, arrival, is_history, live_on } = push;
+    let &Push { message, verdict, arrival, live_on } = push;
+    let is_history = message.is_history;
     let is_offered = verdict.hold.is_none() && !is_history;
-    let candidate = |key| Candidate {
-        key,
-        endpoint: Some(endpoint.id),
-        event_type: message.event_type.as_deref(),
-    };
+    let candidate = |key| Candidate::of_message(key, endpoint.id, message);
     let go_live = |key, role| match live_on.filter(|_| is_offered) {
         Some(own_routes) => {
             let event = (candidate(key), message.scheme);
@@ -109,10 +107,10 @@ fn store_one<'a>(
         }
         return Ok((Pushed::New { key, is_held }, passage));
     }
-    if is_offered && live_on.is_none() {
+    let role = if message.request.only_reads() { Role::Read } else { Role::New };
+    if is_offered && live_on.is_none() && role == Role::New {
         news.push(candidate(key));
     }
-    let role = if message.request.only_reads() { Role::Read } else { Role::New };
     Ok((Pushed::New { key, is_held: verdict.hold.is_some() }, go_live(key, role)?))
 }
 

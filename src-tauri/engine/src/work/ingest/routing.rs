@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use crate::{
     domain::{
-        EndpointId, EndpointRow, Event, EventKey, Result, RouteId, RouteRow, Source, Timestamp,
+        EndpointId, EndpointRow, Event, EventKey, Message, Result, RouteId, RouteRow, Source,
+        Stream, Timestamp,
         query::{Query, may_take_from},
     },
     store::{
@@ -21,6 +22,14 @@ pub(crate) struct Candidate<'a> {
     pub(crate) key: EventKey,
     pub(crate) endpoint: Option<EndpointId>,
     pub(crate) event_type: Option<&'a str>,
+    pub(crate) stream: Stream,
+}
+
+impl<'a> Candidate<'a> {
+    pub(super) fn of_message(key: EventKey, endpoint: EndpointId, message: &'a Message) -> Self {
+        let Message { event_type, stream, .. } = message;
+        Self { key, endpoint: Some(endpoint), event_type: event_type.as_deref(), stream: *stream }
+    }
 }
 
 impl<'a> From<&'a Event> for Candidate<'a> {
@@ -29,6 +38,7 @@ impl<'a> From<&'a Event> for Candidate<'a> {
             key: event.key,
             endpoint: event.endpoint_id,
             event_type: event.event_type.as_deref(),
+            stream: event.stream,
         }
     }
 }
@@ -63,6 +73,7 @@ pub(crate) fn assign(
         let is_its_kind = |event: &&Candidate| {
             let takes_all = route.settings.endpoints.is_none();
             event.endpoint.map_or(takes_all, |id| covered.contains(&id))
+                && route.settings.streams.contains(&event.stream)
                 && route.takes_type(event.event_type)
         };
         let mut keys: Vec<_> = events.iter().filter(is_its_kind).map(|event| event.key).collect();

@@ -2,12 +2,14 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Poller, pace};
+use super::{
+    Poller, pace,
+    verify::{Verified, verify},
+};
 use crate::{
     domain::{
         Asked, EndpointRow, Error, ErrorCode, Notice, Page, PollStatus, RateLimit, Result, Sample,
         Source, Timestamp,
-        signature::{Keys, Verdict},
     },
     store::{
         Durability, Tx,
@@ -48,13 +50,8 @@ impl Poller {
 
         let mut known = self.endpoint.clone();
         loop {
-            let needs_keys = is_news && provider.signs;
-            let keys = if needs_keys { self.core.general_keys(id).await? } else { Keys::default() };
-            let verdicts = page
-                .messages
-                .iter()
-                .map(|m| m.verdict(provider.signs, &keys, page.arrival))
-                .collect();
+            let verified = verify(&self.core, &known, &page).await?;
+            let cost = self.provider.protocol().requests_a_poll(&known.options);
             let (page, locks, mut status) = (page.clone(), self.core.locks.clone(), status.clone());
             let (revision, limit) = (known.revision, provider.rate_limit_with(&known.options));
             let commit = self.core.store.write_as(durability, move |tx| {
@@ -63,14 +60,14 @@ impl Poller {
                 if endpoint.revision != revision {
                     return Ok(Commit::Edited(endpoint.into()));
                 }
-                if needs_keys {
-                    verdicts::note_keys_used(tx, id, keys.fingerprint())?;
+                if let Some(fingerprint) = verified.fingerprint {
+                    verdicts::note_keys_used(tx, id, fingerprint)?;
                 }
-                let has_news = write_page(tx, &locks, &endpoint, &page, verdicts, now)?;
+                let has_news = write_page(tx, &locks, &endpoint, &page, verified, now)?;
                 mirror::put(tx, id, &page.messages, page.gone.as_deref(), asked.at..now)?;
                 status.next_poll_at = Some(next_poll_at(
                     tx,
-                    (&endpoint.identity, limit),
+                    (&endpoint.identity, limit, cost),
                     delay,
                     is_eager || has_news,
                     now,
@@ -151,18 +148,24 @@ fn write_page(
     locks: &Locks,
     endpoint: &EndpointRow,
     page: &Page,
-    verdicts: Vec<Verdict>,
+    Verified { verdicts, identified, .. }: Verified,
     now: Timestamp,
 ) -> Result<bool> {
-    let messages: Vec<_> = page.messages.iter().zip(verdicts).collect();
-    let stored =
-        ingest::store_pulled(tx, locks, endpoint, &messages, (Reader::PollLoop, page.arrival))?;
+    let messages = identified.as_ref().unwrap_or(&page.messages);
+    let messages: Vec<_> = messages.iter().zip(verdicts).collect();
+    let stored = match endpoint.source {
+        Source::Mailbox => ingest::store_mailed(tx, locks, endpoint, &messages, page.arrival)?,
+        _ => {
+            ingest::store_pulled(tx, locks, endpoint, &messages, (Reader::PollLoop, page.arrival))?
+        }
+    };
     if let Some(checkpoint) = &page.checkpoint {
         endpoints::set_checkpoint(tx, endpoint.id, Some(checkpoint))?;
     }
 
-    if let Some(notice) = &page.notice {
-        endpoints::set_notice(tx, endpoint.id, Some(&notice.clone().at(now)))?;
+    if let Some(notice) = page.notice.clone() {
+        let shown = endpoint.notice.clone().map(|shown| shown.error);
+        endpoints::set_notice(tx, endpoint.id, Some(&in_place_of(shown, notice).at(now)))?;
     }
 
     let mut sample = Sample { events: stored.new, held: stored.held, ..Sample::default() };
@@ -183,9 +186,20 @@ fn write_page(
     samples::add(tx, endpoint.id, now, sample).map(|()| stored.new > 0)
 }
 
+/// An endpoint shows one notice, and news of a version must not hide one about lost events.
+fn in_place_of(shown: Option<Error>, new: Notice) -> Notice {
+    let is_about_loss =
+        |shown: &Error| matches!(shown.code, ErrorCode::Gap | ErrorCode::CursorRefused);
+    match shown.filter(is_about_loss) {
+        Some(shown) if new.code == ErrorCode::VersionChanged => Notice::from(shown).and(new),
+        _ => new,
+    }
+}
+
+/// `cost` is the number of requests that a poll makes.
 fn next_poll_at(
     tx: &Tx,
-    (identity, limit): (&str, RateLimit),
+    (identity, limit, cost): (&str, RateLimit, u32),
     delay: Option<Duration>,
     is_eager: bool,
     now: Timestamp,
@@ -200,7 +214,7 @@ fn next_poll_at(
                 RateLimit { window: Duration::from_hours(24), ..limit },
                 now,
             )?;
-            pace::within_long_term_budget(is_eager.then_some(delay), used, today, limit)
+            pace::within_long_term_budget(is_eager.then_some(delay), used, today, limit, cost)
         }
         Some(delay) => pace::within_rate_limit(delay, used, limit),
     };

@@ -9,6 +9,7 @@ mod commit;
 mod local_copy;
 mod pace;
 mod recover;
+mod verify;
 
 use std::{sync::Arc, time::Duration};
 

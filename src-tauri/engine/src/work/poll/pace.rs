@@ -61,10 +61,11 @@ pub(super) fn within_long_term_budget(
     used: u32,
     used_today: u32,
     limit: RateLimit,
+    requests_a_poll: u32,
 ) -> Duration {
     let left = limit.requests.saturating_sub(used).max(1);
     // Old reads leave the window over time, so a small remainder is no reason to wait for weeks.
     let slow =
         (limit.window / left).min(Duration::from_hours(6).max(limit.window / limit.requests));
-    wanted.filter(|_| used_today < left / 10).unwrap_or(slow)
+    wanted.filter(|_| used_today < left / 10).unwrap_or(slow * requests_a_poll)
 }

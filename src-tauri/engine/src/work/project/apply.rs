@@ -127,7 +127,7 @@ impl EndpointWrite {
             Some(before) if endpoints::get(tx, before.id)?.url != before.url => {
                 return Err(outdated());
             }
-            Some(before) => readdress(tx, before.id, &address).map(|()| before.id)?,
+            Some(before) => readdress(tx, before.id, &address, core.now()).map(|()| before.id)?,
             None => {
                 let id = claim_address(tx, &name, &address, core.now())?;
                 record.created.insert(id.to_string());

@@ -15,7 +15,7 @@ use super::{
     test::ProjectTest,
     variables::{STAND_IN, names_in},
 };
-use crate::domain::{RouteSettings, is_loopback, port_of, target};
+use crate::domain::{RouteSettings, Stream, is_loopback, port_of, target};
 
 /// What the user has not agreed to yet.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -88,8 +88,11 @@ impl Project {
             Some(positions) => Vec::from_iter(positions.iter().map(name_at)).join(", "),
             None => "all your endpoints, also those that are not in this file,".into(),
         };
-        let RouteSettings { event_types, query, .. } = &route.template.settings;
+        let RouteSettings { event_types, query, streams, .. } = &route.template.settings;
         let mut sentence = format!("Send the events of {sources} {way}.");
+        if streams[..] != [Stream::Own] {
+            sentence += &format!(" They are from the streams {}.", Stream::list(streams, ", "));
+        }
         if !event_types.is_empty() {
             sentence += &format!(" Only the types {:?} are sent.", event_types.join(", "));
         }

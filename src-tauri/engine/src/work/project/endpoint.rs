@@ -27,7 +27,7 @@ pub(super) struct EndpointEntry {
     pub(super) secret_env: Option<String>,
     pub(super) options: ProviderOptions,
     pub(super) max_message_mb: u32,
-    /// This and the next are for a local endpoint. The public URL may hold `${NAME}`.
+    /// This and the next are for a local endpoint or a mailbox. The public URL may hold `${NAME}`.
     pub(super) reception: Reception,
     pub(super) scheme_secrets_env: Vec<(Scheme, String)>,
 }
@@ -109,34 +109,55 @@ fn check_token_key(file: &TomlText, table: &EndpointTable) -> Result<()> {
 
 /// Each option is checked by itself, so that a mistake gets its line.
 fn read_options(file: &TomlText, table: &EndpointTable) -> Result<ProviderOptions> {
-    let (provider, none) = (table.provider.get_ref(), ProviderOptions::default);
-    let (event_type, webhook) = (value(&table.event_type), value(&table.webhook));
-    let (auth_header, monthly_budget) = (value(&table.auth_header), value(&table.monthly_budget));
-    let backfill = value(&table.backfill).unwrap_or(false);
+    let provider = table.provider.get_ref();
+    let all = ProviderOptions {
+        backfill: value(&table.backfill).unwrap_or(false),
+        event_type: value(&table.event_type),
+        webhook: value(&table.webhook),
+        auth_header: value(&table.auth_header),
+        monthly_budget: value(&table.monthly_budget),
+        source: value(&table.source),
+        app_id: value(&table.app_id).map(|id| id.text()),
+        accounts: value(&table.accounts).unwrap_or_default(),
+        thin_events: value(&table.thin_events).unwrap_or(false),
+        consumer: None,
+    };
+    let (given, none) = (all.clone(), ProviderOptions::default);
     for (span, alone) in [
-        (span(&table.backfill), ProviderOptions { backfill, ..none() }),
-        (span(&table.event_type), ProviderOptions { event_type: event_type.clone(), ..none() }),
-        (span(&table.webhook), ProviderOptions { webhook: webhook.clone(), ..none() }),
-        (span(&table.auth_header), ProviderOptions { auth_header: auth_header.clone(), ..none() }),
-        (span(&table.monthly_budget), ProviderOptions { monthly_budget, ..none() }),
+        (span(&table.backfill), ProviderOptions { backfill: given.backfill, ..none() }),
+        (span(&table.event_type), ProviderOptions { event_type: given.event_type, ..none() }),
+        (span(&table.webhook), ProviderOptions { webhook: given.webhook, ..none() }),
+        (span(&table.auth_header), ProviderOptions { auth_header: given.auth_header, ..none() }),
+        (
+            span(&table.monthly_budget),
+            ProviderOptions { monthly_budget: given.monthly_budget, ..none() },
+        ),
+        (span(&table.source), ProviderOptions { source: given.source, ..none() }),
+        (span(&table.app_id), ProviderOptions { app_id: given.app_id, ..none() }),
+        (span(&table.accounts), ProviderOptions { accounts: given.accounts, ..none() }),
+        (span(&table.thin_events), ProviderOptions { thin_events: given.thin_events, ..none() }),
     ] {
         provider.checked_options(&alone).map_err(|it| file.at(span.unwrap_or_default(), it))?;
     }
-    let all =
-        ProviderOptions { backfill, event_type, webhook, auth_header, monthly_budget, ..none() };
-    provider.checked_options(&all)
+    let all = provider.checked_options(&all).map_err(|it| file.at(table.provider.span(), it))?;
+    match provider.descriptor().missing_option(&all) {
+        Some(key) => {
+            let error =
+                Error::invalid(format!("The key \"{key}\" is missing."), "Add it, with the id.");
+            Err(file.at(table.provider.span(), error))
+        }
+        None => Ok(all),
+    }
 }
 
 fn refuse_local_keys(file: &TomlText, table: &EndpointTable) -> Result<()> {
-    let spans = [
-        span(&table.reply),
-        span(&table.bind),
-        span(&table.public_url),
-        span(&table.allow_unverified),
-        table.scheme_secrets_env.values().next().map(Spanned::span),
-    ];
-    let is_pulled = table.provider.get_ref().descriptor().source != Source::Push;
-    match spans.into_iter().flatten().next().filter(|_| is_pulled) {
+    let source = table.provider.get_ref().descriptor().source;
+    let of_ports = [span(&table.reply), span(&table.bind), span(&table.public_url)];
+    let first_secret = table.scheme_secrets_env.values().next().map(Spanned::span);
+    let of_vendors = [span(&table.allow_unverified), first_secret];
+    let mut refused = (of_ports.into_iter().flatten().filter(|_| source != Source::Push))
+        .chain(of_vendors.into_iter().flatten().filter(|_| !source.has_whole_requests()));
+    match refused.next() {
         Some(span) => {
             let message = "This key is for a local endpoint, and this one is pulled.";
             Err(file.at(span, Error::invalid(message, "Leave it out.")))

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{
-    domain::{Encoding, Hash, SignedUrl},
+    domain::{Encoding, Hash, SignedUrl, Stream},
     provider::ProviderKind,
 };
 
@@ -36,6 +36,10 @@ pub(super) struct EndpointTable {
     pub(super) webhook: Key<String>,
     pub(super) auth_header: Key<String>,
     pub(super) monthly_budget: Key<u32>,
+    pub(super) source: Key<String>,
+    pub(super) app_id: Key<Word>,
+    pub(super) accounts: Key<Vec<String>>,
+    pub(super) thin_events: Key<bool>,
     pub(super) max_message_mb: Key<u32>,
     pub(super) reply: Key<Word>,
     pub(super) bind: Key<String>,
@@ -53,6 +57,7 @@ pub(super) struct RouteTable {
     pub(super) endpoints: Key<Vec<Spanned<String>>>,
     pub(super) events: Key<Vec<String>>,
     pub(super) query: Key<String>,
+    pub(super) streams: Key<Vec<Stream>>,
     pub(super) secret_env: Key<String>,
     #[serde(default)]
     pub(super) headers: BTreeMap<String, Spanned<HeaderValues>>,
@@ -136,6 +141,7 @@ impl TestTable {
             endpoints: None,
             events: None,
             query: None,
+            streams: None,
             max_attempts: None,
             concurrency: None,
             max_age: None,

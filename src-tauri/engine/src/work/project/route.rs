@@ -89,6 +89,7 @@ impl RouteTemplate {
         file.check(&table.target, |_| route.check_target())?;
         route.set(file, &table.events, |it, types| it.event_types.clone_from(types))?;
         route.set(file, &table.query, |it, query| it.query.clone_from(query))?;
+        route.set(file, &table.streams, |it, streams| it.streams.clone_from(streams))?;
         route.set(file, &table.timeout, |it, limit| it.timeout_ms = limit.0)?;
         route.set(file, &table.max_age, |it, limit| it.max_age_ms = limit.0)?;
         route.set(file, &table.max_attempts, |it, &count| it.max_attempts = count)?;
@@ -103,7 +104,8 @@ impl RouteTemplate {
                 route.sample().map(drop)
             })?;
         }
-        route.settings.event_types = route.sample()?.event_types;
+        let RouteSettings { event_types, streams, .. } = route.sample()?;
+        (route.settings.event_types, route.settings.streams) = (event_types, streams);
         Ok(route)
     }
 

@@ -22,11 +22,9 @@ use crate::{
     },
     work::{
         core::write_failure::WRITE_RETRY_INTERVAL,
-        ingest::{Passage, Pushed, Ticket, loops},
+        ingest::{MAX_HELD_BYTES, Passage, Pushed, Ticket, loops},
     },
 };
-
-const MAX_HELD_BYTES: u64 = 1 << 30;
 
 type Reply = oneshot::Sender<Result<Response, Refusal>>;
 
@@ -74,8 +72,6 @@ impl Inbox {
         }
     }
 
-    /// Anyone who can reach the tunnel can send events that are held, and retention never deletes
-    /// those.
     async fn holds_too_much(&self) -> Result<bool> {
         let id = self.id;
         Ok(self.core.store.read(move |db| events::held_bytes(db, id)).await? > MAX_HELD_BYTES)
@@ -136,6 +132,7 @@ fn webhook_of(endpoint: &EndpointRow, judged: &Judged, mut headers: Headers) -> 
         basis: Basis::of(Origin::Pulled, verdict.signature),
         is_unverified: verdict.signature != Signature::Valid,
         scheme: message.scheme,
+        stream: message.stream,
         reading: verdict.reading,
         content_type: message.content_type.clone(),
         request: message.request.clone(),

@@ -129,8 +129,8 @@ fn store(
 
 impl Judged {
     fn as_push<'a>(&'a self, own_routes: &'a [RouteId]) -> Push<'a> {
-        let &Self { ref message, verdict, arrival, is_history, .. } = self;
+        let &Self { ref message, verdict, arrival, .. } = self;
         let live_on = (self.facts.reply == ReplyWith::Handler).then_some(own_routes);
-        Push { message, verdict, arrival, is_history, live_on }
+        Push { message, verdict, arrival, live_on }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds out what a request is: its scheme, its verdict, its id and its type.
+//! Makes a message of a request, and finds what its answer depends on.
 
 use std::sync::Arc;
 
@@ -10,11 +10,10 @@ use crate::{
     domain::{
         EndpointRow, Handshake, Headers, Message, Request, Result, Scheme, Sealed, Signature,
         body::{Body, Unpacked},
-        event_type_of, is_certificate_check, only_reads,
-        signature::{self, Arrival, Keys, Verdict, Verifier},
+        signature::{Arrival, Keys, Verdict, Verifier},
     },
     support::compute,
-    work::ingest::loops,
+    work::ingest::{Identified, identify, loops},
 };
 
 pub(super) struct Incoming {
@@ -35,8 +34,6 @@ pub(super) struct Judged {
     /// Of the endpoint, as it was when the request was judged.
     pub(super) revision: i64,
     pub(super) facts: Facts,
-    /// It is stored, but not forwarded.
-    pub(super) is_history: bool,
 }
 
 impl Inbox {
@@ -63,57 +60,39 @@ fn judge(
 ) -> Judged {
     let Incoming { method, path, query, headers, body, arrival } = incoming;
     let local = verifier.local.clone().unwrap_or_default();
-    let mut request = Request {
+    let request = Request {
         method: Some(method.clone()),
         path: Some(path.clone()),
         query: query.clone(),
         public_url: Some(local.reception.url_of(path, query.as_deref(), headers)),
-        is_guarded: local.is_public(),
-        was_let_through: false,
         token,
+        ..Request::default()
     };
-
-    let unpacked = Unpacked::of_request(body, headers);
-    let (inside, only_reads) = (unpacked.body(), only_reads(method));
-    let is_certificate_check = local.is_public() && is_certificate_check(headers, &inside);
-    let recognised = verifier.recognise(headers);
-    let scheme = recognised.unwrap_or_default();
-    request.respell_url(&verifier.keys, scheme, headers, body);
-    let verdict = match only_reads || is_certificate_check {
-        true => Verdict::UNSIGNED,
-        false => verifier.judge(scheme, (headers, Some(path)), request.covered(body), *arrival),
-    };
-    if verifier.has_let_through(verdict) {
-        request.let_through();
-    }
-    let id = recognised.filter(|_| !only_reads).and_then(|scheme| {
-        scheme.id(headers).map(Into::into).or_else(|| scheme.id_in_body(&inside))
-    });
-    let handshake = match is_certificate_check {
-        true => Some(Value::from("")),
-        false if local.is_public() => handshake(&verifier.keys, recognised, &inside, verdict),
-        false => None,
-    };
+    let is_history = loops::is_looping(endpoint, headers);
     let message = Message {
-        // With no id of its own, each request is an event of its own.
-        id: Some(id.unwrap_or_else(signature::make_id)),
-        event_type: event_type_of(headers, &inside),
-        scheme,
-        content_type: headers.get("content-type").map(Into::into),
         headers: stored_headers,
         body: body.clone(),
         request,
+        is_history,
         ..Message::default()
+    };
+
+    let unpacked = Unpacked::of_request(body, headers);
+    let inside = unpacked.body();
+    let Identified { message, verdict, scheme, is_certificate_check } =
+        identify(&verifier, message, (headers, &inside), *arrival);
+    let handshake = match is_certificate_check {
+        true => Some(Value::from("")),
+        false if local.is_public() => handshake(&verifier.keys, scheme, &inside, verdict),
+        false => None,
     };
     let facts = Facts {
         reply: local.reception.reply,
         has_failed: verdict.hold.is_some(),
-        only_reads,
+        only_reads: message.request.only_reads(),
         handshake,
     };
-    let is_history = is_certificate_check || loops::is_looping(endpoint, headers);
-    let (arrival, revision) = (*arrival, endpoint.revision);
-    Judged { message, arrival, revision, verdict, verifier, facts, is_history }
+    Judged { message, arrival: *arrival, revision: endpoint.revision, verdict, verifier, facts }
 }
 
 /// An unsigned request may be Slack's too, as when a user tries the challenge by hand.

@@ -86,6 +86,7 @@ impl Draft {
             scheme,
             occurred_at: Some(now),
             content_type: headers.get("content-type").map(Into::into),
+            stream: original.stream,
             request: edited_request(original, request)?,
             headers,
             body,
@@ -122,8 +123,12 @@ fn edited_request(original: Webhook, edit: RequestEdit) -> Result<Request> {
     if (Some(path), &query) != (request.path.as_deref(), &request.query) {
         let public = request.public_url.as_deref().and_then(|text| Url::parse(text).ok());
         let end = query.as_ref().map_or(String::new(), |query| format!("?{query}"));
-        request.public_url =
-            public.map(|url| format!("{}{path}{end}", &url[..Position::BeforePath]));
+        let old_path = request.path.as_deref().unwrap_or("").trim_end_matches('/');
+        request.public_url = public.map(|url| {
+            // A mailbox's own path comes before the event's.
+            let base = url.path().trim_end_matches('/').strip_suffix(old_path).unwrap_or("");
+            format!("{}{base}{path}{end}", &url[..Position::BeforePath])
+        });
     }
     let method = Some(request.method().into());
     Ok(Request { method, path: Some(path.into()), query, ..request })

@@ -143,7 +143,11 @@ impl Scope {
     ) -> Result<Vec<Handover>> {
         let endpoints = self.endpoints(tx)?;
         let mut same_target = routes::all(tx)?;
-        same_target.retain(|route| route.settings.target == settings.target);
+        // A route for other streams has another secret, so this run takes nothing from it.
+        same_target.retain(|RouteRow { settings: theirs, .. }| {
+            theirs.target == settings.target
+                && theirs.streams.iter().any(|it| settings.streams.contains(it))
+        });
         let (saved, of_runs): (Vec<_>, Vec<_>) = same_target.into_iter().partition(|r| r.saved);
         let (mut open, mut left_behind) = (Vec::new(), Vec::new());
         for route in of_runs {

@@ -43,13 +43,13 @@ struct Health {
     clock_warning: Option<Problem>,
 }
 
-/// Returns the endpoint's problem, its notice and its clock warning. It usually needs no query.
+/// Returns the endpoint's problem and its warnings. It usually needs no query.
 pub(crate) fn problems_of(
     core: &Core,
     db: &Connection,
     row: &EndpointRow,
-) -> Result<[Option<Problem>; 3]> {
-    health(core, db, row).map(|health| [health.problem, health.notice, health.clock_warning])
+) -> Result<[Option<Problem>; 4]> {
+    health(core, db, row).map(|it| [it.problem, it.notice, it.clock_warning, it.status.left_out])
 }
 
 fn health(core: &Core, db: &Connection, row: &EndpointRow) -> Result<Health> {
@@ -111,7 +111,7 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
     let is_borrowed_secret = core.borrowed(row.id).is_some_and(|b| b.signing_secret.is_some());
     let secrets = endpoints::secrets::general(db, row.id)?.len() as u32;
 
-    let reception = (row.source == Source::Push).then(|| core.reception(&row));
+    let reception = row.source.has_whole_requests().then(|| core.reception(&row));
     let mut secret_schemes = Vec::new();
     if reception.is_some() {
         secret_schemes.extend(endpoints::secrets::of_schemes(db, row.id)?.iter().map(|it| it.0));
@@ -154,6 +154,7 @@ pub(crate) fn endpoint(core: &Core, db: &Connection, row: EndpointRow) -> Result
                 && status.is_after_last_page(notice.since)
         }),
         notice,
+        left_out: status.left_out.clone(),
         holding: holding(db, row.id)?,
         clock_warning,
         lag_seconds: lag.filter(|_| is_current),
@@ -201,6 +202,11 @@ fn holding(db: &Connection, id: EndpointId) -> Result<Option<Problem>> {
             ErrorCode::Held,
             &*no_secret,
             "Add it, or let that vendor's requests through unverified.",
+        ),
+        Hold::StaleSignature if event.mailed => (
+            ErrorCode::Held,
+            "its signature was out of date when the mailbox received it",
+            "Release the events that you trust.",
         ),
         Hold::StaleSignature => (
             ErrorCode::Held,

@@ -29,9 +29,9 @@ pub struct Endpoint {
     pub has_signing_secret: bool,
     /// Secrets that a rotation has replaced. Forwards carry their signatures too.
     pub old_secrets: u32,
-    /// The schemes that have a secret of their own. Only for a local endpoint.
+    /// The schemes that have a secret of their own. Only for a local endpoint or a mailbox.
     pub secret_schemes: Vec<Scheme>,
-    /// Set for a local endpoint.
+    /// Set for a local endpoint or a mailbox.
     pub reception: Option<Reception>,
     pub max_message_mb: u32,
     /// The same endpoint, as a connected account last listed it.
@@ -44,6 +44,8 @@ pub struct Endpoint {
     pub notice: Option<Problem>,
     /// Its latest request was refused, as `notice` explains. Only for a local endpoint.
     pub refusing: bool,
+    /// Set while the provider refuses a part of its events, such as one connected account's.
+    pub left_out: Option<Problem>,
     /// Why its latest event is held, if it is.
     pub holding: Option<Problem>,
     /// Set while this computer's clock and the provider's disagree.
@@ -83,6 +85,6 @@ pub struct Endpoint {
 impl Endpoint {
     /// Returns the warnings other than [`Self::problem`], the most urgent first.
     pub fn warnings(&self) -> impl Iterator<Item = &Problem> {
-        [&self.holding, &self.notice, &self.clock_warning].into_iter().flatten()
+        [&self.left_out, &self.holding, &self.notice, &self.clock_warning].into_iter().flatten()
     }
 }

@@ -1,26 +1,32 @@
 use crate::{
     domain::{
         ARRIVAL_TOLERANCE, Advice, Attempt, Caveat, Error, ErrorCode, Event, EventDetail, EventKey,
-        Forward, Hold, Origin, Part, Result, Signer, excerpt, span,
+        Forward, Hold, Origin, Part, Result, Signer, body::Body, excerpt, signature::Arrival, span,
     },
+    provider::ProviderKind,
     store::{Connection, endpoints, events, queue::attempts},
 };
 
 pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
     let (event, detail_row) = (events::get(db, key)?, events::detail_row(db, key)?);
-    let body = event.scheme.time_in_body().map(|_| events::body(db, key)).transpose()?;
-    let signed_at = event.scheme.signed_at(&detail_row.headers, &body.unwrap_or_default());
+    let needs_body =
+        event.scheme.time_in_body().is_some() || event.scheme.api_version_key().is_some();
+    let body = if needs_body { events::body(db, key)? } else { Vec::new() };
+    let signed_at = event.scheme.signed_at(&detail_row.headers, &body);
+    let arrived_at = Arrival::of(&event, None).received_at;
+    let arrival = if event.mailed { "the mailbox received it" } else { "it arrived" };
     let came_signed = event.scheme.signature().value(&detail_row.headers).is_some();
     let may_be_released =
         event.hold.map_or(event.unverified && !event.only_reads(), Hold::is_releasable);
     let detail = match (event.hold, signed_at) {
-        (Some(Hold::StaleSignature), Some(at)) if at < event.received_at => {
-            format!("is dated {} before it arrived", span(event.received_at.since(at)))
+        (Some(Hold::StaleSignature), Some(at)) if at < arrived_at => {
+            format!("is dated {} before {arrival}", span(arrived_at.since(at)))
         }
         (Some(Hold::StaleSignature), Some(at)) => {
-            format!("is dated {} after it arrived", span(at.since(event.received_at)))
+            format!("is dated {} after {arrival}", span(at.since(arrived_at)))
         }
         (Some(Hold::StaleSignature), None) => "has a timestamp that is not a valid time".into(),
+        (Some(Hold::WrongSignature), _) => mailbox_caveat(db, &event)?.unwrap_or_default().into(),
         _ => detail_row.hold_detail.unwrap_or_default(),
     };
     let forwards = attempts::history(db, key)?.into_iter();
@@ -38,12 +44,20 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
         is_masked: false,
         content_type: detail_row.content_type,
         headers: detail_row.headers,
+        api_version: event.scheme.api_version(&Body::new(&body, None)),
         signed_at,
         provider_time: detail_row.provider_time,
         released_at: detail_row.released_at,
         forwards: forwards.map(|forward| advised(db, &event, forward)).collect::<Result<_>>()?,
         event,
     })
+}
+
+/// For an event from a mailbox: a sentence on how that may have changed it.
+pub(crate) fn mailbox_caveat(db: &Connection, event: &Event) -> Result<Option<&'static str>> {
+    let Some(id) = event.endpoint_id.filter(|_| event.mailed) else { return Ok(None) };
+    let provider = ProviderKind::of(&endpoints::get(db, id)?)?.descriptor();
+    Ok(provider.mailbox.as_ref().map(|mailbox| mailbox.may_change))
 }
 
 /// Adds advice, if the handler's last answer looks like a refusal of the signature.
@@ -147,7 +161,11 @@ fn explain(hold: Hold, event: &Event, detail: &str) -> Error {
             ("It came without a signature, so Creel held it.".into(), IF_TRUSTED)
         }
         Hold::WrongSignature => (
-            "Its signature does not match the endpoint's secret, so Creel held it.".into(),
+            format!(
+                "Its signature does not match the endpoint's secret, so Creel held it. {detail}"
+            )
+            .trim_end()
+            .into(),
             "Correct the secret, and every event that passes is released.",
         ),
         Hold::NoSecret => {

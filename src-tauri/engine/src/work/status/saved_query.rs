@@ -2,7 +2,7 @@
 
 use crate::{
     domain::{
-        EndpointRow, Error, ErrorCode, Result, RouteRow, View, excerpt,
+        EndpointRow, Error, ErrorCode, Result, RouteRow, Stream, View, excerpt,
         query::{may_take_from, term_that_fails_on_arrival, unknown_endpoint},
     },
     store::{
@@ -58,6 +58,14 @@ pub(crate) fn route_mismatch(db: &Connection, route: &RouteRow) -> Result<Option
     if is_none(&|endpoint| route.covers(endpoint)) {
         let why = "its target is the port of its own endpoint".into();
         return takes_nothing(why, "Give it the address of your handler.");
+    }
+    let streams = &route.settings.streams;
+    if is_none(&|endpoint| endpoint.options.streams().any(|stream| streams.contains(&stream))) {
+        let names = Stream::list(streams, " or ");
+        return takes_nothing(
+            format!("none of its endpoints has the stream {names}"),
+            "Ask for connected accounts or thin events at a Stripe endpoint, or change the route.",
+        );
     }
     if is_none(&|endpoint| route.covers(endpoint) && may_take_from(query, &endpoint.name)) {
         let why = unknown.map_or("its query leaves out all of its endpoints".into(), |name| {

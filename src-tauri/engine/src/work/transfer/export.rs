@@ -7,8 +7,8 @@ use serde_json::ser::Formatter;
 use super::line::Line;
 use crate::{
     domain::{
-        Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, TakenCredentials,
-        names_a_credential,
+        Error, EventKey, ExportReport, ForwardState, Progress, Result, Signature, Stream,
+        TakenCredentials, names_a_credential,
     },
     store::{Connection, events, search::Search},
 };
@@ -84,6 +84,7 @@ fn exported(db: &Connection, key: EventKey, left_out: &mut LeftOut) -> Result<Ex
         received_at: Some(event.received_at),
         origin: Some(event.origin),
         scheme: Some(event.scheme.to_string()),
+        stream: Some(event.stream).filter(|stream| *stream != Stream::Own),
         starred: event.starred,
         hold: event.hold,
         hold_detail: detail_row.hold_detail,

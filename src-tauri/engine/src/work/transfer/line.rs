@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::domain::{Headers, Hold, Origin, Timestamp};
+use crate::domain::{Headers, Hold, Origin, Stream, Timestamp};
 
 /// Every field that an export writes.
-pub(super) const FIELDS: [&str; 22] = [
+pub(super) const FIELDS: [&str; 23] = [
     "key",
     "signature",
     "forward",
@@ -16,6 +16,7 @@ pub(super) const FIELDS: [&str; 22] = [
     "received_at",
     "origin",
     "scheme",
+    "stream",
     "starred",
     "hold",
     "hold_detail",
@@ -42,6 +43,9 @@ pub(super) struct Line {
     pub(super) received_at: Option<Timestamp>,
     pub(super) origin: Option<Origin>,
     pub(super) scheme: Option<String>,
+    /// Left out for an endpoint's own stream.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) stream: Option<Stream>,
     pub(super) starred: bool,
     pub(super) hold: Option<Hold>,
     pub(super) hold_detail: Option<String>,

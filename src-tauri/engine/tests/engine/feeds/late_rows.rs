@@ -22,7 +22,13 @@ fn details_read(world: &World) -> usize {
 
 #[tokio::test]
 async fn a_late_row_is_pulled_once_whether_creel_restarts_or_sleeps_meanwhile() {
-    for (feed, late_by) in [(Feed::Stripe, 3), (Feed::GitHub, 240)] {
+    for (feed, late_by) in [
+        (Feed::Stripe, 3),
+        (Feed::StripeConnect, 3),
+        (Feed::StripeThin, 3),
+        (Feed::Hookdeck, 3),
+        (Feed::GitHub, 240),
+    ] {
         let world = hour_old_world(feed).await;
         let mut expected = Vec::new();
         for asleep_for in [0, 8 * HOUR, 0] {
@@ -42,7 +48,7 @@ async fn a_late_row_is_pulled_once_whether_creel_restarts_or_sleeps_meanwhile() 
 
 #[tokio::test]
 async fn a_row_that_is_read_again_is_no_news_and_stays_deleted() {
-    for feed in [Feed::Stripe, Feed::GitHub] {
+    for feed in [Feed::Stripe, Feed::StripeThin, Feed::Hookdeck, Feed::GitHub] {
         let world = hour_old_world(feed).await;
         let published = feed.publish(&world, 3, 0);
         drain(&world).await;

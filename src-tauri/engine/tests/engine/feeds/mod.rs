@@ -1,7 +1,10 @@
-//! Svix, Stripe and GitHub: where they start, their gaps and their limits.
+//! Svix, Stripe, GitHub and the mailboxes: where they start, their gaps and their limits.
 
+mod apps;
 mod late_rows;
+mod mailboxes;
 mod redirects;
+mod streams;
 
 use creel_engine::{
     Credentials, Endpoint, EndpointEdit, EndpointState::*, ErrorCode, ProviderKind,
@@ -19,28 +22,55 @@ enum Feed {
     SvixConsumer,
     SvixLease,
     Stripe,
+    StripeConnect,
+    StripeThin,
     GitHub,
+    GitHubApp,
+    SvixPlay,
+    Hookdeck,
 }
 
 impl Feed {
     fn credentials(self, world: &World) -> Credentials {
         let (svix, stripe, github) =
             (world.sandbox.svix(), world.sandbox.stripe(), world.sandbox.github());
+        let (mut options, mut secret) = (ProviderOptions::default(), None);
         let (provider, url, token) = match self {
             Self::SvixIterator => (ProviderKind::Svix, svix.iterator_url(), svix.token()),
             Self::SvixConsumer => {
                 (ProviderKind::Svix, svix.iterator_url() + "/consumer/theirs", svix.token())
             }
             Self::SvixLease => (ProviderKind::Svix, String::new(), svix.auto_config_token()),
-            Self::Stripe => (ProviderKind::Stripe, stripe.url(), stripe.token()),
+            Self::Stripe | Self::StripeConnect | Self::StripeThin => {
+                let account = world.sandbox.stripe_accounts()[0].0.into();
+                options.accounts.extend((self == Self::StripeConnect).then_some(account));
+                options.thin_events = self == Self::StripeThin;
+                (ProviderKind::Stripe, stripe.url(), stripe.token())
+            }
+            Self::GitHubApp => {
+                let app = world.sandbox.github_app();
+                options.app_id = Some(app.app_id());
+                (ProviderKind::GitHubApp, app.url(), app.private_key())
+            }
+            Self::SvixPlay => {
+                let play = world.sandbox.svix_play();
+                secret = Some(play.signing_secret());
+                (ProviderKind::SvixPlay, play.url(), play.token())
+            }
+            Self::Hookdeck => {
+                let hookdeck = world.sandbox.hookdeck();
+                (options.source, secret) =
+                    (Some(hookdeck.source_id().into()), Some(hookdeck.signing_secret()));
+                (ProviderKind::Hookdeck, hookdeck.url(), hookdeck.token())
+            }
             Self::GitHub => (ProviderKind::GitHub, github.hook_url(), github.token()),
         };
         Credentials {
             provider,
             url,
             token: Secret::new(&token),
-            signing_secret: None,
-            options: Default::default(),
+            signing_secret: secret.as_deref().map(Secret::new),
+            options,
         }
     }
 
@@ -53,7 +83,12 @@ impl Feed {
         let events = (0..count).map(event).collect();
         match self {
             Self::Stripe => world.sandbox.stripe().publish(events),
+            Self::StripeConnect => world.sandbox.stripe_accounts()[0].1.publish(events),
+            Self::StripeThin => world.sandbox.stripe_thin_events().publish(events),
             Self::GitHub => world.sandbox.github().publish(events),
+            Self::GitHubApp => world.sandbox.github_app().publish(events),
+            Self::SvixPlay => world.sandbox.svix_play().publish(events),
+            Self::Hookdeck => world.sandbox.hookdeck().publish(events),
             _ => world.sandbox.svix().publish(events),
         }
     }
@@ -68,10 +103,13 @@ impl Feed {
         requests.into_iter().map(|request| request.path).collect()
     }
 
-    async fn world(self, options: ProviderOptions) -> World {
+    /// Takes `backfill` and `thin_events` from `wanted`.
+    async fn world(self, wanted: ProviderOptions) -> World {
         let mut world = World::new().await;
         world.engine.remove_endpoint(world.id).await.unwrap();
-        let credentials = Credentials { options, ..self.credentials(&world) };
+        let mut credentials = self.credentials(&world);
+        credentials.options.backfill = wanted.backfill;
+        credentials.options.thin_events |= wanted.thin_events;
         world.id = world.engine.add_endpoint("feed", credentials).await.unwrap().id;
         world
     }
@@ -104,9 +142,16 @@ async fn ids(world: &World) -> Vec<String> {
 
 #[tokio::test]
 async fn a_feed_starts_from_when_it_was_added_unless_it_backfills_and_keeps_the_order() {
-    for feed in
-        [Feed::SvixIterator, Feed::SvixConsumer, Feed::SvixLease, Feed::Stripe, Feed::GitHub]
-    {
+    for feed in [
+        Feed::SvixIterator,
+        Feed::SvixConsumer,
+        Feed::SvixLease,
+        Feed::Stripe,
+        Feed::StripeConnect,
+        Feed::StripeThin,
+        Feed::GitHub,
+        Feed::Hookdeck,
+    ] {
         for backfill in [false, true] {
             let world = feed.world(ProviderOptions { backfill, ..Default::default() }).await;
             let mut expected = feed.publish(&world, 3, 600);
@@ -119,7 +164,9 @@ async fn a_feed_starts_from_when_it_was_added_unless_it_backfills_and_keeps_the_
             }
             let last = world.events().await.pop().unwrap();
             let body = String::from_utf8(world.engine.event_body(last.key).await.unwrap()).unwrap();
-            assert!(last.signature == Signature::Unsigned && body.contains(r#"{"n": 2.10}"#));
+            let verdict =
+                if feed == Feed::Hookdeck { Signature::Valid } else { Signature::Unsigned };
+            assert!(last.signature == verdict && body.contains(r#"{"n": 2.10}"#));
             assert!(world.sandbox.svix().consumers().iter().all(|id| id.starts_with("creel-")));
         }
     }
@@ -129,6 +176,8 @@ async fn a_feed_starts_from_when_it_was_added_unless_it_backfills_and_keeps_the_
 async fn a_long_absence_or_a_refused_position_recovers_what_is_left_and_names_the_gap() {
     for (feed, days, code) in [
         (Feed::Stripe, 32, ErrorCode::Gap),
+        (Feed::StripeConnect, 32, ErrorCode::Gap),
+        (Feed::StripeThin, 32, ErrorCode::Gap),
         (Feed::GitHub, 5, ErrorCode::Gap),
         (Feed::SvixLease, 95, ErrorCode::Gap),
         (Feed::Stripe, 0, ErrorCode::CursorRefused),

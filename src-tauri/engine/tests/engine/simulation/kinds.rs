@@ -33,7 +33,12 @@ kinds! {
         SvixConsumer = "endpoint at Svix, with iterators and a consumer id",
         SvixLease = "endpoint at Svix, with leases",
         Stripe = "endpoint at Stripe",
+        StripeConnect = "endpoint at Stripe, with connected accounts",
+        StripeThin = "endpoint at Stripe, with thin events",
         GitHub = "endpoint at GitHub",
+        GitHubApp = "endpoint of a GitHub App",
+        SvixPlay = "mailbox at Svix Play",
+        Hookdeck = "mailbox at Hookdeck",
         DeliveryLog = "endpoint at a delivery log",
         Local = "local endpoint",
     }
@@ -110,12 +115,17 @@ impl Protocol {
         matches!(self, Self::SvixIterator | Self::SvixConsumer | Self::SvixLease)
     }
 
-    /// Whether it orders its rows by their dates, so that one can appear behind newer ones.
-    pub fn lists_rows_late(self) -> bool {
-        matches!(self, Self::Stripe | Self::GitHub | Self::DeliveryLog)
+    pub fn is_stripe(self) -> bool {
+        matches!(self, Self::Stripe | Self::StripeConnect | Self::StripeThin)
     }
 
-    /// Whether its messages come with a signature that Creel checks.
+    /// Whether it orders its rows by their dates, so that one can appear behind newer ones.
+    pub fn lists_rows_late(self) -> bool {
+        self.is_stripe()
+            || matches!(self, Self::GitHub | Self::GitHubApp | Self::Hookdeck | Self::DeliveryLog)
+    }
+
+    /// Whether its messages come with a signature that Creel checks, under a secret that can change.
     pub fn signs(self) -> bool {
         matches!(self, Self::Hookbase | Self::Local)
     }

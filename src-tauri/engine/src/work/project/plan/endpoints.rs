@@ -132,7 +132,7 @@ impl<'a> Planner<'a> {
             token: token.filter(|token| kept.is_none_or(|old| old.token != *token)),
             secret: secret.filter(|it| old.is_none_or(|old| old.secret.as_ref() != Some(it))),
             max_message_mb: entry.max_message_mb,
-            reception: entry.is_local().then_some(reception),
+            reception: entry.provider.descriptor().source.has_whole_requests().then_some(reception),
             scheme_secrets,
         })
     }
@@ -184,7 +184,7 @@ impl<'a> Planner<'a> {
             credentials.options = ProviderOptions { backfill, consumer, ..credentials.options };
         }
         let address = credentials.address(false)?;
-        if entry.url.is_some() && address.url != url {
+        if entry.url.as_ref().is_some_and(|it| !it.is_empty()) && address.url != url {
             let message = "The token holds a URL of its own, and the file has another.";
             return Err(Error::invalid(message, "Leave url out, or use the token for that URL."));
         }
@@ -263,6 +263,10 @@ fn compare(entry: &EndpointEntry, old: &EndpointRow, new: &EndpointChange) -> Co
         ("webhook", old.options.webhook != options.webhook),
         ("auth_header", old.options.auth_header != options.auth_header),
         ("monthly_budget", old.options.monthly_budget != options.monthly_budget),
+        ("source", old.options.source != options.source),
+        ("app_id", old.options.app_id != options.app_id),
+        ("accounts", old.options.accounts != options.accounts),
+        ("thin_events", old.options.thin_events != options.thin_events),
         ("max_message_mb", old.max_message_mb != new.max_message_mb),
         ("reply", old.reception.reply != reception.reply),
         ("bind", old.reception.bind != reception.bind),

@@ -66,6 +66,7 @@ impl<'a> Planner<'a> {
         });
         ours == theirs
             && new.event_types == old.event_types
+            && new.streams == old.streams
             && self.variables.could_give(&new.target, &old.target, tidy_target)
             && self.variables.could_give(&new.query, &old.query, tidy_query)
     }
@@ -119,6 +120,7 @@ fn compare(saved: &SavedRoute, entry: &RouteEntry, change: &RouteChange) -> Comp
         ("max_attempts", old.max_attempts != new.max_attempts),
         ("concurrency", old.concurrency != new.concurrency),
         ("max_age", old.max_age_ms != new.max_age_ms),
+        ("streams", old.streams != new.streams),
         ("keep_path", old.keep_path != new.keep_path),
         ("signed_url", old.signed_url != new.signed_url),
         ("skip_verify", old.skip_verify != new.skip_verify),

@@ -113,6 +113,10 @@ fn endpoint(saved: &SavedEndpoint, names: &mut VariableNames) -> String {
     table.optional("webhook", options.webhook.as_ref());
     table.optional("auth_header", options.auth_header.as_ref());
     table.number("monthly_budget", options.monthly_budget, None);
+    table.optional("source", options.source.as_ref());
+    table.optional("app_id", options.app_id.as_ref());
+    table.list("accounts", &options.accounts);
+    table.flag("thin_events", options.thin_events);
     table.number("max_message_mb", Some(row.max_message_mb), Some(DEFAULT_MESSAGE_MB));
     table.optional("reply", Some(reception.reply).filter(|it| *it != ReplyWith::default()));
     table.optional("bind", reception.bind);
@@ -136,6 +140,9 @@ fn route(
     table.text("target", names.hide(target, secrets::possibly_in_url(target), name, "url secret"));
     table.list("endpoints", endpoints);
     table.list("events", &settings.event_types);
+    if settings.streams != usual.streams {
+        table.list("streams", &Vec::from_iter(settings.streams.iter().map(ToString::to_string)));
+    }
     if !query.is_empty() {
         let parts = secrets::possibly_in_query(query);
         table.text("query", names.hide(query, parts, name, "query secret"));

@@ -95,7 +95,8 @@ impl Identifier {
                 .zip(line.hold_detail)
                 .map(|(hold, detail)| Flaw { hold, detail: excerpt(&detail) }),
             body: body.into(),
-            delivery: None,
+            stream: line.stream.unwrap_or_default(),
+            ..Message::default()
         };
         // An export writes `null` for what an event lacks, and that event must come back as it was.
         if !fields.contains_key("content_type") && message.headers.get("content-type").is_none() {

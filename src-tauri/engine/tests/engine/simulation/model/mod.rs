@@ -11,7 +11,7 @@ mod screen;
 use std::collections::BTreeMap;
 
 use creel_engine::{
-    EndpointId, EndpointState, EventKey, ForwardState, ReplayId, RouteSettings, Timestamp,
+    EndpointId, EndpointState, EventKey, ForwardState, ReplayId, RouteSettings, Stream, Timestamp,
 };
 pub use filter::{Filter, Query};
 pub use inbox::{Item, Presence, Stored};
@@ -191,6 +191,7 @@ impl Model {
             concurrency: policy.concurrency,
             max_attempts: policy.max_attempts,
             timeout_ms: Some(policy.timeout.as_millis() as u64),
+            streams: vec![Stream::Own, Stream::Connect, Stream::Thin],
             ..RouteSettings::new(route.target.at(&self.origins[route.handler]))
         }
     }

@@ -51,9 +51,10 @@ impl Polls {
 
 fn rate_limit(protocol: Protocol) -> (usize, Duration) {
     match protocol {
-        Protocol::Hookbase => (120, Duration::from_mins(1)),
-        Protocol::Stripe => (3000, Duration::from_hours(30 * 24)),
-        Protocol::GitHub => (4000, Duration::from_hours(1)),
+        Protocol::Hookbase | Protocol::SvixPlay => (120, Duration::from_mins(1)),
+        _ if protocol.is_stripe() => (3000, Duration::from_hours(30 * 24)),
+        Protocol::GitHub | Protocol::GitHubApp => (4000, Duration::from_hours(1)),
+        Protocol::Hookdeck => (10_000, Duration::from_hours(1)),
         _ => (600, Duration::from_mins(1)),
     }
 }

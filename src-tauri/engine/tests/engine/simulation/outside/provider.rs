@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use creel_engine::{Credentials, EndpointId, ProviderKind, Secret};
+use creel_engine::{Credentials, EndpointId, ProviderKind, ProviderOptions, Secret};
 use creel_sandbox::{
-    Clock, DeliveryLog, DeliveryStatus, Fault, GitHub, Message, NewDelivery, Sandbox, Stripe, Svix,
+    Clock, DeliveryLog, DeliveryStatus, Fault, GitHub, GitHubApp, Hookdeck, Message, NewDelivery,
+    Sandbox, Stripe, StripeList, Svix, SvixPlay,
 };
 
 use super::{Label, Ledger, Port, Published, SecretUsed, Wire, sender::LocalSender};
@@ -18,8 +19,12 @@ use crate::simulation::{
 enum Service {
     Hookbase(creel_sandbox::Endpoint),
     Svix(Svix),
-    Stripe(Stripe),
+    /// With the list that gets the events, unless that is the account's own.
+    Stripe(Stripe, Option<StripeList>),
     GitHub(GitHub),
+    GitHubApp(GitHubApp),
+    SvixPlay(SvixPlay),
+    Hookdeck(Hookdeck),
     Log(DeliveryLog),
     Local(Arc<LocalSender>),
 }
@@ -32,6 +37,7 @@ pub struct Provider {
     /// Whether it signs with a secret that the user has yet to give to Creel.
     pub has_new_secret: bool,
     service: Service,
+    options: ProviderOptions,
     stage: Arc<Stage>,
     ledger: Ledger,
     /// The wire's, or the one that Creel listens on for a local endpoint.
@@ -49,12 +55,32 @@ impl Provider {
         let mut port = Port::claim();
         let origins = (port.origin(), sandbox.base_url());
         let wire = Wire::new((stage.clone(), disk, ledger.clone()), protocol, origins, page_size);
+        let mut options = ProviderOptions::default();
         let service = match protocol {
             Protocol::Hookbase => Service::Hookbase(sandbox.hookbase()),
             Protocol::SvixIterator | Protocol::SvixConsumer | Protocol::SvixLease => {
                 Service::Svix(sandbox.svix())
             }
-            Protocol::Stripe => Service::Stripe(sandbox.stripe()),
+            Protocol::Stripe => Service::Stripe(sandbox.stripe(), None),
+            Protocol::StripeConnect => {
+                let (ids, mut lists): (Vec<_>, Vec<_>) =
+                    sandbox.stripe_accounts().into_iter().unzip();
+                options.accounts = ids.into_iter().map(Into::into).collect();
+                Service::Stripe(sandbox.stripe(), lists.pop())
+            }
+            Protocol::StripeThin => {
+                options.thin_events = true;
+                Service::Stripe(sandbox.stripe(), Some(sandbox.stripe_thin_events()))
+            }
+            Protocol::GitHubApp => {
+                options.app_id = Some(sandbox.github_app().app_id());
+                Service::GitHubApp(sandbox.github_app())
+            }
+            Protocol::SvixPlay => Service::SvixPlay(sandbox.svix_play()),
+            Protocol::Hookdeck => {
+                options.source = Some(sandbox.hookdeck().source_id().into());
+                Service::Hookdeck(sandbox.hookdeck())
+            }
             Protocol::GitHub => Service::GitHub(sandbox.github()),
             Protocol::DeliveryLog => Service::Log(sandbox.delivery_log()),
             Protocol::Local => {
@@ -66,7 +92,7 @@ impl Provider {
         }
         stage.fire(protocol);
         let (endpoint, has_new_secret) = Default::default();
-        Self { protocol, endpoint, wire, has_new_secret, service, stage, ledger, port }
+        Self { protocol, endpoint, wire, has_new_secret, service, options, stage, ledger, port }
     }
 
     pub fn credentials(&self) -> Credentials {
@@ -80,7 +106,10 @@ impl Provider {
                 };
                 (ProviderKind::Svix, url)
             }
-            Service::Stripe(it) => (ProviderKind::Stripe, it.url()),
+            Service::Stripe(it, _) => (ProviderKind::Stripe, it.url()),
+            Service::GitHubApp(it) => (ProviderKind::GitHubApp, it.url()),
+            Service::SvixPlay(it) => (ProviderKind::SvixPlay, it.url()),
+            Service::Hookdeck(it) => (ProviderKind::Hookdeck, it.url()),
             Service::GitHub(it) => (ProviderKind::GitHub, it.hook_url()),
             Service::Log(it) => (ProviderKind::DeliveryLog, it.url()),
             Service::Local(_) => (ProviderKind::Local, self.port.origin()),
@@ -90,7 +119,7 @@ impl Provider {
             url: self.wire.reroute(&url),
             token: Secret::new(&self.token()),
             signing_secret: self.signing_secret().as_deref().map(Secret::new),
-            options: Default::default(),
+            options: self.options.clone(),
         }
     }
 
@@ -98,7 +127,10 @@ impl Provider {
         match &self.service {
             Service::Hookbase(it) => it.token(),
             Service::Svix(it) => it.token(),
-            Service::Stripe(it) => it.token(),
+            Service::Stripe(it, _) => it.token(),
+            Service::GitHubApp(it) => it.private_key(),
+            Service::SvixPlay(it) => it.token(),
+            Service::Hookdeck(it) => it.token(),
             Service::GitHub(it) => it.token(),
             Service::Log(it) => it.key(),
             Service::Local(_) => String::new(),
@@ -109,6 +141,8 @@ impl Provider {
         match &self.service {
             Service::Hookbase(it) => Some(it.signing_secret()),
             Service::Local(it) => Some(it.signing_secret()),
+            Service::SvixPlay(it) => Some(it.signing_secret()),
+            Service::Hookdeck(it) => Some(it.signing_secret()),
             _ => None,
         }
     }
@@ -122,7 +156,7 @@ impl Provider {
             id: format!("{label:?}"),
             event_type,
             body: label.body(event_type),
-            is_wrapped: self.protocol == Protocol::Stripe,
+            is_wrapped: self.protocol.is_stripe(),
             flaw: flaw.clone(),
             secret: if self.has_new_secret { SecretUsed::New } else { SecretUsed::Known },
             is_late: late_by.is_some(),
@@ -139,7 +173,11 @@ impl Provider {
                 it.publish(Message { id, flaw, ..Message::new(event_type, &message.body) });
             }
             Service::Svix(it) => message.id = it.publish(events).remove(0),
-            Service::Stripe(it) => message.id = it.publish(events).remove(0),
+            Service::Stripe(it, None) => message.id = it.publish(events).remove(0),
+            Service::Stripe(_, Some(it)) => message.id = it.publish(events).remove(0),
+            Service::GitHubApp(it) => message.id = it.publish(events).remove(0),
+            Service::SvixPlay(it) => message.id = it.publish(events).remove(0),
+            Service::Hookdeck(it) => message.id = it.publish(events).remove(0),
             Service::GitHub(it) => message.id = it.publish(events).remove(0),
             Service::Log(it) => {
                 use DeliveryStatus::*;
@@ -196,7 +234,10 @@ impl Provider {
         match &self.service {
             Service::Hookbase(it) => it.inject(fault, times),
             Service::Svix(it) => it.inject(fault, times),
-            Service::Stripe(it) => it.inject(fault, times),
+            Service::Stripe(it, _) => it.inject(fault, times),
+            Service::GitHubApp(it) => it.inject(fault, times),
+            Service::SvixPlay(it) => it.inject(fault, times),
+            Service::Hookdeck(it) => it.inject(fault, times),
             Service::GitHub(it) => it.inject(fault, times),
             Service::Log(it) => it.inject(fault, times),
             Service::Local(_) => {}
@@ -224,10 +265,13 @@ impl Provider {
         match &self.service {
             Service::Hookbase(it) => it.rotate_token(),
             Service::Svix(it) => it.rotate_token(),
-            Service::Stripe(it) => it.rotate_token(),
+            Service::Stripe(it, _) => it.rotate_token(),
+            Service::GitHubApp(it) => it.rotate_token(),
+            Service::Hookdeck(it) => it.rotate_token(),
             Service::GitHub(it) => it.rotate_token(),
             Service::Log(it) => it.rotate_key(),
-            Service::Local(_) => return,
+            // Another token at Svix Play is another mailbox.
+            Service::Local(_) | Service::SvixPlay(_) => return,
         };
         self.stage.fire(kinds::Fault::TokenRotatedElsewhere);
     }

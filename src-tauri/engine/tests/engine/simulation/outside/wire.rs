@@ -17,6 +17,7 @@ use axum::{
     },
     response::Response,
 };
+use base64::{Engine, prelude::BASE64_STANDARD};
 use futures_util::{StreamExt, stream};
 use serde_json::Value;
 use tokio::sync::RwLock;
@@ -155,7 +156,8 @@ impl Wire {
             500.. => return stage.fire(Fault::Status5xx),
             other => return stage.note(format!("{:?} answers {other}", self.protocol)),
         }
-        let labels = published::labels_in(reply.body());
+        let bodies = (self.protocol == Protocol::SvixPlay).then(|| decoded_bodies(reply));
+        let labels = published::labels_in(bodies.as_deref().unwrap_or(reply.body()));
         stage.note(format!("{:?} serves [{}]", self.protocol, labels.join(" ")));
         if !labels.is_empty() {
             self.traffic.lock().unwrap().pages.push(reply.clone());
@@ -230,6 +232,13 @@ impl Answers for Arc<Wire> {
         }
         Some(reply.map(Body::from))
     }
+}
+
+/// Svix Play lists them in base64.
+fn decoded_bodies(reply: &Reply) -> Vec<u8> {
+    let page: Value = serde_json::from_slice(reply.body()).unwrap();
+    let bodies = page["data"].as_array().unwrap().iter().map(|row| row["body"].as_str().unwrap());
+    bodies.flat_map(|body| BASE64_STANDARD.decode(body).unwrap()).collect()
 }
 
 /// That is any request but one to Hookbase's management API.

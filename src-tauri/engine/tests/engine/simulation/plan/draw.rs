@@ -12,7 +12,7 @@ use crate::simulation::kinds::{
 };
 
 /// The seeds take turns at these. Hookbase has the most ways to fail.
-const PROTOCOLS: [Protocol; 12] = [
+const PROTOCOLS: [Protocol; 24] = [
     Hookbase,
     SvixIterator,
     Stripe,
@@ -24,6 +24,18 @@ const PROTOCOLS: [Protocol; 12] = [
     Local,
     Hookbase,
     SvixConsumer,
+    Hookbase,
+    Hookbase,
+    SvixPlay,
+    StripeConnect,
+    Hookbase,
+    GitHubApp,
+    Hookdeck,
+    Hookbase,
+    StripeThin,
+    Local,
+    Hookbase,
+    DeliveryLog,
     Hookbase,
 ];
 
@@ -70,8 +82,10 @@ impl Plan {
 
 fn providers(seed: u64, dice: &mut Dice) -> Vec<Protocol> {
     let first = PROTOCOLS[seed as usize % PROTOCOLS.len()];
-    // The sandbox serves the same messages in all of Svix's protocols.
-    let is_other = |it: &Protocol| *it != first && !(it.is_svix() && first.is_svix());
+    // The sandbox has one account at Svix, and one at Stripe.
+    let is_same =
+        |it: &Protocol| (it.is_svix() && first.is_svix()) || (it.is_stripe() && first.is_stripe());
+    let is_other = |it: &Protocol| *it != first && !is_same(it);
     let second = dice.choose(PROTOCOLS.into_iter().filter(is_other));
     [first].into_iter().chain(second.filter(|_| dice.one_in(2))).collect()
 }

@@ -3,7 +3,7 @@
 use creel_engine::{Endpoint, EndpointEdit, EndpointState, ErrorCode, Overview, RouteState};
 
 use crate::simulation::{
-    kinds::{Action, Fault, Protocol},
+    kinds::{Action, Fault},
     plan::{Credential, Dice},
     world::World,
 };
@@ -39,7 +39,7 @@ impl World<'_> {
 
     /// Stripe is read only every quarter of an hour when nothing has happened there for a while.
     pub fn hurry_rationed_endpoints(&mut self) {
-        let is_rationed = |&index: &usize| self.providers[index].protocol == Protocol::Stripe;
+        let is_rationed = |&index: &usize| self.providers[index].protocol.is_stripe();
         let stripe = self.live_providers().find(is_rationed);
         stripe.into_iter().for_each(|index| self.poll_now(index));
     }

@@ -1,4 +1,7 @@
-//! Simulates Stripe's `GET /v1/events` and `GET /v1/events/{id}`.
+//! Simulates Stripe. `GET /v1/events` and `GET /v1/events/{id}` are here.
+
+pub(crate) mod connect;
+pub(crate) mod thin;
 
 use std::collections::HashMap;
 
@@ -13,15 +16,18 @@ use axum::{
 use chrono::TimeDelta;
 use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
+use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json, value::RawValue};
 
 use crate::{
+    Error,
     desk::{Call, json_reply},
     feed::{Event, Failure, Feed, Outcome, Place, Table, Vendor},
     refusal::Refusal,
     server::bearer_token,
 };
+use connect::Account;
 
 const BASE_PATH: &str = "/stripe";
 const API_VERSION: &str = "2026-12-16.endive";
@@ -51,7 +57,20 @@ pub enum StripeApi {}
 /// One account's events, in test mode.
 pub type Stripe = Feed<StripeApi>;
 
+#[derive(Clone)]
+pub enum StripeListApi {}
+
+/// The events of a connected account, or the thin events. They are read with the key of [`Stripe`],
+/// so only publishing and purging have an effect here.
+pub type StripeList = Feed<StripeListApi>;
+
 impl Stripe {
+    /// The events that are published from now on have this version.
+    pub(crate) fn try_set_api_version(&self, version: &str) -> Result<(), Error> {
+        let sql = "INSERT OR REPLACE INTO stripe_api_versions VALUES (?1, ?2)";
+        self.transact(|table| table.db.execute(sql, (table.next_number()?, version)).map(drop))
+    }
+
     /// The API's base.
     pub fn url(&self) -> String {
         format!("{}{BASE_PATH}", self.context().base_url)
@@ -67,7 +86,16 @@ pub(crate) fn router(stripe: Stripe, log: Router) -> Router {
             .route(&format!("{base}/v1/events/{{id}}"), get(retrieve))
             .with_state(stripe.clone())
     };
-    under(BASE_PATH).merge(log.route_layer(middleware::from_fn_with_state(under(""), divert)))
+    let further = |base: &str| {
+        Router::new()
+            .route(&format!("{base}/v1/accounts"), get(connect::list))
+            .route(&format!("{base}{}", thin::PATH), get(thin::list))
+            .with_state(stripe.clone())
+    };
+    under(BASE_PATH)
+        .merge(further(BASE_PATH))
+        .merge(further(""))
+        .merge(log.route_layer(middleware::from_fn_with_state(under(""), divert)))
 }
 
 async fn divert(State(stripe): State<Router>, request: Request, log: Next) -> Response {
@@ -102,13 +130,24 @@ async fn list(State(stripe): State<Stripe>, call: Call) -> Result<Response, Refu
 async fn retrieve(State(stripe): State<Stripe>, call: Call) -> Result<Response, Refusal> {
     stripe
         .answer(call, |table, call| {
+            let (table, account) = as_account(table, call)?;
             let id = call.uri.path().rsplit('/').next().unwrap_or_default();
-            pretty(&Rendered::from(find(table, id, "id", StatusCode::NOT_FOUND)?))
+            pretty(&render(&table, account, find(&table, id, "id", StatusCode::NOT_FOUND)?)?)
         })
         .await
 }
 
+/// The events that the request may see, and the id of the connected account that it is made as.
+fn as_account<'a>(
+    table: &Table<'a>,
+    call: &Call,
+) -> Result<(Table<'a>, Option<&'static str>), Failure> {
+    let account = Account::named_by(call)?;
+    Ok((table.beside(account.map_or(&VENDOR, |it| &it.vendor))?, account.map(|it| it.id)))
+}
+
 fn page(table: &Table, call: &Call) -> Outcome {
+    let (ref table, account) = as_account(table, call)?;
     let bad = |message: &str| failure(StatusCode::BAD_REQUEST, message, json!({}));
     let Query(Parameters { limit, starting_after, ending_before, after, from, before, until }) =
         Query::try_from_uri(&call.uri).map_err(|rejection| bad(&rejection.body_text()))?;
@@ -133,7 +172,8 @@ fn page(table: &Table, call: &Call) -> Outcome {
         }
         (Some(_), Some(_)) => return Err(bad("Send starting_after or ending_before, not both")),
     };
-    let data = events.into_iter().map(Rendered::from).collect();
+    let data =
+        events.into_iter().map(|event| render(table, account, event)).collect::<Result<_, _>>()?;
     pretty(&List { object: "list", data, has_more, url: "/v1/events" })
 }
 
@@ -161,7 +201,9 @@ struct List {
 struct Rendered {
     id: String,
     object: &'static str,
-    api_version: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    account: Option<&'static str>,
+    api_version: String,
     created: i64,
     data: Data,
     livemode: bool,
@@ -200,20 +242,27 @@ pub(crate) fn payload_of(event: &str) -> &str {
     member(data, "object").filter(|_| !is_update).unwrap_or(data)
 }
 
-impl From<Event> for Rendered {
-    fn from(event: Event) -> Self {
-        Self {
-            id: event.id,
-            object: "event",
-            api_version: API_VERSION,
-            created: event.at.timestamp(),
-            data: Data::of(event.payload),
-            livemode: false,
-            pending_webhooks: 0,
-            request: json!({ "id": null, "idempotency_key": null }),
-            event_type: event.event_type,
-        }
-    }
+fn render(
+    table: &Table,
+    account: Option<&'static str>,
+    event: Event,
+) -> rusqlite::Result<Rendered> {
+    let sql = "SELECT version FROM stripe_api_versions WHERE first_number <= ?1
+               ORDER BY first_number DESC";
+    let changed =
+        table.db.prepare_cached(sql)?.query_row([event.number], |row| row.get(0)).optional()?;
+    Ok(Rendered {
+        id: event.id,
+        object: "event",
+        account,
+        api_version: changed.filter(|_| account.is_none()).unwrap_or(API_VERSION.into()),
+        created: event.at.timestamp(),
+        data: Data::of(event.payload),
+        livemode: false,
+        pending_webhooks: 0,
+        request: json!({ "id": null, "idempotency_key": null }),
+        event_type: event.event_type,
+    })
 }
 
 fn pretty(body: &impl Serialize) -> Outcome {
