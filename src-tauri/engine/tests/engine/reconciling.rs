@@ -109,6 +109,26 @@ async fn a_reading_takes_no_news_from_a_later_run_and_brings_back_a_failed_paylo
 }
 
 #[tokio::test]
+async fn a_lookup_brings_back_a_payload_although_a_later_reading_ends_first() {
+    let world = plain().await;
+    let ids = world.log().append(vec![world.row(1, Failed, secs(9))]);
+    world.reread(secs(99), secs(0)).await;
+    world.engine.delete_events(vec![world.events().await[0].key]).await.unwrap();
+
+    let mut lookup = std::pin::pin!(world.engine.look_up_delivery(world.id, &ids[0]));
+    let earlier = world.log().requests().len();
+    while world.log().requests().len() == earlier {
+        assert!(futures_util::poll!(&mut lookup).is_pending());
+        tokio::task::yield_now().await;
+    }
+    world.clock.skip(secs(1));
+    world.reread(secs(99), secs(0)).await;
+
+    let event = lookup.await.unwrap().delivery.event.unwrap();
+    assert_eq!(world.engine.event_body(event.key).await.unwrap(), b"1");
+}
+
+#[tokio::test]
 async fn a_reading_outlasts_an_error_marks_nothing_gone_on_weak_evidence_and_remembers_a_401() {
     let world = plain().await;
     let log = world.log();

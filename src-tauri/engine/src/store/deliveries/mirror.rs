@@ -20,6 +20,11 @@ use crate::{
 pub(crate) const PULLED: &str =
     "endpoint_id = ?1 AND (?2 IS NULL OR event_type = ?2) AND (?3 IS NULL OR webhook_id = ?3)";
 
+/// The event of the row `?2` of the endpoint `?1`. Of an id's receipts, that of the copy which may
+/// be forwarded sorts first.
+const EVENT_OF_ROW: &str = "(SELECT key FROM receipts r LEFT JOIN events ON key = event_key
+    WHERE r.endpoint_id = ?1 AND r.provider_id = ?2 ORDER BY copy)";
+
 /// A pending row outside the filters is in no list, so each check of it costs a request.
 const STRAY_ROW_INTERVAL: Duration = Duration::from_mins(5);
 
@@ -144,22 +149,26 @@ fn put_row(
     )?;
     // A request that began later, in another task or process, has stored what is newer.
     if known.as_ref().is_some_and(|(read_at, ..)| asked.start < *read_at && *read_at <= asked.end) {
-        return Ok(());
+        // This reading may still be the one that has restored the row's event.
+        let sql = format!(
+            "UPDATE deliveries SET event_key = {EVENT_OF_ROW} WHERE endpoint_id = ?1 AND id = ?2"
+        );
+        return tx.run(&sql, params![endpoint, id]).map(drop);
     }
 
     let DeliveryState { status, attempts, last_attempt_at, next_retry_at } = &fields.state;
-    // Of an id's receipts, that of the copy which may be forwarded sorts first.
-    let key: DeliveryKey = tx.value(
+    let sql = format!(
         "INSERT INTO deliveries (endpoint_id, id, merchant_id, webhook_id, event_type, created_at,
              occurred_at, status, attempts, last_attempt_at, next_retry_at, read_at, object,
              event_key)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13,
-             (SELECT key FROM receipts r LEFT JOIN events ON key = event_key
-              WHERE r.endpoint_id = ?1 AND r.provider_id = ?2 ORDER BY copy))
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, {EVENT_OF_ROW})
          ON CONFLICT DO UPDATE SET (merchant_id, webhook_id, event_type, created_at, occurred_at,
              status, attempts, last_attempt_at, next_retry_at, read_at, event_key, gone_at)
              = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, excluded.event_key, NULL)
-         RETURNING key",
+         RETURNING key"
+    );
+    let key: DeliveryKey = tx.value(
+        &sql,
         params![
             endpoint,
             id,
