@@ -3,18 +3,19 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use creel_engine::{
-    Account, AccountContents, AccountId, Attention, Backlog, BuiltInSample, CheckReport, Checkup,
-    Choice, Clicked, Completion, Composed, Composition, ConnectionReport, Created, Credentials,
-    DeadLetterJob, DeadLetterList, DeadLetterReport, Deletion, Delivery, DeliveryDetail,
-    DeliveryFilter, DeliveryKey, DeliverySummary, Destination, Endpoint, EndpointEdit, EndpointId,
-    Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward, ForwardId, FoundSecret,
-    Headers, Histogram, History, Hook, ImportPreview, Imported, LocalEdit, NewEndpoint,
-    Notifications, Overview, Pasted, Period, Project, ProjectPlan, ProviderAttempt, ProviderKind,
-    QueryHint, QueryReading, ReadableBody, Recovered, Rejudged, Removal, ReplayCount, ReplayId,
-    ReplayPlan, ReplayProgress, ReportFormat, RequestEdit, Reread, Retention, RewindPoint,
-    RewindPointId, Route, RouteDraft, RouteId, SampleChoice, SampleEvent, SavedScenario,
-    SchemeDescriptor, SchemeDraft, SchemeTrial, Secret, Seek, SentSample, SetupId, SignatureReport,
-    Storage, Subscription, TestEvent, View, ViewId, WrittenProject,
+    Account, AccountContents, AccountId, AnswerTally, Attention, Backlog, BuiltInSample,
+    CheckReport, Checkup, Choice, Clicked, Completion, Composed, Composition, ConnectionReport,
+    Created, Credentials, DeadLetterJob, DeadLetterList, DeadLetterReport, Deletion, Delivery,
+    DeliveryDetail, DeliveryFilter, DeliveryKey, DeliverySummary, Destination, Endpoint,
+    EndpointEdit, EndpointId, Event, EventDetail, EventFilter, EventKey, EventType, Finds, Forward,
+    ForwardId, FoundSecret, Headers, Histogram, History, Hook, ImportPreview, Imported, LocalEdit,
+    NewEndpoint, Notifications, Overview, Pasted, Period, Project, ProjectPlan, ProviderAttempt,
+    ProviderKind, QueryHint, QueryReading, ReadableBody, Recovered, Rejudged, Removal, ReplayCount,
+    ReplayId, ReplayPlan, ReplayProgress, ReportFormat, RequestEdit, Reread, Retention,
+    RewindPoint, RewindPointId, Route, RouteDraft, RouteId, SampleChoice, SampleEvent,
+    SavedScenario, SchemeDescriptor, SchemeDraft, SchemeTrial, Secret, Seek, SentSample, SetupId,
+    ShapeComparison, SignatureReport, Storage, Subscription, TestEvent, TypeList, TypeShape, View,
+    ViewId, WrittenProject,
 };
 use serde::Serialize;
 use tauri::Manager;
@@ -187,6 +188,13 @@ commands! {
     histogram(filter: EventFilter, most_bars: u32) -> Histogram {
         app.jobs.run(job, app.engine.histogram(filter, most_bars)).await
     }
+    types(query: String) -> TypeList { app.jobs.run(job, app.engine.types(&query)).await }
+    type_shape(event_type: Option<String>, query: String) -> TypeShape {
+        app.jobs.run(job, app.engine.type_shape(event_type.as_deref(), &query)).await
+    }
+    compare_with_accepted(key: EventKey) -> Option<ShapeComparison> {
+        app.jobs.run(job, app.engine.compare_with_accepted(key)).await
+    }
     read_query(text: String) -> QueryReading { Ok(creel_engine::read_query(&text)) }
     replace_endpoint_in_query(text: String, old: String, name: Option<String>) -> String {
         Ok(creel_engine::replace_endpoint_in_query(&text, &old, name.as_deref()))
@@ -224,6 +232,10 @@ commands! {
     cancel_replay(id: ReplayId) -> u64 { app.engine.cancel_replay(id).await }
     replay_forwards(id: ReplayId, after: Option<ForwardId>, limit: u32) -> Vec<(Event, Forward)> {
         app.engine.replay_forwards(id, after, limit).await
+    }
+    count_changed_answers(id: ReplayId) -> AnswerTally { app.engine.count_changed_answers(id).await }
+    changed_answers(id: ReplayId, after: Option<ForwardId>, limit: u32) -> Vec<(Event, Forward)> {
+        app.engine.changed_answers(id, after, limit).await
     }
     compose(composition: Composition, request: RequestEdit) -> Composed {
         app.engine.compose_request(composition, request).await

@@ -176,8 +176,16 @@ test("listen, events list and events show", async ({ creel, endpoint, handler })
       caveat: null,
       api_version: null,
       forwards: [
-        { ...forward, sent_as: null, advice: null, not_signed: null, attempts: [exchange] },
+        {
+          ...forward,
+          sent_as: null,
+          advice: null,
+          not_signed: null,
+          change: null,
+          attempts: [exchange],
+        },
       ],
+      shape_comparison: null,
     },
   ]);
 });

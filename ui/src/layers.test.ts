@@ -11,7 +11,7 @@ const LAYERS = [
   "actions compare endpoint-forms",
   "account project routes sandbox settings tunnel",
   "detail send welcome",
-  "deliveries events testing",
+  "deliveries events testing types",
   "dead-letters endpoints",
   "app",
   "main.tsx",

@@ -11,7 +11,7 @@ use crate::{
     output::{self, Output},
 };
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Options of every command")]
 pub(crate) struct GlobalFlags {
     /// Where Creel keeps its data [default: CREEL_DATA_DIR, or the platform's data folder]

@@ -37,6 +37,14 @@ impl Exit {
         Self::Usage(format!("There are several endpoints: {}. Pass {flags}.", names.join(", ")))
     }
 
+    pub(crate) fn message(&self) -> &str {
+        match self {
+            Self::Failed(message) | Self::Usage(message) | Self::Undelivered(message) => message,
+            Self::Mistake { message, .. } => message,
+            Self::PipeClosed => "",
+        }
+    }
+
     pub(crate) fn code(&self) -> ExitCode {
         ExitCode::from(match self {
             Self::PipeClosed => 0,

@@ -25,7 +25,10 @@ mod store;
 mod support;
 mod work;
 
-pub use api::{Changes, Clicks, Engine, Feed, HOOKBASE_API, HandlerSecret, Options, Overview, Run};
+pub use api::{
+    Agent, AgentTarget, Changes, Clicks, Engine, Feed, HOOKBASE_API, HandlerSecret, Options,
+    Overview, Run,
+};
 pub use domain::{
     query::{read_query, replace_endpoint_in_query, type_pattern::term_for_types},
     *,

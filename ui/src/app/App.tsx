@@ -21,6 +21,7 @@ import { TestSetup } from "../testing/setup/TestSetup";
 import { TestsScreen } from "../testing/TestsScreen";
 import { Transfers } from "../transfer/Transfers";
 import { TunnelDialog } from "../tunnel/AddTunnel";
+import { TypesScreen } from "../types/TypesScreen";
 import { Welcome } from "../welcome/Welcome";
 import { FaultBoundary } from "./FaultBoundary";
 import { Palette } from "./palette/Palette";
@@ -89,6 +90,7 @@ function Frame({ overview, error }: FrameProps) {
       ) : (
         <EventsScreen text={query} selected={event ?? null} onSelect={select} />
       ),
+    types: <TypesScreen />,
     deadLetters: <DeadLettersScreen />,
     deliveries: <DeliveriesScreen opensWith={deliveries} />,
     routes: <RoutesScreen />,

@@ -1,4 +1,5 @@
 import {
+  Braces,
   FlaskConical,
   List,
   type LucideIcon,
@@ -49,6 +50,7 @@ export function Sidebar({ current, query }: Props) {
     { screen: "deliveries", label: "Delivery log", icon: ScrollText },
     { screen: "routes", label: "Routes", icon: Split, amount: routes.length },
     { screen: "tests", label: "Tests", icon: FlaskConical, amount: failedTests.length, bad: true },
+    { screen: "types", label: "Types", icon: Braces },
   ];
 
   return (

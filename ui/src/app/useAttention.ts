@@ -12,6 +12,7 @@ const ATTENTION: Record<ScreenName, Attention> = {
   deliveries: "elsewhere",
   routes: "elsewhere",
   tests: "elsewhere",
+  types: "elsewhere",
   settings: "elsewhere",
 };
 

@@ -63,6 +63,9 @@ export type Commands = {
   count_events: { args: [{ filter: EventFilter }], reply: number },
   count_events_after: { args: [{ filter: EventFilter, key: EventKey }], reply: number },
   histogram: { args: [{ filter: EventFilter, most_bars: number }], reply: Histogram },
+  types: { args: [{ query: string }], reply: TypeList },
+  type_shape: { args: [{ event_type: string | null, query: string }], reply: TypeShape },
+  compare_with_accepted: { args: [{ key: EventKey }], reply: ShapeComparison | null },
   read_query: { args: [{ text: string }], reply: QueryReading },
   replace_endpoint_in_query: { args: [{ text: string, old: string, name: string | null }], reply: string },
   query_hints: { args: [{ text: string }], reply: Array<QueryHint> },
@@ -85,6 +88,8 @@ export type Commands = {
   replay_progress: { args: [{ id: ReplayId }], reply: ReplayProgress },
   cancel_replay: { args: [{ id: ReplayId }], reply: number },
   replay_forwards: { args: [{ id: ReplayId, after: ForwardId | null, limit: number }], reply: Array<[Event, Forward]> },
+  count_changed_answers: { args: [{ id: ReplayId }], reply: AnswerTally },
+  changed_answers: { args: [{ id: ReplayId, after: ForwardId | null, limit: number }], reply: Array<[Event, Forward]> },
   compose: { args: [{ composition: Composition, request: RequestEdit }], reply: Composed },
   samples: { args: [], reply: Array<BuiltInSample> },
   common_sample_paths: { args: [{ name: string }], reply: Array<string> },
@@ -221,6 +226,25 @@ export type Answer = {
  * `None` when the handler gave no answer.
  */
 status: number | null, duration_ms: number, };
+
+/**
+ * How a handler's answer differs from its previous answer to the same event.
+ */
+export type AnswerChange = { before: AttemptId, after: AttemptId,
+/**
+ * `None` if there was no answer.
+ */
+status_before: number | null, status_after: number | null,
+/**
+ * Between the two bodies. `expected` is the earlier one.
+ */
+differences: Array<Difference>, };
+
+/**
+ * How many of a replay's answers had an earlier answer to compare with, and how many of those
+ * changed.
+ */
+export type AnswerTally = { compared: number, changed: number, };
 
 /**
  * Who answered the sender of a request, and why.
@@ -368,6 +392,8 @@ accounts: boolean,
  * Rows of a delivery log were added or have changed.
  */
 deliveries: boolean, };
+
+export type ChangeKind = "appeared" | "vanished" | "changed_kind";
 
 /**
  * The shortest run that was found to fail.
@@ -1082,6 +1108,19 @@ export type Exported = { path: string, rows: number,
  */
 note: string | null, };
 
+/**
+ * How a field differs between two groups of events.
+ */
+export type FieldDifference = { path: string, change: ChangeKind,
+/**
+ * Empty on the side that lacks the field.
+ */
+kinds_before: Array<ValueKind>, kinds_after: Array<ValueKind>,
+/**
+ * Goes on from the path, as in "changed from number to string".
+ */
+description: string, };
+
 export type Finding = { cause: Cause, message: string, next_step: string, };
 
 /**
@@ -1125,6 +1164,10 @@ advice: Advice | null,
  * Set in place of `advice` when Creel could not make the signature that the handler may check.
  */
 not_signed: CreelError | null,
+/**
+ * Set when it is over, and its last answer differs from the handler's previous one.
+ */
+change: AnswerChange | null,
 /**
  * Oldest first.
  */
@@ -2336,6 +2379,86 @@ endpoint: EndpointId | null, problem: Problem, };
 export type SetupId = string;
 
 /**
+ * A point in time at which a type's shape changed.
+ */
+export type ShapeChange = {
+/**
+ * The last event with the old shape.
+ */
+before: EventKey,
+/**
+ * The first event with the new shape, and when it happened.
+ */
+after: EventKey, at: Timestamp,
+/**
+ * False if some events between the two were not read, so the change may be earlier.
+ */
+is_exact: boolean, path: string, change: ChangeKind,
+/**
+ * Empty on the side that lacks the field.
+ */
+kinds_before: Array<ValueKind>, kinds_after: Array<ValueKind>,
+/**
+ * Goes on from the path, as in "changed from number to string".
+ */
+description: string, };
+
+/**
+ * How a failing event differs from the events of its type that the handler accepted.
+ */
+export type ShapeComparison = {
+/**
+ * How many accepted events it was compared with, and the newest of them.
+ */
+accepted: number, newest_accepted: EventKey,
+/**
+ * The accepted events are the side before.
+ */
+differences: Array<FieldDifference>,
+/**
+ * How many more differences there are.
+ */
+left_out: number, };
+
+export type ShapeField = {
+/**
+ * Such as `items[].price`. A `*` stands for any key of a map.
+ */
+path: string,
+/**
+ * The last step of the path.
+ */
+name: string,
+/**
+ * 0 at the top of the body.
+ */
+depth: number,
+/**
+ * The path as a query spells it, such as `body.items.*.price`.
+ */
+query_path: string, kinds: Array<ValueKind>,
+/**
+ * How many events have it, and in how many of those it is null.
+ */
+events: number, nulls: number,
+/**
+ * Some object that could have this field lacks it.
+ */
+is_optional: boolean, first_at: Timestamp, last_at: Timestamp,
+/**
+ * All its values, the commonest first, if they are a few words. Otherwise it is empty.
+ */
+values: Array<string>,
+/**
+ * The start of its newest value, as JSON. Objects, arrays and null have none.
+ */
+example: string | null,
+/**
+ * It has had an integer beyond 2^53, which JavaScript's `JSON.parse` rounds.
+ */
+has_big_integers: boolean, };
+
+/**
  * The deliveries of one webhook or one type.
  */
 export type Share = { value: string, total: number, failed: number, };
@@ -2547,6 +2670,59 @@ noun: string, placeholder: string,
  */
 is_a_file: boolean, };
 
+export type TypeList = {
+/**
+ * In the order of their names.
+ */
+types: Array<TypeSummary>,
+/**
+ * How many types are over the limit of the list. Those have the fewest events.
+ */
+left_out: number, };
+
+/**
+ * The fields that the events of one type have.
+ */
+export type TypeShape = {
+/**
+ * Finds the events that this describes.
+ */
+query: string,
+/**
+ * How many bodies it rests on. Every count in `fields` is out of these.
+ */
+events: number,
+/**
+ * Sentences that say which events those are, and what was left out.
+ */
+basis: string,
+/**
+ * Each is followed by the fields inside it.
+ */
+fields: Array<ShapeField>,
+/**
+ * Newest first.
+ */
+changes: Array<ShapeChange>, typescript: string, json_schema: string, };
+
+export type TypeSummary = {
+/**
+ * `None` stands for the events that have no type.
+ */
+event_type: string | null,
+/**
+ * The search term for its events.
+ */
+term: string, events: number, first_at: Timestamp, last_at: Timestamp,
+/**
+ * The event that arrived last.
+ */
+latest: EventKey,
+/**
+ * These four count its events by their forwarding state.
+ */
+ok: number, dead: number, queued: number, held: number, };
+
 /**
  * A path as the user typed or pasted it. It may be in quotes, and may start with `~`.
  */
@@ -2575,6 +2751,11 @@ help: string, when_empty: WhenEmpty,
  * The label of the saved URL, if that is not what the user typed.
  */
 saved_label: string | null, };
+
+/**
+ * The kinds of value that JSON has.
+ */
+export type ValueKind = "object" | "array" | "string" | "number" | "boolean" | "null";
 
 /**
  * A query with a name.

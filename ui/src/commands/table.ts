@@ -97,6 +97,7 @@ const SENDING = {
   openSent: { does: "Open the event that was sent", keys: ["Mod+o"], inDialog: true },
   check: { does: "Check a handler…", also: "verify signature test" },
   cancelReplay: { does: "Cancel the replay of {}", also: "stop" },
+  showChangedAnswers: { does: "Show the answers that the replay changed", also: "diff reply" },
   step: { does: "Step {}", keys: ["."], also: "route send one next" },
   skip: { does: "Skip the next event for {}", also: "route" },
   cancelRequest: { does: "Cancel the request to {}", also: "route flight abort" },
@@ -121,6 +122,18 @@ const TESTS = {
   restartSteps: { does: "Start the steps again", keys: ["S"], also: "reset" },
   repeatSeed: { does: "Run with the failure's seed", keys: ["R"], also: "repeat" },
   copyTestCommand: { does: "Copy the failure's command", keys: ["y"] },
+} satisfies Record<string, Command>;
+
+const TYPES = {
+  showFields: { does: "Show the type's fields", keys: ["f"] },
+  showChanges: { does: "Show what changed in the type", keys: ["c"], also: "renamed payload" },
+  showTypeEvents: { does: "Show the type's events", keys: ["e"] },
+  showLatest: { does: "Open the type's latest event", keys: ["o"] },
+  foldField: { does: "Fold or unfold the field", keys: ["z"], also: "collapse expand" },
+  withField: { does: "Show the events with the field", keys: ["w"], also: "have present" },
+  withoutField: { does: "Show the events without the field", keys: ["W"], also: "lack missing" },
+  copyTypeScript: { does: "Copy the type as TypeScript", keys: ["y"] },
+  copyJsonSchema: { does: "Copy the type as JSON Schema", keys: ["Y"] },
 } satisfies Record<string, Command>;
 
 const ENDPOINTS = {
@@ -166,6 +179,7 @@ const WINDOW = {
   routes: { does: "Go to Routes", keys: ["5"] },
   settings: { does: "Go to Settings", keys: ["6", "Mod+,"], also: "preferences retention" },
   tests: { does: "Go to Tests", keys: ["7"], also: "chaos scenarios" },
+  types: { does: "Go to Types", keys: ["8"], also: "fields shape schema changes" },
   openView: { does: "Go to the view {}", also: "saved" },
   editView: { does: "Edit the view {}…", also: "saved rename" },
   deleteView: { does: "Delete the view {}", also: "saved remove" },
@@ -180,6 +194,7 @@ const ALL = {
   ...LIST,
   ...SENDING,
   ...TESTS,
+  ...TYPES,
   ...ENDPOINTS,
   ...SETTINGS,
   ...WINDOW,
@@ -196,6 +211,7 @@ export const GROUPS = Object.entries({
   Reading: READING,
   Sending: SENDING,
   Tests: TESTS,
+  Types: TYPES,
   Endpoints: ENDPOINTS,
   Window: WINDOW,
   Settings: SETTINGS,

@@ -1,6 +1,7 @@
 import { Check, ChevronRight, Clock, X } from "lucide-react";
 import { useState } from "react";
 import type { Attempt, EventDetail, Forward, Outcome } from "../backend/types";
+import { ChangedAnswer } from "../components/ChangedAnswer";
 import { type Look, Status } from "../components/Status";
 import { useNow } from "../components/useNow";
 import { size } from "../format/amount";
@@ -37,6 +38,7 @@ export function AttemptsTab({ detail }: { detail: EventDetail }) {
         </p>
       )}
       <Standing forward={forward} />
+      {forward.change && <ChangedAnswer change={forward.change} />}
       {forward.attempts.toReversed().map((attempt) => (
         <AttemptEntry
           key={attempt.id}

@@ -22,6 +22,7 @@ import { useWorkspace } from "../state/workspace";
 import { Advised } from "./Advised";
 import { hasRemedies, Remedies } from "./Remedies";
 import { Settle } from "./Settle";
+import { ShapeCallout } from "./ShapeCallout";
 import { CorrectSecret, useCanCorrectSecret, useSignatureReport } from "./signature";
 import { useEndpoint } from "./useEndpoint";
 
@@ -35,9 +36,11 @@ interface Props {
 export function EventCallouts({ detail, explainsHistory = true }: Props) {
   const { event, explanation, caveat } = detail;
   if (explanation) return <Held key={event.key} detail={detail} explanation={explanation} />;
+  const isFailing = event.forward === "dead" || event.retry_at !== null;
   return (
     <>
       <Progress detail={detail} explainsHistory={explainsHistory} />
+      {isFailing && <ShapeCallout key={`shape of ${event.key}`} eventKey={event.key} />}
       {caveat && <CaveatCallout key={event.key} detail={detail} caveat={caveat} />}
     </>
   );

@@ -7,6 +7,8 @@ const EXAMPLES = [
   ["value:ord_4817", "Exactly this value, anywhere in the body"],
   ["body.order.total>100", "One value in the body: = != > >= < <="],
   ["status:5xx  forward:dead", "How your handler answered"],
+  ["ever:5xx  reply:TypeError", "The status of any attempt, and text in the latest reply"],
+  ["answer:changed", "The latest answer differs from the one before it"],
   ["signature:invalid", "The result of its signature check"],
   ["since:2h  until:2026-10-18T14:00", "When it happened, in local time unless it ends in Z"],
   ["received:10m", "When it arrived"],

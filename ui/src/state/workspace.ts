@@ -4,6 +4,7 @@ import type { DeliveryFilter, EventKey, Overview } from "../backend/types";
 export const SCREENS = [
   "endpoints",
   "events",
+  "types",
   "deadLetters",
   "deliveries",
   "routes",

@@ -1,9 +1,9 @@
 import { useState } from "react";
 import type { TestStatus } from "../backend/types";
+import { RowList } from "../components/list/RowList";
 import { SplitPane } from "../components/SplitPane";
 import { Status } from "../components/Status";
 import { STANDINGS, standings } from "./looks";
-import { RowList } from "./RowList";
 import { ScenarioPane } from "./ScenarioPane";
 
 interface Props {

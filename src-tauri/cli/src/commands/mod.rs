@@ -11,6 +11,7 @@ mod events;
 mod examples;
 mod fixtures;
 mod listen;
+mod mcp;
 mod project;
 mod replay;
 mod routes;
@@ -23,6 +24,7 @@ mod test;
 mod tests;
 mod transfer;
 mod trigger;
+mod types;
 mod wait;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -84,6 +86,9 @@ enum Command {
     /// Search, inspect and send stored events
     #[command(subcommand)]
     Events(events::Events),
+    /// Show the types of event, their fields, and what has changed in them
+    #[command(subcommand)]
+    Types(types::Types),
     /// Send the events that match a query again, oldest first, and wait for the answers
     Replay(replay::Replay),
     /// Wait for an event that matches a query, and print it
@@ -122,6 +127,8 @@ enum Command {
     Settings(settings::Settings),
     /// Check the data folder, the key store, endpoints and targets. The report is safe to paste
     Doctor,
+    /// Serve the Model Context Protocol on stdin and stdout, for a coding agent
+    Mcp(mcp::Mcp),
     /// Run simulated providers on this computer, to try Creel without an account
     Sandbox(sandbox::Sandbox),
     /// Print a shell completion script
@@ -137,6 +144,7 @@ impl Command {
             Self::Test(command) => return command.run(flags).await,
             Self::Doctor => return doctor::run(flags).await,
             Self::Apply(command) => return command.run(flags).await,
+            Self::Mcp(command) => return command.run(flags).await,
             needs_an_engine => needs_an_engine,
         };
         let context = &Context::open(flags).await?;
@@ -158,6 +166,7 @@ impl Command {
             Self::Routes(command) => command.run(context).await,
             Self::Schemes(command) => command.run(context).await,
             Self::Events(command) => command.run(context).await,
+            Self::Types(command) => command.run(context).await,
             Self::Replay(command) => command.run(context).await,
             Self::Wait(command) => command.run(context).await,
             Self::Check(command) => command.run(context).await,
@@ -172,6 +181,7 @@ impl Command {
             Self::Trigger(command) => command.run(context).await,
             Self::Samples(_)
             | Self::Apply(_)
+            | Self::Mcp(_)
             | Self::Sandbox(_)
             | Self::Completions(_)
             | Self::Test(_)

@@ -70,9 +70,8 @@ impl Apply {
         };
         let names = project.variables();
         let environment = flags.environment(&names)?;
-        let values = names.iter().filter_map(|&it| Some((it.into(), environment.named(it)?)));
         let engine = flags.open_engine(&environment).await??;
-        let plan = engine.plan_project(&project, &values.collect()).await?;
+        let plan = engine.plan_project(&project, &environment.values_of(&names)).await?;
         plan.check_variables().map_err(|error| {
             Exit::usage(format!(
                 "{} Creel reads variables from the environment and from --env-file.",

@@ -1,8 +1,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use creel_engine::{EndpointState, Engine, Event, EventFilter, EventKey, Seek};
-use tokio::time::{Instant, timeout};
+use creel_engine::{EventFilter, EventKey};
 
 use crate::{
     context::Context,
@@ -12,9 +11,6 @@ use crate::{
     shared::events,
     signals, text,
 };
-
-/// An event can also start to match as time passes, and no change is reported for that.
-const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub(crate) struct Wait {
@@ -33,43 +29,19 @@ pub(crate) struct Wait {
 
 impl Wait {
     pub(super) async fn run(self, context: &Context) -> Result {
-        let filter = EventFilter::query(query::read(&self.query)?);
+        let (engine, filter) = (&context.engine, EventFilter::query(query::read(&self.query)?));
         let stop_requested = signals::stop_requested()?;
-        let event = tokio::select! {
-            event = self.first_match(&context.engine, filter) => event?,
+        let after = if self.new { events::newest(engine).await? } else { EventKey::default() };
+        let span = humantime::format_duration(self.timeout);
+        let note = || output::note(&format!("Waiting for up to {span}."));
+        let found = tokio::select! {
+            found = events::first_match(engine, filter, after, self.timeout, note) => found?,
             () = stop_requested => return Err(Exit::failed("Stopped before any event matched.")),
+        };
+        let Some(event) = found else {
+            let next_step = events::why_none_came(engine).await?;
+            return Err(Exit::failed(format!("No event matched within {span}. {next_step}")));
         };
         events::print(context, &mut text::events::table(), &[event])
     }
-
-    async fn first_match(&self, engine: &Engine, filter: EventFilter) -> Result<Event> {
-        let (started, mut changes) = (Instant::now(), engine.changes());
-        let mut after = EventKey::default();
-        if self.new {
-            let newest = engine.events(EventFilter::default(), Seek::Newest, 1).await?.pop();
-            after = newest.map_or(after, |event| event.key);
-        }
-        let span = humantime::format_duration(self.timeout);
-        let mut note = Some(format!("Waiting for up to {span}."));
-        loop {
-            if let Some(event) = engine.events(filter.clone(), Seek::After(after), 1).await?.pop() {
-                return Ok(event);
-            }
-            let left = self.timeout.saturating_sub(started.elapsed());
-            if left.is_zero() {
-                let next_step = next_step(engine).await?;
-                return Err(Exit::failed(format!("No event matched within {span}. {next_step}")));
-            }
-            note.take().inspect(|note| output::note(note));
-            timeout(left.min(CHECK_INTERVAL), events::changed(&mut changes)).await.ok();
-        }
-    }
-}
-
-async fn next_step(engine: &Engine) -> Result<&'static str> {
-    let is_idle = |state| matches!(state, EndpointState::Stopped | EndpointState::Paused);
-    Ok(match engine.endpoints().await?.iter().all(|endpoint| is_idle(endpoint.state)) {
-        true => "Nothing is polling. Run `creel listen` or the window while you wait.",
-        false => "`creel events list` shows the events that did arrive.",
-    })
 }

@@ -126,6 +126,11 @@ impl Environment {
         self.get(name).map(|value| Secret::exactly(&value.to_string_lossy()))
     }
 
+    /// The values of those of these variables that are set.
+    pub(crate) fn values_of(&self, names: &[&str]) -> BTreeMap<String, Secret> {
+        names.iter().filter_map(|&name| Some((name.into(), self.named(name)?))).collect()
+    }
+
     pub(crate) fn text(&self, variable: Variable) -> Option<String> {
         self.get(variable.name()).map(|value| value.to_string_lossy().into_owned())
     }

@@ -2,7 +2,7 @@ use creel_engine::{self as engine, EventKey, Timestamp};
 use serde::Serialize;
 
 use super::{
-    Problem, Warning,
+    AnswerChange, Problem, ShapeComparison, Warning,
     diagnosis::{Advice, SignatureReport},
 };
 
@@ -78,6 +78,7 @@ pub(crate) struct EventDetail<'a> {
     sender_answer: Option<SenderAnswer>,
     caveat: Option<&'static str>,
     api_version: Option<&'a str>,
+    shape_comparison: Option<ShapeComparison<'a>>,
 }
 
 /// What the sender of a request to a local endpoint got.
@@ -91,6 +92,7 @@ impl<'a> EventDetail<'a> {
     pub(crate) fn new(
         detail: &'a engine::EventDetail,
         report: Option<&'a engine::SignatureReport>,
+        comparison: Option<&'a engine::ShapeComparison>,
     ) -> Self {
         Self {
             event: Event::from(&detail.event),
@@ -108,6 +110,7 @@ impl<'a> EventDetail<'a> {
                 .map(|it| SenderAnswer { status: it.status, by: it.by.as_str() }),
             caveat: detail.caveat.map(engine::Caveat::as_str),
             api_version: detail.api_version.as_deref(),
+            shape_comparison: comparison.map(Into::into),
         }
     }
 }
@@ -122,6 +125,7 @@ struct Forward<'a> {
     sent_as: Option<&'a str>,
     advice: Option<Advice<'a>>,
     not_signed: Option<Warning<'a>>,
+    change: Option<AnswerChange<'a>>,
     attempts: Vec<Exchange<'a>>,
 }
 
@@ -136,6 +140,7 @@ impl<'a> From<&'a engine::Forward> for Forward<'a> {
             sent_as: forward.sent_as.as_deref(),
             advice: forward.advice.as_ref().map(Advice::from),
             not_signed: forward.not_signed.as_ref().map(Warning::from),
+            change: forward.change.as_ref().map(Into::into),
             attempts: forward.attempts.iter().map(Exchange::from).collect(),
         }
     }

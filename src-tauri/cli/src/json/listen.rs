@@ -70,6 +70,10 @@ pub(crate) struct Replayed<'a> {
     pub(crate) attempt: ListenLine<'a>,
     /// The new id that it was sent with.
     pub(crate) sent_as: Option<&'a str>,
+    pub(crate) response_body: &'a str,
+    pub(crate) response_truncated: bool,
+    /// Only the last attempt of a forward can have this.
+    pub(crate) change: Option<super::AnswerChange<'a>>,
 }
 
 #[derive(Serialize)]

@@ -7,6 +7,7 @@ mod account;
 mod dead_letter;
 mod delivery;
 mod diagnosis;
+mod differences;
 mod doctor;
 mod endpoint;
 mod event;
@@ -19,11 +20,13 @@ mod scheme;
 mod settings;
 mod testing;
 mod transfer;
+mod types;
 
 pub(crate) use account::{Account, AccountEndpoint, Setup, TestEvent};
 pub(crate) use dead_letter::{DeadLetter, Retried, Tally};
 pub(crate) use delivery::{Delivery, DeliveryDetail};
 pub(crate) use diagnosis::Probe;
+pub(crate) use differences::{AnswerChange, ChangedValue};
 pub(crate) use doctor::Check;
 pub(crate) use endpoint::{
     CheckedBacklog, ConnectionTest, CreatedEndpoint, EditedEndpoint, Endpoint, PublicUrl,
@@ -39,6 +42,7 @@ pub(crate) use scheme::{Scheme, Trial};
 pub(crate) use settings::{ChangedSettings, Settings, SettingsAndStorage};
 pub(crate) use testing::TestLine;
 pub(crate) use transfer::Imported;
+pub(crate) use types::{Field, ShapeChange, ShapeComparison, TypeSummary};
 
 use creel_engine::{self as engine, ErrorCode, Timestamp};
 use serde::Serialize;

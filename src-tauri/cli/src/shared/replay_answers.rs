@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use creel_engine::{Attempt, Event, Forward, ForwardId, ForwardState, ReplayId};
+use creel_engine::{AnswerChange, Attempt, Event, Forward, ForwardId, ForwardState, ReplayId};
 
 use crate::{
     context::Context,
     exit::{Result, despite_closed_pipe},
     json, output,
-    text::{self, Table},
+    text::{self, Line, Table, differences},
 };
 
 const PAGE: u32 = 200;
@@ -63,11 +63,23 @@ impl<'a> Answers<'a> {
         let rows = news.iter().map(|&(event, forward, attempt)| json::Replayed {
             attempt: json::ListenLine::attempt(event, attempt, is_fatal(forward, attempt)),
             sent_as: forward.sent_as.as_deref(),
+            response_body: &attempt.response_body,
+            response_truncated: attempt.response_truncated,
+            change: change_at(forward, attempt).map(Into::into),
         });
-        let lines = news.iter().map(|&(event, forward, attempt)| {
-            text::activity::departure(event, attempt, is_fatal(forward, attempt))
-        });
-        despite_closed_pipe(self.context.output.print(rows, || self.table.lines(lines)))?;
+        let lines = || {
+            let rows = news.iter().map(|&(event, forward, attempt)| {
+                text::activity::departure(event, attempt, is_fatal(forward, attempt))
+            });
+            let changes = news.iter().map(|&(_, forward, attempt)| change_at(forward, attempt));
+            let with_change = |(line, change): (Line, Option<&AnswerChange>)| {
+                let below =
+                    change.into_iter().flat_map(|it| differences::answer(it, differences::FEW));
+                [line].into_iter().chain(below).collect::<Vec<_>>()
+            };
+            self.table.lines(rows).into_iter().zip(changes).flat_map(with_change).collect()
+        };
+        despite_closed_pipe(self.context.output.print(rows, lines))?;
 
         let advice = news.iter().filter_map(|(_, forward, _)| text::event_detail::advice(forward));
         for (message, next_step) in advice {
@@ -80,6 +92,9 @@ impl<'a> Answers<'a> {
 }
 
 fn is_fatal(forward: &Forward, attempt: &Attempt) -> bool {
-    let is_last = forward.attempts.last().is_some_and(|last| last.id == attempt.id);
-    forward.state == ForwardState::Dead && is_last
+    forward.state == ForwardState::Dead && forward.ends_with(attempt)
+}
+
+fn change_at<'a>(forward: &'a Forward, attempt: &Attempt) -> Option<&'a AnswerChange> {
+    forward.change.as_ref().filter(|_| forward.ends_with(attempt))
 }

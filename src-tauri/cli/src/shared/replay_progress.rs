@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use creel_engine::{Engine, ErrorCode, ReplayId, ReplayProgress};
+use creel_engine::{AnswerTally, Engine, ErrorCode, ReplayId, ReplayProgress};
 use tokio::time::{Instant, sleep};
 
 use super::replay_answers::Answers;
@@ -42,7 +42,7 @@ pub(crate) async fn follow_replay(
         WhenStuck::LeaveQueued => Duration::ZERO,
     };
     let cut_short = tokio::select! {
-        cause = watch(engine, replay, &mut answers, patience) => cause,
+        cause = watch(engine, replay, patience, async || answers.print_new().await) => cause,
         () = stop_requested => Ok(Some("Stopped before everything was sent.".to_owned())),
     };
     if !matches!(cut_short, Ok(None)) && matches!(when_stuck, WhenStuck::GiveUpAfter(_)) {
@@ -52,15 +52,16 @@ pub(crate) async fn follow_replay(
     let cause = cut_short?;
     let progress = engine.replay_progress(replay).await?;
     answers.print_new().await?;
-    verdict(&progress, cause)
+    verdict(&progress, engine.count_changed_answers(replay).await?, cause)
 }
 
-/// Prints the answers as they come. Gives the cause if it stops before the end.
-async fn watch(
+/// Calls `print_answers` again and again until the replay ends. Gives the cause if it stops before
+/// the end.
+pub(crate) async fn watch(
     engine: &Engine,
     replay: ReplayId,
-    answers: &mut Answers<'_>,
     patience: Duration,
+    mut print_answers: impl AsyncFnMut() -> Result,
 ) -> Result<Option<String>> {
     let mut stuck_since: Option<Instant> = None;
     let (mut queued, mut noted_at) = (None, Instant::now());
@@ -68,7 +69,7 @@ async fn watch(
         // The sender that has just started needs a moment to replace what an earlier one saw.
         sleep(CHECK_INTERVAL).await;
         let progress = engine.replay_progress(replay).await?;
-        answers.print_new().await?;
+        print_answers().await?;
         if progress.queued == 0 {
             return Ok(None);
         }
@@ -101,9 +102,17 @@ async fn watch(
     }
 }
 
-fn verdict(progress: &ReplayProgress, cause: Option<String>) -> Result {
+fn verdict(progress: &ReplayProgress, answers: AnswerTally, cause: Option<String>) -> Result {
     let ReplayProgress { ok, dead, skipped, queued, .. } = *progress;
     output::note(&format!("The handler accepted {ok} of {}.", total(progress)));
+    match answers {
+        AnswerTally { compared: 0, .. } => {}
+        AnswerTally { changed: 0, .. } => output::note("No answer changed."),
+        AnswerTally { compared, changed, .. } => {
+            let these = count(compared, "answer");
+            output::note(&format!("{changed} of {these} changed. Search for answer:changed."));
+        }
+    }
 
     let mut sentences = Vec::from_iter(cause);
     if skipped > 0 {

@@ -2,7 +2,7 @@
 
 use creel_engine::{Attempt, EventDetail, Forward, Headers, Hold, SignatureReport, Stream};
 
-use super::{Line, Span, events, table, units};
+use super::{Line, Span, differences, events, table, units};
 
 pub(crate) fn page(detail: &EventDetail, report: Option<&SignatureReport>) -> Vec<Line> {
     let mut lines = summary(detail);
@@ -109,6 +109,7 @@ fn forward_lines(forward: &Forward) -> Vec<Line> {
     ])];
     let attempts = forward.attempts.iter().flat_map(|attempt| exchange(attempt, &forward.target));
     lines.extend(attempts.map(Line::indented));
+    lines.extend(forward.change.iter().flat_map(|change| differences::answer(change, usize::MAX)));
     if let Some((message, next_step)) = advice(forward) {
         let advice = [Span::caution(message), Span::plain(next_step)];
         lines.extend(advice.map(|sentence| Line::from(sentence).indented()));

@@ -6,6 +6,7 @@ pub(crate) mod backlog;
 pub(crate) mod check;
 pub(crate) mod dead_letters;
 pub(crate) mod deliveries;
+pub(crate) mod differences;
 pub(crate) mod endpoints;
 pub(crate) mod event_detail;
 pub(crate) mod events;
@@ -16,6 +17,7 @@ pub(crate) mod scenarios;
 pub(crate) mod settings;
 mod table;
 pub(crate) mod testing;
+pub(crate) mod types;
 pub(crate) mod units;
 
 pub(crate) use line::{Line, Span, is_unsafe};

@@ -74,6 +74,15 @@ async fn print_the_rest(inbox: &Inbox, rate: f64) -> Result<()> {
     let list = busy::list_beside_histograms(engine).await?;
     row("The first page while two histograms run, p95", within(list, ms(50)), "under 50 ms");
 
+    let list = searches::p95(3, async |_| engine.types("").await).await?;
+    row("The list of types", within(list, ms(300)), "under 300 ms");
+    let types = engine.types("").await?.types;
+    let commonest = types.iter().max_by_key(|summary| summary.events).ok_or("There is no type.")?;
+    let name = commonest.event_type.as_deref();
+    let shape = searches::p95(3, async |_| engine.type_shape(name, "").await).await?;
+    let work = format!("The shape of the commonest type, which has {} events", commonest.events);
+    row(&work, within(shape, ms(1000)), "under 1 s");
+
     row("Events stored a second", mark(format!("{rate:.0}"), rate > 5000.0), "over 5,000");
     let bodies = inbox.stored() as f64 * traffic::BODY_BYTES as f64;
     let times = engine.storage().await?.bytes as f64 / bodies;

@@ -1,11 +1,15 @@
 //! The engine's API. Its methods are grouped by subject in the files beside this one.
 
 mod accounts;
+mod agent;
+mod agent_reading;
+mod agent_sending;
 mod compose;
 mod dead_letters;
 mod deliveries;
 mod demos;
 mod desktop;
+mod diff;
 mod doctor;
 mod endpoint_edits;
 mod endpoints;
@@ -28,6 +32,7 @@ mod secrets;
 mod settings;
 mod testing;
 mod transfer;
+mod types;
 
 use std::{
     path::{Path, PathBuf},
@@ -36,6 +41,8 @@ use std::{
 };
 
 pub use accounts::HOOKBASE_API;
+pub use agent::Agent;
+pub use agent_sending::AgentTarget;
 pub use desktop::Clicks;
 pub use overview::Overview;
 use run::Services;

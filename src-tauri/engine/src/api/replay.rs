@@ -3,12 +3,13 @@ use std::sync::Arc;
 use super::Engine;
 use crate::{
     domain::{
-        Error, ErrorCode, Event, EventKey, Forward, ForwardId, ForwardState, Job, Problem,
-        ReplayCount, ReplayId, ReplayPlan, ReplayProgress, Result, Route, RouteState, Seek,
+        AnswerTally, Error, ErrorCode, Event, EventKey, Forward, ForwardId, ForwardState, Job,
+        Problem, ReplayCount, ReplayId, ReplayPlan, ReplayProgress, Result, Route, RouteState,
+        Seek,
     },
     store::{
-        Lane, events,
-        queue::{attempts, replays, routes},
+        Connection, Lane, events,
+        queue::{answers, attempts, replays, routes},
     },
     work::{
         bulk::Bulk,
@@ -120,18 +121,28 @@ impl Engine {
         after: Option<ForwardId>,
         limit: u32,
     ) -> Result<Vec<(Event, Forward)>> {
+        let after = after.unwrap_or_default();
+        self.core.read(move |_, db| with_events(db, replays::forwards(db, id, after, limit)?)).await
+    }
+
+    /// Counts the replay's answers that differ from the handler's previous ones.
+    pub async fn count_changed_answers(&self, id: ReplayId) -> Result<AnswerTally> {
+        self.core.read_in(Lane::Bulk, move |_, db| answers::tally(db, id)).await
+    }
+
+    /// Like [`Self::replay_forwards`], for only those whose answers changed.
+    pub async fn changed_answers(
+        &self,
+        id: ReplayId,
+        after: Option<ForwardId>,
+        limit: u32,
+    ) -> Result<Vec<(Event, Forward)>> {
         self.core
-            .read(move |_, db| {
-                let mut found = Vec::new();
-                for (forward, key) in replays::forwards(db, id, after.unwrap_or_default(), limit)? {
-                    let event = events::get(db, key)?;
-                    let ours = attempts::history(db, key)?.into_iter().find(|f| f.id == forward);
-                    found.push((
-                        event.clone(),
-                        status::advised(db, &event, ours.ok_or_else(|| Error::gone("forward"))?)?,
-                    ));
-                }
-                Ok(found)
+            .read_in(Lane::List, move |_, db| {
+                with_events(
+                    db,
+                    answers::changed_forwards(db, id, after.unwrap_or_default(), limit)?,
+                )
             })
             .await
     }
@@ -143,6 +154,19 @@ impl Engine {
             })
             .await
     }
+}
+
+fn with_events(
+    db: &Connection,
+    forwards: Vec<(ForwardId, EventKey)>,
+) -> Result<Vec<(Event, Forward)>> {
+    let read = |(id, key)| {
+        let event = events::get(db, key)?;
+        let ours = attempts::history(db, key)?.into_iter().find(|forward| forward.id == id);
+        let forward = status::forward(db, &event, ours.ok_or_else(|| Error::gone("forward"))?)?;
+        Ok((event, forward))
+    };
+    forwards.into_iter().map(read).collect()
 }
 
 fn blocking_problem(core: &Core, route: Route) -> Option<Problem> {

@@ -1,4 +1,4 @@
-//! Compares two answers or two states: JSON by its values, and other text by its lines.
+//! Compares two answers, states or bodies: JSON by its values, and other text by its lines.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -20,13 +20,23 @@ const DIFF_TIME: Duration = Duration::from_secs(1);
 
 /// Returns the first differences, or none if the two are the same but for the `ignore`d fields.
 pub(crate) fn between(expected: &[u8], actual: &[u8], ignore: &[String]) -> Vec<Difference> {
+    in_full(expected, actual, ignore, LISTED).iter().map(Difference::shortened).collect()
+}
+
+/// Like [`between`], with whole paths and whole values.
+pub(crate) fn in_full(
+    expected: &[u8],
+    actual: &[u8],
+    ignore: &[String],
+    limit: usize,
+) -> Vec<Difference> {
     if expected == actual {
         return Vec::new();
     }
     let bodies = [expected, actual].map(|bytes| Body::new(bytes, None));
     match (&bodies, str::from_utf8(expected), str::from_utf8(actual)) {
-        ([Body::Json(_), Body::Json(_)], ..) => of_json(&bodies, ignore),
-        (_, Ok(expected), Ok(actual)) => of_lines(expected, actual, ignore),
+        ([Body::Json(_), Body::Json(_)], ..) => of_json(&bodies, ignore, limit),
+        (_, Ok(expected), Ok(actual)) => of_lines(expected, actual, ignore, limit),
         _ => of_bytes(expected, actual),
     }
 }
@@ -37,6 +47,24 @@ impl Difference {
         let path = if self.path.is_empty() { whole } else { &self.path };
         let actual = self.actual.as_deref().unwrap_or("missing");
         format!("{path} is {actual}, expected {}", self.expected.as_deref().unwrap_or("nothing"))
+    }
+
+    /// Long values are shown from a little before the place where they begin to differ.
+    pub fn shortened(&self) -> Self {
+        const CONTEXT: usize = 60;
+        const SHOWN: usize = 160;
+        let (expected, actual) = (self.expected.as_deref(), self.actual.as_deref());
+        let pairs = expected.unwrap_or("").chars().zip(actual.unwrap_or("").chars());
+        let is_long = [expected, actual].iter().flatten().any(|it| it.chars().count() > SHOWN);
+        let shared = pairs.take_while(|(old, new)| is_long && old == new).count();
+        let skipped = shared.saturating_sub(CONTEXT);
+        let shown = |value: &str| {
+            let mut rest = value.chars().skip(skipped);
+            let middle = String::from_iter(rest.by_ref().take(SHOWN));
+            let mark = |is_cut| if is_cut { "…" } else { "" };
+            format!("{}{middle}{}", mark(skipped > 0), mark(rest.next().is_some()))
+        };
+        Self { path: excerpt(&self.path), expected: expected.map(shown), actual: actual.map(shown) }
     }
 }
 
@@ -79,7 +107,7 @@ fn is_ignored(path: &[String], ignore: &[String]) -> bool {
     })
 }
 
-fn of_json(bodies: &[Body; 2], ignore: &[String]) -> Vec<Difference> {
+fn of_json(bodies: &[Body; 2], ignore: &[String], limit: usize) -> Vec<Difference> {
     let sides = bodies.each_ref().map(leaves);
     let values = sides.each_ref().map(|side| {
         HashMap::<_, _>::from_iter(side.iter().map(|(path, value)| (&path[..], value.as_str())))
@@ -94,7 +122,7 @@ fn of_json(bodies: &[Body; 2], ignore: &[String]) -> Vec<Difference> {
         (expected != actual && !is_filled && !is_ignored(path, ignore))
             .then(|| difference(&path.join("."), expected, actual))
     });
-    found.take(LISTED).collect()
+    found.take(limit).collect()
 }
 
 fn leaves(body: &Body) -> Vec<(Path, String)> {
@@ -110,7 +138,7 @@ fn leaves(body: &Body) -> Vec<(Path, String)> {
     found
 }
 
-fn of_lines(expected: &str, actual: &str, ignore: &[String]) -> Vec<Difference> {
+fn of_lines(expected: &str, actual: &str, ignore: &[String], limit: usize) -> Vec<Difference> {
     let is_kept = |(line, _): &(&str, usize)| {
         !field(line).is_some_and(|(name, _)| ignore.iter().any(|it| it == name))
     };
@@ -125,7 +153,7 @@ fn of_lines(expected: &str, actual: &str, ignore: &[String]) -> Vec<Difference> 
         let numbers = new_numbers[change.new_range()].iter().chain(missing).enumerate();
         numbers.map(|(nth, &number)| of_line(number, old.get(nth).copied(), new.get(nth).copied()))
     });
-    let mut found = Vec::from_iter(found.take(LISTED));
+    let mut found = Vec::from_iter(found.take(limit));
     if let ([only], ..=1, ..=1) = (&mut found[..], expected.len(), actual.len())
         && only.path == "line 1"
     {
@@ -167,21 +195,9 @@ fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// Long values are shown from a little before the place where they begin to differ.
 fn difference(path: &str, expected: Option<&str>, actual: Option<&str>) -> Difference {
-    const CONTEXT: usize = 60;
-    const SHOWN: usize = 160;
-    let pairs = expected.unwrap_or("").chars().zip(actual.unwrap_or("").chars());
-    let is_long = [expected, actual].iter().flatten().any(|it| it.chars().count() > SHOWN);
-    let shared = pairs.take_while(|(old, new)| is_long && old == new).count();
-    let skipped = shared.saturating_sub(CONTEXT);
-    let shown = |value: &str| {
-        let mut rest = value.chars().skip(skipped);
-        let middle = String::from_iter(rest.by_ref().take(SHOWN));
-        let mark = |is_cut| if is_cut { "…" } else { "" };
-        format!("{}{middle}{}", mark(skipped > 0), mark(rest.next().is_some()))
-    };
-    Difference { path: excerpt(path), expected: expected.map(shown), actual: actual.map(shown) }
+    let (expected, actual) = (expected.map(Into::into), actual.map(Into::into));
+    Difference { path: path.into(), expected, actual }
 }
 
 #[cfg(test)]

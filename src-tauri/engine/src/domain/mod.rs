@@ -9,6 +9,7 @@ pub(crate) mod query;
 mod records;
 pub(crate) mod redact;
 mod schemes;
+pub(crate) mod shape;
 pub(crate) mod signature;
 pub(crate) mod toml_text;
 

@@ -7,7 +7,7 @@
 //! | 5 | `deliveries`, `forward` |
 //! | 4 | `endpoints`, `poll` |
 //! | 3 | `indexing`, `jobs`, `retention`, `status`, `transfer` |
-//! | 2 | `bulk`, `ingest`, `samples`, `scenarios`, `search` |
+//! | 2 | `bulk`, `ingest`, `samples`, `scenarios`, `search`, `types` |
 //! | 1 | `core` |
 
 pub(crate) mod account;
@@ -34,3 +34,4 @@ pub(crate) mod search;
 pub(crate) mod status;
 pub(crate) mod testing;
 pub(crate) mod transfer;
+pub(crate) mod types;

@@ -1,12 +1,13 @@
-import { Repeat, TriangleAlert, X } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { Repeat, X } from "lucide-react";
+import { useState } from "react";
 import { call } from "../../backend/tauri";
-import type { ReplayId, ReplayProgress } from "../../backend/types";
+import type { ReplayId } from "../../backend/types";
 import { Button } from "../../components/Button";
-import { announce, perform, pin, unpin } from "../../components/Toasts";
+import { perform, pin } from "../../components/Toasts";
 import { count, plural } from "../../format/amount";
 import { moment } from "../../format/time";
 import { useWorkspace } from "../../state/workspace";
+import { Ended, FinishedReplay } from "./FinishedReplay";
 import { useProgress } from "./useProgress";
 
 /** Keeps a replay in view on every screen until it is over, and says how it ended. */
@@ -32,32 +33,16 @@ function RunningReplay({ id, what, began }: Props) {
   const { data, error } = useProgress(id);
   // A wait for a handler has no end, and the toast covers part of every screen meanwhile.
   const [hidden, setHidden] = useState(false);
-  const outcome = data?.queued === 0 && data.dead === 0 ? describe(data) : null;
-  const whole = data?.skipped === 0;
-  useEffect(() => {
-    if (outcome === null) return;
-    unpin(id);
-    announce(`${what} ${whole ? "finished" : "ended early"}`, outcome);
-  }, [id, what, outcome, whole]);
 
   if (error) {
     return (
-      <Ended id={id} title={`${what}: progress unknown`}>
+      <Ended id={id} title={`${what}: progress unknown`} isBad>
         <p className="dim">{error.message}</p>
       </Ended>
     );
   }
-  if (!data || outcome !== null) return null;
-  if (data.queued === 0) {
-    return (
-      <Ended id={id} title={`${what} finished with failures`}>
-        <p className="dim">{describe(data)}</p>
-        <Button kind="link" onClick={() => show("deadLetters")}>
-          Show dead letters
-        </Button>
-      </Ended>
-    );
-  }
+  if (!data) return null;
+  if (data.queued === 0) return <FinishedReplay what={what} progress={data} />;
 
   // Skipped requests were never sent, so they are not progress.
   const done = data.ok + data.dead;
@@ -102,28 +87,4 @@ function RunningReplay({ id, what, began }: Props) {
       </button>
     </div>
   );
-}
-
-function Ended({ id, title, children }: { id: ReplayId; title: string; children: ReactNode }) {
-  return (
-    <div className="toast" role="status">
-      <TriangleAlert className="bad" />
-      <div className="grow">
-        <h2 className="toast-title">{title}</h2>
-        {children}
-      </div>
-      <button type="button" className="icon-button" aria-label="Dismiss" onClick={() => unpin(id)}>
-        <X />
-      </button>
-    </div>
-  );
-}
-
-function describe({ ok, dead, skipped }: ReplayProgress): string {
-  const parts = [
-    `${plural(ok, "request")} accepted`,
-    dead > 0 && `${count(dead)} failed`,
-    skipped > 0 && `${count(skipped)} skipped`,
-  ];
-  return `${parts.filter(Boolean).join(", ")}.`;
 }

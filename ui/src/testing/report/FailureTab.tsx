@@ -1,8 +1,8 @@
 import type { ChaosFailure } from "../../backend/types";
 import { Button } from "../../components/Button";
+import { Differences } from "../../components/Differences";
 import { copy } from "../../components/Toasts";
 import { count, plural } from "../../format/amount";
-import { Differences } from "./Differences";
 import { OrderDrawing } from "./OrderDrawing";
 
 interface Props {

@@ -1,11 +1,11 @@
 import { useState } from "react";
 import type { CheckedRequest } from "../../backend/types";
+import { Differences } from "../../components/Differences";
+import { RowList } from "../../components/list/RowList";
 import { Status, Tag } from "../../components/Status";
 import { count } from "../../format/amount";
 import { elapsed } from "../../format/time";
 import { answerLook, nameOf } from "../looks";
-import { RowList } from "../RowList";
-import { Differences } from "./Differences";
 import { Sentence } from "./Sentence";
 import { TypeName } from "./TypeName";
 

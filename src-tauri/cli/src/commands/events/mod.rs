@@ -2,6 +2,7 @@
 
 mod curl;
 mod delete;
+mod diff;
 mod list;
 mod send;
 
@@ -37,6 +38,8 @@ pub(crate) enum Events {
         #[arg(long)]
         readable: bool,
     },
+    /// Compare two events, value by value
+    Diff(diff::Diff),
     /// Star events. is:starred finds them, and retention does not delete them
     Star {
         /// Each is an event's key, such as cr_12, or the provider's id for it
@@ -76,6 +79,7 @@ impl Events {
             Self::Body { id, readable } => {
                 body(context, engine.find_event(&id).await?, readable).await
             }
+            Self::Diff(diff) => diff.run(context).await,
             Self::Star { ids } => star(context, &ids, true).await,
             Self::Unstar { ids } => star(context, &ids, false).await,
             Self::Curl(curl) => curl.run(context).await,
@@ -95,10 +99,13 @@ async fn show(context: &Context, key: EventKey, reveal: bool) -> Result {
     // This needs the saved secrets. If the key store is locked, the rest is still shown.
     let report = context.engine.signature_report(key).await;
     let report = report.inspect_err(|error| output::warn(&error.to_string())).ok();
-    let row = json::EventDetail::new(&detail, report.as_ref());
+    let comparison = context.engine.compare_with_accepted(key).await?;
+    let row = json::EventDetail::new(&detail, report.as_ref(), comparison.as_ref());
     context.output.print([row], || {
         let shown = if reveal { detail.clone() } else { detail.clone().masked() };
-        text::event_detail::page(&shown, report.as_ref())
+        let mut lines = text::event_detail::page(&shown, report.as_ref());
+        lines.extend(comparison.iter().flat_map(text::types::comparison));
+        lines
     })
 }
 

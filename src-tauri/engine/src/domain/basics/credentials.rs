@@ -26,6 +26,12 @@ pub(crate) fn names_a_credential(name: &str) -> bool {
         || WORDS.iter().any(|word| rest.contains(word))
 }
 
+/// Whether a header of this name may hold a signature.
+pub(crate) fn names_a_signature(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.contains("signature") || name.contains("hmac") || name.ends_with("-sig")
+}
+
 /// Returns the name in `pair`, which is `name=value` from a query, if the value may be a secret.
 pub(crate) fn credential_in(pair: &str) -> Option<&str> {
     const ONLY_IN_QUERIES: [&str; 5] = ["code", "jwt", "pwd", "sig", "signature"];

@@ -111,6 +111,11 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// Whether the value of a `Host` header names this computer.
+pub(crate) fn is_own_host(host: &str) -> bool {
+    parse(host).is_ok_and(|url| is_loopback(&url))
+}
+
 /// Returns `None` unless the URL is on this computer.
 pub(crate) fn port_of(url: &str) -> Option<u16> {
     Url::parse(url).ok().filter(is_loopback)?.port_or_known_default()

@@ -10,7 +10,7 @@ use super::{Leaf, Step};
 /// Matching a path takes a step for each level above each leaf. The window has the same limit.
 pub(super) const MAX_DEPTH: usize = 128;
 
-enum Token<'a> {
+pub(crate) enum Token<'a> {
     OpenObject,
     OpenArray,
     Close,
@@ -105,7 +105,7 @@ pub(crate) fn walk_as_written<'a>(
     ControlFlow::Continue(())
 }
 
-fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
+pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = Token<'_>> {
     const GAPS: [char; 6] = [' ', '\t', '\n', '\r', ',', ':'];
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(GAPS);
@@ -140,7 +140,7 @@ fn string_length(text: &str) -> Option<usize> {
     }
 }
 
-fn leaf(written: &str) -> Leaf<'_> {
+pub(crate) fn leaf(written: &str) -> Leaf<'_> {
     let Some(inside) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return Leaf { text: written.into(), is_string: false };
     };

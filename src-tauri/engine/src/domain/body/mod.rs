@@ -11,8 +11,9 @@ mod xml;
 use std::{borrow::Cow, ops::ControlFlow};
 
 pub(crate) use index_text::words;
-pub(crate) use json::{is_json, walk_as_written, with_top_level_value};
+pub(crate) use json::{Token, is_json, leaf, tokens, walk_as_written, with_top_level_value};
 pub(crate) use phrase::{Phrase, split_words};
+use serde_json::Value;
 pub(crate) use summary::summary;
 pub(crate) use unpack::{Unpacked, boundary_of, decompressed, is_compressed, reply_text};
 
@@ -100,6 +101,29 @@ impl<'a> Body<'a> {
         }
         text.truncate(text.floor_char_boundary(INDEXED_BYTES));
         text
+    }
+
+    /// The fields of JSON or of a form, as JSON. A form's `payload` stands for the whole form.
+    pub(crate) fn fields_as_json(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Json(json) => Some((*json).into()),
+            Self::Form(_, with_json) => match with_json.iter().find(|it| it.0 == PAYLOAD_FIELD) {
+                Some((_, json)) => Some(json[..].into()),
+                None => self.form_as_json().map(Into::into),
+            },
+            Self::Xml(_) | Self::Text(_) => None,
+        }
+    }
+
+    /// A form as an object, in which a field that holds JSON is that JSON. `None` for any other body.
+    pub(crate) fn form_as_json(&self) -> Option<String> {
+        let Self::Form(bytes, _) = self else { return None };
+        let members =
+            url::form_urlencoded::parse(bytes).map(|(name, text)| match holds_json(&text) {
+                true => format!("{}:{text}", Value::from(name)),
+                false => format!("{}:{}", Value::from(name), Value::from(text)),
+            });
+        Some(format!("{{{}}}", members.collect::<Vec<_>>().join(",")))
     }
 
     /// Visits each leaf with its path. Plain text has no leaves.

@@ -5,9 +5,8 @@ use std::{borrow::Cow, io::Read};
 use encoding_rs::{Encoding, UTF_8};
 use flate2::read::{DeflateDecoder, MultiGzDecoder, ZlibDecoder};
 use mime::Mime;
-use serde_json::Value;
 
-use super::{Body, holds_json, multipart, xml};
+use super::{Body, multipart, xml};
 use crate::domain::basics::Headers;
 
 /// A small compressed body can expand without bound, so Creel unpacks at most this much of one.
@@ -82,15 +81,9 @@ impl<'a> Unpacked<'a> {
 
     /// Also decodes a form that has JSON in a field. Search reads such a form as it is.
     pub(crate) fn for_display(mut self) -> Self {
-        let Body::Form(bytes, with_json) = self.body() else { return self };
-        if with_json.is_empty() {
-            return self;
-        }
-        let members = url::form_urlencoded::parse(bytes).map(|field| match holds_json(&field.1) {
-            true => format!("{}:{}", Value::from(field.0), field.1),
-            false => format!("{}:{}", Value::from(field.0), Value::from(field.1)),
-        });
-        let json = format!("{{{}}}", members.collect::<Vec<_>>().join(","));
+        let body = self.body();
+        let has_json = matches!(&body, Body::Form(_, with_json) if !with_json.is_empty());
+        let Some(json) = body.form_as_json().filter(|_| has_json) else { return self };
         self.content_type = Some("application/json");
         self.replace(json.into(), "split into its fields, which are shown as JSON".into());
         self

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Event, ForwardState};
+use super::{AnswerChange, Event, ForwardState};
 use crate::domain::basics::{
     AttemptId, Error, ForwardId, Headers, RouteId, Timestamp, masked_url, string_enum,
 };
@@ -50,8 +50,17 @@ pub struct Forward {
     pub advice: Option<Advice>,
     /// Set in place of `advice` when Creel could not make the signature that the handler may check.
     pub not_signed: Option<Error>,
+    /// Set when it is over, and its last answer differs from the handler's previous one.
+    pub change: Option<AnswerChange>,
     /// Oldest first.
     pub attempts: Vec<Attempt>,
+}
+
+impl Forward {
+    /// Whether `attempt` is its latest.
+    pub fn ends_with(&self, attempt: &Attempt) -> bool {
+        self.attempts.last().is_some_and(|last| last.id == attempt.id)
+    }
 }
 
 /// What to check in a handler that refused a valid signature.

@@ -17,6 +17,7 @@ mod sample;
 mod saved_scenario;
 mod search;
 mod settings;
+mod shape;
 mod testing;
 mod transfer;
 
@@ -37,5 +38,6 @@ pub use sample::*;
 pub use saved_scenario::*;
 pub use search::*;
 pub use settings::*;
+pub use shape::*;
 pub use testing::*;
 pub use transfer::*;

@@ -34,7 +34,7 @@ fn known_result(test: &Test, endpoint: Option<&str>) -> Option<bool> {
         Test::Origin(origin) => Some(*origin == Origin::Pulled),
         // Held events and history are not offered to the routes.
         Test::Signature(Signature::Invalid | Signature::Stale) | Test::History => Some(false),
-        Test::Starred => Some(false),
+        Test::Starred | Test::Ever(_) | Test::Reply(_) | Test::AnswerChanged => Some(false),
         Test::Endpoint(pattern) => endpoint.map(|name| pattern.matches_name(name)),
         Test::Signature(_) | Test::Text(_) | Test::Type(_) | Test::Id(_) | Test::Body(_) => None,
         Test::Path(_) | Test::Method(_) | Test::Scheme(_) | Test::Header { .. } => None,
@@ -50,6 +50,9 @@ mod tests {
     fn a_term_about_what_happens_later_fails_on_arrival() {
         for term in [
             "status:5xx",
+            "ever:none",
+            "reply:error",
+            "answer:changed",
             "forward:dead,ok",
             "is:starred",
             "is:held",

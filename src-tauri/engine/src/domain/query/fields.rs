@@ -30,9 +30,10 @@ pub(crate) enum Values {
 }
 
 const KINDS: &[&str] = &["starred", "held", "history", "pulled", "imported", "edited", "composed"];
+const STATUSES: Values = Values::Words(&["2xx", "3xx", "4xx", "5xx", "none"]);
 const SPANS: Values = Values::Words(&["10m", "1h", "24h", "7d"]);
 
-pub(crate) const FIELDS: [Field; 15] = [
+pub(crate) const FIELDS: [Field; 18] = [
     Field {
         name: "type",
         hint: "The event type, such as order.*",
@@ -50,9 +51,30 @@ pub(crate) const FIELDS: [Field; 15] = [
     Field {
         name: "status",
         hint: "The handler's latest answer",
-        values: Values::Words(&["2xx", "3xx", "4xx", "5xx", "none"]),
+        values: STATUSES,
         is_list: true,
-        read: |value, _| status(&lower(value)),
+        read: |value, _| status(&lower(value)).map(Test::Status),
+    },
+    Field {
+        name: "ever",
+        hint: "The handler's answer to any attempt",
+        values: STATUSES,
+        is_list: true,
+        read: |value, _| status(&lower(value)).map(Test::Ever),
+    },
+    Field {
+        name: "reply",
+        hint: "Text in the handler's latest reply",
+        values: Values::Words(&[]),
+        is_list: false,
+        read: |value, _| Ok(Test::Reply(tokens::text(value))),
+    },
+    Field {
+        name: "answer",
+        hint: "The handler's latest answer differs from its previous one",
+        values: Values::Words(&["changed"]),
+        is_list: false,
+        read: |value, _| answer(&lower(value)),
     },
     Field {
         name: "signature",
@@ -223,7 +245,7 @@ fn header(name: String, value: Option<&[Letter]>) -> Result<Test> {
     Ok(Test::Header { name, value: value.map(tokens::pattern) })
 }
 
-fn status(text: &str) -> Result<Test> {
+fn status(text: &str) -> Result<Option<(u16, u16)>> {
     let bound = |digit| text.replace('x', digit).parse().ok().filter(|n| (100..1000).contains(n));
     let is_class = !text.trim_end_matches('x').contains('x');
     match bound("0").zip(bound("9")).filter(|_| is_class) {
@@ -231,8 +253,17 @@ fn status(text: &str) -> Result<Test> {
             format!("\"{}\" is not a status.", excerpt(text)),
             "Write one such as 500 or 5xx, or none.",
         )),
-        range => Ok(Test::Status(range)),
+        range => Ok(range),
     }
+}
+
+fn answer(word: &str) -> Result<Test> {
+    (word == "changed").then_some(Test::AnswerChanged).ok_or_else(|| {
+        Error::invalid(
+            "The only value of answer: is changed.",
+            "To search by status, use status:. To search the reply's text, use reply:.",
+        )
+    })
 }
 
 fn kind(word: &str) -> Result<Test> {

@@ -123,6 +123,14 @@ impl BodyTest {
         }
     }
 
+    /// The path whose value it compares, with dots. Asking whether a path is there compares nothing.
+    pub(crate) fn compared_path(&self) -> Option<String> {
+        match self {
+            Self::At { path, value, .. } if !value.asks_presence() => Some(path.join(".")),
+            _ => None,
+        }
+    }
+
     /// Returns text that every matching body contains exactly. A number has many spellings, so it
     /// gives none.
     pub(crate) fn required_text(&self) -> Option<&str> {
@@ -138,11 +146,16 @@ impl BodyTest {
             Self::At { path, operator, value } => body.any(|found, leaf| {
                 follow(path, found).is_some_and(|rest| {
                     let is_there = rest.iter().all(|step| matches!(step, Step::Index(_)));
-                    let asks_presence = value.is_wild && value.text == "*";
-                    (is_there || asks_presence) && operator.holds(leaf, value)
+                    (is_there || value.asks_presence()) && operator.holds(leaf, value)
                 })
             }),
         }
+    }
+}
+
+impl Pattern {
+    fn asks_presence(&self) -> bool {
+        self.is_wild && self.text == "*"
     }
 }
 

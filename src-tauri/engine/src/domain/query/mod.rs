@@ -49,6 +49,11 @@ pub(crate) enum Test {
     Forward(ForwardState),
     /// The lowest and the highest. `None` is no answer.
     Status(Option<(u16, u16)>),
+    /// The same, for any attempt.
+    Ever(Option<(u16, u16)>),
+    /// Text in a handler's latest reply, in any case.
+    Reply(String),
+    AnswerChanged,
     Since(Timestamp),
     Until(Timestamp),
     ReceivedSince(Timestamp),

@@ -187,7 +187,7 @@ impl Field {
     }
 
     /// Only its own key counts, because `license.key` is not a `license_key`.
-    fn is_token(&self) -> bool {
+    pub(super) fn is_token(&self) -> bool {
         let words = Words::of(self.key());
         (words.end_in(TOKEN) && !words.end_in(&["idempotencytoken"]))
             || (self.role == Role::InQuery && words.end_in(TOKEN_IN_QUERY))

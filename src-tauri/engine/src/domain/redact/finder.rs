@@ -14,7 +14,7 @@ use super::{
     stand_ins::StandIns,
 };
 use crate::domain::{
-    basics::{Result, excerpt},
+    basics::{HIDDEN, Result, excerpt},
     model::{PersonalField, PersonalKind},
 };
 
@@ -29,9 +29,15 @@ pub(super) struct Finder {
     stand_ins: StandIns,
     /// The first stand-in that was used in each place, and all of them.
     used: BTreeMap<(PersonalKind, String), (String, HashSet<String>)>,
+    /// It hides tokens, and replaces nothing else.
+    only_hides: bool,
 }
 
 impl Finder {
+    pub(super) fn of_credentials() -> Self {
+        Self { only_hides: true, ..Self::default() }
+    }
+
     pub(super) fn with_what_it_found(self) -> Result<Self> {
         let Self { mut found, logins, stand_ins, .. } = self;
         logins.iter().for_each(|login| found.forget_name(login));
@@ -54,7 +60,7 @@ impl Finder {
         if field.is_login() {
             self.logins.insert(value.into());
         }
-        let (kind, value) = match field.kind_of(value)? {
+        let (kind, value) = match field.kind_of(value).filter(|&kind| self.is_wanted(kind))? {
             PersonalKind::Name if self.logins.contains(value) => return None,
             PersonalKind::Token => (PersonalKind::Token, patterns::without_prefix(value)),
             kind => (kind, value),
@@ -66,6 +72,7 @@ impl Finder {
     pub(super) fn search(&mut self, field: &Field, text: &str) -> Vec<Edit> {
         let mut found = patterns::find(text);
         found.extend(self.known.iter().flat_map(|known| known.find(field, text)));
+        found.retain(|&(kind, _)| self.is_wanted(kind));
         found.sort_by_key(|(_, range)| (range.start, Reverse(range.end)));
         let mut edits: Vec<Edit> = Vec::new();
         for (kind, range) in found {
@@ -86,7 +93,14 @@ impl Finder {
         fields.collect()
     }
 
+    fn is_wanted(&self, kind: PersonalKind) -> bool {
+        !self.only_hides || kind == PersonalKind::Token
+    }
+
     fn replace(&mut self, field: &Field, text: &str, kind: PersonalKind, at: Range<usize>) -> Edit {
+        if self.only_hides {
+            return (at, HIDDEN.into());
+        }
         let value = &text[at.clone()];
         let stand_in = self.stand_ins.of(kind, value);
         if self.known.is_none() {

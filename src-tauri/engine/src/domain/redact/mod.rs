@@ -2,12 +2,14 @@
 //!
 //! `walk` takes a request apart into its values, and `finder` decides what to replace in each: by
 //! the name of its field (`fields`), by its shape (`patterns`), or because it was found elsewhere
-//! (`known`). So all requests are read once before any is changed.
+//! (`known`). So all requests are read once before any is changed. `masks` uses the same parts to hide
+//! only credentials.
 
 mod escapes;
 mod fields;
 mod finder;
 mod known;
+mod masks;
 mod patterns;
 mod stand_ins;
 mod syntax;
@@ -20,6 +22,7 @@ use std::ops::Range;
 use bytes::Bytes;
 use fields::Field;
 use finder::Finder;
+pub(crate) use masks::{Masks, names_a_secret};
 use walk::Walk;
 
 use super::{

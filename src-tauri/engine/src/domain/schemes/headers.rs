@@ -1,7 +1,10 @@
 //! Reads and writes a request's signature and id, in the places that its scheme's row names.
 
 use super::{Hash, IdPlace, Part, Scheme, SignatureHeader, rules::TimeForm};
-use crate::domain::{basics::Headers, body::Body};
+use crate::domain::{
+    basics::{Headers, names_a_signature},
+    body::Body,
+};
 
 impl SignatureHeader {
     /// The name that the request has this header under, or else its usual name.
@@ -95,10 +98,8 @@ impl Scheme {
     pub(crate) fn foreign_signature(self, headers: &Headers) -> Option<&str> {
         let mut names = headers.iter().map(|(name, _)| name);
         names.find(|name| {
-            let name = name.to_ascii_lowercase();
-            let is_signature =
-                name.contains("signature") || name.contains("hmac") || name.ends_with("-sig");
-            is_signature && self.signature_headers().all(|own| own != name)
+            names_a_signature(name)
+                && self.signature_headers().all(|own| !own.eq_ignore_ascii_case(name))
         })
     }
 

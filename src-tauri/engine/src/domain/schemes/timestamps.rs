@@ -76,7 +76,7 @@ impl Scheme {
         }
     }
 
-    pub(super) fn timestamp_headers(self) -> &'static [&'static str] {
+    pub(crate) fn timestamp_headers(self) -> &'static [&'static str] {
         match self.rules().timestamp.map(|rules| rules.place) {
             Some(TimestampPlace::Headers(names)) => names,
             Some(TimestampPlace::InSignature(_) | TimestampPlace::Body(_)) | None => &[],

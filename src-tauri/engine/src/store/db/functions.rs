@@ -5,11 +5,14 @@ use rusqlite::{
     Connection, Result,
     functions::{Context, FunctionFlags},
 };
+use serde::de::IgnoredAny;
 use sha2::{Digest, Sha256};
 
 use super::packing;
 use crate::domain::{
-    body::{Body, Phrase, Unpacked, summary, words},
+    Headers, RECORDED_REPLY_BYTES,
+    body::{Body, Phrase, Unpacked, reply_text, summary, words},
+    difference,
     query::BodyTest,
 };
 
@@ -40,6 +43,23 @@ pub(super) fn register(db: &Connection) -> Result<()> {
     })?;
     db.create_scalar_function("body_digest", 2, pure, |call| {
         Ok(digest(call.get_raw(0).as_bytes()?, text(call, 1)?))
+    })?;
+    db.create_scalar_function("reply_text", 2, pure, |call| {
+        let (_, headers): (IgnoredAny, Headers) =
+            serde_json::from_slice(call.get_raw(1).as_bytes()?)
+                .map_err(|error| rusqlite::Error::UserFunctionError(error.into()))?;
+        Ok(reply_text(call.get_raw(0).as_bytes()?, &headers, RECORDED_REPLY_BYTES).0)
+    })?;
+    db.create_scalar_function("has_text", 2, pure, |call| {
+        let (text, wanted) = (call.get_raw(0).as_str()?, call.get_raw(1).as_str()?);
+        // JSON may have the same text with escapes.
+        let decoded = || Body::new(text.as_bytes(), None).text().to_lowercase();
+        Ok(text.to_lowercase().contains(wanted)
+            || (text.contains('\\') && decoded().contains(wanted)))
+    })?;
+    db.create_scalar_function("texts_differ", 2, pure, |call| {
+        let (one, other) = (call.get_raw(0).as_bytes()?, call.get_raw(1).as_bytes()?);
+        Ok(!difference::in_full(one, other, &[], 1).is_empty())
     })?;
     db.create_scalar_function("stored_size", 1, pure, |call| Ok(stored_size(call.get(0)?)))?;
     db.create_scalar_function("body_test", 4, pure, |call| {

@@ -13,7 +13,7 @@ use rusqlite::{Connection, Row, params};
 use crate::{
     domain::{
         Answer, AnsweredBy, EndpointId, Error, Event, EventKey, Headers, Origin, Request, Result,
-        SenderAnswer, Source, Timestamp,
+        SenderAnswer, Source, Timestamp, body::Unpacked,
     },
     store::{
         db::{Named, Queries, Topic, Tx, json},
@@ -175,6 +175,21 @@ pub(crate) fn detail_row(db: &Connection, key: EventKey) -> Result<DetailRow> {
 pub(crate) fn body(db: &Connection, key: EventKey) -> Result<Vec<u8>> {
     let sql = "SELECT body FROM contents WHERE event_key = ?";
     db.first(sql, [key], |row| row.get(0))?.ok_or_else(gone)
+}
+
+/// Gives `read` the body as it is shown and searched.
+pub(crate) fn with_unpacked<T>(
+    db: &Connection,
+    key: EventKey,
+    mut read: impl FnMut(Unpacked) -> T,
+) -> Result<T> {
+    let sql = "SELECT body, content_type, content_encoding FROM contents WHERE event_key = ?";
+    let found = db.first(sql, [key], |row| {
+        let (kind, encoding) =
+            (row.get_ref(1)?.as_str_or_null()?, row.get_ref(2)?.as_str_or_null()?);
+        Ok(read(Unpacked::new(row.get_ref(0)?.as_blob()?, kind, encoding)))
+    })?;
+    found.ok_or_else(gone)
 }
 
 /// Its receipt stays, so it is not stored again if it is served again.

@@ -9,17 +9,23 @@ use crate::{
     store::db::{Queries, Topic, Tx, json, packing},
 };
 
-/// The headers of the request and of the reply, as a pair. It needs `attempts a` and `forwards f`.
-pub(super) const HEADERS: &str = "iif(a.packed_headers IS NULL,
-    concat('[', a.request_headers, ',', a.response_headers, ']'),
-    unpack_headers(a.packed_headers, (SELECT headers FROM contents WHERE event_key = f.event_key)))";
+/// The headers of an attempt's request and reply, as a pair. It needs `forwards f` of its event.
+pub(super) fn headers(attempt: &str) -> String {
+    format!(
+        "iif({attempt}.packed_headers IS NULL,
+             concat('[', {attempt}.request_headers, ',', {attempt}.response_headers, ']'),
+             unpack_headers({attempt}.packed_headers,
+                            (SELECT headers FROM contents WHERE event_key = f.event_key)))"
+    )
+}
 
 /// Selects what [`attempt`] reads, and then `more`. It goes on after the tables `a` and `f`.
 fn select(more: &str, rest: &str) -> String {
     format!(
         "SELECT a.id, a.method, a.request_url, a.url, a.started_at, a.duration_ms, a.outcome, a.status,
-                a.error, {HEADERS}, a.response_body, a.response_truncated, {more}
-         FROM attempts a CROSS JOIN forwards f ON f.id = a.forward_id {rest}"
+                a.error, {}, a.response_body, a.response_truncated, {more}
+         FROM attempts a CROSS JOIN forwards f ON f.id = a.forward_id {rest}",
+        headers("a"),
     )
 }
 
@@ -86,6 +92,7 @@ pub(crate) fn history(db: &Connection, event: EventKey) -> Result<Vec<Forward>> 
                 sent_as: row.get(8)?,
                 advice: None,
                 not_signed: None,
+                change: None,
                 attempts: Vec::new(),
             })
         },

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use rusqlite::{Connection, Row, params};
 
-use super::attempts::HEADERS;
+use super::attempts;
 use crate::{
     domain::{
         DeadLetter, EndpointId, EventKey, Fault, ForwardId, Headers, Result, RouteId, Timestamp,
@@ -18,10 +18,11 @@ use crate::{
 pub(crate) fn all(db: &Connection) -> Result<Vec<DeadLetter>> {
     let mut statement = db.prepare_cached(&format!(
         "SELECT f.id, f.route_id, a.url AS target, f.event_key, f.finished_at, a.status, a.fault, a.error,
-                {HEADERS} AS headers, substr(a.response_body, 1, 2048) AS body
+                {} AS headers, substr(a.response_body, 1, 2048) AS body
          FROM forwards f INDEXED BY forwards_dead
          JOIN attempts a ON a.id = (SELECT max(id) FROM attempts WHERE forward_id = f.id)
          WHERE f.state = 'dead' AND f.latest ORDER BY f.finished_at DESC, f.id DESC",
+        attempts::headers("a"),
     ))?;
     let rows = statement.query_and_then([], |row| {
         let (reason, last_answer) = reason_and_answer(row)?;

@@ -1,5 +1,6 @@
 //! The routes and their queues. This file has the forwards, as they join a queue and leave it.
 
+pub(crate) mod answers;
 pub(crate) mod attempts;
 pub(crate) mod dead_letters;
 pub(crate) mod jobs;

@@ -6,6 +6,7 @@ mod narrow;
 mod plan;
 mod sql;
 pub(crate) mod suggestions;
+pub(crate) mod types;
 
 use std::{
     ops::RangeInclusive,

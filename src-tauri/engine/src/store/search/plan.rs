@@ -184,6 +184,7 @@ fn is_of_shelves(term: &Term) -> bool {
         Test::Type(_) | Test::Endpoint(_) | Test::Signature(_) | Test::Origin(_) => true,
         Test::Forward(_) | Test::Status(_) | Test::Starred | Test::History => true,
         Test::Text(_) | Test::Id(_) | Test::Body(_) => false,
+        Test::Ever(_) | Test::Reply(_) | Test::AnswerChanged => false,
         Test::Path(_)
         | Test::Method(_)
         | Test::Scheme(_)

@@ -16,7 +16,10 @@ use crate::{
         body::split_words,
         query::{BodyTest, Pattern, Term, Test},
     },
-    store::db::{Condition, Json, glob, word_index::TEXTS},
+    store::{
+        db::{Condition, Json, glob, word_index::TEXTS},
+        queue::answers,
+    },
 };
 
 pub(super) struct Select<'a> {
@@ -166,10 +169,17 @@ impl<'a> Writer<'a> {
             }
             Test::Signature(verdict) => format!("l.signature = {}", self.value(verdict)),
             Test::Forward(state) => format!("l.forward = {}", self.value(state)),
-            Test::Status(Some((low, high))) => {
-                format!("l.status BETWEEN {} AND {}", self.value(low), self.value(high))
+            Test::Status(range) => format!("l.status {}", self.within(range)),
+            Test::Ever(range) => format!(
+                "EXISTS (SELECT 1 FROM forwards f CROSS JOIN attempts a ON a.forward_id = f.id
+                         WHERE f.event_key = l.key AND a.status {})",
+                self.within(range),
+            ),
+            Test::Reply(text) => {
+                self.condition.bind(text.to_lowercase());
+                answers::reply_test()
             }
-            Test::Status(None) => "l.status IS NULL".into(),
+            Test::AnswerChanged => answers::changed_test(),
             Test::Since(moment) => format!("l.happened_at >= {}", self.value(moment)),
             Test::Until(moment) => format!("l.happened_at < {}", self.value(moment)),
             Test::ReceivedSince(moment) => format!("l.received_at >= {}", self.value(moment)),
@@ -209,6 +219,13 @@ impl<'a> Writer<'a> {
         };
         sql.matches('?').for_each(|_| self.condition.bind(Json(test.clone())));
         sql.into()
+    }
+
+    fn within(&mut self, statuses: &'a Option<(u16, u16)>) -> String {
+        match statuses {
+            Some((low, high)) => format!("BETWEEN {} AND {}", self.value(low), self.value(high)),
+            None => "IS NULL".into(),
+        }
     }
 
     fn matches(&mut self, Pattern { text, is_wild }: &Pattern) -> String {

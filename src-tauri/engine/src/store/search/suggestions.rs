@@ -4,11 +4,8 @@ use rusqlite::Connection;
 
 use super::Search;
 use crate::{
-    domain::{
-        Result, Seek,
-        body::{Body, Unpacked},
-    },
-    store::db::Queries,
+    domain::{Result, Seek, body::Body},
+    store::{db::Queries, events},
 };
 
 const SAMPLED_EVENTS: u32 = 200;
@@ -58,14 +55,9 @@ pub(crate) fn each_recent_body(
     mut visit: impl FnMut(Body),
 ) -> Result<()> {
     for key in search.keys(db, Seek::Newest, SAMPLED_EVENTS)? {
-        let sql = "SELECT body, content_type, content_encoding FROM contents
-                   WHERE event_key = ? AND length(body) <= ?";
-        db.first(sql, (key, MAX_SAMPLE), |row| {
-            let (kind, encoding) =
-                (row.get_ref(1)?.as_str_or_null()?, row.get_ref(2)?.as_str_or_null()?);
-            visit(Unpacked::new(row.get_ref(0)?.as_blob()?, kind, encoding).body());
-            Ok(())
-        })?;
+        if db.value::<u32>("SELECT size FROM events WHERE key = ?", [key])? <= MAX_SAMPLE {
+            events::with_unpacked(db, key, |unpacked| visit(unpacked.body()))?;
+        }
     }
     Ok(())
 }

@@ -69,6 +69,11 @@ impl Project {
         }))
     }
 
+    /// Whether the route's requests stay on this computer.
+    pub(crate) fn stays_local(&self, route: &RouteTemplate) -> bool {
+        self.way_out(route, "").is_none()
+    }
+
     pub(super) fn consent_to_set_up(&self) -> Consent {
         let of_routes = self.routes.iter().filter_map(|route| self.route_term(route));
         self.consent_to(self.endpoints.iter().filter_map(endpoint_term).chain(of_routes))
@@ -160,9 +165,7 @@ fn endpoint_term(endpoint: &EndpointEntry) -> Option<Term> {
 
 /// The route's `Host` header, if it names another host.
 fn other_host(route: &RouteTemplate) -> Option<&str> {
-    let is_own =
-        |host: &str| !host.contains('$') && target::parse(host).is_ok_and(|url| is_loopback(&url));
-    route.headers.get("host").filter(|host| !is_own(host))
+    route.headers.get("host").filter(|host| host.contains('$') || !target::is_own_host(host))
 }
 
 /// A parsed URL is printable ASCII, and shows its real host. Each variable becomes an ellipsis.

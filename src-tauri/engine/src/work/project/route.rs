@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     domain::{
-        Error, Headers, Private, Result, RouteDraft, RouteSecret, RouteSettings, excerpt,
+        Error, Headers, Private, Result, RouteDraft, RouteSecret, RouteSettings, Secret, excerpt,
         query::Query, target, toml_text::TomlText,
     },
     support::http::check_header,
@@ -119,6 +119,18 @@ impl RouteTemplate {
     /// The target, with stand-ins for its variables.
     pub(super) fn url(&self) -> Result<Url> {
         target::parse(&with_stand_ins(&self.settings.target))
+    }
+
+    /// The route with the values that `lookup` gives the variables. The error names those that have
+    /// none, and says that `owner` needs them.
+    pub(super) fn draft(
+        &self,
+        owner: &str,
+        lookup: impl Fn(&str) -> Option<Secret>,
+    ) -> Result<RouteDraft> {
+        let mut variables = Variables::new(&lookup);
+        let draft = self.fill(owner, &mut variables, None)?;
+        variables::refuse_missing(&variables.missing).map(|()| draft)
     }
 
     /// Gives the variables their values. One that has none keeps what `saved` has, but only if the

@@ -5,9 +5,8 @@ use std::path::{Component, Path};
 use super::{
     format::{Key, TestTable},
     route::RouteTemplate,
-    variables::{Variables, refuse_missing},
 };
-use crate::domain::{Error, Result, RouteDraft, Secret, toml_text::TomlText};
+use crate::domain::{Error, Result, toml_text::TomlText};
 
 /// The user has to read the whole of a command before agreeing to it.
 const MAX_COMMAND: usize = 1000;
@@ -37,14 +36,6 @@ pub struct ProjectTest {
 }
 
 impl ProjectTest {
-    /// The route to the handler, with the values that `lookup` gives the variables. The error names
-    /// those that have none.
-    pub(super) fn draft(&self, lookup: impl Fn(&str) -> Option<Secret>) -> Result<RouteDraft> {
-        let mut variables = Variables::new(&lookup);
-        let draft = self.route.fill(&format!("the test {:?}", self.name), &mut variables, None)?;
-        refuse_missing(&variables.missing).map(|()| draft)
-    }
-
     pub(super) fn read(file: &TomlText, table: TestTable, folder: &Path) -> Result<Self> {
         if table.scenarios.get_ref().is_empty() {
             let next_step = "Name a scenario's folder, a file of events, or a story.";

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Project, ProjectTest};
-use crate::domain::{Error, Result, Secret, TestMode, TestPlan, excerpt};
+use crate::domain::{Error, Result, RouteDraft, Secret, TestMode, TestPlan, excerpt};
 
 impl Project {
     /// All tests, or the one called `name`. With `paths`, which start in the working folder, only
@@ -49,6 +49,15 @@ impl Project {
         Ok(chosen.map(|(test, scenarios)| ProjectTest { scenarios, ..test }).collect())
     }
 
+    /// The handlers of its routes and tests that are on this computer. One is left out if `lookup`
+    /// lacks a value that it needs.
+    pub(crate) fn local_targets(&self, lookup: impl Fn(&str) -> Option<Secret>) -> Vec<RouteDraft> {
+        let of_routes = self.routes.iter().map(|route| &route.template);
+        let all = of_routes.chain(self.tests().iter().map(|test| &test.route));
+        let local = all.filter(|template| self.stays_local(template));
+        local.filter_map(|template| template.draft("a route", &lookup).ok()).collect()
+    }
+
     /// The user must have agreed to [`Self::consent_to_tests`] before this plan is run. `lookup`
     /// gives the values of the variables.
     pub fn test_plan(
@@ -56,6 +65,7 @@ impl Project {
         test: &ProjectTest,
         lookup: impl Fn(&str) -> Option<Secret>,
     ) -> Result<TestPlan> {
+        let target = test.route.draft(&format!("the test {:?}", test.name), lookup)?;
         Ok(TestPlan {
             name: Some(test.name.clone()),
             folder: self.folder().into(),
@@ -67,7 +77,7 @@ impl Project {
             state: test.state.clone(),
             settle_ms: test.settle_ms,
             mode: if test.chaos { TestMode::Chaos { runs: test.runs } } else { TestMode::Compare },
-            ..TestPlan::new(test.scenarios.clone(), test.draft(lookup)?)
+            ..TestPlan::new(test.scenarios.clone(), target)
         })
     }
 }

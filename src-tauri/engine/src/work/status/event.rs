@@ -1,10 +1,14 @@
 use crate::{
     domain::{
-        ARRIVAL_TOLERANCE, Advice, Attempt, Caveat, Error, ErrorCode, Event, EventDetail, EventKey,
-        Forward, Hold, Origin, Part, Result, Signer, body::Body, excerpt, signature::Arrival, span,
+        ARRIVAL_TOLERANCE, Advice, AnswerChange, Attempt, Caveat, Error, ErrorCode, Event,
+        EventDetail, EventKey, Forward, Hold, Origin, Part, Result, Signer, body::Body, difference,
+        excerpt, signature::Arrival, span,
     },
     provider::ProviderKind,
-    store::{Connection, endpoints, events, queue::attempts},
+    store::{
+        Connection, endpoints, events,
+        queue::{answers, attempts},
+    },
 };
 
 pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
@@ -48,7 +52,7 @@ pub(crate) fn event(db: &Connection, key: EventKey) -> Result<EventDetail> {
         signed_at,
         provider_time: detail_row.provider_time,
         released_at: detail_row.released_at,
-        forwards: forwards.map(|forward| advised(db, &event, forward)).collect::<Result<_>>()?,
+        forwards: forwards.map(|it| forward(db, &event, it)).collect::<Result<_>>()?,
         event,
     })
 }
@@ -60,8 +64,24 @@ pub(crate) fn mailbox_caveat(db: &Connection, event: &Event) -> Result<Option<&'
     Ok(provider.mailbox.as_ref().map(|mailbox| mailbox.may_change))
 }
 
+/// Adds what the forward's attempts show: a changed answer, or a refused signature.
+pub(crate) fn forward(db: &Connection, event: &Event, mut forward: Forward) -> Result<Forward> {
+    forward.change = answers::change(db, forward.id)?.map(|(before, after)| {
+        let [old, new] = [&before, &after].map(|attempt| attempt.response_body.as_bytes());
+        let differences = difference::between(old, new, &[]);
+        AnswerChange {
+            before: before.id,
+            after: after.id,
+            status_before: before.status,
+            status_after: after.status,
+            differences,
+        }
+    });
+    advised(db, event, forward)
+}
+
 /// Adds advice, if the handler's last answer looks like a refusal of the signature.
-pub(crate) fn advised(db: &Connection, event: &Event, mut forward: Forward) -> Result<Forward> {
+fn advised(db: &Connection, event: &Event, mut forward: Forward) -> Result<Forward> {
     let Some(&Attempt {
         id,
         status: Some(status @ (400 | 401 | 403)),

@@ -14,6 +14,6 @@ pub(crate) use endpoint::{
     endpoint, endpoints, problems_of, rotation_without_answer, unanswered_rotation,
 };
 pub use endpoint_model::Endpoint;
-pub(crate) use event::{advised, event, mailbox_caveat};
+pub(crate) use event::{event, forward, mailbox_caveat};
 pub(crate) use route::{route, routes};
 pub(crate) use saved_query::{route_mismatch, rule_problems, saved_views};

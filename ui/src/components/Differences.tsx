@@ -1,12 +1,15 @@
-import type { Difference } from "../../backend/types";
+import type { Difference } from "../backend/types";
+import "./feedback.css";
 
 interface Props {
   differences: Difference[];
   /** The headings of the three columns. */
   headings: [path: string, expected: string, actual: string];
+  /** Neither side is the right one. */
+  isNeutral?: boolean;
 }
 
-export function Differences({ differences, headings }: Props) {
+export function Differences({ differences, headings, isNeutral }: Props) {
   if (differences.length === 0) return null;
   return (
     <table className="differences">
@@ -21,8 +24,8 @@ export function Differences({ differences, headings }: Props) {
         {differences.map(({ path, expected, actual }) => (
           <tr key={path}>
             <Cell text={path || null} absent="All of it" />
-            <Cell text={expected} absent="Nothing" tone="good" />
-            <Cell text={actual} absent="Nothing" tone="bad" />
+            <Cell text={expected} absent="Nothing" tone={isNeutral ? "" : "good"} />
+            <Cell text={actual} absent="Nothing" tone={isNeutral ? "" : "bad"} />
           </tr>
         ))}
       </tbody>

@@ -1,10 +1,10 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useRef } from "react";
-import { isPressed } from "../commands/keys";
-import { COMMANDS } from "../commands/table";
-import { useCommand } from "../commands/useCommand";
-import { ROW_HEIGHT } from "../components/list/useRowWindow";
-import "../components/list/list.css";
+import { isPressed } from "../../commands/keys";
+import { COMMANDS } from "../../commands/table";
+import { useCommand } from "../../commands/useCommand";
+import { ROW_HEIGHT } from "./useRowWindow";
+import "./list.css";
 
 interface Props<Row> {
   label: string;

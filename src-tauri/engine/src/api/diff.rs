@@ -1,0 +1,72 @@
+//! Compares two events, value by value.
+
+use std::collections::BTreeMap;
+
+use super::Engine;
+use crate::{
+    domain::{EventDiff, EventKey, Headers, Result, difference},
+    store::{Connection, Lane, events},
+};
+
+const MAX_DIFFERENCES: usize = 10_000;
+
+impl Engine {
+    /// Compares the bodies as people read them: decompressed, as UTF-8, and a form by its fields.
+    pub async fn diff_bodies(&self, before: EventKey, after: EventKey) -> Result<EventDiff> {
+        self.core
+            .read_in(Lane::List, move |_, db| {
+                let is_same = events::body(db, before)? == events::body(db, after)?;
+                let alike = match is_same {
+                    true => "The bodies are the same, byte for byte.",
+                    false => {
+                        "The bodies have the same values. They differ in spacing, in encoding, or in \
+                         the order or the repeats of their keys."
+                    }
+                };
+                Ok(of(&readable(db, before)?, &readable(db, after)?, alike))
+            })
+            .await
+    }
+
+    /// Credentials are hidden, and the order of different headers does not count.
+    pub async fn diff_headers(&self, before: EventKey, after: EventKey) -> Result<EventDiff> {
+        self.core
+            .read(move |_, db| {
+                let side = |key| events::detail_row(db, key).map(|row| by_name(row.headers));
+                let alike = "The headers are the same, apart from their order. Hidden values are \
+                             not compared.";
+                Ok(of(side(before)?.as_bytes(), side(after)?.as_bytes(), alike))
+            })
+            .await
+    }
+}
+
+/// `alike` is the note for two sides that do not differ.
+pub(super) fn of(before: &[u8], after: &[u8], alike: &str) -> EventDiff {
+    let mut differences = difference::in_full(before, after, &[], MAX_DIFFERENCES + 1);
+    let note = match differences.len() {
+        0 => Some(alike.into()),
+        1..=MAX_DIFFERENCES => None,
+        _ => Some(format!("Only the first {MAX_DIFFERENCES} differences are listed.")),
+    };
+    differences.truncate(MAX_DIFFERENCES);
+    EventDiff { differences, note }
+}
+
+pub(super) fn readable(db: &Connection, key: EventKey) -> Result<Vec<u8>> {
+    events::with_unpacked(db, key, |unpacked| {
+        let json = unpacked.body().form_as_json();
+        json.map_or_else(|| unpacked.bytes.to_vec(), String::into_bytes)
+    })
+}
+
+/// A JSON object, in which the values of a repeated header are joined.
+fn by_name(mut headers: Headers) -> String {
+    headers.mask();
+    let mut object = BTreeMap::<String, Vec<String>>::new();
+    for (name, value) in headers.iter() {
+        object.entry(name.to_ascii_lowercase()).or_default().push(Headers::readable(value));
+    }
+    let members = object.into_iter().map(|(name, values)| (name, values.join(", ")));
+    serde_json::Value::from_iter(members).to_string()
+}
