@@ -1,23 +1,15 @@
 //! Reads the rows of a log. Each is read separately, so that a bad row cannot spoil its page.
 
 use bytes::Bytes;
-use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::{
     domain::{DeliveryFields, DeliveryState, Message, Timestamp},
-    provider::protocol::json::{Document, Fields, Items},
+    provider::protocol::json::{Document, Fields, List},
 };
 
 /// Returns the rows and `has_more`. The error says why `reply` is not a list.
 pub(super) fn read_list(reply: &Bytes) -> Result<(Vec<Message>, bool), &'static str> {
-    #[derive(Deserialize)]
-    struct List<'a> {
-        #[serde(borrow)]
-        data: Items<'a>,
-        has_more: bool,
-    }
-
     let document = Document::new(reply);
     let List { data, has_more } = document.read()?;
     Ok((data.iter().map(|raw| row(&document, raw.get())).collect(), has_more))

@@ -53,6 +53,14 @@ fn mask_bad_utf8(bytes: &[u8]) -> Cow<'_, str> {
     })
 }
 
+/// A page of a list, in the form that several providers share.
+#[derive(Deserialize)]
+pub(crate) struct List<'a> {
+    #[serde(borrow)]
+    pub(crate) data: Items<'a>,
+    pub(crate) has_more: bool,
+}
+
 /// A page's messages, unread.
 pub(crate) struct Items<'a>(Vec<&'a RawValue>);
 

@@ -6,7 +6,7 @@ use serde_json::{Value, value::RawValue};
 
 use crate::{
     domain::{Message, Scheme, Stream, Timestamp},
-    provider::protocol::json::{Document, Fields, Items},
+    provider::protocol::json::{Document, Fields, List},
 };
 
 /// A thin event has these members when it is read, and not when it is pushed.
@@ -17,13 +17,6 @@ pub(super) fn read_list(
     reply: &Bytes,
     account: Option<&str>,
 ) -> Result<(Vec<Message>, bool), &'static str> {
-    #[derive(Deserialize)]
-    struct List<'a> {
-        #[serde(borrow)]
-        data: Items<'a>,
-        has_more: bool,
-    }
-
     let document = Document::new(reply);
     let List { data, has_more } = document.read()?;
     let stream = if account.is_some() { Stream::Connect } else { Stream::Own };

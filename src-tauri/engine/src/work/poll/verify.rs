@@ -1,5 +1,7 @@
 //! Gives each message of a page its verdict.
 
+use tokio::task::spawn_blocking;
+
 use crate::{
     domain::{
         EndpointRow, Message, Page, Result, Source,
@@ -7,7 +9,6 @@ use crate::{
         signature::{Arrival, Verdict, Verifier},
     },
     provider::ProviderKind,
-    support::compute,
     work::{
         core::Core,
         ingest::{self, loops},
@@ -29,7 +30,7 @@ pub(super) async fn verify(core: &Core, endpoint: &EndpointRow, page: &Page) -> 
     let needs_keys = signs && !page.messages.is_empty();
     let verifier = if needs_keys { core.verifier(endpoint.id).await? } else { Verifier::default() };
     let fingerprint = needs_keys.then(|| verifier.fingerprint());
-    if endpoint.source != Source::Mailbox {
+    if endpoint.source != Source::Mailbox || page.messages.is_empty() {
         let verdicts =
             page.messages.iter().map(|it| it.verdict(signs, &verifier.keys, page.arrival));
         return Ok(Verified { verdicts: verdicts.collect(), identified: None, fingerprint });
@@ -56,7 +57,7 @@ pub(super) async fn verify(core: &Core, endpoint: &EndpointRow, page: &Page) -> 
         });
         identified.unzip()
     };
-    // A small body can unpack to a large one.
-    let (verdicts, messages) = compute(if needs_keys { usize::MAX } else { 0 }, identify).await?;
+    // Even a small page gets a thread of its own, because a small body can unpack to a large one.
+    let (verdicts, messages) = spawn_blocking(identify).await?;
     Ok(Verified { verdicts, identified: Some(messages), fingerprint })
 }
