@@ -2,13 +2,16 @@
 //! speed as if this were the computer's only program.
 
 /// WebKit takes these only from the environment. A user's own values stay.
-const SCRIPT_HEAP: [(&str, u64); 2] = [
+const SCRIPT_ENGINE: [(&str, u64); 3] = [
     // With 16 GB or more, the page's heap would grow to many times its live size between two full
     // collections. This changes when they happen, and is not a limit.
     ("JSC_forceRAMSize", 2 << 30),
     // The least that is allocated between two collections. Smaller ones also pause the page for
     // less time.
     ("JSC_largeHeapSize", 8 << 20),
+    // The last of its optimising compilers goes on adding code for as long as the page is busy. The
+    // page only draws what the shell has computed, so it gains nothing from that.
+    ("JSC_useFTLJIT", 0),
 ];
 
 #[cfg(target_env = "gnu")]
@@ -25,10 +28,10 @@ const MALLOC: [(libc::c_int, libc::c_int); 3] = [
 /// `main` must call this before it starts any thread.
 #[expect(unsafe_code, reason = "neither library has a safe way to take these settings")]
 pub(crate) fn keep_small() {
-    for (name, bytes) in SCRIPT_HEAP {
+    for (name, value) in SCRIPT_ENGINE {
         if std::env::var_os(name).is_none() {
             // SAFETY: there is no other thread yet, so none can be reading the environment.
-            unsafe { std::env::set_var(name, bytes.to_string()) };
+            unsafe { std::env::set_var(name, value.to_string()) };
         }
     }
     #[cfg(target_env = "gnu")]

@@ -142,3 +142,24 @@ test("2,000 dead letters are grouped, drawn a screenful at a time, and retried a
   await app.sees("No dead letters");
   await handler.received(2501);
 });
+
+test("cells inherit no column width, because WebKit would keep a style for each change of it", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  await creel.addEndpoint("shop", endpoint);
+  await endpoint.publish(counting(1));
+  await app.open();
+  await app.sees("shop Valid", ROWS);
+  const [ofRow, ofCell, isTimeWhole] = await app.browser.execute(() => {
+    const row = document.querySelector("[role=option]");
+    row.classList.add("with-requests");
+    const names = ["--time-width", "--type-share", "--summary-share", "--signature-width"];
+    const setOn = (it) =>
+      names.filter((name) => getComputedStyle(it).getPropertyValue(name)).length;
+    const time = row.firstChild;
+    return [setOn(row), setOn(time), time.scrollWidth <= time.clientWidth];
+  });
+  expect({ ofRow, ofCell, isTimeWhole }).toEqual({ ofRow: 4, ofCell: 0, isTimeWhole: true });
+});

@@ -1,4 +1,4 @@
-import { type MouseEvent, memo, type ReactNode } from "react";
+import { type CSSProperties, type MouseEvent, memo, type ReactNode } from "react";
 import { useNow } from "../useNow";
 import type { Keyed } from "./steady";
 
@@ -16,11 +16,15 @@ export interface RowParts<Row extends Keyed> {
 interface Props<Row extends Keyed> extends RowParts<Row> {
   row: Row;
   top: number;
+  /** The characters of the longest time in the list. */
+  timeLength: number;
   isSelected: boolean;
 }
 
+export const timeColumn = (length: number) => ({ "--time-width": `${length}ch` }) as CSSProperties;
+
 function Row<Row extends Keyed>(props: Props<Row>) {
-  const { row, top, isSelected, columns, time, cells, onSelect, onExtend } = props;
+  const { row, top, timeLength, isSelected, columns, time, cells, onSelect, onExtend } = props;
   const now = useNow();
 
   function press(event: MouseEvent) {
@@ -40,7 +44,7 @@ function Row<Row extends Keyed>(props: Props<Row>) {
       role="option"
       aria-selected={isSelected}
       className={`row ${columns}${isSelected ? " selected" : ""}`}
-      style={{ top }}
+      style={{ top, ...timeColumn(timeLength) }}
       // On the press, because a live list may have moved by the time of the release.
       onMouseDown={press}
     >

@@ -1,10 +1,10 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type CSSProperties, type ReactNode, useRef } from "react";
+import { type ReactNode, useRef } from "react";
 import { useCommand } from "../../commands/useCommand";
 import { zone } from "../../state/preferences";
 import { ErrorCallout } from "../Callout";
 import { useNow } from "../useNow";
-import { ListRow, type RowParts } from "./ListRow";
+import { ListRow, type RowParts, timeColumn } from "./ListRow";
 import { NewestButton } from "./NewestButton";
 import type { Keyed } from "./steady";
 import { useRowCursor } from "./useRowCursor";
@@ -61,12 +61,11 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
   const active = slots.has(selected ?? "") ? selected : null;
   // The last row is likely the first to need a date, but any may have happened long ago.
   const timed = [oldest, ...inView.map(({ row }) => row)];
-  const longest = Math.max(...timed.map((row) => time(row, now).length));
-  const timeWidth = { "--time-width": `${longest}ch` } as CSSProperties;
+  const timeLength = Math.max(...timed.map((row) => time(row, now).length));
 
   return (
-    <div className="live-list" style={timeWidth}>
-      <div className={`row row-heading ${columns}`}>
+    <div className="live-list">
+      <div className={`row row-heading ${columns}`} style={timeColumn(timeLength)}>
         <span>{zone.get() === "utc" ? "UTC" : "Time"}</span>
         {headings}
       </div>
@@ -86,7 +85,7 @@ export function LiveList<Row extends Keyed>(props: Props<Row>) {
             <ListRow
               key={slots.get(row.key)}
               isSelected={row.key === selected}
-              {...{ row, top, columns, time, cells, onSelect, onExtend }}
+              {...{ row, top, timeLength, columns, time, cells, onSelect, onExtend }}
             />
           ))}
         </div>
