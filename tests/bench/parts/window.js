@@ -13,7 +13,7 @@ import { now, secondsSinceLaunch, treeAnonymous, treePss } from "../support/usag
 import { compareLargeBodies } from "../window/comparison.js";
 import { EVENTS_A_SECOND, Load } from "../window/load.js";
 import { whileMinimised } from "../window/minimised.js";
-import { gapsDuring } from "../window/stalls.js";
+import { gapsDuring, MAX_STALL_MS } from "../window/stalls.js";
 import { scroll, type } from "../window/user.js";
 
 const SECONDS = size("BENCH_WINDOW_SECONDS", 1800);
@@ -104,7 +104,12 @@ function report({ events, launches, rounds, comparisons, hidden, arrived }) {
     const times = all.map(({ timer }) => timer);
     const longest = Math.max(...times);
     const figure = `${number(longest)} ms (${number(median(times))} ms in the median round)`;
-    return [`The longest stall while ${action}`, figure, "at most 100 ms", longest <= 100];
+    return [
+      `The longest stall while ${action}`,
+      figure,
+      `at most ${MAX_STALL_MS} ms`,
+      longest <= MAX_STALL_MS,
+    ];
   });
   const frameGaps = Object.values(gaps).flatMap((all) => all.map(({ frame }) => frame));
   return [

@@ -6,7 +6,7 @@ use serde_json::{Value, value::RawValue};
 
 use crate::{
     domain::{Message, Scheme, Stream, Timestamp},
-    provider::protocol::json::{Document, Fields, List},
+    provider::protocol::json::{Document, Fields, Items, List},
 };
 
 /// A thin event has these members when it is read, and not when it is pushed.

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     domain::{Error, Result},
-    support::{bell::Bell, lock, permissions},
+    support::{bell::Bell, lock, permissions, with_low_priority},
 };
 
 const MIGRATIONS: &[M] = &[
@@ -46,7 +46,7 @@ const BUSY_RETRY: Duration = Duration::from_millis(1);
 /// The size at which the write-ahead log is moved into the database, unless it is set lower.
 const MAX_LOG_BYTES: u64 = 16 << 20;
 
-/// Reads of one kind never wait for those of another.
+/// Reads of one kind never wait for those of another. All but the quick ones have a low priority.
 #[derive(Clone, Copy)]
 pub(crate) enum Lane {
     /// What polling and sending need, and all else that is quick.
@@ -145,7 +145,11 @@ impl Store {
             let idle = lock(&shared.idle_readers).pop();
             let mut reader = idle.map_or_else(|| connect(&shared.path, &shared.answers), Ok)?;
             reader.progress_handler(STEPS_BETWEEN_LOOKS, Some(move || unwanted.is_cancelled()))?;
-            let result = query(&*reader.transaction()?);
+            let read = || query(&*reader.transaction()?);
+            let result = match lane {
+                Lane::Quick => read(),
+                Lane::List | Lane::Bulk => with_low_priority(read),
+            };
             lock(&shared.idle_readers).push(reader);
             drop(slot);
             result

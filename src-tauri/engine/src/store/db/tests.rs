@@ -147,3 +147,19 @@ fn packed_headers_leave_out_what_their_event_has() {
     assert_eq!(packing::unpack(&packed, event).unwrap(), attempt);
     assert!(packed.len() < attempt.len() / 3, "{} of {}", packed.len(), attempt.len());
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn only_long_reads_have_a_low_priority() {
+    use super::Lane;
+
+    let (store, _folder) = open();
+    let niceness = async |lane| {
+        store.read_in(lane, |_| Ok(rustix::process::getpriority_process(None).unwrap())).await
+    };
+    let usual = niceness(Lane::Quick).await.unwrap();
+    for lane in [Lane::List, Lane::Bulk] {
+        assert_eq!(niceness(lane).await.unwrap(), (usual + 10).min(19));
+        assert_eq!(niceness(Lane::Quick).await.unwrap(), usual);
+    }
+}
