@@ -97,5 +97,12 @@ test(
     await app.sees("The answer changed from 500 to 200.", DETAIL);
     await app.search("answer:changed");
     await waitFor("2 events", async () => (await app.texts(ROWS)).length === 2);
+
+    await creel.json(["events", "delete", "answer:changed", "--yes"]);
+    await app.sees("0 of 10");
+    await app.click("Show what changed");
+    await app.sees("2 answers cannot be shown any more", ".modal");
+    await app.submit("Close");
+    await app.sees("12 requests accepted. 2 of 12 answers changed.", ".toast");
   },
 );

@@ -51,6 +51,12 @@ export function ChangedAnswers({ id, changed, onClose }: Props) {
           {forward.change && <ChangedAnswer change={forward.change} />}
         </section>
       ))}
+      {data && !hasNextPage && rows.length < changed && (
+        <p className="dim">
+          {plural(changed - rows.length, "answer")} cannot be shown any more, because the events or
+          their earlier answers were deleted.
+        </p>
+      )}
       {hasNextPage && rows.length < changed && (
         <Button onClick={() => fetchNextPage()}>Show more</Button>
       )}

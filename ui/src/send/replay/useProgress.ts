@@ -2,11 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { call } from "../../backend/tauri";
 import type { ReplayId } from "../../backend/types";
 
-/** No hint is sent while a handler is not running, so this also polls. */
+/** How far a replay is. Its last figures stay, even if its events are then deleted or sent again. */
 export function useProgress(id: ReplayId) {
   return useQuery({
     queryKey: ["events", "replay", id],
     queryFn: () => call("replay_progress", { id }),
-    refetchInterval: (query) => (query.state.data?.queued === 0 ? false : 500),
+    enabled: (query) => query.state.data?.queued !== 0,
+    // No hint is sent while a handler is not running.
+    refetchInterval: 500,
   });
 }
