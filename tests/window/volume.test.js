@@ -111,8 +111,8 @@ test("long bodies are compared a page at a time, and the steps cross pages", asy
   await app.sees(/^18002$/, ".cm-merge-b .cm-lineNumbers .cm-activeLineGutter");
   expect(await app.texts(".cm-changedLine")).toEqual(["18000,", '"second",']);
 
-  await app.select("Page", "Page 3 of 5: 0 differences");
-  await app.sees("5000 unchanged lines", ".modal");
+  await app.select("Page", "Page 5 of 9: 0 differences");
+  await app.sees("2500 unchanged lines", ".modal");
   await app.click("Previous difference");
   await app.sees("Difference 1 of 2", ".modal output");
   await app.sees('"first",', ".cm-changedLine");

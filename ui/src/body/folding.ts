@@ -52,12 +52,12 @@ export function foldsIn(state: EditorState, start: number, end: number): Range[]
 }
 
 /** Hides the tail of each very long line behind a fold. The text itself stays whole. */
-export function foldLongLines(doc: Text): StateEffect<Range>[] {
+export function foldLongLines(doc: Text, shown = PIECE): StateEffect<Range>[] {
   const effects: StateEffect<Range>[] = [];
   let start = 0;
   for (const line of doc.iterLines()) {
     if (line.length > MAX_LINE) {
-      effects.push(foldEffect.of({ from: start + PIECE, to: start + line.length }));
+      effects.push(foldEffect.of({ from: start + shown, to: start + line.length }));
     }
     start += line.length + 1;
   }

@@ -14,6 +14,8 @@ export interface Side {
 
 /** This many changes in a very long line are unfolded. Its other parts open on a click. */
 const MAX_UNCOVERED = 10;
+/** The characters shown at the start of such a line. Wrapping more, on both sides, stalls the page. */
+const LONG_LINE_START = 2000;
 
 export function createMerge(left: Side, right: Side, page: Page, showsAll: boolean): MergeView {
   const changes = page.changes.map((it) => new Change(it.fromA, it.toA, it.fromB, it.toB));
@@ -69,7 +71,7 @@ function foldAroundChanges({ a, b, chunks }: MergeView): void {
     [a, "fromA"],
     [b, "fromB"],
   ] as const) {
-    const folds = foldLongLines(editor.state.doc);
+    const folds = foldLongLines(editor.state.doc, LONG_LINE_START);
     if (folds.length === 0) continue;
     editor.dispatch({ effects: folds });
     const changes = chunks.flatMap((chunk) => chunk.changes.map((at) => chunk[from] + at[from]));

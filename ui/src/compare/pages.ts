@@ -3,7 +3,7 @@ import { type Change, Chunk } from "@codemirror/merge";
 import { Text } from "@codemirror/state";
 import { changedLines, difference } from "./difference";
 
-const PAGE_LINES = 5000;
+const PAGE_LINES = 2500;
 /** The pages share this time for finding their finest differences. */
 const TIMEOUT_MS = 3000;
 
