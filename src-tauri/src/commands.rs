@@ -195,6 +195,14 @@ commands! {
     compare_with_accepted(key: EventKey) -> Option<ShapeComparison> {
         app.jobs.run(job, app.engine.compare_with_accepted(key)).await
     }
+    // The window draws the differences itself, so it needs only to know when there are none.
+    likeness(before: EventKey, after: EventKey, of_headers: bool) -> Option<String> {
+        let diff = match of_headers {
+            true => app.engine.diff_headers(before, after).await?,
+            false => app.jobs.run(job, app.engine.diff_bodies(before, after)).await?,
+        };
+        Ok(diff.note.filter(|_| diff.differences.is_empty()))
+    }
     read_query(text: String) -> QueryReading { Ok(creel_engine::read_query(&text)) }
     replace_endpoint_in_query(text: String, old: String, name: Option<String>) -> String {
         Ok(creel_engine::replace_endpoint_in_query(&text, &old, name.as_deref()))

@@ -83,6 +83,40 @@ test("a body is folded, searched, followed by value and compared, from the keybo
   await focusIsOn(app, ".split-list *");
 });
 
+test("a comparison says when the values are the same, as the terminal does", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  const bodies = ['{"a":1,"b":3}', '{"a":1,"b":2}', '{"b":2,"a":1}', '{"b":2,"a":1}'];
+  await creel.stock(
+    endpoint,
+    bodies.map((body, n) => ({ id: `e${n}`, event_type: "order.paid", body })),
+  );
+  await app.open();
+  await waitFor("four rows", async () => (await app.texts(ROWS)).length === 4);
+  const compareNext = async (id) => {
+    await app.press("j");
+    await app.sees(id, DETAIL);
+    await app.press("c");
+    return (await creel.run(["events", "diff", id])).stderr.trim().split("\n").at(-1);
+  };
+
+  expect(await compareNext("e3")).toBe("The bodies are the same, byte for byte.");
+  await app.sees("The bodies are the same, byte for byte.", ".modal output");
+  await app.press("Escape");
+
+  const reordered = await compareNext("e2");
+  expect(reordered).toContain("have the same values");
+  await app.sees(reordered, ".compare-likeness");
+  await app.sees(/\d differences?/, ".modal output");
+  await app.press("Escape");
+
+  await compareNext("e1");
+  await app.sees("1 difference", ".modal output");
+  expect(await app.texts(".compare-likeness")).toEqual([]);
+});
+
 test("a failed signature is explained, and so is a handler that refuses a good one", async ({
   app,
   creel,

@@ -66,6 +66,7 @@ export type Commands = {
   types: { args: [{ query: string }], reply: TypeList },
   type_shape: { args: [{ event_type: string | null, query: string }], reply: TypeShape },
   compare_with_accepted: { args: [{ key: EventKey }], reply: ShapeComparison | null },
+  likeness: { args: [{ before: EventKey, after: EventKey, of_headers: boolean }], reply: string | null },
   read_query: { args: [{ text: string }], reply: QueryReading },
   replace_endpoint_in_query: { args: [{ text: string, old: string, name: string | null }], reply: string },
   query_hints: { args: [{ text: string }], reply: Array<QueryHint> },

@@ -20,7 +20,7 @@ export function decode(bytes: ArrayBuffer): { text: string; exact: boolean } {
   return { text, exact };
 }
 
-export function sameBytes(one: ArrayBuffer, other: ArrayBuffer): boolean {
+function sameBytes(one: ArrayBuffer, other: ArrayBuffer): boolean {
   const [a, b] = [new Uint8Array(one), new Uint8Array(other)];
   if (a.length !== b.length) return false;
   for (let at = 0; at < a.length; at += 1) if (a[at] !== b[at]) return false;

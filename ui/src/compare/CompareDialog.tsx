@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
-import { call } from "../backend/tauri";
+import { call, callUntil } from "../backend/tauri";
 import type { CreelError, EventDetail, EventKey } from "../backend/types";
 import { pairColours } from "../body/highlight";
-import { sameBytes } from "../body/reading";
 import { type Readings, readBody } from "../body/useReading";
 import { COLOURS } from "../body/viewer";
 import { Button } from "../components/Button";
@@ -99,6 +98,7 @@ function Differences({ pair, part, close }: DifferencesProps) {
   const right = useMemo(() => SIDES[part](other), [part, other]);
   const name = [one.event.key, other.event.key, part];
   const { data: pages, error } = usePages(name, left.text, right.text);
+  const likeness = useLikeness(pair, part === "headers", pages !== undefined);
   useEffect(() => {
     if (pages) return;
     const timer = setTimeout(warmUp, 0, left);
@@ -106,12 +106,7 @@ function Differences({ pair, part, close }: DifferencesProps) {
   }, [pages, left]);
   if (!pages) return <Waiting words="Comparing…" error={error} close={close} />;
   return (
-    <DiffView
-      key={part}
-      {...{ left, right, pages, showsAll }}
-      alike={() => describeAlike(part, one, other)}
-      onShowAll={setShowsAll}
-    >
+    <DiffView key={part} {...{ left, right, pages, showsAll, likeness }} onShowAll={setShowsAll}>
       {close}
     </DiffView>
   );
@@ -135,18 +130,18 @@ async function load(key: EventKey, signal: AbortSignal): Promise<Compared> {
 }
 
 /**
- * Two texts can look the same although their bytes differ, and they must not be reported as equal.
+ * The engine's sentence if the two have the same values, null if they do not, and undefined until
+ * it has said. Lines can differ where the values do not, and can look the same where bytes differ.
  */
-function describeAlike(part: Part, one: Compared, other: Compared): string {
-  if (part === "headers") {
-    const hidden = one.is_masked || other.is_masked ? " Hidden values are not compared." : "";
-    return `The headers are the same, apart from their order.${hidden}`;
-  }
-  const [left, right] = [one.body.stored, other.body.stored];
-  if (sameBytes(left.bytes, right.bytes)) return "The bodies are the same, byte for byte.";
-  return left.raw === right.raw
-    ? "The bodies differ only in bytes that are not text. See each as Hex."
-    : "The bodies differ only in spacing or encoding. See Raw body.";
+function useLikeness([one, other]: Pair, of_headers: boolean, enabled: boolean) {
+  const args = { before: one.event.key, after: other.event.key, of_headers };
+  const { data, error } = useQuery({
+    queryKey: ["compare", "likeness", args],
+    queryFn: ({ signal }) => callUntil(signal, "likeness", args),
+    staleTime: Number.POSITIVE_INFINITY,
+    enabled,
+  });
+  return error ? error.message : data;
 }
 
 function Heading({ event }: EventDetail) {

@@ -11,8 +11,8 @@ interface Props {
   left: Side;
   right: Side;
   pages: Page[];
-  /** What to say when the two texts are the same. */
-  alike: () => string;
+  /** Says that the values are the same. It is null if they are not, and undefined until known. */
+  likeness: string | null | undefined;
   showsAll: boolean;
   onShowAll: (showsAll: boolean) => void;
   /** The end of the footer. */
@@ -25,7 +25,9 @@ interface Place {
   difference?: number;
 }
 
-export function DiffView({ left, right, pages, alike, showsAll, onShowAll, children }: Props) {
+const LOOK_ALIKE = "They look the same, but differ in bytes that are not text. See each as Hex.";
+
+export function DiffView({ left, right, pages, likeness, showsAll, onShowAll, children }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const [shown, setShown] = useState<{ merge: MergeView; page: Page }>();
   const [place, setPlace] = useState<Place>({ page: placeOf(0, pages).page });
@@ -69,11 +71,13 @@ export function DiffView({ left, right, pages, alike, showsAll, onShowAll, child
   const standing = isStepping
     ? `Difference ${count(current + 1)} of ${count(total)}`
     : plural(total, "difference");
+  const alike = likeness === null ? LOOK_ALIKE : (likeness ?? "Comparing…");
   return (
     <>
       <div ref={host} className="code-view diff-view" data-stepping={isStepping} />
+      {!isAlike && likeness && <p className="compare-likeness dim">{likeness}</p>}
       <footer className="modal-footer cluster">
-        <output>{isAlike ? alike() : standing}</output>
+        <output>{isAlike ? alike : standing}</output>
         {!isAlike && (
           <>
             <Button

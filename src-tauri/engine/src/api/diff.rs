@@ -15,15 +15,14 @@ impl Engine {
     pub async fn diff_bodies(&self, before: EventKey, after: EventKey) -> Result<EventDiff> {
         self.core
             .read_in(Lane::List, move |_, db| {
-                let is_same = events::body(db, before)? == events::body(db, after)?;
-                let alike = match is_same {
-                    true => "The bodies are the same, byte for byte.",
-                    false => {
-                        "The bodies have the same values. They differ in spacing, in encoding, or in \
-                         the order or the repeats of their keys."
-                    }
+                let (old, new) = (readable(db, before)?, readable(db, after)?);
+                let alike = if old == new && events::body(db, before)? == events::body(db, after)? {
+                    "The bodies are the same, byte for byte."
+                } else {
+                    "The bodies have the same values. They differ in spacing, in encoding, or in the \
+                     order or the repeats of their keys."
                 };
-                Ok(of(&readable(db, before)?, &readable(db, after)?, alike))
+                Ok(of(&old, &new, alike))
             })
             .await
     }
@@ -33,8 +32,8 @@ impl Engine {
         self.core
             .read(move |_, db| {
                 let side = |key| events::detail_row(db, key).map(|row| by_name(row.headers));
-                let alike = "The headers are the same, apart from their order. Hidden values are \
-                             not compared.";
+                let alike = "The headers are the same, apart from their order and the case of their \
+                             names. Hidden values are not compared.";
                 Ok(of(side(before)?.as_bytes(), side(after)?.as_bytes(), alike))
             })
             .await
