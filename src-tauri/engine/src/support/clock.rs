@@ -54,6 +54,14 @@ impl dyn Clock {
 /// This computer's clock.
 pub struct SystemClock;
 
+impl SystemClock {
+    /// Waits for the next moment at which all long waits check the time, so that a task which
+    /// repeats does not wake the computer by itself.
+    pub(crate) async fn next_check(&self) {
+        tokio::time::sleep(until_next_step(Instant::now(), CHECK_INTERVAL)).await;
+    }
+}
+
 impl Clock for SystemClock {
     fn now(&self) -> Timestamp {
         Utc::now().into()

@@ -2,13 +2,15 @@
 //! its process dies, so no lock is ever stale.
 
 use std::{
+    collections::HashSet,
     fs::{File, TryLockError},
     io::Write,
     path::{Path, PathBuf},
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
-use super::{Clock, permissions};
+use super::{Clock, lock, permissions};
 use crate::domain::{AccountId, EndpointId, Error, Result, RouteId, SetupId};
 
 /// How soon another process takes over a freed lock.
@@ -16,7 +18,7 @@ const TAKEOVER_INTERVAL: Duration = Duration::from_millis(500);
 /// `EMFILE`, which has no stable `io::ErrorKind`.
 const TOO_MANY_OPEN_FILES: i32 = 24;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Duty {
     Poll(EndpointId),
     Send(RouteId),
@@ -34,9 +36,11 @@ pub(crate) enum Duty {
     Focus,
     /// Held by whoever works on the bulk job with this row.
     Job(i64),
+    /// Shared by all bulk work that is under way.
+    Bulk,
     /// Applying the retention.
     Tidy,
-    /// Asking whether a route has listeners.
+    /// Asking whether anybody has a shared duty.
     Ask,
     Migrate,
     /// Looking for the master key, and making it if there is none.
@@ -50,25 +54,51 @@ pub(crate) enum Worker {
     Route(RouteId),
 }
 
+impl Worker {
+    pub(crate) fn duty(self) -> Duty {
+        match self {
+            Self::Endpoint(id) => Duty::Poll(id),
+            Self::Route(id) => Duty::Send(id),
+        }
+    }
+}
+
+type Duties = Arc<Mutex<HashSet<Duty>>>;
+
 /// Held until dropped.
-pub(crate) struct Lock(File);
+pub(crate) struct Lock {
+    file: File,
+    listed: Option<(Duty, Duties)>,
+}
+
+impl From<File> for Lock {
+    fn from(file: File) -> Self {
+        Self { file, listed: None }
+    }
+}
 
 impl Drop for Lock {
     fn drop(&mut self) {
+        if let Some((duty, ours)) = &self.listed {
+            lock(ours).remove(duty);
+        }
         // Windows may keep the lock of a closed file for a while.
-        self.0.unlock().ok();
+        self.file.unlock().ok();
     }
 }
 
 #[derive(Clone)]
 pub(crate) struct Locks {
     folder: PathBuf,
+    /// What this engine has got from [`Self::take`]. Asking the system takes four calls for each
+    /// duty, which adds up for a process at rest.
+    ours: Duties,
 }
 
 impl Locks {
     pub(crate) fn open(folder: PathBuf) -> Result<Self> {
         permissions::create_folder(&folder).map_err(Error::storage)?;
-        Ok(Self { folder })
+        Ok(Self { folder, ours: Duties::default() })
     }
 
     /// Waits for the duty to be free, and takes it.
@@ -77,33 +107,47 @@ impl Locks {
         while !acquired(file.try_lock())? {
             clock.sleep(TAKEOVER_INTERVAL).await;
         }
-        Ok(Lock(file))
+        lock(&self.ours).insert(duty);
+        Ok(Lock { file, listed: Some((duty, self.ours.clone())) })
     }
 
     pub(crate) fn take_blocking(&self, duty: Duty) -> Result<Lock> {
         let file = self.file(duty)?;
         file.lock().map_err(Error::storage)?;
-        Ok(Lock(file))
+        Ok(file.into())
     }
 
-    pub(crate) fn join_listeners(&self, route: RouteId) -> Result<Lock> {
-        let file = self.file(Duty::Listen(route))?;
+    /// Takes a duty that is shared, which needs no waiting.
+    pub(crate) fn join(&self, duty: Duty) -> Result<Lock> {
+        let file = self.file(duty)?;
         file.lock_shared().map_err(Error::storage)?;
-        Ok(Lock(file))
+        Ok(file.into())
+    }
+
+    /// Whether this engine has the duty from [`Self::take`].
+    pub(crate) fn is_ours(&self, duty: Duty) -> bool {
+        lock(&self.ours).contains(&duty)
     }
 
     pub(crate) fn is_taken(&self, duty: Duty) -> Result<bool> {
+        if self.is_ours(duty) {
+            return Ok(true);
+        }
+        // Whoever takes a duty makes its file first.
+        if !self.path(duty).try_exists().map_err(Error::storage)? {
+            return Ok(false);
+        }
         let file = self.file(duty)?;
         // Two processes that ask at once must not see each other's check. A shared lock can be
         // detected only with an exclusive one, so for those they take turns.
         let (attempt, _turn) = match duty {
-            Duty::Listen(_) => {
+            Duty::Listen(_) | Duty::Bulk => {
                 let turn = self.take_blocking(Duty::Ask)?;
                 (file.try_lock(), Some(turn))
             }
             _ => (file.try_lock_shared(), None),
         };
-        drop(Lock(file));
+        drop(Lock::from(file));
         Ok(!acquired(attempt)?)
     }
 
@@ -145,6 +189,7 @@ impl Locks {
             Duty::Failing(Worker::Route(route)) => format!("{route}.failing"),
             Duty::Job(id) => format!("job_{id}"),
             Duty::Focus => "focus".to_owned(),
+            Duty::Bulk => "bulk".to_owned(),
             Duty::Tidy => "tidy".to_owned(),
             Duty::Ask => "ask".to_owned(),
             Duty::Migrate => "migrate".to_owned(),

@@ -59,6 +59,34 @@ async fn age_takes_all_but_what_is_protected_and_what_it_took_stays_deleted() {
 }
 
 #[tokio::test]
+async fn the_regular_pass_waits_for_bulk_work() {
+    let world = World::new().await;
+    world.engine.import_events(br#"{"body":"old"}"#.as_slice(), Progress::default()).await.unwrap();
+    world.clock.skip(secs(91 * 86_400));
+    // This import lasts until the pipe is closed.
+    let (input, pipe) = std::io::pipe().unwrap();
+    let engine = world.engine.clone();
+    let import = tokio::spawn(async move {
+        engine.import_events(std::io::BufReader::new(input), Progress::default()).await
+    });
+    let _run = world.run().await;
+
+    for _ in 0..10 {
+        world.clock.skip(secs(10));
+        world.pull().await;
+    }
+    assert_eq!(bodies(&world).await, ["old"]);
+
+    drop(pipe);
+    import.await.unwrap().ok();
+    until("the retention", async || {
+        world.clock.skip(secs(10));
+        world.events().await.is_empty().then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_delivery_is_kept_while_it_is_pending_or_dead() {
     let world = World::with_log(|_| Default::default()).await;
     let statuses = [DeliveryStatus::Delivered, DeliveryStatus::Pending, DeliveryStatus::Failed];

@@ -4,19 +4,17 @@ use std::{collections::BTreeSet, net::IpAddr, sync::Arc, time::Duration};
 
 use crate::support::{Clock, Network, SystemClock};
 
-const CHECK_INTERVAL: Duration = Duration::from_secs(2);
-/// A check that comes this much too late or too early means that the computer slept or its clock
-/// was set.
+/// Checks come every two seconds. This much between two of them, in either direction, means that the
+/// computer slept or its clock was set.
 const MIN_CLOCK_JUMP: Duration = Duration::from_secs(8);
 
 /// Runs until the future is dropped. It watches the real machine, so it uses the real clock.
 pub(super) async fn watch(network: Arc<Network>) {
     let mut before = (SystemClock.now(), addresses());
     loop {
-        tokio::time::sleep(CHECK_INTERVAL).await;
+        SystemClock.next_check().await;
         let now = (SystemClock.now(), addresses());
-        let due = before.0 + CHECK_INTERVAL;
-        if now.0.since(due).max(due.since(now.0)) > MIN_CLOCK_JUMP || now.1 != before.1 {
+        if now.0.since(before.0).max(before.0.since(now.0)) > MIN_CLOCK_JUMP || now.1 != before.1 {
             tracing::info!("The computer has slept or changed networks.");
             network.wake();
         }

@@ -9,6 +9,7 @@ use std::{collections::VecDeque, sync::Arc, time::Duration};
 use crate::{
     domain::{Progress, Result},
     store::{Slice, Tx, word_index},
+    support::locks::{Duty, Lock},
     work::core::{Core, Listing},
 };
 
@@ -34,6 +35,8 @@ pub(crate) struct Bulk {
     core: Arc<Core>,
     progress: Progress,
     _listing: Option<Listing>,
+    /// It only postpones other work, so this work does not fail if it cannot be had.
+    _duty: Option<Lock>,
 }
 
 impl Bulk {
@@ -41,12 +44,17 @@ impl Bulk {
     pub(crate) fn listed(core: &Arc<Core>, doing: &'static str, total: Option<u64>) -> Self {
         let progress = Progress::default();
         let listing = core.work_in_progress.list(doing, progress.clone(), total, core.now());
-        Self { core: core.clone(), progress, _listing: Some(listing) }
+        Self { _listing: Some(listing), ..Self::reporting_to(core, progress) }
     }
 
     /// For work that its caller watches, and may cancel.
     pub(crate) fn reporting_to(core: &Arc<Core>, progress: Progress) -> Self {
-        Self { core: core.clone(), progress, _listing: None }
+        Self {
+            core: core.clone(),
+            progress,
+            _listing: None,
+            _duty: core.locks.join(Duty::Bulk).ok(),
+        }
     }
 
     /// Runs `step` in one transaction after another, until it finishes within its slice.

@@ -6,12 +6,14 @@ use super::{Turn, plan};
 use crate::{
     domain::Result,
     store::{Topic, state::facts},
+    support::locks::Duty,
     work::core::Core,
 };
 
 /// This lets a new run catch up first, and a short run end without it.
 const FIRST_DELAY: Duration = Duration::from_secs(30);
 const INTERVAL: Duration = Duration::from_mins(10);
+const BULK_CHECK_INTERVAL: Duration = Duration::from_secs(5);
 const SIZE_CHECK_INTERVAL: Duration = Duration::from_millis(200);
 /// Finding that nothing can be deleted reads every event, so the next try waits this many times
 /// as long as that took.
@@ -28,10 +30,18 @@ async fn apply_regularly(core: &Arc<Core>) {
     let mut wait = FIRST_DELAY;
     loop {
         core.clock.sleep(std::mem::replace(&mut wait, INTERVAL)).await;
-        if let Err(error) = async { Turn::wait(core).await?.apply().await }.await {
+        if let Err(error) = apply_after_bulk_work(core).await {
             tracing::warn!("The retention was not applied: {error}");
         }
     }
+}
+
+/// Bulk jobs in two processes would use up each other's pauses, and a new event would wait for both.
+async fn apply_after_bulk_work(core: &Arc<Core>) -> Result<u64> {
+    while core.locks.is_taken(Duty::Bulk)? {
+        core.clock.sleep(BULK_CHECK_INTERVAL).await;
+    }
+    Turn::wait(core).await?.apply().await
 }
 
 async fn apply_when_too_large(core: &Arc<Core>) {

@@ -227,7 +227,7 @@ impl Scope {
         };
         // This happens inside the transaction, so that no other run thinks that the route was
         // abandoned.
-        lock(&self.presence).push(self.core.locks.join_listeners(id)?);
+        lock(&self.presence).push(self.core.locks.join(Duty::Listen(id))?);
         Ok(id)
     }
 }
