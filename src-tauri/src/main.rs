@@ -19,6 +19,8 @@ mod login;
 mod memory;
 mod paths;
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod scheduling;
 mod testing;
 mod tray;
 mod window;

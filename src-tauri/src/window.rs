@@ -35,6 +35,10 @@ pub(crate) fn create(app: &AppHandle, focused: bool) -> tauri::Result<WebviewWin
     WebviewWindowBuilder::from_config(app, config)?
         .on_navigation(move |url| is_own_page(url) || dev_origin == Some(url.origin()))
         .on_new_window(|_, _| NewWindowResponse::Deny)
+        .on_page_load(|_, _| {
+            #[cfg(target_os = "linux")]
+            crate::scheduling::end_real_time();
+        })
         // On Windows, F5 would reload the page and lose a draft, and Ctrl+P would print it.
         .browser_accelerator_keys(tauri::is_dev())
         .focused(focused)

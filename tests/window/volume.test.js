@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { expect } from "vitest";
 import { waitFor } from "../support/wait.js";
 import { lookAway } from "./support/display.js";
@@ -162,4 +163,19 @@ test("cells inherit no column width, because WebKit would keep a style for each 
     return [setOn(row), setOn(time), time.scrollWidth <= time.clientWidth];
   });
   expect({ ofRow, ofCell, isTimeWhole }).toEqual({ ofRow: 4, ofCell: 0, isTimeWhole: true });
+});
+
+test("WebKit's message threads lose the real-time priority with which they could starve the page", async ({
+  app,
+}) => {
+  const SCHED_RR = "2";
+  await app.open();
+  const threads = `/proc/${app.pid}/task`;
+  const policies = () =>
+    readdirSync(threads)
+      .map((id) => readFileSync(`${threads}/${id}/stat`, "utf8"))
+      .filter((stat) => stat.includes("(ReceiveQueue)"))
+      .map((stat) => stat.split(" ")[40]);
+  expect(policies()).not.toEqual([]);
+  await waitFor("normal priorities", () => !policies().includes(SCHED_RR));
 });
