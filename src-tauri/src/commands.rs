@@ -197,10 +197,10 @@ commands! {
     }
     // The window draws the differences itself, so it needs only to know when there are none.
     likeness(before: EventKey, after: EventKey, of_headers: bool) -> Option<String> {
-        let diff = match of_headers {
-            true => app.engine.diff_headers(before, after).await?,
-            false => app.jobs.run(job, app.engine.diff_bodies(before, after)).await?,
-        };
+        if !of_headers {
+            return app.jobs.run(job, app.engine.bodies_alike(before, after)).await;
+        }
+        let diff = app.engine.diff_headers(before, after).await?;
         Ok(diff.note.filter(|_| diff.differences.is_empty()))
     }
     read_query(text: String) -> QueryReading { Ok(creel_engine::read_query(&text)) }

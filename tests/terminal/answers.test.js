@@ -123,3 +123,17 @@ withTunnel("a compressed form is compared by its fields", async ({ creel, tunnel
   expect(stdout).toContain("content-encoding");
   expect(stdout).not.toContain("two");
 });
+
+test("bodies are not said to have the same values if a part of them cannot be read", async ({
+  creel,
+}) => {
+  const whole = gzipSync('{"total":1}');
+  const lines = [1, 2].map((cut) => ({
+    id: `cut${cut}`,
+    headers: [["content-encoding", "gzip"]],
+    body_base64: whole.subarray(0, -cut).toString("base64"),
+  }));
+  await creel.pipe(lines.map((line) => JSON.stringify(line)).join("\n"), ["import", "-"]);
+  const { stderr } = await creel.run(["events", "diff", "cut1", "cut2"]);
+  expect(stderr).toContain("The rest could not be decompressed.");
+});

@@ -98,13 +98,18 @@ function Differences({ pair, part, close }: DifferencesProps) {
   const right = useMemo(() => SIDES[part](other), [part, other]);
   const name = [one.event.key, other.event.key, part];
   const { data: pages, error } = usePages(name, left.text, right.text);
-  const likeness = useLikeness(pair, part === "headers", pages !== undefined);
+  const { data: likeness, error: failure } = useLikeness(
+    pair,
+    part === "headers",
+    pages !== undefined,
+  );
   useEffect(() => {
     if (pages) return;
     const timer = setTimeout(warmUp, 0, left);
     return () => clearTimeout(timer);
   }, [pages, left]);
-  if (!pages) return <Waiting words="Comparing…" error={error} close={close} />;
+  if (!pages || failure)
+    return <Waiting words="Comparing…" error={error ?? failure} close={close} />;
   return (
     <DiffView key={part} {...{ left, right, pages, showsAll, likeness }} onShowAll={setShowsAll}>
       {close}
@@ -135,13 +140,12 @@ async function load(key: EventKey, signal: AbortSignal): Promise<Compared> {
  */
 function useLikeness([one, other]: Pair, of_headers: boolean, enabled: boolean) {
   const args = { before: one.event.key, after: other.event.key, of_headers };
-  const { data, error } = useQuery({
+  return useQuery({
     queryKey: ["compare", "likeness", args],
     queryFn: ({ signal }) => callUntil(signal, "likeness", args),
     staleTime: Number.POSITIVE_INFINITY,
     enabled,
   });
-  return error ? error.message : data;
 }
 
 function Heading({ event }: EventDetail) {

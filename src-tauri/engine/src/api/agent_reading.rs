@@ -75,11 +75,16 @@ impl Agent {
     pub async fn diff(&self, before: EventKey, after: EventKey) -> Result<EventDiff> {
         let masks = self.masks.clone();
         let read = self.engine.core.read_in(Lane::List, move |_, db| {
-            let side = |key| {
-                diff::readable(db, key).map(|it| masks.text(&String::from_utf8_lossy(&it), None))
+            let side = |key| -> Result<_> {
+                let (bytes, is_partial) = diff::readable(db, key)?;
+                Ok((masks.text(&String::from_utf8_lossy(&bytes), None), is_partial))
             };
-            let alike = "The bodies have the same values. Hidden values are not compared.";
-            Ok(diff::of(side(before)?.as_bytes(), side(after)?.as_bytes(), alike))
+            let ((old, is_old_partial), (new, is_new_partial)) = (side(before)?, side(after)?);
+            let alike = match is_old_partial || is_new_partial {
+                true => "The bodies start alike. The rest could not be decompressed.",
+                false => "The bodies have the same values. Hidden values are not compared.",
+            };
+            Ok(diff::of(old.as_bytes(), new.as_bytes(), alike))
         });
         read.await
     }

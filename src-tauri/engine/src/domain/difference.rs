@@ -2,6 +2,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    hash::{BuildHasher, RandomState},
     time::Duration,
 };
 
@@ -38,6 +39,26 @@ pub(crate) fn in_full(
         ([Body::Json(_), Body::Json(_)], ..) => of_json(&bodies, ignore, limit),
         (_, Ok(expected), Ok(actual)) => of_lines(expected, actual, ignore, limit),
         _ => of_bytes(expected, actual),
+    }
+}
+
+/// Whether [`in_full`] would find nothing. For large texts that differ, this costs far less.
+pub(crate) fn is_same(one: &[u8], other: &[u8]) -> bool {
+    let hasher = RandomState::new();
+    // It ignores where the values are, so it can show only that two bodies differ.
+    let sum_of_values = |body: &Body| {
+        let mut sum = 0_u64;
+        body.each(|_, leaf| sum = sum.wrapping_add(hasher.hash_one(&leaf.text)));
+        sum
+    };
+    let bodies = [one, other].map(|bytes| Body::new(bytes, None));
+    match (&bodies, str::from_utf8(one), str::from_utf8(other)) {
+        _ if one == other => true,
+        ([left @ Body::Json(_), right @ Body::Json(_)], ..) => {
+            sum_of_values(left) == sum_of_values(right) && of_json(&bodies, &[], 1).is_empty()
+        }
+        (_, Ok(one), Ok(other)) => one.lines().eq(other.lines()),
+        _ => false,
     }
 }
 
@@ -92,7 +113,8 @@ pub(crate) fn is_only_order(expected: &[u8], actual: &[u8]) -> bool {
     sorted(expected) == sorted(actual)
 }
 
-type Path = Vec<String>;
+/// A value's path, and how many earlier values have the same one, because a key may repeat.
+type Place<'a> = (Vec<Step<'a>>, usize);
 
 /// A name with no dot is a field at any depth. A path starts at the top, and `*` is any one step.
 fn is_ignored(path: &[String], ignore: &[String]) -> bool {
@@ -110,30 +132,35 @@ fn is_ignored(path: &[String], ignore: &[String]) -> bool {
 fn of_json(bodies: &[Body; 2], ignore: &[String], limit: usize) -> Vec<Difference> {
     let sides = bodies.each_ref().map(leaves);
     let values = sides.each_ref().map(|side| {
-        HashMap::<_, _>::from_iter(side.iter().map(|(path, value)| (&path[..], value.as_str())))
+        HashMap::<_, _>::from_iter(side.iter().map(|(place, value)| (place, value.as_str())))
     });
-    let paths = || sides.iter().flatten().map(|(path, _)| &path[..]);
-    let parents: HashSet<_> = paths().flat_map(|it| (0..it.len()).map(|end| &it[..end])).collect();
+    let places = || sides.iter().flatten().map(|(place, _)| place);
+    let parents: HashSet<_> =
+        places().flat_map(|(path, _)| (0..path.len()).map(|end| &path[..end])).collect();
     let mut seen = HashSet::new();
-    let found = paths().filter(|path| seen.insert(*path)).filter_map(|path| {
-        let [expected, actual] = values.each_ref().map(|side| side.get(path).copied());
+    let found = places().filter(|place| seen.insert(*place)).filter_map(|place @ (path, _)| {
+        let [expected, actual] = values.each_ref().map(|side| side.get(place).copied());
         // If one side is empty and the other is not, the other's members say all there is to say.
-        let is_filled = matches!(expected.xor(actual), Some("[]" | "{}")) && parents.contains(path);
-        (expected != actual && !is_filled && !is_ignored(path, ignore))
-            .then(|| difference(&path.join("."), expected, actual))
+        let is_filled =
+            matches!(expected.xor(actual), Some("[]" | "{}")) && parents.contains(&path[..]);
+        if expected == actual || is_filled {
+            return None;
+        }
+        let names = Vec::from_iter(path.iter().map(|step| match step {
+            Step::Key(key) => key.to_string(),
+            Step::Index(index) => index.to_string(),
+        }));
+        (!is_ignored(&names, ignore)).then(|| difference(&names.join("."), expected, actual))
     });
     found.take(limit).collect()
 }
 
-fn leaves(body: &Body) -> Vec<(Path, String)> {
-    let mut found = Vec::new();
+fn leaves<'a>(body: &'a Body) -> Vec<(Place<'a>, String)> {
+    let (mut found, mut counts) = (Vec::new(), HashMap::new());
     body.each(|path, leaf| {
-        let path = path.iter().map(|step| match step {
-            Step::Key(key) => key.to_string(),
-            Step::Index(index) => index.to_string(),
-        });
+        let earlier = *counts.entry(path.to_vec()).and_modify(|it| *it += 1).or_insert(0);
         let value = if leaf.is_string { quoted(&leaf.text) } else { leaf.text.into_owned() };
-        found.push((path.collect(), value));
+        found.push(((path.to_vec(), earlier), value));
     });
     found
 }
@@ -223,6 +250,9 @@ mod tests {
             (r#"{"a":[]}"#, r#"{"a":[{"b":null}]}"#, "a.0.b is null, expected nothing"),
             (r#"{"a":[]}"#, r#"{"a":{}}"#, "a is {}, expected []"),
             (r#"{"a":[]}"#, r#"{"b":1}"#, "a is missing, expected []; b is 1, expected nothing"),
+            (r#"{"a":1,"a":2}"#, r#"{"a":9,"a":2}"#, "a is 9, expected 1"),
+            ("[7]", r#"{"0":7}"#, "0 is missing, expected 7; 0 is 7, expected nothing"),
+            ("[1,2]", "[2,1]", "0 is 2, expected 1; 1 is 1, expected 2"),
             ("5\n", "10\n", "it is 10, expected 5"),
             ("ok", "no", r#"it is "no", expected "ok""#),
             ("", "no", r#"it is "no", expected nothing"#),
@@ -232,6 +262,7 @@ mod tests {
             ("[1,2,3]", "[4,5,6]", "0 is 4, expected 1; 1 is 5, expected 2; and more"),
         ] {
             assert_eq!(told(expected, actual, &[]), words, "{expected} and {actual}");
+            assert_eq!(is_same(expected.as_bytes(), actual.as_bytes()), words.is_empty());
         }
         assert_eq!(
             describe(&between(b"\xff\x01", b"\xff\x02", &[]), ""),

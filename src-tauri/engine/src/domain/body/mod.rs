@@ -30,7 +30,7 @@ pub(crate) enum Body<'a> {
     Text(Cow<'a, str>),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Step<'a> {
     Key(Cow<'a, str>),
     Index(usize),
