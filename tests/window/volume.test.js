@@ -1,9 +1,12 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { expect } from "vitest";
 import { waitFor } from "../support/wait.js";
 import { lookAway } from "./support/display.js";
 import { connect, DETAIL, ROWS, test } from "./support/fixtures.js";
 import { counting, inView } from "./support/rows.js";
+
+const execute = promisify(execFile);
 
 /** Scrolls by that many rows, once the log has loaded so far. */
 function scrollBy(app, rows) {
@@ -168,14 +171,13 @@ test("cells inherit no column width, because WebKit would keep a style for each 
 test("WebKit's message threads lose the real-time priority with which they could starve the page", async ({
   app,
 }) => {
-  const SCHED_RR = "2";
   await app.open();
-  const threads = `/proc/${app.pid}/task`;
-  const policies = () =>
-    readdirSync(threads)
-      .map((id) => readFileSync(`${threads}/${id}/stat`, "utf8"))
-      .filter((stat) => stat.includes("(ReceiveQueue)"))
-      .map((stat) => stat.split(" ")[40]);
-  expect(policies()).not.toEqual([]);
-  await waitFor("normal priorities", () => !policies().includes(SCHED_RR));
+  const policies = async () => {
+    const { stdout } = await execute("ps", ["-L", "-o", "cls=,comm=", "-p", `${app.pid}`]);
+    const threads = stdout.split("\n").map((line) => line.trim().split(/ +/));
+    return threads.filter(([, name]) => name === "ReceiveQueue").map(([policy]) => policy);
+  };
+  // WebKit raises the priority before the page loads, wherever the system allows that.
+  await app.sees("Creel");
+  await waitFor("normal priorities", async () => `${[...new Set(await policies())]}` === "TS");
 });

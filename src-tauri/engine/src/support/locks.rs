@@ -117,7 +117,7 @@ impl Locks {
         Ok(file.into())
     }
 
-    /// Takes a duty that is shared, which needs no waiting.
+    /// Takes a duty that is shared. It waits only for the moment in which another process checks it.
     pub(crate) fn join(&self, duty: Duty) -> Result<Lock> {
         let file = self.file(duty)?;
         file.lock_shared().map_err(Error::storage)?;

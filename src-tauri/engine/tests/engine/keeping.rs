@@ -65,23 +65,29 @@ async fn the_regular_pass_waits_for_bulk_work() {
     world.clock.skip(secs(91 * 86_400));
     // This import lasts until the pipe is closed.
     let (input, pipe) = std::io::pipe().unwrap();
-    let engine = world.engine.clone();
-    let import = tokio::spawn(async move {
-        engine.import_events(std::io::BufReader::new(input), Progress::default()).await
-    });
+    let other = world.second_engine().await;
+    let import = tokio::spawn(async move { other.import_events(input, Progress::default()).await });
+    let duty = std::fs::File::open(world.folder.path().join("locks/bulk")).unwrap();
+    until("the import to begin", async || {
+        duty.try_lock().inspect(|()| duty.unlock().unwrap()).err()
+    })
+    .await;
     let _run = world.run().await;
+    let has_old = async || bodies(&world).await.contains(&"old".into());
 
-    for _ in 0..10 {
+    // The pass is due after the third round, and each round gives it time to run.
+    for round in 0..15 {
         world.clock.skip(secs(10));
+        world.publish([round]);
         world.pull().await;
     }
-    assert_eq!(bodies(&world).await, ["old"]);
+    assert!(has_old().await);
 
     drop(pipe);
     import.await.unwrap().ok();
     until("the retention", async || {
         world.clock.skip(secs(10));
-        world.events().await.is_empty().then_some(())
+        (!has_old().await).then_some(())
     })
     .await;
 }

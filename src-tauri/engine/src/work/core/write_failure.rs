@@ -70,6 +70,7 @@ pub(crate) fn in_this_process(core: &Core, worker: Worker) -> Option<Problem> {
 
 pub(crate) fn in_any_process(core: &Core, worker: Worker) -> Result<Option<Problem>> {
     let (ours, duty) = (in_this_process(core, worker), Duty::Failing(worker));
+    // Only the process that has the worker's duty can be failing at it.
     if ours.is_some() || core.locks.is_ours(worker.duty()) || !core.locks.is_taken(duty)? {
         return Ok(ours);
     }

@@ -64,8 +64,9 @@ impl Turn {
 
 /// Deletes those of `keys` that are not protected, and returns how many.
 pub(crate) async fn delete_now(core: &Arc<Core>, bulk: Bulk, keys: Vec<EventKey>) -> Result<u64> {
+    // Each step has this duty too, but the regular pass must not start between two of them.
+    let _duty = core.locks.join(Duty::Bulk)?;
     let deleted = delete(bulk, keys).await?;
-
     give_space_back(core).await.map(|()| deleted)
 }
 

@@ -36,7 +36,8 @@ async fn apply_regularly(core: &Arc<Core>) {
     }
 }
 
-/// Bulk jobs in two processes would use up each other's pauses, and a new event would wait for both.
+/// A bulk job pauses between its writes to let new events in. A second job would write in those
+/// pauses, and a new event would then wait for both.
 async fn apply_after_bulk_work(core: &Arc<Core>) -> Result<u64> {
     while core.locks.is_taken(Duty::Bulk)? {
         core.clock.sleep(BULK_CHECK_INTERVAL).await;
