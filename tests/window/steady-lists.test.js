@@ -148,3 +148,17 @@ test("the dead letters hold still while one is selected, and j goes on from one 
   await app.click("3 new");
   await app.sees("5 events", ".letter-group");
 });
+
+test("the timeline has its room before the first event, whose row it would push down", async ({
+  app,
+  creel,
+  endpoint,
+}) => {
+  await creel.addEndpoint("shop", endpoint);
+  await app.open();
+  await app.click("Events");
+  const room = await app.find(".timeline").getSize("height");
+  await endpoint.publish(counting(1));
+  await app.sees("1 event", ".timeline");
+  expect(await app.find(".timeline").getSize("height")).toBe(room);
+});

@@ -87,7 +87,10 @@ export function EventsScreen({ text, selected, onSelect }: Props) {
         </div>
       )}
       {!mistaken && <SearchHints query={query} />}
-      {events > 0 && (
+      {events === 0 ? (
+        // The first row can come before the count does, and must not move under the pointer then.
+        <div className="timeline" />
+      ) : (
         <Timeline
           histogram={histogram}
           outdated={outdated}
