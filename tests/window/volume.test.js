@@ -1,12 +1,8 @@
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 import { expect } from "vitest";
 import { waitFor } from "../support/wait.js";
-import { lookAway } from "./support/display.js";
+import { lookAway, run } from "./support/display.js";
 import { connect, DETAIL, ROWS, test } from "./support/fixtures.js";
 import { counting, inView } from "./support/rows.js";
-
-const execute = promisify(execFile);
 
 /** Scrolls by that many rows, once the log has loaded so far. */
 function scrollBy(app, rows) {
@@ -173,8 +169,8 @@ test("WebKit's message threads lose the real-time priority with which they could
 }) => {
   await app.open();
   const policies = async () => {
-    const { stdout } = await execute("ps", ["-L", "-o", "cls=,comm=", "-p", `${app.pid}`]);
-    const threads = stdout.split("\n").map((line) => line.trim().split(/ +/));
+    const table = await run("ps", "-L", "-o", "cls=,comm=", "-p", app.pid);
+    const threads = table.split("\n").map((line) => line.trim().split(/ +/));
     return threads.filter(([, name]) => name === "ReceiveQueue").map(([policy]) => policy);
   };
   // WebKit raises the priority before the page loads, wherever the system allows that.
